@@ -1,0 +1,132 @@
+//! Numbers as people write them. An `f64` stands for the shortest decimal that parses to it.
+
+/// Whole numbers below this have at most 15 digits, all of which an `f64` keeps.
+pub const EXACT_WHOLE: f64 = 1e15;
+
+/// `digits * 10^exponent`, with no trailing zero in `digits`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Decimal {
+    pub digits: i64,
+    pub exponent: i32,
+}
+
+impl Decimal {
+    /// The decimal that a finite value stands for.
+    pub fn of(value: f64) -> Self {
+        let text = format!("{value:e}");
+        let (mantissa, exponent) = text.split_once('e').unwrap_or((&text, "0"));
+        let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+        Self {
+            digits: format!("{whole}{fraction}").parse().unwrap_or(0),
+            exponent: exponent.parse().unwrap_or(0) - fraction.len() as i32,
+        }
+    }
+
+    pub fn significant_digits(self) -> u32 {
+        self.digits.unsigned_abs().checked_ilog10().map_or(0, |log| log + 1)
+    }
+}
+
+/// The `f64` nearest to `digits * 10^exponent`, which multiplying would miss.
+pub fn compose(digits: i64, exponent: i32) -> f64 {
+    format!("{digits}e{exponent}").parse().unwrap_or(f64::NAN)
+}
+
+/// Text that parses back to the same value: plain, unless that takes a run of zeros.
+pub fn format(value: f64) -> String {
+    if value == 0.0 {
+        "0".to_owned()
+    } else if (1e-6..EXACT_WHOLE).contains(&value.abs()) {
+        value.to_string()
+    } else {
+        format!("{value:e}")
+    }
+}
+
+/// Rounds to so many significant digits.
+pub fn round_to_digits(value: f64, digits: u32) -> f64 {
+    format!("{value:.*e}", digits.saturating_sub(1) as usize).parse().unwrap_or(value)
+}
+
+/// The nearest decimals of so many significant digits on either side of a positive value.
+pub fn neighbours(value: f64, digits: u32) -> [f64; 2] {
+    let exact = Decimal::of(value);
+    let dropped = exact.significant_digits().saturating_sub(digits);
+    if dropped == 0 {
+        return [value; 2];
+    }
+    let below = exact.digits / 10_i64.pow(dropped);
+    [below, below + 1].map(|kept| compose(kept, exact.exponent + dropped as i32))
+}
+
+/// The fewest decimal places that make all values whole, if they then fit `EXACT_WHOLE`.
+/// NaN is passed over.
+pub fn places(values: impl IntoIterator<Item = f64>) -> Option<i32> {
+    // 1e22 is the last power of ten that an f64 holds exactly.
+    const MOST: i32 = 22;
+    let (mut places, mut power, mut largest) = (0, 1.0_f64, 0.0_f64);
+    for value in values.into_iter().filter(|value| !value.is_nan()) {
+        largest = largest.max(value.abs());
+        while largest * power < EXACT_WHOLE && nearest_whole(value * power) / power != value {
+            if places == MOST {
+                return None;
+            }
+            places += 1;
+            power *= 10.0;
+        }
+        if largest * power >= EXACT_WHOLE {
+            return None;
+        }
+    }
+    Some(places)
+}
+
+/// Rounds a value below `EXACT_WHOLE`. Unlike `f64::round`, this is no library call on x86-64.
+#[inline(always)]
+pub fn nearest_whole(value: f64) -> f64 {
+    const NO_FRACTION_BITS: f64 = (3_u64 << 51) as f64;
+    (value + NO_FRACTION_BITS) - NO_FRACTION_BITS
+}
+
+/// The roundest decimal from `low` to `high`; of several, the one nearest to the middle.
+pub fn roundest_between(low: f64, high: f64) -> f64 {
+    if low <= 0.0 && high >= 0.0 {
+        return 0.0;
+    }
+    let middle = low.midpoint(high);
+    let mut rounded = (1..=17).map(|digits| round_to_digits(middle, digits));
+    rounded.find(|candidate| (low..=high).contains(candidate)).unwrap_or(high)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_value_stands_for_its_shortest_decimal() {
+        assert_eq!(Decimal::of(-0.35), Decimal { digits: -35, exponent: -2 });
+        assert_eq!(Decimal::of(1200.0), Decimal { digits: 12, exponent: 2 });
+        assert_eq!(Decimal::of(0.1 + 0.2).significant_digits(), 17);
+    }
+
+    #[test]
+    fn places_make_every_value_whole() {
+        assert_eq!(places([1.0, f64::NAN, -7.0]), Some(0));
+        assert_eq!(places([33.6, 0.627]), Some(3));
+        assert_eq!(places([0.1 + 0.2]), None);
+        assert_eq!(places([1e-9, 1e12]), None);
+    }
+
+    #[test]
+    fn the_roundest_decimal_is_short_and_central() {
+        assert_eq!(roundest_between(2.5e-7, 3.5e-7), 3e-7);
+        assert_eq!(roundest_between(37.25, 38.75), 38.0);
+        assert_eq!(roundest_between(-0.2, 3.0), 0.0);
+        assert_eq!(neighbours(2.37, 2), [2.3, 2.4]);
+    }
+
+    #[test]
+    fn only_extreme_values_print_with_an_exponent() {
+        assert_eq!([3e-7, 0.00025, -0.0, 1500.0, 2e21].map(format), ["3e-7", "0.00025", "0", "1500", "2e21"]);
+    }
+}

@@ -1,0 +1,77 @@
+//! What any layer may have to tell the user: a warning, or the reason for a refusal.
+
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+/// Something that did not stop the work, but that the user should know.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Warning {
+    /// Stable, for programs.
+    pub code: String,
+    /// For people.
+    pub message: String,
+}
+
+impl Warning {
+    pub fn new(code: &str, message: impl Into<String>) -> Self {
+        Self { code: code.to_owned(), message: message.into() }
+    }
+}
+
+/// Input that cannot be used. The detail names the cause and the way out.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{detail}")]
+pub struct Refusal {
+    pub code: &'static str,
+    pub detail: String,
+}
+
+impl Refusal {
+    pub fn new(code: &'static str, detail: impl Into<String>) -> Self {
+        Self { code, detail: detail.into() }
+    }
+
+    /// `name` is not among `known`, the things of its `kind` (plural); points at a likely typo.
+    pub fn unknown<'a>(
+        code: &'static str,
+        place: &str,
+        name: &str,
+        kind: &str,
+        known: impl Iterator<Item = &'a str> + Clone,
+    ) -> Self {
+        let typed = quoted(name).to_lowercase();
+        let likeness = |other| strsim::normalized_damerau_levenshtein(&typed, &quoted(other).to_lowercase());
+        let nearest = known.clone().map(|other| (likeness(other), other)).max_by(|a, b| a.0.total_cmp(&b.0));
+        let hint = match nearest {
+            Some((likeness, other)) if likeness > 0.7 => format!("Did you mean {}?", quoted(other)),
+            _ => format!("The {kind} are {}.", listed(known)),
+        };
+        Self::new(code, format!("{place}: {} is not among the {kind}. {hint}", quoted(name)))
+    }
+}
+
+/// A user's text as it appears inside a message: quoted, on one line, and not too long.
+pub fn quoted(text: &str) -> String {
+    const LONGEST: usize = 80;
+    match text.char_indices().nth(LONGEST) {
+        Some((end, _)) => format!("{:?}…", &text[..end]),
+        None => format!("{text:?}"),
+    }
+}
+
+/// The first few of a user's texts, and how many follow.
+pub fn listed<'a>(texts: impl IntoIterator<Item = &'a str>) -> String {
+    const SHOWN: usize = 12;
+    let mut texts = texts.into_iter();
+    let shown = texts.by_ref().take(SHOWN).map(quoted).join(", ");
+    match texts.count() {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
+    }
+}
+
+/// "1 row", "2 rows".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

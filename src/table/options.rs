@@ -1,0 +1,74 @@
+//! The decisions about a file that a user can take in place of the reader.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::ColumnType;
+use crate::notice::{Refusal, quoted};
+
+/// How a file is laid out. Whatever is `None` is detected.
+#[derive(Clone, Debug, Default)]
+pub struct Layout {
+    pub delimiter: Option<String>,
+    pub header: Option<bool>,
+    pub encoding: Option<String>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct ReadOptions {
+    pub layout: Layout,
+    pub decimal: Option<DecimalMark>,
+    /// Replaces the usual spellings of a missing value. An empty cell is always missing.
+    pub missing: Option<Vec<String>>,
+    pub types: Vec<(String, ColumnType)>,
+    pub bad_rows: BadRows,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum DecimalMark {
+    #[default]
+    #[serde(alias = ".")]
+    Point,
+    #[serde(alias = ",")]
+    Comma,
+}
+
+/// What happens to a line with too few or too many cells.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum BadRows {
+    #[default]
+    Error,
+    Skip,
+}
+
+/// `?,-999`, or a JSON array for spellings that hold a comma.
+pub fn parse_missing(text: &str) -> Result<Vec<String>, Refusal> {
+    if !text.starts_with('[') {
+        return Ok(text.split(',').map(|word| word.trim().to_owned()).filter(|word| !word.is_empty()).collect());
+    }
+    serde_json::from_str(text).map_err(|error| {
+        Refusal::new("invalid_parameter", format!("missing: this is not a JSON array of strings: {error}."))
+    })
+}
+
+/// `zip:category,age:number`, or a JSON object for names that hold a comma.
+pub fn parse_types(text: &str) -> Result<Vec<(String, ColumnType)>, Refusal> {
+    let invalid = |why: String| Refusal::new("invalid_parameter", format!("types: {why}."));
+    if text.starts_with('{') {
+        let types: std::collections::BTreeMap<String, ColumnType> =
+            serde_json::from_str(text).map_err(|error| invalid(error.to_string()))?;
+        return Ok(types.into_iter().map(|(name, kind)| (name.trim().to_owned(), kind)).collect());
+    }
+    let pair = |pair: &str| {
+        let (name, kind) = pair
+            .rsplit_once([':', '='])
+            .ok_or_else(|| invalid(format!("{} is not column:type, as in zip:category", quoted(pair))))?;
+        Ok((
+            name.trim().to_owned(),
+            serde_json::from_value(kind.trim().into()).map_err(|error| invalid(error.to_string()))?,
+        ))
+    };
+    text.split(',').filter(|pair| !pair.trim().is_empty()).map(pair).collect()
+}
