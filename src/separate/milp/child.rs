@@ -1,0 +1,74 @@
+//! A CBC child process, seen from the server. Dropping it kills it.
+
+use std::io::{BufRead, BufReader, BufWriter, Write};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
+use std::time::Duration;
+
+use super::WORKER_ARGUMENT;
+use super::protocol::{REPLY_MARK, Reply, Request};
+
+const POLL: Duration = Duration::from_millis(10);
+
+#[derive(Debug, thiserror::Error)]
+pub enum CbcError {
+    #[error("CBC could not be started: {0}")]
+    Start(#[from] std::io::Error),
+    #[error("The CBC process died before it answered. Submit the job again, or use engine \"auto\".")]
+    Died,
+}
+
+pub struct Cbc {
+    child: Child,
+    requests: Sender<Request>,
+    replies: Receiver<Reply>,
+}
+
+impl Cbc {
+    pub fn start(program: &Path) -> Result<Self, CbcError> {
+        let mut command = Command::new(program);
+        command.arg(WORKER_ARGUMENT).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        // In a group of its own, the child does not hear a Ctrl-C meant for the server.
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        let mut child = command.spawn()?;
+        let pipes = child.stdin.take().zip(child.stdout.take());
+        let ((requests, to_send), (received, replies)) = (channel::<Request>(), channel());
+        let cbc = Self { child, requests, replies };
+        let (input, output) = pipes.ok_or(CbcError::Died)?;
+        // The pipes block, so a thread of their own leaves the caller free to stop.
+        std::thread::Builder::new().name("cbc-pipes".into()).spawn(move || -> Option<()> {
+            let (mut input, mut lines) = (BufWriter::new(input), BufReader::new(output).split(b'\n'));
+            for request in to_send {
+                serde_json::to_writer(&mut input, &request).ok()?;
+                writeln!(input).and_then(|()| input.flush()).ok()?;
+                let line = lines.by_ref().map_while(Result::ok).find(|line| line.starts_with(REPLY_MARK.as_bytes()))?;
+                received.send(serde_json::from_slice(&line[REPLY_MARK.len()..]).ok()?).ok()?;
+            }
+            None
+        })?;
+        Ok(cbc)
+    }
+
+    /// `None` if told to stop first, after which the child is of no further use.
+    pub fn ask(&self, request: Request, should_stop: &dyn Fn() -> bool) -> Result<Option<Reply>, CbcError> {
+        self.requests.send(request).map_err(|_| CbcError::Died)?;
+        while !should_stop() {
+            match self.replies.recv_timeout(POLL) {
+                Ok(reply) => return Ok(Some(reply)),
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => return Err(CbcError::Died),
+            }
+        }
+        Ok(None)
+    }
+}
+
+impl Drop for Cbc {
+    fn drop(&mut self) {
+        // Either call fails only if the child is already gone.
+        self.child.kill().ok();
+        self.child.wait().ok();
+    }
+}

@@ -1,0 +1,92 @@
+//! The dual side, the paper's Algorithm 1: find conflicts, drop the cheapest points that break
+//! them all, and repeat until the rest can be separated.
+
+use itertools::Itertools;
+
+use super::child::{Cbc, CbcError};
+use super::protocol::{Reply, Request};
+use super::{Board, UnitBox};
+use crate::separate::{Points, Weight, margin};
+
+/// CBC tells apart whole costs up to about this. Larger weights are scaled and rounded down,
+/// which keeps the bound true.
+const LARGEST_COST: Weight = 1 << 22;
+/// New conflicts per round, at most, so that the bound moves early on large inputs.
+const CONFLICTS_PER_ROUND: usize = 24;
+
+pub fn run(points: &Points, board: &Board) -> Result<(), CbcError> {
+    let should_stop = || board.should_stop();
+    let cbc = Cbc::start(board.settings.program)?;
+    cbc.ask(UnitBox::of(points).load(points), &should_stop)?;
+    let unit = points.weights.iter().map(|weight| weight.abs()).max().unwrap_or(0) / LARGEST_COST + 1;
+    let costs: Vec<Weight> = points.weights.iter().map(|weight| weight.abs() / unit).collect();
+    let features: Vec<usize> = (0..points.width() - 1).collect();
+    let (mut conflicts, mut dropped) = (Vec::<Vec<usize>>::new(), Vec::new());
+    loop {
+        let known = conflicts.len();
+        while conflicts.len() < known + CONFLICTS_PER_ROUND {
+            let request =
+                Request::Conflict { dropped: dropped.iter().copied().sorted().collect(), seed: conflicts.len() as u64 };
+            let Some(reply) = cbc.ask(request, &should_stop)? else { return Ok(()) };
+            let Some(conflict) = proven_conflict(points, &features, reply, &should_stop) else {
+                offer_the_rest(points, &dropped, &features, board);
+                break;
+            };
+            // Disjoint conflicts raise the bound at once. Later, shared points make for a smaller cover.
+            let uses = |point: &usize| conflicts.iter().filter(|other| other.contains(point)).count() as Weight;
+            match known {
+                0 => dropped.extend(&conflict),
+                _ => dropped.extend(
+                    conflict.iter().max_by_key(|point| (1 + uses(point)) * LARGEST_COST / (costs[**point] + 1)),
+                ),
+            }
+            conflicts.push(conflict);
+        }
+        if conflicts.len() == known {
+            return Ok(());
+        }
+        let request = Request::HittingSet { conflicts: conflicts.clone(), costs: costs.clone() };
+        match cbc.ask(request, &should_stop)? {
+            Some(Reply::Points(least))
+                if conflicts.iter().all(|conflict| conflict.iter().any(|point| least.contains(point))) =>
+            {
+                dropped = least
+            }
+            _ => return Ok(()),
+        }
+        let bound = points.unavoidable + unit * dropped.iter().map(|&point| costs[point]).sum::<Weight>();
+        // A "least" set that costs more than a known answer was not least, and proves nothing.
+        board
+            .update(|state| state.dual = if bound <= state.best().errors { state.dual.max(bound) } else { state.dual });
+    }
+}
+
+fn proven_conflict(
+    points: &Points,
+    features: &[usize],
+    reply: Reply,
+    should_stop: &dyn Fn() -> bool,
+) -> Option<Vec<usize>> {
+    let Reply::Points(claimed) = reply else { return None };
+    let members: Vec<(usize, bool)> = claimed.iter().map(|&point| (point, points.weights[point] > 0)).collect();
+    let coefficients = points.witness(&members, features, should_stop)?;
+    Some(
+        claimed
+            .into_iter()
+            .zip(coefficients)
+            .filter(|(_, coefficient)| *coefficient != 0.into())
+            .map(|(point, _)| point)
+            .collect(),
+    )
+}
+
+/// The maximum-margin step. Its separator counts only if it keeps to the limit on features.
+fn offer_the_rest(points: &Points, dropped: &[usize], features: &[usize], board: &Board) {
+    let kept: Vec<usize> = (0..points.len()).filter(|point| !dropped.contains(point)).collect();
+    let found = margin::widest(points, &kept, features, &|| board.should_stop());
+    if let Some(found) = found.filter(|found| points.groups_used(&found.normal).len() <= board.settings.max_groups) {
+        board.update(|state| {
+            state.from_dual = state.from_dual.take().filter(|known| known.errors <= found.errors).or(Some(found))
+        });
+    }
+}

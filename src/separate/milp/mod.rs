@@ -1,0 +1,175 @@
+//! The CPNet paper's method: a primal MILP and a dual of two models, both at once on CBC.
+//!
+//! CBC runs in child processes, since a solve cannot be cancelled, solves in one process must not
+//! overlap, and bad numbers can abort it. Its answers are checked: each hyperplane's errors are
+//! recounted and each conflict is proven exactly. Only a least hitting set is taken on its word.
+
+mod child;
+mod dual;
+mod models;
+mod primal;
+mod protocol;
+mod worker;
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+
+pub use child::CbcError;
+pub use worker::{WORKER_ARGUMENT, serve_as_worker};
+
+use super::{Bounds, Monitor, Outcome, Points, Separator, Weight, start};
+
+#[derive(Clone, Copy)]
+pub struct Settings<'a> {
+    /// A program that calls `serve_as_worker` when given `WORKER_ARGUMENT`.
+    pub program: &'a Path,
+    /// The most groups of features that the hyperplane may use. The dual ignores it.
+    pub max_groups: usize,
+    pub tolerance: Weight,
+    /// Whether to wait for the dual once the primal has converged.
+    pub wants_proof: bool,
+}
+
+/// What the two sides have found. Neither reads the other's, so each runs the same way every time.
+struct Board<'a> {
+    settings: Settings<'a>,
+    monitor: &'a dyn Monitor,
+    began: Instant,
+    state: Mutex<State>,
+}
+
+struct State {
+    from_primal: Separator,
+    from_dual: Option<Separator>,
+    dual: Weight,
+    primal_ended: bool,
+    dual_ended: bool,
+    failed: bool,
+    /// When the dual closed the gap with an answer that the primal has not matched.
+    dual_won_at: Option<Duration>,
+}
+
+impl State {
+    /// The primal's answer wins ties, so that the result does not depend on which side was quicker.
+    fn best(&self) -> &Separator {
+        self.from_dual.as_ref().filter(|found| found.errors < self.from_primal.errors).unwrap_or(&self.from_primal)
+    }
+
+    fn bounds(&self) -> Bounds {
+        Bounds { primal: self.best().errors, dual: self.dual }
+    }
+}
+
+impl Board<'_> {
+    fn update(&self, change: impl FnOnce(&mut State)) {
+        let mut state = self.state.lock();
+        change(&mut state);
+        if state.bounds().gap() <= self.settings.tolerance {
+            state.dual_won_at.get_or_insert(self.began.elapsed());
+        }
+        self.monitor.report(state.bounds());
+    }
+
+    fn is_settled(&self, state: &State) -> bool {
+        let primal_closed = state.from_primal.errors - state.dual <= self.settings.tolerance;
+        let primal_had_its_chance =
+            |won_at: Duration| state.primal_ended || self.began.elapsed() > 2 * won_at + Duration::from_secs(1);
+        primal_closed
+            || state.dual_won_at.is_some_and(primal_had_its_chance)
+            || (state.primal_ended && (state.dual_ended || !self.settings.wants_proof))
+    }
+
+    fn should_stop(&self) -> bool {
+        let state = self.state.lock();
+        state.failed || self.is_settled(&state) || self.monitor.should_stop()
+    }
+}
+
+pub struct Raced {
+    pub outcome: Outcome<Separator>,
+    /// Whether another run might end on another answer, though no deadline passed.
+    pub depends_on_timing: bool,
+}
+
+/// `known` is an answer to start from, which must keep to `max_groups`.
+pub fn best_separator(
+    points: &Points,
+    settings: Settings,
+    known: Option<Separator>,
+    monitor: &dyn Monitor,
+) -> Result<Raced, CbcError> {
+    let first = start::first_answer(points, settings.max_groups, known, monitor);
+    let first_errors = first.errors;
+    let state = State {
+        from_primal: first.clone(),
+        from_dual: None,
+        dual: points.unavoidable,
+        primal_ended: false,
+        dual_ended: false,
+        failed: false,
+        dual_won_at: None,
+    };
+    let board = Board { settings, monitor, began: Instant::now(), state: Mutex::new(state) };
+    let finish = |result: Result<(), CbcError>, mark: fn(&mut State)| {
+        let cut_short = board.should_stop();
+        board.update(|state| match &result {
+            Ok(()) if cut_short => {}
+            Ok(()) => mark(state),
+            Err(_) => state.failed = true,
+        });
+        result
+    };
+    if !board.should_stop() {
+        std::thread::scope(|scope| {
+            let dual = scope.spawn(|| finish(dual::run(points, &board), |state| state.dual_ended = true));
+            let primal = finish(primal::run(points, first, &board), |state| state.primal_ended = true);
+            primal.and(dual.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        })?;
+    }
+    let state = board.state.lock();
+    let stopped = !board.is_settled(&state) && state.bounds().gap() > settings.tolerance;
+    let primal_is_final = state.primal_ended
+        || state.from_primal.errors == state.dual
+        || first_errors - points.unavoidable <= settings.tolerance;
+    let outcome = Outcome::new(state.best().clone(), state.bounds(), settings.tolerance, stopped);
+    Ok(Raced { outcome, depends_on_timing: !stopped && !primal_is_final })
+}
+
+/// Each point's features scaled to 0..1, as in the paper. It keeps the big M small.
+struct UnitBox {
+    lows: Vec<f64>,
+    spans: Vec<f64>,
+}
+
+impl UnitBox {
+    fn of(points: &Points) -> Self {
+        let range = |feature: usize| {
+            let values = (0..points.len()).map(|point| points.point(point)[feature]);
+            let (low, high) =
+                values.fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), value| (low.min(value), high.max(value)));
+            (low, if high > low { high - low } else { 1.0 })
+        };
+        let (lows, spans) = (0..points.width() - 1).map(range).unzip();
+        Self { lows, spans }
+    }
+
+    fn load(&self, points: &Points) -> protocol::Request {
+        let place = |point| {
+            points.point(point).iter().zip(&self.lows).zip(&self.spans).map(|((value, low), span)| (value - low) / span)
+        };
+        protocol::Request::Load(protocol::Instance {
+            places: (0..points.len()).flat_map(place).collect(),
+            weights: points.weights.clone(),
+            groups: points.groups.clone(),
+        })
+    }
+
+    /// A normal over the unit box, as one over the points' own coordinates.
+    fn restore(&self, normal: &[f64]) -> Vec<f64> {
+        let mut restored: Vec<f64> = normal.iter().zip(&self.spans).map(|(weight, span)| weight / span).collect();
+        restored.push(normal[self.spans.len()] - super::points::dot(&restored, &self.lows));
+        restored
+    }
+}

@@ -1,0 +1,232 @@
+//! The problem as the engines for any number of features see it: merged, centred and scaled.
+
+use std::hash::{Hash, Hasher};
+use std::ops::Range;
+
+use itertools::Itertools;
+use num_bigint::BigInt;
+use rayon::prelude::*;
+use rustc_hash::FxHasher;
+
+use super::{Weight, exact};
+use crate::decimal;
+
+/// Rows handled as one piece of parallel work. It is fixed, so that sums are repeatable.
+pub(super) const CHUNK: usize = 4096;
+
+/// Calls `coefficients · x >= threshold` positive, in the caller's units.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Hyperplane {
+    pub coefficients: Vec<f64>,
+    pub threshold: f64,
+}
+
+/// A hyperplane over the coordinates of `Points`, and the weight that it gets wrong.
+#[derive(Clone, Debug)]
+pub struct Separator {
+    pub(super) normal: Vec<f64>,
+    pub errors: Weight,
+}
+
+/// Takes a feature to a coordinate near -1..1: `(value * power - centre) * scale`.
+#[derive(Clone, Copy)]
+pub(super) struct Scaling {
+    /// The power of ten that makes the values whole. With one, coordinates are exact.
+    pub power: Option<f64>,
+    centre: f64,
+    /// A power of two, so that it rounds nothing.
+    pub scale: f64,
+}
+
+impl Scaling {
+    fn of(values: &[f64]) -> Self {
+        let power = decimal::places(values.iter().copied()).map(|places| decimal::compose(1, places));
+        let unscaled = Self { power, centre: 0.0, scale: 1.0 };
+        let sample = values.iter().step_by(values.len() / 1024 + 1).map(|&value| unscaled.apply(value));
+        let sample: Vec<f64> = sample.sorted_by(f64::total_cmp).collect();
+        let centre = sample.get(sample.len() / 2).copied().unwrap_or(0.0);
+        let distances = sample.iter().map(|value| (value - centre).abs()).filter(|distance| *distance > 0.0);
+        let distances: Vec<f64> = distances.sorted_by(f64::total_cmp).collect();
+        let farthest = || values.iter().map(|&value| (unscaled.apply(value) - centre).abs()).fold(0.0, f64::max);
+        let spread = distances.get(distances.len() * 3 / 4).copied().unwrap_or_else(farthest);
+        let scale = if spread > 0.0 { (-spread.log2().ceil().max(-150.0)).exp2() } else { 1.0 };
+        Self { power, centre, scale }
+    }
+
+    fn apply(&self, value: f64) -> f64 {
+        (self.power.map_or(value, |power| decimal::nearest_whole(value * power)) - self.centre) * self.scale
+    }
+
+    /// How far the caller's zero lies from the centre, which is what rounding errors grow with.
+    pub fn offset(&self) -> f64 {
+        self.centre.abs() * self.scale
+    }
+}
+
+/// Distinct points with signed weights. Opposite labels on one point have cancelled.
+pub struct Points<'a> {
+    features: Vec<&'a [f64]>,
+    /// Features that count as one toward a limit on their number.
+    pub(super) groups: Vec<Range<usize>>,
+    pub(super) scalings: Vec<Scaling>,
+    /// Each point's features and then a 1, point after point.
+    pub(super) coordinates: Vec<f64>,
+    pub(super) weights: Vec<Weight>,
+    /// For each point, one of the caller's rows that lies there and has its class.
+    pub rows: Vec<usize>,
+    /// What every hyperplane gets wrong, since equal points had opposite labels.
+    pub unavoidable: Weight,
+}
+
+impl<'a> Points<'a> {
+    pub fn new(features: Vec<&'a [f64]>, row_weights: &[Weight]) -> Self {
+        let (rows, weights) = merge(&features, row_weights);
+        let total = |weights: &[Weight]| weights.iter().map(|weight| weight.abs()).sum::<Weight>();
+        let scalings: Vec<Scaling> = features.par_iter().map(|values| Scaling::of(values)).collect();
+        let width = features.len() + 1;
+        let mut coordinates = vec![1.0; rows.len() * width];
+        coordinates.par_chunks_mut(width * 256).zip(rows.par_chunks(256)).for_each(|(block, rows)| {
+            for (feature, (values, scaling)) in features.iter().zip(&scalings).enumerate() {
+                for (point, &row) in block.chunks_exact_mut(width).zip(rows) {
+                    point[feature] = scaling.apply(values[row]);
+                }
+            }
+        });
+        let groups = (0..features.len()).map(|feature| feature..feature + 1).collect();
+        let unavoidable = (total(row_weights) - total(&weights)) / 2;
+        Self { features, groups, scalings, coordinates, weights, rows, unavoidable }
+    }
+
+    /// `groups` must part the features into consecutive runs.
+    pub fn grouped(self, groups: Vec<Range<usize>>) -> Self {
+        Self { groups, ..self }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.weights.len()
+    }
+
+    /// The number of features plus one, for the offset.
+    pub(super) fn width(&self) -> usize {
+        self.features.len() + 1
+    }
+
+    pub(super) fn point(&self, point: usize) -> &[f64] {
+        &self.coordinates[point * self.width()..][..self.width()]
+    }
+
+    pub(super) fn value(&self, point: usize, feature: usize) -> f64 {
+        self.features[feature][self.rows[point]]
+    }
+
+    pub(super) fn sign(&self, point: usize) -> f64 {
+        self.weights[point].signum() as f64
+    }
+
+    pub(super) fn features_of(&self, groups: impl IntoIterator<Item = usize>) -> Vec<usize> {
+        groups.into_iter().flat_map(|group| self.groups[group].clone()).collect()
+    }
+
+    pub(super) fn groups_used(&self, normal: &[f64]) -> Vec<usize> {
+        self.groups.iter().positions(|group| normal[group.clone()].iter().any(|weight| *weight != 0.0)).collect()
+    }
+
+    /// Which points a normal gets right, by more than evaluating it in the caller's units could change.
+    pub(super) fn judge<'s>(&'s self, normal: &'s [f64]) -> impl Fn(usize) -> bool + Sync + 's {
+        let slack = 4.0 * (self.width() + 4) as f64 * f64::EPSILON;
+        let offsets: f64 =
+            normal.iter().zip(&self.scalings).map(|(weight, scaling)| weight.abs() * scaling.offset()).sum();
+        move |point| {
+            let products = self.point(point).iter().zip(normal).map(|(coordinate, weight)| coordinate * weight);
+            let (score, size) =
+                products.fold((0.0, offsets), |(score, size), product| (score + product, size + product.abs()));
+            score * self.sign(point) > slack * size
+        }
+    }
+
+    pub(super) fn separator(&self, normal: Vec<f64>) -> Separator {
+        let wrong: Weight = {
+            let is_right = self.judge(&normal);
+            let loss = |point| if is_right(point) { 0 } else { self.weights[point].abs() };
+            match self.len() {
+                few @ ..=CHUNK => (0..few).map(loss).sum(),
+                many => (0..many).into_par_iter().with_min_len(CHUNK).map(loss).sum(),
+            }
+        };
+        Separator { normal, errors: wrong + self.unavoidable }
+    }
+
+    /// The better of the two hyperplanes that call every point the same.
+    pub(super) fn constant(&self) -> Separator {
+        let mut normal = vec![0.0; self.width()];
+        normal[self.features.len()] = if self.weights.iter().sum::<Weight>() > 0 { 1.0 } else { -1.0 };
+        self.separator(normal)
+    }
+
+    pub fn hyperplane(&self, separator: &Separator) -> Hyperplane {
+        let features = || separator.normal.iter().zip(&self.scalings);
+        let centred: f64 = features().map(|(weight, scaling)| weight * scaling.scale * scaling.centre).sum();
+        Hyperplane {
+            coefficients: features()
+                .map(|(weight, scaling)| weight * scaling.scale * scaling.power.unwrap_or(1.0))
+                .collect(),
+            threshold: centred - separator.normal[self.features.len()],
+        }
+    }
+
+    /// The inverse of `hyperplane`, so that a search can start from an answer found elsewhere.
+    pub fn adopt(&self, hyperplane: &Hyperplane) -> Separator {
+        let features = hyperplane.coefficients.iter().zip(&self.scalings);
+        let mut normal: Vec<f64> =
+            features.map(|(coefficient, scaling)| coefficient / scaling.scale / scaling.power.unwrap_or(1.0)).collect();
+        let centred: f64 =
+            normal.iter().zip(&self.scalings).map(|(weight, scaling)| weight * scaling.scale * scaling.centre).sum();
+        normal.push(centred - hyperplane.threshold);
+        self.separator(normal)
+    }
+
+    /// Lemma 1's coefficients for `members`, each a point and the side that it must take.
+    pub(super) fn witness(
+        &self,
+        members: &[(usize, bool)],
+        features: &[usize],
+        should_stop: &dyn Fn() -> bool,
+    ) -> Option<Vec<BigInt>> {
+        let values =
+            features.iter().map(|&feature| members.iter().map(|&(point, _)| self.value(point, feature)).collect());
+        let positive: Vec<bool> = members.iter().map(|&(_, positive)| positive).collect();
+        exact::witness(values, &positive, should_stop)
+    }
+}
+
+/// One row and the net weight of each distinct point whose labels do not cancel, in row order.
+fn merge(features: &[&[f64]], row_weights: &[Weight]) -> (Vec<usize>, Vec<Weight>) {
+    let values = |row: usize| features.iter().map(move |values| (values[row] + 0.0).to_bits());
+    let keyed = |row: usize| {
+        let mut hasher = FxHasher::default();
+        // Round numbers differ only in their high bits, which this hasher would not spread.
+        values(row).for_each(|bits| (bits ^ (bits >> 32)).hash(&mut hasher));
+        (hasher.finish(), row)
+    };
+    let mut keyed: Vec<(u64, usize)> = (0..row_weights.len()).into_par_iter().with_min_len(CHUNK).map(keyed).collect();
+    keyed.par_sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| values(a.1).cmp(values(b.1))).then(a.1.cmp(&b.1)));
+    let mut net = vec![0; row_weights.len()];
+    for equal in keyed.chunk_by(|a, b| a.0 == b.0 && values(a.1).eq(values(b.1))) {
+        let weight: Weight = equal.iter().map(|&(_, row)| row_weights[row]).sum();
+        if let Some(&(_, row)) = equal.iter().find(|&&(_, row)| row_weights[row].signum() == weight.signum()) {
+            net[row] = weight;
+        }
+    }
+    net.into_iter().enumerate().filter(|&(_, weight)| weight != 0).unzip()
+}
+
+/// The dot product, in four independent sums so that it vectorises.
+#[inline(always)]
+pub(super) fn dot(a: &[f64], b: &[f64]) -> f64 {
+    let ((a_fours, a_rest), (b_fours, b_rest)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
+    let mut sums = [0.0; 4];
+    for (a, b) in a_fours.iter().zip(b_fours) {
+        (0..4).for_each(|lane| sums[lane] += a[lane] * b[lane]);
+    }
+    a_rest.iter().zip(b_rest).fold((sums[0] + sums[2]) + (sums[1] + sums[3]), |sum, (a, b)| sum + a * b)
+}

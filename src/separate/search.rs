@@ -1,0 +1,55 @@
+//! What all searches share: bounds, the handle that watches them, and how they end.
+
+/// A row's weight, or a sum of weights. Where it is signed, the sign is the class.
+pub type Weight = i64;
+
+/// Bounds on the least weight of errors.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Bounds {
+    /// The errors of the best answer found.
+    pub primal: Weight,
+    /// No answer has fewer errors.
+    pub dual: Weight,
+}
+
+impl Bounds {
+    pub fn gap(self) -> Weight {
+        self.primal - self.dual
+    }
+}
+
+/// Hears a search's bounds, and tells it when to give up.
+pub trait Monitor: Sync {
+    fn report(&self, bounds: Bounds);
+    fn should_stop(&self) -> bool;
+}
+
+/// Why a search ended. Whether its answer is optimal is for the bounds alone to say.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    /// Nothing was left to try.
+    Converged,
+    /// The gap fell within the tolerance.
+    Tolerance,
+    /// The monitor said so, or the allowed effort was spent.
+    Stopped,
+}
+
+#[derive(Clone, Debug)]
+pub struct Outcome<T> {
+    pub best: T,
+    pub bounds: Bounds,
+    pub ending: Ending,
+}
+
+impl<T> Outcome<T> {
+    pub fn new(best: T, bounds: Bounds, tolerance: Weight, stopped: bool) -> Self {
+        let ending = match bounds.gap() {
+            0 => Ending::Converged,
+            _ if stopped => Ending::Stopped,
+            gap if gap <= tolerance => Ending::Tolerance,
+            _ => Ending::Converged,
+        };
+        Self { best, bounds, ending }
+    }
+}

@@ -1,0 +1,90 @@
+//! One task of a round: depth-first search below a few nodes, until its work is spent.
+
+use super::node::{ColumnOrder, Columns, Node};
+use super::packing::Packer;
+use super::subspace::Subspace;
+use crate::separate::{Monitor, Points, Separator, Weight};
+
+pub struct Dived {
+    pub open: Vec<Node>,
+    pub found: Option<Separator>,
+    /// The least bound among the nodes that floating point could neither solve nor split.
+    pub undecidable: Weight,
+    pub work: usize,
+}
+
+pub struct Dive<'a> {
+    points: &'a Points<'a>,
+    order: &'a ColumnOrder,
+    least_errors: Weight,
+    tolerance: Weight,
+    monitor: &'a dyn Monitor,
+    packer: Option<(Columns, Packer<'a>)>,
+    result: Dived,
+}
+
+impl<'a> Dive<'a> {
+    pub fn new(
+        points: &'a Points,
+        order: &'a ColumnOrder,
+        least_errors: Weight,
+        tolerance: Weight,
+        monitor: &'a dyn Monitor,
+    ) -> Self {
+        let result = Dived { open: Vec::new(), found: None, undecidable: Weight::MAX, work: 0 };
+        Self { points, order, least_errors, tolerance, monitor, packer: None, result }
+    }
+
+    /// Expands at least one node. `hand` has the best first.
+    pub fn run(mut self, hand: Vec<Node>, budget: usize) -> Dived {
+        self.result.open = hand.into_iter().rev().collect();
+        while self.result.work <= budget && !self.monitor.should_stop() {
+            let Some(node) = self.result.open.pop() else { break };
+            if node.bound < self.limit() {
+                self.expand(node);
+            }
+        }
+        self.result
+    }
+
+    /// A node whose bound reaches this is not worth solving.
+    fn limit(&self) -> Weight {
+        self.least_errors - self.tolerance
+    }
+
+    fn expand(&mut self, mut node: Node) {
+        let limit = self.limit();
+        if self.packer.as_ref().is_none_or(|(columns, _)| *columns != node.columns) {
+            let features = self.points.features_of(self.order.allowed(&node.columns));
+            let subspace = Subspace::merged(self.points, features, self.monitor);
+            self.result.work += subspace.len() * subspace.width * (subspace.width + 64);
+            self.packer = Some((node.columns.clone(), Packer::new(subspace, self.monitor)));
+        }
+        let Some((_, packer)) = &mut self.packer else { return };
+        let packed = packer.pack(node.decisions(), limit);
+        self.result.work += packer.take_work();
+        node.bound = node.bound.max(packed.bound);
+        if node.bound >= limit {
+            return;
+        }
+        if let Some(choices) = self.order.split(&node.columns) {
+            self.result.open.extend(choices.map(|columns| Node::on(columns, node.bound)));
+            return;
+        }
+        if let Some(found) = packer.separator_below(self.least_errors) {
+            self.least_errors = found.errors;
+            self.result.found = Some(found);
+        }
+        let limit = self.least_errors - self.tolerance;
+        match packed.branch {
+            _ if node.bound >= limit => {}
+            Some(point) => {
+                let bounds = [node.bound, node.bound.max(packed.bound + packer.unpacked(point))];
+                let implied = packer.implied(packed.bound, limit, point);
+                self.result.open.extend(node.children(implied, point as u32, bounds).into_iter().rev());
+            }
+            None if self.monitor.should_stop() => self.result.open.push(node),
+            None => self.result.undecidable = self.result.undecidable.min(node.bound),
+        }
+    }
+}

@@ -1,0 +1,236 @@
+//! A node's bound: conflicts packed into the weight of its undecided points.
+//!
+//! Every answer gets a point of each conflict wrong. So a conflict may claim the least weight that
+//! its undecided points have left, from each of them, and the claims add up to a lower bound.
+
+use super::certificate::Certifier;
+use super::node::{Decision, State};
+use super::subspace::Subspace;
+use super::tableau::{NEGLIGIBLE, Tableau};
+use crate::separate::{Monitor, Separator, Weight};
+
+/// Rounding builds up, so the tableau is made anew after this many pivots.
+const FRESH_FOR: usize = 2000;
+/// How much sooner a decided point is put right than an undecided one. Conflicts then lean on
+/// decided points, which cost nothing to use again.
+const DECIDED_URGENCY: f64 = 1e3;
+
+pub struct Packed {
+    pub bound: Weight,
+    /// The point to branch on. Without one, the node is solved, pruned or beyond floating point.
+    pub branch: Option<usize>,
+}
+
+enum Found {
+    /// This row and the basic points of `Packer::columns` look like a conflict.
+    Conflict(usize),
+    Separable,
+    /// Pivoting got nowhere with this row.
+    Stuck(usize),
+}
+
+pub struct Packer<'a> {
+    pub subspace: Subspace<'a>,
+    monitor: &'a dyn Monitor,
+    tableau: Tableau,
+    certifier: Certifier,
+    states: Vec<State>,
+    /// The weight that no conflict has claimed.
+    unclaimed: Vec<Weight>,
+    /// Zero for the rows that take no part, the unit vectors among them.
+    urgency: Vec<f64>,
+    /// The undecided points that were alone in a conflict, and so must be wrong.
+    forced: Vec<usize>,
+    /// The points of the conflict with the fewest undecided ones, but more than one.
+    pub smallest: Vec<usize>,
+    columns: Vec<usize>,
+    costs: Vec<f64>,
+    work: usize,
+}
+
+impl<'a> Packer<'a> {
+    pub fn new(subspace: Subspace<'a>, monitor: &'a dyn Monitor) -> Self {
+        Self {
+            monitor,
+            tableau: Tableau::new(&subspace),
+            certifier: Certifier::new(&subspace),
+            states: vec![State::Undecided; subspace.len()],
+            unclaimed: vec![0; subspace.len()],
+            urgency: vec![0.0; subspace.len() + subspace.width],
+            forced: Vec::new(),
+            smallest: Vec::new(),
+            columns: Vec::new(),
+            costs: vec![0.0; subspace.width],
+            work: 0,
+            subspace,
+        }
+    }
+
+    pub fn take_work(&mut self) -> usize {
+        std::mem::take(&mut self.work) + std::mem::take(&mut self.certifier.work)
+    }
+
+    /// Packs conflicts until none is left or the bound reaches `limit`.
+    pub fn pack(&mut self, decisions: impl Iterator<Item = Decision>, limit: Weight) -> Packed {
+        let mut bound = self.enter(decisions);
+        let (mut doubtful, mut members) = (None, Vec::new());
+        while bound < limit {
+            let (row, is_proven) = match self.find_conflict() {
+                Found::Separable => break,
+                Found::Stuck(_) if self.monitor.should_stop() => return Packed { bound, branch: None },
+                Found::Stuck(row) => (row, false),
+                Found::Conflict(row) => {
+                    (row, self.certifier.holds(&self.subspace, &self.tableau, row, &self.columns, self.monitor))
+                }
+            };
+            members.clear();
+            members.extend(
+                self.columns
+                    .iter()
+                    .map(|&column| self.tableau.basis[column])
+                    .chain([row])
+                    .filter(|&point| self.states[point] == State::Undecided),
+            );
+            if !is_proven {
+                // Leaving a point out only weakens the bound, and branching on any point is sound.
+                doubtful = doubtful.or(members.last().copied());
+                self.urgency[members.last().copied().unwrap_or(row)] = 0.0;
+                self.tableau.pivots += FRESH_FOR / 2;
+                continue;
+            }
+            let Some(claim) = members.iter().map(|&point| self.unclaimed[point]).min() else {
+                return Packed { bound: limit, branch: None };
+            };
+            bound += claim;
+            for &point in &members {
+                self.unclaimed[point] -= claim;
+                if self.unclaimed[point] == 0 {
+                    self.urgency[point] = 0.0;
+                }
+            }
+            if members.len() == 1 {
+                self.forced.push(members[0]);
+            } else if self.smallest.is_empty() || members.len() < self.smallest.len() {
+                self.smallest.clone_from(&members);
+            }
+        }
+        let heaviest = self.smallest.iter().copied().max_by_key(|&point| self.subspace.weights[point].abs());
+        Packed { bound, branch: heaviest.or(doubtful) }
+    }
+
+    /// What the last packing's bound would rise by if this point were wrong.
+    pub fn unpacked(&self, point: usize) -> Weight {
+        self.unclaimed[point]
+    }
+
+    /// What the last packing settles for every answer below `limit`, but for the point `except`.
+    pub fn implied(&self, bound: Weight, limit: Weight, except: usize) -> Vec<Decision> {
+        let too_dear =
+            |&point: &usize| self.states[point] == State::Undecided && bound + self.unclaimed[point] >= limit;
+        let right = (0..self.subspace.len()).filter(too_dear).map(|point| (point, State::Right));
+        let wrong = self.forced.iter().map(|&point| (point, State::Wrong));
+        right.chain(wrong).filter(|&(point, _)| point != except).map(|(point, state)| (point as u32, state)).collect()
+    }
+
+    /// The normal on which the last packing ended, if it has fewer errors than this.
+    pub fn separator_below(&self, errors: Weight) -> Option<Separator> {
+        let rows = self.tableau.margins().iter().zip(&self.tableau.flipped).zip(&self.subspace.weights);
+        let wrong: Weight =
+            rows.map(|((&margin, &flipped), weight)| Weight::from((margin > 0.0) == flipped) * weight.abs()).sum();
+        if wrong + self.subspace.unavoidable >= errors {
+            return None;
+        }
+        let points = self.subspace.points;
+        let mut normal = vec![0.0; points.width()];
+        let coordinates = self.subspace.features.iter().copied().chain([points.width() - 1]);
+        coordinates.zip(self.tableau.normal()).for_each(|(coordinate, weight)| normal[coordinate] = weight);
+        Some(points.separator(normal)).filter(|found| found.errors < errors)
+    }
+
+    /// Takes on a node's decisions, and returns what they cost. Any basis serves as a start.
+    fn enter(&mut self, decisions: impl Iterator<Item = Decision>) -> Weight {
+        if self.tableau.pivots > FRESH_FOR {
+            self.tableau = Tableau::new(&self.subspace);
+        }
+        self.states.fill(State::Undecided);
+        decisions.for_each(|(point, state)| self.states[point as usize] = state);
+        self.forced.clear();
+        self.smallest.clear();
+        let mut cost = self.subspace.unavoidable;
+        for (point, &state) in self.states.iter().enumerate() {
+            self.unclaimed[point] = self.subspace.weights[point].abs();
+            self.urgency[point] = if state == State::Undecided { 1.0 } else { DECIDED_URGENCY };
+            cost += Weight::from(state == State::Wrong) * self.unclaimed[point];
+            if self.tableau.flipped[point] != (state == State::Wrong) {
+                self.tableau.flip(point);
+            }
+        }
+        self.tableau.measure();
+        self.work += 2 * self.pivot_work();
+        cost
+    }
+
+    fn pivot_work(&self) -> usize {
+        (self.subspace.len() + 32) * (self.subspace.width + 4)
+    }
+
+    /// The dual simplex method: makes a point that is not right basic, until none is left or one cannot be.
+    fn find_conflict(&mut self) -> Found {
+        let width = self.tableau.width;
+        self.costs.fill(1.0);
+        for pivots in 0.. {
+            let Some(row) = self.most_urgent() else { return Found::Separable };
+            self.columns.clear();
+            let is_long = self.pivot_work() > 1 << 14 || pivots > 4 * width;
+            if pivots > 200 + 50 * width || (is_long && self.monitor.should_stop()) {
+                return Found::Stuck(row);
+            }
+            let negligible =
+                NEGLIGIBLE * self.tableau.row(row).fold(0.0, |largest: f64, entry| largest.max(entry.abs()));
+            let Some(column) = self.leaving_column(row, negligible) else {
+                self.columns.extend(
+                    self.tableau
+                        .row(row)
+                        .enumerate()
+                        .filter(|(_, entry)| *entry < -negligible)
+                        .map(|(column, _)| column),
+                );
+                return Found::Conflict(row);
+            };
+            self.tableau.pivot(row, column);
+            self.work += self.pivot_work();
+        }
+        unreachable!("the pivots end by returning")
+    }
+
+    fn most_urgent(&self) -> Option<usize> {
+        let (mut least, mut found) = (0.0, None);
+        for (row, (slant, urgency)) in self.tableau.slants().iter().zip(&self.urgency).enumerate() {
+            let score = (slant - 1e-9) * urgency;
+            if score < least {
+                (least, found) = (score, Some(row));
+            }
+        }
+        found
+    }
+
+    /// A column that can raise the row's margin: one whose point takes no part, or by the ratio test.
+    fn leaving_column(&mut self, row: usize, negligible: f64) -> Option<usize> {
+        let entries = || self.tableau.row(row).zip(&self.tableau.basis).enumerate();
+        let free = entries().filter(|(_, (entry, basic))| self.urgency[**basic] == 0.0 && entry.abs() > negligible);
+        if let Some((column, _)) = free.max_by(|(_, a), (_, b)| a.0.abs().total_cmp(&b.0.abs())) {
+            return Some(column);
+        }
+        let ratios = entries()
+            .filter(|(_, (entry, _))| *entry > negligible)
+            .map(|(column, (entry, _))| (self.costs[column] / entry, column));
+        let (ratio, column) = ratios.min_by(|a, b| a.0.total_cmp(&b.0))?;
+        // The floor keeps ties, and so cycles, out of the ratio test.
+        self.costs
+            .iter_mut()
+            .zip(self.tableau.row(row))
+            .for_each(|(cost, entry)| *cost = (*cost - ratio * entry).max(1e-7));
+        self.costs[column] = ratio;
+        Some(column)
+    }
+}

@@ -1,0 +1,150 @@
+//! A dense simplex tableau: every point written as a combination of a basis of points.
+//!
+//! The normal in view gives each basic point a margin of 1, so a row's sum is its point's margin.
+//! Below the points' rows come those of the unit vectors, which form the first basis; they hold
+//! the basis's inverse. Nothing here is trusted: `certificate` checks each conflict.
+
+use multiversion::multiversion;
+
+use super::subspace::Subspace;
+
+const LANES: usize = 8;
+type Lanes = [f64; LANES];
+
+/// Entries below this, beside the largest of their row, count as zero.
+pub const NEGLIGIBLE: f64 = 1e-9;
+
+#[derive(Clone)]
+pub struct Tableau {
+    pub width: usize,
+    points: usize,
+    /// Blocks of `LANES` rows, column after column.
+    blocks: Vec<Lanes>,
+    /// The row that is basic in each column.
+    pub basis: Vec<usize>,
+    /// Whether each point's row is negated, since the point is to be wrong.
+    pub flipped: Vec<bool>,
+    /// The size of the basis's determinant, in the units that make the coordinates whole.
+    pub determinant: f64,
+    pub pivots: usize,
+    /// Each row's margin, and that margin over the sum of its entries' sizes.
+    margins: Vec<Lanes>,
+    slants: Vec<Lanes>,
+    factors: Vec<f64>,
+}
+
+impl Tableau {
+    pub fn new(subspace: &Subspace) -> Self {
+        let (width, points) = (subspace.width, subspace.len());
+        let block_count = (points + width).div_ceil(LANES);
+        let mut tableau = Self {
+            width,
+            points,
+            blocks: vec![[0.0; LANES]; block_count * width],
+            basis: (points..points + width).collect(),
+            flipped: vec![false; points],
+            determinant: subspace.units.iter().flatten().product(),
+            pivots: 0,
+            margins: vec![[0.0; LANES]; block_count],
+            slants: vec![[0.0; LANES]; block_count],
+            factors: vec![0.0; width],
+        };
+        for column in 0..width {
+            (0..points).for_each(|point| *tableau.entry_mut(point, column) = subspace.point(point)[column]);
+            *tableau.entry_mut(points + column, column) = 1.0;
+        }
+        tableau
+    }
+
+    #[inline(always)]
+    pub fn entry(&self, row: usize, column: usize) -> f64 {
+        self.blocks[row / LANES * self.width + column][row % LANES]
+    }
+
+    fn entry_mut(&mut self, row: usize, column: usize) -> &mut f64 {
+        &mut self.blocks[row / LANES * self.width + column][row % LANES]
+    }
+
+    #[inline(always)]
+    pub fn row(&self, row: usize) -> impl Iterator<Item = f64> + Clone {
+        self.blocks[row / LANES * self.width..][..self.width].iter().map(move |lanes| lanes[row % LANES])
+    }
+
+    /// The row of the basis's inverse for one coordinate.
+    pub fn inverse_row(&self, coordinate: usize) -> impl Iterator<Item = f64> + Clone {
+        self.row(self.points + coordinate)
+    }
+
+    pub fn normal(&self) -> impl Iterator<Item = f64> {
+        (0..self.width).map(|coordinate| self.inverse_row(coordinate).sum())
+    }
+
+    /// The vector square to all of the basis but this column's member.
+    pub fn null_vector(&self, column: usize) -> Vec<f64> {
+        (0..self.width).map(|coordinate| self.entry(self.points + coordinate, column)).collect()
+    }
+
+    /// As of the last pivot or `measure`.
+    pub fn margins(&self) -> &[f64] {
+        &self.margins.as_flattened()[..self.points]
+    }
+
+    /// From -1, for a row without a positive entry, to 1. As of the last pivot or `measure`.
+    pub fn slants(&self) -> &[f64] {
+        &self.slants.as_flattened()[..self.points]
+    }
+
+    /// Makes the point with the largest entry in this column basic there, if any has one.
+    pub fn fill_column(&mut self, column: usize) -> bool {
+        let sizes = (0..self.points).map(|point| (self.entry(point, column).abs(), point));
+        let largest = sizes.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|(size, _)| *size > NEGLIGIBLE);
+        largest.inspect(|&(_, point)| self.pivot(point, column)).is_some()
+    }
+
+    pub fn flip(&mut self, point: usize) {
+        self.flipped[point] ^= true;
+        (0..self.width).for_each(|column| *self.entry_mut(point, column) *= -1.0);
+        if let Some(column) = self.basis.iter().position(|&basic| basic == point) {
+            self.blocks
+                .iter_mut()
+                .skip(column)
+                .step_by(self.width)
+                .for_each(|lanes| *lanes = lanes.map(|entry| -entry));
+        }
+    }
+
+    pub fn pivot(&mut self, row: usize, column: usize) {
+        let pivot = self.entry(row, column);
+        let reciprocal = pivot.recip();
+        let block = &self.blocks[row / LANES * self.width..][..self.width];
+        self.factors.iter_mut().zip(block).for_each(|(factor, lanes)| *factor = lanes[row % LANES] * reciprocal);
+        self.factors[column] = -reciprocal;
+        eliminate(&mut self.blocks, &self.factors, column, &mut self.margins, &mut self.slants);
+        self.basis[column] = row;
+        self.determinant *= pivot.abs();
+        self.pivots += 1;
+    }
+
+    /// Brings the margins up to date, by a pivot that changes nothing.
+    pub fn measure(&mut self) {
+        self.factors.fill(0.0);
+        self.factors[0] = -1.0;
+        eliminate(&mut self.blocks, &self.factors, 0, &mut self.margins, &mut self.slants);
+    }
+}
+
+/// Pivots and measures in one pass. It multiplies and adds separately, so AVX2 changes no bit.
+#[multiversion(targets("x86_64+avx2"))]
+fn eliminate(blocks: &mut [Lanes], factors: &[f64], column: usize, margins: &mut [Lanes], slants: &mut [Lanes]) {
+    for ((block, margins), slants) in blocks.chunks_exact_mut(factors.len()).zip(margins).zip(slants) {
+        let leaving = std::mem::take(&mut block[column]);
+        let (mut sums, mut sizes) = ([0.0; LANES], [f64::MIN_POSITIVE; LANES]);
+        for (entries, &factor) in block.iter_mut().zip(factors) {
+            *entries = std::array::from_fn(|lane| entries[lane] - factor * leaving[lane]);
+            sums = std::array::from_fn(|lane| sums[lane] + entries[lane]);
+            sizes = std::array::from_fn(|lane| sizes[lane] + entries[lane].abs());
+        }
+        *margins = sums;
+        *slants = std::array::from_fn(|lane| sums[lane] / sizes[lane]);
+    }
+}
