@@ -1,0 +1,134 @@
+//! Conditions with whole points, and the risk that goes with each total.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::{Condition, Verdict};
+use crate::decimal::nearest_whole;
+
+/// Predicts the positive class when the points add up to `cutoff` or more.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Scorecard {
+    pub tally: Tally,
+    pub cutoff: i64,
+}
+
+/// One card for each class, in the classes' order. The highest risk times `weight` wins, and the first of equals.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct PerClass {
+    pub cards: Vec<ClassCard>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct ClassCard {
+    pub tally: Tally,
+    /// The class's weight. It is whole, so that products compare exactly.
+    pub weight: i64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Tally {
+    pub items: Vec<Item>,
+    /// By rising total. The first starts at the lowest total possible.
+    pub bands: Vec<Band>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Item {
+    pub points: i64,
+    pub condition: Condition,
+    /// Training rows that meet the condition.
+    pub rows: usize,
+}
+
+/// The totals from `from` up to the next band's.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Band {
+    pub from: i64,
+    pub risk: Risk,
+}
+
+/// The chance of a class among some training rows.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Risk {
+    /// With at most one decimal, and never 0 or 100.
+    pub percent: f64,
+    pub rows: usize,
+    /// Those of the rows that are of the class.
+    pub cases: usize,
+}
+
+impl Risk {
+    pub fn per_thousand(&self) -> i64 {
+        nearest_whole(self.percent * 10.0) as i64
+    }
+
+    pub fn probability(&self) -> f64 {
+        self.per_thousand() as f64 / 1000.0
+    }
+
+    pub fn complement(&self) -> f64 {
+        (1000 - self.per_thousand()) as f64 / 1000.0
+    }
+}
+
+impl Tally {
+    pub fn fired<'a>(&'a self, row: &'a [f64]) -> impl Iterator<Item = &'a Item> {
+        self.items.iter().filter(|item| item.condition.holds(|feature| row[feature]))
+    }
+
+    pub fn total(&self, row: &[f64]) -> i64 {
+        self.fired(row).map(|item| item.points).sum()
+    }
+
+    pub fn risk(&self, total: i64) -> &Risk {
+        &self.bands[self.bands.partition_point(|band| band.from <= total).saturating_sub(1)].risk
+    }
+
+    pub fn terms(&self) -> usize {
+        self.items.iter().map(|item| item.condition.terms()).sum()
+    }
+
+    pub fn lowest_total(&self) -> i64 {
+        self.items.iter().map(|item| item.points.min(0)).sum()
+    }
+
+    pub fn highest_total(&self) -> i64 {
+        self.items.iter().map(|item| item.points.max(0)).sum()
+    }
+
+    /// Each band with the highest total that some choice of the points gives in it.
+    pub fn bands_with_ends(&self) -> Vec<(&Band, i64)> {
+        let add = |totals: BTreeSet<i64>, item: &Item| {
+            totals.iter().flat_map(|&total| [total, total + item.points]).collect()
+        };
+        let totals = self.items.iter().fold(BTreeSet::from([0]), add);
+        let limits = self.bands.iter().skip(1).map(|next| next.from).chain([i64::MAX]);
+        self.bands
+            .iter()
+            .zip(limits)
+            .map(|(band, limit)| (band, totals.range(..limit).next_back().map_or(band.from, |&end| end.max(band.from))))
+            .collect()
+    }
+}
+
+impl PerClass {
+    /// The probabilities are the cards' risks, scaled to add up to 1.
+    pub(super) fn predict(&self, row: &[f64], probabilities: &mut [f64]) -> Verdict {
+        let (mut verdict, mut highest) = (Verdict { class: 0, score: None, support: 0 }, i64::MIN);
+        for (class, (card, probability)) in self.cards.iter().zip(&mut *probabilities).enumerate() {
+            let total = card.tally.total(row);
+            let risk = card.tally.risk(total);
+            *probability = risk.per_thousand() as f64;
+            if risk.per_thousand() * card.weight > highest {
+                highest = risk.per_thousand() * card.weight;
+                verdict = Verdict { class, score: Some(total as f64), support: risk.rows };
+            }
+        }
+        let sum: f64 = probabilities.iter().sum();
+        probabilities.iter_mut().for_each(|probability| *probability /= sum);
+        verdict
+    }
+}

@@ -1,0 +1,117 @@
+//! Boxes as a document: a list of rules for cells, a table of ranges for tight boxes.
+
+use itertools::Itertools;
+
+use super::document::Align::{Left, Right};
+use super::document::{Document, code};
+use super::phrase::{self, Phrases};
+use super::scorecard::BRACKETS;
+use crate::decimal::format;
+use crate::model::{BoxShape, Boxes, Hypercube, Model};
+
+/// Boxes side by side in one table, so that it fits a page.
+const ABREAST: usize = 4;
+
+pub fn document(model: &Model, boxes: &Boxes) -> Document {
+    let words = Phrases(model);
+    let mut document = Document::default();
+    match boxes.shape {
+        _ if boxes.axes.is_empty() => {
+            document.paragraph([format!("Predict {} for every row.", code(words.outcome(boxes.boxes[0].class)))])
+        }
+        BoxShape::Cells => add_cells(&mut document, words, boxes),
+        BoxShape::Tight => add_tight(&mut document, words, boxes),
+    }
+    add_counts(&mut document, words, boxes);
+    let terms = || boxes.axes.iter().flat_map(|axis| &axis.terms);
+    let fills = phrase::fills(terms());
+    if !fills.is_empty() {
+        document.table(
+            [("if missing", Left), ("use", Right)],
+            fills.into_iter().map(|(feature, fill)| vec![code(words.feature(feature)), format(fill)]),
+        );
+    }
+    document
+}
+
+fn add_formulas(document: &mut Document, words: Phrases, boxes: &Boxes) {
+    let projections = || boxes.axes.iter().enumerate().filter(|(_, axis)| axis.is_projection());
+    if projections().next().is_some() {
+        document.table(
+            [("work out", Left), ("as", Left)],
+            projections().map(|(index, axis)| vec![words.axis(boxes, index), code(words.formula(&axis.terms))]),
+        );
+        let has_brackets = projections().flat_map(|(_, axis)| &axis.terms).any(|term| term.input.is_indicator());
+        document.paragraph(has_brackets.then(|| BRACKETS.to_owned()));
+    }
+}
+
+fn add_cells(document: &mut Document, words: Phrases, boxes: &Boxes) {
+    document.paragraph([format!(
+        "Predict {} by the first box whose conditions all hold. There is always one.",
+        code(phrase::name(&words.0.target))
+    )]);
+    add_formulas(document, words, boxes);
+    let rows = boxes.boxes.iter().enumerate().flat_map(|(index, hypercube)| {
+        hypercube.sides.iter().enumerate().map(move |(line, side)| match (line, code(words.side(boxes, side))) {
+            (0, when) => vec![(index + 1).to_string(), code(words.class(hypercube.class)), when],
+            (_, when) => vec![String::new(), String::new(), format!("and {when}")],
+        })
+    });
+    document.table([("box", Right), ("predict", Left), ("when", Left)], rows);
+}
+
+fn add_tight(document: &mut Document, words: Phrases, boxes: &Boxes) {
+    document.paragraph([
+        format!(
+            "Predict {} from the box that holds the row, or else from the nearest box.",
+            code(phrase::name(&words.0.target))
+        ),
+        "For a box's distance, take how far each value lies outside its range, times its weight, and add up."
+            .to_owned(),
+    ]);
+    add_formulas(document, words, boxes);
+    for panel in &boxes.boxes.iter().enumerate().chunks(ABREAST) {
+        let panel = panel.collect_vec();
+        let titles = panel.iter().map(|(index, _)| (format!("box {}", index + 1), Left));
+        let ranges = boxes.axes.iter().enumerate().map(|(index, axis)| {
+            let ranges = panel.iter().map(|(_, hypercube)| range(boxes, hypercube, index));
+            [code(words.axis(boxes, index)), format(axis.weight)].into_iter().chain(ranges).collect()
+        });
+        let classes = ["then predict".to_owned(), String::new()]
+            .into_iter()
+            .chain(panel.iter().map(|(_, hypercube)| code(words.class(hypercube.class))));
+        document.table(
+            [("value".to_owned(), Left), ("weight".to_owned(), Right)].into_iter().chain(titles),
+            ranges.chain([classes.collect()]),
+        );
+    }
+    let has_statements = (0..boxes.axes.len()).any(|axis| phrase::indicator(boxes, axis).is_some());
+    let statements = has_statements.then(|| "A yes for a no, or a no for a yes, lies 1 outside.".to_owned());
+    let ties = format!(
+        "A tie goes to the first box: each box adds {} to its distance for every box before it.",
+        format(boxes.tie_step)
+    );
+    document.paragraph(statements.into_iter().chain([ties]));
+}
+
+fn range(boxes: &Boxes, hypercube: &Hypercube, axis: usize) -> String {
+    let Some(side) = hypercube.sides.iter().find(|side| side.axis == axis) else { return "any".to_owned() };
+    match (phrase::indicator(boxes, axis), side.low.map(format), side.high.map(format)) {
+        (Some(_), low, _) => if low.is_some() { "yes" } else { "no" }.to_owned(),
+        (None, Some(low), Some(high)) if low == high => low,
+        (None, Some(low), Some(high)) => format!("{low} to {high}"),
+        (None, Some(low), None) => format!("{low} or more"),
+        (None, None, high) => format!("{} or less", high.unwrap_or_default()),
+    }
+}
+
+fn add_counts(document: &mut Document, words: Phrases, boxes: &Boxes) {
+    let row = |(index, hypercube): (usize, &Hypercube)| {
+        let present = hypercube.counts.iter().enumerate().filter(|(_, count)| **count > 0.0);
+        let mix =
+            present.map(|(class, &count)| format!("{} of {}", format(count), code(words.outcome(class)))).join(", ");
+        vec![(index + 1).to_string(), if mix.is_empty() { "none".to_owned() } else { mix }]
+    };
+    document.table([("box", Right), ("training rows", Left)], boxes.boxes.iter().enumerate().map(row));
+}

@@ -1,0 +1,194 @@
+//! A model as formulas of indicator functions, the way the CPNet paper writes one. It needs amsmath.
+
+use itertools::Itertools;
+
+use super::phrase::{self, Phrases};
+use crate::decimal;
+use crate::model::{
+    Boxes, Comparison, Condition, Input, Linear, Model, PerClass, Rule, Scorecard, Tally, WeightedInput,
+};
+
+pub fn latex(model: &Model) -> String {
+    let math = Math(Phrases(model));
+    let lines = match &model.rule {
+        Rule::Scorecard(card) => math.scorecard(card),
+        Rule::PerClass(cards) => math.per_class(cards),
+        Rule::Linear(linear) => math.hyperplane(linear),
+        Rule::Boxes(boxes) => math.boxes(boxes),
+    };
+    format!("\\begin{{align*}}\n{}\n\\end{{align*}}\n", lines.join(" \\\\\n"))
+}
+
+fn text(plain: &str) -> String {
+    let escape = |c: char| match c {
+        '#' | '$' | '%' | '&' | '_' | '{' | '}' => format!("\\{c}"),
+        '\\' => "\\textbackslash{}".to_owned(),
+        '^' => "\\textasciicircum{}".to_owned(),
+        '~' => "\\textasciitilde{}".to_owned(),
+        '<' => "\\textless{}".to_owned(),
+        '>' => "\\textgreater{}".to_owned(),
+        '|' => "\\textbar{}".to_owned(),
+        '"' => "\\texttt{\\char34}".to_owned(),
+        // Braces keep these from joining a neighbour in a ligature.
+        '-' | '`' | '\'' => format!("{c}{{}}"),
+        _ => c.to_string(),
+    };
+    format!("\\text{{{}}}", plain.chars().map(escape).join(""))
+}
+
+fn number(value: f64) -> String {
+    let plain = decimal::format(value);
+    plain.split_once('e').map(|(digits, exponent)| format!("{digits} \\times 10^{{{exponent}}}")).unwrap_or(plain)
+}
+
+fn indicator(statement: &str) -> String {
+    format!("\\mathbf{{1}}\\{{{statement}\\}}")
+}
+
+/// `left = first + second …`, one term on each line.
+fn equation(left: &str, terms: impl Iterator<Item = (f64, String)>) -> String {
+    let line = |(index, (coefficient, factor)): (usize, (f64, String))| {
+        let size = phrase::sum([(coefficient.abs(), factor)].into_iter(), number, " \\cdot ");
+        match (index, coefficient < 0.0) {
+            (0, is_negative) => format!("{}{size}", if is_negative { "-" } else { "" }),
+            (_, is_negative) => format!("&\\quad {} {size}", if is_negative { '-' } else { '+' }),
+        }
+    };
+    let lines = terms.enumerate().map(line).join(" \\\\\n");
+    format!("{left} &= {}", if lines.is_empty() { "0" } else { &lines })
+}
+
+fn cases(left: &str, cases: impl Iterator<Item = (String, String)>) -> String {
+    format!(
+        "{left} &= \\begin{{cases}} {} \\end{{cases}}",
+        cases.map(|(value, when)| format!("{value} & {when}")).join(" \\\\ ")
+    )
+}
+
+fn note(sentence: &str) -> String {
+    format!("&{}", text(sentence))
+}
+
+#[derive(Clone, Copy)]
+struct Math<'a>(Phrases<'a>);
+
+impl Math<'_> {
+    fn target(self) -> String {
+        text(&phrase::name(&self.0.0.target))
+    }
+
+    fn decision(self, threshold: f64) -> String {
+        let [negative, positive] = self.0.0.sides().map(|class| text(&self.0.class(class)));
+        cases(
+            &self.target(),
+            [(positive, format!("\\text{{if }} S \\geq {}", number(threshold))), (negative, text("otherwise"))]
+                .into_iter(),
+        )
+    }
+
+    fn condition(self, condition: &Condition) -> String {
+        let Condition::Threshold { terms, comparison, threshold, or_missing } = condition else {
+            return text(&self.0.condition(condition));
+        };
+        let sum = phrase::sum(
+            terms.iter().map(|term| (term.coefficient, text(&self.0.feature(term.feature)))),
+            number,
+            " \\cdot ",
+        );
+        let symbol = if *comparison == Comparison::AtLeast { "\\geq" } else { "<" };
+        let missing = if *or_missing {
+            text(if terms.len() == 1 { " or is missing" } else { " or either is missing" })
+        } else {
+            String::new()
+        };
+        format!("{sum} {symbol} {}{missing}", number(*threshold))
+    }
+
+    fn total(self, left: &str, tally: &Tally) -> String {
+        equation(left, tally.items.iter().map(|item| (item.points as f64, indicator(&self.condition(&item.condition)))))
+    }
+
+    fn factor(self, input: Input) -> String {
+        let words = text(&self.0.input(input, false));
+        if input.is_indicator() { indicator(&words) } else { words }
+    }
+
+    fn formula(self, left: &str, terms: &[WeightedInput]) -> String {
+        equation(left, terms.iter().map(|term| (term.coefficient, self.factor(term.input))))
+    }
+
+    fn fills<'a>(self, terms: impl IntoIterator<Item = &'a WeightedInput>) -> Vec<String> {
+        phrase::fills(terms)
+            .into_iter()
+            .map(|(feature, fill)| {
+                format!("{} &= {} {}", text(&self.0.feature(feature)), number(fill), text(" if missing"))
+            })
+            .collect()
+    }
+
+    fn scorecard(self, card: &Scorecard) -> Vec<String> {
+        vec![self.total("S", &card.tally), self.decision(card.cutoff as f64), note(MISSING)]
+    }
+
+    fn per_class(self, cards: &PerClass) -> Vec<String> {
+        let mut lines = Vec::new();
+        for (class, card) in cards.cards.iter().enumerate() {
+            let label = text(&self.0.class(class));
+            lines.push(self.total(&format!("S_{{{label}}}"), &card.tally));
+            let bands = card.tally.bands_with_ends().into_iter();
+            let risks = bands.map(|(band, end)| {
+                (number(band.risk.probability()), format!("{} \\leq S_{{{label}}} \\leq {end}", band.from))
+            });
+            let weight = if card.weight == 1 { String::new() } else { format!("{} \\cdot ", card.weight) };
+            lines.push(cases(&format!("R_{{{label}}}"), risks.map(|(risk, when)| (format!("{weight}{risk}"), when))));
+        }
+        lines.extend([
+            format!("{} &= \\operatorname*{{arg\\,max}}_c R_c {}", self.target(), text(FIRST_OF_EQUALS)),
+            note(MISSING),
+        ]);
+        lines
+    }
+
+    fn hyperplane(self, linear: &Linear) -> Vec<String> {
+        [self.formula("S", &linear.terms), self.decision(linear.threshold)]
+            .into_iter()
+            .chain(self.fills(&linear.terms))
+            .collect()
+    }
+
+    fn boxes(self, boxes: &Boxes) -> Vec<String> {
+        let mut lines = boxes
+            .axes
+            .iter()
+            .enumerate()
+            .map(|(index, axis)| self.formula(&format!("x_{{{}}}", index + 1), &axis.terms))
+            .collect_vec();
+        for (index, hypercube) in boxes.boxes.iter().enumerate() {
+            let excesses = hypercube.sides.iter().map(|side| {
+                let axis = format!("x_{{{}}}", side.axis + 1);
+                let signed = |end: f64| if end < 0.0 { format!("({})", number(end)) } else { number(end) };
+                let beyond = [
+                    side.low.map(|low| format!("{} - {axis}", number(low))),
+                    side.high.map(|high| format!("{axis} - {}", signed(high))),
+                ];
+                (boxes.axes[side.axis].weight, format!("\\max(0, {})", beyond.into_iter().flatten().join(", ")))
+            });
+            let handicap = (index > 0 && boxes.tie_step > 0.0).then(|| (index as f64, number(boxes.tie_step)));
+            lines.push(equation(&format!("\\Theta_{{{}}}", index + 1), excesses.chain(handicap)));
+        }
+        lines.push(format!("k &= \\operatorname*{{arg\\,min}}_i \\Theta_i {}", text(FIRST_OF_EQUALS)));
+        let by_class = boxes.boxes.iter().zip(1..).chunk_by(|(hypercube, _)| hypercube.class);
+        let members = by_class.into_iter().map(|(class, members)| {
+            (
+                text(&self.0.class(class)),
+                format!("k \\in \\{{{}\\}}", members.map(|(_, number): (_, usize)| number).join(", ")),
+            )
+        });
+        lines.push(cases(&self.target(), members));
+        lines.extend(self.fills(boxes.axes.iter().flat_map(|axis| &axis.terms)));
+        lines
+    }
+}
+
+const MISSING: &str = "An indicator of a missing value is 0, unless it says otherwise.";
+const FIRST_OF_EQUALS: &str = " (the first of equals)";

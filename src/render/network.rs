@@ -1,0 +1,71 @@
+//! A model's network as JSON.
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::json::{NamedInput, named_input};
+use crate::model::Model;
+use crate::model::network::{Activation, Layer, Network};
+
+/// Work out `inputs` from a row, and pass them through `layers`. The label is the entry of `outputs`
+/// at the greatest value before the softmax, and the first of equals.
+#[derive(Serialize, ToSchema)]
+#[schema(as = Network)]
+pub struct NetworkJson {
+    inputs: Vec<NamedInput>,
+    layers: Vec<NetworkLayer>,
+    outputs: Vec<String>,
+    example: NetworkExample,
+}
+
+#[derive(Default, Serialize, ToSchema)]
+struct NetworkLayer {
+    /// `dense`: activation(weights · x + biases). `max`: the greatest of each group. `softmax`.
+    #[serde(rename = "type")]
+    kind: &'static str,
+    /// A row for each output.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    weights: Option<Vec<Vec<f64>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    biases: Option<Vec<f64>>,
+    /// `identity`, `relu`, or `step`, which is 1 from zero up.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    activation: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    groups: Option<Vec<Vec<usize>>>,
+}
+
+/// One forward pass, to check another implementation against.
+#[derive(Serialize, ToSchema)]
+struct NetworkExample {
+    inputs: Vec<f64>,
+    logits: Vec<f64>,
+    softmax: Vec<f64>,
+}
+
+pub fn network_json(model: &Model) -> NetworkJson {
+    let network = Network::of(model);
+    let layers = network.layers.iter().map(|layer| match layer {
+        Layer::Dense { weights, biases, activation } => NetworkLayer {
+            kind: "dense",
+            weights: Some(weights.outer_iter().map(|row| row.to_vec()).collect()),
+            biases: Some(biases.to_vec()),
+            activation: Some(match activation {
+                Activation::Identity => "identity",
+                Activation::Relu => "relu",
+                Activation::Step => "step",
+            }),
+            groups: None,
+        },
+        Layer::Max { groups } => NetworkLayer { kind: "max", groups: Some(groups.clone()), ..NetworkLayer::default() },
+    });
+    let central = |feature: usize| model.features[feature].range.map_or(0.0, |[least, most]| least.midpoint(most));
+    let inputs: Vec<f64> = network.inputs.iter().map(|input| input.of(central(input.feature()))).collect();
+    let logits = network.logits(inputs.clone().into());
+    NetworkJson {
+        inputs: network.inputs.iter().map(|&input| named_input(model, input)).collect(),
+        layers: layers.chain([NetworkLayer { kind: "softmax", ..NetworkLayer::default() }]).collect(),
+        outputs: network.classes.iter().map(|&class| model.classes[class].clone()).collect(),
+        example: NetworkExample { inputs, softmax: Network::softmax(&logits).to_vec(), logits: logits.to_vec() },
+    }
+}

@@ -1,0 +1,154 @@
+//! The parts of a rule in words. A user's text is quoted wherever it could be taken for syntax.
+
+use itertools::Itertools;
+
+use crate::decimal::format;
+use crate::model::{Boxes, Condition, Input, Model, Side, WeightedInput};
+
+const KEYWORDS: [&str; 10] = ["and", "or", "is", "not", "in", "missing", "either", "to", "any", "always"];
+
+/// As a JSON string, with every character that is invisible or moves other text escaped.
+fn in_quotes(text: &str) -> String {
+    let escape = |c: char| match c {
+        '"' | '\\' => format!("\\{c}"),
+        '\u{200B}'..='\u{200F}' | '\u{2028}'..='\u{202E}' | '\u{2060}'..='\u{2069}' | '\u{FEFF}' | '\u{61C}' => {
+            format!("\\u{:04x}", c as u32)
+        }
+        _ if c.is_control() => format!("\\u{:04x}", c as u32),
+        _ => c.to_string(),
+    };
+    format!("\"{}\"", text.chars().map(escape).join(""))
+}
+
+fn bare_if(text: &str, is_plain: bool) -> String {
+    if is_plain && !text.is_empty() && !KEYWORDS.contains(&text) { text.to_owned() } else { in_quotes(text) }
+}
+
+/// A column's name.
+pub fn name(text: &str) -> String {
+    bare_if(text, !text.starts_with(char::is_numeric) && text.chars().all(|c| c.is_alphanumeric() || c == '_'))
+}
+
+/// A category's level, or a class's label.
+pub fn value(text: &str) -> String {
+    bare_if(text, !text.ends_with('.') && text.chars().all(|c| c.is_alphanumeric() || "_-.".contains(c)))
+}
+
+/// `2*x - y`, from coefficients and what they multiply.
+pub fn sum(terms: impl Iterator<Item = (f64, String)>, number: fn(f64) -> String, times: &str) -> String {
+    let term = |(index, (coefficient, factor)): (usize, (f64, String))| {
+        let sign = match (index, coefficient < 0.0) {
+            (0, false) => "",
+            (0, true) => "-",
+            (_, false) => " + ",
+            (_, true) => " - ",
+        };
+        if coefficient.abs() == 1.0 {
+            format!("{sign}{factor}")
+        } else {
+            format!("{sign}{}{times}{factor}", number(coefficient.abs()))
+        }
+    };
+    terms.enumerate().map(term).collect()
+}
+
+/// Speaks of one model's features and classes.
+#[derive(Clone, Copy)]
+pub struct Phrases<'a>(pub &'a Model);
+
+impl Phrases<'_> {
+    pub fn feature(self, feature: usize) -> String {
+        name(&self.0.features[feature].field.name)
+    }
+
+    pub fn level(self, feature: usize, level: usize) -> String {
+        value(&self.0.features[feature].field.levels[level])
+    }
+
+    pub fn class(self, class: usize) -> String {
+        value(&self.0.classes[class])
+    }
+
+    /// `diabetes = 1`.
+    pub fn outcome(self, class: usize) -> String {
+        format!("{} = {}", name(&self.0.target), self.class(class))
+    }
+
+    pub fn condition(self, condition: &Condition) -> String {
+        let (test, or_missing) = match condition {
+            Condition::Threshold { terms, comparison, threshold, or_missing } => {
+                let sum = sum(terms.iter().map(|term| (term.coefficient, self.feature(term.feature))), format, "*");
+                (format!("{sum} {} {}", comparison.symbol(), format(*threshold)), *or_missing)
+            }
+            Condition::OneOf { feature, levels, or_missing } => match levels[..] {
+                [level] => (format!("{} is {}", self.feature(*feature), self.level(*feature, level)), *or_missing),
+                _ => (
+                    format!(
+                        "{} in {{{}}}",
+                        self.feature(*feature),
+                        levels.iter().map(|&level| self.level(*feature, level)).join(", ")
+                    ),
+                    *or_missing,
+                ),
+            },
+            Condition::Missing { feature } => (format!("{} is missing", self.feature(*feature)), false),
+        };
+        match (or_missing, condition.features().len()) {
+            (false, _) => test,
+            (true, 1) => format!("{test} or is missing"),
+            (true, _) => format!("{test} or either is missing"),
+        }
+    }
+
+    /// A number's name, or the statement that an indicator stands for, or its denial.
+    pub fn input(self, input: Input, is_denied: bool) -> String {
+        let is = if is_denied { "is not" } else { "is" };
+        match input {
+            Input::Number { feature, .. } => self.feature(feature),
+            Input::Level { feature, level } => format!("{} {is} {}", self.feature(feature), self.level(feature, level)),
+            Input::Missing { feature } => format!("{} {is} missing", self.feature(feature)),
+        }
+    }
+
+    /// An input as a number: an indicator goes in brackets.
+    pub fn factor(self, input: Input) -> String {
+        if input.is_indicator() { format!("[{}]", self.input(input, false)) } else { self.input(input, false) }
+    }
+
+    pub fn formula(self, terms: &[WeightedInput]) -> String {
+        sum(terms.iter().map(|term| (term.coefficient, self.factor(term.input))), format, "*")
+    }
+
+    /// A projection is called `axis 1`, which no column is, since a name with a space has quotes.
+    pub fn axis(self, boxes: &Boxes, axis: usize) -> String {
+        match &boxes.axes[axis] {
+            projection if projection.is_projection() => format!("axis {}", axis + 1),
+            plain => self.input(plain.terms[0].input, false),
+        }
+    }
+
+    /// `1.5 <= x <= 3`, `x >= 2` or `colour is not red`.
+    pub fn side(self, boxes: &Boxes, side: &Side) -> String {
+        let axis = self.axis(boxes, side.axis);
+        match (indicator(boxes, side.axis), side.low.map(format), side.high.map(format)) {
+            (Some(input), low, _) => self.input(input, low.is_none()),
+            (None, Some(low), Some(high)) => format!("{low} <= {axis} <= {high}"),
+            (None, Some(low), None) => format!("{axis} >= {low}"),
+            (None, None, high) => format!("{axis} <= {}", high.unwrap_or_default()),
+        }
+    }
+}
+
+/// The indicator that an axis is, if it is one. A side on it has a low end for "yes", or a high one for "no".
+pub fn indicator(boxes: &Boxes, axis: usize) -> Option<Input> {
+    let axis = &boxes.axes[axis];
+    Some(axis.terms[0].input).filter(|input| input.is_indicator() && !axis.is_projection())
+}
+
+/// Each number that has a stand-in for a missing value, with that stand-in.
+pub fn fills<'a>(terms: impl IntoIterator<Item = &'a WeightedInput>) -> Vec<(usize, f64)> {
+    let fill = |term: &WeightedInput| {
+        if let Input::Number { feature, fill } = term.input { Some((feature, fill)) } else { None }
+    };
+    terms.into_iter().filter_map(fill).unique_by(|(feature, _)| *feature).collect()
+}

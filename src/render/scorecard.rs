@@ -1,0 +1,113 @@
+//! The rules that add up a score, as documents.
+
+use super::document::Align::{Left, Right};
+use super::document::{Document, code};
+use super::phrase::{self, Phrases};
+use crate::decimal::format;
+use crate::model::{Condition, Input, Linear, Model, PerClass, Risk, Scorecard, Tally};
+
+pub const BRACKETS: &str = "A statement in brackets counts 1 when it is true and 0 when it is not.";
+
+pub fn two_classes(model: &Model, card: &Scorecard) -> Document {
+    let (words, [negative, positive], tally) = (Phrases(model), model.sides(), &card.tally);
+    let outcome = |class| code(words.outcome(class));
+    let mut document = Document::default();
+    if card.cutoff <= tally.lowest_total() || card.cutoff > tally.highest_total() {
+        let class = if card.cutoff <= tally.lowest_total() { positive } else { negative };
+        let purpose =
+            (!tally.items.is_empty()).then(|| format!("The points only rank the chance of {}.", outcome(positive)));
+        document.paragraph([format!("Predict {} for every row.", outcome(class))].into_iter().chain(purpose));
+    } else {
+        let rule = format!("Predict {} when the points add up to {} or more.", outcome(positive), card.cutoff);
+        document.paragraph([rule, format!("Otherwise predict {}.", outcome(negative))]);
+    }
+    add_tally(&mut document, words, tally, positive);
+    add_notes(&mut document, model);
+    document
+}
+
+pub fn per_class(model: &Model, cards: &PerClass) -> Document {
+    let words = Phrases(model);
+    let is_weighted = cards.cards.iter().any(|card| card.weight != 1);
+    let mut document = Document::default();
+    document.paragraph([
+        "Add up the points on each card, and look up the chance that goes with the total.".to_owned(),
+        format!(
+            "Predict the {} with the highest chance{}. A tie goes to the first card.",
+            code(phrase::name(&model.target)),
+            if is_weighted { " times its card's weight" } else { "" }
+        ),
+    ]);
+    for (class, card) in cards.cards.iter().enumerate() {
+        let weight = if is_weighted { format!(", weight {}", card.weight) } else { String::new() };
+        document.paragraph([format!("Card for {}{weight}:", code(words.outcome(class)))]);
+        add_tally(&mut document, words, &card.tally, class);
+    }
+    add_notes(&mut document, model);
+    document
+}
+
+pub fn hyperplane(model: &Model, linear: &Linear) -> Document {
+    let (words, [negative, positive], threshold) = (Phrases(model), model.sides(), format(linear.threshold));
+    let mut document = Document::default();
+    document.paragraph([
+        format!(
+            "Multiply each value by its factor, and add up. Predict {} when the sum is {threshold} or more.",
+            code(words.outcome(positive))
+        ),
+        format!("Otherwise predict {}.", code(words.outcome(negative))),
+    ]);
+    let rows = linear.terms.iter().map(|term| {
+        let fill = if let Input::Number { fill, .. } = term.input { format(fill) } else { String::new() };
+        vec![format(term.coefficient), code(words.factor(term.input)), fill]
+    });
+    document.table([("factor", Right), ("value", Left), ("if missing", Right)], rows);
+    let sides =
+        [(format!("below {threshold}"), &linear.risk_below), (format!("{threshold} or more"), &linear.risk_above)];
+    add_risks(&mut document, words, "sum", positive, sides);
+    document.paragraph(linear.terms.iter().any(|term| term.input.is_indicator()).then(|| BRACKETS.to_owned()));
+    document
+}
+
+fn add_tally(document: &mut Document, words: Phrases, tally: &Tally, class: usize) {
+    if !tally.items.is_empty() {
+        let rows = tally.items.iter().map(|item| {
+            vec![format!("{:+}", item.points), code(words.condition(&item.condition)), item.rows.to_string()]
+        });
+        document.table([("points", Right), ("when", Left), ("training rows", Right)], rows);
+    }
+    let bands = tally.bands_with_ends().into_iter().map(|(band, end)| match band.from {
+        from if from == end => (from.to_string(), &band.risk),
+        from => (format!("{from} to {end}"), &band.risk),
+    });
+    add_risks(document, words, "total", class, bands);
+}
+
+fn add_risks<'a>(
+    document: &mut Document,
+    words: Phrases,
+    title: &str,
+    class: usize,
+    risks: impl IntoIterator<Item = (String, &'a Risk)>,
+) {
+    let header = [
+        (title.to_owned(), Right),
+        (format!("chance of {}", code(words.class(class))), Right),
+        ("in training".to_owned(), Right),
+    ];
+    let row = |(range, risk): (String, &Risk)| {
+        vec![range, format!("{}%", format(risk.percent)), format!("{} of {}", risk.cases, risk.rows)]
+    };
+    document.table(header, risks.into_iter().map(row));
+}
+
+fn add_notes(document: &mut Document, model: &Model) {
+    let tallies = model.rule.tallies();
+    let conditions = || tallies.iter().flat_map(|tally| &tally.items).map(|item| &item.condition);
+    let missing =
+        conditions().next().map(|_| "A condition on a missing value is false, unless it says \"is missing\".");
+    let unseen = conditions()
+        .any(|condition| matches!(condition, Condition::OneOf { .. }))
+        .then_some("So is one on a category that it does not name.");
+    document.paragraph(missing.into_iter().chain(unseen).map(str::to_owned));
+}
