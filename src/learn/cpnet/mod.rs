@@ -1,0 +1,216 @@
+//! CPNet: threshold neurons of at most two features, grown one at a time under an exact output layer.
+
+mod card;
+mod hidden;
+mod output;
+mod paper;
+mod points;
+mod refit;
+
+use itertools::Itertools;
+
+pub use card::one_condition_card;
+use hidden::Hidden;
+use output::Layer;
+
+use super::neuron::{Finder, Found, PairGoal, Reach};
+use super::progress::Scope;
+use super::request::{Engine, Growth, Objective};
+use super::run::{Searched, Stage};
+use super::sample::Sample;
+use super::settings::CpNetSettings;
+use super::weights::Scale;
+use super::{Fitted, TrainError};
+use crate::model::{ClassCard, PerClass, Rule, Scorecard};
+use crate::separate::{Bounds, Ending, Monitor, Weight};
+
+/// The default tolerance of a search for a neuron under refit growth, whose weights are only a guide.
+const NEURON_TOLERANCE: f64 = 0.002;
+
+/// What stays the same while one card grows.
+struct Job<'a> {
+    finder: &'a Finder<'a>,
+    sample: &'a Sample,
+    settings: &'a CpNetSettings,
+    /// The class that points count toward.
+    class: usize,
+    max_terms: usize,
+    signed_weights: Vec<Weight>,
+    likelihood_weights: &'a [f64],
+    /// For the output layer. `growing` ends a little sooner.
+    stage: Stage<'a>,
+    growing: Stage<'a>,
+}
+
+/// The cards on the way, and the best of them.
+struct Grown<'a> {
+    job: &'a Job<'a>,
+    path: Vec<Scorecard>,
+    best: (Hidden, Layer),
+    /// Where in the path the best is.
+    best_at: usize,
+}
+
+pub fn fit(sample: &Sample, settings: &CpNetSettings, stage: Stage) -> Result<Fitted, TrainError> {
+    let finder = Finder::new(sample, &settings.directions, &|| settings.required.is_empty() && stage.should_stop());
+    let likelihood_weights = sample.weights.for_likelihood(&sample.labels);
+    let grow = |class: usize, max_terms: usize, stage: Stage| {
+        let growing = stage.sparing(settings.step_time_limit.min(stage.time_left() / 8));
+        let job = Job {
+            finder: &finder,
+            sample,
+            settings,
+            class,
+            max_terms,
+            signed_weights: sample.signed_weights(class),
+            likelihood_weights: &likelihood_weights,
+            stage,
+            growing,
+        };
+        match settings.growth {
+            Growth::Refit => refit::grow(&job)?,
+            Growth::Paper => paper::grow(&job)?,
+        }
+        .finish()
+    };
+    if let Some(positive) = sample.task.positive {
+        let (path, best, last) = grow(positive, settings.max_terms, stage)?;
+        return Ok(Fitted {
+            rule: Rule::Scorecard(best),
+            path: path.into_iter().map(Rule::Scorecard).collect(),
+            last,
+            evidence: None,
+        });
+    }
+
+    let classes = &sample.task.classes;
+    let (mut cards, mut terms_left) = (Vec::new(), settings.max_terms);
+    for (class, label) in classes.iter().enumerate() {
+        let to_come = classes.len() - class;
+        let card = grow(class, terms_left / to_come, Stage { class: Some(label), ..stage.share(to_come) })?;
+        terms_left -= card.1.tally.terms();
+        cards.push(card);
+    }
+    let weights = whole_class_weights(&sample.weights.by_class);
+    let together = |cards: Vec<&Scorecard>| {
+        Rule::PerClass(PerClass {
+            cards: cards
+                .into_iter()
+                .zip(&weights)
+                .map(|(card, &weight)| ClassCard { tally: card.tally.clone(), weight })
+                .collect(),
+        })
+    };
+    let steps = cards.iter().map(|(path, _, _)| path.len()).max().unwrap_or(0);
+    let path = (0..steps)
+        .map(|step| together(cards.iter().map(|(path, best, _)| path.get(step).unwrap_or(best)).collect()))
+        .collect();
+    let rule = together(cards.iter().map(|(_, best, _)| best).collect());
+    Ok(Fitted { rule, path, last: cards.swap_remove(classes.len() - 1).2, evidence: None })
+}
+
+/// In the same proportions, to within a twentieth.
+fn whole_class_weights(weights: &[f64]) -> Vec<i64> {
+    let least = weights.iter().copied().fold(f64::INFINITY, f64::min);
+    let tenths = weights.iter().map(|weight| (10.0 * weight / least).min(1e12).round() as i64).collect_vec();
+    let divisor = tenths.iter().copied().fold(0, num_integer::gcd);
+    tenths.into_iter().map(|weight| weight / divisor).collect()
+}
+
+impl Job<'_> {
+    /// The room for one more neuron.
+    fn reach(&self, hidden: &Hidden) -> Option<Reach<'static>> {
+        let max_terms = self.max_terms.saturating_sub(hidden.terms());
+        (max_terms > 0 && hidden.units.len() < self.settings.max_neurons).then_some(Reach { max_terms, involving: &[] })
+    }
+
+    fn has_room_for_a_pair(&self, reach: Reach) -> bool {
+        self.settings.allows_pairs && reach.max_terms >= 2
+    }
+
+    /// One reported search: the best condition on one column, and any pair that saves more than
+    /// `worthwhile` times what that one saves on a constant.
+    fn search_neuron(
+        &self,
+        weights: &[Weight],
+        scale: Scale,
+        reach: Reach,
+        step: usize,
+        worthwhile: f64,
+    ) -> Result<(Found, Option<Found>), TrainError> {
+        let search = self.growing.search(Scope::Neuron, step, scale, Some(self.settings.step_time_limit));
+        let single = self.finder.best_single(weights, reach);
+        let is_over = !self.has_room_for_a_pair(reach);
+        search.report(Bounds {
+            primal: single.errors,
+            dual: if is_over && self.finder.is_complete() { single.errors } else { 0 },
+        });
+        let default_tolerance = if self.settings.growth == Growth::Refit { NEURON_TOLERANCE } else { 0.0 };
+        let goal = PairGoal {
+            weights,
+            reach,
+            single: &single,
+            least_saving: if self.settings.tolerance.is_none() {
+                least_saving(weights, &single, worthwhile)
+            } else {
+                0
+            },
+            tolerance: scale.tolerance(self.settings.tolerance.unwrap_or(default_tolerance)),
+        };
+        let (pair, ending) = match self.settings.engine {
+            _ if is_over => (None, Ending::Converged),
+            Engine::Auto => self.finder.best_pair(goal, &search),
+            Engine::Milp => self.finder.best_pair_by_milp(goal, self.growing, &search)?,
+        };
+        search.finish(pair.as_ref().unwrap_or(&single).errors, ending);
+        Ok((single, pair))
+    }
+}
+
+fn least_saving(weights: &[Weight], single: &Found, share: f64) -> Weight {
+    let class_weight = |sign: Weight| weights.iter().map(|weight| (weight * sign).max(0)).sum::<Weight>();
+    ((class_weight(1).min(class_weight(-1)) - single.errors) as f64 * share) as Weight
+}
+
+impl<'a> Grown<'a> {
+    /// Starts from the neurons that the card must have, which may be none.
+    fn start(job: &'a Job<'a>, hidden: &Hidden) -> Result<Self, TrainError> {
+        let layer = output::solve(job, hidden, 0, false)?;
+        job.stage.found_model(job.sample.weights.scale.accuracy(layer.card.errors));
+        Ok(Self { job, path: vec![card::build(job, hidden, &layer.card)], best: (hidden.clone(), layer), best_at: 0 })
+    }
+
+    /// Solves the output layer for these neurons, and returns it.
+    fn record(&mut self, hidden: &Hidden, step: usize) -> Result<Layer, TrainError> {
+        let layer = output::solve(self.job, hidden, step, false)?;
+        let (new, old) = (&layer.card, &self.best.1.card);
+        let is_better = match (self.job.settings.objective, self.job.settings.growth) {
+            (Objective::LogLoss, _) => new.loss < old.loss,
+            // Refit only records neurons that pay, so with as few errors they rank the risk better.
+            (Objective::Errors, Growth::Refit) => new.errors <= old.errors || crate::learn::knob("LAST", 0.0) > 0.0,
+            (Objective::Errors, Growth::Paper) => new.errors < old.errors,
+        };
+        self.path.push(card::build(self.job, hidden, new));
+        if is_better {
+            self.job.stage.found_model(self.job.sample.weights.scale.accuracy(new.errors));
+            (self.best, self.best_at) = ((hidden.clone(), layer.clone()), self.path.len() - 1);
+        }
+        Ok(layer)
+    }
+
+    /// The path, the best card and its search. A search that was kept short on the way gets its full time now.
+    fn finish(mut self) -> Result<(Vec<Scorecard>, Scorecard, Searched), TrainError> {
+        let (hidden, mut layer) = self.best;
+        if layer.was_kept_short {
+            layer = output::solve(self.job, &hidden, layer.searched.progress.step, true)
+                .map(|again| if again.card.errors <= layer.card.errors { again } else { layer })?;
+            self.path[self.best_at] = card::build(self.job, &hidden, &layer.card);
+        }
+        if layer.is_constrained && !layer.searched.progress.proven_optimal && self.job.stage.fold.is_none() {
+            let message = "The output layer's dual leaves out `monotone`, `required` and `max_points`. It is a true bound under them too, but the primal, which keeps them, may never meet it.";
+            self.job.stage.run.warn("dual_ignores_constraints", message);
+        }
+        let best = self.path[self.best_at].clone();
+        Ok((self.path, best, layer.searched))
+    }
+}

@@ -1,0 +1,87 @@
+//! The output layer: the fewest errors that the neurons allow, then whole points that make as few.
+
+use itertools::Itertools;
+
+use super::Job;
+use super::hidden::Hidden;
+use super::points::{Card, PointSearch};
+use crate::learn::TrainError;
+use crate::learn::progress::Scope;
+use crate::learn::request::{Engine, Objective};
+use crate::learn::run::{Searched, Translated};
+use crate::separate::{Bounds, Ending, Hyperplane, Monitor, Points, Weight, margin, tree};
+
+/// The work for a layer on the way, some tens of milliseconds. Most are proven well within it.
+const SHORT_EFFORT: usize = 1 << 26;
+/// The default tolerance for the last layer, if that work did not prove it.
+const OUTPUT_TOLERANCE: f64 = 0.001;
+
+#[derive(Clone)]
+pub struct Layer {
+    pub card: Card,
+    pub searched: Searched,
+    pub was_kept_short: bool,
+    /// Whether the points obey limits that the solvers do not know.
+    pub is_constrained: bool,
+}
+
+pub fn solve(job: &Job, hidden: &Hidden, step: usize, is_last: bool) -> Result<Layer, TrainError> {
+    let (settings, scale) = (job.settings, job.sample.weights.scale);
+    let mut weights: Vec<[Weight; 2]> = vec![[0; 2]; hidden.classes.len()];
+    for (&pattern, &weight) in hidden.pattern_of_row.iter().zip(&job.signed_weights) {
+        weights[pattern as usize][usize::from(weight > 0)] += weight;
+    }
+    let bits = |unit: usize| (0..weights.len()).flat_map(|pattern| [hidden.pattern(pattern)[unit]; 2]).collect_vec();
+    let features = (0..hidden.units.len()).map(bits).collect_vec();
+    let points = Points::new(features.iter().map(Vec::as_slice).collect(), weights.as_flattened());
+
+    let search = job.stage.search(Scope::Output, step, scale, Some(settings.step_time_limit));
+    let whole = PointSearch::new(job, hidden, &weights);
+    let likeliest = whole.likeliest();
+    search.report(Bounds { primal: likeliest.errors, dual: points.unavoidable });
+    if settings.objective == Objective::LogLoss {
+        return Ok(Layer {
+            searched: search.finish(likeliest.errors, Ending::Converged),
+            card: likeliest,
+            was_kept_short: false,
+            is_constrained: false,
+        });
+    }
+
+    // An answer that may break a limit is no primal bound.
+    let is_constrained = whole.is_constrained();
+    let monitor =
+        Translated(
+            &search,
+            |bounds: Bounds| if is_constrained { Bounds { primal: likeliest.errors, ..bounds } } else { bounds },
+        );
+    let start = points.adopt(&Hyperplane {
+        coefficients: likeliest.points.iter().map(|&points| points as f64).collect(),
+        threshold: likeliest.cutoff as f64 - 0.5,
+    });
+    let is_short = !is_last && settings.engine == Engine::Auto;
+    let tolerance = scale.tolerance(settings.tolerance.unwrap_or(if is_short { 0.0 } else { OUTPUT_TOLERANCE }));
+    let max_groups = settings.max_output_weights;
+    let outcome = match settings.engine {
+        Engine::Auto => {
+            let settings = tree::Settings {
+                max_groups,
+                tolerance,
+                effort: is_short.then_some(SHORT_EFFORT),
+                seed: job.stage.run.seed,
+            };
+            tree::best_separator(&points, settings, Some(start), &monitor)
+        }
+        Engine::Milp => job.stage.run_milp(&points, max_groups, tolerance, true, Some(start), &monitor)?,
+    };
+    monitor.report(outcome.bounds);
+    let target = outcome.best.errors;
+    let widest = points.hyperplane(&margin::widen(&points, outcome.best, &|| job.stage.run.is_cancelled()));
+    let card = if likeliest.errors <= target || crate::learn::knob("NOEXACT", 0.0) > 0.0 {
+        likeliest
+    } else {
+        whole.as_few_errors(target, &widest.coefficients, likeliest)
+    };
+    let was_kept_short = is_short && outcome.ending == Ending::Stopped;
+    Ok(Layer { searched: search.finish(card.errors, outcome.ending), card, was_kept_short, is_constrained })
+}

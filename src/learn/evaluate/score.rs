@@ -1,0 +1,191 @@
+//! The figures of a model on labelled rows.
+
+use itertools::Itertools;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::TestSet;
+use crate::model::Model;
+use crate::separate::Weight;
+
+/// Each row counts once, except in `weighted_accuracy`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Score {
+    pub rows: usize,
+    pub errors: usize,
+    pub accuracy: f64,
+    /// Wilson's 95% interval.
+    pub accuracy_interval: [f64; 2],
+    /// By row and class weights, if the job has any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub weighted_accuracy: Option<f64>,
+    /// The mean of the classes' recalls.
+    pub balanced_accuracy: f64,
+    /// Of the probabilities, and the mean of each class against the rest. Null if only one class occurs.
+    pub auc: Option<f64>,
+    pub log_loss: f64,
+    /// A row for each true class and a column for each predicted one, in the order of `classes`.
+    pub confusion: Vec<Vec<usize>>,
+    /// The accuracy of always predicting the commonest class of these rows.
+    pub majority_baseline: f64,
+}
+
+/// Counts from which a `Score` follows. Several models may add to them, each on its own rows.
+#[derive(Clone)]
+pub struct Tallied {
+    confusion: Vec<Vec<usize>>,
+    /// For each class, by the bits of its probability: the rows of the other classes, and its own.
+    by_probability: Vec<FxHashMap<u64, [usize; 2]>>,
+    /// The weight that is right, and all the weight.
+    weights: Option<[f64; 2]>,
+}
+
+impl Tallied {
+    pub fn empty(model: &Model) -> Self {
+        let classes = model.classes.len();
+        Self {
+            confusion: vec![vec![0; classes]; classes],
+            by_probability: vec![FxHashMap::default(); classes],
+            weights: None,
+        }
+    }
+
+    pub fn of(model: &Model, test: &TestSet) -> Self {
+        let mut tallied = Self::empty(model);
+        tallied.add(model, test);
+        tallied
+    }
+
+    pub fn add(&mut self, model: &Model, test: &TestSet) {
+        const CHUNK: usize = 1 << 14;
+        let columns = test.columns_for(model);
+        let part = |(chunk, labels): (usize, &[u32])| {
+            let (mut tallied, mut right_weight) = (Self::empty(model), 0);
+            let (mut cells, mut probabilities) = (vec![0.0; columns.len()], vec![0.0; model.classes.len()]);
+            for (row, &label) in (chunk * CHUNK..).zip(labels) {
+                cells.iter_mut().zip(&columns).for_each(|(cell, column)| *cell = column[row]);
+                let predicted = model.predict(&cells, &mut probabilities).class;
+                tallied.confusion[label as usize][predicted] += 1;
+                right_weight += test.weights.filter(|_| predicted == label as usize).map_or(0, |weights| weights[row]);
+                for (class, probability) in probabilities.iter().enumerate() {
+                    tallied.by_probability[class].entry(probability.to_bits()).or_default()
+                        [usize::from(class == label as usize)] += 1;
+                }
+            }
+            (tallied, right_weight)
+        };
+        let parts: Vec<(Self, Weight)> = test.labels.par_chunks(CHUNK).enumerate().map(part).collect();
+        if let Some(weights) = test.weights {
+            // Whole weights have another unit in each fold, so each counts by its rows.
+            let share =
+                parts.iter().map(|(_, right)| right).sum::<Weight>() as f64 / weights.iter().sum::<Weight>() as f64;
+            let [right, all] = self.weights.unwrap_or_default();
+            self.weights = Some([right + share * weights.len() as f64, all + weights.len() as f64]);
+        }
+        for (part, _) in parts {
+            self.confusion
+                .iter_mut()
+                .flatten()
+                .zip(part.confusion.iter().flatten())
+                .for_each(|(sum, rows)| *sum += rows);
+            for (sums, part) in self.by_probability.iter_mut().zip(part.by_probability) {
+                for (probability, rows) in part {
+                    let sum = sums.entry(probability).or_default();
+                    *sum = [sum[0] + rows[0], sum[1] + rows[1]];
+                }
+            }
+        }
+    }
+
+    fn rows(&self) -> usize {
+        self.confusion.iter().flatten().sum()
+    }
+
+    fn right(&self) -> usize {
+        self.confusion.iter().enumerate().map(|(class, predicted)| predicted[class]).sum()
+    }
+
+    pub fn accuracy(&self) -> f64 {
+        self.right() as f64 / self.rows() as f64
+    }
+
+    /// By weight, where the rows have any.
+    pub fn weighted_accuracy(&self) -> f64 {
+        self.weights.map_or_else(|| self.accuracy(), |[right, all]| right / all)
+    }
+
+    /// The class that was predicted for every row, if one was.
+    pub fn only_prediction(&self) -> Option<usize> {
+        (0..self.confusion.len())
+            .filter(|&class| self.confusion.iter().any(|predicted| predicted[class] > 0))
+            .exactly_one()
+            .ok()
+    }
+
+    pub fn score(&self) -> Score {
+        let rows = self.rows() as f64;
+        let sizes = self.confusion.iter().map(|predicted| predicted.iter().sum::<usize>() as f64).collect_vec();
+        let recalls = (0..sizes.len())
+            .filter(|&class| sizes[class] > 0.0)
+            .map(|class| self.confusion[class][class] as f64 / sizes[class]);
+        // Positive doubles rise with their bits.
+        let rising = self
+            .by_probability
+            .iter()
+            .map(|rows| rows.iter().map(|(&bits, &rows)| (bits, rows)).sorted().collect_vec())
+            .collect_vec();
+        let surprise: f64 =
+            rising.iter().flatten().map(|&(bits, rows)| -(rows[1] as f64) * f64::from_bits(bits).ln()).sum();
+        Score {
+            rows: self.rows(),
+            errors: self.rows() - self.right(),
+            accuracy: self.accuracy(),
+            accuracy_interval: wilson(self.accuracy(), rows),
+            weighted_accuracy: self.weights.map(|_| self.weighted_accuracy()),
+            balanced_accuracy: mean(recalls).unwrap_or(0.0),
+            auc: mean(rising.iter().filter_map(|rising| auc(rising.iter().map(|(_, rows)| *rows)))),
+            log_loss: surprise / rows,
+            confusion: self.confusion.clone(),
+            majority_baseline: sizes.iter().copied().fold(0.0, f64::max) / rows,
+        }
+    }
+}
+
+fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {
+    let (sum, count) = values.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
+    (count > 0.0).then_some(sum / count)
+}
+
+fn wilson(share: f64, rows: f64) -> [f64; 2] {
+    const Z: f64 = 1.959_963_984_540_054;
+    let spread = Z * (share * (1.0 - share) / rows + Z * Z / (4.0 * rows * rows)).sqrt();
+    [-spread, spread].map(|side| ((share + Z * Z / (2.0 * rows) + side) / (1.0 + Z * Z / rows)).clamp(0.0, 1.0))
+}
+
+/// From the negative and positive rows at each rising score. A tie counts half.
+fn auc(rising: impl Iterator<Item = [usize; 2]>) -> Option<f64> {
+    let (mut negatives, mut positives, mut wins) = (0.0, 0.0, 0.0);
+    for [negative, positive] in rising.map(|rows| rows.map(|rows| rows as f64)) {
+        wins += positive * (negatives + negative / 2.0);
+        (negatives, positives) = (negatives + negative, positives + positive);
+    }
+    (negatives * positives > 0.0).then(|| wins / (negatives * positives))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn auc_counts_a_tie_as_half() {
+        assert_eq!(auc([[2, 0], [1, 1], [0, 1]].into_iter()), Some(5.5 / 6.0));
+        assert_eq!(auc([[3, 0]].into_iter()), None);
+    }
+
+    #[test]
+    fn wilsons_interval_for_81_of_100() {
+        assert_eq!(wilson(0.81, 100.0).map(|end| (end * 1e4).round()), [7222.0, 8749.0]);
+    }
+}

@@ -1,0 +1,138 @@
+//! The construction: from the bounding box, the most gainful cut of any mixed box, again and again.
+
+use itertools::Itertools;
+
+use super::cut::{Cut, Cutter, Extent};
+use super::space::Space;
+use crate::learn::knob;
+use crate::learn::run::Search;
+use crate::learn::sample::Sample;
+use crate::learn::settings::HypercubeSettings;
+use crate::separate::{Bounds, Ending, Monitor, Weight};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum State {
+    Empty,
+    Homogeneous,
+    Inhomogeneous,
+}
+
+pub struct Cell {
+    pub rows: Vec<usize>,
+    pub extent: Extent,
+    /// The heaviest class. An empty cell takes its parent's.
+    pub class: usize,
+    errors: Weight,
+    /// The cut that it would get next.
+    cut: Option<Cut>,
+    /// Once cut: the number of that cut, and the index of the lower half, which the upper follows.
+    halves: Option<(usize, usize)>,
+}
+
+impl Cell {
+    fn new(cutter: &Cutter, rows: Vec<usize>, extent: Extent, parent_class: usize) -> Self {
+        let mut weights = vec![0; cutter.sample.task.classes.len()];
+        rows.iter().for_each(|&row| weights[cutter.sample.labels[row] as usize] += cutter.sample.weights.whole[row]);
+        let class = (0..weights.len())
+            .rev()
+            .max_by_key(|&class| (weights[class], class == parent_class))
+            .unwrap_or(parent_class);
+        let mut cell = Self {
+            rows,
+            extent,
+            class,
+            errors: weights.iter().sum::<Weight>() - weights[class],
+            cut: None,
+            halves: None,
+        };
+        if cell.state() == State::Inhomogeneous {
+            cell.cut = cutter
+                .best_cut(&cell.rows, &cell.extent)
+                .filter(|cut| cut.gain * cutter.sample.rows() as f64 >= knob("MINGAIN", -1.0));
+        }
+        cell
+    }
+
+    fn state(&self) -> State {
+        match (self.rows.len(), self.errors) {
+            (0, _) => State::Empty,
+            (_, 0) => State::Homogeneous,
+            _ => State::Inhomogeneous,
+        }
+    }
+}
+
+pub struct Cover {
+    cells: Vec<Cell>,
+    pub errors: Weight,
+}
+
+impl Cover {
+    /// The primal labels every box by its majority. The dual supposes that every box that may
+    /// still be cut ends pure.
+    pub fn build(sample: &Sample, space: &Space, settings: &HypercubeSettings, search: &Search) -> (Self, Ending) {
+        let cutter = Cutter { sample, space, settings, monitor: search };
+        let bounding_box = Cell::new(
+            &cutter,
+            (0..sample.rows()).collect(),
+            space.0.iter().map(|dimension| dimension.range).collect(),
+            0,
+        );
+        let mut cover = Self { errors: bounding_box.errors, cells: vec![bounding_box] };
+        loop {
+            // A cut that was not found for lack of time proves nothing.
+            if cover.errors > 0 && search.should_stop() {
+                search.report(Bounds { primal: cover.errors, dual: 0 });
+                return (cover, Ending::Stopped);
+            }
+            let is_full = cover.cuts() + 1 >= settings.max_boxes;
+            let open = cover
+                .cells
+                .iter()
+                .enumerate()
+                .filter_map(|(index, cell)| Some((index, cell.cut.filter(|_| cell.halves.is_none() && !is_full)?)))
+                .collect_vec();
+            search.set_step(cover.cuts());
+            search.report(Bounds {
+                primal: cover.errors,
+                dual: cover.errors - open.iter().map(|&(index, _)| cover.cells[index].errors).sum::<Weight>(),
+            });
+            match open.into_iter().min_by(|a, b| b.1.gain.total_cmp(&a.1.gain)) {
+                Some((index, cut)) => cover.bisect(&cutter, index, cut),
+                None => return (cover, Ending::Converged),
+            }
+        }
+    }
+
+    pub fn cuts(&self) -> usize {
+        self.cells.len() / 2
+    }
+
+    fn bisect(&mut self, cutter: &Cutter, index: usize, cut: Cut) {
+        let parent = &self.cells[index];
+        let (lower, upper) = parent.rows.iter().partition(|&&row| cutter.space.0[cut.axis].values[row] < cut.at);
+        let halves = [(lower, 1), (upper, 0)].map(|(rows, end)| {
+            let mut extent = parent.extent.clone();
+            extent[cut.axis][end] = cut.at;
+            Cell::new(cutter, rows, extent, parent.class)
+        });
+        self.errors += halves[0].errors + halves[1].errors - parent.errors;
+        self.cells[index].halves = Some((self.cuts(), self.cells.len()));
+        self.cells.extend(halves);
+    }
+
+    /// The boxes after so many cuts, by class. A cut that changed no label is undone.
+    pub fn leaves(&self, cuts: usize) -> Vec<&Cell> {
+        let mut leaves = self.leaves_below(0, cuts);
+        leaves.sort_by_key(|cell| (cell.class, std::cmp::Reverse(cell.rows.len())));
+        leaves
+    }
+
+    fn leaves_below(&self, index: usize, cuts: usize) -> Vec<&Cell> {
+        let cell = &self.cells[index];
+        let halves =
+            cell.halves.filter(|(number, _)| *number < cuts).into_iter().flat_map(|(_, lower)| [lower, lower + 1]);
+        let leaves = halves.flat_map(|half| self.leaves_below(half, cuts)).collect_vec();
+        if leaves.iter().all(|leaf| leaf.class == cell.class) { vec![cell] } else { leaves }
+    }
+}

@@ -1,0 +1,132 @@
+//! The best cut of one box, within the article's limits on length and aspect ratio.
+
+use itertools::Itertools;
+use rayon::prelude::*;
+
+use super::space::Space;
+use crate::decimal::roundest_between;
+use crate::learn::sample::Sample;
+use crate::learn::settings::HypercubeSettings;
+use crate::separate::Monitor;
+
+/// A box's ends on every axis. Those of the first box are the training range.
+pub type Extent = Vec<[f64; 2]>;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Cut {
+    pub axis: usize,
+    pub at: f64,
+    /// The fall in weighted Gini impurity.
+    pub gain: f64,
+}
+
+pub struct Cutter<'a> {
+    pub sample: &'a Sample,
+    pub space: &'a Space<'a>,
+    pub settings: &'a HypercubeSettings,
+    pub monitor: &'a dyn Monitor,
+}
+
+impl Cutter<'_> {
+    /// The best Gini cut, with ties to the widest gap.
+    pub fn best_cut(&self, rows: &[usize], extent: &Extent) -> Option<Cut> {
+        let lengths = self.lengths(extent);
+        let along = |axis: usize| {
+            (rows.len() < 1 << 12 || !self.monitor.should_stop())
+                .then(|| self.best_along(axis, rows, self.allowed(axis, extent, &lengths)?))
+                .flatten()
+        };
+        let cuts: Vec<(Cut, f64)> = (0..extent.len()).into_par_iter().filter_map(along).collect();
+        cuts.into_iter()
+            .reduce(|best, other| if is_better(other, best) { other } else { best })
+            .map(|(cut, _)| cut)
+            .or_else(|| self.trim(extent, &lengths))
+    }
+
+    /// Each side as a share of its axis's range. An indicator has no length to speak of.
+    fn lengths(&self, extent: &Extent) -> Vec<Option<f64>> {
+        self.space
+            .0
+            .iter()
+            .zip(extent)
+            .map(|(dimension, [low, high])| (!dimension.is_indicator).then(|| (high - low) / dimension.span()))
+            .collect()
+    }
+
+    /// Where a cut leaves both halves long enough, and neither too thin for its longest side.
+    fn allowed(&self, axis: usize, extent: &Extent, lengths: &[Option<f64>]) -> Option<[f64; 2]> {
+        let Some(length) = lengths[axis] else { return Some(extent[axis]) };
+        let ratio = self.settings.min_aspect_ratio;
+        let others =
+            || lengths.iter().enumerate().filter(|(other, _)| *other != axis).filter_map(|(_, length)| *length);
+        let (thinnest, longest) = if ratio > 0.0 {
+            (others().fold(f64::INFINITY, f64::min), others().fold(0.0, f64::max))
+        } else {
+            (f64::INFINITY, 0.0)
+        };
+        let shortest_half = self.settings.min_length.max(ratio * longest).max(length - thinnest / ratio);
+        let inset = shortest_half * self.space.0[axis].span();
+        (2.0 * shortest_half <= length).then(|| [extent[axis][0] + inset, extent[axis][1] - inset])
+    }
+
+    /// The best cut along an axis, and its gap as a share of the range.
+    fn best_along(&self, axis: usize, rows: &[usize], allowed: [f64; 2]) -> Option<(Cut, f64)> {
+        let (dimension, sample) = (&self.space.0[axis], self.sample);
+        let snap = dimension.grid.snap();
+        let mut sorted = rows
+            .iter()
+            .map(|&row| (snap(dimension.values[row]), sample.labels[row] as usize, sample.weights.whole[row] as f64))
+            .collect_vec();
+        sorted.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        let mut classes = vec![[0.0; 2]; sample.task.classes.len()];
+        sorted.iter().for_each(|&(_, class, weight)| classes[class][1] += weight);
+        let mut sizes = [0.0, classes.iter().map(|sides| sides[1]).sum()];
+        let purity = |classes: &[[f64; 2]], side: usize, size: f64| {
+            classes.iter().map(|sides| sides[side] * sides[side]).sum::<f64>() / size
+        };
+        let (uncut, mut best) = (purity(&classes, 1, sizes[1]), None::<((Cut, f64), [f64; 2])>);
+        for pair in sorted.windows(2) {
+            let ((below, class, weight), above) = (pair[0], pair[1].0);
+            classes[class] = [classes[class][0] + weight, classes[class][1] - weight];
+            sizes = [sizes[0] + weight, sizes[1] - weight];
+            let has_room = below < below.midpoint(above)
+                && below.midpoint(above) < above
+                && below < allowed[1]
+                && above > allowed[0];
+            if has_room {
+                let gain = purity(&classes, 0, sizes[0]) + purity(&classes, 1, sizes[1]) - uncut;
+                let found = (
+                    Cut { axis, at: below.midpoint(above), gain: gain / sample.weights.scale.total as f64 },
+                    (above - below) / dimension.span(),
+                );
+                if best.is_none_or(|(best, _)| is_better(found, best)) {
+                    best = Some((found, [below, above]));
+                }
+            }
+        }
+        let ((cut, gap), [below, above]) = best?;
+        let (low, high) = (below.max(allowed[0]), above.min(allowed[1]));
+        let roundest = roundest_between(low + 0.25 * (high - low), high - 0.25 * (high - low));
+        let is_inside = |at: &f64| below < *at && *at < above && (low..=high).contains(at);
+        let at = dimension.grid.off_the_grid(roundest).into_iter().chain([roundest]).find(is_inside).unwrap_or(cut.at);
+        Some((Cut { at, ..cut }, gap))
+    }
+
+    /// When the aspect ratio forbids every cut between rows, halving the longest side may allow one.
+    /// One half is then empty.
+    fn trim(&self, extent: &Extent, lengths: &[Option<f64>]) -> Option<Cut> {
+        let axis = lengths.iter().position_max_by(|a, b| a.unwrap_or(0.0).total_cmp(&b.unwrap_or(0.0)))?;
+        let is_stretched = lengths.iter().flatten().any(|length| Some(1.5 * length) < lengths[axis]);
+        let [low, high] =
+            self.allowed(axis, extent, lengths).filter(|_| is_stretched && self.settings.min_aspect_ratio > 0.0)?;
+        let at = roundest_between(low + 0.4 * (high - low), high - 0.4 * (high - low));
+        let dimension = &self.space.0[axis];
+        let at = dimension.grid.off_the_grid(at).unwrap_or(at);
+        (!dimension.values.contains(&at) && (low..=high).contains(&at)).then_some(Cut { axis, at, gain: 0.0 })
+    }
+}
+
+/// Gains that differ by no more than rounding are a tie.
+fn is_better((cut, gap): (Cut, f64), (best, best_gap): (Cut, f64)) -> bool {
+    cut.gain > best.gain + 1e-13 || (cut.gain >= best.gain - 1e-13 && gap > best_gap)
+}

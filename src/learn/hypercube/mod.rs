@@ -1,0 +1,68 @@
+//! One-shot hypercube networks: the feature space is cut into boxes until each holds one class.
+
+mod cover;
+mod cut;
+mod projection;
+mod shape;
+mod space;
+
+use super::evaluate::{self, Tallied, TestSet};
+use super::progress::Scope;
+use super::request::Projection;
+use super::run::Stage;
+use super::sample::Sample;
+use super::settings::HypercubeSettings;
+use super::{Fitted, knob};
+use crate::model::Rule;
+use crate::separate::Monitor;
+use cover::Cover;
+use space::Space;
+
+const INNER_FOLDS: usize = 5;
+/// The inner folds are dealt again until they have tested this many rows, since a few give a noisy choice.
+const INNER_ROWS: usize = 600;
+
+pub fn fit(sample: &Sample, settings: &HypercubeSettings, stage: Stage) -> Fitted {
+    let projection = if settings.projection == Projection::Auto {
+        choose_projection(sample, settings, stage.sparing(stage.time_left() / 4))
+    } else {
+        settings.projection
+    };
+    let space = Space::new(sample, projection, &stage);
+    let search = stage.search(Scope::Cover, 0, sample.weights.scale, None);
+    let (cover, ending) = Cover::build(sample, &space, settings, &search);
+    let rule = |cuts| Rule::Boxes(shape::boxes(sample, &space, &cover.leaves(cuts), settings.shape));
+    let is_worth_a_path = !stage.is_silent && !stage.should_stop();
+    let path = (0..if is_worth_a_path { cover.cuts() } else { 0 })
+        .step_by(cover.cuts() / 16 + 1)
+        .take_while(|_| !stage.should_stop())
+        .map(rule)
+        .collect();
+    Fitted { rule: rule(cover.cuts()), path, last: search.finish(cover.errors, ending), evidence: None }
+}
+
+/// The projection that does best in cross-validation. Of equals, none, since it is easiest to read.
+fn choose_projection(sample: &Sample, settings: &HypercubeSettings, stage: Stage) -> Projection {
+    let candidates = [Projection::None, Projection::Lda, Projection::Pca];
+    let mut accuracies = [0.0; 3];
+    let deals = if sample.rows() < INNER_FOLDS { 0 } else { INNER_ROWS.div_ceil(sample.rows()).min(10) as u64 };
+    let folds = (0..deals).flat_map(|deal| evaluate::folds(sample, INNER_FOLDS, stage.run.seed.wrapping_add(deal)));
+    for [training, testing] in folds.take_while(|_| !stage.should_stop()) {
+        let trial = |projection| {
+            let fitted =
+                fit(&training, &HypercubeSettings { projection, ..*settings }, Stage { is_silent: true, ..stage });
+            Tallied::of(&training.model(fitted.rule), &TestSet::of(&testing)).weighted_accuracy()
+        };
+        let found = candidates.map(trial);
+        if !stage.should_stop() {
+            accuracies = std::array::from_fn(|index| accuracies[index] + found[index]);
+        }
+    }
+    accuracies[1] += knob("LDABIAS", 0.0) * (deals as usize * INNER_FOLDS) as f64;
+    accuracies[2] -= knob("PCABIAS", 0.0) * (deals as usize * INNER_FOLDS) as f64;
+    candidates
+        .into_iter()
+        .zip(accuracies)
+        .min_by(|a, b| b.1.total_cmp(&a.1))
+        .map_or(Projection::None, |(projection, _)| projection)
+}

@@ -1,0 +1,80 @@
+//! The axes that boxes are cut along, with every row's place on each.
+
+use std::borrow::Cow;
+
+use itertools::Itertools;
+use rayon::prelude::*;
+
+use super::projection;
+use crate::decimal;
+use crate::learn::plain::Grid;
+use crate::learn::request::Projection;
+use crate::learn::sample::{InputColumn, Sample};
+use crate::model::WeightedInput;
+use crate::separate::Monitor;
+
+/// Rarer levels of a category get no axis of their own.
+const MOST_LEVELS: usize = 32;
+
+pub struct Dimension<'a> {
+    pub terms: Vec<WeightedInput>,
+    pub values: Cow<'a, [f64]>,
+    pub range: [f64; 2],
+    pub grid: Grid,
+    pub is_indicator: bool,
+}
+
+pub struct Space<'a>(pub Vec<Dimension<'a>>);
+
+impl<'a> Space<'a> {
+    pub fn new(sample: &'a Sample, projection: Projection, monitor: &dyn Monitor) -> Self {
+        let inputs: Vec<InputColumn> = (0..sample.columns.len())
+            .into_par_iter()
+            .flat_map_iter(|feature| sample.inputs(feature, MOST_LEVELS))
+            .collect();
+        let places: Vec<_> = inputs.par_iter().map(|input| decimal::places(input.values.iter().copied())).collect();
+        let formulas = match projection {
+            Projection::Pca | Projection::Lda if !monitor.should_stop() => {
+                projection::formulas(sample, &inputs, projection)
+            }
+            _ => Vec::new(),
+        };
+        if formulas.is_empty() {
+            let plain = |(input, places): (InputColumn<'a>, _)| {
+                Dimension::new(
+                    vec![WeightedInput { input: input.input, coefficient: 1.0 }],
+                    input.values,
+                    Grid::of([(1.0, places)]),
+                )
+            };
+            return Self(inputs.into_iter().zip(places).map(plain).collect());
+        }
+        let projected = |formula: Vec<(usize, f64)>| {
+            let sum = |row: usize| {
+                formula.iter().fold(0.0, |sum, &(input, coefficient)| sum + coefficient * inputs[input].values[row])
+            };
+            let terms = formula
+                .iter()
+                .map(|&(input, coefficient)| WeightedInput { input: inputs[input].input, coefficient })
+                .collect();
+            Dimension::new(
+                terms,
+                (0..sample.rows()).map(sum).collect(),
+                Grid::of(formula.iter().map(|&(input, coefficient)| (coefficient, places[input]))),
+            )
+        };
+        Self(formulas.into_iter().map(projected).filter(|dimension| dimension.span() > 0.0).collect())
+    }
+}
+
+impl<'a> Dimension<'a> {
+    fn new(terms: Vec<WeightedInput>, values: Cow<'a, [f64]>, grid: Grid) -> Self {
+        let range = values.iter().copied().minmax().into_option().unwrap_or_default().into();
+        let is_indicator = matches!(terms[..], [WeightedInput { input, coefficient: 1.0 }] if input.is_indicator());
+        Self { terms, values, range, grid, is_indicator }
+    }
+
+    pub fn span(&self) -> f64 {
+        self.range[1] - self.range[0]
+    }
+}

@@ -1,0 +1,209 @@
+//! One separator with the fewest weighted training errors.
+
+use std::time::Duration;
+
+use itertools::Itertools;
+use rayon::prelude::*;
+
+use super::cpnet::one_condition_card;
+use super::neuron::{Finder, Found, PairGoal, Reach};
+use super::plain::Split;
+use super::progress::Scope;
+use super::request::Engine;
+use super::risk::Count;
+use super::run::{Search, Stage, Translated};
+use super::sample::{InputColumn, Sample};
+use super::settings::HyperplaneSettings;
+use super::{Fitted, TrainError, evidence};
+use crate::decimal;
+use crate::model::{Condition, Linear, Rule, WeightedInput};
+use crate::separate::{Bounds, Ending, Hyperplane, Monitor, Points, Separator, Weight, margin, tree};
+
+/// Time past the deadline for making the answer plain, and again for its evidence.
+const GRACE: Duration = Duration::from_millis(150);
+
+struct Problem<'a> {
+    sample: &'a Sample,
+    class: usize,
+    weights: Vec<Weight>,
+    tolerance: Weight,
+    stage: Stage<'a>,
+    search: Search<'a>,
+}
+
+pub fn fit(sample: &Sample, settings: &HyperplaneSettings, stage: Stage) -> Result<Fitted, TrainError> {
+    let (class, scale) = (sample.task.positive.unwrap_or(1), sample.weights.scale);
+    let search = stage.search(Scope::Hyperplane, 1, scale, None);
+    let problem = Problem {
+        sample,
+        class,
+        weights: sample.signed_weights(class),
+        tolerance: scale.tolerance(settings.tolerance),
+        stage,
+        search,
+    };
+    let max_features = settings.max_features.unwrap_or(usize::MAX).min(sample.columns.len());
+    // With two plain numbers the two kinds of rule are the same, and the search for pairs is quicker.
+    let is_plain_pair = sample.columns.len() <= 2
+        && sample.columns.iter().all(|column| column.field.is_number() && !column.has_missing());
+    let (rule, predictions, ending) =
+        if settings.is_one_condition() || (is_plain_pair && settings.engine == Engine::Auto) {
+            problem.one_condition(max_features)
+        } else {
+            problem.general(max_features, settings.engine)?
+        };
+
+    let wrong_rows = predictions
+        .iter()
+        .zip(&problem.weights)
+        .positions(|(&is_positive, &weight)| is_positive != (weight > 0))
+        .collect_vec();
+    let last = problem.search.finish(wrong_rows.iter().map(|&row| problem.weights[row].abs()).sum(), ending);
+    let evidence = stage.fold.is_none().then(|| {
+        let model = sample.model(rule.clone());
+        let is_used =
+            |&feature: &usize| model.features.iter().any(|used| used.field.name == sample.columns[feature].field.name);
+        let features = (0..sample.columns.len())
+            .filter(|feature| max_features == sample.columns.len() || model.features.is_empty() || is_used(feature));
+        evidence::gather(sample, class, &wrong_rows, &features.collect_vec(), &stage.with_grace(GRACE))
+    });
+    Ok(Fitted { path: Vec::new(), rule, last, evidence })
+}
+
+impl Problem<'_> {
+    fn best_condition(&self, finder: &Finder, max_features: usize, monitor: &dyn Monitor) -> (Found, Ending) {
+        let reach = Reach { max_terms: usize::MAX, involving: &[] };
+        let single = finder.best_single(&self.weights, reach);
+        if max_features == 1 {
+            monitor
+                .report(Bounds { primal: single.errors, dual: if finder.is_complete() { single.errors } else { 0 } });
+            return (single, Ending::Converged);
+        }
+        let (pair, ending) = finder.best_pair(
+            PairGoal { weights: &self.weights, reach, single: &single, least_saving: 0, tolerance: self.tolerance },
+            monitor,
+        );
+        (pair.unwrap_or(single), ending)
+    }
+
+    /// The rule, whether it predicts the positive class for each row, and why the search ended.
+    fn one_condition(&self, max_features: usize) -> (Rule, Vec<bool>, Ending) {
+        let finder = Finder::new(self.sample, &[], &|| self.search.should_stop());
+        let (found, ending) = self.best_condition(&finder, max_features, &self.search);
+        let majority = self.weights.iter().sum::<Weight>() > 0;
+        let predictions = match &found.neuron {
+            Some(neuron) => {
+                self.sample.where_holds(&neuron.condition).into_iter().map(|holds| holds != neuron.is_negated).collect()
+            }
+            None => vec![majority; self.sample.rows()],
+        };
+        (Rule::Scorecard(one_condition_card(&finder, self.class, found.neuron.as_ref(), majority)), predictions, ending)
+    }
+
+    fn general(&self, max_groups: usize, engine: Engine) -> Result<(Rule, Vec<bool>, Ending), TrainError> {
+        let by_column: Vec<_> = (0..self.sample.columns.len())
+            .into_par_iter()
+            .map(|feature| self.sample.inputs(feature, usize::MAX))
+            .collect();
+        let groups = by_column
+            .iter()
+            .filter(|inputs| !inputs.is_empty())
+            .scan(0, |end, inputs| Some(std::mem::replace(end, *end + inputs.len())..*end))
+            .collect();
+        let inputs = by_column.into_iter().flatten().collect_vec();
+        let points = Points::new(inputs.iter().map(|input| &input.values[..]).collect(), &self.weights).grouped(groups);
+        let outcome = match engine {
+            Engine::Milp => self.stage.run_milp(&points, max_groups, self.tolerance, true, None, &self.search)?,
+            Engine::Auto => {
+                let known = (max_groups < self.sample.columns.len())
+                    .then(|| self.best_pair_as_start(&inputs, &points))
+                    .flatten();
+                tree::best_separator(
+                    &points,
+                    tree::Settings { max_groups, tolerance: self.tolerance, effort: None, seed: self.stage.run.seed },
+                    known,
+                    &self.search,
+                )
+            }
+        };
+        self.search.report(outcome.bounds);
+        let finishing = self.stage.with_grace(GRACE);
+        let plane = points.hyperplane(&margin::widen(&points, outcome.best, &|| finishing.should_stop()));
+        drop(points);
+        let (rule, predictions) = self.printed(&inputs, &plane, &|| finishing.should_stop());
+        Ok((rule, predictions, outcome.ending))
+    }
+
+    /// A search over subsets of the columns is slow to find what the search for pairs finds at once.
+    fn best_pair_as_start(&self, inputs: &[InputColumn], points: &Points) -> Option<Separator> {
+        if self.sample.rows() * self.sample.columns.len().pow(2) > 1 << 24 {
+            return None;
+        }
+        let quiet = Translated(&self.stage, |bounds| bounds);
+        let found = self.best_condition(&Finder::new(self.sample, &[], &|| false), 2, &quiet).0;
+        let Condition::Threshold { terms, comparison, threshold, .. } = found.neuron?.condition else { return None };
+        let sign = if comparison == crate::model::Comparison::AtLeast { 1.0 } else { -1.0 };
+        let coefficient = |input: &InputColumn| {
+            terms
+                .iter()
+                .find(|term| term.feature == input.input.feature() && !input.input.is_indicator())
+                .map_or(0.0, |term| sign * term.coefficient)
+        };
+        // A whole threshold can equal a sum, and a solver's hyperplane must clear every point.
+        let threshold = sign * (threshold - 1e-9 * (threshold.abs() + 1e-9));
+        Some(points.adopt(&Hyperplane { coefficients: inputs.iter().map(coefficient).collect(), threshold }))
+    }
+
+    /// The simplest rule that gets the same rows right, and its predictions.
+    fn printed(&self, inputs: &[InputColumn], plane: &Hyperplane, should_stop: &dyn Fn() -> bool) -> (Rule, Vec<bool>) {
+        let (used, found): (Vec<&InputColumn>, Vec<f64>) = inputs
+            .iter()
+            .zip(plane.coefficients.iter().copied())
+            .filter(|(_, coefficient)| *coefficient != 0.0)
+            .unzip();
+        let columns = used.iter().map(|input| &input.values[..]).collect_vec();
+        let predict = |coefficients: &[f64], threshold: f64| -> Vec<bool> {
+            let sum = |row: usize| {
+                coefficients
+                    .iter()
+                    .zip(&columns)
+                    .fold(0.0, |sum, (coefficient, column)| sum + coefficient * column[row])
+            };
+            (0..self.sample.rows()).into_par_iter().with_min_len(4096).map(|row| sum(row) >= threshold).collect()
+        };
+        let predictions = predict(&found, plane.threshold);
+        if let Ok(&always) = predictions.iter().all_equal_value() {
+            let finder = Finder::new(self.sample, &[], &|| true);
+            return (Rule::Scorecard(one_condition_card(&finder, self.class, None, always)), predictions);
+        }
+        let sides = predictions
+            .iter()
+            .zip(&self.weights)
+            .map(|(&is_positive, &weight)| (is_positive == (weight > 0)).then_some(is_positive))
+            .collect_vec();
+        let places = columns.par_iter().map(|column| decimal::places(column.iter().copied())).collect();
+        let (coefficients, threshold) =
+            Split::new(&columns, places, &sides).simplest(&found, should_stop).unwrap_or((found, plane.threshold));
+
+        let predictions = predict(&coefficients, threshold);
+        let mut counts = [Count::default(); 2];
+        predictions
+            .iter()
+            .enumerate()
+            .for_each(|(row, &is_positive)| counts[usize::from(is_positive)].add_row(self.sample, row, self.class));
+        let terms = used
+            .iter()
+            .zip(coefficients)
+            .filter(|(_, coefficient)| *coefficient != 0.0)
+            .map(|(input, coefficient)| WeightedInput { input: input.input, coefficient });
+        (
+            Rule::Linear(Linear {
+                terms: terms.collect(),
+                threshold,
+                risk_below: counts[0].risk(),
+                risk_above: counts[1].risk(),
+            }),
+            predictions,
+        )
+    }
+}

@@ -1,0 +1,131 @@
+//! The target column as classes.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+
+use crate::notice::{Refusal, Warning, listed, quoted};
+use crate::table::Column;
+
+const MOST_CLASSES: usize = 100;
+
+pub struct Labels {
+    pub classes: Vec<String>,
+    /// Each row's class. A row without a target has none.
+    pub of_row: Vec<Option<u32>>,
+    pub warning: Option<Warning>,
+}
+
+/// What two spellings of one label have in common.
+fn key(label: &str) -> String {
+    let label = label.trim();
+    let is_code = label.len() > 1
+        && label.bytes().all(|byte| byte.is_ascii_digit())
+        && (label.starts_with('0') || label.len() > 15);
+    match label.parse::<f64>() {
+        Ok(number) if number.is_finite() && !is_code => (number + 0.0).to_string(),
+        _ => label.to_lowercase(),
+    }
+}
+
+/// The class that a user's label names, however its case or digits are written.
+pub fn class_of(classes: &[String], label: &str) -> Option<usize> {
+    classes.iter().position(|class| key(class) == key(label))
+}
+
+pub fn named_class(classes: &[String], label: &str, field: &str) -> Result<usize, Refusal> {
+    class_of(classes, label)
+        .ok_or_else(|| Refusal::unknown("unknown_class", field, label, "classes", classes.iter().map(String::as_str)))
+}
+
+impl Labels {
+    /// Only the rows that `counts` make a class.
+    pub fn read(target: &Column, counts: impl Fn(usize) -> bool) -> Result<Self, Refusal> {
+        let name = quoted(&target.field.name);
+        let is_used = |&(row, value): &(usize, &f64)| !value.is_nan() && counts(row);
+        let rows_by_value = target.values.iter().enumerate().filter(is_used).map(|(_, value)| value.to_bits()).counts();
+        let too_many = |count: usize| {
+            let detail = format!(
+                "target: {name} has {count} different values, and a classifier takes at most {MOST_CLASSES}. Pick the column of outcomes, or group these values into a few classes."
+            );
+            Refusal::new("too_many_classes", detail)
+        };
+        if rows_by_value.len() > 8 * MOST_CLASSES {
+            return Err(too_many(rows_by_value.len()));
+        }
+        let mut spellings: BTreeMap<String, Vec<(usize, String, u64)>> = BTreeMap::new();
+        for (&bits, &rows) in &rows_by_value {
+            let label = target.field.spell(f64::from_bits(bits));
+            spellings.entry(key(&label)).or_default().push((rows, label, bits));
+        }
+        // The commonest spelling names the class, and numbers go in their own order.
+        let mut groups = spellings
+            .into_values()
+            .map(|group| group.into_iter().sorted_by(|a, b| b.0.cmp(&a.0).then(a.1.cmp(&b.1))).collect_vec())
+            .collect_vec();
+        if target.field.is_number() {
+            groups.sort_by(|a, b| f64::from_bits(a[0].2).total_cmp(&f64::from_bits(b[0].2)));
+        }
+        let classes = groups.iter().map(|group| group[0].1.clone()).collect_vec();
+        match &classes[..] {
+            [] => {
+                return Err(Refusal::new("one_class", format!("target: {name} has no value in any row that counts.")));
+            }
+            [only] => {
+                return Err(Refusal::new(
+                    "one_class",
+                    format!("target: {name} has only one class, {}. Add rows of another.", quoted(only)),
+                ));
+            }
+            many if many.len() > MOST_CLASSES => return Err(too_many(many.len())),
+            _ => {}
+        }
+        let class_by_value: rustc_hash::FxHashMap<u64, u32> = groups
+            .iter()
+            .zip(0..)
+            .flat_map(|(group, class)| group.iter().map(move |spelling| (spelling.2, class)))
+            .collect();
+        let of_row = target
+            .values
+            .iter()
+            .enumerate()
+            .map(|cell| is_used(&cell).then(|| class_by_value[&cell.1.to_bits()]))
+            .collect();
+
+        let merged = groups.iter().filter(|group| group.len() > 1).flatten().map(|spelling| spelling.1.as_str());
+        let merged =
+            merged
+                .chain(
+                    target.field.spellings.iter().map(String::as_str).filter(|text| {
+                        target.field.spellings.iter().filter(|other| key(other) == key(text)).count() > 1
+                    }),
+                )
+                .collect_vec();
+        let warning = (!merged.is_empty()).then(|| {
+            Warning::new(
+                "merged_labels",
+                format!(
+                    "Labels that differ only in case or in how a number is written count as one class: {}.",
+                    listed(merged)
+                ),
+            )
+        });
+        Ok(Self { classes, of_row, warning })
+    }
+
+    pub fn rows_by_class(&self) -> Vec<usize> {
+        let mut rows = vec![0; self.classes.len()];
+        self.of_row.iter().flatten().for_each(|&class| rows[class as usize] += 1);
+        rows
+    }
+
+    /// Of two classes: the one that says yes, else the greater number, else the rarer.
+    pub fn usual_positive(&self) -> usize {
+        let says = |words: &[&str]| self.classes.iter().position(|class| words.contains(&key(class).as_str()));
+        let are_numbers = self.classes.iter().all(|class| class.parse::<f64>().is_ok());
+        let rows = self.rows_by_class();
+        says(&["true", "yes", "y", "positive", "pos"])
+            .or_else(|| says(&["false", "no", "negative", "neg"]).map(|negative| 1 - negative))
+            .unwrap_or(usize::from(are_numbers || rows[1] <= rows[0]))
+    }
+}

@@ -1,0 +1,153 @@
+//! A table and a request to a model, with the evidence that a user needs to trust it.
+
+mod cpnet;
+mod evaluate;
+mod evidence;
+mod hypercube;
+mod hyperplane;
+mod labels;
+mod neuron;
+mod plain;
+mod plan;
+mod progress;
+mod request;
+mod risk;
+mod run;
+mod sample;
+mod settings;
+mod weights;
+
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+pub use evaluate::{Evaluated, Score, Size, TestSet};
+pub use evidence::Evidence;
+pub use plan::{Plan, Roles, column_named};
+pub use progress::{Observer, Progress, StopReason};
+pub use request::{Algorithm, Request};
+pub use run::Environment;
+
+use crate::model::{Model, Rule};
+use crate::notice::{Warning, quoted};
+use crate::separate::milp::CbcError;
+use crate::table::Column;
+use evaluate::{Method, Tallied};
+use plan::Evaluation;
+use run::{Run, Searched, Stage};
+use sample::Sample;
+use settings::Learner;
+
+pub fn knob(name: &'static str, default: f64) -> f64 {
+    static KNOBS: std::sync::LazyLock<Vec<(String, f64)>> = std::sync::LazyLock::new(|| {
+        std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_owned(), v.parse().ok()?))).collect()
+    });
+    KNOBS.iter().find(|(k, _)| k == name).map_or(default, |(_, v)| *v)
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum TrainError {
+    #[error(transparent)]
+    Cbc(#[from] CbcError),
+    #[error("The required column {0} has only one value in the training rows, so no condition can use it.")]
+    RequiredIsConstant(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Metrics {
+    /// On the training rows. These figures flatter the model.
+    pub train: Score,
+    /// On rows that the model had not seen, if the job asked for that.
+    pub evaluation: Option<Evaluated>,
+    /// The models on the way, by rising size.
+    pub by_size: Vec<Size>,
+}
+
+pub struct Trained {
+    pub model: Model,
+    pub metrics: Metrics,
+    pub evidence: Option<Evidence>,
+    /// The last search behind the model.
+    pub progress: Progress,
+    pub stop_reason: StopReason,
+    pub warnings: Vec<Warning>,
+}
+
+/// What a learner returns. Its rules refer to the sample's columns.
+struct Fitted {
+    rule: Rule,
+    /// The rules on the way, in the order found.
+    path: Vec<Rule>,
+    last: Searched,
+    evidence: Option<Evidence>,
+}
+
+impl Learner {
+    fn fit(&self, sample: &Sample, stage: Stage) -> Result<Fitted, TrainError> {
+        match self {
+            Self::CpNet(settings) => cpnet::fit(sample, settings, stage),
+            Self::Hyperplane(settings) => hyperplane::fit(sample, settings, stage),
+            Self::Hypercube(settings) => Ok(hypercube::fit(sample, settings, stage)),
+        }
+    }
+}
+
+/// `features` are the columns that the plan's roles name. A run that is stopped still returns its best model.
+pub fn train(
+    plan: &Plan,
+    features: Vec<Column>,
+    test: Option<&TestSet>,
+    environment: Environment,
+) -> Result<Trained, TrainError> {
+    let run = Run::new(environment, plan.seed);
+    let stage = run.stage(plan.time_limit);
+    let (mut sample, mut held_out) = (plan.sample(features), None);
+    if let Evaluation::Holdout(share) = plan.evaluation {
+        let [training, testing] = evaluate::split_off(&sample, share, plan.seed);
+        (sample, held_out) = (training, Some(testing));
+    }
+    let fits = if let Evaluation::Folds(folds) = plan.evaluation { folds + 1 } else { 1 };
+    let fitted = plan.learner.fit(&sample, stage.share(fits).sparing(evaluate::time_to_score(&sample)))?;
+    let model = sample.model(fitted.rule.clone());
+    let models = evaluate::by_size(&sample, fitted.path, &model);
+
+    let on = |test: &TestSet| models.iter().map(|model| Tallied::of(model, test)).collect_vec();
+    let chosen = models.iter().position(|other| *other == model).unwrap_or(0);
+    let training = on(&TestSet::of(&sample));
+    let unseen = match (plan.evaluation, &held_out, test) {
+        (Evaluation::Folds(folds), _, _) => {
+            evaluate::cross_validate(&sample, &plan.learner, folds, &models, chosen, stage)?
+                .map(|tallies| (Method::Folds, tallies))
+        }
+        (_, Some(held_out), _) => Some((Method::Holdout, on(&TestSet::of(held_out)))),
+        (_, _, test) => test.map(|test| (Method::Dataset, on(test))),
+    };
+    let size = |(index, model): (usize, &Model)| Size {
+        terms: model.rule.terms(),
+        train_accuracy: training[index].accuracy(),
+        evaluation_accuracy: unseen.as_ref().map(|(_, tallies)| tallies[index].accuracy()),
+        chosen: index == chosen,
+    };
+    let metrics = Metrics {
+        train: training[chosen].score(),
+        evaluation: unseen
+            .as_ref()
+            .map(|(method, tallies)| Evaluated { method: *method, score: tallies[chosen].score() }),
+        by_size: models.iter().enumerate().map(size).collect(),
+    };
+
+    if let Some(class) = training[chosen].only_prediction() {
+        let message = format!(
+            "The model predicts {} for every training row: nothing found beats that by more than chance. For a rare class, try `class_weights`.",
+            quoted(&model.classes[class])
+        );
+        run.warn("constant_model", message);
+    }
+    if let Some(message) = evaluate::leak(&sample) {
+        run.warn("possible_leak", message);
+    }
+    let accuracy = metrics.train.weighted_accuracy.unwrap_or(metrics.train.accuracy);
+    let (progress, stop_reason, warnings) = run.close(&fitted.last, accuracy);
+    let warnings = plan.warnings.iter().cloned().chain(warnings).collect();
+    Ok(Trained { model, metrics, evidence: fitted.evidence, progress, stop_reason, warnings })
+}

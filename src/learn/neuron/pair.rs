@@ -1,0 +1,120 @@
+//! The search over pairs of numbers, by either engine, and its answer as a printable condition.
+
+use itertools::Itertools;
+
+use super::{Finder, Found, Neuron, Reach};
+use crate::learn::plain::Split;
+use crate::learn::request::Direction;
+use crate::learn::run::{Stage, Translated};
+use crate::model::{Comparison, Condition, Input, Term};
+use crate::separate::milp::CbcError;
+use crate::separate::plane::{self, Pair, QUADRANTS};
+use crate::separate::{Bounds, Ending, Monitor, Points, Weight};
+
+#[derive(Clone, Copy)]
+pub struct PairGoal<'a> {
+    pub weights: &'a [Weight],
+    pub reach: Reach<'a>,
+    /// The best answer on one column.
+    pub single: &'a Found,
+    /// Pairs that save no more than this on `single` are not looked for.
+    pub least_saving: Weight,
+    pub tolerance: Weight,
+}
+
+impl Finder<'_> {
+    /// The pair that beats the goal's single, if there is one. The bounds cover both kinds.
+    pub fn best_pair(&self, goal: PairGoal, monitor: &dyn Monitor) -> (Option<Found>, Ending) {
+        let allowed = |axes: [usize; 2]| {
+            let features = axes.map(|axis| self.axis_features[axis]);
+            let keeps = |feature, sign: f64| {
+                self.direction(feature).is_none_or(|direction| (direction == Direction::Increasing) == (sign > 0.0))
+            };
+            QUADRANTS.map(|signs| {
+                goal.reach.admits(&features) && keeps(features[0], signs[0]) && keeps(features[1], signs[1])
+            })
+        };
+        let to_beat = (goal.single.errors - goal.least_saving).max(0);
+        let is_complete = self.is_complete();
+        let real = |bounds: Bounds| Bounds {
+            primal: if bounds.primal < to_beat { bounds.primal } else { goal.single.errors },
+            dual: if is_complete { bounds.dual } else { 0 },
+        };
+        let outcome =
+            plane::best_pair(&self.axes, &allowed, goal.weights, to_beat, goal.tolerance, &Translated(monitor, real));
+        monitor.report(real(outcome.bounds));
+        (outcome.best.and_then(|pair| self.printable(&pair, goal)), outcome.ending)
+    }
+
+    /// As `best_pair`, by the paper's primal with two non-zero weights.
+    pub fn best_pair_by_milp(
+        &self,
+        goal: PairGoal,
+        stage: Stage,
+        monitor: &dyn Monitor,
+    ) -> Result<(Option<Found>, Ending), CbcError> {
+        let inputs = self.axis_features.iter().flat_map(|&feature| self.sample.inputs(feature, 0));
+        let inputs = inputs.filter(|input| matches!(input.input, Input::Number { .. })).collect_vec();
+        if inputs.len() < 2 {
+            return Ok((None, Ending::Converged));
+        }
+        // The models know no missing values. They then only propose a pair, and their bounds do not hold.
+        let are_true = self.is_complete() && !self.axis_features.iter().any(|&feature| self.has_missing[feature]);
+        let real = |bounds: Bounds| match are_true {
+            true => Bounds { primal: bounds.primal.min(goal.single.errors), dual: bounds.dual.min(goal.single.errors) },
+            false => Bounds { primal: goal.single.errors, dual: 0 },
+        };
+        let points = Points::new(inputs.iter().map(|input| &input.values[..]).collect(), goal.weights);
+        let outcome = stage.run_milp(&points, 2, goal.tolerance, false, None, &Translated(monitor, real))?;
+        let plane = points.hyperplane(&outcome.best);
+        let used = inputs.iter().zip(plane.coefficients).filter(|(_, coefficient)| *coefficient != 0.0);
+        let Some([(x, a), (y, b)]) =
+            used.map(|(input, coefficient)| (input.input.feature(), coefficient)).collect_array()
+        else {
+            return Ok((None, outcome.ending));
+        };
+        let lacks =
+            |row: &usize| self.sample.columns[x].values[*row].is_nan() || self.sample.columns[y].values[*row].is_nan();
+        let missing_fires = (0..self.sample.rows()).filter(lacks).map(|row| goal.weights[row]).sum::<Weight>() > 0;
+        let axes = [x, y].map(|feature| self.axis_features.partition_point(|&other| other < feature));
+        Ok((
+            self.printable(&Pair { axes, coefficients: [a, b], threshold: plane.threshold, missing_fires }, goal),
+            outcome.ending,
+        ))
+    }
+
+    /// The simplest condition with the same split, recounted. `None` if it does not beat the single.
+    fn printable(&self, pair: &Pair, goal: PairGoal) -> Option<Found> {
+        let features = pair.axes.map(|axis| self.axis_features[axis]);
+        let columns = features.map(|feature| &self.sample.columns[feature].values[..]);
+        // The first coefficient prints positive, so the comparison may turn.
+        let turn = if pair.coefficients[0].is_sign_negative() { -1.0 } else { 1.0 };
+        let side = |(x, y): (&f64, &f64)| {
+            Some(pair.coefficients[0] * x + pair.coefficients[1] * y)
+                .filter(|sum| !sum.is_nan())
+                .map(|sum| (sum >= pair.threshold) == (turn > 0.0))
+        };
+        let sides = columns[0].iter().zip(columns[1]).map(side).collect_vec();
+        let places = features.map(|feature| self.places[feature]).to_vec();
+        let (coefficients, threshold) = Split::new(&columns, places, &sides)
+            .simplest_pair(pair.coefficients.map(|coefficient| coefficient * turn))?;
+        let condition = Condition::Threshold {
+            terms: features
+                .into_iter()
+                .zip(coefficients)
+                .map(|(feature, coefficient)| Term { feature, coefficient })
+                .collect(),
+            comparison: if turn > 0.0 { Comparison::AtLeast } else { Comparison::Below },
+            threshold,
+            or_missing: pair.missing_fires,
+        };
+        let wrong = self
+            .sample
+            .where_holds(&condition)
+            .into_iter()
+            .zip(goal.weights)
+            .filter(|&(holds, &weight)| holds != (weight > 0));
+        let errors = wrong.map(|(_, weight)| weight.abs()).sum();
+        (errors < goal.single.errors).then_some(Found { neuron: Some(Neuron { condition, is_negated: false }), errors })
+    }
+}

@@ -1,0 +1,205 @@
+//! The simplest numbers that split the training rows as a solver's hyperplane does.
+
+use itertools::Itertools;
+
+use crate::decimal::{self, Decimal, compose, neighbours, round_to_digits, roundest_between};
+
+/// The values that a sum of columns can take.
+#[derive(Clone, Copy, Debug)]
+pub struct Grid {
+    /// They are all multiples of ten to this power, if it is known.
+    exponent: Option<i32>,
+    /// Whether f64 rounds the sum, so that it may miss a threshold that it meets on paper.
+    is_rounded: bool,
+}
+
+impl Grid {
+    /// From each term's coefficient, and its column's decimal places.
+    pub fn of(terms: impl IntoIterator<Item = (f64, Option<i32>)>) -> Self {
+        let terms = terms
+            .into_iter()
+            .filter(|(coefficient, _)| *coefficient != 0.0)
+            .map(|(coefficient, places)| (Decimal::of(coefficient), places))
+            .collect_vec();
+        let exponent = terms
+            .iter()
+            .map(|(coefficient, places)| places.map(|places| coefficient.exponent - places))
+            .min()
+            .flatten();
+        let is_whole = terms.iter().all(|(coefficient, places)| coefficient.exponent >= 0 && *places == Some(0));
+        let is_bare = matches!(terms[..], [(Decimal { digits: 1 | -1, exponent: 0 }, _)]);
+        Self { exponent, is_rounded: !is_whole && !is_bare }
+    }
+
+    /// A sum without the noise of its rounding, so that sums which are equal on paper are equal.
+    pub fn snap(self) -> impl Fn(f64) -> f64 {
+        let power = self
+            .exponent
+            .filter(|exponent| self.is_rounded && *exponent > -22)
+            .map(|exponent| compose(1, -exponent.min(0)));
+        move |sum| {
+            power
+                .filter(|power| (sum * power).abs() < 1e13)
+                .map_or(sum, |power| decimal::nearest_whole(sum * power) / power)
+        }
+    }
+
+    /// A round threshold that `above` meets and `below` does not, well inside the gap.
+    pub fn threshold(self, below: f64, above: f64) -> f64 {
+        let inset = 0.2 * (above - below);
+        if !self.is_rounded && self.exponent.is_some_and(|exponent| exponent >= 0) {
+            let (low, high) = ((below + inset).ceil().max(below + 1.0), (above - inset).ceil());
+            return roundest_between(low, high.max(low)).ceil().min(above);
+        }
+        let roundest = roundest_between(below + inset, above - inset);
+        let threshold = if roundest > below { roundest } else { above };
+        self.off_the_grid(threshold).filter(|nudged| *nudged > below).unwrap_or(threshold)
+    }
+
+    /// Half a step lower, if a rounded sum could equal the threshold on paper.
+    pub fn off_the_grid(self, threshold: f64) -> Option<f64> {
+        let (step, Decimal { digits, exponent }) = (self.exponent.filter(|_| self.is_rounded)?, Decimal::of(threshold));
+        let shift = if digits == 0 { 0 } else { u32::try_from(exponent - step).ok()? };
+        let steps = digits.checked_mul(10_i64.checked_pow(shift)?).filter(|steps| steps.abs() < 10_i64.pow(13))?;
+        Some(compose(10 * steps - 5, step - 1))
+    }
+}
+
+/// Rows that a rule must put on given sides.
+pub struct Split<'a> {
+    columns: &'a [&'a [f64]],
+    places: Vec<Option<i32>>,
+    /// For each row, whether it must fire. A row with `None` may go either way.
+    sides: &'a [Option<bool>],
+    /// Rows that broke an earlier candidate. Most candidates fail on these, without a full pass.
+    awkward: Vec<usize>,
+}
+
+impl<'a> Split<'a> {
+    pub fn new(columns: &'a [&'a [f64]], places: Vec<Option<i32>>, sides: &'a [Option<bool>]) -> Self {
+        Self { columns, places, sides, awkward: Vec::new() }
+    }
+
+    /// The highest sum that must not fire and the lowest that must, with their rows, and how far rounding can move a sum.
+    fn extremes(&self, coefficients: &[f64], rows: impl Iterator<Item = usize>) -> ([(f64, usize); 2], f64) {
+        let (mut below, mut above, mut sizes) = ((f64::NEG_INFINITY, 0), (f64::INFINITY, 0), [0.0; 2]);
+        for (row, fires) in rows.filter_map(|row| Some((row, self.sides[row]?))) {
+            let products = coefficients.iter().zip(self.columns).map(|(coefficient, column)| coefficient * column[row]);
+            let (sum, size) =
+                products.fold((0.0, 0.0), |(sum, size), product: f64| (sum + product, size + product.abs()));
+            if fires && sum < above.0 {
+                (above, sizes[1]) = ((sum, row), size);
+            } else if !fires && sum > below.0 {
+                (below, sizes[0]) = ((sum, row), size);
+            }
+        }
+        ([below, above], 2.0 * (coefficients.len() + 2) as f64 * f64::EPSILON * (sizes[0] + sizes[1]))
+    }
+
+    /// The threshold that makes the split with these coefficients, if there is one.
+    fn threshold(&mut self, coefficients: &[f64]) -> Option<f64> {
+        let has_room = |([below, above], noise): ([(f64, usize); 2], f64)| above.0 - below.0 > noise;
+        if coefficients.iter().any(|coefficient| !coefficient.is_finite())
+            || !has_room(self.extremes(coefficients, self.awkward.iter().copied()))
+        {
+            return None;
+        }
+        let (extremes @ [(below, low_row), (above, high_row)], noise) =
+            self.extremes(coefficients, 0..self.sides.len());
+        self.awkward.extend([low_row, high_row]);
+        let beside = |end: f64, toward: f64| if end.is_finite() { end + toward * (end.abs() + 2.0) } else { toward };
+        let (below, above) = (
+            if below.is_finite() { below } else { beside(above, -1.0) },
+            if above.is_finite() { above } else { beside(below, 1.0) },
+        );
+        let grid = Grid::of(coefficients.iter().copied().zip(self.places.iter().copied()));
+        has_room((extremes, noise)).then(|| grid.threshold(grid.snap()(below), grid.snap()(above)))
+    }
+
+    fn first_that_fits(&mut self, candidates: impl IntoIterator<Item = Vec<f64>>) -> Option<(Vec<f64>, f64)> {
+        candidates.into_iter().find_map(|candidate| self.threshold(&candidate).map(|threshold| (candidate, threshold)))
+    }
+
+    /// For two columns, and keeping both: the coefficients with the fewest digits, and their threshold.
+    pub fn simplest_pair(&mut self, found: [f64; 2]) -> Option<([f64; 2], f64)> {
+        let candidates = (1..=17).flat_map(|digits| rounded_pairs(found, digits)).map(Vec::from);
+        self.first_that_fits(candidates)
+            .map(|(coefficients, threshold)| ([coefficients[0], coefficients[1]], threshold))
+    }
+
+    /// For any number of columns: small whole coefficients if some fit, else short decimals. Some may become zero.
+    pub fn simplest(&mut self, found: &[f64], should_stop: &dyn Fn() -> bool) -> Option<(Vec<f64>, f64)> {
+        let largest = found.iter().fold(0.0, |largest: f64, coefficient| largest.max(coefficient.abs()));
+        let whole = (1..=99).map(|top| {
+            found.iter().map(|coefficient| (coefficient * f64::from(top) / largest).round() + 0.0).collect_vec()
+        });
+        let keeps_all = |candidate: &Vec<f64>| {
+            candidate.iter().zip(found).all(|(new, old)| (*new == 0.0) == (*old == 0.0) || !should_stop())
+        };
+        let short = (1..=17)
+            .map(|digits| found.iter().map(|coefficient| round_to_digits(coefficient / largest, digits)).collect_vec());
+        let mut best = self.first_that_fits(whole.filter(keeps_all).chain(short))?;
+        for index in (0..found.len()).take_while(|_| !should_stop()) {
+            let present = best.0[index];
+            let rounded = (1..Decimal::of(present).significant_digits())
+                .flat_map(|digits| neighbours(present.abs(), digits))
+                .map(|size| size.copysign(present));
+            let shorter = [0.0].into_iter().filter(|_| present != 0.0).chain(rounded).map(|coefficient| {
+                let mut candidate = best.0.clone();
+                candidate[index] = coefficient;
+                candidate
+            });
+            best = self.first_that_fits(shorter.collect_vec()).unwrap_or(best);
+        }
+        Some(best)
+    }
+}
+
+/// The nearest ratios on either side of `found` that take so many digits. The smaller coefficient
+/// is 1, or for two digits, both are single digits.
+pub fn rounded_pairs(found: [f64; 2], digits: u32) -> Vec<[f64; 2]> {
+    let larger = usize::from(found[1].abs() > found[0].abs());
+    let ratio = (found[larger] / found[1 - larger]).abs().min(1e200);
+    let arranged = |small: f64, large: f64| {
+        let sizes = if larger == 1 { [small, large] } else { [large, small] };
+        [sizes[0].copysign(found[0]), sizes[1].copysign(found[1])]
+    };
+    let with_one = neighbours(ratio, digits).into_iter().map(|large| arranged(1.0, large));
+    let others = (2..=if digits == 2 { 9 } else { 1 })
+        .map(f64::from)
+        .flat_map(|small| neighbours(ratio * small, 1).map(|large| arranged(small, large)));
+    let distance = |pair: &[f64; 2]| ((pair[larger] / pair[1 - larger]).abs() / ratio).ln().abs();
+    others.chain(with_one.sorted_by(|a, b| distance(a).total_cmp(&distance(b)))).dedup().collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn whole_columns_get_whole_thresholds() {
+        let whole = Grid::of([(1.0, Some(0))]);
+        assert_eq!(
+            [(1.0, 2.0), (-1.0, 0.0), (10.0, 90.0), (121.0, 124.0)].map(|(below, above)| whole.threshold(below, above)),
+            [2.0, 0.0, 50.0, 123.0]
+        );
+    }
+
+    #[test]
+    fn a_sum_of_decimals_gets_a_threshold_off_its_grid() {
+        let tenths = Grid::of([(1.0, Some(1)), (3.0, Some(1))]);
+        assert_eq!(tenths.threshold(0.9, 1.0), 0.95);
+        assert_eq!(tenths.threshold(0.5, 1.6), 0.95);
+        assert_eq!(tenths.threshold(-0.5, 0.5), -0.05);
+    }
+
+    #[test]
+    fn a_solvers_pair_becomes_small_whole_numbers() {
+        let (x, y) = ([0.0, 4.0, 2.0, 5.0, 1.0, 3.0], [2.0, 0.0, 1.0, 0.0, 2.0, 1.0]);
+        let (columns, sides) = ([&x[..], &y[..]], [false, false, false, true, true, true].map(Some));
+        assert_eq!(
+            Split::new(&columns, vec![Some(0); 2], &sides).simplest_pair([0.371, 0.797]),
+            Some(([1.0, 2.0], 5.0))
+        );
+    }
+}

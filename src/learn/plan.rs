@@ -1,0 +1,292 @@
+//! A request checked against its dataset, as far as that is possible without training.
+
+use std::time::Duration;
+
+use itertools::Itertools;
+
+use super::labels::{Labels, named_class};
+use super::request::{ClassWeights, Engine, EvaluationRequest, Objective, Projection, Request};
+use super::sample::{Sample, Task};
+use super::settings::{Context, Learner, invalid, seconds, within};
+use super::weights::ClassWeighting;
+use crate::notice::{Refusal, Warning, counted, listed, quoted};
+use crate::table::{Column, ColumnType, Profile};
+
+const DEFAULT_TIME_LIMIT: Duration = Duration::from_secs(60);
+/// Below this share of the rows, fewest errors is a poor guide to a class.
+const RARE: f64 = 0.1;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Evaluation {
+    None,
+    Folds(usize),
+    Holdout(f64),
+    Dataset,
+}
+
+/// The dataset's columns that a request names.
+pub struct Roles {
+    pub target: usize,
+    pub weight: Option<usize>,
+    pub features: Vec<usize>,
+    warnings: Vec<Warning>,
+}
+
+pub struct Plan {
+    pub(super) learner: Learner,
+    pub(super) evaluation: Evaluation,
+    pub(super) seed: u64,
+    pub time_limit: Duration,
+    pub warnings: Vec<Warning>,
+    /// A generous guess at the bytes that training takes.
+    pub memory: u64,
+    task: Task,
+    labels: Vec<Option<u32>>,
+    row_weights: Option<Vec<f64>>,
+}
+
+pub fn column_named(columns: &[Profile], field: &str, name: &str) -> Result<usize, Refusal> {
+    let names = columns.iter().map(|column| column.name.as_str());
+    names
+        .clone()
+        .position(|other| other == name.trim())
+        .ok_or_else(|| Refusal::unknown("unknown_column", field, name, "columns", names))
+}
+
+impl Roles {
+    pub fn assign(request: &Request, columns: &[Profile]) -> Result<Self, Refusal> {
+        let all_named = |field, names: &Option<Vec<String>>| {
+            names.iter().flatten().map(|name| column_named(columns, field, name)).collect::<Result<Vec<_>, _>>()
+        };
+        let target = column_named(columns, "target", &request.target)?;
+        let weight =
+            request.weight_column.as_ref().map(|name| column_named(columns, "weight_column", name)).transpose()?;
+        let (asked, excluded) = (all_named("features", &request.features)?, all_named("exclude", &request.exclude)?);
+        if request.features.is_some() && request.exclude.is_some() {
+            return Err(invalid("exclude", "give `features` or `exclude`, not both."));
+        }
+        if weight == Some(target) {
+            return Err(invalid("weight_column", "the target cannot weight its own rows."));
+        }
+        let has_a_role = |column: &usize| *column == target || Some(*column) == weight;
+        if let Some(&column) = asked.iter().find(|column| has_a_role(column)) {
+            return Err(invalid(
+                "features",
+                format!("{} is the target or the weight, so it cannot be learned from.", quoted(&columns[column].name)),
+            ));
+        }
+        let required = request
+            .params
+            .iter()
+            .flat_map(|params| params.required.iter().flatten())
+            .map(|name| name.trim())
+            .collect_vec();
+        let is_asked = |column: usize| asked.contains(&column) || required.contains(&columns[column].name.as_str());
+        let offered = (0..columns.len()).filter(|column| !has_a_role(column) && !excluded.contains(column));
+        let offered = offered.filter(|column| request.features.is_none() || asked.contains(column)).collect_vec();
+
+        let why_unused = |column: usize| match &columns[column] {
+            profile if profile.constant => Some("constant"),
+            _ if is_asked(column) => None,
+            profile if profile.kind == ColumnType::Text => Some("identifiers or free text"),
+            _ => None,
+        };
+        let features = offered.iter().copied().filter(|&column| why_unused(column).is_none()).collect_vec();
+        let unused = offered
+            .iter()
+            .filter_map(|&column| Some((why_unused(column)?, columns[column].name.as_str())))
+            .into_group_map();
+        let unused = unused.into_iter().sorted().map(|(why, names)| format!("{} ({why})", listed(names))).join("; ");
+        if features.is_empty() {
+            let detail = match unused.as_str() {
+                "" => "No column is left to learn from, beside the target.".to_owned(),
+                _ => format!(
+                    "No column can be learned from: {unused}. Add a column that varies, or name a text column in `features`."
+                ),
+            };
+            return Err(Refusal::new("no_usable_column", detail));
+        }
+        let message = format!("Not learned from: {unused}. To use one that is not constant, name it in `features`.");
+        Ok(Self {
+            target,
+            weight,
+            features,
+            warnings: Vec::from_iter((!unused.is_empty()).then(|| Warning::new("unused_columns", message))),
+        })
+    }
+}
+
+impl Plan {
+    /// `target` and `weight` are the columns that `roles` names.
+    pub fn check(
+        request: &Request,
+        columns: &[Profile],
+        roles: &Roles,
+        target: &Column,
+        weight: Option<Column>,
+    ) -> Result<Self, Refusal> {
+        let time_limit = seconds("time_limit_s", request.time_limit_s)?.unwrap_or(DEFAULT_TIME_LIMIT);
+        let row_weights = weight.map(|weight| check_row_weights(weight, target)).transpose()?;
+        let labels = Labels::read(target, |row| row_weights.as_ref().is_none_or(|weights| weights[row] > 0.0))?;
+        let features = roles.features.iter().map(|&column| &columns[column]).collect_vec();
+        let context = Context { features: &features, classes: &labels.classes, time_limit };
+        let learner = Learner::check(
+            request.algorithm.unwrap_or_default(),
+            &request.params.clone().unwrap_or_default(),
+            &context,
+        )?;
+        let positive = match (&request.positive_class, labels.classes.len()) {
+            (Some(label), 2) => Some(named_class(&labels.classes, label, "positive_class")?),
+            (Some(_), classes) => {
+                return Err(invalid("positive_class", format!("it needs two classes, and the target has {classes}.")));
+            }
+            (None, classes) => (classes == 2).then(|| labels.usual_positive()),
+        };
+        let weighting = check_class_weights(request.class_weights.as_ref(), &labels.classes)?;
+        let evaluation = check_evaluation(request.evaluation.as_ref(), &labels)?;
+
+        let mut warnings = roles.warnings.clone();
+        warnings.extend(labels.warning.clone());
+        warnings.extend(left_out_rows(target, &labels));
+        let minds_rare_classes = request.class_weights.is_some()
+            || request.params.as_ref().is_some_and(|params| params.objective == Some(Objective::LogLoss));
+        warnings.extend(imbalance(&labels, row_weights.as_deref()).filter(|_| !minds_rare_classes));
+        let task = Task { target: target.field.name.clone(), classes: labels.classes, positive, weighting };
+        let memory = memory_needed(&learner, evaluation, &features, target.values.len());
+        Ok(Self {
+            memory,
+            learner,
+            evaluation,
+            seed: request.seed.unwrap_or(0),
+            time_limit,
+            warnings,
+            task,
+            labels: labels.of_row,
+            row_weights,
+        })
+    }
+
+    pub fn classes(&self) -> &[String] {
+        &self.task.classes
+    }
+
+    /// The rows that count, of the columns that `Roles::features` names.
+    pub(super) fn sample(&self, mut features: Vec<Column>) -> Sample {
+        let rows = self.labels.iter().positions(Option::is_some).collect_vec();
+        let kept = |values: &[f64]| rows.iter().map(|&row| values[row]).collect_vec();
+        if rows.len() < self.labels.len() {
+            features.iter_mut().for_each(|column| column.values = kept(&column.values));
+        }
+        let row_weights = self.row_weights.as_deref().map(kept);
+        Sample::new(self.task.clone(), features, self.labels.iter().flatten().copied().collect(), row_weights, rows)
+    }
+}
+
+fn memory_needed(learner: &Learner, evaluation: Evaluation, features: &[&Profile], rows: usize) -> u64 {
+    const FIXED: usize = 32 << 20;
+    let inputs = |most_levels: usize| features.iter().map(|profile| profile.inputs(most_levels)).sum::<usize>();
+    let (columns, threads) = (features.len(), rayon::current_num_threads());
+    // Sorted axes for every column, the points of one pair on each thread, and the bounds of all pairs.
+    let by_pairs = (20 * columns + 200 * threads) * rows + 20 * columns * columns;
+    let working = match learner {
+        Learner::CpNet(settings) => by_pairs + (100 + 2 * settings.max_terms) * rows,
+        Learner::Hyperplane(settings) if settings.is_one_condition() => by_pairs,
+        Learner::Hyperplane(settings) if settings.engine == Engine::Milp => 300 * inputs(usize::MAX) * rows,
+        Learner::Hyperplane(_) => (24 * inputs(usize::MAX) + 100) * rows + (128 << 20),
+        Learner::Hypercube(settings) => {
+            (8 * inputs(32)
+                + 24 * threads
+                + 8 * settings.max_boxes.min(32)
+                + if settings.projection == Projection::Auto { 8 * columns } else { 0 })
+                * rows
+        }
+    };
+    let copies = if matches!(evaluation, Evaluation::Folds(_) | Evaluation::Holdout(_)) { 2 } else { 1 };
+    (FIXED + copies * (8 * columns + 60) * rows + working) as u64
+}
+
+fn check_row_weights(weight: Column, target: &Column) -> Result<Vec<f64>, Refusal> {
+    let name = quoted(&weight.field.name);
+    if weight.field.kind != ColumnType::Number {
+        return Err(invalid("weight_column", format!("{name} does not hold numbers.")));
+    }
+    match weight
+        .values
+        .iter()
+        .zip(&target.values)
+        .position(|(weight, target)| !target.is_nan() && (weight.is_nan() || *weight < 0.0))
+    {
+        Some(row) => Err(invalid(
+            "weight_column",
+            format!("{name} is missing or negative in row {}. Give every row a weight of 0 or more.", row + 1),
+        )),
+        None => Ok(weight.values),
+    }
+}
+
+fn check_class_weights(asked: Option<&ClassWeights>, classes: &[String]) -> Result<ClassWeighting, Refusal> {
+    let mut weights = vec![1.0; classes.len()];
+    match asked {
+        Some(ClassWeights::Balanced(_)) => return Ok(ClassWeighting::Balanced),
+        Some(ClassWeights::ByLabel(by_label)) => {
+            for (label, &weight) in by_label {
+                within(&format!("class_weights[{}]", quoted(label)), Some(weight), 0.000_001..=1_000_000.0)?;
+                weights[named_class(classes, label, "class_weights")?] = weight;
+            }
+        }
+        None => {}
+    }
+    Ok(ClassWeighting::Given(weights))
+}
+
+fn check_evaluation(asked: Option<&EvaluationRequest>, labels: &Labels) -> Result<Evaluation, Refusal> {
+    let Some(asked) = asked else { return Ok(Evaluation::None) };
+    let rows_by_class = labels.rows_by_class();
+    let rows: usize = rows_by_class.iter().sum();
+    match (within("evaluation.folds", asked.folds, 2..=20)?, asked.holdout, asked.dataset_id) {
+        (Some(folds), None, None) if folds > rows => {
+            Err(invalid("evaluation.folds", format!("{rows} rows do not fill {folds} folds.")))
+        }
+        (Some(folds), None, None) => Ok(Evaluation::Folds(folds)),
+        (None, Some(share), None) if share <= 0.0 || share >= 1.0 => {
+            Err(invalid("evaluation.holdout", format!("{share} is out of range. Use more than 0 and less than 1.")))
+        }
+        (None, Some(share), None) if rows_by_class.iter().all(|&rows| super::evaluate::held_out(rows, share) == 0) => {
+            Err(invalid(
+                "evaluation.holdout",
+                format!("{share} of {rows} rows holds out none. Hold out more, or use folds."),
+            ))
+        }
+        (None, Some(share), None) => Ok(Evaluation::Holdout(share)),
+        (None, None, Some(_)) => Ok(Evaluation::Dataset),
+        _ => Err(invalid("evaluation", "give exactly one of folds, holdout and dataset_id.")),
+    }
+}
+
+fn left_out_rows(target: &Column, labels: &Labels) -> impl Iterator<Item = Warning> {
+    let unlabelled = target.values.len() - target.present().count();
+    let weightless = labels.of_row.iter().filter(|label| label.is_none()).count() - unlabelled;
+    let causes =
+        [("rows_without_target", unlabelled, "without a target"), ("rows_without_weight", weightless, "of weight 0")];
+    causes
+        .into_iter()
+        .filter(|(_, rows, _)| *rows > 0)
+        .map(|(code, rows, why)| Warning::new(code, format!("Left out {} {why}.", counted(rows, "row"))))
+}
+
+fn imbalance(labels: &Labels, row_weights: Option<&[f64]>) -> Option<Warning> {
+    let mut sizes = vec![0.0; labels.classes.len()];
+    for (row, class) in labels.of_row.iter().enumerate().filter_map(|(row, class)| Some((row, (*class)?))) {
+        sizes[class as usize] += row_weights.map_or(1.0, |weights| weights[row]);
+    }
+    let rarest = sizes.iter().position_min_by(|a, b| a.total_cmp(b))?;
+    let share = sizes[rarest] / sizes.iter().sum::<f64>();
+    (share * (sizes.len() as f64) < 2.0 * RARE).then(|| {
+        let message = format!(
+            "Only {:.1}% of the rows are {}, so the model with the fewest errors may all but ignore them. Consider `class_weights`, or cpnet's objective \"log_loss\".",
+            100.0 * share,
+            quoted(&labels.classes[rarest]),
+        );
+        Warning::new("imbalanced_classes", message)
+    })
+}

@@ -1,0 +1,255 @@
+//! A job's clock and its numbered searches: the link between the solvers and the observer.
+
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+
+use super::progress::{self, Observer, Progress, Scope, StopReason};
+use super::weights::Scale;
+use crate::notice::Warning;
+use crate::separate::milp::{self, CbcError};
+use crate::separate::{Bounds, Ending, Monitor, Outcome, Points, Separator, Weight};
+
+/// What a job needs from the program around it.
+#[derive(Clone, Copy)]
+pub struct Environment<'a> {
+    pub observer: &'a dyn Observer,
+    /// The time limit counts from here.
+    pub began: Instant,
+    /// The program to start as a CBC child.
+    pub cbc_program: &'a Path,
+}
+
+pub struct Run<'a> {
+    environment: Environment<'a>,
+    pub seed: u64,
+    searches: AtomicU32,
+    best_accuracy: Mutex<Option<f64>>,
+    ran_out_of_time: AtomicBool,
+    warnings: Mutex<Vec<Warning>>,
+}
+
+/// One part of a run, with its own share of the time.
+#[derive(Clone, Copy)]
+pub struct Stage<'a> {
+    pub run: &'a Run<'a>,
+    pub deadline: Instant,
+    pub fold: Option<usize>,
+    pub class: Option<&'a str>,
+    /// Whether this is an inner trial, of which the observer hears nothing.
+    pub is_silent: bool,
+}
+
+/// One numbered search. It keeps the best of all that it is told, so bounds never move apart.
+pub struct Search<'a> {
+    stage: Stage<'a>,
+    scale: Scale,
+    step_deadline: Option<Instant>,
+    state: Mutex<(Progress, Option<Bounds>)>,
+}
+
+/// How a search ended.
+#[derive(Clone, Debug)]
+pub struct Searched {
+    pub progress: Progress,
+    pub ending: Ending,
+}
+
+impl<'a> Run<'a> {
+    pub fn new(environment: Environment<'a>, seed: u64) -> Self {
+        Self {
+            environment,
+            seed,
+            searches: AtomicU32::new(0),
+            best_accuracy: Mutex::new(None),
+            ran_out_of_time: AtomicBool::new(false),
+            warnings: Mutex::default(),
+        }
+    }
+
+    pub fn stage(&self, time_limit: Duration) -> Stage<'_> {
+        Stage { run: self, deadline: self.environment.began + time_limit, fold: None, class: None, is_silent: false }
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.environment.observer.is_cancelled()
+    }
+
+    /// Keeps the first warning of each code.
+    pub fn warn(&self, code: &str, message: impl Into<String>) {
+        let mut warnings = self.warnings.lock();
+        if warnings.iter().all(|warning| warning.code != code) {
+            warnings.push(Warning::new(code, message));
+        }
+    }
+
+    /// Tells the observer of the last search behind the model, and sums up the run.
+    pub fn close(self, last: &Searched, accuracy: f64) -> (Progress, StopReason, Vec<Warning>) {
+        let progress = Progress { elapsed_s: self.elapsed_s(), best_accuracy: Some(accuracy), ..last.progress.clone() };
+        self.environment.observer.observe(progress.clone());
+        let reason = match last.ending {
+            _ if self.is_cancelled() => StopReason::Cancelled,
+            _ if self.ran_out_of_time.load(Relaxed) => StopReason::TimeLimit,
+            Ending::Tolerance => StopReason::Tolerance,
+            Ending::Converged | Ending::Stopped => StopReason::Converged,
+        };
+        (progress, reason, self.warnings.into_inner())
+    }
+
+    fn elapsed_s(&self) -> f64 {
+        self.environment.began.elapsed().as_micros() as f64 / 1e6
+    }
+}
+
+impl<'a> Stage<'a> {
+    pub fn time_left(&self) -> Duration {
+        self.deadline.saturating_duration_since(Instant::now())
+    }
+
+    /// The first of so many equal parts of the time that is left.
+    pub fn share(self, parts: usize) -> Self {
+        self.sparing(self.time_left() - self.time_left() / parts.max(1) as u32)
+    }
+
+    /// Ends sooner, to leave time for what follows.
+    pub fn sparing(self, time: Duration) -> Self {
+        Self { deadline: self.deadline - time.min(self.time_left()), ..self }
+    }
+
+    /// A short time from now, even past the deadline, to finish what a search found.
+    pub fn with_grace(self, time: Duration) -> Self {
+        Self { deadline: self.deadline.max(Instant::now() + time), ..self }
+    }
+
+    /// Notes the training accuracy of a whole model of the job itself.
+    pub fn found_model(&self, accuracy: f64) {
+        if self.fold.is_none() && self.class.is_none() && !self.is_silent {
+            *self.run.best_accuracy.lock() = Some(accuracy);
+        }
+    }
+
+    pub fn search(self, scope: Scope, step: usize, scale: Scale, step_limit: Option<Duration>) -> Search<'a> {
+        let search = if self.is_silent { 0 } else { self.run.searches.fetch_add(1, Relaxed) + 1 };
+        let class = self.class.map(str::to_owned);
+        let progress = Progress {
+            elapsed_s: 0.0,
+            search,
+            step,
+            scope,
+            class,
+            fold: self.fold,
+            best_accuracy: None,
+            bounds: None,
+            proven_optimal: false,
+        };
+        Search {
+            stage: self,
+            scale,
+            step_deadline: step_limit.map(|limit| Instant::now() + limit),
+            state: Mutex::new((progress, None)),
+        }
+    }
+
+    /// Runs the paper's engine, and warns if the race between its two sides decided the answer.
+    pub fn run_milp(
+        &self,
+        points: &Points,
+        max_groups: usize,
+        tolerance: Weight,
+        wants_proof: bool,
+        known: Option<Separator>,
+        monitor: &dyn Monitor,
+    ) -> Result<Outcome<Separator>, CbcError> {
+        let settings = milp::Settings { program: self.run.environment.cbc_program, max_groups, tolerance, wants_proof };
+        let raced = milp::best_separator(points, settings, known, monitor)?;
+        if raced.depends_on_timing {
+            self.run.warn("timing_decided", "The dual ended a search while the primal still ran, so another run may give another model within the same bounds.");
+        }
+        Ok(raced.outcome)
+    }
+}
+
+/// A stage serves as the monitor of the searches that are too small to report.
+impl Monitor for Stage<'_> {
+    fn report(&self, _: Bounds) {}
+
+    fn should_stop(&self) -> bool {
+        let is_late = Instant::now() >= self.deadline;
+        if is_late {
+            self.run.ran_out_of_time.store(true, Relaxed);
+        }
+        is_late || self.run.is_cancelled()
+    }
+}
+
+impl Search<'_> {
+    pub fn set_step(&self, step: usize) {
+        self.state.lock().0.step = step;
+    }
+
+    /// Ends the search on the errors that its printed answer makes.
+    pub fn finish(self, errors: Weight, ending: Ending) -> Searched {
+        let known = self.state.lock().1.unwrap_or(Bounds { primal: errors, dual: 0 });
+        let scope = self.state.lock().0.scope;
+        if errors > known.primal {
+            // The answer lost rows on its way to print. Its own bounds need a search of their own.
+            let recount = self.stage.search(scope, self.state.lock().0.step, self.scale, None);
+            recount.report(Bounds { primal: errors, dual: known.dual });
+            return recount.finish(errors, ending);
+        }
+        self.report(Bounds { primal: errors, dual: known.dual });
+        Searched {
+            progress: self.state.into_inner().0,
+            ending: if errors == known.dual { Ending::Converged } else { ending },
+        }
+    }
+}
+
+impl Monitor for Search<'_> {
+    fn report(&self, news: Bounds) {
+        let (progress, known) = &mut *self.state.lock();
+        let bounds = known
+            .map_or(news, |known| Bounds { primal: known.primal.min(news.primal), dual: known.dual.max(news.dual) });
+        debug_assert!(bounds.dual <= bounds.primal, "a false bound: {bounds:?}");
+        if known.replace(bounds) == Some(bounds) {
+            return;
+        }
+        if matches!(progress.scope, Scope::Hyperplane | Scope::Cover) {
+            self.stage.found_model(self.scale.accuracy(bounds.primal));
+        }
+        progress.elapsed_s = self.stage.run.elapsed_s();
+        progress.best_accuracy = *self.stage.run.best_accuracy.lock();
+        progress.bounds = Some(progress::Bounds::scaled(bounds, self.scale));
+        // A greedy cover's bounds always meet in the end, which proves nothing about other covers.
+        progress.proven_optimal = bounds.gap() == 0 && progress.scope != Scope::Cover;
+        if !self.stage.is_silent {
+            self.stage.run.environment.observer.observe(progress.clone());
+        }
+    }
+
+    fn should_stop(&self) -> bool {
+        if self.stage.should_stop() {
+            return true;
+        }
+        let is_late = self.step_deadline.is_some_and(|deadline| Instant::now() >= deadline);
+        if is_late {
+            self.stage.run.warn("step_time_limit", "A search ran out of its `step_time_limit_s` and kept its best answer, so another run may give another model.");
+        }
+        is_late
+    }
+}
+
+/// Passes a solver's bounds on, after putting them in the terms of a wider search.
+pub struct Translated<'a, F>(pub &'a dyn Monitor, pub F);
+
+impl<F: Fn(Bounds) -> Bounds + Sync> Monitor for Translated<'_, F> {
+    fn report(&self, bounds: Bounds) {
+        self.0.report(self.1(bounds));
+    }
+
+    fn should_stop(&self) -> bool {
+        self.0.should_stop()
+    }
+}

@@ -1,0 +1,125 @@
+//! The rows that a learner sees.
+
+use std::borrow::Cow;
+
+use itertools::Itertools;
+
+use super::weights::{ClassWeighting, Weights};
+use crate::decimal;
+use crate::model::{Condition, Feature, Input, Model, Rule};
+use crate::separate::Weight;
+use crate::table::{Column, Field};
+
+/// What is to be predicted.
+#[derive(Clone, Debug)]
+pub struct Task {
+    pub target: String,
+    pub classes: Vec<String>,
+    /// Set when there are two classes.
+    pub positive: Option<usize>,
+    pub weighting: ClassWeighting,
+}
+
+pub struct Sample {
+    pub task: Task,
+    pub columns: Vec<Column>,
+    pub labels: Vec<u32>,
+    pub row_weights: Option<Vec<f64>>,
+    pub weights: Weights,
+    /// Each row's index in the dataset.
+    pub source_rows: Vec<usize>,
+}
+
+/// An input, with its value in every row.
+pub struct InputColumn<'a> {
+    pub input: Input,
+    pub values: Cow<'a, [f64]>,
+}
+
+impl Sample {
+    pub fn new(
+        task: Task,
+        columns: Vec<Column>,
+        labels: Vec<u32>,
+        row_weights: Option<Vec<f64>>,
+        source_rows: Vec<usize>,
+    ) -> Self {
+        let weights = Weights::new(&labels, row_weights.as_deref(), task.classes.len(), &task.weighting);
+        Self { task, columns, labels, row_weights, weights, source_rows }
+    }
+
+    pub fn rows(&self) -> usize {
+        self.labels.len()
+    }
+
+    /// Some of the rows. Nothing that was worked out from the others carries over.
+    pub fn part(&self, rows: &[usize]) -> Self {
+        fn pick<T: Copy>(values: &[T], rows: &[usize]) -> Vec<T> {
+            rows.iter().map(|&row| values[row]).collect()
+        }
+        let columns = self
+            .columns
+            .iter()
+            .map(|column| Column { field: column.field.clone(), values: pick(&column.values, rows) })
+            .collect();
+        let row_weights = self.row_weights.as_ref().map(|weights| pick(weights, rows));
+        Self::new(self.task.clone(), columns, pick(&self.labels, rows), row_weights, pick(&self.source_rows, rows))
+    }
+
+    /// The rows' weights: positive in this class, and negative in the others.
+    pub fn signed_weights(&self, class: usize) -> Vec<Weight> {
+        self.weights
+            .whole
+            .iter()
+            .zip(&self.labels)
+            .map(|(&weight, &label)| if label as usize == class { weight } else { -weight })
+            .collect()
+    }
+
+    pub fn where_holds(&self, condition: &Condition) -> Vec<bool> {
+        (0..self.rows()).map(|row| condition.holds(|feature| self.columns[feature].values[row])).collect()
+    }
+
+    /// A column as inputs: the number, or its commonest levels, and whether it is missing. None is constant.
+    pub fn inputs(&self, feature: usize, most_levels: usize) -> Vec<InputColumn<'_>> {
+        let column = &self.columns[feature];
+        let has_missing = column.has_missing();
+        let mut inputs = if column.field.is_number() {
+            vec![Input::Number { feature, fill: median(column) }]
+        } else {
+            let levels = column.present().map(|level| level as usize).counts().into_iter();
+            // Of two levels, either says all.
+            let wanted = if levels.len() == 2 && !has_missing { 1 } else { most_levels };
+            let commonest = levels.sorted_by_key(|&(level, rows)| std::cmp::Reverse((rows, level))).take(wanted);
+            commonest.map(|(level, _)| level).sorted().map(|level| Input::Level { feature, level }).collect()
+        };
+        inputs.extend(has_missing.then_some(Input::Missing { feature }));
+        let with_values = inputs.into_iter().map(|input| match input {
+            Input::Number { .. } if !has_missing => InputColumn { input, values: Cow::Borrowed(&column.values) },
+            _ => InputColumn { input, values: column.values.iter().map(|&cell| input.of(cell)).collect() },
+        });
+        with_values.filter(|input| !input.values.iter().all_equal()).collect()
+    }
+
+    /// The model of a rule that refers to this sample's columns.
+    pub fn model(&self, rule: Rule) -> Model {
+        Model::new(&self.task.target, &self.task.classes, self.task.positive, rule, |index| {
+            let column = &self.columns[index];
+            let range = column.range().filter(|_| column.field.is_number()).map(<[f64; 2]>::from);
+            Feature {
+                field: Field { spellings: Vec::new(), ..column.field.clone() },
+                range,
+                had_missing: column.has_missing(),
+            }
+        })
+    }
+}
+
+/// The median of up to a few thousand evenly spread values, no longer than it need be to print.
+fn median(column: &Column) -> f64 {
+    let stride = column.present().count() / 8192 + 1;
+    let mut values = column.present().step_by(stride).collect_vec();
+    let middle = values.len() / 2;
+    let median = if values.is_empty() { 0.0 } else { *values.select_nth_unstable_by(middle, f64::total_cmp).1 };
+    if decimal::places([median]).is_some() { median } else { decimal::round_to_digits(median, 8) }
+}

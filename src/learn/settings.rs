@@ -1,0 +1,260 @@
+//! Each learner's parameters, checked and with their defaults filled in.
+
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+use std::time::Duration;
+
+use super::request::{Algorithm, Direction, Engine, Growth, Objective, Params, Projection};
+use crate::model::BoxShape;
+use crate::notice::{Refusal, listed, quoted};
+use crate::table::Profile;
+
+const MOST_TERMS: usize = 400;
+/// A hyperplane's solvers take time and memory that grow with the square of its inputs.
+const MOST_HYPERPLANE_INPUTS: usize = 1000;
+pub const LONGEST_TIME_S: f64 = 604_800.0;
+
+#[derive(Clone, Debug)]
+pub enum Learner {
+    CpNet(CpNetSettings),
+    Hyperplane(HyperplaneSettings),
+    Hypercube(HypercubeSettings),
+}
+
+#[derive(Clone, Debug)]
+pub struct CpNetSettings {
+    pub max_terms: usize,
+    pub max_neurons: usize,
+    pub allows_pairs: bool,
+    pub max_output_weights: usize,
+    pub max_points: Option<i64>,
+    /// Without one, each search takes the tolerance that suits it.
+    pub tolerance: Option<f64>,
+    pub step_time_limit: Duration,
+    pub growth: Growth,
+    pub engine: Engine,
+    pub objective: Objective,
+    /// One for each feature.
+    pub directions: Vec<Option<Direction>>,
+    pub required: Vec<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub struct HyperplaneSettings {
+    pub max_features: Option<usize>,
+    pub tolerance: f64,
+    pub engine: Engine,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct HypercubeSettings {
+    pub min_length: f64,
+    pub min_aspect_ratio: f64,
+    pub max_boxes: usize,
+    pub shape: BoxShape,
+    pub projection: Projection,
+}
+
+pub fn invalid(field: &str, detail: impl Display) -> Refusal {
+    Refusal::new("invalid_parameter", format!("{field}: {detail}"))
+}
+
+pub fn within<T: PartialOrd + Display + Copy>(
+    field: &str,
+    value: Option<T>,
+    range: RangeInclusive<T>,
+) -> Result<Option<T>, Refusal> {
+    match value {
+        Some(value) if !range.contains(&value) => {
+            Err(invalid(field, format!("{value} is out of range. Use {} to {}.", range.start(), range.end())))
+        }
+        value => Ok(value),
+    }
+}
+
+pub fn seconds(field: &str, value: Option<f64>) -> Result<Option<Duration>, Refusal> {
+    match value {
+        Some(value) if value <= 0.0 || value > LONGEST_TIME_S => Err(invalid(
+            field,
+            format!("{value} is out of range. Use more than 0 and at most {LONGEST_TIME_S} seconds."),
+        )),
+        value => Ok(value.map(Duration::from_secs_f64)),
+    }
+}
+
+fn at_least_one(field: &str, value: Option<usize>) -> Result<Option<usize>, Refusal> {
+    if value == Some(0) { Err(invalid(field, "0 is out of range. Use 1 or more.")) } else { Ok(value) }
+}
+
+/// What a learner's parameters are checked against.
+pub struct Context<'a> {
+    pub features: &'a [&'a Profile],
+    pub classes: &'a [String],
+    pub time_limit: Duration,
+}
+
+impl Learner {
+    pub fn check(algorithm: Algorithm, params: &Params, context: &Context) -> Result<Self, Refusal> {
+        let (name, own): (_, &[&str]) = match algorithm {
+            Algorithm::Cpnet => (
+                "cpnet",
+                &[
+                    "max_terms",
+                    "max_neurons",
+                    "max_features",
+                    "max_output_weights",
+                    "max_points",
+                    "tolerance",
+                    "step_time_limit_s",
+                    "growth",
+                    "engine",
+                    "objective",
+                    "monotone",
+                    "required",
+                ],
+            ),
+            Algorithm::Hyperplane => ("hyperplane", &["max_features", "tolerance", "engine"]),
+            Algorithm::Hypercube => {
+                ("hypercube", &["min_length", "min_aspect_ratio", "max_boxes", "boxes", "projection"])
+            }
+        };
+        let given = serde_json::to_value(params).unwrap_or_default();
+        if let Some(foreign) =
+            given.as_object().into_iter().flat_map(|given| given.keys()).find(|key| !own.contains(&key.as_str()))
+        {
+            return Err(invalid(
+                &format!("params.{foreign}"),
+                format!("{name} has no such parameter. It takes {}.", own.join(", ")),
+            ));
+        }
+        Ok(match algorithm {
+            Algorithm::Cpnet => Self::CpNet(CpNetSettings::check(params, context)?),
+            Algorithm::Hyperplane => Self::Hyperplane(HyperplaneSettings::check(params, context)?),
+            Algorithm::Hypercube => Self::Hypercube(HypercubeSettings::check(params, context)?),
+        })
+    }
+}
+
+impl CpNetSettings {
+    fn check(params: &Params, context: &Context) -> Result<Self, Refusal> {
+        let (growth, classes) = (params.growth.unwrap_or_default(), context.classes.len());
+        let default_terms = if classes == 2 { 8 } else { (4 * classes).min(MOST_TERMS) };
+        let mut settings = Self {
+            max_terms: within("params.max_terms", params.max_terms, 1..=MOST_TERMS)?.unwrap_or(default_terms),
+            max_neurons: at_least_one("params.max_neurons", params.max_neurons)?.unwrap_or(usize::MAX),
+            allows_pairs: within("params.max_features", params.max_features, 1..=2)? != Some(1),
+            max_output_weights: at_least_one("params.max_output_weights", params.max_output_weights)?
+                .unwrap_or(if growth == Growth::Paper { 3 } else { usize::MAX }),
+            max_points: within("params.max_points", params.max_points, 1..=10_000)?.map(|points| points as i64),
+            tolerance: within("params.tolerance", params.tolerance, 0.0..=1.0)?,
+            step_time_limit: seconds("params.step_time_limit_s", params.step_time_limit_s)?
+                .unwrap_or(context.time_limit / 6),
+            growth,
+            engine: params.engine.unwrap_or_default(),
+            objective: params.objective.unwrap_or_default(),
+            directions: vec![None; context.features.len()],
+            required: Vec::new(),
+        };
+        if classes > 2 && settings.max_terms < classes {
+            return Err(invalid(
+                "params.max_terms",
+                format!("each of the {classes} classes gets a card, so allow at least {classes} terms."),
+            ));
+        }
+        settings.add_constraints(params, context)?;
+        Ok(settings)
+    }
+
+    fn add_constraints(&mut self, params: &Params, context: &Context) -> Result<(), Refusal> {
+        let feature = |field: &str, name: &str| {
+            let names = context.features.iter().map(|profile| profile.name.as_str());
+            if context.classes.len() > 2 {
+                return Err(invalid(
+                    field,
+                    format!("it needs two classes, and the target has {}.", context.classes.len()),
+                ));
+            }
+            names
+                .clone()
+                .position(|other| other == name.trim())
+                .ok_or_else(|| Refusal::unknown("unknown_column", field, name, "columns to learn from", names))
+        };
+        for (name, &direction) in params.monotone.iter().flatten() {
+            let index = feature("params.monotone", name)?;
+            if !context.features[index].kind.is_ordered() {
+                return Err(invalid(
+                    "params.monotone",
+                    format!("{} does not hold numbers, so it has no direction.", quoted(name)),
+                ));
+            }
+            if self.engine == Engine::Milp {
+                return Err(invalid(
+                    "params.monotone",
+                    "the paper's models cannot keep a direction. Use engine \"auto\".",
+                ));
+            }
+            self.directions[index] = Some(direction);
+        }
+        for name in params.required.iter().flatten() {
+            let index = feature("params.required", name)?;
+            if !self.required.contains(&index) {
+                self.required.push(index);
+            }
+        }
+        let room = [
+            ("max_terms", self.max_terms),
+            ("max_neurons", self.max_neurons),
+            ("max_output_weights", self.max_output_weights),
+        ];
+        match room.into_iter().find(|(_, room)| *room < self.required.len()) {
+            Some((limit, room)) => Err(invalid(
+                "params.required",
+                format!("{} columns do not fit, since {limit} is {room}.", self.required.len()),
+            )),
+            None => Ok(()),
+        }
+    }
+}
+
+impl HyperplaneSettings {
+    fn check(params: &Params, context: &Context) -> Result<Self, Refusal> {
+        if context.classes.len() > 2 {
+            let classes = listed(context.classes.iter().map(String::as_str));
+            return Err(Refusal::new(
+                "too_many_classes",
+                format!("A hyperplane parts two classes, and the target has {classes}. Use cpnet or hypercube."),
+            ));
+        }
+        let settings = Self {
+            max_features: at_least_one("params.max_features", params.max_features)?,
+            tolerance: within("params.tolerance", params.tolerance, 0.0..=1.0)?.unwrap_or(0.0),
+            engine: params.engine.unwrap_or_default(),
+        };
+        let inputs: usize = context.features.iter().map(|profile| profile.inputs(usize::MAX)).sum();
+        if inputs > MOST_HYPERPLANE_INPUTS && !settings.is_one_condition() {
+            let detail = format!(
+                "the columns make {inputs} inputs, one for each number and category, and a hyperplane takes {MOST_HYPERPLANE_INPUTS}. Choose fewer, or set max_features to 2."
+            );
+            return Err(invalid("features", detail));
+        }
+        Ok(settings)
+    }
+
+    /// Whether the answer is a CPNet neuron, with its way of treating categories and missing values.
+    pub fn is_one_condition(&self) -> bool {
+        self.engine == Engine::Auto && self.max_features.is_some_and(|most| most <= 2)
+    }
+}
+
+impl HypercubeSettings {
+    fn check(params: &Params, context: &Context) -> Result<Self, Refusal> {
+        Ok(Self {
+            min_length: within("params.min_length", params.min_length, 0.0..=1.0)?.unwrap_or(0.0),
+            min_aspect_ratio: within("params.min_aspect_ratio", params.min_aspect_ratio, 0.0..=1.0)?.unwrap_or(0.0),
+            max_boxes: within("params.max_boxes", params.max_boxes, 1..=256)?
+                .unwrap_or((2 * context.classes.len()).max(12)),
+            shape: params.boxes.unwrap_or(BoxShape::Tight),
+            projection: params.projection.unwrap_or_default(),
+        })
+    }
+}

@@ -1,0 +1,142 @@
+//! Row and class weights, in the forms that the learners need.
+
+use itertools::Itertools;
+use num_integer::Integer;
+
+use crate::decimal::{self, nearest_whole};
+use crate::separate::Weight;
+
+/// Sums of weights stay exact in an `f64`, with room to spare in a `Weight`.
+const LARGEST_TOTAL: f64 = (1_u64 << 49) as f64;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum ClassWeighting {
+    /// One for each class.
+    Given(Vec<f64>),
+    /// Every class weighs the same in all.
+    Balanced,
+}
+
+/// Takes a search's whole weights back to the user's.
+#[derive(Clone, Copy, Debug)]
+pub struct Scale {
+    /// The weight of all rows.
+    pub total: Weight,
+    /// How much of that weight makes 1 of the user's.
+    pub per_unit: f64,
+}
+
+impl Scale {
+    pub fn accuracy(self, errors: Weight) -> f64 {
+        (self.total - errors) as f64 / self.total.max(1) as f64
+    }
+
+    /// The weight that a gap in accuracy stands for, rounded down.
+    pub fn tolerance(self, accuracy: f64) -> Weight {
+        (accuracy * self.total as f64) as Weight
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Weights {
+    /// Row weight times class weight, as whole numbers in the same proportions.
+    pub whole: Vec<Weight>,
+    pub scale: Scale,
+    /// How many rows each row is worth as evidence: its weight if all are whole, else scaled to average 1.
+    pub evidence: Vec<f64>,
+    pub by_class: Vec<f64>,
+}
+
+impl Weights {
+    pub fn new(labels: &[u32], by_row: Option<&[f64]>, classes: usize, weighting: &ClassWeighting) -> Self {
+        let by_row = by_row.map_or_else(|| vec![1.0; labels.len()], <[f64]>::to_vec);
+        let total: f64 = by_row.iter().sum();
+        let row_units = whole_multiples(&by_row);
+        let (by_class, class_units) = match weighting {
+            ClassWeighting::Given(weights) => (weights.clone(), whole_multiples(weights)),
+            ClassWeighting::Balanced => {
+                let sums = |weights: &[f64]| {
+                    (0..classes as u32)
+                        .map(|class| {
+                            labels
+                                .iter()
+                                .zip(weights)
+                                .filter(|(label, _)| **label == class)
+                                .map(|(_, weight)| weight)
+                                .sum()
+                        })
+                        .collect::<Vec<f64>>()
+                };
+                // With two classes, each weighted by the other's size, the weights stay whole.
+                let crossed = row_units
+                    .as_ref()
+                    .filter(|_| classes == 2)
+                    .map(|units| sums(units).into_iter().rev().map(|sum| sum.max(1.0)).collect());
+                (
+                    sums(&by_row)
+                        .into_iter()
+                        .map(|sum| if sum > 0.0 { total / classes as f64 / sum } else { 1.0 })
+                        .collect(),
+                    crossed,
+                )
+            }
+        };
+        let products = |rows: &[f64], classes: &[f64]| {
+            rows.iter().zip(labels).map(|(weight, &label)| weight * classes[label as usize]).collect_vec()
+        };
+        let real = products(&by_row, &by_class);
+        let exact = row_units
+            .zip(class_units)
+            .map(|(rows, classes)| products(&rows, &classes))
+            .filter(|units| units.iter().sum::<f64>() < LARGEST_TOTAL);
+        let real_total: f64 = real.iter().sum();
+        let rounded =
+            || real.iter().map(|weight| nearest_whole(weight / real_total * LARGEST_TOTAL).max(1.0)).collect();
+        let mut whole = exact.unwrap_or_else(rounded).into_iter().map(|units| units as Weight).collect_vec();
+        let divisor =
+            whole.iter().fold(0, |divisor: Weight, weight| if divisor == 1 { 1 } else { divisor.gcd(weight) }).max(1);
+        whole.iter_mut().for_each(|weight| *weight /= divisor);
+
+        let whole_total = whole.iter().sum();
+        let are_repeats = decimal::places(by_row.iter().copied()) == Some(0);
+        let per_row = if are_repeats { 1.0 } else { labels.len() as f64 / total };
+        let scale = Scale { total: whole_total, per_unit: whole_total as f64 / real_total };
+        Self { whole, scale, evidence: by_row.iter().map(|weight| weight * per_row).collect(), by_class }
+    }
+
+    /// Each row's weight in a likelihood. Uneven class weights add noise, not evidence, so they are
+    /// scaled to the effective number of rows.
+    pub fn for_likelihood(&self, labels: &[u32]) -> Vec<f64> {
+        let moment = |power| {
+            self.evidence
+                .iter()
+                .zip(labels)
+                .map(|(rows, &label)| rows * self.by_class[label as usize].powi(power))
+                .sum::<f64>()
+        };
+        let scale = moment(1) / moment(2);
+        self.evidence.iter().zip(labels).map(|(rows, &label)| rows * self.by_class[label as usize] * scale).collect()
+    }
+}
+
+fn whole_multiples(weights: &[f64]) -> Option<Vec<f64>> {
+    let power = decimal::compose(1, decimal::places(weights.iter().copied())?);
+    Some(weights.iter().map(|weight| nearest_whole(weight * power)).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn decimal_weights_keep_their_exact_proportions() {
+        let weights = Weights::new(&[0, 0, 1], Some(&[0.1, 0.2, 0.3]), 2, &ClassWeighting::Given(vec![1.0, 2.5]));
+        assert_eq!(weights.whole, [2, 4, 15]);
+        assert!((weights.scale.per_unit - 20.0).abs() < 1e-12);
+    }
+
+    #[test]
+    fn balanced_classes_weigh_the_same() {
+        assert_eq!(Weights::new(&[0, 0, 0, 1], None, 2, &ClassWeighting::Balanced).whole, [1, 1, 1, 3]);
+    }
+}
