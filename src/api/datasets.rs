@@ -1,0 +1,175 @@
+//! /v1/datasets
+
+use axum::extract::Request;
+use axum::http::{StatusCode, header};
+use axum::response::IntoResponse;
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use utoipa::{IntoParams, ToSchema};
+
+use super::extract::{BodyReader, Id, IdempotencyKey, NoQuery, Paging, Query, page_limit, sha256};
+use super::openapi::{File, FileForm, examples};
+use super::{Reply, State, to_the_end};
+use crate::jobs::blocking;
+use crate::store::{Dataset, DatasetId, DatasetSummary, Page};
+use crate::table::{self, BadRows, Column, DecimalMark, Layout, ReadOptions};
+
+/// Smaller uploads take too little memory to need a turn.
+const SMALL_UPLOAD: usize = 1 << 20;
+
+#[derive(Serialize, ToSchema)]
+#[schema(as = Dataset)]
+pub struct DatasetView {
+    id: DatasetId,
+    #[schema(format = DateTime)]
+    created_at: String,
+    #[serde(flatten)]
+    summary: DatasetSummary,
+}
+
+impl From<Dataset> for DatasetView {
+    fn from(dataset: Dataset) -> Self {
+        Self { id: dataset.id, created_at: dataset.created_at, summary: dataset.summary }
+    }
+}
+
+/// Whatever is left out is detected.
+#[derive(Debug, Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct UploadQuery {
+    name: Option<String>,
+    /// One character, or comma, semicolon, tab, pipe or space.
+    delimiter: Option<String>,
+    /// Whether the table starts with its columns' names.
+    header: Option<bool>,
+    /// Such as utf-8, utf-16le or windows-1252.
+    encoding: Option<String>,
+    #[param(inline)]
+    decimal: Option<DecimalMark>,
+    /// The spellings of a missing value, in place of the usual ones: `?,-999`, or a JSON array.
+    missing: Option<String>,
+    /// Columns' types: `zip:category,age:number`, or a JSON object.
+    types: Option<String>,
+    #[param(inline)]
+    bad_rows: Option<BadRows>,
+}
+
+impl UploadQuery {
+    fn options(&self) -> Reply<ReadOptions> {
+        Ok(ReadOptions {
+            layout: Layout { delimiter: self.delimiter.clone(), header: self.header, encoding: self.encoding.clone() },
+            decimal: self.decimal,
+            missing: self.missing.as_deref().map(table::parse_missing).transpose()?,
+            types: self.types.as_deref().map(table::parse_types).transpose()?.unwrap_or_default(),
+            bad_rows: self.bad_rows.unwrap_or_default(),
+        })
+    }
+}
+
+/// Upload a table
+///
+/// The body is the file, whatever its Content-Type, or a form with the file as `file`.
+#[utoipa::path(post, path = "/v1/datasets", tag = "datasets",
+    params(UploadQuery, ("Idempotency-Key" = Option<String>, Header, description = "A retry with the same key returns the same dataset.")),
+    request_body(content((File = "application/octet-stream"), (FileForm = "multipart/form-data"), (String = "text/csv", example = json!(examples::CSV)))),
+    responses((status = 201, description = "How the file was read.", body = DatasetView, headers(("Location" = String)), example = json!(examples::dataset()))))]
+pub async fn upload_dataset(
+    app: State,
+    Query(query): Query<UploadQuery>,
+    key: IdempotencyKey,
+    request: Request,
+) -> Reply<impl IntoResponse> {
+    let options = query.options()?;
+    let asked = request.uri().query().unwrap_or_default().split('&').sorted().join("&");
+    let received = BodyReader::new(&app, Some((SMALL_UPLOAD, &app.uploads))).read_file(request).await?;
+    let dataset = to_the_end(async move {
+        let (_permit, bytes) = (received.permit, received.bytes);
+        let (sha256, bytes) = blocking(move || (sha256(&bytes), bytes)).await;
+        let idempotency = key.for_request(&format!("{sha256} {asked}"));
+        if let Some(earlier) = app.store.dataset_by_key(idempotency.as_ref()).await? {
+            return Ok(earlier);
+        }
+        let read = move || {
+            table::read(&bytes, &options).map(|upload| (upload.columns.iter().map(Column::profile).collect(), upload))
+        };
+        let (columns, upload) = blocking(read).await?;
+        let summary = DatasetSummary {
+            name: query.name.or(received.file_name),
+            rows: upload.rows,
+            columns,
+            warnings: upload.warnings,
+            dialect: upload.dialect,
+            sha256,
+        };
+        Ok(app.store.insert_dataset(summary, upload.columns, idempotency.as_ref()).await?)
+    });
+    let dataset = dataset.await?;
+    Ok((
+        StatusCode::CREATED,
+        [(header::LOCATION, format!("/v1/datasets/{}", dataset.id))],
+        axum::Json(DatasetView::from(dataset)),
+    ))
+}
+
+/// List the datasets
+#[utoipa::path(get, path = "/v1/datasets", tag = "datasets", params(Paging), responses((status = 200, description = "A page of datasets.", body = Page<DatasetView>)))]
+pub async fn list_datasets(app: State, Query(paging): Query<Paging>) -> Reply<axum::Json<Page<DatasetView>>> {
+    Ok(axum::Json(app.store.datasets(paging.checked()?).await?.map(DatasetView::from)))
+}
+
+/// Get a dataset
+#[utoipa::path(get, path = "/v1/datasets/{id}", tag = "datasets", params(("id" = uuid::Uuid, Path)),
+    responses((status = 200, description = "The dataset.", body = DatasetView, example = json!(examples::dataset()))))]
+pub async fn get_dataset(app: State, Id(id): Id<DatasetId>, _: Query<NoQuery>) -> Reply<axum::Json<DatasetView>> {
+    Ok(axum::Json(app.store.dataset(id).await?.into()))
+}
+
+/// Delete a dataset
+///
+/// Models trained on it keep working. It is a 409 while an unfinished job needs it.
+#[utoipa::path(delete, path = "/v1/datasets/{id}", tag = "datasets", params(("id" = uuid::Uuid, Path)), responses((status = 204, description = "Deleted.")))]
+pub async fn delete_dataset(app: State, Id(id): Id<DatasetId>, _: Query<NoQuery>) -> Reply<StatusCode> {
+    to_the_end(async move { Ok(app.store.delete_dataset(id).await?) }).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct RowsQuery {
+    /// The number of rows to pass over.
+    after: Option<usize>,
+    /// 100 by default.
+    #[param(minimum = 1, maximum = 1000)]
+    limit: Option<usize>,
+}
+
+/// Cells by column name: numbers, strings, and null where a value is missing.
+#[derive(Clone, Default, Serialize, ToSchema)]
+#[schema(value_type = HashMap<String, Value>)]
+pub struct Row(Map<String, Value>);
+
+/// List a dataset's rows
+///
+/// They are as the server read them, and can be sent to predict as they are.
+#[utoipa::path(get, path = "/v1/datasets/{id}/rows", tag = "datasets", params(("id" = uuid::Uuid, Path), RowsQuery),
+    responses((status = 200, description = "A page of rows.", body = Page<Row>)))]
+pub async fn list_rows(
+    app: State,
+    Id(id): Id<DatasetId>,
+    Query(query): Query<RowsQuery>,
+) -> Reply<axum::Json<Page<Row>>> {
+    let (limit, dataset) = (page_limit(query.limit, 100)?, app.store.dataset(id).await?);
+    let start = query.after.unwrap_or(0).min(dataset.summary.rows);
+    let end = (start + limit).min(dataset.summary.rows);
+    let mut results = vec![Row::default(); end - start];
+    for position in 0..dataset.summary.columns.len() {
+        let Column { field, values } = app.store.column_rows(&dataset, position, start..end).await?;
+        for (row, value) in results.iter_mut().zip(values) {
+            row.0.insert(field.name.clone(), field.to_json(value));
+        }
+    }
+    Ok(axum::Json(Page { results, next: (end < dataset.summary.rows).then_some(end as i64) }))
+}

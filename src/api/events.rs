@@ -1,0 +1,67 @@
+//! A job's progress, as a list or as a stream.
+
+use std::convert::Infallible;
+use std::time::Duration;
+
+use axum::http::{HeaderMap, header};
+use axum::response::sse::{self, KeepAlive, Sse};
+use axum::response::{IntoResponse, Response};
+use futures_util::{Stream, StreamExt, stream};
+use serde::Deserialize;
+use utoipa::IntoParams;
+
+use super::extract::{Id, Query, has_type, page_limit};
+use super::jobs::JobView;
+use super::{Reply, Shared, State};
+use crate::store::{Event, JobId, Page};
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct EventsQuery {
+    /// Only events with a greater `seq`. A stream also honours Last-Event-ID.
+    after: Option<i64>,
+    /// 1000 by default.
+    #[param(minimum = 1, maximum = 1000)]
+    limit: Option<usize>,
+}
+
+/// List or stream a job's progress
+///
+/// With `Accept: text/event-stream`, each progress is a message with its `seq` as id. When the job
+/// ends, an event named `end` carries it, and the stream closes.
+#[utoipa::path(get, path = "/v1/jobs/{id}/events", tag = "jobs", params(("id" = uuid::Uuid, Path), EventsQuery),
+    responses((status = 200, description = "The events that the job has kept.", content((Page<Event> = "application/json"), (String = "text/event-stream")))))]
+pub async fn list_events(
+    app: State,
+    Id(id): Id<JobId>,
+    Query(query): Query<EventsQuery>,
+    headers: HeaderMap,
+) -> Reply<Response> {
+    let (after, limit) = (query.after.unwrap_or(0), page_limit(query.limit, 1000)?);
+    if has_type(&headers, header::ACCEPT, "text/event-stream") {
+        app.store.job(id).await?;
+        let resumed = headers.get("last-event-id").and_then(|seq| seq.to_str().ok()?.parse().ok());
+        return Ok(Sse::new(messages(app.0, id, resumed.unwrap_or(after)))
+            .keep_alive(KeepAlive::default())
+            .into_response());
+    }
+    let events = app.jobs.events(id, after, limit + 1).await?;
+    Ok(axum::Json(Page::of(events.into_iter().map(|event| (event.seq, event)).collect(), limit)).into_response())
+}
+
+fn messages(app: Shared, id: JobId, after: i64) -> impl Stream<Item = Result<sse::Event, Infallible>> {
+    let batches = stream::unfold(Some((app, after)), move |state| async move {
+        let (app, after) = state?;
+        let events = app.jobs.next_events(id, after).await.ok()?;
+        if let Some(last) = events.last() {
+            let messages =
+                events.iter().filter_map(|event| sse::Event::default().id(event.seq.to_string()).json_data(event).ok());
+            return Some((messages.collect(), Some((app, last.seq))));
+        }
+        // A stream that a shutdown ends has no `end`, so that the client connects again.
+        let job = app.jobs.wait(id, Duration::ZERO).await.ok().filter(|job| job.status.has_ended())?;
+        Some((vec![sse::Event::default().event("end").json_data(JobView::from(job)).ok()?], None))
+    });
+    batches.flat_map(stream::iter).map(Ok)
+}

@@ -1,0 +1,199 @@
+//! Predictions. A small request is answered on the spot, and a large one off the async threads.
+
+use std::collections::BTreeMap;
+use std::io::Write;
+
+use axum::extract::Request;
+use axum::http::{HeaderName, HeaderValue, header};
+use axum::response::{IntoResponse, Response};
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use utoipa::{IntoParams, ToSchema};
+
+use super::datasets::Row;
+use super::extract::{BodyReader, Query, has_type, parse_json};
+use super::models::Named;
+use super::openapi::{File, examples};
+use super::{App, Problem, Reply, State};
+use crate::jobs::blocking;
+use crate::notice::Warning;
+use crate::render::{Asked, Predictions, Reason};
+use crate::store::{Failure, ModelId, StoredModel};
+use crate::table::{Batch, BatchReader, Layout};
+
+/// A body up to this size takes well under a millisecond.
+const QUICK_BODY: usize = 16 << 10;
+/// A larger body takes enough memory to need a turn.
+const SMALL_BODY: usize = 4 << 20;
+const MODEL_ID: HeaderName = HeaderName::from_static("x-model-id");
+
+#[derive(Clone, Copy, Default, PartialEq, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+enum OnError {
+    /// Fails the whole request.
+    #[default]
+    Request,
+    /// Fails that row alone.
+    Row,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct PredictQuery {
+    /// Adds each row's reasons.
+    explain: Option<bool>,
+    /// A column to echo as each prediction's `id`.
+    id_column: Option<String>,
+    /// What a bad cell fails.
+    #[param(inline)]
+    on_error: Option<OnError>,
+    /// With two classes: predict the positive one from this probability up, in place of the model's own cut-off.
+    #[param(minimum = 0, maximum = 1)]
+    min_probability: Option<f64>,
+    /// For a file, as in an upload.
+    delimiter: Option<String>,
+    header: Option<bool>,
+    encoding: Option<String>,
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct PredictRequest<'a> {
+    /// Columns match by name, and others are ignored.
+    #[serde(borrow)]
+    #[schema(value_type = Vec<Row>)]
+    rows: Vec<&'a RawValue>,
+    /// As in the query.
+    id_column: Option<String>,
+}
+
+#[derive(ToSchema)]
+#[expect(dead_code, reason = "documents what `Predictions::write_json` writes; the tests hold replies to it")]
+struct PredictReply {
+    model_id: ModelId,
+    /// A scorecard's least total for the positive class.
+    cutoff: Option<i64>,
+    /// In the order of the rows.
+    predictions: Vec<Prediction>,
+}
+
+/// A row that failed has only `error`, and `id`.
+#[derive(ToSchema)]
+#[expect(dead_code, reason = "as for `PredictReply`")]
+struct Prediction {
+    label: Option<String>,
+    probabilities: Option<BTreeMap<String, f64>>,
+    /// The number of training rows on which the probabilities rest.
+    training_rows: Option<usize>,
+    /// A scorecard's total, or a hyperplane's sum.
+    score: Option<f64>,
+    cutoff: Option<i64>,
+    /// With `explain`: most points first.
+    reasons: Option<Vec<Reason>>,
+    warnings: Option<Vec<Warning>>,
+    id: Option<serde_json::Value>,
+    error: Option<Failure>,
+}
+
+/// Predict
+///
+/// Takes rows as JSON, or a file. Cells are read by the training schema, and null is a missing
+/// value. With `Accept: text/csv` the reply is CSV.
+#[utoipa::path(post, path = "/v1/models/{id}/predict", tag = "models", params(("id" = String, Path), PredictQuery),
+    request_body(content((PredictRequest = "application/json", example = json!(examples::rows())), (File = "application/octet-stream"), (String = "text/csv", example = json!(examples::CSV)))),
+    responses((status = 200, description = "A prediction for each row.", headers(("X-Model-Id" = String)),
+        content((PredictReply = "application/json", example = json!(examples::predictions())), (String = "text/csv")))))]
+pub async fn predict(
+    app: State,
+    Named(stored): Named,
+    Query(query): Query<PredictQuery>,
+    request: Request,
+) -> Reply<Response> {
+    if query
+        .min_probability
+        .is_some_and(|least| !(0.0..=1.0).contains(&least) || stored.definition.positive_class.is_none())
+    {
+        return Err(Problem::new("invalid_parameter", "min_probability: use 0 to 1, with a model of two classes."));
+    }
+    let wants_csv = has_type(request.headers(), header::ACCEPT, "text/csv");
+    let says_json = has_type(request.headers(), header::CONTENT_TYPE, "application/json");
+    with_body(&app, request, move |app, body| {
+        let (batch, id_column) = read(&stored, &query, body, says_json)?;
+        app.telemetry.count_predictions(batch.rows - batch.failures.len());
+        let asked = Asked { explain: query.explain.unwrap_or(false), min_probability: query.min_probability };
+        write(
+            &stored,
+            &Predictions { model: &stored.definition, batch: &batch, asked },
+            wants_csv,
+            id_column.as_deref(),
+        )
+    })
+    .await
+}
+
+/// Reads a body of rows and answers it, on a thread that suits its size.
+pub async fn with_body(
+    app: &State,
+    request: Request,
+    answer: impl FnOnce(&App, &[u8]) -> Reply<Response> + Send + 'static,
+) -> Reply<Response> {
+    let received = BodyReader::new(app, Some((SMALL_BODY, &app.large_batches))).read_file(request).await?;
+    let is_text = received.bytes.iter().take(4).all(|byte| !byte.is_ascii_control() || byte.is_ascii_whitespace())
+        && !received.bytes.starts_with(b"PAR1");
+    if received.bytes.len() <= QUICK_BODY && is_text {
+        return answer(app, &received.bytes);
+    }
+    let app = app.0.clone();
+    blocking(move || {
+        let _turn = received.permit;
+        answer(&app, &received.bytes)
+    })
+    .await
+}
+
+fn read(stored: &StoredModel, query: &PredictQuery, body: &[u8], says_json: bool) -> Reply<(Batch, Option<String>)> {
+    let request: Option<PredictRequest> =
+        (says_json || body.trim_ascii_start().starts_with(b"{")).then(|| parse_json(body)).transpose()?;
+    let id_column = request.as_ref().and_then(|request| request.id_column.clone()).or_else(|| query.id_column.clone());
+    let fields = stored.definition.features.iter().map(|feature| &feature.field).collect();
+    let reader = BatchReader {
+        fields,
+        id_column: id_column.as_deref().map(str::trim),
+        keep_going: query.on_error == Some(OnError::Row),
+    };
+    let batch = match request {
+        Some(request) => reader.read_json(&request.rows)?,
+        None => reader.read_csv(
+            body,
+            &Layout { delimiter: query.delimiter.clone(), header: query.header, encoding: query.encoding.clone() },
+        )?,
+    };
+    Ok((batch, id_column))
+}
+
+fn write(stored: &StoredModel, predictions: &Predictions, wants_csv: bool, id_column: Option<&str>) -> Reply<Response> {
+    let mut buffer = uuid::Uuid::encode_buffer();
+    let id = &*stored.id.0.hyphenated().encode_lower(&mut buffer);
+    let mut output = Vec::with_capacity(128 + 100 * predictions.batch.rows);
+    let written = if wants_csv {
+        predictions.write_csv(id_column, &mut output).map_err(std::io::Error::from)
+    } else {
+        output.extend_from_slice(b"{\"predictions\":");
+        predictions.write_json(&mut output);
+        predictions
+            .cutoff()
+            .map_or(Ok(()), |cutoff| write!(output, ",\"cutoff\":{cutoff}"))
+            .and_then(|()| write!(output, ",\"model_id\":\"{id}\"}}"))
+    };
+    written.map_err(|error| Problem::internal(&error))?;
+    let media_type = HeaderValue::from_static(if wants_csv { "text/csv; charset=utf-8" } else { "application/json" });
+    Ok((
+        [
+            (header::CONTENT_TYPE, media_type),
+            (MODEL_ID, HeaderValue::from_str(id).map_err(|error| Problem::internal(&error))?),
+        ],
+        output,
+    )
+        .into_response())
+}

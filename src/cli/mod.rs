@@ -1,0 +1,51 @@
+//! The command line: flags, start-up and shutdown.
+
+mod serve;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::separate::milp::{WORKER_ARGUMENT, serve_as_worker};
+
+/// Trains classifiers small enough to read, and serves them. With no command, it serves.
+#[derive(Parser)]
+#[command(version, args_conflicts_with_subcommands = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    serve: serve::Flags,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Runs the HTTP server.
+    Serve(Box<serve::Flags>),
+    /// Prints the OpenAPI document.
+    Openapi,
+    #[command(name = WORKER_ARGUMENT, hide = true)]
+    CbcWorker,
+}
+
+/// Runs the `hyperplain` program with this process's arguments.
+pub fn run_cli() -> ExitCode {
+    let cli = Cli::parse();
+    let outcome = match cli.command.unwrap_or(Command::Serve(Box::new(cli.serve))) {
+        Command::Serve(flags) => serve::run(*flags),
+        Command::Openapi => print(crate::api::openapi_yaml()),
+        Command::CbcWorker => serve_as_worker().map_err(Into::into),
+    };
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+/// Unlike `print!`, this does not panic when the reader has gone.
+fn print(text: &str) -> anyhow::Result<()> {
+    Ok(std::io::Write::write_all(&mut std::io::stdout(), text.as_bytes())?)
+}

@@ -1,0 +1,214 @@
+//! `hyperplain serve`
+
+use std::io::IsTerminal;
+use std::net::SocketAddr;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, ensure};
+use axum::http::HeaderValue;
+use clap::{Args, ValueEnum};
+use tokio::net::TcpListener;
+use tokio_util::sync::CancellationToken;
+use tracing_subscriber::EnvFilter;
+
+use crate::api::{self, Access, App};
+use crate::jobs::{self, Jobs, lower_priority};
+use crate::store::Store;
+
+#[derive(Args)]
+pub struct Flags {
+    /// The address to listen on. Port 0 takes a free one.
+    #[arg(long, env = "HYPERPLAIN_LISTEN", default_value = "127.0.0.1:8080")]
+    listen: SocketAddr,
+    /// The folder of the database. It is created if need be.
+    #[arg(long, env = "HYPERPLAIN_DATA_DIR", default_value = "hyperplain-data")]
+    data_dir: PathBuf,
+    /// Jobs that train at once.
+    #[arg(long, env = "HYPERPLAIN_WORKERS", default_value = "2")]
+    workers: NonZeroUsize,
+    /// Solver threads, shared by all jobs. One for each core by default.
+    #[arg(long, env = "HYPERPLAIN_THREADS")]
+    threads: Option<NonZeroUsize>,
+
+    /// A key that may do everything. Repeat the flag, or separate keys with commas.
+    #[arg(long, env = "HYPERPLAIN_API_KEY", value_delimiter = ',', hide_env_values = true, help_heading = "Access")]
+    api_key: Vec<String>,
+    /// A key that may only predict.
+    #[arg(
+        long,
+        env = "HYPERPLAIN_PREDICT_KEY",
+        value_delimiter = ',',
+        hide_env_values = true,
+        help_heading = "Access"
+    )]
+    predict_key: Vec<String>,
+    /// Listens beyond loopback with no key, so that anyone who reaches the port may do anything.
+    #[arg(long, env = "HYPERPLAIN_ALLOW_UNAUTHENTICATED", value_parser = clap::builder::BoolishValueParser::new(), help_heading = "Access")]
+    allow_unauthenticated: bool,
+    /// A host name by which a server without keys may be called.
+    #[arg(long, env = "HYPERPLAIN_ALLOW_HOST", value_delimiter = ',', help_heading = "Access")]
+    allow_host: Vec<String>,
+    /// A site whose pages may call the server, such as https://app.example.com.
+    #[arg(long, env = "HYPERPLAIN_CORS_ORIGIN", value_delimiter = ',', value_parser = origin, help_heading = "Access")]
+    cors_origin: Vec<HeaderValue>,
+
+    /// The largest file or batch, also after decompression.
+    #[arg(long, env = "HYPERPLAIN_MAX_BODY_MB", default_value_t = 1024, help_heading = "Limits")]
+    max_body_mb: u32,
+    /// Jobs that may wait for a worker.
+    #[arg(long, env = "HYPERPLAIN_MAX_QUEUED", default_value = "1000", help_heading = "Limits")]
+    max_queued: NonZeroUsize,
+    /// Large uploads at once, and as many large batches.
+    #[arg(long, env = "HYPERPLAIN_MAX_UPLOADS", default_value_t = 4, value_parser = clap::value_parser!(u16).range(1..), help_heading = "Limits")]
+    max_uploads: u16,
+    /// Open connections. Further ones wait.
+    #[arg(long, env = "HYPERPLAIN_MAX_CONNECTIONS", default_value_t = 900, value_parser = clap::value_parser!(u32).range(1..1_000_000), help_heading = "Limits")]
+    max_connections: u32,
+    /// A job that may need more is refused. By default, the workers share three quarters of the memory.
+    #[arg(long, env = "HYPERPLAIN_JOB_MEMORY_MB", help_heading = "Limits")]
+    job_memory_mb: Option<u32>,
+    /// Memory for the models that predict keeps at hand.
+    #[arg(long, env = "HYPERPLAIN_MODEL_CACHE_MB", default_value_t = 64, help_heading = "Limits")]
+    model_cache_mb: u32,
+    /// How long a client may stall a request or a reply, or keep an idle connection.
+    #[arg(long, env = "HYPERPLAIN_CLIENT_TIMEOUT_S", default_value_t = 30, value_parser = clap::value_parser!(u32).range(1..), help_heading = "Limits")]
+    client_timeout_s: u32,
+
+    /// What to log: a level such as info or debug, or a tracing filter.
+    #[arg(long, env = "HYPERPLAIN_LOG", default_value = "info,sqlx=error", help_heading = "Logs")]
+    log: String,
+    /// Text on a terminal and JSON lines elsewhere, by default.
+    #[arg(long, env = "HYPERPLAIN_LOG_FORMAT", help_heading = "Logs")]
+    log_format: Option<LogFormat>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum LogFormat {
+    Text,
+    Json,
+}
+
+fn origin(text: &str) -> anyhow::Result<HeaderValue> {
+    let site = text.strip_prefix("https://").or(text.strip_prefix("http://"));
+    ensure!(
+        site.is_some_and(|site| !site.is_empty() && !site.contains(['/', '*'])),
+        "an origin is a scheme and a host, such as https://app.example.com"
+    );
+    Ok(text.parse()?)
+}
+
+pub fn run(flags: Flags) -> anyhow::Result<()> {
+    start_logging(&flags)?;
+    let solver_threads = rayon::ThreadPoolBuilder::new().num_threads(flags.threads.map_or(0, NonZeroUsize::get));
+    solver_threads.thread_name(|_| "solver".to_owned()).start_handler(|_| lower_priority()).build_global()?;
+    let runtime = tokio::runtime::Runtime::new()?;
+    let outcome = runtime.block_on(serve(flags));
+    // An upload that is still being parsed was never acknowledged, and is not waited for.
+    runtime.shutdown_background();
+    outcome
+}
+
+fn start_logging(flags: &Flags) -> anyhow::Result<()> {
+    let is_terminal = std::io::stderr().is_terminal();
+    let logs = tracing_subscriber::fmt()
+        .with_env_filter(EnvFilter::try_new(&flags.log).context("--log")?)
+        .with_writer(std::io::stderr)
+        .with_target(false)
+        .log_internal_errors(false);
+    match flags.log_format.unwrap_or(if is_terminal { LogFormat::Text } else { LogFormat::Json }) {
+        LogFormat::Text => logs.with_ansi(is_terminal).init(),
+        LogFormat::Json => logs.json().flatten_event(true).init(),
+    }
+    std::panic::set_hook(Box::new(|panic| {
+        tracing::error!(
+            cause = panic.to_string(),
+            backtrace = std::backtrace::Backtrace::capture().to_string(),
+            "panicked"
+        )
+    }));
+    Ok(())
+}
+
+async fn serve(flags: Flags) -> anyhow::Result<()> {
+    let api_settings = flags.api_settings()?;
+    let shutdown = CancellationToken::new();
+    tokio::spawn(cancel_on_signal(shutdown.clone())?);
+    let store = Store::open(&flags.data_dir)
+        .await
+        .with_context(|| format!("the data folder {} cannot be opened", flags.data_dir.display()))?;
+    let listener = TcpListener::bind(flags.listen)
+        .await
+        .with_context(|| format!("cannot listen on {}; choose another address with --listen", flags.listen))?;
+    let jobs = Jobs::start(store.clone(), flags.job_settings()?, shutdown.clone());
+    super::print(&format!("Listening on http://{}\n", listener.local_addr()?)).ok();
+    tracing::info!(version = env!("CARGO_PKG_VERSION"), address = %listener.local_addr()?, "started");
+
+    api::serve(listener, App::new(store.clone(), Arc::clone(&jobs), api_settings, shutdown)).await;
+    let wind_down = async {
+        jobs.stopped().await;
+        store.close().await;
+    };
+    tokio::time::timeout(Duration::from_secs(3), wind_down).await.ok();
+    tracing::info!("stopped");
+    Ok(())
+}
+
+impl Flags {
+    fn api_settings(&self) -> anyhow::Result<api::Settings> {
+        let is_usable = |key: &String| key.len() >= 16 && key.bytes().all(|byte| byte.is_ascii_graphic());
+        ensure!(
+            self.api_key.iter().chain(&self.predict_key).all(is_usable),
+            "an API key needs at least 16 visible ASCII characters; `openssl rand -hex 32` makes a good one"
+        );
+        let access = Access::new(&self.api_key, &self.predict_key, self.allow_host.clone(), self.cors_origin.clone());
+        ensure!(
+            access.has_keys() || self.allow_unauthenticated || self.listen.ip().to_canonical().is_loopback(),
+            "{} can be reached from other machines. Set HYPERPLAIN_API_KEY, or pass --allow-unauthenticated to let anyone in",
+            self.listen,
+        );
+        Ok(api::Settings {
+            access,
+            max_body_bytes: (self.max_body_mb as usize) << 20,
+            max_uploads: self.max_uploads.into(),
+            model_cache_bytes: (self.model_cache_mb as usize) << 20,
+            client_timeout: Duration::from_secs(self.client_timeout_s.into()),
+            max_connections: self.max_connections as usize,
+        })
+    }
+
+    fn job_settings(&self) -> anyhow::Result<jobs::Settings> {
+        let share_of_memory = || {
+            let Ok(mut system) = sysinfo::System::new() else { return u64::MAX };
+            system.refresh_memory();
+            system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory) / 4 * 3
+                / self.workers.get() as u64
+        };
+        Ok(jobs::Settings {
+            workers: self.workers.get(),
+            max_queued: self.max_queued.get(),
+            job_memory: self.job_memory_mb.map_or_else(share_of_memory, |megabytes| u64::from(megabytes) << 20),
+            cbc_program: std::env::current_exe()?,
+        })
+    }
+}
+
+/// Listens from the moment it is called, so that no early signal kills the process.
+fn cancel_on_signal(shutdown: CancellationToken) -> std::io::Result<impl Future<Output = ()>> {
+    #[cfg(unix)]
+    let [mut interrupt, mut terminate] = {
+        use tokio::signal::unix::{SignalKind, signal};
+        [signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?]
+    };
+    #[cfg(windows)]
+    let (mut interrupt, mut terminate) = (tokio::signal::windows::ctrl_c()?, tokio::signal::windows::ctrl_close()?);
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+        shutdown.cancel();
+    })
+}

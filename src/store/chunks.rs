@@ -1,0 +1,105 @@
+//! A dataset's columns as blobs, small enough that no transaction holds the writer for long.
+
+use std::ops::Range;
+
+use futures_util::TryStreamExt;
+use sqlx::{Row, Sqlite, Transaction};
+
+use super::{Dataset, Result, Store};
+use crate::table::Column;
+
+/// Part of the stored format: reading a range of rows counts on it.
+const ROWS_PER_CHUNK: usize = 1 << 16;
+const BYTES_PER_TRANSACTION: usize = 8 << 20;
+
+impl Store {
+    /// Commits now and then, and returns the last transaction still open.
+    pub(super) async fn write_chunks(
+        &self,
+        mut transaction: Transaction<'static, Sqlite>,
+        dataset: i64,
+        columns: Vec<Column>,
+    ) -> Result<Transaction<'static, Sqlite>> {
+        let mut pending = 0;
+        for (position, column) in columns.into_iter().enumerate() {
+            let field = serde_json::to_vec(&column.field)?;
+            let (field_chunks, cell_chunks) =
+                (field.len().div_ceil(8 * ROWS_PER_CHUNK), column.values.len().div_ceil(ROWS_PER_CHUNK));
+            for index in 0..field_chunks + cell_chunks {
+                let (part, chunk, bytes) = match index.checked_sub(field_chunks) {
+                    None => ("field", index, field.chunks(8 * ROWS_PER_CHUNK).nth(index).unwrap_or_default().to_vec()),
+                    Some(chunk) => {
+                        ("cells", chunk, encode(column.values.chunks(ROWS_PER_CHUNK).nth(chunk).unwrap_or_default()))
+                    }
+                };
+                pending += bytes.len() + 4096;
+                let insert = sqlx::query(
+                    "INSERT INTO dataset_chunks (dataset, position, part, chunk, bytes) VALUES (?, ?, ?, ?, ?)",
+                );
+                insert
+                    .bind(dataset)
+                    .bind(position as i64)
+                    .bind(part)
+                    .bind(chunk as i64)
+                    .bind(bytes)
+                    .execute(&mut *transaction)
+                    .await?;
+                if pending >= BYTES_PER_TRANSACTION {
+                    transaction.commit().await?;
+                    (transaction, pending) = (self.begin().await?, 0);
+                }
+            }
+        }
+        Ok(transaction)
+    }
+
+    pub async fn column(&self, dataset: &Dataset, position: usize) -> Result<Column> {
+        self.column_rows(dataset, position, 0..dataset.summary.rows).await
+    }
+
+    pub async fn columns(&self, dataset: &Dataset, positions: &[usize]) -> Result<Vec<Column>> {
+        let mut columns = Vec::with_capacity(positions.len());
+        for &position in positions {
+            columns.push(self.column(dataset, position).await?);
+        }
+        Ok(columns)
+    }
+
+    /// `rows` must lie within the dataset.
+    pub async fn column_rows(&self, dataset: &Dataset, position: usize, rows: Range<usize>) -> Result<Column> {
+        let select = sqlx::query(
+            "SELECT part, chunk, bytes FROM dataset_chunks
+             WHERE dataset = ? AND position = ? AND (part = 'field' OR chunk BETWEEN ? AND ?) ORDER BY part, chunk",
+        );
+        let [first, last] = [rows.start, rows.end.saturating_sub(1)].map(|row| (row / ROWS_PER_CHUNK) as i64);
+        let mut chunks = select.bind(dataset.seq).bind(position as i64).bind(first).bind(last).fetch(&self.readers);
+        let (mut field, mut values) = (Vec::new(), Vec::with_capacity(rows.len()));
+        while let Some(chunk) = chunks.try_next().await? {
+            let bytes: &[u8] = chunk.try_get("bytes")?;
+            if chunk.try_get::<&str, _>("part")? == "field" {
+                field.extend_from_slice(bytes);
+                continue;
+            }
+            let skipped = rows.start.saturating_sub(chunk.try_get::<i64, _>("chunk")? as usize * ROWS_PER_CHUNK);
+            values.extend(
+                bytes
+                    .as_chunks()
+                    .0
+                    .iter()
+                    .skip(skipped)
+                    .take(rows.len() - values.len())
+                    .map(|bytes| f64::from_le_bytes(*bytes)),
+            );
+        }
+        // The dataset may have been deleted since it was looked up.
+        match serde_json::from_slice(&field) {
+            Ok(field) if values.len() == rows.len() => Ok(Column { field, values }),
+            Err(error) if !error.is_eof() => Err(error.into()),
+            _ => Err(dataset.id.not_found()),
+        }
+    }
+}
+
+fn encode(values: &[f64]) -> Vec<u8> {
+    values.iter().flat_map(|value| value.to_le_bytes()).collect()
+}

@@ -1,0 +1,147 @@
+//! Datasets: hidden while their chunks are written, and visible once whole.
+
+use serde::{Deserialize, Serialize};
+use sqlx::sqlite::SqliteRow;
+use sqlx::{QueryBuilder, Row, SqliteExecutor};
+use utoipa::ToSchema;
+
+use super::{DatasetId, Idempotency, Page, PageRequest, Result, Store, StoreError, json_in, now, text_in, to_json};
+use crate::notice::Warning;
+use crate::table::{Column, Dialect, Profile};
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct DatasetSummary {
+    pub name: Option<String>,
+    pub rows: usize,
+    pub columns: Vec<Profile>,
+    pub warnings: Vec<Warning>,
+    pub dialect: Dialect,
+    /// Of the file as it was uploaded.
+    pub sha256: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct Dataset {
+    pub id: DatasetId,
+    pub created_at: String,
+    pub summary: DatasetSummary,
+    pub(super) seq: i64,
+}
+
+fn read(row: &SqliteRow) -> Result<Dataset> {
+    Ok(Dataset {
+        id: text_in(row, "id")?,
+        created_at: row.try_get("created_at")?,
+        summary: json_in(row, "summary")?,
+        seq: row.try_get("seq")?,
+    })
+}
+
+async fn by_key(executor: impl SqliteExecutor<'_>, idempotency: Option<&Idempotency>) -> Result<Option<Dataset>> {
+    let Some(idempotency) = idempotency else { return Ok(None) };
+    let earlier = sqlx::query("SELECT * FROM datasets WHERE idempotency_key = ?")
+        .bind(&idempotency.key)
+        .fetch_optional(executor)
+        .await?;
+    idempotency.confirm(earlier)?.as_ref().map(read).transpose()
+}
+
+impl Store {
+    pub async fn dataset_by_key(&self, idempotency: Option<&Idempotency>) -> Result<Option<Dataset>> {
+        by_key(&self.readers, idempotency).await
+    }
+
+    pub async fn insert_dataset(
+        &self,
+        summary: DatasetSummary,
+        columns: Vec<Column>,
+        idempotency: Option<&Idempotency>,
+    ) -> Result<Dataset> {
+        let (id, created_at) = (DatasetId::random(), now());
+        let mut transaction = self.begin().await?;
+        let insert = sqlx::query("INSERT INTO datasets (id, created_at, summary) VALUES (?, ?, ?)")
+            .bind(id.to_string())
+            .bind(&created_at);
+        let seq = insert.bind(to_json(&summary)?).execute(&mut *transaction).await?.last_insert_rowid();
+        let written = async {
+            let mut transaction = self.write_chunks(transaction, seq, columns).await?;
+            // A retry may have overtaken this upload.
+            let earlier = by_key(&mut *transaction, idempotency).await?;
+            if earlier.is_none() {
+                let reveal = sqlx::query(
+                    "UPDATE datasets SET is_visible = 1, idempotency_key = ?, fingerprint = ? WHERE seq = ?",
+                );
+                reveal
+                    .bind(idempotency.map(|it| &it.key))
+                    .bind(idempotency.map(|it| &it.fingerprint))
+                    .bind(seq)
+                    .execute(&mut *transaction)
+                    .await?;
+                transaction.commit().await?;
+            }
+            Ok(earlier)
+        };
+        match written.await.transpose() {
+            None => Ok(Dataset { id, created_at, summary, seq }),
+            Some(outcome) => {
+                self.remove_quietly(id).await;
+                outcome
+            }
+        }
+    }
+
+    pub async fn dataset(&self, id: DatasetId) -> Result<Dataset> {
+        let row = sqlx::query("SELECT * FROM datasets WHERE id = ? AND is_visible")
+            .bind(id.to_string())
+            .fetch_optional(&self.readers)
+            .await?;
+        read(&row.ok_or_else(|| id.not_found())?)
+    }
+
+    pub async fn datasets(&self, request: PageRequest) -> Result<Page<Dataset>> {
+        self.page(QueryBuilder::new("SELECT * FROM datasets WHERE is_visible"), request, read).await
+    }
+
+    pub async fn delete_dataset(&self, id: DatasetId) -> Result<()> {
+        let mut transaction = self.begin().await?;
+        let unfinished = sqlx::query_scalar(
+            "SELECT id FROM jobs WHERE status IN ('queued', 'running') AND ? IN (dataset_id, test_dataset_id)",
+        );
+        if let Some(job) = unfinished.bind(id.to_string()).fetch_optional(&mut *transaction).await? as Option<String> {
+            return Err(StoreError::InUse(format!(
+                "Job {job} still needs this dataset. Cancel the job, or wait for it to end."
+            )));
+        }
+        let hide =
+            sqlx::query("UPDATE datasets SET is_visible = 0, idempotency_key = NULL WHERE id = ? AND is_visible");
+        if hide.bind(id.to_string()).execute(&mut *transaction).await?.rows_affected() == 0 {
+            return Err(id.not_found());
+        }
+        transaction.commit().await?;
+        self.remove_quietly(id).await;
+        Ok(())
+    }
+
+    pub(super) async fn remove_hidden_datasets(&self) -> Result<()> {
+        for row in sqlx::query("SELECT id FROM datasets WHERE NOT is_visible").fetch_all(&self.writer).await? {
+            self.remove_quietly(text_in(&row, "id")?).await;
+        }
+        Ok(())
+    }
+
+    /// Nobody can see a hidden dataset, so a failure only leaves the work to the next start.
+    async fn remove_quietly(&self, id: DatasetId) {
+        let removed = async {
+            let some_chunks = "DELETE FROM dataset_chunks WHERE rowid IN (
+                SELECT c.rowid FROM dataset_chunks c JOIN datasets d ON d.seq = c.dataset WHERE d.id = ? AND NOT d.is_visible LIMIT 128)";
+            while sqlx::query(some_chunks).bind(id.to_string()).execute(&self.writer).await?.rows_affected() > 0 {}
+            sqlx::query("DELETE FROM datasets WHERE id = ? AND NOT is_visible")
+                .bind(id.to_string())
+                .execute(&self.writer)
+                .await
+        };
+        if let Err(error) = removed.await {
+            tracing::warn!(dataset = %id, %error, "a hidden dataset was left for the next start");
+        }
+    }
+}

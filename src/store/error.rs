@@ -1,0 +1,50 @@
+//! What can go wrong in the store.
+
+const SQLITE_FULL: i32 = 13;
+const SQLITE_IOERR: i32 = 10;
+
+#[derive(Debug, thiserror::Error)]
+pub enum StoreError {
+    #[error("There is no {kind} {id}.")]
+    NotFound { kind: &'static str, id: String },
+    /// Says what still needs the thing, and the way out.
+    #[error("{0}")]
+    InUse(String),
+    #[error("This Idempotency-Key was used before with another request. Use a new key for a new request.")]
+    KeyReused,
+    #[error("The queue is full, with {0} jobs waiting. Try again later.")]
+    QueueFull(usize),
+    #[error("The data folder's disk is full, or refuses writes. Nothing was changed. Free some space and try again.")]
+    DiskFull,
+    #[error("the database failed: {0}")]
+    Database(sqlx::Error),
+    #[error("a stored value cannot be read: {0}")]
+    Unreadable(#[from] serde_json::Error),
+}
+
+impl From<sqlx::Error> for StoreError {
+    fn from(error: sqlx::Error) -> Self {
+        let code = error.as_database_error().and_then(|error| error.code()?.parse::<i32>().ok());
+        // A quota or a size limit shows as a failed write, sync or growth of the index, not as "full".
+        match code.map(|code| (code & 0xFF, code >> 8)) {
+            Some((SQLITE_FULL, _) | (SQLITE_IOERR, 3 | 4 | 19)) => Self::DiskFull,
+            _ => Self::Database(error),
+        }
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum OpenError {
+    #[error("another server is using it")]
+    InUse,
+    #[error("its database was written by a newer version of hyperplain")]
+    Newer,
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+    #[error(transparent)]
+    Database(#[from] sqlx::Error),
+    #[error(transparent)]
+    Migration(sqlx::migrate::MigrateError),
+    #[error(transparent)]
+    Recovery(#[from] StoreError),
+}

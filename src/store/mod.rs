@@ -1,0 +1,129 @@
+//! Every SQL statement. A write that has returned is on disk.
+//!
+//! One connection writes, in short transactions, while a few others read.
+
+mod chunks;
+mod datasets;
+mod error;
+mod events;
+mod ids;
+mod jobs;
+mod models;
+mod page;
+
+use std::fs::{File, TryLockError};
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use sqlx::migrate::MigrateError;
+use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteRow, SqliteSynchronous};
+use sqlx::{Row, Sqlite, SqlitePool, Transaction};
+
+pub use datasets::{Dataset, DatasetSummary};
+pub use error::{OpenError, StoreError};
+pub use events::Event;
+pub use ids::{DatasetId, JobId, ModelId};
+pub use jobs::{Ended, Failure, Job, Report, Status};
+pub use models::{NewModel, Origin, StoredModel};
+pub use page::{Order, Page, PageRequest};
+
+const DATABASE_FILE: &str = "hyperplain.sqlite";
+const LOCK_FILE: &str = "hyperplain.lock";
+
+type Result<T, E = StoreError> = std::result::Result<T, E>;
+
+#[derive(Clone)]
+pub struct Store {
+    writer: SqlitePool,
+    readers: SqlitePool,
+    /// The system frees it when the process ends, however that happens.
+    _lock: Arc<File>,
+}
+
+/// Makes a retried request return what the first one made.
+#[derive(Clone)]
+pub struct Idempotency {
+    pub key: String,
+    /// A hash of the request, to tell a retry from another use of the key.
+    pub fingerprint: String,
+}
+
+impl Idempotency {
+    /// Passes on the row that was found by this key, if it came from the same request.
+    fn confirm(&self, earlier: Option<SqliteRow>) -> Result<Option<SqliteRow>> {
+        match earlier {
+            Some(row) if row.try_get::<&str, _>("fingerprint")? != self.fingerprint => Err(StoreError::KeyReused),
+            earlier => Ok(earlier),
+        }
+    }
+}
+
+impl Store {
+    /// Creates or migrates the database, and clears up after a crash.
+    pub async fn open(folder: &Path) -> Result<Self, OpenError> {
+        std::fs::create_dir_all(folder)?;
+        let lock = File::options().create(true).append(true).open(folder.join(LOCK_FILE))?;
+        lock.try_lock().map_err(|error| match error {
+            TryLockError::WouldBlock => OpenError::InUse,
+            TryLockError::Error(error) => error.into(),
+        })?;
+        let options =
+            SqliteConnectOptions::new().filename(folder.join(DATABASE_FILE)).busy_timeout(Duration::from_secs(30));
+        let writing = options
+            .clone()
+            .create_if_missing(true)
+            .journal_mode(SqliteJournalMode::Wal)
+            .synchronous(SqliteSynchronous::Full);
+        let pool = |size| {
+            SqlitePoolOptions::new()
+                .max_connections(size)
+                .test_before_acquire(false)
+                .idle_timeout(None)
+                .max_lifetime(None)
+        };
+        let writer = pool(1).connect_with(writing.pragma("journal_size_limit", "67108864")).await?;
+        sqlx::migrate!().run(&writer).await.map_err(|error| match error {
+            MigrateError::VersionMissing(_) => OpenError::Newer,
+            other => OpenError::Migration(other),
+        })?;
+        let store = Self {
+            writer,
+            readers: pool(4).connect_lazy_with(options.pragma("query_only", "on")),
+            _lock: Arc::new(lock),
+        };
+        store.remove_hidden_datasets().await?;
+        store.recover_jobs().await?;
+        Ok(store)
+    }
+
+    pub async fn close(&self) {
+        self.readers.close().await;
+        self.writer.close().await;
+    }
+
+    /// A deferred transaction that reads and then writes fails at once if another writer got in between.
+    async fn begin(&self) -> Result<Transaction<'static, Sqlite>> {
+        Ok(self.writer.begin_with("BEGIN IMMEDIATE").await?)
+    }
+}
+
+fn now() -> String {
+    format!("{:.3}", Timestamp::now())
+}
+
+fn to_json(value: &impl Serialize) -> Result<String> {
+    Ok(serde_json::to_string(value)?)
+}
+
+fn json_in<T: DeserializeOwned>(row: &SqliteRow, column: &str) -> Result<T> {
+    Ok(serde_json::from_str(row.try_get::<Option<&str>, _>(column)?.unwrap_or("null"))?)
+}
+
+/// A text column, as the type that reads from a JSON string.
+fn text_in<T: DeserializeOwned>(row: &SqliteRow, column: &str) -> Result<T> {
+    Ok(serde_json::from_value(row.try_get::<Option<String>, _>(column)?.into())?)
+}
