@@ -14,7 +14,7 @@ CREATE TABLE datasets (
 CREATE TABLE dataset_chunks (
     dataset  INTEGER NOT NULL REFERENCES datasets (seq),
     position INTEGER NOT NULL, -- of the column
-    -- 'field' is the JSON of how the column is read. 'cells' is a little-endian double for each row.
+    -- 'field' is the JSON of how the column is read. 'cells' is described in src/store/cells.rs.
     part     TEXT NOT NULL CHECK (part IN ('field', 'cells')),
     chunk    INTEGER NOT NULL,
     bytes    BLOB NOT NULL,

@@ -81,6 +81,16 @@ pub fn places(values: impl IntoIterator<Item = f64>) -> Option<i32> {
     Some(places)
 }
 
+/// As `places`, but -3 for values that are all whole thousands, -6 for millions, and so on.
+pub fn grid(values: &[f64]) -> Option<i32> {
+    let places = places(values.iter().copied())?;
+    let are_multiples = |zeros: &i32| {
+        let step = compose(1, *zeros);
+        places == 0 && values.iter().all(|value| value.is_nan() || value % step == 0.0)
+    };
+    Some(places - [3, 6, 9, 12].into_iter().take_while(are_multiples).last().unwrap_or(0))
+}
+
 /// Rounds a value below `EXACT_WHOLE`. Unlike `f64::round`, this is no library call on x86-64.
 #[inline(always)]
 pub fn nearest_whole(value: f64) -> f64 {

@@ -13,7 +13,7 @@ use super::openapi::{File, FileForm, examples};
 use super::{Reply, State, to_the_end};
 use crate::jobs::blocking;
 use crate::store::{Dataset, DatasetId, DatasetSummary, Page};
-use crate::table::{self, BadRows, Column, DecimalMark, Layout, ReadOptions};
+use crate::table::{self, BadRows, Column, DateOrder, DecimalMark, Layout, Limits, PackedColumn, ReadOptions};
 
 /// Smaller uploads take too little memory to need a turn.
 const SMALL_UPLOAD: usize = 1 << 20;
@@ -46,8 +46,14 @@ pub struct UploadQuery {
     header: Option<bool>,
     /// Such as utf-8, utf-16le or windows-1252.
     encoding: Option<String>,
+    /// The lines above the table.
+    skip_rows: Option<usize>,
+    /// Of a workbook. By default, the one with the most cells.
+    sheet: Option<String>,
     #[param(inline)]
     decimal: Option<DecimalMark>,
+    #[param(inline)]
+    dates: Option<DateOrder>,
     /// The spellings of a missing value, in place of the usual ones: `?,-999`, or a JSON array.
     missing: Option<String>,
     /// Columns' types: `zip:category,age:number`, or a JSON object.
@@ -57,10 +63,18 @@ pub struct UploadQuery {
 }
 
 impl UploadQuery {
-    fn options(&self) -> Reply<ReadOptions> {
+    fn options(&self, limits: Limits) -> Reply<ReadOptions> {
         Ok(ReadOptions {
-            layout: Layout { delimiter: self.delimiter.clone(), header: self.header, encoding: self.encoding.clone() },
+            layout: Layout {
+                delimiter: self.delimiter.clone(),
+                header: self.header,
+                encoding: self.encoding.clone(),
+                skip_rows: self.skip_rows,
+                sheet: self.sheet.clone(),
+                limits,
+            },
             decimal: self.decimal,
+            dates: self.dates,
             missing: self.missing.as_deref().map(table::parse_missing).transpose()?,
             types: self.types.as_deref().map(table::parse_types).transpose()?.unwrap_or_default(),
             bad_rows: self.bad_rows.unwrap_or_default(),
@@ -81,7 +95,7 @@ pub async fn upload_dataset(
     key: IdempotencyKey,
     request: Request,
 ) -> Reply<impl IntoResponse> {
-    let options = query.options()?;
+    let options = query.options(app.settings.limits)?;
     let asked = request.uri().query().unwrap_or_default().split('&').sorted().join("&");
     let received = BodyReader::new(&app, Some((SMALL_UPLOAD, &app.uploads))).read_file(request).await?;
     let dataset = to_the_end(async move {
@@ -92,7 +106,8 @@ pub async fn upload_dataset(
             return Ok(earlier);
         }
         let read = move || {
-            table::read(&bytes, &options).map(|upload| (upload.columns.iter().map(Column::profile).collect(), upload))
+            table::read(&bytes, &options)
+                .map(|upload| (upload.columns.iter().map(PackedColumn::profile).collect(), upload))
         };
         let (columns, upload) = blocking(read).await?;
         let summary = DatasetSummary {

@@ -18,6 +18,7 @@ use utoipa::IntoParams;
 use super::{App, Problem, Reply, Shared};
 use crate::notice::quoted;
 use crate::store::{Idempotency, Order, PageRequest};
+use crate::table::is_plain_text;
 
 /// For the bodies that hold no table.
 const LARGEST_DOCUMENT: usize = 16 << 20;
@@ -113,7 +114,7 @@ pub struct BodyReader<'a> {
 
 impl<'a> BodyReader<'a> {
     pub fn new(app: &App, gate: Option<(usize, &'a Arc<Semaphore>)>) -> Self {
-        Self { limit: app.settings.max_body_bytes, timeout: app.settings.client_timeout, gate }
+        Self { limit: app.settings.limits.bytes, timeout: app.settings.client_timeout, gate }
     }
 
     pub async fn read(&self, headers: &HeaderMap, body: Body) -> Reply<Received> {
@@ -123,12 +124,20 @@ impl<'a> BodyReader<'a> {
     /// The body, or a form's field `file`.
     pub async fn read_file(&self, request: Request) -> Reply<Received> {
         let (parts, body) = request.into_parts();
-        let received = self.read(&parts.headers, body).await?;
-        if !has_type(&parts.headers, header::CONTENT_TYPE, "multipart/form-data")
-            || !received.bytes.trim_ascii_start().starts_with(b"--")
+        let mut received = self.read(&parts.headers, body).await?;
+        if has_type(&parts.headers, header::CONTENT_TYPE, "multipart/form-data")
+            && received.bytes.trim_ascii_start().starts_with(b"--")
         {
-            return Ok(received);
+            received = Self::file_of_form(parts, received).await?;
         }
+        // A small file may unpack to a large one.
+        if let Some((_, gate)) = self.gate.filter(|_| received.permit.is_none() && !is_plain_text(&received.bytes)) {
+            received.permit = Some(take_permit(gate)?);
+        }
+        Ok(received)
+    }
+
+    async fn file_of_form(parts: Parts, received: Received) -> Reply<Received> {
         let malformed =
             |cause: String| Problem::new("malformed_request", format!("The multipart body cannot be read: {cause}."));
         let request = Request::from_parts(parts, Body::from(received.bytes));

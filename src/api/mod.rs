@@ -35,6 +35,7 @@ pub use openapi::openapi_yaml;
 
 use crate::jobs::Jobs;
 use crate::store::Store;
+use crate::table::Limits;
 use catalog::Catalog;
 use problem::Problem;
 use telemetry::Telemetry;
@@ -42,7 +43,7 @@ use telemetry::Telemetry;
 #[derive(Clone)]
 pub struct Settings {
     pub access: Access,
-    pub max_body_bytes: usize,
+    pub limits: Limits,
     /// Uploads at once, and as many large requests of other kinds.
     pub max_uploads: usize,
     pub model_cache_bytes: usize,

@@ -19,7 +19,7 @@ use crate::jobs::blocking;
 use crate::notice::Warning;
 use crate::render::{Asked, Predictions, Reason};
 use crate::store::{Failure, ModelId, StoredModel};
-use crate::table::{Batch, BatchReader, Layout};
+use crate::table::{Batch, BatchReader, DateOrder, DecimalMark, Layout, Limits};
 
 /// A body up to this size takes well under a millisecond.
 const QUICK_BODY: usize = 16 << 10;
@@ -55,6 +55,13 @@ pub struct PredictQuery {
     delimiter: Option<String>,
     header: Option<bool>,
     encoding: Option<String>,
+    skip_rows: Option<usize>,
+    sheet: Option<String>,
+    /// For text that is written otherwise than the training file was.
+    #[param(inline)]
+    decimal: Option<DecimalMark>,
+    #[param(inline)]
+    dates: Option<DateOrder>,
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -76,6 +83,8 @@ struct PredictReply {
     cutoff: Option<i64>,
     /// In the order of the rows.
     predictions: Vec<Prediction>,
+    /// About the file as a whole, such as lines that were left out.
+    warnings: Option<Vec<Warning>>,
 }
 
 /// A row that failed has only `error`, and `id`.
@@ -119,7 +128,7 @@ pub async fn predict(
     let wants_csv = has_type(request.headers(), header::ACCEPT, "text/csv");
     let says_json = has_type(request.headers(), header::CONTENT_TYPE, "application/json");
     with_body(&app, request, move |app, body| {
-        let (batch, id_column) = read(&stored, &query, body, says_json)?;
+        let (batch, id_column) = read(&stored, &query, body, says_json, app.settings.limits)?;
         app.telemetry.count_predictions(batch.rows - batch.failures.len());
         let asked = Asked { explain: query.explain.unwrap_or(false), min_probability: query.min_probability };
         write(
@@ -139,9 +148,7 @@ pub async fn with_body(
     answer: impl FnOnce(&App, &[u8]) -> Reply<Response> + Send + 'static,
 ) -> Reply<Response> {
     let received = BodyReader::new(app, Some((SMALL_BODY, &app.large_batches))).read_file(request).await?;
-    let is_text = received.bytes.iter().take(4).all(|byte| !byte.is_ascii_control() || byte.is_ascii_whitespace())
-        && !received.bytes.starts_with(b"PAR1");
-    if received.bytes.len() <= QUICK_BODY && is_text {
+    if received.bytes.len() <= QUICK_BODY && received.permit.is_none() {
         return answer(app, &received.bytes);
     }
     let app = app.0.clone();
@@ -152,22 +159,54 @@ pub async fn with_body(
     .await
 }
 
-fn read(stored: &StoredModel, query: &PredictQuery, body: &[u8], says_json: bool) -> Reply<(Batch, Option<String>)> {
-    let request: Option<PredictRequest> =
-        (says_json || body.trim_ascii_start().starts_with(b"{")).then(|| parse_json(body)).transpose()?;
+/// The request's own form, unless the body is a file. JSON Lines start with a brace too.
+fn envelope(body: &[u8], says_json: bool) -> Reply<Option<PredictRequest<'_>>> {
+    let Some(inside) = body.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(body).trim_ascii_start().strip_prefix(b"{")
+    else {
+        return Ok(None);
+    };
+    match parse_json(body) {
+        Err(_) if !says_json && !inside.trim_ascii_start().starts_with(b"\"rows\"") => Ok(None),
+        parsed => parsed.map(Some),
+    }
+}
+
+fn read(
+    stored: &StoredModel,
+    query: &PredictQuery,
+    body: &[u8],
+    says_json: bool,
+    limits: Limits,
+) -> Reply<(Batch, Option<String>)> {
+    let request = envelope(body, says_json)?;
     let id_column = request.as_ref().and_then(|request| request.id_column.clone()).or_else(|| query.id_column.clone());
-    let fields = stored.definition.features.iter().map(|feature| &feature.field).collect();
+    let fields = stored
+        .definition
+        .features
+        .iter()
+        .map(|feature| feature.field.written_with(query.decimal, query.dates))
+        .collect();
     let reader = BatchReader {
         fields,
         id_column: id_column.as_deref().map(str::trim),
         keep_going: query.on_error == Some(OnError::Row),
     };
     let batch = match request {
-        Some(request) => reader.read_json(&request.rows)?,
-        None => reader.read_csv(
-            body,
-            &Layout { delimiter: query.delimiter.clone(), header: query.header, encoding: query.encoding.clone() },
-        )?,
+        Some(request) => limits.check_rows(request.rows.len()).and_then(|()| reader.read_json(&request.rows))?,
+        None => {
+            let PredictQuery { delimiter, header, encoding, skip_rows, sheet, .. } = query;
+            reader.read_file(
+                body,
+                &Layout {
+                    delimiter: delimiter.clone(),
+                    header: *header,
+                    encoding: encoding.clone(),
+                    skip_rows: *skip_rows,
+                    sheet: sheet.clone(),
+                    limits,
+                },
+            )?
+        }
     };
     Ok((batch, id_column))
 }
@@ -181,6 +220,11 @@ fn write(stored: &StoredModel, predictions: &Predictions, wants_csv: bool, id_co
     } else {
         output.extend_from_slice(b"{\"predictions\":");
         predictions.write_json(&mut output);
+        if !predictions.batch.warnings.is_empty() {
+            output.extend_from_slice(b",\"warnings\":");
+            serde_json::to_writer(&mut output, &predictions.batch.warnings)
+                .map_err(|error| Problem::internal(&error))?;
+        }
         predictions
             .cutoff()
             .map_or(Ok(()), |cutoff| write!(output, ",\"cutoff\":{cutoff}"))

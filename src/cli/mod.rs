@@ -1,5 +1,8 @@
 //! The command line: flags, start-up and shutdown.
 
+mod backup;
+mod health;
+mod limits;
 mod serve;
 
 use std::process::ExitCode;
@@ -7,6 +10,9 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use crate::separate::milp::{WORKER_ARGUMENT, serve_as_worker};
+
+const DEFAULT_ADDRESS: &str = "127.0.0.1:8080";
+const DEFAULT_DATA_DIR: &str = "hyperplain-data";
 
 /// Trains classifiers small enough to read, and serves them. With no command, it serves.
 #[derive(Parser)]
@@ -22,6 +28,10 @@ struct Cli {
 enum Command {
     /// Runs the HTTP server.
     Serve(Box<serve::Flags>),
+    /// Copies the data folder, consistently, even while a server uses it.
+    Backup(backup::Flags),
+    /// Succeeds if the server is ready.
+    Health(health::Flags),
     /// Prints the OpenAPI document.
     Openapi,
     #[command(name = WORKER_ARGUMENT, hide = true)]
@@ -33,6 +43,8 @@ pub fn run_cli() -> ExitCode {
     let cli = Cli::parse();
     let outcome = match cli.command.unwrap_or(Command::Serve(Box::new(cli.serve))) {
         Command::Serve(flags) => serve::run(*flags),
+        Command::Backup(flags) => backup::run(flags),
+        Command::Health(flags) => health::run(flags),
         Command::Openapi => print(crate::api::openapi_yaml()),
         Command::CbcWorker => serve_as_worker().map_err(Into::into),
     };

@@ -21,10 +21,10 @@ use crate::store::Store;
 #[derive(Args)]
 pub struct Flags {
     /// The address to listen on. Port 0 takes a free one.
-    #[arg(long, env = "HYPERPLAIN_LISTEN", default_value = "127.0.0.1:8080")]
+    #[arg(long, env = "HYPERPLAIN_LISTEN", default_value = super::DEFAULT_ADDRESS)]
     listen: SocketAddr,
     /// The folder of the database. It is created if need be.
-    #[arg(long, env = "HYPERPLAIN_DATA_DIR", default_value = "hyperplain-data")]
+    #[arg(long, env = "HYPERPLAIN_DATA_DIR", default_value = super::DEFAULT_DATA_DIR)]
     data_dir: PathBuf,
     /// Jobs that train at once.
     #[arg(long, env = "HYPERPLAIN_WORKERS", default_value = "2")]
@@ -55,9 +55,8 @@ pub struct Flags {
     #[arg(long, env = "HYPERPLAIN_CORS_ORIGIN", value_delimiter = ',', value_parser = origin, help_heading = "Access")]
     cors_origin: Vec<HeaderValue>,
 
-    /// The largest file or batch, also after decompression.
-    #[arg(long, env = "HYPERPLAIN_MAX_BODY_MB", default_value_t = 1024, help_heading = "Limits")]
-    max_body_mb: u32,
+    #[command(flatten)]
+    limits: super::limits::LimitFlags,
     /// Jobs that may wait for a worker.
     #[arg(long, env = "HYPERPLAIN_MAX_QUEUED", default_value = "1000", help_heading = "Limits")]
     max_queued: NonZeroUsize,
@@ -171,7 +170,7 @@ impl Flags {
         );
         Ok(api::Settings {
             access,
-            max_body_bytes: (self.max_body_mb as usize) << 20,
+            limits: self.limits.checked(),
             max_uploads: self.max_uploads.into(),
             model_cache_bytes: (self.model_cache_mb as usize) << 20,
             client_timeout: Duration::from_secs(self.client_timeout_s.into()),

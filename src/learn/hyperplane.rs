@@ -11,13 +11,15 @@ use super::plain::Split;
 use super::progress::Scope;
 use super::request::Engine;
 use super::risk::Count;
-use super::run::{Search, Stage, Translated};
+use super::run::{Search, Stage};
 use super::sample::{InputColumn, Sample};
 use super::settings::HyperplaneSettings;
 use super::{Fitted, TrainError, evidence};
 use crate::decimal;
-use crate::model::{Condition, Linear, Rule, WeightedInput};
+use crate::model::{Comparison, Condition, Linear, Rule, WeightedInput};
 use crate::separate::{Bounds, Ending, Hyperplane, Monitor, Points, Separator, Weight, margin, tree};
+
+use crate::table::ColumnType;
 
 /// Time past the deadline for making the answer plain, and again for its evidence.
 const GRACE: Duration = Duration::from_millis(150);
@@ -45,7 +47,7 @@ pub fn fit(sample: &Sample, settings: &HyperplaneSettings, stage: Stage) -> Resu
     let max_features = settings.max_features.unwrap_or(usize::MAX).min(sample.columns.len());
     // With two plain numbers the two kinds of rule are the same, and the search for pairs is quicker.
     let is_plain_pair = sample.columns.len() <= 2
-        && sample.columns.iter().all(|column| column.field.is_number() && !column.has_missing());
+        && sample.columns.iter().all(|column| column.field.kind == ColumnType::Number && !column.has_missing());
     let (rule, predictions, ending) =
         if settings.is_one_condition() || (is_plain_pair && settings.engine == Engine::Auto) {
             problem.one_condition(max_features)
@@ -128,7 +130,7 @@ impl Problem<'_> {
         };
         self.search.report(outcome.bounds);
         let finishing = self.stage.with_grace(GRACE);
-        let plane = points.hyperplane(&margin::widen(&points, outcome.best, &|| finishing.should_stop()));
+        let plane = points.hyperplane(&margin::widen_and_thin(&points, outcome.best, &|| finishing.should_stop()));
         drop(points);
         let (rule, predictions) = self.printed(&inputs, &plane, &|| finishing.should_stop());
         Ok((rule, predictions, outcome.ending))
@@ -139,10 +141,10 @@ impl Problem<'_> {
         if self.sample.rows() * self.sample.columns.len().pow(2) > 1 << 24 {
             return None;
         }
-        let quiet = Translated(&self.stage, |bounds| bounds);
-        let found = self.best_condition(&Finder::new(self.sample, &[], &|| false), 2, &quiet).0;
+
+        let found = self.best_condition(&Finder::new(self.sample, &[], &|| false), 2, &self.stage).0;
         let Condition::Threshold { terms, comparison, threshold, .. } = found.neuron?.condition else { return None };
-        let sign = if comparison == crate::model::Comparison::AtLeast { 1.0 } else { -1.0 };
+        let sign = if comparison == Comparison::AtLeast { 1.0 } else { -1.0 };
         let coefficient = |input: &InputColumn| {
             terms
                 .iter()
@@ -181,7 +183,7 @@ impl Problem<'_> {
             .zip(&self.weights)
             .map(|(&is_positive, &weight)| (is_positive == (weight > 0)).then_some(is_positive))
             .collect_vec();
-        let places = columns.par_iter().map(|column| decimal::places(column.iter().copied())).collect();
+        let places = columns.par_iter().map(|column| decimal::grid(column)).collect();
         let (coefficients, threshold) =
             Split::new(&columns, places, &sides).simplest(&found, should_stop).unwrap_or((found, plane.threshold));
 

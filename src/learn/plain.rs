@@ -26,7 +26,9 @@ impl Grid {
             .map(|(coefficient, places)| places.map(|places| coefficient.exponent - places))
             .min()
             .flatten();
-        let is_whole = terms.iter().all(|(coefficient, places)| coefficient.exponent >= 0 && *places == Some(0));
+        let is_whole = terms
+            .iter()
+            .all(|(coefficient, places)| coefficient.exponent >= 0 && places.is_some_and(|places| places <= 0));
         let is_bare = matches!(terms[..], [(Decimal { digits: 1 | -1, exponent: 0 }, _)]);
         Self { exponent, is_rounded: !is_whole && !is_bare }
     }
@@ -129,16 +131,33 @@ impl<'a> Split<'a> {
 
     /// For any number of columns: small whole coefficients if some fit, else short decimals. Some may become zero.
     pub fn simplest(&mut self, found: &[f64], should_stop: &dyn Fn() -> bool) -> Option<(Vec<f64>, f64)> {
-        let largest = found.iter().fold(0.0, |largest: f64, coefficient| largest.max(coefficient.abs()));
-        let whole = (1..=99).map(|top| {
-            found.iter().map(|coefficient| (coefficient * f64::from(top) / largest).round() + 0.0).collect_vec()
-        });
-        let keeps_all = |candidate: &Vec<f64>| {
-            candidate.iter().zip(found).all(|(new, old)| (*new == 0.0) == (*old == 0.0) || !should_stop())
+        // Each column counts in the power of ten of its range, so that no unit makes a number long.
+        let spans =
+            self.columns.iter().map(|column| crate::table::range(column).map_or(1.0, |(least, most)| most - least));
+        let magnitudes = spans.map(|span| if span > 0.0 { span.log10().floor() as i32 } else { 0 }).collect_vec();
+        let in_units = found
+            .iter()
+            .zip(&magnitudes)
+            .map(|(coefficient, &magnitude)| coefficient * compose(1, magnitude))
+            .collect_vec();
+        let relative = |sizes: &[f64]| {
+            let largest = sizes.iter().fold(0.0, |largest: f64, size| largest.max(size.abs()));
+            sizes.iter().map(|size| size / largest).collect_vec()
         };
-        let short = (1..=17)
-            .map(|digits| found.iter().map(|coefficient| round_to_digits(coefficient / largest, digits)).collect_vec());
-        let mut best = self.first_that_fits(whole.filter(keeps_all).chain(short))?;
+        let (plain, in_units) = (relative(found), relative(&in_units));
+        let whole =
+            |sizes: &[f64], top: i32| sizes.iter().map(|size| (size * f64::from(top)).round() + 0.0).collect_vec();
+        let per_unit = |sizes: Vec<f64>| {
+            sizes
+                .into_iter()
+                .zip(&magnitudes)
+                .map(|(size, magnitude)| compose(Decimal::of(size).digits, Decimal::of(size).exponent - magnitude))
+                .collect_vec()
+        };
+        let small = (1..=30).map(|top| whole(&plain, top)).chain((1..=99).map(|top| per_unit(whole(&in_units, top))));
+        let short =
+            (1..=17).map(|digits| per_unit(in_units.iter().map(|size| round_to_digits(10.0 * size, digits)).collect()));
+        let mut best = self.first_that_fits(small.take_while(|_| !should_stop()).chain(short))?;
         for index in (0..found.len()).take_while(|_| !should_stop()) {
             let present = best.0[index];
             let rounded = (1..Decimal::of(present).significant_digits())

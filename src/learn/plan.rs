@@ -89,6 +89,8 @@ impl Roles {
             profile if profile.constant => Some("constant"),
             _ if is_asked(column) => None,
             profile if profile.kind == ColumnType::Text => Some("identifiers or free text"),
+            // A lone column that counts the rows is more likely a plain number.
+            profile if profile.identifier && offered.len() > 1 => Some("row numbers or identifiers"),
             _ => None,
         };
         let features = offered.iter().copied().filter(|&column| why_unused(column).is_none()).collect_vec();
@@ -101,7 +103,7 @@ impl Roles {
             let detail = match unused.as_str() {
                 "" => "No column is left to learn from, beside the target.".to_owned(),
                 _ => format!(
-                    "No column can be learned from: {unused}. Add a column that varies, or name a text column in `features`."
+                    "No column can be learned from: {unused}. Add a column that varies, or name one that is not constant in `features`."
                 ),
             };
             return Err(Refusal::new("no_usable_column", detail));

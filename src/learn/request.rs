@@ -86,6 +86,9 @@ pub struct Params {
     /// hypercube: 12 by default, or twice the number of classes if that is more.
     #[schema(minimum = 1, maximum = 256)]
     pub max_boxes: Option<usize>,
+    /// hypercube: the fewest training rows that a cut may split off. By default 1 to 3, by the table's size.
+    #[schema(minimum = 1)]
+    pub min_rows: Option<usize>,
     pub boxes: Option<BoxShape>,
     pub projection: Option<Projection>,
 }

@@ -51,6 +51,7 @@ pub struct HypercubeSettings {
     pub min_length: f64,
     pub min_aspect_ratio: f64,
     pub max_boxes: usize,
+    pub min_rows: Option<usize>,
     pub shape: BoxShape,
     pub projection: Projection,
 }
@@ -115,7 +116,7 @@ impl Learner {
             ),
             Algorithm::Hyperplane => ("hyperplane", &["max_features", "tolerance", "engine"]),
             Algorithm::Hypercube => {
-                ("hypercube", &["min_length", "min_aspect_ratio", "max_boxes", "boxes", "projection"])
+                ("hypercube", &["min_length", "min_aspect_ratio", "max_boxes", "min_rows", "boxes", "projection"])
             }
         };
         let given = serde_json::to_value(params).unwrap_or_default();
@@ -253,6 +254,7 @@ impl HypercubeSettings {
             min_aspect_ratio: within("params.min_aspect_ratio", params.min_aspect_ratio, 0.0..=1.0)?.unwrap_or(0.0),
             max_boxes: within("params.max_boxes", params.max_boxes, 1..=256)?
                 .unwrap_or((2 * context.classes.len()).max(12)),
+            min_rows: at_least_one("params.min_rows", params.min_rows)?,
             shape: params.boxes.unwrap_or(BoxShape::Tight),
             projection: params.projection.unwrap_or_default(),
         })

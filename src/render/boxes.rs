@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::document::Align::{Left, Right};
 use super::document::{Document, code};
 use super::phrase::{self, Phrases};
-use super::scorecard::BRACKETS;
+
 use crate::decimal::format;
 use crate::model::{BoxShape, Boxes, Hypercube, Model};
 
@@ -28,7 +28,7 @@ pub fn document(model: &Model, boxes: &Boxes) -> Document {
     if !fills.is_empty() {
         document.table(
             [("if missing", Left), ("use", Right)],
-            fills.into_iter().map(|(feature, fill)| vec![code(words.feature(feature)), format(fill)]),
+            fills.into_iter().map(|(feature, fill)| vec![code(words.feature(feature)), words.quantity(feature, fill)]),
         );
     }
     document
@@ -41,8 +41,7 @@ fn add_formulas(document: &mut Document, words: Phrases, boxes: &Boxes) {
             [("work out", Left), ("as", Left)],
             projections().map(|(index, axis)| vec![words.axis(boxes, index), code(words.formula(&axis.terms))]),
         );
-        let has_brackets = projections().flat_map(|(_, axis)| &axis.terms).any(|term| term.input.is_indicator());
-        document.paragraph(has_brackets.then(|| BRACKETS.to_owned()));
+        document.paragraph(words.legend(projections().flat_map(|(_, axis)| &axis.terms)));
     }
 }
 
@@ -75,7 +74,7 @@ fn add_tight(document: &mut Document, words: Phrases, boxes: &Boxes) {
         let panel = panel.collect_vec();
         let titles = panel.iter().map(|(index, _)| (format!("box {}", index + 1), Left));
         let ranges = boxes.axes.iter().enumerate().map(|(index, axis)| {
-            let ranges = panel.iter().map(|(_, hypercube)| range(boxes, hypercube, index));
+            let ranges = panel.iter().map(|(_, hypercube)| range(words, boxes, hypercube, index));
             [code(words.axis(boxes, index)), format(axis.weight)].into_iter().chain(ranges).collect()
         });
         let classes = ["then predict".to_owned(), String::new()]
@@ -92,12 +91,21 @@ fn add_tight(document: &mut Document, words: Phrases, boxes: &Boxes) {
         "A tie goes to the first box: each box adds {} to its distance for every box before it.",
         format(boxes.tie_step)
     );
-    document.paragraph(statements.into_iter().chain([ties]));
+    let units = boxes
+        .axes
+        .iter()
+        .filter(|axis| !axis.is_projection())
+        .filter_map(|axis| words.time_unit(axis.terms[0].input))
+        .unique();
+    let units =
+        units.map(|unit| format!("{} lie apart by their {unit}.", if unit == "days" { "Dates" } else { "Times" }));
+    document.paragraph(statements.into_iter().chain(units).chain([ties]));
 }
 
-fn range(boxes: &Boxes, hypercube: &Hypercube, axis: usize) -> String {
+fn range(words: Phrases, boxes: &Boxes, hypercube: &Hypercube, axis: usize) -> String {
     let Some(side) = hypercube.sides.iter().find(|side| side.axis == axis) else { return "any".to_owned() };
-    match (phrase::indicator(boxes, axis), side.low.map(format), side.high.map(format)) {
+    let [low, high] = words.ends(boxes, side);
+    match (phrase::indicator(boxes, axis), low, high) {
         (Some(_), low, _) => if low.is_some() { "yes" } else { "no" }.to_owned(),
         (None, Some(low), Some(high)) if low == high => low,
         (None, Some(low), Some(high)) => format!("{low} to {high}"),

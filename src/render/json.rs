@@ -41,6 +41,7 @@ struct ConditionRule {
     /// `>=` or `<` for a sum of the columns, `in` for a category, or `missing`.
     operator: &'static str,
     coefficients: Vec<f64>,
+    /// For a date, in days from 1970, and for a time, in seconds.
     threshold: Option<f64>,
     values: Vec<String>,
     /// Whether the condition holds when one of its columns is missing.
@@ -73,7 +74,8 @@ struct TermRule {
 #[derive(Serialize, ToSchema)]
 pub struct NamedInput {
     column: String,
-    /// `number`: the value, or `fill` if missing. `equals`: 1 if it is `value`, else 0. `missing`: 1 if missing, else 0.
+    /// `number`: the value, or `fill` if missing. `days`, `seconds`: likewise, for a date counted from 1970.
+    /// `equals`: 1 if it is `value`, else 0. `missing`: 1 if missing, else 0.
     kind: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
     fill: Option<f64>,
@@ -198,7 +200,7 @@ fn card_rule(model: &Model, class: usize, tally: &Tally) -> CardRule {
 pub fn named_input(model: &Model, input: Input) -> NamedInput {
     let field = &model.features[input.feature()].field;
     let (kind, fill, value) = match input {
-        Input::Number { fill, .. } => ("number", Some(fill), None),
+        Input::Number { fill, .. } => (Phrases(model).time_unit(input).unwrap_or("number"), Some(fill), None),
         Input::Level { level, .. } => ("equals", None, Some(field.levels[level].clone())),
         Input::Missing { .. } => ("missing", None, None),
     };

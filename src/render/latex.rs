@@ -101,7 +101,11 @@ impl Math<'_> {
         } else {
             String::new()
         };
-        format!("{sum} {symbol} {}{missing}", number(*threshold))
+        let is_time = self.0.0.features[terms[0].feature].field.kind.is_time();
+        format!(
+            "{sum} {symbol} {}{missing}",
+            if is_time { text(&self.0.quantity(terms[0].feature, *threshold)) } else { number(*threshold) }
+        )
     }
 
     fn total(self, left: &str, tally: &Tally) -> String {
@@ -109,8 +113,7 @@ impl Math<'_> {
     }
 
     fn factor(self, input: Input) -> String {
-        let words = text(&self.0.input(input, false));
-        if input.is_indicator() { indicator(&words) } else { words }
+        if input.is_indicator() { indicator(&text(&self.0.input(input, false))) } else { text(&self.0.factor(input)) }
     }
 
     fn formula(self, left: &str, terms: &[WeightedInput]) -> String {
@@ -118,11 +121,16 @@ impl Math<'_> {
     }
 
     fn fills<'a>(self, terms: impl IntoIterator<Item = &'a WeightedInput>) -> Vec<String> {
-        phrase::fills(terms)
+        let numbers = terms
             .into_iter()
-            .map(|(feature, fill)| {
-                format!("{} &= {} {}", text(&self.0.feature(feature)), number(fill), text(" if missing"))
-            })
+            .filter(|term| !term.input.is_indicator())
+            .unique_by(|term| term.input.feature())
+            .collect_vec();
+        let fills = numbers.iter().map(|term| {
+            format!("{} &= {} {}", self.factor(term.input), number(term.input.of(f64::NAN)), text(" if missing"))
+        });
+        fills
+            .chain(self.0.legend(numbers.iter().copied()).iter().map(|sentence| note(&sentence.replace('…', "..."))))
             .collect()
     }
 

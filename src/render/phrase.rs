@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use crate::decimal::format;
 use crate::model::{Boxes, Condition, Input, Model, Side, WeightedInput};
+use crate::table::ColumnType;
 
 const KEYWORDS: [&str; 10] = ["and", "or", "is", "not", "in", "missing", "either", "to", "any", "always"];
 
@@ -65,6 +66,46 @@ impl Phrases<'_> {
         value(&self.0.features[feature].field.levels[level])
     }
 
+    /// A value of a feature: a date as a date.
+    pub fn quantity(self, feature: usize, value: f64) -> String {
+        self.0.features[feature].field.spell(value)
+    }
+
+    /// What a date is counted in where it is multiplied or measured.
+    pub fn time_unit(self, input: Input) -> Option<&'static str> {
+        match self.0.features[input.feature()].field.kind {
+            ColumnType::Date if !input.is_indicator() => Some("days"),
+            ColumnType::Datetime if !input.is_indicator() => Some("seconds"),
+            _ => None,
+        }
+    }
+
+    /// The sentences that explain the factors of these terms.
+    pub fn legend<'t>(self, terms: impl Iterator<Item = &'t WeightedInput>) -> Vec<String> {
+        let sentences = terms.filter_map(|term| match self.time_unit(term.input) {
+            Some(unit) => Some(format!("{unit}(…) counts the {unit} since the start of 1970.")),
+            None => term
+                .input
+                .is_indicator()
+                .then(|| "A statement in brackets counts 1 when it is true and 0 when it is not.".to_owned()),
+        });
+        sentences.unique().collect()
+    }
+
+    /// A box's ends on an axis.
+    pub fn ends(self, boxes: &Boxes, side: &Side) -> [Option<String>; 2] {
+        let axis = &boxes.axes[side.axis];
+        [side.low, side.high].map(|end| {
+            end.map(|end| {
+                if axis.is_projection() || axis.terms[0].input.is_indicator() {
+                    format(end)
+                } else {
+                    self.quantity(axis.terms[0].input.feature(), end)
+                }
+            })
+        })
+    }
+
     pub fn class(self, class: usize) -> String {
         value(&self.0.classes[class])
     }
@@ -78,7 +119,7 @@ impl Phrases<'_> {
         let (test, or_missing) = match condition {
             Condition::Threshold { terms, comparison, threshold, or_missing } => {
                 let sum = sum(terms.iter().map(|term| (term.coefficient, self.feature(term.feature))), format, "*");
-                (format!("{sum} {} {}", comparison.symbol(), format(*threshold)), *or_missing)
+                (format!("{sum} {} {}", comparison.symbol(), self.quantity(terms[0].feature, *threshold)), *or_missing)
             }
             Condition::OneOf { feature, levels, or_missing } => match levels[..] {
                 [level] => (format!("{} is {}", self.feature(*feature), self.level(*feature, level)), *or_missing),
@@ -110,9 +151,13 @@ impl Phrases<'_> {
         }
     }
 
-    /// An input as a number: an indicator goes in brackets.
+    /// An input as a number: an indicator goes in brackets, and a date is counted.
     pub fn factor(self, input: Input) -> String {
-        if input.is_indicator() { format!("[{}]", self.input(input, false)) } else { self.input(input, false) }
+        match (self.input(input, false), self.time_unit(input)) {
+            (name, Some(unit)) => format!("{unit}({name})"),
+            (statement, _) if input.is_indicator() => format!("[{statement}]"),
+            (name, _) => name,
+        }
     }
 
     pub fn formula(self, terms: &[WeightedInput]) -> String {
@@ -130,7 +175,8 @@ impl Phrases<'_> {
     /// `1.5 <= x <= 3`, `x >= 2` or `colour is not red`.
     pub fn side(self, boxes: &Boxes, side: &Side) -> String {
         let axis = self.axis(boxes, side.axis);
-        match (indicator(boxes, side.axis), side.low.map(format), side.high.map(format)) {
+        let [low, high] = self.ends(boxes, side);
+        match (indicator(boxes, side.axis), low, high) {
             (Some(input), low, _) => self.input(input, low.is_none()),
             (None, Some(low), Some(high)) => format!("{low} <= {axis} <= {high}"),
             (None, Some(low), None) => format!("{axis} >= {low}"),

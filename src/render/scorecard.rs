@@ -6,8 +6,6 @@ use super::phrase::{self, Phrases};
 use crate::decimal::format;
 use crate::model::{Condition, Input, Linear, Model, PerClass, Risk, Scorecard, Tally};
 
-pub const BRACKETS: &str = "A statement in brackets counts 1 when it is true and 0 when it is not.";
-
 pub fn two_classes(model: &Model, card: &Scorecard) -> Document {
     let (words, [negative, positive], tally) = (Phrases(model), model.sides(), &card.tally);
     let outcome = |class| code(words.outcome(class));
@@ -58,14 +56,18 @@ pub fn hyperplane(model: &Model, linear: &Linear) -> Document {
         format!("Otherwise predict {}.", code(words.outcome(negative))),
     ]);
     let rows = linear.terms.iter().map(|term| {
-        let fill = if let Input::Number { fill, .. } = term.input { format(fill) } else { String::new() };
+        let fill = if let Input::Number { feature, fill } = term.input {
+            words.quantity(feature, fill)
+        } else {
+            String::new()
+        };
         vec![format(term.coefficient), code(words.factor(term.input)), fill]
     });
     document.table([("factor", Right), ("value", Left), ("if missing", Right)], rows);
     let sides =
         [(format!("below {threshold}"), &linear.risk_below), (format!("{threshold} or more"), &linear.risk_above)];
     add_risks(&mut document, words, "sum", positive, sides);
-    document.paragraph(linear.terms.iter().any(|term| term.input.is_indicator()).then(|| BRACKETS.to_owned()));
+    document.paragraph(words.legend(linear.terms.iter()));
     document
 }
 

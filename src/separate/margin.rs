@@ -11,12 +11,32 @@ use super::{Points, Separator};
 /// The paper's SVM step: drops the points that `separator` gets wrong, and centres it among the rest.
 /// It keeps to the features in use, so a limit on their number still holds.
 pub fn widen(points: &Points, separator: Separator, should_stop: &dyn Fn() -> bool) -> Separator {
-    let kept: Vec<usize> = {
-        let is_right = points.judge(&separator.normal);
-        (0..points.len()).filter(|&point| is_right(point)).collect()
-    };
     let features = points.features_of(points.groups_used(&separator.normal));
-    widest(points, &kept, &features, should_stop).filter(|wide| wide.errors <= separator.errors).unwrap_or(separator)
+    widest(points, &points.right_under(&separator), &features, should_stop)
+        .filter(|wide| wide.errors <= separator.errors)
+        .unwrap_or(separator)
+}
+
+/// As `widen`, and then without each feature that the same points can be separated without.
+pub fn widen_and_thin(points: &Points, separator: Separator, should_stop: &dyn Fn() -> bool) -> Separator {
+    let mut best = widen(points, separator, should_stop);
+    // Each try is a whole SVM.
+    if points.len() * points.width().pow(3) > 1 << 28 {
+        return best;
+    }
+    let kept = points.right_under(&best);
+    let mut features = (0..points.width() - 1).filter(|&feature| best.normal[feature] != 0.0).collect_vec();
+    for dropped in
+        features.clone().into_iter().sorted_by(|&a, &b| best.normal[a].abs().total_cmp(&best.normal[b].abs()))
+    {
+        let others = features.iter().copied().filter(|&feature| feature != dropped).collect_vec();
+        if let Some(thinner) =
+            widest(points, &kept, &others, should_stop).filter(|thinner| thinner.errors <= best.errors)
+        {
+            (best, features) = (thinner, others);
+        }
+    }
+    best
 }
 
 /// `None` unless a separator of the `kept` points turns up.

@@ -144,6 +144,11 @@ impl<'a> Points<'a> {
         }
     }
 
+    pub(super) fn right_under(&self, separator: &Separator) -> Vec<usize> {
+        let is_right = self.judge(&separator.normal);
+        (0..self.len()).filter(|&point| is_right(point)).collect()
+    }
+
     pub(super) fn separator(&self, normal: Vec<f64>) -> Separator {
         let wrong: Weight = {
             let is_right = self.judge(&normal);

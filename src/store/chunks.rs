@@ -5,8 +5,8 @@ use std::ops::Range;
 use futures_util::TryStreamExt;
 use sqlx::{Row, Sqlite, Transaction};
 
-use super::{Dataset, Result, Store};
-use crate::table::Column;
+use super::{Dataset, Result, Store, cells};
+use crate::table::{Column, PackedColumn};
 
 /// Part of the stored format: reading a range of rows counts on it.
 const ROWS_PER_CHUNK: usize = 1 << 16;
@@ -18,20 +18,14 @@ impl Store {
         &self,
         mut transaction: Transaction<'static, Sqlite>,
         dataset: i64,
-        columns: Vec<Column>,
+        columns: Vec<PackedColumn>,
     ) -> Result<Transaction<'static, Sqlite>> {
         let mut pending = 0;
         for (position, column) in columns.into_iter().enumerate() {
-            let field = serde_json::to_vec(&column.field)?;
-            let (field_chunks, cell_chunks) =
-                (field.len().div_ceil(8 * ROWS_PER_CHUNK), column.values.len().div_ceil(ROWS_PER_CHUNK));
-            for index in 0..field_chunks + cell_chunks {
-                let (part, chunk, bytes) = match index.checked_sub(field_chunks) {
-                    None => ("field", index, field.chunks(8 * ROWS_PER_CHUNK).nth(index).unwrap_or_default().to_vec()),
-                    Some(chunk) => {
-                        ("cells", chunk, encode(column.values.chunks(ROWS_PER_CHUNK).nth(chunk).unwrap_or_default()))
-                    }
-                };
+            let chunks = tokio::task::spawn_blocking(|| chunks_of(column.unpack()))
+                .await
+                .map_err(|_| sqlx::Error::WorkerCrashed)??;
+            for (part, chunk, bytes) in chunks {
                 pending += bytes.len() + 4096;
                 let insert = sqlx::query(
                     "INSERT INTO dataset_chunks (dataset, position, part, chunk, bytes) VALUES (?, ?, ?, ?, ?)",
@@ -40,7 +34,7 @@ impl Store {
                     .bind(dataset)
                     .bind(position as i64)
                     .bind(part)
-                    .bind(chunk as i64)
+                    .bind(chunk)
                     .bind(bytes)
                     .execute(&mut *transaction)
                     .await?;
@@ -81,15 +75,9 @@ impl Store {
                 continue;
             }
             let skipped = rows.start.saturating_sub(chunk.try_get::<i64, _>("chunk")? as usize * ROWS_PER_CHUNK);
-            values.extend(
-                bytes
-                    .as_chunks()
-                    .0
-                    .iter()
-                    .skip(skipped)
-                    .take(rows.len() - values.len())
-                    .map(|bytes| f64::from_le_bytes(*bytes)),
-            );
+            let cells =
+                cells::decode(bytes).ok_or_else(|| sqlx::Error::Decode("a dataset's chunk is damaged".into()))?;
+            values.extend(cells.iter().skip(skipped).take(rows.len() - values.len()));
         }
         // The dataset may have been deleted since it was looked up.
         match serde_json::from_slice(&field) {
@@ -100,6 +88,17 @@ impl Store {
     }
 }
 
-fn encode(values: &[f64]) -> Vec<u8> {
-    values.iter().flat_map(|value| value.to_le_bytes()).collect()
+/// Each with its part and its number.
+fn chunks_of(column: Column) -> Result<Vec<(&'static str, i64, Vec<u8>)>> {
+    let field = serde_json::to_vec(&column.field)?;
+    let fields = field.chunks(8 * ROWS_PER_CHUNK).zip(0..).map(|(bytes, chunk)| ("field", chunk, bytes.to_vec()));
+    Ok(fields
+        .chain(
+            column
+                .values
+                .chunks(ROWS_PER_CHUNK)
+                .zip(0..)
+                .map(|(values, chunk)| ("cells", chunk, cells::encode(values))),
+        )
+        .collect())
 }

@@ -7,7 +7,7 @@ use utoipa::ToSchema;
 
 use super::{DatasetId, Idempotency, Page, PageRequest, Result, Store, StoreError, json_in, now, text_in, to_json};
 use crate::notice::Warning;
-use crate::table::{Column, Dialect, Profile};
+use crate::table::{Dialect, PackedColumn, Profile};
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct DatasetSummary {
@@ -54,7 +54,7 @@ impl Store {
     pub async fn insert_dataset(
         &self,
         summary: DatasetSummary,
-        columns: Vec<Column>,
+        columns: Vec<PackedColumn>,
         idempotency: Option<&Idempotency>,
     ) -> Result<Dataset> {
         let (id, created_at) = (DatasetId::random(), now());

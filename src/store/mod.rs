@@ -2,6 +2,8 @@
 //!
 //! One connection writes, in short transactions, while a few others read.
 
+mod backup;
+mod cells;
 mod chunks;
 mod datasets;
 mod error;
@@ -23,6 +25,7 @@ use sqlx::migrate::MigrateError;
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteRow, SqliteSynchronous};
 use sqlx::{Row, Sqlite, SqlitePool, Transaction};
 
+pub use backup::back_up;
 pub use datasets::{Dataset, DatasetSummary};
 pub use error::{OpenError, StoreError};
 pub use events::Event;

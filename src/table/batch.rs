@@ -1,14 +1,16 @@
-//! Rows to predict on, from CSV or JSON, read by the fields of the training table.
+//! Rows to predict on, read by the fields of the training table.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
+use itertools::Itertools;
 use serde_json::value::RawValue;
 
-use super::sheet::{Sheet, looks_like_header, positional_name};
-use super::{BadRows, DecimalMark, Field, Layout, UNSEEN, cell};
-use crate::notice::{Refusal, listed, quoted};
+use super::cell::{self, number};
+use super::sheet::{Sheet, is_alike};
+use super::source::json::{Members, Text};
+use super::{BadRows, ColumnType, Field, Layout, UNSEEN};
+use crate::notice::{Refusal, Warning, listed, quoted};
 
 /// Rows whose cells follow the order of the reader's fields.
 #[derive(Debug, Default)]
@@ -22,6 +24,8 @@ pub struct Batch {
     pub unseen: BTreeMap<(usize, usize), String>,
     /// The rows that could not be read.
     pub failures: BTreeMap<usize, Refusal>,
+    /// About the file as a whole.
+    pub warnings: Vec<Warning>,
 }
 
 impl Batch {
@@ -31,64 +35,115 @@ impl Batch {
 }
 
 pub struct BatchReader<'a> {
-    pub fields: Vec<&'a Field>,
+    pub fields: Vec<Cow<'a, Field>>,
     pub id_column: Option<&'a str>,
     /// Whether a bad cell fails only its own row.
     pub keep_going: bool,
 }
 
-enum Cell<'a> {
+pub enum Cell<'a> {
     Null,
     Text(Cow<'a, str>),
     /// A JSON number or boolean, whose spelling is not the user's choice.
-    Literal(&'a str),
+    Literal(Cow<'a, str>),
     Unreadable,
 }
 
-impl BatchReader<'_> {
-    pub fn read_csv(&self, bytes: &[u8], layout: &Layout) -> Result<Batch, Refusal> {
-        let wanted = |name: &str| self.wanted().any(|wanted| wanted == name);
-        let sheet = Sheet::open(bytes, layout, |first, rest| {
-            // Only a model whose columns had no names can take rows without a header.
-            let positional: Vec<String> = (0..first.len()).map(positional_name).collect();
-            first.iter().any(|cell| wanted(cell.trim()))
-                || !self.fields.iter().all(|field| positional.contains(&field.name))
-                || looks_like_header(first, rest)
-        })?;
-        sheet.check_names(wanted)?;
-        let found: Vec<Option<usize>> =
-            self.wanted().map(|name| sheet.names.iter().position(|other| other == name)).collect();
-        let columns = self.all_present(found, "The header")?;
+impl<'a> Cell<'a> {
+    pub fn of_json(value: &'a RawValue) -> Self {
+        let text = value.get();
+        match text.as_bytes().first() {
+            Some(b'n') => Self::Null,
+            Some(b'"') if !text.contains('\\') => Self::Text(text[1..text.len() - 1].into()),
+            Some(b'"') => serde_json::from_str(text).map_or(Self::Unreadable, |Text(text)| Self::Text(text)),
+            Some(b'[' | b'{') => Self::Unreadable,
+            _ => Self::Literal(text.into()),
+        }
+    }
+}
 
-        let mut batch = Batch { width: self.fields.len(), ..Batch::default() };
-        sheet.for_each_row(BadRows::Error, |row| {
+impl BatchReader<'_> {
+    pub fn batch(&self) -> Batch {
+        Batch { width: self.fields.len(), ..Batch::default() }
+    }
+
+    /// Any file that an upload takes.
+    pub fn read_file(&self, bytes: &[u8], layout: &Layout) -> Result<Batch, Refusal> {
+        let wanted = self.wanted().collect_vec();
+        // Only a model whose columns had no names can take rows without a header.
+        let has_names = self.fields.is_empty() || self.fields.iter().any(|field| !field.name.starts_with("column_"));
+        let sheet = Sheet::open(
+            bytes,
+            &Layout { header: layout.header.or(has_names.then_some(true)), ..layout.clone() },
+            &wanted,
+        )?;
+        let columns = self.find(sheet.names().iter().map(String::as_str), &|| "The header".to_owned())?;
+        if let Some((field, _)) =
+            self.fields.iter().zip(&columns).find(|(field, column)| sheet.shares_name(**column) && !field.shares_name)
+        {
+            return Err(Refusal::new(
+                "duplicate_column",
+                format!("The header has {} twice. Rename or remove one.", quoted(&field.name)),
+            ));
+        }
+
+        let (mut batch, mut last_filled) = (self.batch(), 0);
+        let skipped = sheet.for_each_row(BadRows::Error, |row| {
             if let Some(&id_column) = columns.get(self.fields.len()) {
                 batch.ids.push(serde_json::value::to_raw_value(row.cell(id_column)).expect("text is valid JSON"));
             }
             // Finding a line takes a scan, too slow for each of many failing rows.
             let number = batch.rows + 1;
-            let place =
-                || if self.keep_going { format!("Row {number}") } else { format!("Line {}", sheet.line(row.offset)) };
-            let cells = columns.iter().map(|&column| Cell::Text(row.cell(column).into()));
-            let read = self.push_cells(&mut batch, cells, place);
-            self.end_row(&mut batch, read)
+            let place = || if self.keep_going { format!("Row {number}") } else { sheet.place(row.offset) };
+            last_filled = if row.is_empty() { last_filled } else { number };
+            self.push_row(&mut batch, columns.iter().map(|&column| Cell::Text(row.cell(column).into())), &place)
         })?;
+        // Spreadsheets leave empty rows at the end. With no column but the model's, they may be meant.
+        if sheet.names().len() > columns.len() {
+            batch.rows = last_filled;
+        }
+        batch.warnings = sheet
+            .warnings
+            .iter()
+            .filter(|warning| warning.code != "duplicate_names")
+            .cloned()
+            .chain(sheet.warnings_of(skipped))
+            .collect();
         Ok(batch)
     }
 
     pub fn read_json(&self, rows: &[&RawValue]) -> Result<Batch, Refusal> {
-        let mut batch = Batch { width: self.fields.len(), ..Batch::default() };
+        let (mut batch, mut members, mut names, mut columns) =
+            (self.batch(), Vec::new(), None::<Vec<Cow<str>>>, Vec::new());
         for (index, row) in rows.iter().enumerate() {
-            let place = format!("rows[{index}]");
-            let found = self.find_members(row, &place);
-            if self.id_column.is_some() {
-                let id = found.as_ref().ok().and_then(|found| found[self.fields.len()]);
-                batch.ids.push(id.unwrap_or(RawValue::NULL).to_owned());
+            let place = || format!("rows[{index}]");
+            members.clear();
+            let found = serde::Deserializer::deserialize_map(
+                &mut serde_json::Deserializer::from_str(row.get()),
+                Members(std::mem::take(&mut members)),
+            )
+            .map_err(|_| {
+                Refusal::new("invalid_row", format!("{} is not an object of column names and values.", place()))
+            })
+            .and_then(|Members(read)| {
+                members = read;
+                // Most rows have the names of the row before, in the same order.
+                if names.as_ref().is_none_or(|names| !members.iter().map(|(name, _)| &name.0).eq(names)) {
+                    columns = self.find(members.iter().map(|(name, _)| cell::trimmed(&name.0)), &place)?;
+                    names = (rows.len() > 1).then(|| members.iter().map(|(name, _)| name.0.clone()).collect());
+                }
+                Ok(())
+            });
+            if let Some(id_column) = self.id_column {
+                let id = members.iter().find(|(name, _)| is_alike(cell::trimmed(&name.0), id_column));
+                batch.ids.push(id.map_or(RawValue::NULL, |(_, id)| id).to_owned());
             }
-            let read = found
-                .and_then(|found| self.all_present(found, &place))
-                .and_then(|values| self.push_cells(&mut batch, values.into_iter().map(json_cell), || place.clone()));
-            self.end_row(&mut batch, read)?;
+            match found {
+                Ok(()) => {
+                    self.push_row(&mut batch, columns.iter().map(|&column| Cell::of_json(members[column].1)), &place)?
+                }
+                Err(refusal) => self.end_row(&mut batch, Err(refusal))?,
+            }
         }
         Ok(batch)
     }
@@ -98,56 +153,79 @@ impl BatchReader<'_> {
         self.fields.iter().map(|field| field.name.as_str()).chain(self.id_column)
     }
 
-    fn find_members<'r>(&self, row: &'r RawValue, place: &str) -> Result<Vec<Option<&'r RawValue>>, Refusal> {
-        let Ok(Members(members)) = serde_json::from_str(row.get()) else {
-            return Err(Refusal::new("invalid_row", format!("{place} is not an object of column names and values.")));
-        };
-        let find = |name: &str| {
-            let mut values = members.iter().filter(|(key, _)| key.0.trim() == name).map(|(_, value)| *value);
-            match (values.next(), values.next()) {
-                (_, Some(_)) => Err(Refusal::new("duplicate_column", format!("{place} has {} twice.", quoted(name)))),
-                (value, None) => Ok(value),
+    /// Where among `names` each wanted column is. One that is not there may be in another letter case.
+    pub fn find<'n>(
+        &self,
+        names: impl Iterator<Item = &'n str> + Clone,
+        place: &dyn Fn() -> String,
+    ) -> Result<Vec<usize>, Refusal> {
+        let (mut found, mut absent) = (Vec::with_capacity(self.fields.len() + 1), Vec::new());
+        for wanted in self.wanted() {
+            let exact = names.clone().positions(|name| name == wanted).at_most_one().map_err(drop);
+            match exact.and_then(|exact| {
+                exact.map_or_else(
+                    || names.clone().positions(|name| is_alike(name, wanted)).at_most_one().map_err(drop),
+                    |exact| Ok(Some(exact)),
+                )
+            }) {
+                // A column that another field names exactly is that field's alone.
+                Ok(Some(column))
+                    if names
+                        .clone()
+                        .nth(column)
+                        .is_some_and(|name| name == wanted || self.wanted().all(|other| other != name)) =>
+                {
+                    found.push(column)
+                }
+                Ok(_) => absent.push(wanted),
+                Err(()) => {
+                    return Err(Refusal::new("duplicate_column", format!("{} has {} twice.", place(), quoted(wanted))));
+                }
             }
-        };
-        self.wanted().map(find).collect()
-    }
-
-    fn all_present<T>(&self, found: Vec<Option<T>>, place: &str) -> Result<Vec<T>, Refusal> {
-        if found.iter().all(Option::is_some) {
-            return Ok(found.into_iter().flatten().collect());
         }
-        let absent = self.wanted().zip(&found).filter(|(_, found)| found.is_none()).map(|(name, _)| name);
+        if absent.is_empty() {
+            return Ok(found);
+        }
         let detail = format!(
-            "{place} lacks {}. Send every column that the model uses, with null or an empty cell for a missing value.",
+            "{} lacks {}. Send every column that the model uses, with null or an empty cell for a missing value.",
+            place(),
             listed(absent)
         );
         Err(Refusal::new("absent_column", detail))
     }
 
-    fn push_cells<'c>(
+    /// Adds one row, whose `cells` follow the fields.
+    #[inline]
+    pub fn push_row<'c>(
         &self,
         batch: &mut Batch,
         cells: impl Iterator<Item = Cell<'c>>,
-        place: impl Fn() -> String,
+        place: &dyn Fn() -> String,
     ) -> Result<(), Refusal> {
-        for (index, (field, cell)) in self.fields.iter().zip(cells).enumerate() {
+        let read = self.fields.iter().zip(cells).enumerate().try_for_each(|(index, (field, cell))| {
             let refuse =
                 |code, what: &str| Refusal::new(code, format!("{}, column {}: {what}.", place(), quoted(&field.name)));
             let (text, value) = match &cell {
                 Cell::Null => ("", Ok(f64::NAN)),
-                Cell::Text(text) => (text.trim(), field.read(text.trim())),
-                Cell::Literal(text) => (*text, read_literal(field, text)),
+                Cell::Text(text) => (cell::trimmed(text), field.read(cell::trimmed(text))),
+                Cell::Literal(text) => (&**text, read_literal(field, text)),
                 Cell::Unreadable => {
                     return Err(refuse("invalid_row", "a cell must be a number, a string, a boolean or null"));
                 }
             };
-            let value = value.map_err(|why| refuse("not_a_number", &format!("{} {why}", quoted(text))))?;
-            if !field.is_number() && value == UNSEEN {
-                batch.unseen.insert((batch.rows, index), text.to_owned());
+            let value = value.map_err(|why| {
+                refuse(
+                    if field.kind.is_time() { "not_a_date" } else { "not_a_number" },
+                    &format!("{} {why}", quoted(text)),
+                )
+            })?;
+            if value == UNSEEN && !field.is_number() {
+                batch.unseen.insert((batch.rows, index), text.chars().take(100).collect());
             }
             batch.cells.push(value);
-        }
-        Ok(())
+            Ok(())
+        });
+        self.end_row(batch, read)
     }
 
     fn end_row(&self, batch: &mut Batch, read: Result<(), Refusal>) -> Result<(), Refusal> {
@@ -163,51 +241,11 @@ impl BatchReader<'_> {
     }
 }
 
-fn json_cell(value: &RawValue) -> Cell<'_> {
-    let text = value.get();
-    match text.as_bytes().first() {
-        Some(b'n') => Cell::Null,
-        Some(b'"') => serde_json::from_str(text).map_or(Cell::Unreadable, |Key(text)| Cell::Text(text)),
-        Some(b'[' | b'{') => Cell::Unreadable,
-        _ => Cell::Literal(text),
-    }
-}
-
 fn read_literal(field: &Field, text: &str) -> Result<f64, &'static str> {
-    if field.is_number() {
-        return cell::number(text, DecimalMark::Point)
-            .map(|value| field.unless_missing(value))
-            .ok_or(cell::why_no_number(text));
-    }
-    // JSON has one spelling of a boolean, and files have True and TRUE as well.
-    let same_word = || field.levels.iter().position(|level| level.eq_ignore_ascii_case(text)).map(|level| level as f64);
-    field.level(text).or_else(same_word).map_or_else(|| field.read(text), Ok)
-}
-
-/// A JSON string, borrowed where it has no escapes.
-#[derive(serde::Deserialize)]
-struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
-
-/// An object's members in order. A map would hide a name that stands twice.
-struct Members<'a>(Vec<(Key<'a>, &'a RawValue)>);
-
-impl<'de> Deserialize<'de> for Members<'de> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Members(Vec::new()))
-    }
-}
-
-impl<'de> Visitor<'de> for Members<'de> {
-    type Value = Self;
-
-    fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        formatter.write_str("an object")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
-        while let Some(member) = map.next_entry()? {
-            self.0.push(member);
-        }
-        Ok(self)
+    match number::plain(text) {
+        Some(value) if field.kind == ColumnType::Number => Ok(field.unless_missing(value)),
+        // Data frames turn the code 7 into 7.0 as soon as a column has a gap.
+        Some(value) if !field.is_number() && field.level(text).is_none() => field.read(&crate::decimal::format(value)),
+        _ => field.read(text),
     }
 }

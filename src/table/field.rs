@@ -1,8 +1,12 @@
 //! How one column is read. A model keeps the fields that it uses, so predict never guesses.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::cell::date::{self, DateOrder, SECONDS_PER_DAY};
+use super::cell::number::{self, PERCENT};
 use super::{Column, DecimalMark, cell};
 use crate::decimal;
 use crate::notice::{Refusal, quoted};
@@ -10,62 +14,160 @@ use crate::notice::{Refusal, quoted};
 /// The cell of a category that training never saw. It equals no level's index.
 pub const UNSEEN: f64 = -1.0;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum ColumnType {
+    #[default]
     Number,
     Category,
     /// Words that hardly repeat, such as names and identifiers. Trained on only when asked for.
     Text,
+    /// Held as days since 1970-01-01.
+    Date,
+    /// Held as whole seconds since 1970-01-01T00:00:00Z.
+    Datetime,
 }
 
 impl ColumnType {
     /// Whether cells are quantities, which a rule may compare, and not levels.
     pub fn is_ordered(self) -> bool {
-        self == Self::Number
+        !matches!(self, Self::Category | Self::Text)
+    }
+
+    pub fn is_time(self) -> bool {
+        matches!(self, Self::Date | Self::Datetime)
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
 pub struct Field {
     pub name: String,
     #[serde(rename = "type")]
     pub kind: ColumnType,
     /// The values of a category or text column, sorted.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub levels: Vec<String>,
     /// The spellings of a missing value that the upload named in place of the usual ones.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub missing_words: Option<Vec<String>>,
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub decimal: DecimalMark,
+    /// Whether the file separated thousands, with the other of point and comma.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub has_thousands: bool,
+    /// The currency or percent sign that the numbers carried. 15% is held as 0.15.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub unit: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub date_order: Option<DateOrder>,
+    /// Whether a later column of the file had the same name.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub shares_name: bool,
     /// How the file wrote the numbers of a column with few of them, which may become class labels.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub spellings: Vec<String>,
 }
 
 impl Field {
+    /// Whether cells are quantities, dates among them.
     pub fn is_number(&self) -> bool {
         self.kind.is_ordered()
     }
 
+    /// The field for a batch that says how its numbers or dates are written.
+    pub fn written_with(&self, decimal: Option<DecimalMark>, dates: Option<DateOrder>) -> Cow<'_, Self> {
+        if !self.is_number() || (decimal, dates) == (None, None) {
+            return Cow::Borrowed(self);
+        }
+        Cow::Owned(Self {
+            decimal: decimal.unwrap_or(self.decimal),
+            has_thousands: self.has_thousands || decimal.is_some(),
+            date_order: dates.or(self.date_order),
+            ..self.clone()
+        })
+    }
+
     /// Reads trimmed text. The error says what is wrong with it.
+    #[inline]
     pub fn read(&self, text: &str) -> Result<f64, &'static str> {
-        if !self.is_number() {
-            let absent = || if self.is_missing(text) { f64::NAN } else { UNSEEN };
-            return Ok(self.level(text).unwrap_or_else(absent));
+        match self.kind {
+            ColumnType::Category | ColumnType::Text => Ok(self.read_level(text)),
+            ColumnType::Number => match number::plain(text) {
+                Some(value) if self.decimal == DecimalMark::Point => Ok(self.unless_missing(value)),
+                _ if self.is_missing(text) => Ok(f64::NAN),
+                _ => self.read_dressed(text).map(|value| self.unless_missing(value)),
+            },
+            _ if self.is_missing(text) => Ok(f64::NAN),
+            ColumnType::Date => Ok((self.read_seconds(text)? / SECONDS_PER_DAY).floor()),
+            ColumnType::Datetime => self.read_seconds(text),
         }
-        // Programs write a point even where the training file had a comma.
-        let with_point = || cell::number(text, DecimalMark::Point).filter(|_| !cell::may_group_thousands(text, '.'));
-        match cell::number(text, self.decimal).or_else(with_point) {
-            Some(value) => Ok(self.unless_missing(value)),
-            None if self.is_missing(text) => Ok(f64::NAN),
-            None => Err(cell::why_no_number(text)),
+    }
+
+    fn read_dressed(&self, text: &str) -> Result<f64, &'static str> {
+        let Some(number) = number::parse(text) else {
+            // Programs send a boolean for a column of 0 and 1.
+            return cell::truth(text).filter(|_| text.len() > 3).map(f64::from).ok_or(number::why_none(text));
+        };
+        match (number.unit, self.unit.as_deref()) {
+            (Some(PERCENT), own) if own != Some(PERCENT) => {
+                return Err("has a percent sign, which the column's other values lack");
+            }
+            (Some(unit), Some(own)) if unit != own => return Err("has another unit than the column's other values"),
+            _ => {}
         }
+        let own_mark = if self.decimal == DecimalMark::Comma { ',' } else { '.' };
+        let as_in_training = number.with(self.decimal).filter(|_| self.has_thousands || text.contains(own_mark));
+        number
+            .sure()
+            .or(as_in_training)
+            .ok_or("may have a decimal mark or a thousands separator, unlike the column's other values")
+    }
+
+    fn read_seconds(&self, text: &str) -> Result<f64, &'static str> {
+        let moment = date::parse(text).ok_or("is not a date")?;
+        moment.with(self.date_order).ok_or(match self.date_order {
+            Some(_) => "has day and month in another order than the column's other dates",
+            None => "may have the day or the month first; write it as year-month-day",
+        })
+    }
+
+    fn read_level(&self, text: &str) -> f64 {
+        let same_truth = || {
+            let truth = cell::truth(text).or(match text {
+                "1" => Some(true),
+                "0" => Some(false),
+                _ => None,
+            })?;
+            self.is_boolean()
+                .then(|| self.levels.iter().position(|level| cell::truth(level) == Some(truth)))?
+                .map(|level| level as f64)
+        };
+        let missing = || self.is_missing(text).then_some(f64::NAN);
+        self.level(text)
+            .or_else(missing)
+            .or_else(|| self.level(&cell::normalised(text)))
+            .or_else(same_truth)
+            .unwrap_or(UNSEEN)
+    }
+
+    /// Whether the levels are a yes and a no, which any spelling of either then matches.
+    pub fn is_boolean(&self) -> bool {
+        matches!(&self.levels[..], [a, b] if cell::truth(a).zip(cell::truth(b)).is_some_and(|(a, b)| a != b))
     }
 
     /// Some rows of another table's column, as this field would have read them from that table's file.
     pub fn reread(&self, column: &Column, rows: &[usize]) -> Result<Vec<f64>, Refusal> {
+        if self.unit.is_some() && column.field.unit.is_some() && self.unit != column.field.unit {
+            return Err(Refusal::new(
+                "not_a_number",
+                format!("Column {} has another unit than in training.", quoted(&self.name)),
+            ));
+        }
         let cell = |&row: &usize| match column.values[row] {
             missing if missing.is_nan() => Ok(missing),
             number if self.is_number() && self.kind == column.field.kind => Ok(self.unless_missing(number)),
@@ -83,9 +185,10 @@ impl Field {
     }
 
     /// NaN for a number that stands for "missing", such as -999, however it was written.
-    pub(super) fn unless_missing(&self, value: f64) -> f64 {
+    #[inline]
+    pub fn unless_missing(&self, value: f64) -> f64 {
         let mut words = self.missing_words.iter().flatten();
-        if words.any(|word| cell::number(word, self.decimal) == Some(value)) { f64::NAN } else { value }
+        if words.any(|word| number::plain(word) == Some(value)) { f64::NAN } else { value }
     }
 
     pub(super) fn is_missing(&self, text: &str) -> bool {
@@ -112,12 +215,18 @@ impl Field {
         }
     }
 
-    /// A cell that is neither missing nor unseen, as the user wrote it.
+    /// A cell that is neither missing nor unseen, as the user wrote it, or a date as year-month-day.
     pub fn spell(&self, value: f64) -> String {
-        if !self.is_number() {
-            return self.levels[value as usize].clone();
+        match self.kind {
+            ColumnType::Category | ColumnType::Text => self.levels[value as usize].clone(),
+            ColumnType::Date => date::spell_days(value),
+            ColumnType::Datetime => date::spell_seconds(value),
+            ColumnType::Number => self
+                .spellings
+                .iter()
+                .find(|text| self.read(text) == Ok(value))
+                .cloned()
+                .unwrap_or_else(|| decimal::format(value)),
         }
-        let written = self.spellings.iter().find(|text| cell::number(text, self.decimal) == Some(value));
-        written.cloned().unwrap_or_else(|| decimal::format(value))
     }
 }

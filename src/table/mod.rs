@@ -1,22 +1,27 @@
 //! Bytes to typed columns, and the schema by which predict reads rows the same way.
 //!
-//! Every cell is an `f64`: a number, or the index of a category's level. NaN is a missing value.
+//! Every format first becomes delimited text ([`source`]), in which [`sheet`] finds the table.
+//! Every cell ends as an `f64`: a number, a date, or the index of a level. NaN is a missing value.
 
 mod batch;
 mod cell;
-mod encoding;
 mod field;
 mod infer;
 mod options;
 mod profile;
 mod sheet;
+mod source;
+mod spellings;
 mod upload;
 
 pub use batch::{Batch, BatchReader};
+pub use cell::date::DateOrder;
 pub use field::{ColumnType, Field, UNSEEN};
-pub use options::{BadRows, DecimalMark, Layout, ReadOptions, parse_missing, parse_types};
-pub use profile::Profile;
+pub use options::{BadRows, DecimalMark, Layout, Limits, ReadOptions, parse_missing, parse_types};
+pub use profile::{Profile, range};
 pub use sheet::Dialect;
+pub use source::is_plain_text;
+pub use spellings::PackedColumn;
 pub use upload::read;
 
 #[derive(Clone, Debug)]

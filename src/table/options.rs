@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::ColumnType;
+use super::{ColumnType, DateOrder};
 use crate::notice::{Refusal, quoted};
 
 /// How a file is laid out. Whatever is `None` is detected.
@@ -12,12 +12,56 @@ pub struct Layout {
     pub delimiter: Option<String>,
     pub header: Option<bool>,
     pub encoding: Option<String>,
+    /// The lines above the table.
+    pub skip_rows: Option<usize>,
+    /// Of a workbook.
+    pub sheet: Option<String>,
+    pub limits: Limits,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    /// Of the file, and of what it unpacks to.
+    pub bytes: usize,
+    pub rows: usize,
+    pub columns: usize,
+    pub cell_bytes: usize,
+}
+
+impl Limits {
+    pub const DEFAULT: Self = Self { bytes: 1 << 30, rows: 20_000_000, columns: 20_000, cell_bytes: 1 << 20 };
+
+    pub fn check_rows(self, rows: usize) -> Result<(), Refusal> {
+        if rows > self.rows {
+            Err(Refusal::new("too_many_rows", format!("The table has more rows than the limit of {}.", self.rows)))
+        } else {
+            Ok(())
+        }
+    }
+
+    pub(super) fn check_columns(self, columns: usize) -> Result<(), Refusal> {
+        if columns > self.columns {
+            Err(Refusal::new(
+                "too_many_columns",
+                format!("The table has more columns than the limit of {}.", self.columns),
+            ))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self::DEFAULT
+    }
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct ReadOptions {
     pub layout: Layout,
     pub decimal: Option<DecimalMark>,
+    pub dates: Option<DateOrder>,
     /// Replaces the usual spellings of a missing value. An empty cell is always missing.
     pub missing: Option<Vec<String>>,
     pub types: Vec<(String, ColumnType)>,

@@ -2,12 +2,19 @@
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use serde_with::skip_serializing_none;
 use utoipa::ToSchema;
 
-use super::{Column, ColumnType};
+use super::{Column, ColumnType, DateOrder, DecimalMark, Field, PackedColumn};
+use crate::decimal;
 
 const COMMONEST: usize = 5;
+/// In fewer rows, any column of numbers may be all different.
+const FEWEST_IDENTIFIERS: usize = 20;
+const IDENTIFIER_WORDS: [&str; 9] = ["id", "key", "no", "nr", "number", "index", "idx", "row", "rownumber"];
 
+#[skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[schema(as = ColumnProfile)]
 pub struct Profile {
@@ -18,15 +25,19 @@ pub struct Profile {
     pub missing: usize,
     /// Whether every row holds the same, so that nothing can be learned from the column.
     pub constant: bool,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub min: Option<f64>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub max: Option<f64>,
+    /// Whether the numbers seem to name the rows. Trained on only when asked for.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub identifier: bool,
+    /// A number, or a date.
+    pub min: Option<Value>,
+    pub max: Option<Value>,
     /// Distinct values of a category or text column.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub levels: Option<usize>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub commonest: Vec<LevelCount>,
+    pub commonest: Option<Vec<LevelCount>>,
+    /// Stated where it is a comma.
+    pub decimal: Option<DecimalMark>,
+    pub unit: Option<String>,
+    pub dates: Option<DateOrder>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -42,6 +53,14 @@ impl Profile {
     }
 }
 
+/// The least and the greatest value, unless all are missing.
+pub fn range(values: &[f64]) -> Option<(f64, f64)> {
+    let widen = |(least, most), &value: &f64| {
+        (if value < least { value } else { least }, if value > most { value } else { most })
+    };
+    Some(values.iter().fold((f64::INFINITY, f64::NEG_INFINITY), widen)).filter(|(least, most)| least <= most)
+}
+
 impl Column {
     pub fn present(&self) -> impl Iterator<Item = f64> {
         self.values.iter().copied().filter(|value| !value.is_nan())
@@ -51,34 +70,72 @@ impl Column {
         self.values.iter().any(|value| value.is_nan())
     }
 
-    /// The least and the greatest value, unless all are missing.
     pub fn range(&self) -> Option<(f64, f64)> {
-        self.present().minmax().into_option()
+        range(&self.values)
     }
+}
 
-    pub fn is_constant(&self) -> bool {
-        self.values.iter().map(|value| (!value.is_nan()).then_some(value)).all_equal()
-    }
-
+impl PackedColumn {
     pub fn profile(&self) -> Profile {
-        let range = self.range().filter(|_| self.field.is_number());
-        let mut counts = vec![0; self.field.levels.len()];
-        if !self.field.is_number() {
-            self.present().for_each(|level| counts[level as usize] += 1);
-        }
-        let commonest = counts
-            .iter()
-            .zip(&self.field.levels)
-            .k_smallest_by_key(COMMONEST, |&(rows, value)| (std::cmp::Reverse(rows), value));
+        let (field, values) = (&self.field, self.values());
+        let (range, missing) = (range(&values), values.iter().filter(|value| value.is_nan()).count());
+        let ends = range.filter(|_| field.is_number());
         Profile {
-            name: self.field.name.clone(),
-            kind: self.field.kind,
-            missing: self.values.len() - self.present().count(),
-            constant: self.is_constant(),
-            min: range.map(|(min, _)| min),
-            max: range.map(|(_, max)| max),
-            levels: (!self.field.is_number()).then_some(counts.len()),
-            commonest: commonest.map(|(&rows, value)| LevelCount { value: value.clone(), rows }).collect(),
+            name: field.name.clone(),
+            kind: field.kind,
+            missing,
+            constant: range.is_none_or(|(least, most)| least == most && missing == 0),
+            identifier: field.kind == ColumnType::Number
+                && ends.is_some_and(|ends| missing == 0 && names_rows(field, &values, ends)),
+            min: ends.map(|(least, _)| field.to_json(least)),
+            max: ends.map(|(_, most)| field.to_json(most)),
+            levels: (!field.is_number()).then_some(field.levels.len()),
+            commonest: (!field.is_number()).then(|| commonest(field, &values)),
+            decimal: Some(field.decimal).filter(|mark| *mark == DecimalMark::Comma),
+            unit: field.unit.clone(),
+            dates: field.date_order,
         }
     }
+}
+
+fn commonest(field: &Field, values: &[f64]) -> Vec<LevelCount> {
+    let mut counts = vec![0; field.levels.len()];
+    values.iter().filter(|level| !level.is_nan()).for_each(|&level| counts[level as usize] += 1);
+    let commonest = counts
+        .iter()
+        .zip(&field.levels)
+        .k_smallest_by_key(COMMONEST, |&(rows, value)| (std::cmp::Reverse(rows), value));
+    commonest.map(|(&rows, value)| LevelCount { value: value.chars().take(200).collect(), rows }).collect()
+}
+
+/// Whole numbers that hardly repeat, and that count the rows, are all of one great length, or are called an id.
+fn names_rows(field: &Field, values: &[f64], (least, most): (f64, f64)) -> bool {
+    let rows = values.len();
+    if rows < FEWEST_IDENTIFIERS
+        || least < 0.0
+        || most - least < rows as f64 / 10.0
+        || decimal::places(values.iter().copied()) != Some(0)
+    {
+        return false;
+    }
+    // A word starts after a sign or at a capital: customer_id, PassengerId, ID.
+    let name = field.name.trim_end_matches(['.', '#', '_']);
+    let starts = name
+        .char_indices()
+        .tuple_windows()
+        .filter(|((_, a), (_, b))| !a.is_alphanumeric() || (a.is_lowercase() && b.is_uppercase()));
+    let last_word = name[starts.last().map_or(0, |(_, (at, _))| at)..].to_lowercase();
+    let is_named_so = IDENTIFIER_WORDS.contains(&last_word.as_str())
+        || name.to_lowercase().starts_with("id_")
+        || field.name.starts_with("Unnamed: ");
+    let is_dense = most - least < 2.0 * rows as f64;
+    let is_long = least >= 1e5 && most < 10.0 * least;
+    let is_index = field.name == "column_1" && values.is_sorted();
+    if !(is_named_so || is_dense || is_long || is_index) {
+        return false;
+    }
+    let distinct = values.iter().map(|&value| value as u64).sorted_unstable().dedup().count();
+    let is_rarely_round = || values.iter().filter(|value| *value % 10.0 == 0.0).count() * 3 < rows;
+    (is_named_so && distinct * 4 >= rows)
+        || (distinct == rows && (is_dense || is_index || (least >= 1e6 && is_rarely_round())))
 }

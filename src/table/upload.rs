@@ -2,15 +2,17 @@
 
 use itertools::Itertools;
 
-use super::infer::Cells;
-use super::sheet::{Row, Sheet, looks_like_header};
-use super::{Column, ColumnType, Dialect, Field, ReadOptions, cell};
-use crate::notice::{Refusal, Warning, counted};
+use super::cell::number;
+use super::infer::{Habits, Inference, may_show_habits};
+use super::sheet::{Row, Sheet, Skip};
+use super::spellings::{FEW, PackedColumn, Spellings};
+use super::{DecimalMark, Dialect, Field, ReadOptions};
+use crate::notice::{Refusal, Warning};
 
 #[derive(Debug)]
 pub struct Upload {
     pub rows: usize,
-    pub columns: Vec<Column>,
+    pub columns: Vec<PackedColumn>,
     pub dialect: Dialect,
     pub warnings: Vec<Warning>,
 }
@@ -18,73 +20,121 @@ pub struct Upload {
 /// A column being read. Most long columns are plain numbers, whose text need not be kept.
 enum Reading {
     /// Too few distinct cells so far to tell.
-    Open(Cells),
-    Numbers(Vec<f64>),
-    Words(Cells),
+    Open(Spellings),
+    Numbers(Vec<f64>, Marks),
+    Words(Spellings),
     /// Numbers that met a cell of another kind, and must be read again as text.
     Spoiled,
 }
 
-impl Reading {
-    fn push(&mut self, field: &Field, text: &str, offset: usize) {
-        let plain = |text: &str| match cell::number(text, field.decimal) {
-            Some(value) => (!cell::is_code(text)).then(|| field.unless_missing(value)),
-            None => field.is_missing(text).then_some(f64::NAN),
+/// What a column of plain numbers has shown of its decimal mark.
+#[derive(Clone, Copy, Default)]
+struct Marks {
+    sure: Option<DecimalMark>,
+    /// The mark of a cell like 1.234, which was read as a decimal one.
+    assumed: Option<DecimalMark>,
+}
+
+impl Marks {
+    /// A cell without a sign or separator that needs the whole column to be understood.
+    #[inline]
+    fn read(&mut self, field: &Field, text: &str) -> Option<f64> {
+        let (value, mark, sign) = match number::plain(text) {
+            Some(value) if self.sure == Some(DecimalMark::Point) => return Some(field.unless_missing(value)),
+            Some(value) => (value, DecimalMark::Point, '.'),
+            None if field.is_missing(text) => return Some(f64::NAN),
+            None => (number::plain(&text.replacen(',', ".", 1))?, DecimalMark::Comma, ','),
         };
+        if text.contains(sign) {
+            if self.sure.or(self.assumed).is_some_and(|earlier| earlier != mark) {
+                return None;
+            }
+            *if number::may_group_thousands(text, sign) { &mut self.assumed } else { &mut self.sure } = Some(mark);
+        }
+        (!number::is_code(text)).then(|| field.unless_missing(value))
+    }
+}
+
+impl Reading {
+    #[inline]
+    fn push(&mut self, field: &Field, text: &str, offset: usize) {
         match self {
-            Self::Open(cells) => {
-                cells.push(text, offset);
-                if cells.has_many_spellings() {
-                    *self = cells.read_all(plain).map_or_else(|| Self::Words(std::mem::take(cells)), Self::Numbers);
+            Self::Open(spellings) => {
+                spellings.push(text, offset);
+                if spellings.distinct.len() > FEW {
+                    let mut marks = Marks::default();
+                    *self = spellings
+                        .read_all(|text| marks.read(field, text))
+                        .map_or_else(|| Self::Words(std::mem::take(spellings)), |values| Self::Numbers(values, marks));
                 }
             }
-            Self::Numbers(values) => match plain(text) {
+            Self::Numbers(values, marks) => match marks.read(field, text) {
                 Some(value) => values.push(value),
                 None => *self = Self::Spoiled,
             },
-            Self::Words(cells) => cells.push(text, offset),
+            Self::Words(spellings) => spellings.push(text, offset),
             Self::Spoiled => {}
+        }
+    }
+
+    fn needs_its_text(&self, asked: Option<DecimalMark>) -> bool {
+        match self {
+            Self::Numbers(_, marks) => marks.assumed.is_some() && asked.or(marks.sure) != marks.assumed,
+            other => matches!(other, Self::Spoiled),
         }
     }
 }
 
 pub fn read(bytes: &[u8], options: &ReadOptions) -> Result<Upload, Refusal> {
-    let sheet = Sheet::open(bytes, &options.layout, looks_like_header)?;
-    sheet.check_names(|_| true)?;
-    if let Some((name, _)) = options.types.iter().find(|(name, _)| !sheet.names.contains(name)) {
+    let sheet = Sheet::open(bytes, &options.layout, &[])?;
+    if let Some((name, _)) = options.types.iter().find(|(name, _)| !sheet.names().contains(name)) {
         return Err(Refusal::unknown(
             "unknown_column",
             "types",
             name,
             "columns",
-            sheet.names.iter().map(String::as_str),
+            sheet.names().iter().map(String::as_str),
         ));
     }
-    let fields: Vec<Field> = sheet.names.iter().map(|name| number_field(name, options)).collect();
-    let typed = |field: &Field| options.types.iter().any(|(name, _)| *name == field.name);
-    let start = |field| if typed(field) { Reading::Words(Cells::default()) } else { Reading::Open(Cells::default()) };
-    let mut readings: Vec<Reading> = fields.iter().map(start).collect();
-
-    let mut warnings = sheet.warnings.clone();
-    let rows = read_rows(&sheet, options, &mut warnings, |row| {
-        for (column, reading) in readings.iter_mut().enumerate() {
-            reading.push(&fields[column], row.cell(column), row.offset);
-        }
-    })?;
-    let spoiled: Vec<usize> = readings.iter().positions(|reading| matches!(reading, Reading::Spoiled)).collect();
-    if !spoiled.is_empty() {
-        spoiled.iter().for_each(|&column| readings[column] = Reading::Words(Cells::default()));
-        read_rows(&sheet, options, &mut Vec::new(), |row| {
-            spoiled.iter().for_each(|&column| readings[column].push(&fields[column], row.cell(column), row.offset));
-        })?;
-    }
-
-    let finish = |(field, reading)| match reading {
-        Reading::Numbers(values) => Ok(Column { field, values }),
-        Reading::Open(cells) | Reading::Words(cells) => cells.into_column(field, options, &sheet, &mut warnings),
-        Reading::Spoiled => unreachable!("spoiled columns were read again"),
+    let field = |(column, name): (usize, &String)| Field {
+        name: name.clone(),
+        missing_words: options.missing.clone(),
+        shares_name: sheet.shares_name(column),
+        ..Field::default()
     };
-    let columns = fields.into_iter().zip(readings).map(finish).collect::<Result<_, _>>()?;
+    let fields = sheet.names().iter().enumerate().map(field).collect_vec();
+    let mut warnings = sheet.warnings.clone();
+    let (rows, readings) = read_columns(&sheet, &fields, options, &mut warnings)?;
+
+    let mut habits = Habits::default();
+    for reading in &readings {
+        match reading {
+            Reading::Numbers(_, Marks { sure: Some(mark), .. }) => {
+                habits.marks[usize::from(*mark == DecimalMark::Comma)] = true
+            }
+            Reading::Open(spellings) | Reading::Words(spellings) if may_show_habits(spellings) => {
+                habits.learn(spellings.distinct.keys().take(1000).map(|text| &**text))
+            }
+            _ => {}
+        }
+    }
+    // Delimiters around the table make columns with neither a name nor a cell. Without a header, the
+    // inner ones keep their places.
+    let is_blank = |reading: &Reading| matches!(reading, Reading::Open(spellings) if spellings.distinct.keys().all(|text| text.is_empty()));
+    let last = readings.iter().rposition(|reading| !is_blank(reading)).unwrap_or(0);
+    let kept = fields.into_iter().zip(readings).enumerate().filter(|(column, (_, reading))| {
+        !(is_blank(reading) && sheet.is_unnamed(*column) && (sheet.dialect.header || *column > last))
+    });
+    let mut inference = Inference { sheet: &sheet, options, habits, warnings: &mut warnings };
+    let columns = kept.map(|(_, (field, reading))| match reading {
+        Reading::Numbers(values, marks) => Ok(PackedColumn::plain(
+            Field { decimal: options.decimal.or(marks.sure).unwrap_or_default(), ..field },
+            values,
+        )),
+        Reading::Open(spellings) | Reading::Words(spellings) => inference.column(field, spellings),
+        Reading::Spoiled => unreachable!("spoiled columns were read again"),
+    });
+    let columns = columns.try_collect()?;
     if !sheet.dialect.header && options.layout.header.is_none() {
         let message = "The first line looks like data, so the columns are named column_1, column_2 and so on. Pass header=true if it holds names.";
         warnings.push(Warning::new("no_header", message));
@@ -92,65 +142,63 @@ pub fn read(bytes: &[u8], options: &ReadOptions) -> Result<Upload, Refusal> {
     Ok(Upload { rows, columns, dialect: sheet.dialect, warnings })
 }
 
-fn number_field(name: &str, options: &ReadOptions) -> Field {
-    Field {
-        name: name.to_owned(),
-        kind: ColumnType::Number,
-        levels: Vec::new(),
-        missing_words: options.missing.clone(),
-        decimal: options.decimal.unwrap_or_default(),
-        spellings: Vec::new(),
+fn read_columns(
+    sheet: &Sheet,
+    fields: &[Field],
+    options: &ReadOptions,
+    warnings: &mut Vec<Warning>,
+) -> Result<(usize, Vec<Reading>), Refusal> {
+    let is_typed = |field: &Field| options.types.iter().any(|(name, _)| *name == field.name);
+    let mut readings =
+        fields
+            .iter()
+            .map(|field| {
+                if is_typed(field) { Reading::Words(Spellings::default()) } else { Reading::Open(Spellings::default()) }
+            })
+            .collect_vec();
+    let (rows, skipped) = read_rows(sheet, options, |row| {
+        readings
+            .iter_mut()
+            .zip(fields)
+            .enumerate()
+            .for_each(|(column, (reading, field))| reading.push(field, row.cell(column), row.offset));
+    })?;
+    if rows == 0 {
+        let is_ragged = skipped.iter().any(|(skip, _)| *skip == Skip::Ragged);
+        let detail = if is_ragged {
+            "No line has as many cells as the header. Pass `delimiter` or `skip_rows`."
+        } else {
+            "The file has a header but no rows."
+        };
+        return Err(Refusal::new("empty_table", detail));
     }
+    warnings.extend(sheet.warnings_of(skipped));
+    let again = readings.iter().positions(|reading| reading.needs_its_text(options.decimal)).collect_vec();
+    if !again.is_empty() {
+        again.iter().for_each(|&column| readings[column] = Reading::Words(Spellings::default()));
+        read_rows(sheet, options, |row| {
+            again.iter().for_each(|&column| readings[column].push(&fields[column], row.cell(column), row.offset))
+        })?;
+    }
+    Ok((rows, readings))
 }
 
-/// Visits the rows that hold data, counts them, and warns of the others.
+/// Visits the rows that hold anything. Returns their number, and the lines left out.
 fn read_rows(
     sheet: &Sheet,
     options: &ReadOptions,
-    warnings: &mut Vec<Warning>,
     mut visit: impl FnMut(&Row),
-) -> Result<usize, Refusal> {
-    let (mut rows, mut empty, mut headers) = (0, Vec::new(), Vec::new());
-    let ragged = sheet.for_each_row(options.bad_rows, |row| {
+) -> Result<(usize, Vec<(Skip, usize)>), Refusal> {
+    let (mut rows, mut empty) = (0, Vec::new());
+    let mut skipped = sheet.for_each_row(options.bad_rows, |row| {
         if row.is_empty() {
-            empty.push(row.offset);
-        } else if sheet.dialect.header
-            && sheet
-                .names
-                .iter()
-                .enumerate()
-                .all(|(column, name)| row.cell(column) == name && cell::number(name, Default::default()).is_none())
-        {
-            headers.push(row.offset);
+            empty.push((Skip::Empty, row.offset));
         } else {
             rows += 1;
             visit(&row);
         }
         Ok(())
     })?;
-    if rows == 0 {
-        let detail = match ragged.first() {
-            Some(_) => {
-                "No line has as many cells as the first. Remove any title above the header, or pass `delimiter`."
-            }
-            None => "The file has a header but no rows.",
-        };
-        return Err(Refusal::new("empty_table", detail));
-    }
-    for (code, why, offsets) in [
-        ("skipped_rows", "the wrong number of cells", ragged),
-        ("empty_rows", "only empty cells", empty),
-        ("repeated_header", "the header again", headers),
-    ] {
-        const SHOWN: usize = 10;
-        if !offsets.is_empty() {
-            let lines = offsets.iter().take(SHOWN).map(|&offset| sheet.line(offset)).join(", ");
-            let more = if offsets.len() > SHOWN { ", …" } else { "" };
-            warnings.push(Warning::new(
-                code,
-                format!("Left out {} with {why}: line {lines}{more}.", counted(offsets.len(), "row")),
-            ));
-        }
-    }
-    Ok(rows)
+    skipped.append(&mut empty);
+    Ok((rows, skipped))
 }

@@ -6,6 +6,7 @@ mod output;
 mod paper;
 mod points;
 mod refit;
+mod sharpen;
 
 use itertools::Itertools;
 
@@ -37,6 +38,8 @@ struct Job<'a> {
     max_terms: usize,
     signed_weights: Vec<Weight>,
     likelihood_weights: &'a [f64],
+    /// The share of its price that a neuron must pay.
+    strictness: f64,
     /// For the output layer. `growing` ends a little sooner.
     stage: Stage<'a>,
     growing: Stage<'a>,
@@ -64,6 +67,7 @@ pub fn fit(sample: &Sample, settings: &CpNetSettings, stage: Stage) -> Result<Fi
             max_terms,
             signed_weights: sample.signed_weights(class),
             likelihood_weights: &likelihood_weights,
+            strictness: strictness(likelihood_weights.iter().sum()),
             stage,
             growing,
         };
@@ -107,6 +111,12 @@ pub fn fit(sample: &Sample, settings: &CpNetSettings, stage: Stage) -> Result<Fi
         .collect();
     let rule = together(cards.iter().map(|(_, best, _)| best).collect());
     Ok(Fitted { rule, path, last: cards.swap_remove(classes.len() - 1).2, evidence: None })
+}
+
+/// Once there is signal, a small table does better with some doubtful neurons than without.
+/// A large one has no need of them.
+fn strictness(rows: f64) -> f64 {
+    (super::knob("K0", 0.5) + super::knob("K1", 0.25) * (rows / 150.0).ln()).clamp(super::knob("K0", 0.5), 1.3)
 }
 
 /// In the same proportions, to within a twentieth.
@@ -187,7 +197,7 @@ impl<'a> Grown<'a> {
         let is_better = match (self.job.settings.objective, self.job.settings.growth) {
             (Objective::LogLoss, _) => new.loss < old.loss,
             // Refit only records neurons that pay, so with as few errors they rank the risk better.
-            (Objective::Errors, Growth::Refit) => new.errors <= old.errors || crate::learn::knob("LAST", 0.0) > 0.0,
+            (Objective::Errors, Growth::Refit) => new.errors <= old.errors,
             (Objective::Errors, Growth::Paper) => new.errors < old.errors,
         };
         self.path.push(card::build(self.job, hidden, new));

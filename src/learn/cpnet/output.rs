@@ -77,7 +77,7 @@ pub fn solve(job: &Job, hidden: &Hidden, step: usize, is_last: bool) -> Result<L
     monitor.report(outcome.bounds);
     let target = outcome.best.errors;
     let widest = points.hyperplane(&margin::widen(&points, outcome.best, &|| job.stage.run.is_cancelled()));
-    let card = if likeliest.errors <= target || crate::learn::knob("NOEXACT", 0.0) > 0.0 {
+    let card = if likeliest.errors <= target {
         likeliest
     } else {
         whole.as_few_errors(target, &widest.coefficients, likeliest)

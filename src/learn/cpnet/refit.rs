@@ -7,24 +7,35 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::hidden::{Hidden, Unit};
-use super::{Grown, Job, least_saving};
+use super::{Grown, Job, least_saving, sharpen};
+use crate::learn::TrainError;
 use crate::learn::neuron::{Lead, PairGoal, Reach, Residuals};
-use crate::learn::request::Engine;
-use crate::learn::{TrainError, knob};
+use crate::learn::request::{Engine, Objective};
 use crate::notice::quoted;
 use crate::separate::Monitor;
 
 /// Steps that may fail to pay before growth ends, since a later one can redeem them.
 const LOOK_AHEAD: usize = 2;
 
-fn cost(hidden: &Hidden) -> f64 {
-    hidden.fit.loss + knob("KAPPA", 0.6) * hidden.units.iter().map(|unit| unit.price).sum::<f64>()
+/// The log-likelihood by which the first neurons must beat their full prices.
+const NOISE_MARGIN: f64 = 2.5;
+/// A pair costs two terms, so by default it is sought only if it saves this share more than the best single.
+const PAIR_SAVING: f64 = 0.2;
+/// The same for a pair in place of an earlier neuron, where there are far fewer to try.
+const REVISITED_PAIR_SAVING: f64 = 0.08;
+/// Leads of one term, and of more, that get a full fit.
+const SHORTLIST: usize = 4;
+
+fn prices(hidden: &Hidden) -> f64 {
+    hidden.units.iter().map(|unit| unit.price).sum()
 }
 
-/// Whether a layer beats `base` at its full prices, which noise rarely does.
+fn cost(job: &Job, hidden: &Hidden) -> f64 {
+    hidden.fit.loss + job.strictness * prices(hidden)
+}
+
 fn beats_noise(hidden: &Hidden, base: &Hidden) -> bool {
-    let full_cost = |hidden: &Hidden| hidden.fit.loss + hidden.units.iter().map(|unit| unit.price).sum::<f64>();
-    full_cost(hidden) + knob("GATE", 1.0) < full_cost(base)
+    hidden.fit.loss + prices(hidden) + NOISE_MARGIN < base.fit.loss + prices(base)
 }
 
 pub fn grow<'a>(job: &'a Job<'a>) -> Result<Grown<'a>, TrainError> {
@@ -32,28 +43,19 @@ pub fn grow<'a>(job: &'a Job<'a>) -> Result<Grown<'a>, TrainError> {
     let mut grown = Grown::start(job, &base)?;
     let (mut hidden, mut kept, mut unpaid, mut step) = (base.clone(), base.clone(), 0, 0);
     let mut has_signal = false;
-    while unpaid < LOOK_AHEAD && step < 2 * job.max_terms && (step == 0 || !job.growing.should_stop()) {
-        let Some(reach) = job.reach(&hidden) else { break };
+    while unpaid < LOOK_AHEAD
+        && step < 2 * job.max_terms
+        && !kept.is_perfect()
+        && (step == 0 || !job.growing.should_stop())
+    {
         step += 1;
-        let residuals = hidden.residuals(job);
-        let (weights, scale) = residuals.as_weights();
-        let (single, pair) = job.search_neuron(&weights, scale, reach, step, knob("WORTH", 0.2))?;
-        let mut leads = job.finder.single_leads(&residuals, reach);
-        leads.extend(
-            pair.and_then(|pair| pair.neuron)
-                .iter()
-                .flat_map(|pair| job.finder.pair_leads(&pair.condition, &residuals)),
-        );
-        let per_term =
-            |gain: f64, terms: usize| if gain > 0.0 { gain / (terms as f64).powf(knob("TERMPOW", 1.0)) } else { gain };
-        let Some(larger) = best_addition(job, &hidden, leads, None, per_term) else { break };
-        let _ = single;
-        let term_value = ((cost(&hidden) - cost(&larger)) / (larger.terms() - hidden.terms()) as f64).max(0.0);
-        hidden = revisit(job, larger, term_value * knob("MU", 0.5));
+        let Some(larger) = add_neuron(job, &hidden, step)? else { break };
+        let term_value = (cost(job, &hidden) - cost(job, &larger)) / (larger.terms() - hidden.terms()) as f64;
+        hidden = revisit(job, larger, term_value.max(0.0));
         has_signal |= beats_noise(&hidden, &base);
-        if (has_signal && cost(&hidden) < cost(&kept))
-            || (hidden.is_perfect() && !kept.is_perfect() && hidden.terms() * 2 <= job.sample.rows())
-        {
+        // A handful of rows proves nothing, but whoever sends them expects the rule that fits.
+        let fits_exactly = hidden.is_perfect() && 2 * hidden.terms() <= job.sample.rows();
+        if fits_exactly || (has_signal && cost(job, &hidden) < cost(job, &kept)) {
             hidden = pruned(job, hidden);
             grown.record(&hidden, step)?;
             (kept, unpaid) = (hidden.clone(), 0);
@@ -61,16 +63,30 @@ pub fn grow<'a>(job: &'a Job<'a>) -> Result<Grown<'a>, TrainError> {
             unpaid += 1;
         }
     }
-    if has_signal {
-        let mut settled = kept.clone();
-        for _ in 0..knob("FINAL", 2.0) as usize {
-            settled = pruned(job, exchange(job, revisit(job, settled, 0.0)));
-        }
-        if cost(&settled) < cost(&kept) - 1e-6 {
+    if has_signal && !kept.is_perfect() {
+        let settled = pruned(job, exchange(job, revisit(job, kept.clone(), 0.0)));
+        if cost(job, &settled) < cost(job, &kept) - 1e-6 {
             grown.record(&settled, step + 1)?;
+        }
+        if job.settings.objective == Objective::Errors {
+            sharpen::sharpen(&mut grown, step + 2)?;
         }
     }
     Ok(grown)
+}
+
+/// The layer with the neuron that pays best for each of its terms, whether or not it pays at all.
+fn add_neuron(job: &Job, hidden: &Hidden, step: usize) -> Result<Option<Hidden>, TrainError> {
+    let Some(reach) = job.reach(hidden) else { return Ok(None) };
+    let residuals = hidden.residuals(job);
+    let (weights, scale) = residuals.as_weights();
+    let (_, pair) = job.search_neuron(&weights, scale, reach, step, PAIR_SAVING)?;
+    let mut leads = job.finder.single_leads(&residuals, reach);
+
+    leads.extend(
+        pair.and_then(|pair| pair.neuron).iter().flat_map(|pair| job.finder.pair_leads(&pair.condition, &residuals)),
+    );
+    Ok(best_addition(job, hidden, leads, None, |gain, terms| if gain > 0.0 { gain / terms as f64 } else { gain }))
 }
 
 /// The best neuron on each column that must appear.
@@ -94,17 +110,16 @@ fn best_addition(
     required_for: Option<usize>,
     worth: impl Fn(f64, usize) -> f64 + Sync,
 ) -> Option<Hidden> {
-    let promised = |lead: &Lead| worth(lead.promise - knob("KAPPA", 0.6) * lead.price, lead.condition.terms());
+    let promised = |lead: &Lead| worth(lead.promise - job.strictness * lead.price, lead.condition.terms());
     leads.sort_by(|a, b| promised(b).total_cmp(&promised(a)));
     let (small, large): (Vec<_>, Vec<_>) = leads.into_iter().partition(|lead| lead.condition.terms() == 1);
-    let shortlist =
-        [small, large].into_iter().flat_map(|leads| leads.into_iter().take(knob("SHORT", 4.0) as usize)).collect_vec();
+    let shortlist = [small, large].into_iter().flat_map(|leads| leads.into_iter().take(SHORTLIST)).collect_vec();
     let units = shortlist.into_par_iter().map(|lead| Unit::new(job, lead.condition, lead.price, required_for));
     let fitted: Vec<Hidden> = units
         .filter(|unit| required_for.is_some() || !hidden.repeats(unit))
         .map(|unit| hidden.with(job, unit))
         .collect();
-    let earned = |larger: &Hidden| worth(cost(hidden) - cost(larger), larger.terms() - hidden.terms());
+    let earned = |larger: &Hidden| worth(cost(job, hidden) - cost(job, larger), larger.terms() - hidden.terms());
     fitted.into_iter().min_by(|a, b| earned(b).total_cmp(&earned(a)))
 }
 
@@ -119,7 +134,7 @@ fn quiet_pair_leads(job: &Job, residuals: &Residuals, reach: Reach) -> Vec<Lead>
         weights: &weights,
         reach,
         single: &single,
-        least_saving: least_saving(&weights, &single, knob("WORTH2", 0.08)),
+        least_saving: least_saving(&weights, &single, REVISITED_PAIR_SAVING),
         tolerance: scale.tolerance(super::NEURON_TOLERANCE),
     };
     let pair = job.finder.best_pair(goal, &job.growing).0.and_then(|pair| pair.neuron);
@@ -141,7 +156,7 @@ fn revisit(job: &Job, mut hidden: Hidden, term_value: f64) -> Hidden {
             &residuals,
             Reach { involving: if required.is_empty() { &own } else { &required }, ..room },
         ));
-        let earned = |whole: &Hidden| worth(-cost(whole), whole.terms());
+        let earned = |whole: &Hidden| worth(-cost(job, whole), whole.terms());
         if let Some(better) = best_addition(job, &others, leads, unit.required_for, worth)
             .filter(|other| earned(other) > earned(&hidden) + 1e-3)
         {
@@ -156,8 +171,8 @@ fn exchange(job: &Job, mut hidden: Hidden) -> Hidden {
     let fill = |mut hidden: Hidden| {
         while let Some(room) = job.reach(&hidden).filter(|_| !job.growing.should_stop()) {
             let leads = job.finder.single_leads(&hidden.residuals(job), Reach { max_terms: 1, ..room });
-            let Some(larger) =
-                best_addition(job, &hidden, leads, None, |gain, _| gain).filter(|larger| cost(larger) < cost(&hidden))
+            let Some(larger) = best_addition(job, &hidden, leads, None, |gain, _| gain)
+                .filter(|larger| cost(job, larger) < cost(job, &hidden))
             else {
                 break;
             };
@@ -168,8 +183,9 @@ fn exchange(job: &Job, mut hidden: Hidden) -> Hidden {
     hidden = fill(hidden);
     for index in (0..hidden.units.len()).rev() {
         if hidden.units[index].condition.terms() > 1 && hidden.units[index].required_for.is_none() {
-            hidden =
-                Some(fill(hidden.without(job, index))).filter(|other| cost(other) < cost(&hidden)).unwrap_or(hidden);
+            hidden = Some(fill(hidden.without(job, index)))
+                .filter(|other| cost(job, other) < cost(job, &hidden))
+                .unwrap_or(hidden);
         }
     }
     hidden
@@ -180,7 +196,7 @@ fn pruned(job: &Job, mut hidden: Hidden) -> Hidden {
     for index in (0..hidden.units.len()).rev().filter(|_| !job.growing.should_stop()) {
         if hidden.units[index].required_for.is_none() {
             let smaller = hidden.without(job, index);
-            if cost(&smaller) <= cost(&hidden) && (smaller.is_perfect() || !hidden.is_perfect()) {
+            if smaller.is_perfect() || (!hidden.is_perfect() && cost(job, &smaller) <= cost(job, &hidden)) {
                 hidden = smaller;
             }
         }

@@ -38,8 +38,8 @@ pub struct Tallied {
     confusion: Vec<Vec<usize>>,
     /// For each class, by the bits of its probability: the rows of the other classes, and its own.
     by_probability: Vec<FxHashMap<u64, [usize; 2]>>,
-    /// The weight that is right, and all the weight.
-    weights: Option<[f64; 2]>,
+    /// The share of the weight that is right, and the rows that it was counted on.
+    weights: Option<(f64, f64)>,
 }
 
 impl Tallied {
@@ -79,10 +79,11 @@ impl Tallied {
         let parts: Vec<(Self, Weight)> = test.labels.par_chunks(CHUNK).enumerate().map(part).collect();
         if let Some(weights) = test.weights {
             // Whole weights have another unit in each fold, so each counts by its rows.
-            let share =
-                parts.iter().map(|(_, right)| right).sum::<Weight>() as f64 / weights.iter().sum::<Weight>() as f64;
-            let [right, all] = self.weights.unwrap_or_default();
-            self.weights = Some([right + share * weights.len() as f64, all + weights.len() as f64]);
+            let (right, all) =
+                (parts.iter().map(|(_, right)| right).sum::<Weight>() as f64, weights.iter().sum::<Weight>() as f64);
+            let (share, rows) = self.weights.unwrap_or_default();
+            let new_rows = weights.len() as f64;
+            self.weights = Some((share + (right / all - share) * (new_rows / (rows + new_rows)), rows + new_rows));
         }
         for (part, _) in parts {
             self.confusion
@@ -113,7 +114,7 @@ impl Tallied {
 
     /// By weight, where the rows have any.
     pub fn weighted_accuracy(&self) -> f64 {
-        self.weights.map_or_else(|| self.accuracy(), |[right, all]| right / all)
+        self.weights.map_or_else(|| self.accuracy(), |(share, _)| share)
     }
 
     /// The class that was predicted for every row, if one was.

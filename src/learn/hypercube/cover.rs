@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::cut::{Cut, Cutter, Extent};
 use super::space::Space;
-use crate::learn::knob;
+
 use crate::learn::run::Search;
 use crate::learn::sample::Sample;
 use crate::learn::settings::HypercubeSettings;
@@ -46,9 +46,7 @@ impl Cell {
             halves: None,
         };
         if cell.state() == State::Inhomogeneous {
-            cell.cut = cutter
-                .best_cut(&cell.rows, &cell.extent)
-                .filter(|cut| cut.gain * cutter.sample.rows() as f64 >= knob("MINGAIN", -1.0));
+            cell.cut = cutter.best_cut(&cell.rows, &cell.extent);
         }
         cell
     }
@@ -62,6 +60,12 @@ impl Cell {
     }
 }
 
+/// Boxes of one or two rows make a model long and no better. Small or weighted tables, and rare classes, still need them.
+fn usual_min_rows(sample: &Sample) -> usize {
+    let rarest = sample.labels.iter().counts().into_values().min().unwrap_or(1);
+    if sample.row_weights.is_some() { 1 } else { (sample.rows() / 30).min(rarest).clamp(1, 3) }
+}
+
 pub struct Cover {
     cells: Vec<Cell>,
     pub errors: Weight,
@@ -71,7 +75,13 @@ impl Cover {
     /// The primal labels every box by its majority. The dual supposes that every box that may
     /// still be cut ends pure.
     pub fn build(sample: &Sample, space: &Space, settings: &HypercubeSettings, search: &Search) -> (Self, Ending) {
-        let cutter = Cutter { sample, space, settings, monitor: search };
+        let cutter = Cutter {
+            sample,
+            space,
+            settings,
+            monitor: search,
+            min_rows: settings.min_rows.unwrap_or_else(|| usual_min_rows(sample)),
+        };
         let bounding_box = Cell::new(
             &cutter,
             (0..sample.rows()).collect(),

@@ -25,6 +25,8 @@ pub struct Cutter<'a> {
     pub space: &'a Space<'a>,
     pub settings: &'a HypercubeSettings,
     pub monitor: &'a dyn Monitor,
+    /// The fewest rows that a cut between rows may leave on either side.
+    pub min_rows: usize,
 }
 
 impl Cutter<'_> {
@@ -40,7 +42,7 @@ impl Cutter<'_> {
         cuts.into_iter()
             .reduce(|best, other| if is_better(other, best) { other } else { best })
             .map(|(cut, _)| cut)
-            .or_else(|| self.trim(extent, &lengths))
+            .or_else(|| self.trim(rows, extent, &lengths))
     }
 
     /// Each side as a share of its axis's range. An indicator has no length to speak of.
@@ -85,7 +87,7 @@ impl Cutter<'_> {
             classes.iter().map(|sides| sides[side] * sides[side]).sum::<f64>() / size
         };
         let (uncut, mut best) = (purity(&classes, 1, sizes[1]), None::<((Cut, f64), [f64; 2])>);
-        for pair in sorted.windows(2) {
+        for (pair, lower_rows) in sorted.windows(2).zip(1..) {
             let ((below, class, weight), above) = (pair[0], pair[1].0);
             classes[class] = [classes[class][0] + weight, classes[class][1] - weight];
             sizes = [sizes[0] + weight, sizes[1] - weight];
@@ -93,7 +95,7 @@ impl Cutter<'_> {
                 && below.midpoint(above) < above
                 && below < allowed[1]
                 && above > allowed[0];
-            if has_room {
+            if has_room && self.min_rows <= lower_rows.min(rows.len() - lower_rows) {
                 let gain = purity(&classes, 0, sizes[0]) + purity(&classes, 1, sizes[1]) - uncut;
                 let found = (
                     Cut { axis, at: below.midpoint(above), gain: gain / sample.weights.scale.total as f64 },
@@ -114,15 +116,21 @@ impl Cutter<'_> {
 
     /// When the aspect ratio forbids every cut between rows, halving the longest side may allow one.
     /// One half is then empty.
-    fn trim(&self, extent: &Extent, lengths: &[Option<f64>]) -> Option<Cut> {
+    fn trim(&self, rows: &[usize], extent: &Extent, lengths: &[Option<f64>]) -> Option<Cut> {
         let axis = lengths.iter().position_max_by(|a, b| a.unwrap_or(0.0).total_cmp(&b.unwrap_or(0.0)))?;
-        let is_stretched = lengths.iter().flatten().any(|length| Some(1.5 * length) < lengths[axis]);
-        let [low, high] =
-            self.allowed(axis, extent, lengths).filter(|_| is_stretched && self.settings.min_aspect_ratio > 0.0)?;
+        let differ = || self.space.0.iter().any(|dimension| !rows.iter().map(|&row| dimension.values[row]).all_equal());
+        let [low, high] = self
+            .allowed(axis, extent, lengths)
+            .filter(|_| self.settings.min_aspect_ratio > 0.0 && lengths[axis].is_some() && differ())?;
         let at = roundest_between(low + 0.4 * (high - low), high - 0.4 * (high - low));
         let dimension = &self.space.0[axis];
         let at = dimension.grid.off_the_grid(at).unwrap_or(at);
-        (!dimension.values.contains(&at) && (low..=high).contains(&at)).then_some(Cut { axis, at, gain: 0.0 })
+        let leaves_one_empty = rows.iter().map(|&row| dimension.values[row] < at).all_equal();
+        (leaves_one_empty && !dimension.values.contains(&at) && (low..=high).contains(&at)).then_some(Cut {
+            axis,
+            at,
+            gain: 0.0,
+        })
     }
 }
 

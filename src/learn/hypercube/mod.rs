@@ -5,15 +5,16 @@ mod cut;
 mod projection;
 mod shape;
 mod space;
+mod tight;
 
+use super::Fitted;
 use super::evaluate::{self, Tallied, TestSet};
 use super::progress::Scope;
 use super::request::Projection;
 use super::run::Stage;
 use super::sample::Sample;
 use super::settings::HypercubeSettings;
-use super::{Fitted, knob};
-use crate::model::Rule;
+use crate::model::{BoxShape, Rule};
 use crate::separate::Monitor;
 use cover::Cover;
 use space::Space;
@@ -21,6 +22,10 @@ use space::Space;
 const INNER_FOLDS: usize = 5;
 /// The inner folds are dealt again until they have tested this many rows, since a few give a noisy choice.
 const INNER_ROWS: usize = 600;
+
+/// In accuracy, for none, discriminants and components. Near ties are noise, and in them
+/// discriminants give the fewest boxes and components the most.
+const HEAD_STARTS: [f64; 3] = [0.0, 0.01, -0.01];
 
 pub fn fit(sample: &Sample, settings: &HypercubeSettings, stage: Stage) -> Fitted {
     let projection = if settings.projection == Projection::Auto {
@@ -31,7 +36,10 @@ pub fn fit(sample: &Sample, settings: &HypercubeSettings, stage: Stage) -> Fitte
     let space = Space::new(sample, projection, &stage);
     let search = stage.search(Scope::Cover, 0, sample.weights.scale, None);
     let (cover, ending) = Cover::build(sample, &space, settings, &search);
-    let rule = |cuts| Rule::Boxes(shape::boxes(sample, &space, &cover.leaves(cuts), settings.shape));
+    let rule = |cuts| match settings.shape {
+        BoxShape::Cells => Rule::Boxes(shape::cells(sample, &space, &cover.leaves(cuts))),
+        BoxShape::Tight => Rule::Boxes(tight::boxes(sample, &space, &cover.leaves(cuts))),
+    };
     let is_worth_a_path = !stage.is_silent && !stage.should_stop();
     let path = (0..if is_worth_a_path { cover.cuts() } else { 0 })
         .step_by(cover.cuts() / 16 + 1)
@@ -41,7 +49,7 @@ pub fn fit(sample: &Sample, settings: &HypercubeSettings, stage: Stage) -> Fitte
     Fitted { rule: rule(cover.cuts()), path, last: search.finish(cover.errors, ending), evidence: None }
 }
 
-/// The projection that does best in cross-validation. Of equals, none, since it is easiest to read.
+/// The projection that does best in cross-validation.
 fn choose_projection(sample: &Sample, settings: &HypercubeSettings, stage: Stage) -> Projection {
     let candidates = [Projection::None, Projection::Lda, Projection::Pca];
     let mut accuracies = [0.0; 3];
@@ -55,11 +63,9 @@ fn choose_projection(sample: &Sample, settings: &HypercubeSettings, stage: Stage
         };
         let found = candidates.map(trial);
         if !stage.should_stop() {
-            accuracies = std::array::from_fn(|index| accuracies[index] + found[index]);
+            accuracies = std::array::from_fn(|index| accuracies[index] + found[index] + HEAD_STARTS[index]);
         }
     }
-    accuracies[1] += knob("LDABIAS", 0.0) * (deals as usize * INNER_FOLDS) as f64;
-    accuracies[2] -= knob("PCABIAS", 0.0) * (deals as usize * INNER_FOLDS) as f64;
     candidates
         .into_iter()
         .zip(accuracies)

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use nalgebra::{DMatrix, DVector};
 
 use crate::decimal::round_to_digits;
-use crate::learn::knob;
+
 use crate::learn::request::Projection;
 use crate::learn::sample::{InputColumn, Sample};
 
@@ -80,10 +80,10 @@ fn discriminants(total: &DMatrix<f64>, class_means: &DMatrix<f64>, rows: usize) 
     let between = class_means.transpose() * class_means;
     let mut within = total - &between;
     // With few rows for each input, the inputs' correlations are mostly noise.
-    let shrinkage = knob("SHRINK", 1.0) * total.nrows() as f64 / rows as f64;
+    let shrinkage = total.nrows() as f64 / rows as f64;
     (0..total.nrows()).for_each(|index| within[(index, index)] = within[(index, index)] * (1.0 + shrinkage) + 1e-6);
     let Some(whitening) = within.cholesky().and_then(|factors| factors.l().try_inverse()) else { return Vec::new() };
-    leading(&whitening * between * whitening.transpose(), knob("LDASHARE", 0.98), 1)
+    leading(&whitening * between * whitening.transpose(), 0.98, 1)
         .into_iter()
         .map(|direction| whitening.tr_mul(&direction))
         .collect()

@@ -10,7 +10,7 @@ use crate::decimal;
 use crate::learn::plain::Grid;
 use crate::learn::request::Projection;
 use crate::learn::sample::{InputColumn, Sample};
-use crate::model::WeightedInput;
+use crate::model::{Input, WeightedInput};
 use crate::separate::Monitor;
 
 /// Rarer levels of a category get no axis of their own.
@@ -22,6 +22,8 @@ pub struct Dimension<'a> {
     pub range: [f64; 2],
     pub grid: Grid,
     pub is_indicator: bool,
+    /// Whether its values are whole days or seconds, which print as dates.
+    pub is_time: bool,
 }
 
 pub struct Space<'a>(pub Vec<Dimension<'a>>);
@@ -32,7 +34,7 @@ impl<'a> Space<'a> {
             .into_par_iter()
             .flat_map_iter(|feature| sample.inputs(feature, MOST_LEVELS))
             .collect();
-        let places: Vec<_> = inputs.par_iter().map(|input| decimal::places(input.values.iter().copied())).collect();
+        let places: Vec<_> = inputs.par_iter().map(|input| decimal::grid(&input.values)).collect();
         let formulas = match projection {
             Projection::Pca | Projection::Lda if !monitor.should_stop() => {
                 projection::formulas(sample, &inputs, projection)
@@ -42,6 +44,7 @@ impl<'a> Space<'a> {
         if formulas.is_empty() {
             let plain = |(input, places): (InputColumn<'a>, _)| {
                 Dimension::new(
+                    sample,
                     vec![WeightedInput { input: input.input, coefficient: 1.0 }],
                     input.values,
                     Grid::of([(1.0, places)]),
@@ -58,6 +61,7 @@ impl<'a> Space<'a> {
                 .map(|&(input, coefficient)| WeightedInput { input: inputs[input].input, coefficient })
                 .collect();
             Dimension::new(
+                sample,
                 terms,
                 (0..sample.rows()).map(sum).collect(),
                 Grid::of(formula.iter().map(|&(input, coefficient)| (coefficient, places[input]))),
@@ -68,10 +72,11 @@ impl<'a> Space<'a> {
 }
 
 impl<'a> Dimension<'a> {
-    fn new(terms: Vec<WeightedInput>, values: Cow<'a, [f64]>, grid: Grid) -> Self {
+    fn new(sample: &Sample, terms: Vec<WeightedInput>, values: Cow<'a, [f64]>, grid: Grid) -> Self {
         let range = values.iter().copied().minmax().into_option().unwrap_or_default().into();
         let is_indicator = matches!(terms[..], [WeightedInput { input, coefficient: 1.0 }] if input.is_indicator());
-        Self { terms, values, range, grid, is_indicator }
+        let is_time = matches!(terms[..], [WeightedInput { input: Input::Number { feature, .. }, coefficient: 1.0 }] if sample.columns[feature].field.kind.is_time());
+        Self { terms, values, range, grid, is_indicator, is_time }
     }
 
     pub fn span(&self) -> f64 {

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::{Finder, Reach, category, number};
+use super::{Finder, Neuron, Reach, category, number};
 use crate::decimal::Decimal;
 use crate::learn::knob;
 use crate::learn::plain::{Grid, rounded_pairs};
@@ -98,40 +98,65 @@ impl Finder<'_> {
         (self.sample.columns.len() as f64).ln()
     }
 
-    /// A pair as an exact search found it, and its roundings. A reader pays for each digit, and
-    /// most digits only fit noise, so each has a price.
+    /// A pair as an exact search found it, and its roundings.
     pub fn pair_leads(&self, exact: &Condition, residuals: &Residuals) -> Vec<Lead> {
+        self.roundings(exact).into_par_iter().filter_map(|sum| self.lead_on(&sum, residuals)).collect()
+    }
+
+    /// The roundings of an exact pair, each with its best threshold for these weights.
+    pub fn rounded_neurons(&self, exact: &Condition, weights: &[Weight]) -> Vec<Neuron> {
+        let short = self.roundings(exact).into_iter().filter(|sum| sum.digits() <= 2);
+        let neuron = |sum: Sum| {
+            let axis = self.axis_of(&sum);
+            let (_, cut) = number::best_cut(&axis, weights, sum.direction)?;
+            Some(Neuron { condition: self.threshold_on(&sum.terms, &axis, cut), is_negated: false })
+        };
+        short.filter_map(neuron).collect()
+    }
+
+    fn roundings(&self, exact: &Condition) -> Vec<Sum> {
         let Condition::Threshold { terms, comparison, .. } = exact else { return Vec::new() };
         let [first, second] = terms[..] else { return Vec::new() };
         let found = [first.coefficient, second.coefficient];
-        let digits = |pair: &[f64; 2]| {
-            pair.iter().filter(|by| by.abs() != 1.0).map(|&by| Decimal::of(by).significant_digits()).sum::<u32>()
-        };
         let miss = |pair: &[f64; 2]| (pair[0] / pair[1] * found[1] / found[0]).ln().abs();
         let finer = rounded_pairs(found, 2).into_iter().sorted_by(|a, b| miss(a).total_cmp(&miss(b))).take(1);
-        let candidates = rounded_pairs(found, 1)
-            .into_iter()
-            .chain(finer)
-            .chain([found])
-            .unique_by(|pair| pair.map(f64::to_bits))
-            .collect_vec();
+        let pairs =
+            rounded_pairs(found, 1).into_iter().chain(finer).chain([found]).unique_by(|pair| pair.map(f64::to_bits));
         let direction = self.is_directed(exact).then_some(if *comparison == Comparison::AtLeast {
             Direction::Increasing
         } else {
             Direction::Decreasing
         });
-        let lead = |pair: [f64; 2]| {
-            let terms = [(first.feature, pair[0]), (second.feature, pair[1])];
-            let snap = Grid::of(terms.map(|(feature, coefficient)| (coefficient, self.places[feature]))).snap();
-            let [x, y] = terms.map(|(feature, _)| &self.sample.columns[feature].values);
-            let axis = Axis::new(&x.iter().zip(y).map(|(x, y)| snap(pair[0] * x + pair[1] * y)).collect_vec());
-            let (cut, promise, price) = number::likely_cut(&axis, residuals, direction)?;
-            let price = price
-                + 2.0 * self.column_price()
-                + knob("PAIR", 1.0)
-                + knob("DIGIT", 1.0) * f64::from(digits(&pair).max(1) - 1) * (1.0 + 0.01 * promise);
-            Some(Lead { condition: self.threshold_on(&terms, &axis, cut), promise, price })
-        };
-        candidates.into_par_iter().filter_map(lead).collect()
+        pairs.map(|pair| Sum { terms: [(first.feature, pair[0]), (second.feature, pair[1])], direction }).collect()
+    }
+
+    fn axis_of(&self, sum: &Sum) -> Axis {
+        let snap = Grid::of(sum.terms.map(|(feature, coefficient)| (coefficient, self.places[feature]))).snap();
+        let [x, y] = sum.terms.map(|(feature, _)| &self.sample.columns[feature].values);
+        Axis::new(&x.iter().zip(y).map(|(x, y)| snap(sum.terms[0].1 * x + sum.terms[1].1 * y)).collect_vec())
+    }
+
+    /// A reader pays for each digit, and most digits only fit noise, so each has a price.
+    fn lead_on(&self, sum: &Sum, residuals: &Residuals) -> Option<Lead> {
+        let axis = self.axis_of(sum);
+        let (cut, promise, price) = number::likely_cut(&axis, residuals, sum.direction)?;
+        let digits_price = f64::from(sum.digits().max(1) - 1) * (1.0 + 0.01 * promise);
+        Some(Lead {
+            condition: self.threshold_on(&sum.terms, &axis, cut),
+            promise,
+            price: price + 2.0 * self.column_price() + knob("PAIR", 2.0) + digits_price,
+        })
+    }
+}
+
+/// Two features with their coefficients, and the only way in which risk may move with their sum.
+struct Sum {
+    terms: [(usize, f64); 2],
+    direction: Option<Direction>,
+}
+
+impl Sum {
+    fn digits(&self) -> u32 {
+        self.terms.iter().filter(|(_, by)| by.abs() != 1.0).map(|&(_, by)| Decimal::of(by).significant_digits()).sum()
     }
 }

@@ -18,6 +18,7 @@ use crate::decimal;
 use crate::model::Condition;
 use crate::separate::Weight;
 use crate::separate::plane::Axis;
+use crate::table::ColumnType;
 
 /// The columns of a sample, prepared once for many searches.
 pub struct Finder<'a> {
@@ -72,16 +73,18 @@ impl<'a> Finder<'a> {
             .filter(|(feature, _)| is_urgent(*feature) || !should_stop())
             .map(|(feature, column)| (Axis::new(&column.values), feature));
         let (axes, axis_features) = prepared.unzip();
-        let (places, has_missing) = sample
-            .columns
-            .par_iter()
-            .map(|column| (decimal::places(column.values.iter().copied()), column.has_missing()))
-            .unzip();
+        let (places, has_missing) =
+            sample.columns.par_iter().map(|column| (decimal::grid(&column.values), column.has_missing())).unzip();
         Self { sample, axes, axis_features, places, has_missing, directions }
     }
 
     fn direction(&self, feature: usize) -> Option<Direction> {
         self.directions.get(feature).copied().flatten()
+    }
+
+    /// Dates stand alone, since a sum with one could not be printed as a date.
+    fn may_pair(&self, feature: usize) -> bool {
+        self.sample.columns[feature].field.kind == ColumnType::Number
     }
 
     fn axis(&self, feature: usize) -> Option<&Axis> {

@@ -68,11 +68,11 @@ pub fn likely_cut(axis: &Axis, residuals: &Residuals, direction: Option<Directio
     }
     let &(peak, highest, _) = cuts.iter().max_by(|a, b| a.1.total_cmp(&b.1))?;
     let all_rows: f64 = cuts.iter().map(|(_, _, rows)| rows).sum();
-    let sharpness = crate::learn::knob("SHARP", 1.0);
+
     cuts.retain(|(cut, promise, _)| {
-        (highest - promise) * sharpness < 12.0 && (cut.comparison, cut.or_missing) == (peak.comparison, peak.or_missing)
+        highest - promise < 12.0 && (cut.comparison, cut.or_missing) == (peak.comparison, peak.or_missing)
     });
-    let odds = |&(_, promise, rows): &(Cut, f64, f64)| ((promise - highest) * sharpness).exp() * rows / all_rows;
+    let odds = |&(_, promise, rows): &(Cut, f64, f64)| (promise - highest).exp() * rows / all_rows;
     let (total, mut passed) = (cuts.iter().map(odds).sum::<f64>(), 0.0);
     let median = cuts.iter().find(|cut| {
         passed += odds(cut);
@@ -80,7 +80,7 @@ pub fn likely_cut(axis: &Axis, residuals: &Residuals, direction: Option<Directio
     });
     // A median between two peaks is worse than either.
     let (cut, promise) = median
-        .filter(|(_, promise, _)| (highest - promise) * sharpness < 3.0)
+        .filter(|(_, promise, _)| highest - promise < 3.0)
         .map_or((peak, highest), |&(cut, promise, _)| (cut, promise));
     Some((cut, promise, (promise - highest - total.ln()).max(0.0)))
 }

@@ -31,7 +31,10 @@ impl Finder<'_> {
                 self.direction(feature).is_none_or(|direction| (direction == Direction::Increasing) == (sign > 0.0))
             };
             QUADRANTS.map(|signs| {
-                goal.reach.admits(&features) && keeps(features[0], signs[0]) && keeps(features[1], signs[1])
+                goal.reach.admits(&features)
+                    && features.iter().all(|&feature| self.may_pair(feature))
+                    && keeps(features[0], signs[0])
+                    && keeps(features[1], signs[1])
             })
         };
         let to_beat = (goal.single.errors - goal.least_saving).max(0);
@@ -53,7 +56,11 @@ impl Finder<'_> {
         stage: Stage,
         monitor: &dyn Monitor,
     ) -> Result<(Option<Found>, Ending), CbcError> {
-        let inputs = self.axis_features.iter().flat_map(|&feature| self.sample.inputs(feature, 0));
+        let inputs = self
+            .axis_features
+            .iter()
+            .filter(|&&feature| self.may_pair(feature))
+            .flat_map(|&feature| self.sample.inputs(feature, 0));
         let inputs = inputs.filter(|input| matches!(input.input, Input::Number { .. })).collect_vec();
         if inputs.len() < 2 {
             return Ok((None, Ending::Converged));

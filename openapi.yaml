@@ -1,0 +1,3217 @@
+openapi: 3.1.0
+info:
+  title: Hyperplain
+  description: Trains classifiers small enough to read, and serves them.
+  license:
+    name: MIT OR Apache-2.0
+    identifier: MIT OR Apache-2.0
+  version: 0.1.0
+paths:
+  /v1/datasets:
+    get:
+      tags:
+      - datasets
+      summary: List the datasets
+      operationId: list_datasets
+      parameters:
+      - name: after
+        in: query
+        description: The `next` of the page before.
+        required: false
+        schema:
+          type: integer
+          format: int64
+      - name: limit
+        in: query
+        description: 100 by default.
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+      - name: order
+        in: query
+        required: false
+        schema:
+          type: string
+          enum:
+          - oldest
+          - newest
+      responses:
+        '200':
+          description: A page of datasets.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_Dataset'
+        default:
+          description: A problem, with a stable `code`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    post:
+      tags:
+      - datasets
+      summary: Upload a table
+      description: The body is the file, whatever its Content-Type, or a form with the file as `file`.
+      operationId: upload_dataset
+      parameters:
+      - name: name
+        in: query
+        required: false
+        schema:
+          type: string
+      - name: delimiter
+        in: query
+        description: One character, or comma, semicolon, tab, pipe or space.
+        required: false
+        schema:
+          type: string
+      - name: header
+        in: query
+        description: Whether the table starts with its columns' names.
+        required: false
+        schema:
+          type: boolean
+      - name: encoding
+        in: query
+        description: Such as utf-8, utf-16le or windows-1252.
+        required: false
+        schema:
+          type: string
+      - name: skip_rows
+        in: query
+        description: The lines above the table.
+        required: false
+        schema:
+          type: integer
+          minimum: 0
+      - name: sheet
+        in: query
+        description: Of a workbook. By default, the one with the most cells.
+        required: false
+        schema:
+          type: string
+      - name: decimal
+        in: query
+        required: false
+        schema:
+          type: string
+          enum:
+          - point
+          - comma
+      - name: dates
+        in: query
+        required: false
+        schema:
+          type: string
+          description: How to read a date like 01/02/2024.
+          enum:
+          - dmy
+          - mdy
+      - name: missing
+        in: query
+        description: 'The spellings of a missing value, in place of the usual ones: `?,-999`, or a JSON array.'
+        required: false
+        schema:
+          type: string
+      - name: types
+        in: query
+        description: 'Columns'' types: `zip:category,age:number`, or a JSON object.'
+        required: false
+        schema:
+          type: string
+      - name: bad_rows
+        in: query
+        required: false
+        schema:
+          type: string
+          description: What happens to a line with too few or too many cells.
+          enum:
+          - error
+          - skip
+      - name: Idempotency-Key
+        in: header
+        description: A retry with the same key returns the same dataset.
+        required: false
+        schema:
+          type:
+          - string
+          - 'null'
+      requestBody:
+        content:
+          application/octet-stream:
+            schema:
+              $ref: '#/components/schemas/File'
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/FileForm'
+          text/csv:
+            schema:
+              type: string
+            example: |
+              temperature,cough,outcome
+              36.5,no,well
+              39.5,yes,ill
+              37.1,yes,well
+              38.9,no,ill
+        required: true
+      responses:
+        '201':
+          description: How the file was read.
+          headers:
+            Location:
+              schema:
+                type: string
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Dataset'
+              example:
+                id: 01936f6e-8a3c-7d21-9a55-3f1c2b7e4d10
+                created_at: 2026-01-15T09:30:00.000Z
+                name: fever
+                rows: 4
+                columns:
+                - name: temperature
+                  type: number
+                  missing: 0
+                  constant: false
+                  min: 36.5
+                  max: 39.5
+                - name: cough
+                  type: category
+                  missing: 0
+                  constant: false
+                  levels: 2
+                  commonest:
+                  - value: no
+                    rows: 2
+                  - value: yes
+                    rows: 2
+                - name: outcome
+                  type: category
+                  missing: 0
+                  constant: false
+                  levels: 2
+                  commonest:
+                  - value: ill
+                    rows: 2
+                  - value: well
+                    rows: 2
+                warnings: []
+                dialect:
+                  format: csv
+                  delimiter: ','
+                  header: true
+                  encoding: UTF-8
+                sha256: 79b5689bde73308f1ff47c76628d478d5d6add775804846d21f39a9e860bdfa3
+        default:
+          description: A problem, with a stable `code`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/datasets/{id}:
+    get:
+      tags:
+      - datasets
+      summary: Get a dataset
+      operationId: get_dataset
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          format: uuid
+      responses:
+        '200':
+          description: The dataset.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Dataset'
+              example:
+                id: 01936f6e-8a3c-7d21-9a55-3f1c2b7e4d10
+                created_at: 2026-01-15T09:30:00.000Z
+                name: fever
+                rows: 4
+                columns:
+                - name: temperature
+                  type: number
+                  missing: 0
+                  constant: false
+                  min: 36.5
+                  max: 39.5
+                - name: cough
+                  type: category
+                  missing: 0
+                  constant: false
+                  levels: 2
+                  commonest:
+                  - value: no
+                    rows: 2
+                  - value: yes
+                    rows: 2
+                - name: outcome
+                  type: category
+                  missing: 0
+                  constant: false
+                  levels: 2
+                  commonest:
+                  - value: ill
+                    rows: 2
+                  - value: well
+                    rows: 2
+                warnings: []
+                dialect:
+                  format: csv
+                  delimiter: ','
+                  header: true
+                  encoding: UTF-8
+                sha256: 79b5689bde73308f1ff47c76628d478d5d6add775804846d21f39a9e860bdfa3
+        default:
+          description: A problem, with a stable `code`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    delete:
+      tags:
+      - datasets
+      summary: Delete a dataset
+      description: Models trained on it keep working. It is a 409 while an unfinished job needs it.
+      operationId: delete_dataset
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          format: uuid
+      responses:
+        '204':
+          description: Deleted.
+        default:
+          description: A problem, with a stable `code`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/datasets/{id}/rows:
+    get:
+      tags:
+      - datasets
+      summary: List a dataset's rows
+      description: They are as the server read them, and can be sent to predict as they are.
+      operationId: list_rows
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          format: uuid
+      - name: after
+        in: query
+        description: The number of rows to pass over.
+        required: false
+        schema:
+          type: integer
+          minimum: 0
+      - name: limit
+        in: query
+        description: 100 by default.
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+      responses:
+        '200':
+          description: A page of rows.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_Row'
+        default:
+          description: A problem, with a stable `code`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/jobs:
+    get:
+      tags:
+      - jobs
+      summary: List the jobs
+      operationId: list_jobs
+      parameters:
+      - name: status
+        in: query
+        required: false
+        schema:
+          type: string
+          enum:
+          - queued
+          - running
+          - succeeded
+          - failed
+          - cancelled
+      - name: after
+        in: query
+        description: The `next` of the page before.
+        required: false
+        schema:
+          type: integer
+          format: int64
+      - name: limit
+        in: query
+        description: 100 by default.
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+      - name: order
+        in: query
+        required: false
+        schema:
+          type: string
+          enum:
+          - oldest
+          - newest
+      responses:
+        '200':
+          description: A page of jobs.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_Job'
+        default:
+          description: A problem, with a stable `code`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    post:
+      tags:
+      - jobs
+      summary: Submit a training job
+      description: All that can be checked without training is checked at once.
+      operationId: submit_job
+      parameters:
+      - name: Idempotency-Key
+        in: header
+        description: A retry with the same key returns the same job.
+        required: false
+        schema:
+          type:
+          - string
+          - 'null'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/JobRequest'
+            example:
+              dataset_id: 01936f6e-8a3c-7d21-9a55-3f1c2b7e4d10
+              target: outcome
+              positive_class: ill
+              params:
+                max_terms: 4
+        required: true
+      responses:
+        '202':
+          description: The job is stored and queued.
+          headers:
+            Location:
+              schema:
+                type: string
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        default:
+          description: A problem, with a stable `code`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/jobs/{id}:
+    get:
+      tags:
+      - jobs
+      summary: Get a job, with its bounds
+      operationId: get_job
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          format: uuid
+      - name: wait
+        in: query
+        description: Holds the reply until the job ends, or for this many seconds, and 60 at most.
+        required: false
+        schema:
+          type: number
+          format: double
+          minimum: 0
+      responses:
+        '200':
+          description: The job.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+              example:
+                id: 01936f6e-9b10-7c44-8e02-6a9d0c5f1b22
+                status: running
+                stop_reason: null
+                model_id: null
+                error: null
+                warnings: []
+                progress:
+                  elapsed_s: 0.002
+                  search: 3
+                  step: 1
+                  scope: output
+                  best_accuracy: 0.5
+                  bounds:
+                    primal: 0.75
+                    dual: 1.0
+                    gap: 0.25
+                    primal_errors: 1.0
+                    dual_errors: 0.0
+                  proven_optimal: false
+                metrics: null
+                dataset_id: 01936f6e-8a3c-7d21-9a55-3f1c2b7e4d10
+                target: outcome
+                algorithm: cpnet
+                request:
+                  dataset_id: 01936f6e-8a3c-7d21-9a55-3f1c2b7e4d10
+                  target: outcome
+                  positive_class: ill
+                  params:
+                    max_terms: 4
+                attempts: 1
+                created_at: 2026-01-15T09:30:01.000Z
+                started_at: 2026-01-15T09:30:01.004Z
+                finished_at: null
+        default:
+          description: A problem, with a stable `code`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    delete:
+      tags:
+      - jobs
+      summary: Delete a job
+      description: Its model stays. It is a 409 while the job runs.
+      operationId: delete_job
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          format: uuid
+      responses:
+        '204':
+          description: Deleted.
+        default:
+          description: A problem, with a stable `code`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/jobs/{id}/cancel:
+    post:
+      tags:
+      - jobs
+      summary: Cancel a job
+      description: A running job keeps its best model so far. Cancelling a job that has ended changes nothing.
+      operationId: cancel_job
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          format: uuid
+      responses:
+        '200':
+          description: The job.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        default:
+          description: A problem, with a stable `code`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/jobs/{id}/events:
+    get:
+      tags:
+      - jobs
+      summary: List or stream a job's progress
+      description: |-
+        With `Accept: text/event-stream`, each progress is a message with its `seq` as id. When the job
+        ends, an event named `end` carries it, and the stream closes.
+      operationId: list_events
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          format: uuid
+      - name: after
+        in: query
+        description: Only events with a greater `seq`. A stream also honours Last-Event-ID.
+        required: false
+        schema:
+          type: integer
+          format: int64
+      - name: limit
+        in: query
+        description: 1000 by default.
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+      responses:
+        '200':
+          description: The events that the job has kept.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_Event'
+            text/event-stream:
+              schema:
+                type: string
+        default:
+          description: A problem, with a stable `code`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/models:
+    get:
+      tags:
+      - models
+      summary: List the models
+      operationId: list_models
+      parameters:
+      - name: after
+        in: query
+        description: The `next` of the page before.
+        required: false
+        schema:
+          type: integer
+          format: int64
+      - name: limit
+        in: query
+        description: 100 by default.
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+      - name: order
+        in: query
+        required: false
+        schema:
+          type: string
+          enum:
+          - oldest
+          - newest
+      responses:
+        '200':
+          description: A page of models.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_Model'
+        default:
+          description: A problem, with a stable `code`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/models/{id}:
+    get:
+      tags:
+      - models
+      summary: Get a model
+      operationId: get_model
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The model.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Model'
+        default:
+          description: A problem, with a stable `code`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    delete:
+      tags:
+      - models
+      summary: Delete a model
+      operationId: delete_model
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '204':
+          description: Deleted.
+        default:
+          description: A problem, with a stable `code`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/models/{id}/predict:
+    post:
+      tags:
+      - models
+      summary: Predict
+      description: |-
+        Takes rows as JSON, or a file. Cells are read by the training schema, and null is a missing
+        value. With `Accept: text/csv` the reply is CSV.
+      operationId: predict
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      - name: explain
+        in: query
+        description: Adds each row's reasons.
+        required: false
+        schema:
+          type: boolean
+      - name: id_column
+        in: query
+        description: A column to echo as each prediction's `id`.
+        required: false
+        schema:
+          type: string
+      - name: on_error
+        in: query
+        description: What a bad cell fails.
+        required: false
+        schema:
+          type: string
+          enum:
+          - request
+          - row
+      - name: min_probability
+        in: query
+        description: 'With two classes: predict the positive one from this probability up, in place of the model''s own cut-off.'
+        required: false
+        schema:
+          type: number
+          format: double
+          maximum: 1
+          minimum: 0
+      - name: delimiter
+        in: query
+        description: For a file, as in an upload.
+        required: false
+        schema:
+          type: string
+      - name: header
+        in: query
+        required: false
+        schema:
+          type: boolean
+      - name: encoding
+        in: query
+        required: false
+        schema:
+          type: string
+      - name: skip_rows
+        in: query
+        required: false
+        schema:
+          type: integer
+          minimum: 0
+      - name: sheet
+        in: query
+        required: false
+        schema:
+          type: string
+      - name: decimal
+        in: query
+        description: For text that is written otherwise than the training file was.
+        required: false
+        schema:
+          type: string
+          enum:
+          - point
+          - comma
+      - name: dates
+        in: query
+        required: false
+        schema:
+          type: string
+          description: How to read a date like 01/02/2024.
+          enum:
+          - dmy
+          - mdy
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/PredictRequest'
+            example:
+              rows:
+              - temperature: 38.4
+                cough: no
+          application/octet-stream:
+            schema:
+              $ref: '#/components/schemas/File'
+          text/csv:
+            schema:
+              type: string
+            example: |
+              temperature,cough,outcome
+              36.5,no,well
+              39.5,yes,ill
+              37.1,yes,well
+              38.9,no,ill
+        required: true
+      responses:
+        '200':
+          description: A prediction for each row.
+          headers:
+            X-Model-Id:
+              schema:
+                type: string
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PredictReply'
+              example:
+                predictions:
+                - label: ill
+                  probabilities:
+                    ill: 0.83
+                    well: 0.17
+                  training_rows: 2
+                  cutoff: 1
+                  score: 1
+                cutoff: 1
+                model_id: 01936f6e-9c77-7f03-b1c8-0d2e4a6b8c34
+            text/csv:
+              schema:
+                type: string
+        default:
+          description: A problem, with a stable `code`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/models/{id}/rules:
+    get:
+      tags:
+      - models
+      summary: Get a model's rules
+      description: 'They are the model itself: applied to any row, they give predict''s label.'
+      operationId: get_rules
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      - name: format
+        in: query
+        required: false
+        schema:
+          type: string
+          enum:
+          - text
+          - markdown
+          - latex
+          - json
+      responses:
+        '200':
+          description: The rules.
+          content:
+            text/plain:
+              schema:
+                type: string
+              example: |
+                Predict outcome = ill when the points add up to 1 or more.
+                Otherwise predict outcome = well.
+
+                  points  when               training rows
+                      +1  temperature >= 38              2
+
+                  total  chance of ill  in training
+                      0            17%       0 of 2
+                      1            83%       2 of 2
+            text/markdown:
+              schema:
+                type: string
+            application/x-latex:
+              schema:
+                type: string
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Rules'
+        default:
+          description: A problem, with a stable `code`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/models/{id}/export:
+    get:
+      tags:
+      - models
+      summary: Export a model
+      description: Every export gives predict's label on every row.
+      operationId: export_model
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      - name: format
+        in: query
+        required: false
+        schema:
+          type: string
+          enum:
+          - json
+          - network
+      responses:
+        '200':
+          description: The export.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/JsonExport'
+        default:
+          description: A problem, with a stable `code`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/models/{id}/evidence:
+    get:
+      tags:
+      - models
+      summary: Get a hyperplane's reasons
+      description: The training rows that it gives up on, and a few rows that no hyperplane gets all right.
+      operationId: get_evidence
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The evidence.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Evidence'
+        default:
+          description: A problem, with a stable `code`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/models/{id}/evaluate:
+    post:
+      tags:
+      - models
+      summary: Score a model on a dataset
+      operationId: evaluate_model
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/EvaluateRequest'
+        required: true
+      responses:
+        '200':
+          description: The figures on the rows that have a target.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ModelEvaluation'
+        default:
+          description: A problem, with a stable `code`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /healthz:
+    get:
+      tags:
+      - operations
+      summary: Whether the process answers
+      operationId: get_health
+      responses:
+        '200':
+          description: It does.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Health'
+              example:
+                status: ok
+        default:
+          description: A problem, with a stable `code`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - {}
+  /readyz:
+    get:
+      tags:
+      - operations
+      summary: Whether the server can take work
+      description: It is a 503 while the server stops, or if the database does not answer.
+      operationId: get_readiness
+      responses:
+        '200':
+          description: It can.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Health'
+        default:
+          description: A problem, with a stable `code`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - {}
+  /metrics:
+    get:
+      tags:
+      - operations
+      summary: Metrics for Prometheus
+      operationId: get_metrics
+      responses:
+        '200':
+          description: OpenMetrics text.
+          content:
+            application/openmetrics-text:
+              schema:
+                type: string
+        default:
+          description: A problem, with a stable `code`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /openapi.yaml:
+    get:
+      tags:
+      - operations
+      summary: This document
+      operationId: get_openapi
+      responses:
+        '200':
+          description: OpenAPI 3.1.
+          content:
+            application/yaml:
+              schema:
+                type: string
+        default:
+          description: A problem, with a stable `code`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - {}
+components:
+  schemas:
+    Algorithm:
+      type: string
+      enum:
+      - cpnet
+      - hyperplane
+      - hypercube
+    Axis:
+      type: object
+      description: One input, or a projection of several.
+      required:
+      - terms
+      - weight
+      properties:
+        terms:
+          type: array
+          items:
+            $ref: '#/components/schemas/WeightedInput'
+        weight:
+          type: number
+          format: double
+          description: The distance that one unit of this axis counts for.
+    AxisRule:
+      type: object
+      required:
+      - name
+      - terms
+      - weight
+      properties:
+        name:
+          type: string
+        terms:
+          type: array
+          items:
+            $ref: '#/components/schemas/TermRule'
+        weight:
+          type: number
+          format: double
+    Balanced:
+      type: string
+      enum:
+      - balanced
+    Band:
+      type: object
+      description: The totals from `from` up to the next band's.
+      required:
+      - from
+      - risk
+      properties:
+        from:
+          type: integer
+          format: int64
+        risk:
+          $ref: '#/components/schemas/Risk'
+    Bounds:
+      type: object
+      required:
+      - primal
+      - dual
+      - gap
+      - primal_errors
+      - dual_errors
+      properties:
+        primal:
+          type: number
+          format: double
+          description: The weighted accuracy of the best answer found.
+        dual:
+          type: number
+          format: double
+          description: The most that the search can still reach.
+        gap:
+          type: number
+          format: double
+        primal_errors:
+          type: number
+          format: double
+        dual_errors:
+          type: number
+          format: double
+    BoxRule:
+      type: object
+      required:
+      - class
+      - state
+      - sides
+      - training_rows
+      - counts
+      properties:
+        class:
+          type: string
+        state:
+          type: string
+          description: '`homogeneous`, `inhomogeneous` or `empty`, by its training rows.'
+        sides:
+          type: array
+          items:
+            $ref: '#/components/schemas/SideRule'
+        training_rows:
+          type: integer
+          minimum: 0
+        counts:
+          type: array
+          items:
+            type: number
+            format: double
+          description: In the order of `classes`.
+    BoxShape:
+      type: string
+      enum:
+      - tight
+      - cells
+    Boxes:
+      type: object
+      required:
+      - shape
+      - axes
+      - boxes
+      - tie_step
+      properties:
+        shape:
+          $ref: '#/components/schemas/BoxShape'
+        axes:
+          type: array
+          items:
+            $ref: '#/components/schemas/Axis'
+        boxes:
+          type: array
+          items:
+            $ref: '#/components/schemas/Hypercube'
+          description: In the order of their classes, so that the first class of equals is also the first box's.
+        tie_step:
+          type: number
+          format: double
+          description: |-
+            Each box adds this to its distance once more than the one before. Distances that are equal
+            on paper then go to the first box, whatever rounding or order of summation does to them.
+    BoxesRule:
+      type: object
+      required:
+      - shape
+      - axes
+      - boxes
+      - tie_step
+      properties:
+        shape:
+          $ref: '#/components/schemas/BoxShape'
+        axes:
+          type: array
+          items:
+            $ref: '#/components/schemas/AxisRule'
+        boxes:
+          type: array
+          items:
+            $ref: '#/components/schemas/BoxRule'
+          description: The one with the least distance decides, and the first of equals.
+        tie_step:
+          type: number
+          format: double
+          description: Added to a box's distance once for every box before it.
+    CardRule:
+      type: object
+      required:
+      - class
+      - conditions
+      - totals
+      properties:
+        class:
+          type: string
+        cutoff:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: 'With two classes: the least total that predicts `class`.'
+        weight:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: 'With more: the highest chance times its weight wins, and the first of equals.'
+        conditions:
+          type: array
+          items:
+            $ref: '#/components/schemas/ConditionRule'
+        totals:
+          type: array
+          items:
+            $ref: '#/components/schemas/TotalsRule'
+    ClassCard:
+      type: object
+      required:
+      - tally
+      - weight
+      properties:
+        tally:
+          $ref: '#/components/schemas/Tally'
+        weight:
+          type: integer
+          format: int64
+          description: The class's weight. It is whole, so that products compare exactly.
+    ClassWeights:
+      oneOf:
+      - $ref: '#/components/schemas/Balanced'
+      - type: object
+        additionalProperties:
+          type: number
+          format: double
+        propertyNames:
+          type: string
+      description: '`"balanced"`, or a weight for each label. A label that is left out has weight 1.'
+    ColumnProfile:
+      type: object
+      required:
+      - name
+      - type
+      - missing
+      - constant
+      properties:
+        name:
+          type: string
+        type:
+          $ref: '#/components/schemas/ColumnType'
+        missing:
+          type: integer
+          description: Rows without a value.
+          minimum: 0
+        constant:
+          type: boolean
+          description: Whether every row holds the same, so that nothing can be learned from the column.
+        identifier:
+          type: boolean
+          description: Whether the numbers seem to name the rows. Trained on only when asked for.
+        min:
+          description: A number, or a date.
+        max: {}
+        levels:
+          type:
+          - integer
+          - 'null'
+          description: Distinct values of a category or text column.
+          minimum: 0
+        commonest:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/LevelCount'
+        decimal:
+          oneOf:
+          - $ref: '#/components/schemas/DecimalMark'
+            description: Stated where it is a comma.
+          - type: 'null'
+        unit:
+          type:
+          - string
+          - 'null'
+        dates:
+          oneOf:
+          - $ref: '#/components/schemas/DateOrder'
+          - type: 'null'
+    ColumnType:
+      type: string
+      enum:
+      - number
+      - category
+      - text
+      - date
+      - datetime
+    Comparison:
+      type: string
+      enum:
+      - at_least
+      - below
+    Condition:
+      oneOf:
+      - type: object
+        description: Compares a sum of numbers. If one is missing, it holds only with `or_missing`.
+        required:
+        - threshold
+        properties:
+          threshold:
+            type: object
+            description: Compares a sum of numbers. If one is missing, it holds only with `or_missing`.
+            required:
+            - terms
+            - comparison
+            - threshold
+            - or_missing
+            properties:
+              terms:
+                type: array
+                items:
+                  $ref: '#/components/schemas/Term'
+              comparison:
+                $ref: '#/components/schemas/Comparison'
+              threshold:
+                type: number
+                format: double
+              or_missing:
+                type: boolean
+      - type: object
+        description: '`levels` index the feature''s own. A category that training never saw is in no set.'
+        required:
+        - one_of
+        properties:
+          one_of:
+            type: object
+            description: '`levels` index the feature''s own. A category that training never saw is in no set.'
+            required:
+            - feature
+            - levels
+            - or_missing
+            properties:
+              feature:
+                type: integer
+                minimum: 0
+              levels:
+                type: array
+                items:
+                  type: integer
+                  minimum: 0
+              or_missing:
+                type: boolean
+      - type: object
+        required:
+        - missing
+        properties:
+          missing:
+            type: object
+            required:
+            - feature
+            properties:
+              feature:
+                type: integer
+                minimum: 0
+    ConditionRule:
+      type: object
+      required:
+      - text
+      - points
+      - training_rows
+      - columns
+      - operator
+      - coefficients
+      - values
+      - if_missing
+      properties:
+        text:
+          type: string
+        points:
+          type: integer
+          format: int64
+        training_rows:
+          type: integer
+          minimum: 0
+        columns:
+          type: array
+          items:
+            type: string
+        operator:
+          type: string
+          description: '`>=` or `<` for a sum of the columns, `in` for a category, or `missing`.'
+        coefficients:
+          type: array
+          items:
+            type: number
+            format: double
+        threshold:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: For a date, in days from 1970, and for a time, in seconds.
+        values:
+          type: array
+          items:
+            type: string
+        if_missing:
+          type: boolean
+          description: Whether the condition holds when one of its columns is missing.
+    Conflict:
+      type: object
+      description: |-
+        Rows that no hyperplane over these inputs gets all right (Lemma 1 of the CPNet paper).
+
+        To check: multiply each row's values by its coefficient, and add them up by label. Both labels
+        give the same sums, and their coefficients add up to the same, so their averages are one point.
+      required:
+      - inputs
+      - rows
+      properties:
+        inputs:
+          type: array
+          items:
+            type: string
+          description: A number column's name, or a statement that counts 1 or 0.
+        rows:
+          type: array
+          items:
+            $ref: '#/components/schemas/ConflictRow'
+    ConflictRow:
+      type: object
+      required:
+      - row
+      - label
+      - coefficient
+      - values
+      properties:
+        row:
+          type: integer
+          minimum: 0
+        label:
+          type: string
+        coefficient:
+          type: string
+          description: A whole number, as text because it can be too long for a double.
+        values:
+          type: array
+          items:
+            type: number
+            format: double
+          description: One for each input, with the stand-in where a number is missing.
+    Dataset:
+      allOf:
+      - $ref: '#/components/schemas/DatasetSummary'
+      - type: object
+        required:
+        - id
+        - created_at
+        properties:
+          id:
+            $ref: '#/components/schemas/DatasetId'
+          created_at:
+            type: string
+            format: date-time
+    DatasetId:
+      type: string
+      format: uuid
+    DatasetSummary:
+      type: object
+      required:
+      - rows
+      - columns
+      - warnings
+      - dialect
+      - sha256
+      properties:
+        name:
+          type:
+          - string
+          - 'null'
+        rows:
+          type: integer
+          minimum: 0
+        columns:
+          type: array
+          items:
+            $ref: '#/components/schemas/ColumnProfile'
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/Warning'
+        dialect:
+          $ref: '#/components/schemas/Dialect'
+        sha256:
+          type: string
+          description: Of the file as it was uploaded.
+    DateOrder:
+      type: string
+      description: How to read a date like 01/02/2024.
+      enum:
+      - dmy
+      - mdy
+    DecimalMark:
+      type: string
+      enum:
+      - point
+      - comma
+    Definition:
+      type: object
+      description: Everything that predict and the rule text need. Features and classes are referred to by index.
+      required:
+      - format_version
+      - target
+      - classes
+      - features
+      - rule
+      properties:
+        format_version:
+          type: integer
+          format: int32
+          minimum: 0
+        target:
+          type: string
+        classes:
+          type: array
+          items:
+            type: string
+        positive_class:
+          type:
+          - integer
+          - 'null'
+          description: With two classes, the one whose probability the rule speaks of.
+          minimum: 0
+        features:
+          type: array
+          items:
+            $ref: '#/components/schemas/Feature'
+        rule:
+          $ref: '#/components/schemas/Rule'
+    Dialect:
+      type: object
+      description: How a file was read.
+      required:
+      - format
+      - header
+      properties:
+        format:
+          $ref: '#/components/schemas/FileFormat'
+        delimiter:
+          type:
+          - string
+          - 'null'
+        header:
+          type: boolean
+        encoding:
+          type:
+          - string
+          - 'null'
+        skipped_rows:
+          type: integer
+          description: The lines above the table, as `skip_rows` would count them.
+          minimum: 0
+        sheet:
+          type:
+          - string
+          - 'null'
+    Direction:
+      type: string
+      enum:
+      - increasing
+      - decreasing
+    Engine:
+      type: string
+      description: 'cpnet, hyperplane: the solver.'
+      enum:
+      - auto
+      - milp
+    EvaluateRequest:
+      type: object
+      required:
+      - dataset_id
+      properties:
+        dataset_id:
+          type: string
+          format: uuid
+          description: It needs the model's columns and its target.
+      additionalProperties: false
+    Evaluated:
+      allOf:
+      - $ref: '#/components/schemas/Score'
+      - type: object
+        required:
+        - method
+        properties:
+          method:
+            $ref: '#/components/schemas/EvaluationMethod'
+    EvaluationMethod:
+      type: string
+      enum:
+      - folds
+      - holdout
+      - dataset
+    EvaluationRequest:
+      type: object
+      description: How to measure the model on rows that it has not seen. Give one of the three.
+      properties:
+        folds:
+          type:
+          - integer
+          - 'null'
+          description: Stratified cross-validation. The model itself is trained on all rows.
+          maximum: 20
+          minimum: 2
+        holdout:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The share of the rows to keep out of training.
+          exclusiveMaximum: 1
+          exclusiveMinimum: 0
+        dataset_id:
+          type:
+          - string
+          - 'null'
+          format: uuid
+          description: Another dataset with the same columns.
+      additionalProperties: false
+    Event:
+      allOf:
+      - $ref: '#/components/schemas/Progress'
+      - type: object
+        required:
+        - seq
+        properties:
+          seq:
+            type: integer
+            format: int64
+            description: Rises with each event of a job, also when the job runs again after a crash.
+    Evidence:
+      type: object
+      required:
+      - given_up_rows
+      properties:
+        given_up_rows:
+          type: array
+          items:
+            type: integer
+            minimum: 0
+          description: The training rows that the model gets wrong. The dataset's first row is 1.
+        conflict:
+          oneOf:
+          - $ref: '#/components/schemas/Conflict'
+            description: Absent if the model makes no error, or if no conflict turned up in time.
+          - type: 'null'
+    Feature:
+      type: object
+      description: A column that the rule uses, as training saw it.
+      required:
+      - field
+      - had_missing
+      properties:
+        field:
+          $ref: '#/components/schemas/Field'
+        range:
+          type:
+          - array
+          - 'null'
+          items:
+            type: number
+            format: double
+          description: The least and the greatest training value of a number.
+        had_missing:
+          type: boolean
+    Field:
+      type: object
+      required:
+      - name
+      - type
+      properties:
+        name:
+          type: string
+        type:
+          $ref: '#/components/schemas/ColumnType'
+        levels:
+          type: array
+          items:
+            type: string
+          description: The values of a category or text column, sorted.
+        missing_words:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: The spellings of a missing value that the upload named in place of the usual ones.
+        decimal:
+          $ref: '#/components/schemas/DecimalMark'
+        has_thousands:
+          type: boolean
+          description: Whether the file separated thousands, with the other of point and comma.
+        unit:
+          type:
+          - string
+          - 'null'
+          description: The currency or percent sign that the numbers carried. 15% is held as 0.15.
+        date_order:
+          oneOf:
+          - $ref: '#/components/schemas/DateOrder'
+          - type: 'null'
+        shares_name:
+          type: boolean
+          description: Whether a later column of the file had the same name.
+        spellings:
+          type: array
+          items:
+            type: string
+          description: How the file wrote the numbers of a column with few of them, which may become class labels.
+      additionalProperties: false
+    File:
+      type: string
+      format: binary
+      description: A table in any format that the server reads.
+    FileForm:
+      type: object
+      required:
+      - file
+      properties:
+        file:
+          type: string
+          format: binary
+    FileFormat:
+      type: string
+      enum:
+      - csv
+      - json
+      - parquet
+      - xlsx
+    Growth:
+      type: string
+      description: 'cpnet: how the next neuron is chosen.'
+      enum:
+      - refit
+      - paper
+    Health:
+      type: object
+      required:
+      - status
+      properties:
+        status:
+          type: string
+    Hypercube:
+      type: object
+      required:
+      - class
+      - sides
+      - rows
+      - counts
+      properties:
+        class:
+          type: integer
+          minimum: 0
+        sides:
+          type: array
+          items:
+            $ref: '#/components/schemas/Side'
+          description: In the order of the axes. An axis without one is unlimited.
+        rows:
+          type: integer
+          description: The training rows in the box.
+          minimum: 0
+        counts:
+          type: array
+          items:
+            type: number
+            format: double
+          description: Each class's share of them, in rows, by their weights if they have any.
+    HyperplaneRule:
+      type: object
+      required:
+      - terms
+      - threshold
+      - risk_below
+      - risk_above
+      properties:
+        terms:
+          type: array
+          items:
+            $ref: '#/components/schemas/TermRule'
+        threshold:
+          type: number
+          format: double
+          description: The least sum that predicts the positive class.
+        risk_below:
+          $ref: '#/components/schemas/Risk'
+        risk_above:
+          $ref: '#/components/schemas/Risk'
+    Input:
+      oneOf:
+      - type: object
+        description: The number, or `fill` where it is missing.
+        required:
+        - number
+        properties:
+          number:
+            type: object
+            description: The number, or `fill` where it is missing.
+            required:
+            - feature
+            - fill
+            properties:
+              feature:
+                type: integer
+                minimum: 0
+              fill:
+                type: number
+                format: double
+      - type: object
+        description: 1 for this level of a category, else 0.
+        required:
+        - level
+        properties:
+          level:
+            type: object
+            description: 1 for this level of a category, else 0.
+            required:
+            - feature
+            - level
+            properties:
+              feature:
+                type: integer
+                minimum: 0
+              level:
+                type: integer
+                minimum: 0
+      - type: object
+        description: 1 where the value is missing, else 0.
+        required:
+        - missing
+        properties:
+          missing:
+            type: object
+            description: 1 where the value is missing, else 0.
+            required:
+            - feature
+            properties:
+              feature:
+                type: integer
+                minimum: 0
+    Item:
+      type: object
+      required:
+      - points
+      - condition
+      - rows
+      properties:
+        points:
+          type: integer
+          format: int64
+        condition:
+          $ref: '#/components/schemas/Condition'
+        rows:
+          type: integer
+          description: Training rows that meet the condition.
+          minimum: 0
+    Job:
+      type: object
+      required:
+      - id
+      - status
+      - warnings
+      - dataset_id
+      - target
+      - algorithm
+      - request
+      - attempts
+      - created_at
+      properties:
+        id:
+          $ref: '#/components/schemas/JobId'
+        status:
+          $ref: '#/components/schemas/JobStatus'
+        stop_reason:
+          oneOf:
+          - $ref: '#/components/schemas/StopReason'
+          - type: 'null'
+        model_id:
+          oneOf:
+          - $ref: '#/components/schemas/ModelId'
+            description: Set once the job has a model, which a cancelled job may have too.
+          - type: 'null'
+        error:
+          oneOf:
+          - $ref: '#/components/schemas/JobError'
+          - type: 'null'
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/Warning'
+        progress:
+          oneOf:
+          - $ref: '#/components/schemas/Progress'
+            description: While it runs, the present search. Once it has ended, the last search behind the model.
+          - type: 'null'
+        metrics:
+          oneOf:
+          - $ref: '#/components/schemas/Metrics'
+          - type: 'null'
+        dataset_id:
+          type: string
+          format: uuid
+        target:
+          type: string
+        algorithm:
+          $ref: '#/components/schemas/Algorithm'
+        request:
+          $ref: '#/components/schemas/JobRequest'
+        attempts:
+          type: integer
+          format: int64
+          description: How often it has started. A job that a crash or a shutdown interrupts runs again.
+        created_at:
+          type: string
+          format: date-time
+        started_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+        finished_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+    JobError:
+      type: object
+      required:
+      - code
+      - detail
+      properties:
+        code:
+          type: string
+        detail:
+          type: string
+    JobId:
+      type: string
+      format: uuid
+    JobRequest:
+      type: object
+      required:
+      - dataset_id
+      - target
+      properties:
+        dataset_id:
+          type: string
+          format: uuid
+        target:
+          type: string
+          description: The column to predict.
+        algorithm:
+          oneOf:
+          - $ref: '#/components/schemas/Algorithm'
+          - type: 'null'
+        params:
+          oneOf:
+          - $ref: '#/components/schemas/Params'
+          - type: 'null'
+        features:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: 'The only columns to learn from. By default: all but identifiers, free text and constants.'
+        exclude:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: Columns not to learn from.
+        positive_class:
+          type:
+          - string
+          - 'null'
+          description: With two classes, the one that points count toward. By default 1, true or yes, else the rarer.
+        weight_column:
+          type:
+          - string
+          - 'null'
+          description: A number column that weights the rows. Whole weights count as repeats.
+        class_weights:
+          oneOf:
+          - $ref: '#/components/schemas/ClassWeights'
+          - type: 'null'
+        time_limit_s:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: For the whole job once it runs. 60 by default.
+          maximum: 604800
+          exclusiveMinimum: 0
+        seed:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          minimum: 0
+        evaluation:
+          oneOf:
+          - $ref: '#/components/schemas/EvaluationRequest'
+          - type: 'null'
+      additionalProperties: false
+    JobStatus:
+      type: string
+      enum:
+      - queued
+      - running
+      - succeeded
+      - failed
+      - cancelled
+    JsonExport:
+      oneOf:
+      - $ref: '#/components/schemas/Model'
+      - $ref: '#/components/schemas/Network'
+    LevelCount:
+      type: object
+      required:
+      - value
+      - rows
+      properties:
+        value:
+          type: string
+        rows:
+          type: integer
+          minimum: 0
+    Linear:
+      type: object
+      description: Predicts the positive class when the terms add up to `threshold` or more.
+      required:
+      - terms
+      - threshold
+      - risk_below
+      - risk_above
+      properties:
+        terms:
+          type: array
+          items:
+            $ref: '#/components/schemas/WeightedInput'
+        threshold:
+          type: number
+          format: double
+        risk_below:
+          $ref: '#/components/schemas/Risk'
+        risk_above:
+          $ref: '#/components/schemas/Risk'
+    Metrics:
+      type: object
+      required:
+      - train
+      - by_size
+      properties:
+        train:
+          $ref: '#/components/schemas/Score'
+          description: On the training rows. These figures flatter the model.
+        evaluation:
+          oneOf:
+          - $ref: '#/components/schemas/Evaluated'
+            description: On rows that the model had not seen, if the job asked for that.
+          - type: 'null'
+        by_size:
+          type: array
+          items:
+            $ref: '#/components/schemas/SizePoint'
+          description: The models on the way, by rising size.
+    Model:
+      allOf:
+      - $ref: '#/components/schemas/Origin'
+      - type: object
+        required:
+        - id
+        - algorithm
+        - target
+        - classes
+        - features
+        - size
+        - created_at
+        - definition
+        properties:
+          id:
+            $ref: '#/components/schemas/ModelId'
+          algorithm:
+            $ref: '#/components/schemas/Algorithm'
+          target:
+            type: string
+          classes:
+            type: array
+            items:
+              type: string
+          positive_class:
+            type:
+            - string
+            - 'null'
+          features:
+            type: array
+            items:
+              $ref: '#/components/schemas/UsedColumn'
+            description: Only the columns that the model uses.
+          size:
+            $ref: '#/components/schemas/ModelSize'
+          created_at:
+            type: string
+            format: date-time
+          definition:
+            $ref: '#/components/schemas/Definition'
+    ModelEvaluation:
+      allOf:
+      - $ref: '#/components/schemas/Score'
+      - type: object
+        required:
+        - model_id
+        - dataset_id
+        - is_training_data
+        - classes
+        properties:
+          model_id:
+            $ref: '#/components/schemas/ModelId'
+          dataset_id:
+            type: string
+            format: uuid
+          is_training_data:
+            type: boolean
+            description: If true, the model was trained on this very file, and these are training figures.
+          classes:
+            type: array
+            items:
+              type: string
+    ModelId:
+      type: string
+      format: uuid
+    ModelSize:
+      type: object
+      required:
+      - terms
+      properties:
+        terms:
+          type: integer
+          description: One for each number in a condition or formula, each category listed, each lone "is missing", and each side of a box.
+          minimum: 0
+        neurons:
+          type:
+          - integer
+          - 'null'
+          minimum: 0
+        boxes:
+          type:
+          - integer
+          - 'null'
+          minimum: 0
+    NamedInput:
+      type: object
+      description: A number that is worked out from one column.
+      required:
+      - column
+      - kind
+      properties:
+        column:
+          type: string
+        kind:
+          type: string
+          description: |-
+            `number`: the value, or `fill` if missing. `days`, `seconds`: likewise, for a date counted from 1970.
+            `equals`: 1 if it is `value`, else 0. `missing`: 1 if missing, else 0.
+        fill:
+          type:
+          - number
+          - 'null'
+          format: double
+        value:
+          type:
+          - string
+          - 'null'
+    Network:
+      type: object
+      description: |-
+        Work out `inputs` from a row, and pass them through `layers`. The label is the entry of `outputs`
+        at the greatest value before the softmax, and the first of equals.
+      required:
+      - inputs
+      - layers
+      - outputs
+      - example
+      properties:
+        inputs:
+          type: array
+          items:
+            $ref: '#/components/schemas/NamedInput'
+        layers:
+          type: array
+          items:
+            $ref: '#/components/schemas/NetworkLayer'
+        outputs:
+          type: array
+          items:
+            type: string
+        example:
+          $ref: '#/components/schemas/NetworkExample'
+    NetworkExample:
+      type: object
+      description: One forward pass, to check another implementation against.
+      required:
+      - inputs
+      - logits
+      - softmax
+      properties:
+        inputs:
+          type: array
+          items:
+            type: number
+            format: double
+        logits:
+          type: array
+          items:
+            type: number
+            format: double
+        softmax:
+          type: array
+          items:
+            type: number
+            format: double
+    NetworkLayer:
+      type: object
+      required:
+      - type
+      properties:
+        type:
+          type: string
+          description: '`dense`: activation(weights · x + biases). `max`: the greatest of each group. `softmax`.'
+        weights:
+          type:
+          - array
+          - 'null'
+          items:
+            type: array
+            items:
+              type: number
+              format: double
+          description: A row for each output.
+        biases:
+          type:
+          - array
+          - 'null'
+          items:
+            type: number
+            format: double
+        activation:
+          type:
+          - string
+          - 'null'
+          description: '`identity`, `relu`, or `step`, which is 1 from zero up.'
+        groups:
+          type:
+          - array
+          - 'null'
+          items:
+            type: array
+            items:
+              type: integer
+              minimum: 0
+    Objective:
+      type: string
+      description: 'cpnet: what the points minimise.'
+      enum:
+      - errors
+      - log_loss
+    Origin:
+      type: object
+      description: Where a model came from.
+      required:
+      - request
+      - dataset_sha256
+      - trained_by
+      - metrics
+      - warnings
+      properties:
+        job_id:
+          oneOf:
+          - $ref: '#/components/schemas/JobId'
+          - type: 'null'
+        request:
+          $ref: '#/components/schemas/JobRequest'
+          description: As it was submitted.
+        dataset_sha256:
+          type: string
+          description: Of the file that the model was trained on.
+        trained_by:
+          type: string
+          description: The version of hyperplain that trained it, whose defaults filled in the request.
+        metrics:
+          $ref: '#/components/schemas/Metrics'
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/Warning'
+    Page_Dataset:
+      type: object
+      required:
+      - results
+      - next
+      properties:
+        results:
+          type: array
+          items:
+            allOf:
+            - $ref: '#/components/schemas/DatasetSummary'
+            - type: object
+              required:
+              - id
+              - created_at
+              properties:
+                id:
+                  $ref: '#/components/schemas/DatasetId'
+                created_at:
+                  type: string
+                  format: date-time
+        next:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: Pass it as `after` for the next page. Null on the last.
+    Page_Event:
+      type: object
+      required:
+      - results
+      - next
+      properties:
+        results:
+          type: array
+          items:
+            allOf:
+            - $ref: '#/components/schemas/Progress'
+            - type: object
+              required:
+              - seq
+              properties:
+                seq:
+                  type: integer
+                  format: int64
+                  description: Rises with each event of a job, also when the job runs again after a crash.
+        next:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: Pass it as `after` for the next page. Null on the last.
+    Page_Job:
+      type: object
+      required:
+      - results
+      - next
+      properties:
+        results:
+          type: array
+          items:
+            type: object
+            required:
+            - id
+            - status
+            - warnings
+            - dataset_id
+            - target
+            - algorithm
+            - request
+            - attempts
+            - created_at
+            properties:
+              id:
+                $ref: '#/components/schemas/JobId'
+              status:
+                $ref: '#/components/schemas/JobStatus'
+              stop_reason:
+                oneOf:
+                - $ref: '#/components/schemas/StopReason'
+                - type: 'null'
+              model_id:
+                oneOf:
+                - $ref: '#/components/schemas/ModelId'
+                  description: Set once the job has a model, which a cancelled job may have too.
+                - type: 'null'
+              error:
+                oneOf:
+                - $ref: '#/components/schemas/JobError'
+                - type: 'null'
+              warnings:
+                type: array
+                items:
+                  $ref: '#/components/schemas/Warning'
+              progress:
+                oneOf:
+                - $ref: '#/components/schemas/Progress'
+                  description: While it runs, the present search. Once it has ended, the last search behind the model.
+                - type: 'null'
+              metrics:
+                oneOf:
+                - $ref: '#/components/schemas/Metrics'
+                - type: 'null'
+              dataset_id:
+                type: string
+                format: uuid
+              target:
+                type: string
+              algorithm:
+                $ref: '#/components/schemas/Algorithm'
+              request:
+                $ref: '#/components/schemas/JobRequest'
+              attempts:
+                type: integer
+                format: int64
+                description: How often it has started. A job that a crash or a shutdown interrupts runs again.
+              created_at:
+                type: string
+                format: date-time
+              started_at:
+                type:
+                - string
+                - 'null'
+                format: date-time
+              finished_at:
+                type:
+                - string
+                - 'null'
+                format: date-time
+        next:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: Pass it as `after` for the next page. Null on the last.
+    Page_Model:
+      type: object
+      required:
+      - results
+      - next
+      properties:
+        results:
+          type: array
+          items:
+            allOf:
+            - $ref: '#/components/schemas/Origin'
+            - type: object
+              required:
+              - id
+              - algorithm
+              - target
+              - classes
+              - features
+              - size
+              - created_at
+              - definition
+              properties:
+                id:
+                  $ref: '#/components/schemas/ModelId'
+                algorithm:
+                  $ref: '#/components/schemas/Algorithm'
+                target:
+                  type: string
+                classes:
+                  type: array
+                  items:
+                    type: string
+                positive_class:
+                  type:
+                  - string
+                  - 'null'
+                features:
+                  type: array
+                  items:
+                    $ref: '#/components/schemas/UsedColumn'
+                  description: Only the columns that the model uses.
+                size:
+                  $ref: '#/components/schemas/ModelSize'
+                created_at:
+                  type: string
+                  format: date-time
+                definition:
+                  $ref: '#/components/schemas/Definition'
+        next:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: Pass it as `after` for the next page. Null on the last.
+    Page_Row:
+      type: object
+      required:
+      - results
+      - next
+      properties:
+        results:
+          type: array
+          items:
+            type: object
+            description: 'Cells by column name: numbers, strings, and null where a value is missing.'
+            additionalProperties: {}
+            propertyNames:
+              type: string
+        next:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: Pass it as `after` for the next page. Null on the last.
+    Params:
+      type: object
+      description: A parameter that the algorithm does not have is refused.
+      properties:
+        max_terms:
+          type:
+          - integer
+          - 'null'
+          description: 'cpnet: the size of the whole model. 8 by default, or 4 for each class if there are more than two.'
+          maximum: 400
+          minimum: 1
+        max_neurons:
+          type:
+          - integer
+          - 'null'
+          description: 'cpnet: the most conditions on a card (the paper''s l).'
+          minimum: 1
+        max_features:
+          type:
+          - integer
+          - 'null'
+          description: 'cpnet: columns in a condition, 1 or 2 (the default). hyperplane: columns in all, with no limit by default.'
+          minimum: 1
+        max_output_weights:
+          type:
+          - integer
+          - 'null'
+          description: 'cpnet: the most conditions that get points (the paper''s c). 3 with growth `paper`, else no limit.'
+          minimum: 1
+        max_points:
+          type:
+          - integer
+          - 'null'
+          description: 'cpnet: the most points, up or down, that a condition may have.'
+          minimum: 1
+        tolerance:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: 'cpnet, hyperplane: a search may end once its bounds are this near in accuracy (the paper''s epsilon).'
+          maximum: 1
+          minimum: 0
+        step_time_limit_s:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: 'cpnet: the time for one search (the paper''s delta). A sixth of the job''s by default.'
+          exclusiveMinimum: 0
+        growth:
+          oneOf:
+          - $ref: '#/components/schemas/Growth'
+          - type: 'null'
+        engine:
+          oneOf:
+          - $ref: '#/components/schemas/Engine'
+          - type: 'null'
+        objective:
+          oneOf:
+          - $ref: '#/components/schemas/Objective'
+          - type: 'null'
+        monotone:
+          type:
+          - object
+          - 'null'
+          description: 'cpnet: for number columns, the only way in which the chance of the positive class may move as they rise.'
+          additionalProperties:
+            $ref: '#/components/schemas/Direction'
+          propertyNames:
+            type: string
+        required:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: 'cpnet: columns that must appear in the model.'
+        min_length:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: 'hypercube: no cut leaves a box shorter than this share of a column''s range (the article''s l). 0 by default.'
+          maximum: 1
+          minimum: 0
+        min_aspect_ratio:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: 'hypercube: no cut leaves a box whose shortest side is below this share of its longest (r*). 0 by default.'
+          maximum: 1
+          minimum: 0
+        max_boxes:
+          type:
+          - integer
+          - 'null'
+          description: 'hypercube: 12 by default, or twice the number of classes if that is more.'
+          maximum: 256
+          minimum: 1
+        min_rows:
+          type:
+          - integer
+          - 'null'
+          description: 'hypercube: the fewest training rows that a cut may split off. By default 1 to 4, by the table''s size.'
+          minimum: 1
+        boxes:
+          oneOf:
+          - $ref: '#/components/schemas/BoxShape'
+          - type: 'null'
+        projection:
+          oneOf:
+          - $ref: '#/components/schemas/Projection'
+          - type: 'null'
+      additionalProperties: false
+    PerClass:
+      type: object
+      description: One card for each class, in the classes' order. The highest risk times `weight` wins, and the first of equals.
+      required:
+      - cards
+      properties:
+        cards:
+          type: array
+          items:
+            $ref: '#/components/schemas/ClassCard'
+    PredictReply:
+      type: object
+      required:
+      - model_id
+      - predictions
+      properties:
+        model_id:
+          $ref: '#/components/schemas/ModelId'
+        cutoff:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: A scorecard's least total for the positive class.
+        predictions:
+          type: array
+          items:
+            $ref: '#/components/schemas/Prediction'
+          description: In the order of the rows.
+        warnings:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/Warning'
+          description: About the file as a whole, such as lines that were left out.
+    PredictRequest:
+      type: object
+      required:
+      - rows
+      properties:
+        rows:
+          type: array
+          items:
+            $ref: '#/components/schemas/Row'
+          description: Columns match by name, and others are ignored.
+        id_column:
+          type:
+          - string
+          - 'null'
+          description: As in the query.
+      additionalProperties: false
+    Prediction:
+      type: object
+      description: A row that failed has only `error`, and `id`.
+      properties:
+        label:
+          type:
+          - string
+          - 'null'
+        probabilities:
+          type:
+          - object
+          - 'null'
+          additionalProperties:
+            type: number
+            format: double
+          propertyNames:
+            type: string
+        training_rows:
+          type:
+          - integer
+          - 'null'
+          description: The number of training rows on which the probabilities rest.
+          minimum: 0
+        score:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: A scorecard's total, or a hyperplane's sum.
+        cutoff:
+          type:
+          - integer
+          - 'null'
+          format: int64
+        reasons:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/Reason'
+          description: 'With `explain`: most points first.'
+        warnings:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/Warning'
+        id: {}
+        error:
+          oneOf:
+          - $ref: '#/components/schemas/JobError'
+          - type: 'null'
+    Problem:
+      type: object
+      required:
+      - type
+      - title
+      - status
+      - code
+      - detail
+      properties:
+        type:
+          type: string
+          description: 'Always `about:blank`: the `code` tells problems apart.'
+        title:
+          type: string
+        status:
+          type: integer
+          format: int32
+          minimum: 0
+        code:
+          type: string
+          description: Stable, for programs.
+        detail:
+          type: string
+          description: Names the field, column or line, and the way out.
+    Progress:
+      type: object
+      description: The state of one search.
+      required:
+      - elapsed_s
+      - search
+      - step
+      - scope
+      - proven_optimal
+      properties:
+        elapsed_s:
+          type: number
+          format: double
+        search:
+          type: integer
+          format: int32
+          description: Numbers the job's searches. Within one, the bounds only move toward each other.
+          minimum: 0
+        step:
+          type: integer
+          description: The step of growth, or the number of cuts so far.
+          minimum: 0
+        scope:
+          $ref: '#/components/schemas/Scope'
+        class:
+          type:
+          - string
+          - 'null'
+          description: The class whose card this is, if there are more than two.
+        fold:
+          type:
+          - integer
+          - 'null'
+          description: The fold of the evaluation, from 1.
+          minimum: 0
+        best_accuracy:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The weighted training accuracy of the job's best model so far.
+        bounds:
+          oneOf:
+          - $ref: '#/components/schemas/Bounds'
+          - type: 'null'
+        proven_optimal:
+          type: boolean
+          description: Whether the bounds have met, which proves the best answer within `scope` and no more.
+    Projection:
+      type: string
+      description: 'hypercube: the axes that are cut.'
+      enum:
+      - none
+      - pca
+      - lda
+      - auto
+    Reason:
+      type: object
+      required:
+      - code
+      - text
+      - columns
+      properties:
+        code:
+          type: string
+          description: |-
+            The same for every row that has this reason: `C2` is the card's second condition, `T3` a
+            hyperplane's third term, and `B1.2` the first box's range on the second axis.
+        text:
+          type: string
+        columns:
+          type: array
+          items:
+            type: string
+        points:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: What the condition or term adds to the score.
+        distance:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: 'What the range adds to the box''s distance: 0 if the row lies in it.'
+    Risk:
+      type: object
+      description: The chance of a class among some training rows.
+      required:
+      - percent
+      - rows
+      - cases
+      properties:
+        percent:
+          type: number
+          format: double
+          description: With at most one decimal, and never 0 or 100.
+        rows:
+          type: integer
+          minimum: 0
+        cases:
+          type: integer
+          description: Those of the rows that are of the class.
+          minimum: 0
+    Row:
+      type: object
+      description: 'Cells by column name: numbers, strings, and null where a value is missing.'
+      additionalProperties: {}
+      propertyNames:
+        type: string
+    Rule:
+      oneOf:
+      - type: object
+        required:
+        - scorecard
+        properties:
+          scorecard:
+            $ref: '#/components/schemas/Scorecard'
+      - type: object
+        required:
+        - per_class
+        properties:
+          per_class:
+            $ref: '#/components/schemas/PerClass'
+      - type: object
+        required:
+        - linear
+        properties:
+          linear:
+            $ref: '#/components/schemas/Linear'
+      - type: object
+        required:
+        - boxes
+        properties:
+          boxes:
+            $ref: '#/components/schemas/Boxes'
+    Rules:
+      type: object
+      required:
+      - target
+      - classes
+      properties:
+        target:
+          type: string
+        classes:
+          type: array
+          items:
+            type: string
+        positive_class:
+          type:
+          - string
+          - 'null'
+        scorecards:
+          type: array
+          items:
+            $ref: '#/components/schemas/CardRule'
+          description: One card for two classes, or one for each class.
+        hyperplane:
+          oneOf:
+          - $ref: '#/components/schemas/HyperplaneRule'
+          - type: 'null'
+        boxes:
+          oneOf:
+          - $ref: '#/components/schemas/BoxesRule'
+          - type: 'null'
+    Scope:
+      type: string
+      enum:
+      - neuron
+      - output
+      - hyperplane
+      - cover
+    Score:
+      type: object
+      description: Each row counts once, except in `weighted_accuracy`.
+      required:
+      - rows
+      - errors
+      - accuracy
+      - accuracy_interval
+      - balanced_accuracy
+      - log_loss
+      - confusion
+      - majority_baseline
+      properties:
+        rows:
+          type: integer
+          minimum: 0
+        errors:
+          type: integer
+          minimum: 0
+        accuracy:
+          type: number
+          format: double
+        accuracy_interval:
+          type: array
+          items:
+            type: number
+            format: double
+          description: Wilson's 95% interval.
+        weighted_accuracy:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: By row and class weights, if the job has any.
+        balanced_accuracy:
+          type: number
+          format: double
+          description: The mean of the classes' recalls.
+        auc:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: Of the probabilities, and the mean of each class against the rest. Null if only one class occurs.
+        log_loss:
+          type: number
+          format: double
+        confusion:
+          type: array
+          items:
+            type: array
+            items:
+              type: integer
+              minimum: 0
+          description: A row for each true class and a column for each predicted one, in the order of `classes`.
+        majority_baseline:
+          type: number
+          format: double
+          description: The accuracy of always predicting the commonest class of these rows.
+    Scorecard:
+      type: object
+      description: Predicts the positive class when the points add up to `cutoff` or more.
+      required:
+      - tally
+      - cutoff
+      properties:
+        tally:
+          $ref: '#/components/schemas/Tally'
+        cutoff:
+          type: integer
+          format: int64
+    Side:
+      type: object
+      description: A box's range on an axis, ends included.
+      required:
+      - axis
+      properties:
+        axis:
+          type: integer
+          minimum: 0
+        low:
+          type:
+          - number
+          - 'null'
+          format: double
+        high:
+          type:
+          - number
+          - 'null'
+          format: double
+    SideRule:
+      type: object
+      required:
+      - text
+      - axis
+      properties:
+        text:
+          type: string
+        axis:
+          type: integer
+          description: An index into `axes`.
+          minimum: 0
+        low:
+          type:
+          - number
+          - 'null'
+          format: double
+        high:
+          type:
+          - number
+          - 'null'
+          format: double
+    SizePoint:
+      type: object
+      description: What one size of model achieves.
+      required:
+      - terms
+      - train_accuracy
+      - chosen
+      properties:
+        terms:
+          type: integer
+          minimum: 0
+        train_accuracy:
+          type: number
+          format: double
+        evaluation_accuracy:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: With folds, that of each fold's largest model of at most this size.
+        chosen:
+          type: boolean
+          description: Whether this is the job's model.
+    StopReason:
+      type: string
+      enum:
+      - converged
+      - tolerance
+      - time_limit
+      - cancelled
+    Tally:
+      type: object
+      required:
+      - items
+      - bands
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/Item'
+        bands:
+          type: array
+          items:
+            $ref: '#/components/schemas/Band'
+          description: By rising total. The first starts at the lowest total possible.
+    Term:
+      type: object
+      required:
+      - feature
+      - coefficient
+      properties:
+        feature:
+          type: integer
+          minimum: 0
+        coefficient:
+          type: number
+          format: double
+    TermRule:
+      type: object
+      required:
+      - coefficient
+      - input
+      properties:
+        coefficient:
+          type: number
+          format: double
+        input:
+          $ref: '#/components/schemas/NamedInput'
+    TotalsRule:
+      type: object
+      required:
+      - from
+      - to
+      - risk
+      properties:
+        from:
+          type: integer
+          format: int64
+        to:
+          type: integer
+          format: int64
+        risk:
+          $ref: '#/components/schemas/Risk'
+    UsedColumn:
+      type: object
+      required:
+      - name
+      - type
+      properties:
+        name:
+          type: string
+        type:
+          $ref: '#/components/schemas/ColumnType'
+    Warning:
+      type: object
+      description: Something that did not stop the work, but that the user should know.
+      required:
+      - code
+      - message
+      properties:
+        code:
+          type: string
+          description: Stable, for programs.
+        message:
+          type: string
+          description: For people.
+    WeightedInput:
+      type: object
+      required:
+      - input
+      - coefficient
+      properties:
+        input:
+          $ref: '#/components/schemas/Input'
+        coefficient:
+          type: number
+          format: double
+  securitySchemes:
+    api_key:
+      type: http
+      scheme: bearer
+security:
+- {}
+- api_key: []
+tags:
+- name: datasets
+  description: Tables to learn from.
+- name: jobs
+  description: Training, with its bounds.
+- name: models
+  description: Predictions, rules and exports.
+- name: operations
+  description: Health and metrics.

@@ -1,0 +1,78 @@
+//! A last pass on the card's own errors. Likelihood chose the neurons, and it also spends effort
+//! on rows far from the cut-off, whose labels no neuron can change.
+
+use itertools::Itertools;
+
+use super::hidden::Unit;
+use super::{Grown, Job};
+use crate::learn::neuron::{PairGoal, Reach};
+use crate::learn::request::Engine;
+use crate::learn::{TrainError, knob};
+use crate::separate::{Monitor, Weight};
+
+const ROUNDS: usize = 12;
+
+/// Replaces one neuron at a time by the best one for the rows whose label hangs on it.
+pub fn sharpen(grown: &mut Grown, step: usize) -> Result<(), TrainError> {
+    let job = grown.job;
+    for _ in (0..ROUNDS).take_while(|_| !job.growing.should_stop()) {
+        let hidden = grown.best.0.clone();
+        let swaps = (0..hidden.units.len()).filter_map(|unit| Some((unit, best_swap(job, grown, unit)?)));
+        let Some((unit, (swapped, _))) = swaps.max_by(|a, b| a.1.1.total_cmp(&b.1.1)) else { break };
+        let errors = grown.best.1.card.errors;
+        if grown.record(&hidden.without(job, unit).with(job, swapped), step)?.card.errors >= errors {
+            break;
+        }
+    }
+    Ok(())
+}
+
+/// The replacement that saves more errors than chance would, and by how many.
+fn best_swap(job: &Job, grown: &Grown, index: usize) -> Option<(std::sync::Arc<Unit>, f64)> {
+    let (hidden, card) = (&grown.best.0, &grown.best.1.card);
+    let (unit, points) = (&hidden.units[index], card.points[index]);
+    let is_pivotal = |pattern: usize| {
+        let others = card.total(hidden.pattern(pattern)) - points * hidden.pattern(pattern)[index] as i64;
+        (others >= card.cutoff) != (others + points >= card.cutoff)
+    };
+    let pivotal = (0..hidden.classes.len()).map(is_pivotal).collect_vec();
+    let rows = hidden.pattern_of_row.iter().zip(&job.signed_weights);
+    let weights: Vec<Weight> =
+        rows.map(|(&pattern, &weight)| if pivotal[pattern as usize] { weight } else { 0 }).collect();
+
+    let (required, own) = (Vec::from_iter(unit.required_for), unit.condition.features());
+    let reach = Reach { max_terms: job.max_terms - hidden.terms() + unit.condition.terms(), involving: &required };
+    let mut neurons = (1..=reach.max_terms.min(4))
+        .filter_map(|max_terms| job.finder.best_single(&weights, Reach { max_terms, ..reach }).neuron)
+        .collect_vec();
+    if job.has_room_for_a_pair(reach) && job.settings.engine == Engine::Auto {
+        let reach = Reach { involving: if required.is_empty() { &own } else { &required }, ..reach };
+        let tolerance = weights.iter().map(|weight| weight.abs()).sum::<Weight>() / 500;
+        let goal = PairGoal {
+            weights: &weights,
+            reach,
+            single: &job.finder.best_single(&weights, reach),
+            least_saving: tolerance,
+            tolerance,
+        };
+        let pair = job.finder.best_pair(goal, &job.growing).0.and_then(|pair| pair.neuron);
+        neurons.extend(pair.iter().flat_map(|pair| job.finder.rounded_neurons(&pair.condition, &weights)));
+    }
+    let judged = neurons.into_iter().map(|neuron| {
+        let swapped = Unit::new(job, neuron.condition, unit.price, unit.required_for);
+        let (mut saved, mut changed) = (0.0, 0.0);
+        for row in (0..weights.len()).filter(|&row| weights[row] != 0) {
+            let says_positive = swapped.fires[row] != neuron.is_negated;
+            if says_positive != (unit.fires[row] == (points > 0)) {
+                changed += job.likelihood_weights[row];
+                saved += if says_positive == (weights[row] > 0) { 1.0 } else { -1.0 } * job.likelihood_weights[row];
+            }
+        }
+        let luck = knob("Z", 1.3)
+            + knob("ZTERM", 0.5) * (swapped.condition.terms() - 1) as f64
+            + knob("ZNEW", 0.5)
+                * swapped.condition.features().iter().filter(|feature| !own.contains(feature)).count() as f64;
+        (swapped, saved - luck * changed.sqrt())
+    });
+    judged.filter(|(_, surplus)| *surplus > 0.0).min_by(|a, b| b.1.total_cmp(&a.1))
+}

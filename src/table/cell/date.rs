@@ -1,0 +1,140 @@
+//! Dates, as days since 1970-01-01, and times, as whole seconds since its midnight in UTC.
+
+use jiff::Timestamp;
+use jiff::civil::{Date, Time};
+use jiff::tz::Offset;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+pub const SECONDS_PER_DAY: f64 = 86_400.0;
+const MONTHS: [&str; 12] = [
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+];
+
+/// How to read a date like 01/02/2024.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum DateOrder {
+    Dmy,
+    Mdy,
+}
+
+/// What a cell may mean, in seconds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Moment {
+    /// If the day comes first, and if the month does. One at least is there.
+    seconds: [Option<f64>; 2],
+    pub has_short_year: bool,
+}
+
+impl Moment {
+    pub fn with(self, order: Option<DateOrder>) -> Option<f64> {
+        match (order, self.seconds) {
+            (Some(order), seconds) => seconds[usize::from(order == DateOrder::Mdy)],
+            (None, [Some(a), Some(b)]) if a != b => None,
+            (None, [a, b]) => a.or(b),
+        }
+    }
+
+    /// The order that this cell gives away.
+    pub fn order(self) -> Option<DateOrder> {
+        match self.seconds {
+            [Some(_), None] => Some(DateOrder::Dmy),
+            [None, Some(_)] => Some(DateOrder::Mdy),
+            _ => None,
+        }
+    }
+}
+
+fn digits<T: std::str::FromStr>(text: &str, lengths: &[usize]) -> Option<T> {
+    (lengths.contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_digit())).then(|| text.parse().ok())?
+}
+
+fn month_named(text: &str) -> Option<i8> {
+    let name = text.to_ascii_lowercase();
+    (1..).zip(MONTHS).find(|(_, month)| name.len() >= 3 && month.starts_with(&name)).map(|(number, _)| number)
+}
+
+pub fn parse(text: &str) -> Option<Moment> {
+    if !(6..=48).contains(&text.len()) || !text.is_ascii() {
+        return None;
+    }
+    let clock_at = text.find(':').map(|colon| text[..colon].rfind([' ', 'T']));
+    let (date, time) = match clock_at {
+        Some(at) => (&text[..at?], seconds_into_day(&text[at? + 1..])?),
+        None => (text, 0.0),
+    };
+    let mut parts = date.split(['-', '/', '.', ' ', ',']).filter(|part| !part.is_empty());
+    let (Some(first), Some(second), Some(third), None) = (parts.next(), parts.next(), parts.next(), parts.next())
+    else {
+        return None;
+    };
+    let small = |part| digits::<i8>(part, &[1, 2]);
+    // The pivot is that of POSIX.
+    let year = digits::<i16>(third, &[4])
+        .or_else(|| digits::<i16>(third, &[2]).map(|year| year + if year < 69 { 2000 } else { 1900 }));
+    let is_numeric = date.starts_with(first)
+        && !date.contains([' ', ','])
+        && date.len() == first.len() + second.len() + third.len() + 2;
+    let readings = match (digits::<i16>(first, &[4]), month_named(first), month_named(second)) {
+        (Some(year), _, named) if is_numeric || named.is_some() => [(year, named.or(small(second))?, small(third)?); 2],
+        (None, Some(month), _) => [(year?, month, small(second)?); 2],
+        (None, _, Some(month)) => [(year?, month, small(first)?); 2],
+        // Dots mean day first, but 1.2.10 is a version.
+        _ if is_numeric && date.contains('.') && (third.len() == 4 || date.len() == 8) => {
+            [(year?, small(second)?, small(first)?); 2]
+        }
+        _ if is_numeric && !date.contains('.') => {
+            [(year?, small(second)?, small(first)?), (year?, small(first)?, small(second)?)]
+        }
+        _ => return None,
+    };
+    let seconds = readings.map(|(year, month, day)| {
+        let midnight =
+            Offset::UTC.to_timestamp(Date::new(year, month, day).ok()?.to_datetime(Time::midnight())).ok()?;
+        Some(midnight.as_second() as f64 + time)
+    });
+    (seconds != [None; 2]).then_some(Moment { seconds, has_short_year: first.len() < 4 && third.len() == 2 })
+}
+
+/// `14:30`, `2:30:05 PM` or `14:30:05.2+01:00`, less its offset and any fraction.
+fn seconds_into_day(text: &str) -> Option<f64> {
+    let text = text.to_ascii_uppercase();
+    let (clock, suffix) =
+        text.split_at(text.find(|c: char| !c.is_ascii_digit() && !":.".contains(c)).unwrap_or(text.len()));
+    let mut parts = clock.split('.').next()?.split(':').map(|part| digits::<i32>(part, &[1, 2]));
+    let (hour, minute, second) = (parts.next()??, parts.next()??, parts.next().unwrap_or(Some(0))?);
+    let (hour, offset) = match suffix.trim() {
+        "" | "Z" | "UTC" | "GMT" => (hour, 0),
+        "AM" if hour <= 12 => (hour % 12, 0),
+        "PM" if hour <= 12 => (hour % 12 + 12, 0),
+        zone => {
+            let size = zone.strip_prefix(['+', '-'])?.replace(':', "");
+            let minutes = digits::<i32>(&size, &[2])
+                .map(|hours| hours * 60)
+                .or_else(|| digits::<i32>(&size, &[4]).map(|both| both / 100 * 60 + both % 100))?;
+            (hour, if zone.starts_with('-') { -minutes } else { minutes })
+        }
+    };
+    (hour < 24 && minute < 60 && second <= 60).then(|| f64::from(3600 * hour + 60 * (minute - offset) + second))
+}
+
+pub fn spell_days(days: f64) -> String {
+    Timestamp::from_second((days * SECONDS_PER_DAY) as i64)
+        .map_or_else(|_| days.to_string(), |time| Offset::UTC.to_datetime(time).date().to_string())
+}
+
+pub fn spell_seconds(seconds: f64) -> String {
+    Timestamp::from_second(seconds as i64).map_or_else(|_| seconds.to_string(), |time| time.to_string())
+}

@@ -1,0 +1,59 @@
+//! What the text of one cell says, on its own.
+
+pub mod date;
+pub mod number;
+
+use std::borrow::Cow;
+
+use unicode_normalization::{UnicodeNormalization, is_nfc};
+
+/// Spellings that mean "missing" in any column, in any letter case.
+const MISSING_ANYWHERE: [&str; 9] = ["?", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "\\n"];
+/// Spellings that mean "missing" among numbers and dates, but may be a level of a category.
+const MISSING_AMONG_NUMBERS: [&str; 18] = [
+    "none", "nil", "missing", "unknown", "n.a.", ".", "..", "-", "--", "–", "—", "#div/0!", "#value!", "#ref!",
+    "#name?", "#num!", "#null!", "#error!",
+];
+
+fn is_among(text: &str, words: &[&str]) -> bool {
+    words.iter().any(|word| word.eq_ignore_ascii_case(text))
+}
+
+pub fn usually_missing(text: &str) -> bool {
+    // "Nan" and "Nat" are names.
+    is_among(text, &MISSING_ANYWHERE) && !["Nan", "Nat"].contains(&text)
+}
+
+pub fn missing_among_numbers(text: &str) -> bool {
+    is_among(text, &MISSING_ANYWHERE) || is_among(text, &MISSING_AMONG_NUMBERS)
+}
+
+pub fn truth(text: &str) -> Option<bool> {
+    [(true, ["true", "yes", "t", "y"]), (false, ["false", "no", "f", "n"])]
+        .into_iter()
+        .find(|(_, words)| is_among(text, words))
+        .map(|(truth, _)| truth)
+}
+
+/// Without padding, which includes the invisible marks that editors leave.
+#[inline]
+pub fn trimmed(text: &str) -> &str {
+    match (text.as_bytes().first(), text.as_bytes().last()) {
+        (Some(first), Some(last)) if first.is_ascii_graphic() && last.is_ascii_graphic() => text,
+        _ => text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{FEFF}' | '\u{200B}')),
+    }
+}
+
+/// One spelling for text that looks the same: accents composed, and line ends as on Unix.
+pub fn normalised(text: &str) -> Cow<'_, str> {
+    if is_nfc(text) && !text.contains('\r') { text.into() } else { text.replace("\r\n", "\n").nfc().collect() }
+}
+
+/// Whether a cell holds a number or a date, as opposed to a name or a level.
+pub fn is_quantity(text: &str) -> bool {
+    number::parse(text).is_some() || date::parse(text).is_some()
+}
+
+pub fn is_word(text: &str) -> bool {
+    !text.is_empty() && !is_quantity(text) && !missing_among_numbers(text)
+}

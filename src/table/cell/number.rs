@@ -1,0 +1,141 @@
+//! Numbers, with the signs and separators that people put on them.
+
+use crate::table::DecimalMark;
+
+/// Sums and products of larger numbers could overflow in a rule.
+const LARGEST: f64 = 1e100;
+const CURRENCIES: [&str; 20] = [
+    "US$", "R$", "A$", "C$", "$", "€", "£", "¥", "₹", "₩", "₽", "₺", "USD", "EUR", "GBP", "JPY", "CHF", "INR", "kr",
+    "zł",
+];
+pub const PERCENT: &str = "%";
+
+/// What a cell may mean. Only a cell like `1,234` means two things.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Number {
+    /// The value if the decimal mark is a point, and if it is a comma. One at least is there.
+    values: [Option<f64>; 2],
+    pub unit: Option<&'static str>,
+}
+
+impl Number {
+    pub fn with(self, mark: DecimalMark) -> Option<f64> {
+        self.values[usize::from(mark == DecimalMark::Comma)]
+    }
+
+    /// The value, if the decimal mark makes no difference to it or only one mark makes sense.
+    pub fn sure(self) -> Option<f64> {
+        match self.values {
+            [Some(point), Some(comma)] if point != comma => None,
+            [point, comma] => point.or(comma),
+        }
+    }
+
+    /// The decimal mark that this cell gives away.
+    pub fn mark(self) -> Option<DecimalMark> {
+        match self.values {
+            [Some(_), None] => Some(DecimalMark::Point),
+            [None, Some(_)] => Some(DecimalMark::Comma),
+            _ => None,
+        }
+    }
+}
+
+/// A number as programs write it.
+#[inline]
+pub fn plain(text: &str) -> Option<f64> {
+    // Adding zero turns -0 into 0, so that equal numbers have equal bits.
+    text.parse::<f64>().ok().filter(|value| value.abs() <= LARGEST).map(|value| value + 0.0)
+}
+
+pub fn parse(text: &str) -> Option<Number> {
+    if text.len() > 400 {
+        return None;
+    }
+    let bracketed = text.strip_prefix('(').and_then(|inner| inner.strip_suffix(')'));
+    let (mut rest, mut minuses, mut unit) = (bracketed.unwrap_or(text).trim(), usize::from(bracketed.is_some()), None);
+    // A sign may stand on either side of a currency.
+    for _ in 0..2 {
+        let signed = rest.strip_prefix(['-', '−', '–']).or_else(|| rest.strip_suffix('-'));
+        minuses += usize::from(signed.is_some());
+        rest = signed.or(rest.strip_prefix('+')).unwrap_or(rest);
+        let is_bare = rest.starts_with(|c: char| c.is_ascii_digit()) && rest.ends_with(|c: char| c.is_ascii_digit());
+        if unit.is_none() && !is_bare {
+            let percent = rest.strip_suffix(PERCENT).map(|rest| (PERCENT, rest));
+            let found = percent.or_else(|| {
+                CURRENCIES.iter().find_map(|&sign| Some((sign, rest.strip_prefix(sign).or(rest.strip_suffix(sign))?)))
+            });
+            (unit, rest) = found.map_or((None, rest), |(sign, rest)| (Some(sign), rest.trim()));
+        }
+    }
+    let (mantissa, exponent) = rest
+        .split_once(['e', 'E'])
+        .map_or(Some((rest, 0)), |(mantissa, exponent)| Some((mantissa, exponent.parse::<i16>().ok()?)))?;
+    let value = |mark: char| {
+        let (whole, fraction) = mantissa.split_once(mark).unwrap_or((mantissa, ""));
+        let is_sound =
+            minuses < 2 && whole.len() + fraction.len() > 0 && are_digits(fraction) && is_whole_part(whole, mark);
+        let digits = is_sound.then(|| whole.replace(|c: char| !c.is_ascii_digit(), ""))?;
+        // Shifting the exponent is exact, and dividing by 100 is not.
+        let exponent = i32::from(exponent) - if unit == Some(PERCENT) { 2 } else { 0 };
+        plain(&format!("{}0{digits}.{fraction}e{exponent}", if minuses == 1 { "-" } else { "" }))
+    };
+    Some(Number { values: ['.', ','].map(value), unit }).filter(|number| number.values != [None; 2])
+}
+
+fn are_digits(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// Plain digits, or groups of three (or of two and then three, as in India) with one kind of separator.
+fn is_whole_part(text: &str, decimal_mark: char) -> bool {
+    let Some(separator) = text.chars().find(|c| !c.is_ascii_digit()) else { return true };
+    let groups: Vec<&str> = text.split(separator).collect();
+    let [first, middle @ .., last] = &groups[..] else { return false };
+    let all_of = |length| middle.iter().all(|group| group.len() == length);
+    separator != decimal_mark
+        && ",. '’\u{A0}\u{202F}\u{2009}".contains(separator)
+        && groups.iter().all(|group| are_digits(group))
+        && (1..=3).contains(&first.len())
+        && !first.starts_with('0')
+        && last.len() == 3
+        && (all_of(3) || (separator == ',' && all_of(2)))
+}
+
+/// Whether `mark` could be a thousands separator here, as in `1,234`.
+#[inline]
+pub fn may_group_thousands(text: &str, mark: char) -> bool {
+    let text = text.strip_prefix(['-', '+']).unwrap_or(text);
+    (5..=7).contains(&text.len())
+        && text.as_bytes()[text.len() - 4] == mark as u8
+        && !text.starts_with('0')
+        && are_digits(&text[..text.len() - 4])
+        && are_digits(&text[text.len() - 3..])
+}
+
+/// Why there is no number, to follow the cell's text in a message.
+pub fn why_none(text: &str) -> &'static str {
+    match text.parse::<f64>() {
+        Ok(value) if value.abs() > LARGEST => "is beyond the largest number allowed, 1e100",
+        _ => "is not a number",
+    }
+}
+
+/// Digits that a number would not keep: leading zeros, or more than an `f64` holds.
+#[inline]
+pub fn is_code(text: &str) -> bool {
+    let is_too_long = || {
+        text.len() > 15
+            && text.parse::<f64>().is_ok_and(|value| format!("{value:.0}") != text && format!("{value}") != text)
+    };
+    text.len() > 1
+        && (text.starts_with('0') || text.len() > 15)
+        && are_digits(text)
+        && (text.starts_with('0') || is_too_long())
+}
+
+/// A number followed by a unit that the reader does not know, such as `12 kg`.
+pub fn has_unknown_unit(text: &str) -> bool {
+    let bare = text.trim_end_matches(|c: char| !c.is_ascii_digit());
+    bare.len() < text.len() && parse(bare).is_some()
+}

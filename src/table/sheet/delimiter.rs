@@ -1,0 +1,93 @@
+//! Which character parts the cells.
+
+use std::borrow::Cow;
+
+use itertools::Itertools;
+
+use super::{header, records};
+use crate::notice::{Refusal, quoted};
+
+/// In the order of preference: a comma is the likeliest to be part of a cell.
+const DELIMITERS: [u8; 4] = *b"\t;|,";
+
+pub fn named(name: &str) -> Result<u8, Refusal> {
+    match name.as_bytes() {
+        b"comma" => Ok(b','),
+        b"semicolon" => Ok(b';'),
+        b"tab" | b"\\t" => Ok(b'\t'),
+        b"pipe" => Ok(b'|'),
+        b"space" => Ok(b' '),
+        &[byte] if !b"\"\r\n".contains(&byte) => Ok(byte),
+        _ => Err(Refusal::new(
+            "invalid_parameter",
+            format!(
+                "delimiter: {} is not one ASCII character, nor comma, semicolon, tab, pipe or space.",
+                quoted(name)
+            ),
+        )),
+    }
+}
+
+/// The one that Excel's `sep=` line names, or that finds the `known` names, or that gives the most lines one width.
+pub fn detect(text: &str, known: &[&str]) -> u8 {
+    if let Some(&[byte, b'\r' | b'\n']) = text
+        .strip_prefix("sep=")
+        .and_then(|rest| rest.as_bytes().first_chunk())
+        .filter(|[byte, _]| byte.is_ascii_punctuation() && *byte != b'"' || *byte == b'\t')
+    {
+        return byte;
+    }
+    // A wrong delimiter can leave a quote open to the end, so only the first lines are looked at.
+    let start = &text
+        [..records::after_lines(text, 300).min(records::after_lines(text, 20).max(text.floor_char_boundary(1 << 20)))];
+    let fit = |delimiter: u8| {
+        let lines = records::sample(&tidied(start.into(), 0, delimiter), 0, delimiter);
+        let has_names = !known.is_empty() && lines.iter().any(|(_, line)| header::holds_all(line, known));
+        let widths = lines.iter().map(|(_, line)| line.len()).counts();
+        let (width, count) = widths.into_iter().max_by_key(|&(width, count)| (count, width)).unwrap_or_default();
+        (has_names, if width > 1 { count as f64 / lines.len() as f64 } else { 0.0 })
+    };
+    let present = DELIMITERS.into_iter().filter(|delimiter| *delimiter == b',' || start.as_bytes().contains(delimiter));
+    let fits = present.map(|delimiter| (fit(delimiter), delimiter));
+    let best = fits
+        .reduce(|best, other| if other.0 > best.0 || (other.0 == best.0 && best.0.1 == 0.0) { other } else { best })
+        .unwrap_or_default();
+    // Spaces are inside cells more often than between them, and commas may be decimal ones.
+    match (best, start.contains(' ').then(|| fit(b' '))) {
+        (((false, share), _), Some((has_names, spaced))) if has_names || (spaced > 0.9 && spaced > share + 0.001) => {
+            b' '
+        }
+        ((_, delimiter), _) => delimiter,
+    }
+}
+
+/// The text without the padding that would mislead the csv crate: spaces before an opening quote,
+/// and, where spaces part the cells, all but one of each run. Every line keeps its number.
+pub fn tidied(text: Cow<'_, str>, start: usize, delimiter: u8) -> Cow<'_, str> {
+    let delimiter = char::from(delimiter);
+    let is_padded = |(at, _): (usize, &str)| text[..at].trim_end_matches(' ').ends_with(delimiter);
+    if delimiter != ' ' && !text.match_indices(" \"").any(is_padded) {
+        return text;
+    }
+    let (mut tidy, mut rest) = (text[..start].to_owned(), &text[start..]);
+    while !rest.is_empty() {
+        let unpadded = rest.trim_start_matches(|c| c == ' ' || (c == '\t' && delimiter == ' '));
+        if delimiter == ' ' || unpadded.starts_with('"') {
+            rest = unpadded;
+        }
+        let mut length = 0;
+        while rest[length..].starts_with('"') {
+            length = rest[length + 1..].find('"').map_or(rest.len(), |closing| length + closing + 2);
+        }
+        length = rest[length..].find([delimiter, '\r', '\n']).map_or(rest.len(), |end| length + end + 1);
+        tidy.push_str(&rest[..length]);
+        rest = &rest[length..];
+        if delimiter == ' '
+            && tidy.ends_with(' ')
+            && rest.trim_start_matches([' ', '\t']).chars().next().is_none_or(|next| "\r\n".contains(next))
+        {
+            tidy.pop();
+        }
+    }
+    tidy.into()
+}

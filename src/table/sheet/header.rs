@@ -1,0 +1,281 @@
+//! Where the table starts, and what its columns are called.
+
+use csv::StringRecord;
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+
+use super::records::{Line, filled};
+use crate::notice::{Warning, listed};
+use crate::table::{Layout, cell};
+
+/// Titles and notes take no more lines than this.
+const MOST_TITLES: usize = 40;
+
+#[derive(Default)]
+pub struct Header {
+    /// All different, and none empty.
+    pub names: Vec<String>,
+    /// As in the file.
+    pub written: Vec<String>,
+    /// The names that stand more than once.
+    pub shared: FxHashSet<String>,
+    pub lines: Vec<StringRecord>,
+    /// The offsets at which the table starts, and at which its rows do.
+    pub top: usize,
+    pub end: usize,
+    /// A row may lack the cells from here on, which only trailing delimiters made.
+    pub least_width: usize,
+    pub holds_quantities: Vec<bool>,
+    pub warnings: Vec<Warning>,
+}
+
+pub fn positional_name(index: usize) -> String {
+    format!("column_{}", index + 1)
+}
+
+/// Whether a name in a file is the one wanted, but for case and the way that accents are stored.
+pub fn is_alike(name: &str, wanted: &str) -> bool {
+    match name.is_ascii() && wanted.is_ascii() && !name.contains('\r') {
+        true => name.eq_ignore_ascii_case(wanted),
+        false => cell::normalised(name).to_lowercase() == cell::normalised(wanted).to_lowercase(),
+    }
+}
+
+pub fn holds_all(line: &StringRecord, names: &[&str]) -> bool {
+    names.iter().all(|name| filled(line).any(|(_, cell)| is_alike(cell, name)))
+}
+
+pub fn repeats(header: &StringRecord, record: &StringRecord) -> bool {
+    filled(header).eq(filled(record)) && filled(header).any(|(_, name)| cell::is_word(name))
+}
+
+/// What the cells below a line are like, column by column.
+struct Below<'a>(Vec<Vec<&'a str>>);
+
+impl<'a> Below<'a> {
+    fn new(lines: &'a [(usize, Line)], width: usize) -> Self {
+        let mut columns = vec![Vec::new(); width];
+        // Wide tables need few rows to show their kind, and many would take long.
+        let rows = lines
+            .iter()
+            .map(|(_, line)| line)
+            .filter(|line| line.len() + 1 >= width)
+            .take((20_000 / width).clamp(8, 60));
+        rows.flat_map(|line| filled(line))
+            .filter(|&(column, cell)| column < width && !cell::missing_among_numbers(cell))
+            .for_each(|(column, cell)| columns[column].push(cell));
+        Self(columns)
+    }
+
+    fn holds_quantities(&self, column: usize) -> bool {
+        self.0.get(column).is_some_and(|cells| {
+            cells.iter().filter(|cell| cell::number::plain(cell).is_some() || cell::is_quantity(cell)).count() * 2
+                > cells.len()
+        })
+    }
+
+    fn has(&self, column: usize, text: &str) -> bool {
+        self.0.get(column).is_some_and(|cells| cells.contains(&text))
+    }
+
+    /// Whether a line above these cells is sure to be no row: it has words where they have numbers.
+    fn is_headed_by(&self, line: &StringRecord) -> bool {
+        filled(line).any(|(column, text)| cell::is_word(text) && self.holds_quantities(column))
+    }
+
+    /// A first line is a header unless it looks like the lines below.
+    fn takes_for_header(&self, line: &StringRecord) -> bool {
+        let counts_columns = line.len() > 2 && filled(line).all(|(column, text)| text == column.to_string());
+        // Years or wavelengths as names: a word above words that repeat, but not one of them.
+        let heads_levels = |(column, text): (usize, &str)| {
+            cell::is_word(text)
+                && !self.has(column, text)
+                && self.0.get(column).is_some_and(|cells| cells.iter().unique().count() * 10 <= cells.len())
+        };
+        let recurs = filled(line).all(|(column, text)| self.has(column, text) || cell::usually_missing(text));
+        let like_data = filled(line).any(|(_, text)| cell::is_quantity(text)) || recurs;
+        self.is_headed_by(line) || counts_columns || filled(line).any(heads_levels) || !like_data
+    }
+}
+
+impl Header {
+    /// `None` if there is nothing. With `has_names`, the first line is the header and no more.
+    pub fn find(sample: &[(usize, Line)], layout: &Layout, has_names: bool, known: &[&str]) -> Option<Self> {
+        let width = sample
+            .iter()
+            .map(|(_, line)| line.len())
+            .counts()
+            .into_iter()
+            .max_by_key(|&(width, count)| (count, width))?
+            .0;
+        let named_at =
+            sample.iter().take(MOST_TITLES).position(|(_, line)| !known.is_empty() && holds_all(line, known));
+        let first = if has_names || layout.skip_rows.is_some() {
+            0
+        } else {
+            named_at.unwrap_or_else(|| first_line_of_table(sample, width))
+        };
+        let (top, line) = &sample[first];
+        let rest = &sample[first + 1..];
+        let is_header = || named_at.is_some() || Below::new(rest, width).takes_for_header(line);
+        let mut header = Self { top: *top, end: *top, written: vec![String::new(); line.len()], ..Self::default() };
+        if has_names || layout.header.unwrap_or_else(is_header) {
+            header.written = line.iter().map(|name| cell::normalised(cell::trimmed(name)).into_owned()).collect();
+            (header.lines, header.end) = (vec![line.cells.clone()], line.end);
+            if !has_names {
+                header.take_second_line(rest, width, named_at.is_some());
+                header.allow_for_row_names(rest, width);
+            }
+        }
+        let below = Below::new(&sample[first + header.lines.len()..], header.written.len());
+        header.holds_quantities = (0..header.written.len()).map(|column| below.holds_quantities(column)).collect();
+        let is_used = |column: &usize| {
+            !header.written[*column].is_empty()
+                || sample[first..].iter().any(|(_, line)| line.get(*column).is_some_and(|cell| !cell.trim().is_empty()))
+        };
+        header.least_width = (0..header.written.len()).rfind(is_used).map_or(1, |last| last + 1);
+        header.name_columns();
+        Some(header)
+    }
+
+    /// A second line of words above numbers is a line of units, or the names below a line of groups.
+    fn take_second_line(&mut self, rest: &[(usize, Line)], width: usize, has_all_names: bool) {
+        let Some(((_, second), rows)) = rest.split_first() else { return };
+        let below = Below::new(rows, width);
+        let is_no_row = filled(second).all(|(column, text)| !cell::is_quantity(text) && !below.has(column, text));
+        // In a batch to score, one bad cell must fail its row and not make it vanish.
+        let words = filled(second).filter(|&(column, text)| cell::is_word(text) && below.holds_quantities(column));
+        let looks_like_units = |(_, text): (usize, &str)| text.starts_with(['(', '[']);
+        let is_sure = words.count() > 1 || filled(second).all(looks_like_units) || (!has_all_names && rows.len() > 1);
+        if !(is_no_row && below.is_headed_by(second) && is_sure) {
+            return;
+        }
+        let lower = (0..self.written.len().max(second.len()))
+            .map(|column| cell::normalised(cell::trimmed(second.get(column).unwrap_or_default())).into_owned())
+            .collect_vec();
+        let has_cells = |column: usize| below.0.get(column).is_some_and(|cells| !cells.is_empty());
+        let suffices = |names: &[String]| {
+            (0..lower.len())
+                .filter(|&column| has_cells(column))
+                .map(|column| names.get(column).filter(|name| !name.is_empty()))
+                .chain([None])
+                .all_unique()
+        };
+        let what = if has_all_names || suffices(&self.written) {
+            "the second was taken for units"
+        } else if suffices(&lower) {
+            self.written = lower;
+            "the first was taken for groups"
+        } else {
+            // A merged cell above holds its name in its first column only.
+            let groups = (0..lower.len()).scan("", |group, column| {
+                *group = self
+                    .written
+                    .get(column)
+                    .map(String::as_str)
+                    .filter(|name| !name.is_empty())
+                    .unwrap_or(if lower[column].is_empty() { "" } else { group });
+                Some(*group)
+            });
+            self.written =
+                groups.zip(&lower).map(|(group, name)| format!("{group} {name}").trim().to_owned()).collect();
+            "their names were joined"
+        };
+        self.warnings.push(Warning::new(
+            "two_header_rows",
+            format!("The header has two rows, and {what}. To change that, edit the header or pass `skip_rows`."),
+        ));
+        self.lines.push(second.cells.clone());
+        self.end = second.end;
+    }
+
+    /// R writes no name above its row numbers, so that its header is one cell short.
+    fn allow_for_row_names(&mut self, rest: &[(usize, Line)], width: usize) {
+        let counts_rows = rest
+            .iter()
+            .zip(1..)
+            .all(|((_, line), number): (_, usize)| line.len() == width && line[0].trim() == number.to_string());
+        let ends_in_delimiter =
+            rest.iter().all(|(_, line)| line.iter().next_back().is_some_and(|cell| cell.trim().is_empty()));
+        if self.written.len() + 1 == width && rest.len() > 2 && width > 2 && counts_rows && !ends_in_delimiter {
+            self.written.insert(0, String::new());
+            self.warnings.push(Warning::new(
+                "row_numbers",
+                "The header is one cell short, so the first column was taken for row numbers without a name.",
+            ));
+        }
+    }
+
+    fn name_columns(&mut self) {
+        let mut taken: FxHashSet<String> = self.written.iter().cloned().collect();
+        let (mut seen, mut renamed, mut copies) =
+            (FxHashSet::default(), Vec::new(), rustc_hash::FxHashMap::<String, usize>::default());
+        for (column, written) in self.written.iter().enumerate() {
+            let base = if written.is_empty() { positional_name(column) } else { written.clone() };
+            let is_free = if written.is_empty() { taken.insert(base.clone()) } else { seen.insert(written) };
+            let (mut name, copy) = (base.clone(), copies.entry(base.clone()).or_insert(1));
+            while !is_free && !taken.insert(name.clone()) {
+                *copy += 1;
+                name = format!("{base}_{copy}");
+            }
+            if !is_free && !written.is_empty() {
+                self.shared.insert(base);
+                renamed.push(name.clone());
+            }
+            self.names.push(name);
+        }
+        if !renamed.is_empty() {
+            self.warnings.push(Warning::new(
+                "duplicate_names",
+                format!(
+                    "Columns that repeat an earlier name are called {}.",
+                    listed(renamed.iter().map(String::as_str))
+                ),
+            ));
+        }
+    }
+}
+
+/// Titles and notes fill few of the table's cells. They are passed over only where a header
+/// follows them, or they are marked as comments, so that no row is ever taken for one.
+fn first_line_of_table(sample: &[(usize, Line)], width: usize) -> usize {
+    let is_comment = |line: &Line| {
+        line.len() != width
+            && (line.as_slice().starts_with('#')
+                || line.as_slice().starts_with("```")
+                || line.as_slice().starts_with("sep="))
+    };
+    let is_hint = |line: &Line| filled(line).map(|(_, text)| text).eq(["sep="]);
+    let comments =
+        sample.iter().take_while(|(_, line)| is_comment(line) || is_hint(line)).count().min(sample.len() - 1);
+    let sample = &sample[comments..];
+    let used = sample
+        .iter()
+        .filter(|(_, line)| line.len() == width)
+        .flat_map(|(_, line)| filled(line).map(|(column, _)| column))
+        .unique()
+        .count();
+    let fills = |line: &Line| filled(line).count();
+    let is_title = |line: &Line| {
+        fills(line) < used
+            && (fills(line) == 1
+                || (fills(line) == 2 && used > 3)
+                || (line.len() + 1 < width && fills(line) * 2 <= used))
+    };
+    let titles = sample
+        .iter()
+        .take(MOST_TITLES)
+        .take_while(|(_, line)| {
+            is_title(line) || (fills(line) == 2 && line.len() < width && line[0].trim_end().ends_with(':'))
+        })
+        .count();
+    let Some(((_, header), rest)) = sample[titles..].split_first().filter(|_| titles > 0) else { return comments };
+    let is_complete = filled(header).map(|(_, name)| name).all_unique() && fills(header) + 1 >= used;
+    let is_padded_group_line = sample[titles - 1].1.len() == width && fills(&sample[titles - 1].1) > 1 && !is_complete;
+    let has_only_words = filled(header).all(|(_, text)| !cell::is_quantity(text));
+    let below = Below::new(rest, width);
+    match below.is_headed_by(header) || (has_only_words && !rest.is_empty() && below.takes_for_header(header)) {
+        true => comments + titles - usize::from(is_padded_group_line),
+        false => comments,
+    }
+}

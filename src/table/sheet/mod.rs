@@ -1,0 +1,265 @@
+//! The table inside a text: its columns' names and its rows, without the titles and notes around them.
+
+mod delimiter;
+mod header;
+mod records;
+
+use std::borrow::Cow;
+
+use csv::StringRecord;
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
+use utoipa::ToSchema;
+
+pub use header::is_alike;
+
+use super::source::{self, Format, Source};
+use super::{BadRows, Layout, Limits, cell};
+use crate::notice::{Refusal, Warning, counted, quoted};
+use header::Header;
+use records::{Records, filled};
+
+const TOTALS: [&str; 8] = ["total", "totals", "grand total", "sum", "summe", "gesamt", "totale", "subtotal"];
+
+/// How a file was read.
+#[skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Dialect {
+    pub format: Format,
+    pub delimiter: Option<String>,
+    pub header: bool,
+    pub encoding: Option<String>,
+    /// The lines above the table, as `skip_rows` would count them.
+    #[serde(default)]
+    pub skipped_rows: usize,
+    pub sheet: Option<String>,
+}
+
+pub struct Sheet<'a> {
+    text: Cow<'a, str>,
+    delimiter: u8,
+    header: Header,
+    limits: Limits,
+    pub dialect: Dialect,
+    pub warnings: Vec<Warning>,
+}
+
+/// One row, and the byte at which it starts.
+pub struct Row<'a> {
+    record: &'a StringRecord,
+    pub offset: usize,
+}
+
+impl Row<'_> {
+    #[inline]
+    pub fn cell(&self, column: usize) -> &str {
+        cell::trimmed(self.record.get(column).unwrap_or_default())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        filled(self.record).next().is_none()
+    }
+}
+
+/// Why a line below the header is no row.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Skip {
+    Ragged,
+    Title,
+    Header,
+    Totals,
+    Empty,
+}
+
+impl<'a> Sheet<'a> {
+    /// A line that holds all the `known` names is the header, whatever else the text suggests.
+    pub fn open(bytes: &'a [u8], layout: &Layout, known: &[&str]) -> Result<Self, Refusal> {
+        let Source { mut text, format, encoding, sheet, mut warnings } = source::open(bytes, layout)?;
+        let start = records::after_lines(&text, layout.skip_rows.unwrap_or(0));
+        let mut written = b',';
+        if format == Format::Csv {
+            written = layout
+                .delimiter
+                .as_deref()
+                .map_or_else(|| Ok(delimiter::detect(&text[start..], known)), delimiter::named)?;
+            text = delimiter::tidied(text, start, written);
+        }
+        let sample = records::sample(&text, start, written);
+        let has_names = matches!(format, Format::Json | Format::Parquet);
+        let header = Header::find(&sample, layout, has_names, known)
+            .ok_or_else(|| Refusal::new("empty_table", "The file is empty. Send a table as the request's body."))?;
+        layout.limits.check_columns(header.names.len())?;
+        let skipped_rows = records::line_breaks(&text[..header.top]);
+        warnings.extend(header.warnings.iter().cloned());
+        if sample.first().is_some_and(|(offset, _)| *offset < header.top)
+            && text[start..header.top].contains(char::is_alphanumeric)
+        {
+            warnings.push(Warning::new(
+                "title_rows",
+                format!(
+                    "Passed over {} above the table. Pass `skip_rows` if it starts elsewhere.",
+                    counted(skipped_rows, "line")
+                ),
+            ));
+        }
+        let delimiter = (format == Format::Csv).then(|| char::from(written).to_string());
+        let dialect = Dialect {
+            format,
+            delimiter,
+            header: !header.lines.is_empty(),
+            encoding: encoding.map(str::to_owned),
+            skipped_rows,
+            sheet,
+        };
+        Ok(Self { text, delimiter: written, header, limits: layout.limits, dialect, warnings })
+    }
+
+    pub fn names(&self) -> &[String] {
+        &self.header.names
+    }
+
+    /// Whether the header gave this column no name.
+    pub fn is_unnamed(&self, column: usize) -> bool {
+        self.header.written[column].is_empty()
+    }
+
+    pub fn shares_name(&self, column: usize) -> bool {
+        self.header.shared.contains(&self.header.written[column])
+            && self.header.written[column] == self.header.names[column]
+    }
+
+    /// Visits the rows, empty ones too. Returns the lines that are none, by their offsets.
+    pub fn for_each_row(
+        &self,
+        bad_rows: BadRows,
+        mut visit: impl FnMut(Row) -> Result<(), Refusal>,
+    ) -> Result<Vec<(Skip, usize)>, Refusal> {
+        let mut records = Records::new(&self.text, self.header.end, self.delimiter);
+        let (mut record, mut skipped, mut rows) = (StringRecord::new(), Vec::new(), 0);
+        let (width, empty) = (self.header.names.len(), StringRecord::new());
+        while let Some(read) = records.next(&mut record) {
+            let offset = read.offset;
+            // With one column, an empty line is how a missing value is saved.
+            for _ in 0..if width == 1 { read.blank_lines_before } else { 0 } {
+                visit(Row { record: &empty, offset })?;
+            }
+            if !read.quotes_close {
+                let detail = format!(
+                    "{} opens a quote that does not close at the end of a cell. Close it, and write \"\" for a quote inside a cell.",
+                    self.place(offset)
+                );
+                return Err(Refusal::new("malformed_csv", detail));
+            }
+            if record.as_slice().len() > self.limits.cell_bytes
+                && record.iter().any(|cell| cell.len() > self.limits.cell_bytes)
+            {
+                return Err(Refusal::new(
+                    "cell_too_long",
+                    format!(
+                        "{} has a cell that is longer than the limit of {} bytes.",
+                        self.place(offset),
+                        self.limits.cell_bytes
+                    ),
+                ));
+            }
+            let fits = record.len() == width
+                || (record.len() >= self.header.least_width
+                    && record.iter().skip(width).all(|cell| cell.trim().is_empty()));
+            match self.other_than_a_row(&record, fits, read.blank_lines_before > 0, records.rest()) {
+                Some(skip) => skipped.push((skip, offset)),
+                None if fits => {
+                    rows += 1;
+                    self.limits.check_rows(rows)?;
+                    visit(Row { record: &record, offset })?;
+                }
+                None if filled(&record).next().is_none() => {}
+                None if bad_rows == BadRows::Skip => skipped.push((Skip::Ragged, offset)),
+                None => return Err(self.ragged(offset, record.len())),
+            }
+        }
+        Ok(skipped)
+    }
+
+    #[inline]
+    fn other_than_a_row(&self, record: &StringRecord, fits: bool, follows_a_gap: bool, rest: &str) -> Option<Skip> {
+        if matches!(self.dialect.format, Format::Json | Format::Parquet) {
+            return None;
+        }
+        let (column, first) = filled(record).next()?;
+        if first.as_bytes()[0].is_ascii_digit() {
+            return None;
+        }
+        if self.header.lines.iter().any(|line| header::repeats(line, record)) {
+            return Some(Skip::Header);
+        }
+        let is_last = || rest.chars().all(|c| !c.is_alphanumeric());
+        let has_only_figures = || filled(record).skip(1).all(|(_, cell)| !cell::is_word(cell));
+        if self.header.names.len() > 1
+            && TOTALS.iter().any(|word| first.trim_end_matches(':').eq_ignore_ascii_case(word))
+            && is_last()
+            && has_only_figures()
+        {
+            return Some(Skip::Totals);
+        }
+        if !fits && first.starts_with('#') {
+            return Some(Skip::Title);
+        }
+        let stands_alone = self.header.names.len() > if fits { 2 } else { 1 }
+            && filled(record).nth(1).is_none()
+            && cell::is_word(first);
+        let heads_a_table = || {
+            records::sample_of(rest, 0, self.delimiter, 1)
+                .iter()
+                .any(|(_, next)| self.header.lines.iter().any(|line| header::repeats(line, next)))
+        };
+        let is_set_apart = || !fits && (follows_a_gap || first.starts_with("```"));
+        (stands_alone && (self.header.holds_quantities.get(column) == Some(&true) || is_set_apart() || heads_a_table()))
+            .then_some(Skip::Title)
+    }
+
+    /// "Line 3", or "Row 3" where the file has no lines. It counts from the start, so it is for messages only.
+    pub fn place(&self, offset: usize) -> String {
+        let records = || records::count(&self.text[..offset], self.delimiter);
+        match self.dialect.format {
+            Format::Csv => format!("Line {}", records::line_breaks(&self.text[..offset]) + 1),
+            Format::Xlsx => format!("Row {}", records() + 1),
+            Format::Json | Format::Parquet => format!("Row {}", records()),
+        }
+    }
+
+    /// One warning for each kind of line that was left out.
+    pub fn warnings_of(&self, skipped: Vec<(Skip, usize)>) -> Vec<Warning> {
+        const SHOWN: usize = 10;
+        let warning = |(skip, offsets): (Skip, Vec<usize>)| {
+            let (code, why) = match skip {
+                Skip::Ragged => ("skipped_rows", "the wrong number of cells"),
+                Skip::Title => ("title_rows", "only a title or a note"),
+                Skip::Header => ("repeated_header", "the header again"),
+                Skip::Totals => ("totals_row", "totals"),
+                Skip::Empty => ("empty_rows", "only empty cells"),
+            };
+            let places = offsets.iter().take(SHOWN).map(|&offset| self.place(offset).to_lowercase()).join(", ");
+            Warning::new(
+                code,
+                format!(
+                    "Left out {} with {why}: {places}{}.",
+                    counted(offsets.len(), "row"),
+                    if offsets.len() > SHOWN { ", …" } else { "" }
+                ),
+            )
+        };
+        skipped.into_iter().into_group_map().into_iter().sorted().map(warning).collect()
+    }
+
+    fn ragged(&self, offset: usize, cells: usize) -> Refusal {
+        let detail = format!(
+            "{} has {}, but the table has {}, with {} as the delimiter. Repair the line, or pass `delimiter` or `skip_rows`; an upload can leave such lines out with bad_rows=skip.",
+            self.place(offset),
+            counted(cells, "cell"),
+            counted(self.header.names.len(), "column"),
+            quoted(&char::from(self.delimiter).to_string()),
+        );
+        Refusal::new("ragged_line", detail)
+    }
+}

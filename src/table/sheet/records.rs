@@ -1,0 +1,144 @@
+//! Records of delimited text, with where each one starts.
+
+use csv::StringRecord;
+
+use crate::table::cell;
+
+/// Enough records to see past titles, and to tell a header from data.
+const SAMPLED: usize = 200;
+const SAMPLED_BYTES: usize = 1 << 20;
+
+pub struct Records<'a> {
+    text: &'a str,
+    start: usize,
+    reader: csv::Reader<&'a [u8]>,
+    delimiter: u8,
+    /// Of the last record, before its line end.
+    end: usize,
+}
+
+pub struct Read {
+    pub offset: usize,
+    pub blank_lines_before: usize,
+    pub quotes_close: bool,
+}
+
+impl<'a> Records<'a> {
+    pub fn new(text: &'a str, start: usize, delimiter: u8) -> Self {
+        let mut builder = csv::ReaderBuilder::new();
+        Self {
+            text,
+            start,
+            reader: builder
+                .has_headers(false)
+                .flexible(true)
+                .delimiter(delimiter)
+                .from_reader(&text.as_bytes()[start..]),
+            delimiter,
+            end: start,
+        }
+    }
+
+    #[inline]
+    pub fn next(&mut self, record: &mut StringRecord) -> Option<Read> {
+        // Text in memory, read with any number of cells, has no way to fail.
+        self.reader.read_record(record).ok().filter(|&has_more| has_more)?;
+        let is_line_end = |byte: &&u8| matches!(byte, b'\r' | b'\n');
+        let raw = &self.text[self.end..self.start + self.reader.position().byte() as usize];
+        let (gap, written) = raw.split_at(raw.as_bytes().iter().take_while(is_line_end).count());
+        let written = &written[..written.len() - written.as_bytes().iter().rev().take_while(is_line_end).count()];
+        let offset = self.end + gap.len();
+        let own_line_end = usize::from(self.end > 0 && !self.text[..self.end].ends_with(['\r', '\n']));
+        self.end = offset + written.len();
+        let blank_lines_before =
+            if gap.len() > own_line_end { line_breaks(gap).saturating_sub(own_line_end) } else { 0 };
+        Some(Read {
+            offset,
+            blank_lines_before,
+            quotes_close: !written.contains('"') || quotes_close(written, self.delimiter),
+        })
+    }
+
+    pub fn rest(&self) -> &'a str {
+        &self.text[self.end..]
+    }
+}
+
+/// A record, with the bytes that it spans.
+pub struct Line {
+    pub cells: StringRecord,
+    pub end: usize,
+}
+
+impl std::ops::Deref for Line {
+    type Target = StringRecord;
+
+    fn deref(&self) -> &StringRecord {
+        &self.cells
+    }
+}
+
+pub fn sample(text: &str, start: usize, delimiter: u8) -> Vec<(usize, Line)> {
+    sample_of(text, start, delimiter, SAMPLED)
+}
+
+/// The first records that hold anything, with their offsets.
+pub fn sample_of(text: &str, start: usize, delimiter: u8, most: usize) -> Vec<(usize, Line)> {
+    let (mut records, mut cells, mut lines) = (Records::new(text, start, delimiter), StringRecord::new(), Vec::new());
+    while let Some(read) = records.next(&mut cells) {
+        if filled(&cells).next().is_some() {
+            lines.push((read.offset, Line { cells: cells.clone(), end: records.end }));
+        }
+        if lines.len() == most || (lines.len() > 20 && records.end - start > SAMPLED_BYTES) {
+            break;
+        }
+    }
+    lines
+}
+
+pub fn count(text: &str, delimiter: u8) -> usize {
+    Records::new(text, 0, delimiter).reader.into_byte_records().count()
+}
+
+/// The cells that hold anything, trimmed, with their columns.
+#[inline]
+pub fn filled(record: &StringRecord) -> impl Iterator<Item = (usize, &str)> {
+    record.iter().map(cell::trimmed).enumerate().filter(|(_, cell)| !cell.is_empty())
+}
+
+pub fn line_breaks(text: &str) -> usize {
+    let bytes = text.as_bytes();
+    bytes
+        .iter()
+        .enumerate()
+        .filter(|&(index, &byte)| byte == b'\n' || (byte == b'\r' && bytes.get(index + 1) != Some(&b'\n')))
+        .count()
+}
+
+/// The offset after so many lines.
+pub fn after_lines(text: &str, lines: usize) -> usize {
+    let mut ends =
+        text.match_indices(['\r', '\n']).map(|(at, _)| at + 1).filter(|&end| !text[end - 1..].starts_with("\r\n"));
+    lines.checked_sub(1).map_or(0, |last| ends.nth(last).unwrap_or(text.len()))
+}
+
+/// The csv crate lets a stray quote swallow the lines after it, so rows would vanish unseen.
+fn quotes_close(mut rest: &str, delimiter: u8) -> bool {
+    let delimiter = char::from(delimiter);
+    loop {
+        if let Some(inside) = rest.strip_prefix('"') {
+            let Some((_, after)) = inside.split_once('"') else { return false };
+            rest = after;
+            if rest.starts_with('"') {
+                continue;
+            }
+            if !rest.split(delimiter).next().unwrap_or_default().trim().is_empty() {
+                return false;
+            }
+        }
+        match rest.split_once(delimiter) {
+            Some((_, next)) => rest = next,
+            None => return true,
+        }
+    }
+}

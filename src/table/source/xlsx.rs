@@ -1,0 +1,127 @@
+//! Excel workbooks. A formula counts as the value that was saved with it.
+
+use std::io::{Cursor, Read};
+
+use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
+
+use super::{Format, Source, Transcript, damaged, too_large, unsupported};
+use crate::decimal::{format, round_to_digits};
+use crate::notice::{Refusal, Warning, listed, quoted};
+use crate::table::{Layout, Limits};
+
+type Workbook<'a> = Xlsx<Cursor<&'a [u8]>>;
+
+pub fn read(bytes: &[u8], layout: &Layout) -> Result<Source<'static>, Refusal> {
+    check_archive(bytes, layout.limits.bytes)?;
+    let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(|error| damaged("xlsx", &error))?;
+    let sheets = workbook.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
+    let is_candidate = |sheet: &&calamine::Sheet| {
+        layout.sheet.as_ref().map_or(sheet.visible == SheetVisible::Visible, |name| *name == sheet.name)
+    };
+    let candidates: Vec<String> = sheets.clone().filter(is_candidate).map(|sheet| sheet.name.clone()).collect();
+    if let Some(name) = layout.sheet.as_ref().filter(|_| candidates.is_empty()) {
+        return Err(Refusal::unknown(
+            "invalid_parameter",
+            "sheet",
+            name,
+            "sheets",
+            sheets.map(|sheet| sheet.name.as_str()),
+        ));
+    }
+    // Notes and covers often come first, so the sheet with the most cells is taken.
+    let mut filled = Vec::new();
+    for name in &candidates {
+        filled.extend(Some((extent(&mut workbook, name)?, name)).filter(|((cells, _), _)| *cells > 0));
+    }
+    let Some(&((_, width), name)) = filled.iter().rev().max_by_key(|((cells, _), _)| cells) else {
+        return Ok(Transcript::new(layout.limits).into_source(Format::Xlsx));
+    };
+    layout.limits.check_columns(width)?;
+    let others = listed(filled.iter().map(|(_, other)| other.as_str()).filter(|other| other != name));
+    let warning = (filled.len() > 1).then(|| {
+        Warning::new("other_sheets", format!("Read the fullest sheet, {}. Pass `sheet` for {others}.", quoted(name)))
+    });
+    let source = transcribe(&mut workbook, name, width, layout.limits)?.into_source(Format::Xlsx);
+    Ok(Source { sheet: Some(name.clone()), warnings: Vec::from_iter(warning), ..source })
+}
+
+/// Unpacks every part once and counts, because the sizes that an archive states can be false.
+fn check_archive(bytes: &[u8], limit: usize) -> Result<(), Refusal> {
+    let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(|error| damaged("xlsx", &error))?;
+    if archive.index_for_name("[Content_Types].xml").is_none() {
+        return Err(unsupported("a zip archive, but no xlsx workbook"));
+    }
+    let mut room = limit as u64;
+    for index in 0..archive.len() {
+        let part = archive.by_index(index).map_err(|error| damaged("xlsx", &error))?;
+        let size =
+            std::io::copy(&mut part.take(room + 1), &mut std::io::sink()).map_err(|error| damaged("xlsx", &error))?;
+        room = room.checked_sub(size).ok_or_else(|| too_large(limit))?;
+    }
+    Ok(())
+}
+
+fn for_each_cell(
+    workbook: &mut Workbook,
+    sheet: &str,
+    mut visit: impl FnMut((u32, u32), &DataRef) -> Result<(), Refusal>,
+) -> Result<(), Refusal> {
+    let mut cells = workbook.worksheet_cells_reader(sheet).map_err(|error| damaged("xlsx", &error))?;
+    while let Some(cell) = cells.next_cell().map_err(|error| damaged("xlsx", &error))? {
+        if *cell.get_value() != DataRef::Empty {
+            visit(cell.get_position(), cell.get_value())?;
+        }
+    }
+    Ok(())
+}
+
+/// The number of cells with a value, and of columns up to the last of those.
+fn extent(workbook: &mut Workbook, sheet: &str) -> Result<(usize, usize), Refusal> {
+    let (mut cells, mut width) = (0, 0);
+    for_each_cell(workbook, sheet, |(_, column), _| {
+        (cells, width) = (cells + 1, width.max(column as usize + 1));
+        Ok(())
+    })?;
+    Ok((cells, width))
+}
+
+fn transcribe(workbook: &mut Workbook, sheet: &str, width: usize, limits: Limits) -> Result<Transcript, Refusal> {
+    let (mut transcript, mut next) = (Transcript::new(limits), (0, 0));
+    let mut skip_to = |transcript: &mut Transcript, (row, column): (u32, u32)| {
+        if (row, column as usize) < next {
+            return Err(damaged("xlsx", &"its cells are out of order"));
+        }
+        while next.0 < row {
+            (next.1..width).for_each(|_| transcript.text(""));
+            transcript.end_row()?;
+            next = (next.0 + 1, 0);
+        }
+        (next.1..column as usize).for_each(|_| transcript.text(""));
+        next.1 = column as usize + 1;
+        transcript.check_size()
+    };
+    for_each_cell(workbook, sheet, |position, value| {
+        skip_to(&mut transcript, position)?;
+        match value {
+            DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => transcript.text(text),
+            DataRef::SharedString(text) => transcript.text(text),
+            DataRef::Int(number) => transcript.number(&number.to_string()),
+            // A spreadsheet shows 15 digits, and the rest is the noise of its formulas.
+            DataRef::Float(number) => transcript.number(&format(round_to_digits(*number, 15))),
+            DataRef::Bool(truth) => transcript.text(&truth.to_string()),
+            DataRef::DateTime(time) if time.is_duration() || !(0.0..2_900_000.0).contains(&time.as_f64()) => {
+                transcript.number(&format(round_to_digits(time.as_f64(), 15)))
+            }
+            DataRef::DateTime(time) => {
+                let (year, month, day, hour, minute, second, _) = time.to_ymd_hms_milli();
+                let date = if time.as_f64() < 1.0 { String::new() } else { format!("{year:04}-{month:02}-{day:02} ") };
+                transcript.text(&format!("{date}{hour:02}:{minute:02}:{second:02}").replace(" 00:00:00", ""));
+            }
+            DataRef::Error(error) => transcript.text(&error.to_string()),
+            DataRef::Empty => transcript.text(""),
+        }
+        Ok(())
+    })?;
+    (next.1..width).for_each(|_| transcript.text(""));
+    transcript.end_row().map(|()| transcript)
+}

@@ -1,0 +1,227 @@
+use itertools::Itertools;
+use proptest::prelude::*;
+use serde_json::{Value, json};
+
+use crate::support::tables::{BREAST_CANCER, IRIS, generated, repeated};
+use crate::support::{Server, Trained, brute_force, codes, seeded};
+
+const ALL_THREE: &str = "a,b,c,y / 0,0,0,n / 0,0,1,n / 0,1,0,n / 0,1,1,n / 1,0,0,n / 1,0,1,n / 1,1,0,n / 1,1,1,p";
+
+fn points(trained: &Trained) -> Vec<i64> {
+    trained.model["definition"]["rule"]["scorecard"]["tally"]["items"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|item| item["points"].as_i64().unwrap())
+        .collect()
+}
+
+#[test]
+fn the_points_are_the_best_for_their_conditions_on_either_engine() {
+    let server = Server::start();
+    proptest!(seeded(12), |(seed: u64, engine in prop::sample::select(vec!["auto", "milp"]))| {
+        let table = generated(seed, 300, 4, |x, rng| x.iter().filter(|value| **value > 0.5).count() as f64 + 2.5 * rng.f64() > 3.2);
+        let trained = server.train(table, json!({"params": {"max_terms": 4, "max_features": 1, "engine": engine}}));
+        let (rows, conditions) = (trained.training_rows(), trained.conditions());
+        let predictions = trained.try_predict("explain=true", &rows).json();
+        let pattern = |prediction: &Value| conditions.iter().map(|text| i64::from(prediction["reasons"].as_array().unwrap().iter().any(|reason| reason["text"] == *text))).collect_vec();
+        let counts = predictions["predictions"].as_array().unwrap().iter().zip(&rows).map(|(prediction, row)| (pattern(prediction), row["y"] == "yes")).counts();
+        let rows_of = |pattern: &Vec<i64>, is_yes| counts.get(&(pattern.clone(), is_yes)).map_or(0, |&rows| rows as i64);
+        let patterns = counts.keys().map(|(pattern, _)| pattern).unique().collect_vec();
+        let unavoidable: i64 = patterns.iter().map(|pattern| rows_of(pattern, true).min(rows_of(pattern, false))).sum();
+        let net = patterns.into_iter().map(|pattern| (pattern.clone(), rows_of(pattern, true) - rows_of(pattern, false))).collect_vec();
+        prop_assert_eq!(trained.errors() as i64, unavoidable + brute_force::fewest_errors(&net, 4));
+        prop_assert_eq!((&trained.job["progress"]["scope"], &trained.job["progress"]["proven_optimal"]), (&json!("output"), &json!(true)));
+    });
+}
+
+#[test]
+fn every_limit_on_size_holds() {
+    let server = Server::start();
+    let (bits, cancer) = (server.upload(repeated(ALL_THREE, 10)), server.upload(BREAST_CANCER));
+    for growth in ["refit", "paper"] {
+        assert!(
+            server
+                .train_on(&bits, json!({"params": {"growth": growth, "max_neurons": 2, "max_features": 1}}))
+                .conditions()
+                .len()
+                <= 2
+        );
+        for max_terms in [1, 3, 5] {
+            assert!((1..=max_terms).contains(
+                &server.train_on(&cancer, json!({"params": {"growth": growth, "max_terms": max_terms}})).terms()
+            ));
+        }
+    }
+    assert_eq!(points(&server.train_on(&cancer, json!({"params": {"max_output_weights": 2}}))).len(), 2);
+    assert!(
+        points(&server.train_on(&cancer, json!({"params": {"max_points": 1}}))).iter().all(|points| points.abs() == 1)
+    );
+    let singles = server.train_on(&cancer, json!({"params": {"max_features": 1}}));
+    assert_eq!(singles.terms() as usize, singles.conditions().len());
+}
+
+#[test]
+fn growth_gets_past_a_first_step_that_saves_no_error() {
+    let server = Server::start();
+    for (table, times) in [
+        ("a,b,y / 0,0,n / 0,1,p / 1,0,p / 1,1,n", 10),
+        (ALL_THREE, 10),
+        ("x,y / 1,n / 2,p / 3,n", 10),
+        ("x,y / 1,n / 2,n / 3,p / 4,p", 1),
+    ] {
+        let trained = server.train(repeated(table, times), json!({}));
+        assert_eq!(trained.errors(), 0, "{}", trained.rules());
+    }
+}
+
+#[test]
+fn pure_noise_gives_a_constant_model_that_says_so() {
+    let server = Server::start();
+    let trained = (0..10)
+        .map(|seed| {
+            server.train(generated(seed, [60, 300, 2000][seed as usize % 3], 12, |_, rng| rng.bool()), json!({}))
+        })
+        .collect_vec();
+    let constant = trained.iter().filter(|trained| trained.terms() == 0).collect_vec();
+    assert!(
+        constant.len() >= 9 && constant.iter().all(|trained| codes(&trained.job) == ["constant_model"]),
+        "{} of 10",
+        constant.len()
+    );
+}
+
+#[test]
+fn columns_that_add_nothing_stay_out() {
+    let server = Server::start();
+    let trained =
+        server.train(generated(3, 1500, 10, |x, rng| rng.f64() < if x[4] > 0.6 { 0.9 } else { 0.15 }), json!({}));
+    assert_eq!((trained.features(), trained.terms()), (vec!["x4"], 1), "{}", trained.rules());
+}
+
+#[test]
+fn the_job_reports_what_each_term_buys() {
+    let server = Server::start();
+    let trained = server.train(BREAST_CANCER, json!({"evaluation": {"folds": 3}}));
+    let sizes = trained.job["metrics"]["by_size"].as_array().unwrap();
+    assert!(sizes.len() >= 4 && sizes.iter().map(|size| size["terms"].as_u64()).tuple_windows().all(|(a, b)| a < b));
+    assert_eq!((&sizes[0]["terms"], &sizes[0]["train_accuracy"]), (&json!(0), &json!(357.0 / 569.0)));
+    let chosen = sizes.iter().filter(|size| size["chosen"] == true).exactly_one().unwrap();
+    assert_eq!(
+        (&chosen["terms"], &chosen["evaluation_accuracy"]),
+        (&json!(trained.terms()), &trained.job["metrics"]["evaluation"]["accuracy"])
+    );
+    assert!(trained.events().iter().filter_map(|event| event["best_accuracy"].as_f64()).is_sorted());
+}
+
+#[test]
+fn a_monotone_score_never_falls_and_the_bounds_stay_true() {
+    let server = Server::start();
+    let dataset = server.upload(repeated("debt,y / 1,ok / 2,bad / 3,ok / 4,bad", 10));
+    assert_eq!(server.train_on(&dataset, json!({})).errors(), 0);
+    for growth in ["refit", "paper"] {
+        let trained = server.train_on(
+            &dataset,
+            json!({"positive_class": "bad", "params": {"growth": growth, "monotone": {"debt": "increasing"}}}),
+        );
+        let predictions = trained.predict((0..=10).map(|half| json!({"debt": f64::from(half) / 2.0})).collect_vec());
+        assert!(predictions.iter().map(|prediction| prediction["score"].as_i64()).is_sorted());
+        assert!(predictions.iter().map(|prediction| prediction["probabilities"]["bad"].as_f64()).is_sorted());
+        assert_eq!((trained.errors(), &trained.job["progress"]["bounds"]["primal_errors"]), (10, &json!(10.0)));
+        assert!(
+            trained
+                .events()
+                .iter()
+                .filter(|event| event["scope"] == "output")
+                .all(|event| event["bounds"]["primal_errors"].as_f64() >= Some(10.0))
+        );
+    }
+}
+
+#[test]
+fn directions_hold_inside_pairs_and_against_the_data() {
+    let server = Server::start();
+    proptest!(seeded(6), |(seed: u64)| {
+        let table = generated(seed, 500, 3, |x, rng| x[0] - x[1] + (6.0 * x[2]).sin() / 2.0 + 0.3 * rng.f64() > 0.15);
+        let trained = server.train(table, json!({"params": {"monotone": {"x0": "increasing", "x1": "increasing", "x2": "decreasing"}, "required": ["x1"]}}));
+        prop_assert!(trained.features().contains(&"x1"));
+        let rows = trained.training_rows();
+        let scores = |column: &str, by: f64| {
+            let mut moved = rows.clone();
+            moved.iter_mut().for_each(|row| row[column] = json!(row[column].as_f64().unwrap() + by));
+            trained.predict(moved).iter().map(|prediction| prediction["score"].as_i64()).collect_vec()
+        };
+        for (column, by) in [("x0", 0.2), ("x1", 0.2), ("x2", -0.2)] {
+            prop_assert!(scores(column, 0.0).iter().zip(scores(column, by)).all(|(before, after)| *before <= after), "{}", trained.rules());
+        }
+    });
+}
+
+#[test]
+fn a_class_weight_moves_the_label_but_not_the_probability() {
+    let server = Server::start();
+    let dataset = server.upload(format!("x,y\n{}{}{}", "0,no\n".repeat(90), "1,no\n".repeat(7), "1,yes\n".repeat(3)));
+    let plain = server.train_on(&dataset, json!({}));
+    assert_eq!(codes(&plain.job), ["imbalanced_classes", "constant_model"]);
+    for weights in [json!({"yes": 10}), json!("balanced")] {
+        let prediction =
+            server.train_on(&dataset, json!({"class_weights": weights})).predict(json!([{"x": 1}])).remove(0);
+        assert_eq!(
+            (&prediction["label"], &prediction["probabilities"]["yes"], &prediction["training_rows"]),
+            (&json!("yes"), &json!(0.32), &json!(10))
+        );
+    }
+}
+
+#[test]
+fn a_whole_row_weight_is_the_same_as_repeating_the_row() {
+    let server = Server::start();
+    let weighted = server.train(
+        "x,kind,n,y\n1,a,40,no\n2,a,30,yes\n2,b,50,no\n3,b,20,yes\n3,b,5,no\n9,c,0,maybe\n",
+        json!({"weight_column": "n"}),
+    );
+    let lines = [("1,a,no\n", 40), ("2,a,yes\n", 30), ("2,b,no\n", 50), ("3,b,yes\n", 20), ("3,b,no\n", 5)]
+        .map(|(line, times)| line.repeat(times));
+    let repeated = server.train(format!("x,kind,y\n{}", lines.concat()), json!({}));
+    assert_eq!(weighted.conditions(), repeated.conditions());
+    assert_eq!(weighted.model["metrics"]["train"]["weighted_accuracy"], repeated.model["metrics"]["train"]["accuracy"]);
+    assert_eq!(codes(&weighted.job), ["rows_without_weight"]);
+}
+
+#[test]
+fn log_loss_ranks_a_rare_class_and_its_probabilities_hold_on_new_rows() {
+    let server = Server::start();
+    let table = |seed| generated(seed, 6000, 5, |x, rng| rng.f64() < 0.25 * x[0] * x[1]);
+    let fresh = server.upload(table(2));
+    let trained =
+        server.train(table(1), json!({"params": {"objective": "log_loss"}, "evaluation": {"dataset_id": fresh["id"]}}));
+    assert!(trained.job["metrics"]["evaluation"]["auc"].as_f64() > Some(0.7), "{}", trained.job["metrics"]);
+    let rows = server.rows(&fresh);
+    let by_risk = trained
+        .predict(&rows)
+        .iter()
+        .zip(&rows)
+        .map(|(prediction, row)| (prediction["probabilities"]["yes"].to_string(), row["y"] == "yes"))
+        .into_group_map();
+    for (risk, outcomes) in by_risk.iter().filter(|(_, outcomes)| outcomes.len() > 300) {
+        let rate = outcomes.iter().filter(|is_case| **is_case).count() as f64 / outcomes.len() as f64;
+        assert!((rate - risk.parse::<f64>().unwrap()).abs() < 0.04, "{risk} came true at {rate}");
+    }
+}
+
+#[test]
+fn each_of_several_classes_gets_a_card() {
+    let server = Server::start();
+    let trained = server.train(repeated("x,y / 1,r / 2,g / 3,b", 10), json!({}));
+    assert_eq!(trained.labels(json!([{"x": 1}, {"x": 2}, {"x": 3}])), ["r", "g", "b"]);
+    assert_eq!(trained.rules().matches("Card for y = ").count(), 3);
+    let iris = server.train(IRIS, json!({"params": {"max_terms": 7}}));
+    assert!(iris.terms() <= 7 && iris.errors() <= 8, "{}", iris.rules());
+}
+
+#[test]
+fn rules_name_categories() {
+    let server = Server::start();
+    let trained = server.train(repeated("colour,y / red,p / blue,n / green,p / grey,n / white,n", 10), json!({}));
+    assert_eq!(trained.conditions(), ["colour in {green, red}"]);
+}

@@ -1,0 +1,34 @@
+use crate::support::Server;
+use crate::support::contract::{DOCUMENT, YAML, assert_fits};
+
+#[test]
+fn the_file_is_the_document_that_the_routes_make() {
+    let served = Server::start().get("/openapi.yaml").text();
+    assert!(served == YAML, "run `cargo run -- openapi > openapi.yaml`");
+    assert!(DOCUMENT["openapi"].as_str().unwrap().starts_with("3.1"));
+}
+
+#[test]
+fn each_path_takes_just_the_methods_that_the_file_lists() {
+    let server = Server::start();
+    for (pattern, item) in DOCUMENT["paths"].as_object().unwrap() {
+        let path = pattern.replace("{id}", &uuid::Uuid::nil().to_string()).replace(['{', '}'], "");
+        for method in ["GET", "POST", "PUT", "PATCH", "DELETE"] {
+            let reply = server.send(method, &path, &[], []);
+            assert_eq!(reply.status == 405, item.get(method.to_lowercase()).is_none(), "{method} {path}");
+            assert!(!String::from_utf8_lossy(&reply.bytes).contains("There is no route"), "{method} {path}");
+        }
+    }
+}
+
+#[test]
+fn every_example_fits_its_schema() {
+    let operations =
+        DOCUMENT["paths"].as_object().unwrap().values().flat_map(|item| item.as_object().unwrap().values());
+    let bodies = operations
+        .flat_map(|operation| operation["responses"].as_object().unwrap().values().chain(operation.get("requestBody")));
+    let contents = bodies.filter_map(|body| body["content"].as_object()).flat_map(|content| content.values());
+    let examples: Vec<_> = contents.filter_map(|content| Some((&content["schema"], content.get("example")?))).collect();
+    assert!(examples.len() >= 8);
+    examples.into_iter().for_each(|(schema, example)| assert_fits(schema, example));
+}

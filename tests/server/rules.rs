@@ -1,0 +1,159 @@
+//! The printed rule is the model.
+
+use itertools::Itertools;
+use proptest::prelude::*;
+use serde_json::json;
+
+use crate::support::tables::{Awkward, IRIS, every_kind_of_model, repeated, to_csv};
+use crate::support::{Server, network, pencil, seeded};
+
+#[test]
+fn the_text_and_the_network_give_predicts_label_on_random_rows() {
+    let server = Server::start();
+    proptest!(seeded(8), |(seed: u64)| {
+        for (classes, request) in every_kind_of_model() {
+            let mut table = Awkward::new(seed, classes);
+            let trained = server.train(table.training(160), request);
+            let (rules, weights, rows) = (trained.rules(), trained.get("/export?format=network").json(), table.probes(250));
+            let predictions = trained.predict(&rows);
+            prop_assert!(predictions.iter().map(|prediction| &prediction["label"]).unique().count() > 1, "{rules}");
+            prop_assert_eq!(&trained.predict_file("", to_csv(&rows)).json()["predictions"], &json!(predictions));
+            for (row, prediction) in rows.iter().zip(&predictions) {
+                prop_assert_eq!(&prediction["label"], &pencil::label(&rules, row), "{}\n{}", row, rules);
+                prop_assert_eq!(&prediction["label"], &network::label(&weights, row), "{}\n{}", row, rules);
+            }
+            let training = trained.training_rows();
+            let wrong = trained.labels(&training).iter().zip(&training).filter(|(label, row)| row["class"] != **label).count();
+            prop_assert_eq!(wrong as u64, trained.errors());
+            trained.events();
+        }
+    });
+}
+
+#[test]
+fn a_card_names_the_column_the_cut_and_the_default() {
+    let server = Server::start();
+    let trained = server.train(repeated("temp,y / 36.5,well / 39.5,ill", 10), json!({"positive_class": "ill"}));
+    let expected = "\
+Predict y = ill when the points add up to 1 or more.
+Otherwise predict y = well.
+
+  points  when        training rows
+      +1  temp >= 38             10
+
+  total  chance of ill  in training
+      0             5%      0 of 10
+      1            95%     10 of 10
+
+A condition on a missing value is false, unless it says \"is missing\".
+";
+    assert_eq!(trained.rules(), expected);
+    assert!(
+        trained
+            .get("/rules?format=markdown")
+            .text()
+            .contains("| points | when | training rows |\n| --: | :-- | --: |\n| +1 | `temp >= 38` | 10 |\n")
+    );
+    let latex = trained.get("/rules?format=latex").text();
+    assert!(
+        latex.contains(r"S &= \mathbf{1}\{\text{temp} \geq 38\}")
+            && latex.contains(r"\text{ill} & \text{if } S \geq 1 \\ \text{well} & \text{otherwise}"),
+        "{latex}"
+    );
+    let condition = &trained.get("/rules?format=json").json()["scorecards"][0]["conditions"][0];
+    assert_eq!(
+        (&condition["columns"], &condition["operator"], &condition["threshold"]),
+        (&json!(["temp"]), &json!(">="), &json!(38.0))
+    );
+}
+
+#[test]
+fn a_tiny_threshold_prints_short_and_exact() {
+    let server = Server::start();
+    let trained = server.train(repeated("x,y / 0.0000002,a / 0.0000004,b", 10), json!({}));
+    assert_eq!(trained.conditions(), ["x >= 3e-7"]);
+    assert_eq!(trained.labels(json!([{"x": 2.9e-7}, {"x": 3e-7}])), ["a", "b"]);
+}
+
+#[test]
+fn a_count_gets_a_whole_threshold_that_also_holds_for_fractions() {
+    let server = Server::start();
+    let trained = server.train(repeated("kids,y / 1,a / 2,b / ,a", 10), json!({}));
+    assert_eq!(trained.conditions(), ["kids >= 2"]);
+    assert_eq!(trained.labels(json!([{"kids": 1.7}, {"kids": 2}, {"kids": null}])), ["a", "b", "a"]);
+}
+
+#[test]
+fn a_missing_value_has_its_own_line_and_the_points_add_up_to_the_score() {
+    let server = Server::start();
+    let trained = server.train(repeated("income,y / ,bad / 10,ok / 90,ok", 10), json!({}));
+    assert_eq!(trained.conditions(), ["income is missing"]);
+    let prediction = &trained.try_predict("explain=true", json!([{"income": null}])).json()["predictions"][0];
+    assert_eq!(
+        (&prediction["label"], &prediction["score"], &prediction["reasons"][0]["points"]),
+        (&json!("bad"), &json!(1), &json!(1.0))
+    );
+}
+
+#[test]
+fn a_constant_model_prints_and_predicts_the_majority_whichever_label_that_is() {
+    let server = Server::start();
+    for (common, rare) in [("keep", "drop"), ("drop", "keep")] {
+        let table = format!("x,y\n{}1,{common}\n1,{rare}\n", format!("1,{common}\n2,{common}\n").repeat(9));
+        for algorithm in ["cpnet", "hyperplane", "hypercube"] {
+            let trained = server.train(&table, json!({"algorithm": algorithm}));
+            assert!(
+                trained.rules().starts_with(&format!("Predict y = {common} for every row.")),
+                "{}",
+                trained.rules()
+            );
+            assert_eq!(trained.labels(json!([{"x": 1}, {}])), [common; 2]);
+            assert_eq!(network::label(&trained.get("/export?format=network").json(), &json!({})), common);
+        }
+    }
+}
+
+#[test]
+fn users_text_stays_text_in_every_format() {
+    let server = Server::start();
+    let table = repeated(
+        "plan=gold,\"a\nb|`c`\",class / O'Neil,1,$\\end{x}_ / Lee,1,<b>no</b> / Lee,5,$\\end{x}_ / Lee,1,<b>no</b>",
+        20,
+    );
+    let trained = server.train(table, json!({"positive_class": "$\\end{x}_"}));
+    assert_eq!(trained.features(), ["plan=gold", "a\nb|`c`"]);
+    assert_eq!(
+        trained.conditions().into_iter().sorted().collect_vec(),
+        ["\"a\\u000ab|`c`\" >= 4", "\"plan=gold\" is \"O'Neil\""]
+    );
+    let markdown = trained.get("/rules?format=markdown").text();
+    assert!(
+        markdown.contains("| ``\"a\\u000ab\\|`c`\" >= 4`` |") && markdown.contains("`class = \"<b>no</b>\"`"),
+        "{markdown}"
+    );
+    let latex = trained.get("/rules?format=latex").text();
+    assert!(
+        latex.contains(r"\$\textbackslash{}\textbackslash{}end\{x\}\_") && latex.matches(r"\end{").count() == 2,
+        "{latex}"
+    );
+}
+
+#[test]
+fn the_networks_example_is_its_own_forward_pass() {
+    let server = Server::start();
+    let weights = server.train(IRIS, json!({"algorithm": "hypercube"})).get("/export?format=network").json();
+    let kinds = weights["layers"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|layer| layer.get("activation").unwrap_or(&layer["type"]))
+        .collect_vec();
+    assert_eq!(kinds, ["relu", "identity", "max", "softmax"]);
+    let example = |part: &str| serde_json::from_value::<Vec<f64>>(weights["example"][part].clone()).unwrap();
+    assert!(
+        network::softmax_of(&weights, example("inputs"))
+            .iter()
+            .zip_eq(example("softmax"))
+            .all(|(ours, theirs)| (ours - theirs).abs() < 1e-9)
+    );
+}

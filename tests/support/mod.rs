@@ -1,0 +1,12 @@
+pub mod brute_force;
+pub mod client;
+pub mod contract;
+pub mod network;
+pub mod pencil;
+pub mod seeded;
+pub mod server;
+pub mod tables;
+
+pub use client::{Trained, codes, id};
+pub use seeded::seeded;
+pub use server::Server;

@@ -1,0 +1,108 @@
+//! Tables to train on.
+
+use fastrand::Rng;
+use itertools::Itertools;
+use serde_json::{Map, Value, json};
+
+pub const BREAST_CANCER: &str = include_str!("../../samples/breast_cancer.csv");
+pub const IRIS: &str = include_str!("../../samples/iris.csv");
+pub const WINE: &str = include_str!("../../samples/wine.csv");
+
+/// From `"x,y / 1,a / 2,b"`: the header once, and the rows so many times.
+pub fn repeated(lines: &str, times: usize) -> String {
+    let (header, rows) = lines.split_once(" / ").unwrap();
+    format!("{header}\n{}", format!("{}\n", rows.replace(" / ", "\n")).repeat(times))
+}
+
+/// Columns x0, x1, … of four decimals between 0 and 1, and a label that `label` gives.
+pub fn generated(seed: u64, rows: usize, columns: usize, label: impl Fn(&[f64], &mut Rng) -> bool) -> String {
+    let mut rng = Rng::with_seed(seed);
+    let lines = (0..rows).map(|_| {
+        let values = (0..columns).map(|_| f64::from(rng.u32(0..10_000)) / 1e4).collect_vec();
+        format!("{},{}\n", values.iter().join(","), if label(&values, &mut rng) { "yes" } else { "no" })
+    });
+    format!("{},y\n{}", (0..columns).map(|column| format!("x{column}")).join(","), lines.collect::<String>())
+}
+
+/// Coin-flip labels. With 30 columns, no hyperplane is ever proven on it.
+pub fn noise(rows: usize, columns: usize) -> String {
+    generated(1, rows, columns, |_, rng| rng.bool())
+}
+
+pub fn to_csv(rows: &[Value]) -> String {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    writer.write_record(rows[0].as_object().unwrap().keys()).unwrap();
+    let text = |cell: &Value| {
+        if cell.is_null() { String::new() } else { cell.as_str().map_or_else(|| cell.to_string(), str::to_owned) }
+    };
+    rows.iter().for_each(|row| writer.write_record(row.as_object().unwrap().values().map(text)).unwrap());
+    String::from_utf8(writer.into_inner().unwrap()).unwrap()
+}
+
+/// A small table of all that is awkward: names that look like syntax, coarse grids on which sums
+/// tie, tiny and huge units, dates, categories and missing values.
+pub struct Awkward {
+    rng: Rng,
+    classes: usize,
+    missing_share: f64,
+}
+
+const NUMBERS: [(&str, i32); 5] = [("size (cm)", -1), ("plan=gold", 0), ("dose\"; --", -8), ("or", 6), ("größe", -2)];
+const LEVELS: [&str; 5] = ["O'Neil", "a, b", "missing", "007", "x|`y`\\"];
+const LABELS: [&str; 4] = ["stay", "leave *now*", "-1", "it's 100%"];
+
+impl Awkward {
+    pub fn new(seed: u64, classes: usize) -> Self {
+        Self { rng: Rng::with_seed(seed), classes, missing_share: if seed.is_multiple_of(3) { 0.0 } else { 0.08 } }
+    }
+
+    /// Numbers take `reach` steps of their grid either way, and a level is new with chance `unseen`.
+    fn row(&mut self, reach: i32, missing_share: f64, unseen: f64) -> Value {
+        let steps = NUMBERS.map(|_| self.rng.i32(-reach..=reach));
+        let level = self.rng.usize(..LEVELS.len());
+        let mut row = Map::new();
+        for ((name, exponent), steps) in NUMBERS.into_iter().zip(steps) {
+            row.insert(name.to_owned(), json!(format!("{steps}e{exponent}").parse::<f64>().unwrap()));
+        }
+        let day = self.rng.i32(-reach..=reach);
+        row.insert("seen".to_owned(), json!(format!("2024-03-{}", 20 + day)));
+        row.insert("who {is}".to_owned(), json!(if self.rng.f64() < unseen { "teal" } else { LEVELS[level] }));
+        row.values_mut().filter(|_| self.rng.f64() < missing_share).for_each(|cell| *cell = Value::Null);
+        let pull = day
+            + steps[0]
+            + 2 * steps[4]
+            + steps[1].signum() * 2
+            + (steps[2] - steps[3]) / 2
+            + [6, -6, 5, 0, 0][level]
+            + if row["größe"].is_null() { 9 } else { 0 };
+        let class = (f64::from(pull + self.rng.i32(-2..=2)) / 9.0 + self.classes as f64 / 2.0)
+            .clamp(0.0, self.classes as f64 - 1.0);
+        row.insert("class".to_owned(), json!(LABELS[class as usize]));
+        Value::Object(row)
+    }
+
+    pub fn training(&mut self, rows: usize) -> String {
+        to_csv(&(0..rows).map(|_| self.row(5, self.missing_share, 0.0)).collect_vec())
+    }
+
+    /// Rows on the training grid but beyond its range, with missing values and unseen levels.
+    pub fn probes(&mut self, rows: usize) -> Vec<Value> {
+        (0..rows).map(|_| self.row(7, 0.1, 0.1)).collect()
+    }
+}
+
+/// A request for every kind of rule, with the number of classes that it is to be tried on.
+pub fn every_kind_of_model() -> Vec<(usize, Value)> {
+    let hypercube = |params| json!({"algorithm": "hypercube", "params": params});
+    vec![
+        (2, json!({})),
+        (2, json!({"params": {"growth": "paper", "max_terms": 5}})),
+        (3, json!({"class_weights": "balanced"})),
+        (2, json!({"algorithm": "hyperplane", "params": {"max_features": 2}})),
+        (2, json!({"algorithm": "hyperplane", "params": {"tolerance": 0.15}})),
+        (4, hypercube(json!({}))),
+        (3, hypercube(json!({"boxes": "cells", "min_aspect_ratio": 0.2}))),
+        (3, hypercube(json!({"projection": "lda"}))),
+        (2, hypercube(json!({"projection": "pca", "boxes": "cells"}))),
+    ]
+}
