@@ -4,6 +4,7 @@ COPY Cargo.toml Cargo.lock build.rs ./
 # CBC takes minutes to compile, so the dependencies get a layer that a change to the source keeps.
 RUN mkdir src && touch src/lib.rs && cargo build --release --locked && rm -r src
 COPY migrations migrations
+COPY console console
 COPY src src
 RUN touch src/lib.rs && cargo build --release --locked
 

@@ -45,7 +45,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Page_Dataset'
         default:
-          description: A problem, with a stable `code`.
+          description: Why the request failed.
           content:
             application/problem+json:
               schema:
@@ -208,7 +208,7 @@ paths:
                   encoding: UTF-8
                 sha256: 79b5689bde73308f1ff47c76628d478d5d6add775804846d21f39a9e860bdfa3
         default:
-          description: A problem, with a stable `code`.
+          description: Why the request failed.
           content:
             application/problem+json:
               schema:
@@ -273,7 +273,7 @@ paths:
                   encoding: UTF-8
                 sha256: 79b5689bde73308f1ff47c76628d478d5d6add775804846d21f39a9e860bdfa3
         default:
-          description: A problem, with a stable `code`.
+          description: Why the request failed.
           content:
             application/problem+json:
               schema:
@@ -295,7 +295,7 @@ paths:
         '204':
           description: Deleted.
         default:
-          description: A problem, with a stable `code`.
+          description: Why the request failed.
           content:
             application/problem+json:
               schema:
@@ -337,7 +337,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Page_Row'
         default:
-          description: A problem, with a stable `code`.
+          description: Why the request failed.
           content:
             application/problem+json:
               schema:
@@ -391,7 +391,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Page_Job'
         default:
-          description: A problem, with a stable `code`.
+          description: Why the request failed.
           content:
             application/problem+json:
               schema:
@@ -435,7 +435,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Job'
         default:
-          description: A problem, with a stable `code`.
+          description: Why the request failed.
           content:
             application/problem+json:
               schema:
@@ -503,7 +503,7 @@ paths:
                 started_at: 2026-01-15T09:30:01.004Z
                 finished_at: null
         default:
-          description: A problem, with a stable `code`.
+          description: Why the request failed.
           content:
             application/problem+json:
               schema:
@@ -525,7 +525,7 @@ paths:
         '204':
           description: Deleted.
         default:
-          description: A problem, with a stable `code`.
+          description: Why the request failed.
           content:
             application/problem+json:
               schema:
@@ -552,7 +552,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Job'
         default:
-          description: A problem, with a stable `code`.
+          description: Why the request failed.
           content:
             application/problem+json:
               schema:
@@ -599,7 +599,7 @@ paths:
               schema:
                 type: string
         default:
-          description: A problem, with a stable `code`.
+          description: Why the request failed.
           content:
             application/problem+json:
               schema:
@@ -642,7 +642,36 @@ paths:
               schema:
                 $ref: '#/components/schemas/Page_Model'
         default:
-          description: A problem, with a stable `code`.
+          description: Why the request failed.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    post:
+      tags:
+      - models
+      summary: Import a model
+      description: Takes what `export?format=json` or `hyperplain train` wrote, checks it, and stores it under a new id.
+      operationId: import_model
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/Model'
+        required: true
+      responses:
+        '201':
+          description: The model.
+          headers:
+            Location:
+              schema:
+                type: string
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Model'
+        default:
+          description: Why the request failed.
           content:
             application/problem+json:
               schema:
@@ -667,7 +696,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Model'
         default:
-          description: A problem, with a stable `code`.
+          description: Why the request failed.
           content:
             application/problem+json:
               schema:
@@ -687,7 +716,7 @@ paths:
         '204':
           description: Deleted.
         default:
-          description: A problem, with a stable `code`.
+          description: Why the request failed.
           content:
             application/problem+json:
               schema:
@@ -830,7 +859,7 @@ paths:
               schema:
                 type: string
         default:
-          description: A problem, with a stable `code`.
+          description: Why the request failed.
           content:
             application/problem+json:
               schema:
@@ -885,7 +914,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Rules'
         default:
-          description: A problem, with a stable `code`.
+          description: Why the request failed.
           content:
             application/problem+json:
               schema:
@@ -911,6 +940,35 @@ paths:
           enum:
           - json
           - network
+          - sql
+          - python
+          - onnx
+      - name: table
+        in: query
+        description: 'For sql, and needed there: the table to score. It is quoted, so a dot is part of the name.'
+        required: false
+        schema:
+          type: string
+      - name: schema
+        in: query
+        description: 'For sql: the table''s schema.'
+        required: false
+        schema:
+          type: string
+      - name: label_column
+        in: query
+        description: 'For sql: the name of the column that is added. `label` by default.'
+        required: false
+        schema:
+          type: string
+      - name: dialect
+        in: query
+        required: false
+        schema:
+          type: string
+          enum:
+          - sqlite
+          - postgresql
       responses:
         '200':
           description: The export.
@@ -918,8 +976,17 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/JsonExport'
+            application/sql:
+              schema:
+                type: string
+            text/x-python:
+              schema:
+                type: string
+            application/octet-stream:
+              schema:
+                $ref: '#/components/schemas/File'
         default:
-          description: A problem, with a stable `code`.
+          description: Why the request failed.
           content:
             application/problem+json:
               schema:
@@ -945,7 +1012,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Evidence'
         default:
-          description: A problem, with a stable `code`.
+          description: Why the request failed.
           content:
             application/problem+json:
               schema:
@@ -976,11 +1043,316 @@ paths:
               schema:
                 $ref: '#/components/schemas/ModelEvaluation'
         default:
-          description: A problem, with a stable `code`.
+          description: Why the request failed.
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+  /v1/aliases:
+    get:
+      tags:
+      - aliases
+      summary: List the aliases
+      operationId: list_aliases
+      parameters:
+      - name: after
+        in: query
+        description: The `next` of the page before.
+        required: false
+        schema:
+          type: integer
+          format: int64
+      - name: limit
+        in: query
+        description: 100 by default.
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+      - name: order
+        in: query
+        required: false
+        schema:
+          type: string
+          enum:
+          - oldest
+          - newest
+      responses:
+        '200':
+          description: A page of aliases.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_Alias'
+        default:
+          description: Why the request failed.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/aliases/{name}:
+    get:
+      tags:
+      - aliases
+      summary: Get an alias, with its history
+      operationId: get_alias
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The alias.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Alias'
+        default:
+          description: Why the request failed.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    put:
+      tags:
+      - aliases
+      summary: Create or move an alias
+      description: The name then works wherever a model's id does. Every request gets the old model or the new, whole.
+      operationId: put_alias
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/AliasRequest'
+        required: true
+      responses:
+        '200':
+          description: The alias.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Alias'
+        default:
+          description: Why the request failed.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    delete:
+      tags:
+      - aliases
+      summary: Delete an alias
+      description: Its models stay.
+      operationId: delete_alias
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '204':
+          description: Deleted.
+        default:
+          description: Why the request failed.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/aliases/{name}/rollback:
+    post:
+      tags:
+      - aliases
+      summary: Undo an alias's last move
+      description: Each call goes one move further back. It is a 409 if there is no earlier model.
+      operationId: roll_back_alias
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The alias.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Alias'
+        default:
+          description: Why the request failed.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v2:
+    get:
+      tags:
+      - inference
+      summary: Server metadata
+      operationId: get_server_metadata
+      responses:
+        '200':
+          description: The server.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ServerMetadata'
+        default:
+          description: Why the request failed.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InferenceError'
+  /v2/health/live:
+    get:
+      tags:
+      - inference
+      summary: Server live
+      operationId: get_server_live
+      responses:
+        '200':
+          description: It is.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ServerHealth'
+        default:
+          description: Why the request failed.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InferenceError'
+      security:
+      - {}
+  /v2/health/ready:
+    get:
+      tags:
+      - inference
+      summary: Server ready
+      operationId: get_server_ready
+      responses:
+        '200':
+          description: It is.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ServerHealth'
+        default:
+          description: Why the request failed.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InferenceError'
+      security:
+      - {}
+  /v2/models/{id}:
+    get:
+      tags:
+      - inference
+      summary: Model metadata
+      operationId: get_model_metadata
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: Its inputs and outputs.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ModelMetadata'
+        default:
+          description: Why the request failed.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InferenceError'
+  /v2/models/{id}/ready:
+    get:
+      tags:
+      - inference
+      summary: Model ready
+      operationId: get_model_ready
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: It is.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ModelReady'
+        default:
+          description: Why the request failed.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InferenceError'
+  /v2/models/{id}/infer:
+    post:
+      tags:
+      - inference
+      summary: Infer
+      description: One input for each column, of shape `[N]` or `[N, 1]`. Null, NaN and "" are missing values.
+      operationId: infer
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/InferenceRequest'
+            example:
+              inputs:
+              - name: temperature
+                shape:
+                - 2
+                datatype: FP64
+                data:
+                - 38.4
+                - null
+          application/octet-stream:
+            schema:
+              $ref: '#/components/schemas/File'
+        required: true
+      responses:
+        '200':
+          description: The outputs.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InferenceReply'
+            application/octet-stream:
+              schema:
+                $ref: '#/components/schemas/File'
+        default:
+          description: Why the request failed.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InferenceError'
   /healthz:
     get:
       tags:
@@ -997,7 +1369,7 @@ paths:
               example:
                 status: ok
         default:
-          description: A problem, with a stable `code`.
+          description: Why the request failed.
           content:
             application/problem+json:
               schema:
@@ -1019,7 +1391,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Health'
         default:
-          description: A problem, with a stable `code`.
+          description: Why the request failed.
           content:
             application/problem+json:
               schema:
@@ -1040,7 +1412,7 @@ paths:
               schema:
                 type: string
         default:
-          description: A problem, with a stable `code`.
+          description: Why the request failed.
           content:
             application/problem+json:
               schema:
@@ -1059,7 +1431,7 @@ paths:
               schema:
                 type: string
         default:
-          description: A problem, with a stable `code`.
+          description: Why the request failed.
           content:
             application/problem+json:
               schema:
@@ -1074,6 +1446,46 @@ components:
       - cpnet
       - hyperplane
       - hypercube
+    Alias:
+      type: object
+      required:
+      - name
+      - model_id
+      properties:
+        name:
+          type: string
+        model_id:
+          $ref: '#/components/schemas/ModelId'
+        history:
+          type: array
+          items:
+            $ref: '#/components/schemas/AliasMove'
+          description: The latest moves, newest first. Lists leave it out.
+    AliasMove:
+      type: object
+      required:
+      - model_id
+      - moved_at
+      properties:
+        model_id:
+          $ref: '#/components/schemas/ModelId'
+        moved_at:
+          type: string
+          format: date-time
+        undone_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: When a rollback undid the move.
+    AliasRequest:
+      type: object
+      required:
+      - model_id
+      properties:
+        model_id:
+          $ref: '#/components/schemas/ModelId'
+      additionalProperties: false
     Axis:
       type: object
       description: One input, or a projection of several.
@@ -1089,6 +1501,7 @@ components:
           type: number
           format: double
           description: The distance that one unit of this axis counts for.
+      additionalProperties: false
     AxisRule:
       type: object
       required:
@@ -1121,6 +1534,7 @@ components:
           format: int64
         risk:
           $ref: '#/components/schemas/Risk'
+      additionalProperties: false
     Bounds:
       type: object
       required:
@@ -1204,6 +1618,7 @@ components:
           description: |-
             Each box adds this to its distance once more than the one before. Distances that are equal
             on paper then go to the first box, whatever rounding or order of summation does to them.
+      additionalProperties: false
     BoxesRule:
       type: object
       required:
@@ -1268,6 +1683,7 @@ components:
           type: integer
           format: int64
           description: The class's weight. It is whole, so that products compare exactly.
+      additionalProperties: false
     ClassWeights:
       oneOf:
       - $ref: '#/components/schemas/Balanced'
@@ -1578,6 +1994,7 @@ components:
             $ref: '#/components/schemas/Feature'
         rule:
           $ref: '#/components/schemas/Rule'
+      additionalProperties: false
     Dialect:
       type: object
       description: How a file was read.
@@ -1713,6 +2130,7 @@ components:
           description: The least and the greatest training value of a number.
         had_missing:
           type: boolean
+      additionalProperties: false
     Field:
       type: object
       required:
@@ -1816,6 +2234,7 @@ components:
             type: number
             format: double
           description: Each class's share of them, in rows, by their weights if they have any.
+      additionalProperties: false
     HyperplaneRule:
       type: object
       required:
@@ -1836,6 +2255,57 @@ components:
           $ref: '#/components/schemas/Risk'
         risk_above:
           $ref: '#/components/schemas/Risk'
+    InferenceError:
+      type: object
+      required:
+      - error
+      properties:
+        error:
+          type: string
+    InferenceReply:
+      type: object
+      required:
+      - model_name
+      - model_version
+      - id
+      - outputs
+      properties:
+        model_name:
+          type: string
+        model_version:
+          $ref: '#/components/schemas/ModelId'
+          description: The id of the model that answered.
+        id:
+          type: string
+        outputs:
+          type: array
+          items:
+            $ref: '#/components/schemas/OutputTensor'
+    InferenceRequest:
+      type: object
+      description: Clients add fields of their own, so unknown ones are passed over here.
+      required:
+      - inputs
+      properties:
+        id:
+          type:
+          - string
+          - 'null'
+        inputs:
+          type: array
+          items:
+            $ref: '#/components/schemas/InputTensor'
+        outputs:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/RequestedOutput'
+          description: '`label`, `probabilities`, or by default both.'
+        parameters:
+          oneOf:
+          - $ref: '#/components/schemas/TensorParameters'
+          - type: 'null'
     Input:
       oneOf:
       - type: object
@@ -1888,6 +2358,31 @@ components:
               feature:
                 type: integer
                 minimum: 0
+    InputTensor:
+      type: object
+      required:
+      - name
+      - shape
+      - datatype
+      properties:
+        name:
+          type: string
+        shape:
+          type: array
+          items:
+            type: integer
+            minimum: 0
+        datatype:
+          type: string
+        data:
+          type:
+          - array
+          - 'null'
+          items: {}
+        parameters:
+          oneOf:
+          - $ref: '#/components/schemas/TensorParameters'
+          - type: 'null'
     Item:
       type: object
       required:
@@ -1904,6 +2399,7 @@ components:
           type: integer
           description: Training rows that meet the condition.
           minimum: 0
+      additionalProperties: false
     Job:
       type: object
       required:
@@ -2096,6 +2592,7 @@ components:
           $ref: '#/components/schemas/Risk'
         risk_above:
           $ref: '#/components/schemas/Risk'
+      additionalProperties: false
     Metrics:
       type: object
       required:
@@ -2180,6 +2677,42 @@ components:
     ModelId:
       type: string
       format: uuid
+    ModelMetadata:
+      type: object
+      required:
+      - name
+      - platform
+      - inputs
+      - outputs
+      - classes
+      properties:
+        name:
+          type: string
+        platform:
+          type: string
+        inputs:
+          type: array
+          items:
+            $ref: '#/components/schemas/TensorMetadata'
+        outputs:
+          type: array
+          items:
+            $ref: '#/components/schemas/TensorMetadata'
+        classes:
+          type: array
+          items:
+            type: string
+          description: The order of the output `probabilities`.
+    ModelReady:
+      type: object
+      required:
+      - name
+      - ready
+      properties:
+        name:
+          type: string
+        ready:
+          type: boolean
     ModelSize:
       type: object
       required:
@@ -2344,6 +2877,63 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Warning'
+        imported:
+          type: boolean
+          description: Whether the model was posted, not trained here. All else in its origin is then its sender's word.
+    OutputTensor:
+      type: object
+      required:
+      - name
+      - datatype
+      - shape
+      properties:
+        name:
+          type: string
+        datatype:
+          type: string
+        shape:
+          type: array
+          items:
+            type: integer
+            format: int64
+        data:
+          type:
+          - array
+          - 'null'
+          items: {}
+        parameters:
+          oneOf:
+          - $ref: '#/components/schemas/TensorParameters'
+          - type: 'null'
+    Page_Alias:
+      type: object
+      required:
+      - results
+      - next
+      properties:
+        results:
+          type: array
+          items:
+            type: object
+            required:
+            - name
+            - model_id
+            properties:
+              name:
+                type: string
+              model_id:
+                $ref: '#/components/schemas/ModelId'
+              history:
+                type: array
+                items:
+                  $ref: '#/components/schemas/AliasMove'
+                description: The latest moves, newest first. Lists leave it out.
+        next:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: Pass it as `after` for the next page. Null on the last.
     Page_Dataset:
       type: object
       required:
@@ -2658,7 +3248,7 @@ components:
           type:
           - integer
           - 'null'
-          description: 'hypercube: the fewest training rows that a cut may split off. By default 1 to 4, by the table''s size.'
+          description: 'hypercube: the fewest training rows that a cut may split off. By default 1 to 3, by the table''s size.'
           minimum: 1
         boxes:
           oneOf:
@@ -2679,6 +3269,7 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/ClassCard'
+      additionalProperties: false
     PredictReply:
       type: object
       required:
@@ -2883,6 +3474,17 @@ components:
           - 'null'
           format: double
           description: 'What the range adds to the box''s distance: 0 if the row lies in it.'
+    RequestedOutput:
+      type: object
+      required:
+      - name
+      properties:
+        name:
+          type: string
+        parameters:
+          oneOf:
+          - $ref: '#/components/schemas/TensorParameters'
+          - type: 'null'
     Risk:
       type: object
       description: The chance of a class among some training rows.
@@ -2902,6 +3504,7 @@ components:
           type: integer
           description: Those of the rows that are of the class.
           minimum: 0
+      additionalProperties: false
     Row:
       type: object
       description: 'Cells by column name: numbers, strings, and null where a value is missing.'
@@ -3041,6 +3644,33 @@ components:
         cutoff:
           type: integer
           format: int64
+      additionalProperties: false
+    ServerHealth:
+      type: object
+      description: Clients differ in which of the two they read.
+      required:
+      - live
+      - ready
+      properties:
+        live:
+          type: boolean
+        ready:
+          type: boolean
+    ServerMetadata:
+      type: object
+      required:
+      - name
+      - version
+      - extensions
+      properties:
+        name:
+          type: string
+        version:
+          type: string
+        extensions:
+          type: array
+          items:
+            type: string
     Side:
       type: object
       description: A box's range on an axis, ends included.
@@ -3060,6 +3690,7 @@ components:
           - number
           - 'null'
           format: double
+      additionalProperties: false
     SideRule:
       type: object
       required:
@@ -3127,6 +3758,32 @@ components:
           items:
             $ref: '#/components/schemas/Band'
           description: By rising total. The first starts at the lowest total possible.
+      additionalProperties: false
+    TensorMetadata:
+      type: object
+      required:
+      - name
+      - datatype
+      - shape
+      properties:
+        name:
+          type: string
+        datatype:
+          type: string
+        shape:
+          type: array
+          items:
+            type: integer
+            format: int64
+    TensorParameters:
+      type: object
+      properties:
+        binary_data_size:
+          type:
+          - integer
+          - 'null'
+          description: 'Of a tensor: its bytes follow the JSON.'
+          minimum: 0
     Term:
       type: object
       required:
@@ -3139,6 +3796,7 @@ components:
         coefficient:
           type: number
           format: double
+      additionalProperties: false
     TermRule:
       type: object
       required:
@@ -3199,6 +3857,7 @@ components:
         coefficient:
           type: number
           format: double
+      additionalProperties: false
   securitySchemes:
     api_key:
       type: http
@@ -3213,5 +3872,9 @@ tags:
   description: Training, with its bounds.
 - name: models
   description: Predictions, rules and exports.
+- name: aliases
+  description: Names for models, which work wherever an id does.
+- name: inference
+  description: The Open Inference Protocol.
 - name: operations
   description: Health and metrics.

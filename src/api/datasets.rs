@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use utoipa::{IntoParams, ToSchema};
 
-use super::extract::{BodyReader, Id, IdempotencyKey, NoQuery, Paging, Query, page_limit, sha256};
+use super::extract::{BodyReader, Id, IdempotencyKey, NoQuery, Paging, Query, page_limit};
 use super::openapi::{File, FileForm, examples};
 use super::{Reply, State, to_the_end};
 use crate::jobs::blocking;
@@ -100,7 +100,7 @@ pub async fn upload_dataset(
     let received = BodyReader::new(&app, Some((SMALL_UPLOAD, &app.uploads))).read_file(request).await?;
     let dataset = to_the_end(async move {
         let (_permit, bytes) = (received.permit, received.bytes);
-        let (sha256, bytes) = blocking(move || (sha256(&bytes), bytes)).await;
+        let (sha256, bytes) = blocking(move || (table::sha256(&bytes), bytes)).await;
         let idempotency = key.for_request(&format!("{sha256} {asked}"));
         if let Some(earlier) = app.store.dataset_by_key(idempotency.as_ref()).await? {
             return Ok(earlier);

@@ -5,12 +5,13 @@ use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 
-use super::Reply;
 use super::extract::Query;
-use super::models::{ModelView, Named};
-use super::openapi::examples;
+use super::models::Named;
+use super::openapi::{File, examples};
+use super::{Problem, Reply};
+use crate::document::Document;
 use crate::jobs::blocking;
-use crate::render::{self, NetworkJson, RulesJson};
+use crate::render::{self, NetworkJson, RulesJson, SqlDialect, SqlOptions};
 
 #[derive(Clone, Copy, Default, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
@@ -56,6 +57,9 @@ enum ExportFormat {
     #[default]
     Json,
     Network,
+    Sql,
+    Python,
+    Onnx,
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -64,12 +68,20 @@ enum ExportFormat {
 pub struct ExportQuery {
     #[param(inline)]
     format: Option<ExportFormat>,
+    /// For sql, and needed there: the table to score. It is quoted, so a dot is part of the name.
+    table: Option<String>,
+    /// For sql: the table's schema.
+    schema: Option<String>,
+    /// For sql: the name of the column that is added. `label` by default.
+    label_column: Option<String>,
+    #[param(inline)]
+    dialect: Option<SqlDialect>,
 }
 
 #[derive(serde::Serialize, ToSchema)]
 #[serde(untagged)]
 enum JsonExport {
-    Model(Box<ModelView>),
+    Model(Box<Document>),
     Network(NetworkJson),
 }
 
@@ -77,10 +89,37 @@ enum JsonExport {
 ///
 /// Every export gives predict's label on every row.
 #[utoipa::path(get, path = "/v1/models/{id}/export", tag = "models", params(("id" = String, Path), ExportQuery),
-    responses((status = 200, description = "The export.", content((JsonExport = "application/json")))))]
+    responses((status = 200, description = "The export.", content((JsonExport = "application/json"), (String = "application/sql"), (String = "text/x-python"), (File = "application/octet-stream")))))]
 pub async fn export_model(Named(stored): Named, Query(query): Query<ExportQuery>) -> Reply<Response> {
+    let names = [&query.table, &query.schema, &query.label_column];
+    if matches!(query.format, Some(ExportFormat::Sql)) {
+        if query.table.is_none() || names.into_iter().flatten().any(|name| name.is_empty() || name.contains('\0')) {
+            return Err(Problem::new(
+                "invalid_parameter",
+                "table: the SQL export needs the name of the table to score, and no name may be empty.",
+            ));
+        }
+    } else if query.dialect.is_some() || names.iter().any(|name| name.is_some()) {
+        return Err(Problem::new(
+            "invalid_parameter",
+            "table, schema, label_column and dialect go with format=sql only.",
+        ));
+    }
     blocking(move || match query.format.unwrap_or_default() {
-        ExportFormat::Json => Ok(axum::Json(JsonExport::Model(Box::new(ModelView::from(&*stored)))).into_response()),
+        ExportFormat::Sql => {
+            let (table, label_column) =
+                (query.table.as_deref().unwrap_or_default(), query.label_column.as_deref().unwrap_or("label"));
+            let options = SqlOptions {
+                dialect: query.dialect.unwrap_or_default(),
+                schema: query.schema.as_deref(),
+                table,
+                label_column,
+            };
+            Ok(typed("application/sql; charset=utf-8", render::sql(&stored.definition, &options)))
+        }
+        ExportFormat::Python => Ok(typed("text/x-python; charset=utf-8", render::python(&stored.definition))),
+        ExportFormat::Onnx => Ok(typed("application/octet-stream", render::onnx(&stored.definition))),
+        ExportFormat::Json => Ok(axum::Json(JsonExport::Model(Box::new(Document::from(&*stored)))).into_response()),
         ExportFormat::Network => {
             Ok(axum::Json(JsonExport::Network(render::network_json(&stored.definition))).into_response())
         }

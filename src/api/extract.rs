@@ -10,7 +10,7 @@ use axum::http::{HeaderMap, HeaderName, header};
 use futures_util::{Stream, StreamExt};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use sha2::{Digest, Sha256};
+
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::Instant;
 use utoipa::IntoParams;
@@ -18,7 +18,7 @@ use utoipa::IntoParams;
 use super::{App, Problem, Reply, Shared};
 use crate::notice::quoted;
 use crate::store::{Idempotency, Order, PageRequest};
-use crate::table::is_plain_text;
+use crate::table::{is_plain_text, sha256};
 
 /// For the bodies that hold no table.
 const LARGEST_DOCUMENT: usize = 16 << 20;
@@ -216,10 +216,6 @@ pub fn take_permit(gate: &Arc<Semaphore>) -> Reply<OwnedSemaphorePermit> {
 pub fn has_type(headers: &HeaderMap, name: HeaderName, media_type: &str) -> bool {
     let listed = headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default().split(',');
     listed.filter_map(|item| item.split(';').next()).any(|item| item.trim().eq_ignore_ascii_case(media_type))
-}
-
-pub fn sha256(bytes: &[u8]) -> String {
-    hex::encode(Sha256::digest(bytes))
 }
 
 /// The Idempotency-Key header, with or without its quotes.

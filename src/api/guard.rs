@@ -32,8 +32,12 @@ enum Need {
 
 fn need(route: &str) -> Need {
     match route {
-        "/healthz" | "/readyz" | "/openapi.yaml" => Need::Nothing,
-        "/v1/models/{id}/predict" => Need::PredictKey,
+        "/healthz" | "/readyz" | "/openapi.yaml" | "/v2/health/live" | "/v2/health/ready" => Need::Nothing,
+        // The pages hold no data, and ask for a key themselves.
+        "/" | "/console/{file}" | "/docs" | "/docs/{file}" => Need::Nothing,
+        "/v1/models/{id}/predict" | "/v2" | "/v2/models/{id}" | "/v2/models/{id}/ready" | "/v2/models/{id}/infer" => {
+            Need::PredictKey
+        }
         _ => Need::FullKey,
     }
 }

@@ -1,11 +1,14 @@
 //! The HTTP interface: routes, wire types, and errors as statuses.
 
+mod aliases;
 mod catalog;
+mod console;
 mod datasets;
 mod events;
 mod exports;
 mod extract;
 mod guard;
+mod inference;
 mod jobs;
 mod listen;
 mod models;
@@ -21,7 +24,7 @@ use std::time::Duration;
 use axum::Router;
 use axum::extract::DefaultBodyLimit;
 use axum::http::{HeaderValue, header};
-use axum::middleware::from_fn_with_state;
+use axum::middleware::{from_fn, from_fn_with_state};
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 use tower_http::catch_panic::CatchPanicLayer;
@@ -92,13 +95,22 @@ fn routes() -> OpenApiRouter<Shared> {
         .routes(routes!(jobs::get_job, jobs::delete_job))
         .routes(routes!(jobs::cancel_job))
         .routes(routes!(events::list_events))
-        .routes(routes!(models::list_models))
+        .routes(routes!(models::list_models, models::import_model))
         .routes(routes!(models::get_model, models::delete_model))
         .routes(routes!(predict::predict))
         .routes(routes!(exports::get_rules))
         .routes(routes!(exports::export_model))
         .routes(routes!(models::get_evidence))
         .routes(routes!(models::evaluate_model))
+        .routes(routes!(aliases::list_aliases))
+        .routes(routes!(aliases::get_alias, aliases::put_alias, aliases::delete_alias))
+        .routes(routes!(aliases::roll_back_alias))
+        .routes(routes!(inference::get_server_metadata))
+        .routes(routes!(inference::get_server_live))
+        .routes(routes!(inference::get_server_ready))
+        .routes(routes!(inference::get_model_metadata))
+        .routes(routes!(inference::get_model_ready))
+        .routes(routes!(inference::infer))
         .routes(routes!(operations::get_health))
         .routes(routes!(operations::get_readiness))
         .routes(routes!(operations::get_metrics))
@@ -107,12 +119,14 @@ fn routes() -> OpenApiRouter<Shared> {
 
 fn router(app: &Shared) -> Router {
     let router = Router::from(routes())
+        .merge(console::routes())
         .fallback(problem::no_such_route)
         .method_not_allowed_fallback(problem::no_such_method)
         // `extract` keeps the limits on bodies, with errors that name them.
         .layer(DefaultBodyLimit::disable())
         .layer(CatchPanicLayer::custom(problem::panicked))
-        .layer(from_fn_with_state(Arc::clone(app), guard::admit));
+        .layer(from_fn_with_state(Arc::clone(app), guard::admit))
+        .layer(from_fn(inference::errors_as_the_protocol_has_them));
     let router = match app.settings.access.cors() {
         Some(cors) => router.layer(cors),
         None => router,

@@ -3,108 +3,67 @@
 use std::sync::Arc;
 
 use axum::extract::FromRequestParts;
-use axum::http::StatusCode;
 use axum::http::request::Parts;
+use axum::http::{StatusCode, header};
+use axum::response::IntoResponse;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::extract::{Id, Json, NoQuery, Paging, Query, take_permit};
 use super::{Problem, Reply, Shared, State, to_the_end};
-use crate::jobs::score_on;
-use crate::learn::{Algorithm, Evidence, Score};
-use crate::model::{Model, Rule};
-use crate::store::{ModelId, Origin, Page, StoredModel};
-use crate::table::ColumnType;
+use crate::document::{self, Document};
+use crate::jobs::{blocking, score_on};
+use crate::learn::{Evidence, Score};
+use crate::store::{ModelId, NewModel, Origin, Page, StoredModel};
 
-/// The model that a route's path names.
+/// The model that a route's path names, by its id or an alias.
 pub struct Named(pub Arc<StoredModel>);
 
 impl FromRequestParts<Shared> for Named {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, app: &Shared) -> Reply<Self> {
-        let Id(id) = Id::from_request_parts(parts, app).await?;
-        Ok(Self(app.catalog.get(id).await?))
+        let Id(name) = Id::<String>::from_request_parts(parts, app).await?;
+        Ok(Self(app.catalog.named(&name).await?))
     }
 }
 
-#[derive(Serialize, ToSchema)]
-#[schema(as = Model)]
-pub struct ModelView {
-    id: ModelId,
-    algorithm: Algorithm,
-    target: String,
-    classes: Vec<String>,
-    positive_class: Option<String>,
-    /// Only the columns that the model uses.
-    features: Vec<FeatureView>,
-    size: ModelSize,
-    #[serde(flatten)]
-    origin: Origin,
-    #[schema(format = DateTime)]
-    created_at: String,
-    definition: Model,
-}
-
-#[derive(Serialize, ToSchema)]
-#[schema(as = UsedColumn)]
-struct FeatureView {
-    name: String,
-    #[serde(rename = "type")]
-    kind: ColumnType,
-}
-
-#[derive(Serialize, ToSchema)]
-struct ModelSize {
-    /// One for each number in a condition or formula, each category listed, each lone "is missing", and each side of a box.
-    terms: usize,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    neurons: Option<usize>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    boxes: Option<usize>,
-}
-
-impl From<&StoredModel> for ModelView {
-    fn from(stored: &StoredModel) -> Self {
-        let model = &stored.definition;
-        Self {
-            id: stored.id,
-            algorithm: stored.origin.request.algorithm.unwrap_or_default(),
-            target: model.target.clone(),
-            classes: model.classes.clone(),
-            positive_class: model.positive_class.map(|class| model.classes[class].clone()),
-            features: model
-                .features
-                .iter()
-                .map(|feature| FeatureView { name: feature.field.name.clone(), kind: feature.field.kind })
-                .collect(),
-            size: ModelSize {
-                terms: model.rule.terms(),
-                neurons: model
-                    .rule
-                    .tallies()
-                    .into_iter()
-                    .map(|tally| tally.items.len())
-                    .reduce(|sum, items| sum + items),
-                boxes: if let Rule::Boxes(boxes) = &model.rule { Some(boxes.boxes.len()) } else { None },
-            },
-            origin: stored.origin.clone(),
-            created_at: stored.created_at.clone(),
-            definition: model.clone(),
-        }
-    }
+/// Import a model
+///
+/// Takes what `export?format=json` or `hyperplain train` wrote, checks it, and stores it under a new id.
+#[utoipa::path(post, path = "/v1/models", tag = "models", request_body = Document,
+    responses((status = 201, description = "The model.", body = Document, headers(("Location" = String)))))]
+pub async fn import_model(
+    app: State,
+    _: Query<NoQuery>,
+    Json(given): Json<serde_json::Value>,
+) -> Reply<impl IntoResponse> {
+    let StoredModel { definition, origin, .. } = blocking(move || document::import(&given)).await?;
+    let model = NewModel {
+        id: ModelId::random(),
+        definition,
+        origin: Origin { job_id: None, imported: true, ..origin },
+        evidence: None,
+    };
+    app.store.insert_model(&model).await?;
+    let stored = app.store.model(model.id).await?;
+    Ok((
+        StatusCode::CREATED,
+        [(header::LOCATION, format!("/v1/models/{}", model.id))],
+        axum::Json(Document::from(&stored)),
+    ))
 }
 
 /// List the models
-#[utoipa::path(get, path = "/v1/models", tag = "models", params(Paging), responses((status = 200, description = "A page of models.", body = Page<ModelView>)))]
-pub async fn list_models(app: State, Query(paging): Query<Paging>) -> Reply<axum::Json<Page<ModelView>>> {
-    Ok(axum::Json(app.store.models(paging.checked()?).await?.map(|stored| ModelView::from(&stored))))
+#[utoipa::path(get, path = "/v1/models", tag = "models", params(Paging), responses((status = 200, description = "A page of models.", body = Page<Document>)))]
+pub async fn list_models(app: State, Query(paging): Query<Paging>) -> Reply<axum::Json<Page<Document>>> {
+    Ok(axum::Json(app.store.models(paging.checked()?).await?.map(|stored| Document::from(&stored))))
 }
 
 /// Get a model
-#[utoipa::path(get, path = "/v1/models/{id}", tag = "models", params(("id" = String, Path)), responses((status = 200, description = "The model.", body = ModelView)))]
-pub async fn get_model(Named(stored): Named, _: Query<NoQuery>) -> axum::Json<ModelView> {
-    axum::Json(ModelView::from(&*stored))
+#[utoipa::path(get, path = "/v1/models/{id}", tag = "models", params(("id" = String, Path)), responses((status = 200, description = "The model.", body = Document)))]
+pub async fn get_model(Named(stored): Named, _: Query<NoQuery>) -> axum::Json<Document> {
+    axum::Json(Document::from(&*stored))
 }
 
 /// Delete a model

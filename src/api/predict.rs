@@ -119,10 +119,8 @@ pub async fn predict(
     Query(query): Query<PredictQuery>,
     request: Request,
 ) -> Reply<Response> {
-    if query
-        .min_probability
-        .is_some_and(|least| !(0.0..=1.0).contains(&least) || stored.definition.positive_class.is_none())
-    {
+    let asked = Asked { explain: query.explain.unwrap_or(false), min_probability: query.min_probability };
+    if !asked.suits(&stored.definition) {
         return Err(Problem::new("invalid_parameter", "min_probability: use 0 to 1, with a model of two classes."));
     }
     let wants_csv = has_type(request.headers(), header::ACCEPT, "text/csv");
@@ -130,7 +128,6 @@ pub async fn predict(
     with_body(&app, request, move |app, body| {
         let (batch, id_column) = read(&stored, &query, body, says_json, app.settings.limits)?;
         app.telemetry.count_predictions(batch.rows - batch.failures.len());
-        let asked = Asked { explain: query.explain.unwrap_or(false), min_probability: query.min_probability };
         write(
             &stored,
             &Predictions { model: &stored.definition, batch: &batch, asked },

@@ -98,6 +98,7 @@ impl From<StoreError> for Problem {
         let code = match error {
             StoreError::NotFound { .. } => "not_found",
             StoreError::InUse(_) => "in_use",
+            StoreError::NoEarlierModel(_) => "no_earlier_model",
             StoreError::KeyReused => "idempotency_key_reused",
             StoreError::QueueFull(_) => "queue_full",
             StoreError::DiskFull => "disk_full",

@@ -3,7 +3,10 @@
 mod backup;
 mod health;
 mod limits;
+mod predict;
+mod reading;
 mod serve;
+mod train;
 
 use std::process::ExitCode;
 
@@ -28,6 +31,10 @@ struct Cli {
 enum Command {
     /// Runs the HTTP server.
     Serve(Box<serve::Flags>),
+    /// Trains a model on a file, prints its rules and saves it.
+    Train(Box<train::Flags>),
+    /// Scores a file with a saved model, and prints CSV.
+    Predict(Box<predict::Flags>),
     /// Copies the data folder, consistently, even while a server uses it.
     Backup(backup::Flags),
     /// Succeeds if the server is ready.
@@ -43,6 +50,8 @@ pub fn run_cli() -> ExitCode {
     let cli = Cli::parse();
     let outcome = match cli.command.unwrap_or(Command::Serve(Box::new(cli.serve))) {
         Command::Serve(flags) => serve::run(*flags),
+        Command::Train(flags) => train::run(*flags),
+        Command::Predict(flags) => predict::run(*flags),
         Command::Backup(flags) => backup::run(flags),
         Command::Health(flags) => health::run(flags),
         Command::Openapi => print(crate::api::openapi_yaml()),

@@ -199,6 +199,8 @@ fn cancel_on_signal(shutdown: CancellationToken) -> std::io::Result<impl Future<
     #[cfg(unix)]
     let [mut interrupt, mut terminate] = {
         use tokio::signal::unix::{SignalKind, signal};
+        // Unheard, this signal would kill the process at a limit on file size, where a failed write is enough.
+        drop(signal(SignalKind::from_raw(rustix::process::Signal::XFSZ.as_raw()))?);
         [signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?]
     };
     #[cfg(windows)]

@@ -95,17 +95,8 @@ async fn run(jobs: &Jobs, job: &Job, live: &Arc<Live>) -> Result<Ended, Failure>
 }
 
 fn with_model(job: &Job, dataset_sha256: String, trained: Trained) -> Ended {
+    let (id, origin) = (ModelId::random(), Origin::new(Some(job.id), job.request.clone(), dataset_sha256, &trained));
     let Trained { model, metrics, evidence, progress, stop_reason, warnings } = trained;
-    let id = ModelId::random();
-    let trained_by = env!("CARGO_PKG_VERSION").to_owned();
-    let origin = Origin {
-        job_id: Some(job.id),
-        request: job.request.clone(),
-        dataset_sha256,
-        trained_by,
-        metrics: metrics.clone(),
-        warnings: warnings.clone(),
-    };
     Ended {
         status: if stop_reason == StopReason::Cancelled { Status::Cancelled } else { Status::Succeeded },
         report: Report {

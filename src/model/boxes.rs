@@ -6,6 +6,7 @@ use utoipa::ToSchema;
 use super::{Verdict, WeightedInput, weighted_sum};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
 pub struct Boxes {
     pub shape: BoxShape,
     pub axes: Vec<Axis>,
@@ -27,6 +28,7 @@ pub enum BoxShape {
 
 /// One input, or a projection of several.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
 pub struct Axis {
     pub terms: Vec<WeightedInput>,
     /// The distance that one unit of this axis counts for.
@@ -34,6 +36,7 @@ pub struct Axis {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
 pub struct Hypercube {
     pub class: usize,
     /// In the order of the axes. An axis without one is unlimited.
@@ -46,6 +49,7 @@ pub struct Hypercube {
 
 /// A box's range on an axis, ends included.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
 pub struct Side {
     pub axis: usize,
     pub low: Option<f64>,

@@ -5,10 +5,12 @@
 
 mod boxes;
 mod condition;
+mod coverage;
 mod input;
 mod linear;
 pub mod network;
 mod scorecard;
+mod validate;
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -26,6 +28,7 @@ pub const FORMAT_VERSION: u32 = 1;
 /// Everything that predict and the rule text need. Features and classes are referred to by index.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[schema(as = Definition)]
+#[serde(deny_unknown_fields)]
 pub struct Model {
     pub format_version: u32,
     pub target: String,
@@ -38,6 +41,7 @@ pub struct Model {
 
 /// A column that the rule uses, as training saw it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
 pub struct Feature {
     pub field: Field,
     /// The least and the greatest training value of a number.

@@ -10,6 +10,7 @@ use crate::decimal::nearest_whole;
 
 /// Predicts the positive class when the points add up to `cutoff` or more.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
 pub struct Scorecard {
     pub tally: Tally,
     pub cutoff: i64,
@@ -17,11 +18,13 @@ pub struct Scorecard {
 
 /// One card for each class, in the classes' order. The highest risk times `weight` wins, and the first of equals.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
 pub struct PerClass {
     pub cards: Vec<ClassCard>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
 pub struct ClassCard {
     pub tally: Tally,
     /// The class's weight. It is whole, so that products compare exactly.
@@ -29,6 +32,7 @@ pub struct ClassCard {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
 pub struct Tally {
     pub items: Vec<Item>,
     /// By rising total. The first starts at the lowest total possible.
@@ -36,6 +40,7 @@ pub struct Tally {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
 pub struct Item {
     pub points: i64,
     pub condition: Condition,
@@ -45,6 +50,7 @@ pub struct Item {
 
 /// The totals from `from` up to the next band's.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
 pub struct Band {
     pub from: i64,
     pub risk: Risk,
@@ -52,6 +58,7 @@ pub struct Band {
 
 /// The chance of a class among some training rows.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
 pub struct Risk {
     /// With at most one decimal, and never 0 or 100.
     pub percent: f64,
@@ -104,7 +111,13 @@ impl Tally {
         let add = |totals: BTreeSet<i64>, item: &Item| {
             totals.iter().flat_map(|&total| [total, total + item.points]).collect()
         };
-        let totals = self.items.iter().fold(BTreeSet::from([0]), add);
+        // With large points there are too many totals to list, and a band simply ends where the next begins.
+        let ends = || self.bands.iter().map(|band| band.from - 1).chain([self.highest_total()]).collect();
+        let totals = if self.highest_total() - self.lowest_total() > 2000 {
+            ends()
+        } else {
+            self.items.iter().fold(BTreeSet::from([0]), add)
+        };
         let limits = self.bands.iter().skip(1).map(|next| next.from).chain([i64::MAX]);
         self.bands
             .iter()

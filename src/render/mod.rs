@@ -2,6 +2,7 @@
 
 mod boxes;
 mod document;
+mod export;
 mod json;
 mod latex;
 mod network;
@@ -10,6 +11,7 @@ mod predictions;
 mod reasons;
 mod scorecard;
 
+pub use export::{SqlDialect, SqlOptions, onnx, python, sql};
 pub use json::{RulesJson, rules_json};
 pub use latex::latex;
 pub use network::{NetworkJson, network_json};

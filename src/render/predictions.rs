@@ -20,6 +20,12 @@ pub struct Asked {
     pub min_probability: Option<f64>,
 }
 
+impl Asked {
+    pub fn suits(self, model: &Model) -> bool {
+        self.min_probability.is_none_or(|least| (0.0..=1.0).contains(&least) && model.positive_class.is_some())
+    }
+}
+
 pub struct Predictions<'a> {
     pub model: &'a Model,
     pub batch: &'a Batch,

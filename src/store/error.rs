@@ -10,6 +10,8 @@ pub enum StoreError {
     /// Says what still needs the thing, and the way out.
     #[error("{0}")]
     InUse(String),
+    #[error("{0}")]
+    NoEarlierModel(String),
     #[error("This Idempotency-Key was used before with another request. Use a new key for a new request.")]
     KeyReused,
     #[error("The queue is full, with {0} jobs waiting. Try again later.")]

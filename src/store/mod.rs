@@ -2,6 +2,7 @@
 //!
 //! One connection writes, in short transactions, while a few others read.
 
+mod aliases;
 mod backup;
 mod cells;
 mod chunks;
@@ -25,6 +26,7 @@ use sqlx::migrate::MigrateError;
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteRow, SqliteSynchronous};
 use sqlx::{Row, Sqlite, SqlitePool, Transaction};
 
+pub use aliases::Alias;
 pub use backup::back_up;
 pub use datasets::{Dataset, DatasetSummary};
 pub use error::{OpenError, StoreError};
@@ -114,7 +116,7 @@ impl Store {
     }
 }
 
-fn now() -> String {
+pub fn now() -> String {
     format!("{:.3}", Timestamp::now())
 }
 

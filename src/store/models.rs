@@ -5,8 +5,8 @@ use sqlx::sqlite::SqliteRow;
 use sqlx::{QueryBuilder, Row, SqliteConnection};
 use utoipa::ToSchema;
 
-use super::{JobId, ModelId, Page, PageRequest, Result, Store, json_in, now, text_in, to_json};
-use crate::learn::{Evidence, Metrics, Request};
+use super::{JobId, ModelId, Page, PageRequest, Result, Store, StoreError, json_in, now, text_in, to_json};
+use crate::learn::{Evidence, Metrics, Request, Trained};
 use crate::model::Model;
 use crate::notice::Warning;
 
@@ -22,6 +22,24 @@ pub struct Origin {
     pub trained_by: String,
     pub metrics: Metrics,
     pub warnings: Vec<Warning>,
+    /// Whether the model was posted, not trained here. All else in its origin is then its sender's word.
+    #[serde(default)]
+    pub imported: bool,
+}
+
+impl Origin {
+    pub fn new(job_id: Option<JobId>, request: Request, dataset_sha256: String, trained: &Trained) -> Self {
+        let trained_by = env!("CARGO_PKG_VERSION").to_owned();
+        Self {
+            job_id,
+            request,
+            dataset_sha256,
+            trained_by,
+            metrics: trained.metrics.clone(),
+            warnings: trained.warnings.clone(),
+            imported: false,
+        }
+    }
 }
 
 pub struct NewModel {
@@ -82,15 +100,29 @@ impl Store {
         .await
     }
 
+    pub async fn insert_model(&self, model: &NewModel) -> Result<()> {
+        insert(&mut *self.writer.acquire().await?, model).await
+    }
+
     pub async fn delete_model(&self, id: ModelId) -> Result<()> {
+        let mut transaction = self.begin().await?;
+        let alias: Option<String> = sqlx::query_scalar("SELECT name FROM aliases WHERE model_id = ?")
+            .bind(id.to_string())
+            .fetch_optional(&mut *transaction)
+            .await?;
+        if let Some(alias) = alias {
+            return Err(StoreError::InUse(format!(
+                "The alias {alias} points to this model. Move or delete the alias first."
+            )));
+        }
         match sqlx::query("DELETE FROM models WHERE id = ?")
             .bind(id.to_string())
-            .execute(&self.writer)
+            .execute(&mut *transaction)
             .await?
             .rows_affected()
         {
             0 => Err(id.not_found()),
-            _ => Ok(()),
+            _ => Ok(transaction.commit().await?),
         }
     }
 }

@@ -62,7 +62,12 @@ impl<'a> Cell<'a> {
     }
 }
 
-impl BatchReader<'_> {
+impl<'a> BatchReader<'a> {
+    /// Reads these fields as they are, and fails at the first bad cell.
+    pub fn plain(fields: impl Iterator<Item = &'a Field>) -> Self {
+        Self { fields: fields.map(Cow::Borrowed).collect(), id_column: None, keep_going: false }
+    }
+
     pub fn batch(&self) -> Batch {
         Batch { width: self.fields.len(), ..Batch::default() }
     }

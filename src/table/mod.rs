@@ -12,9 +12,12 @@ mod profile;
 mod sheet;
 mod source;
 mod spellings;
+mod synonyms;
 mod upload;
 
-pub use batch::{Batch, BatchReader};
+use sha2::{Digest, Sha256};
+
+pub use batch::{Batch, BatchReader, Cell};
 pub use cell::date::DateOrder;
 pub use field::{ColumnType, Field, UNSEEN};
 pub use options::{BadRows, DecimalMark, Layout, Limits, ReadOptions, parse_missing, parse_types};
@@ -28,6 +31,11 @@ pub use upload::read;
 pub struct Column {
     pub field: Field,
     pub values: Vec<f64>,
+}
+
+/// The hash by which a model names the file that it was trained on.
+pub fn sha256(bytes: &[u8]) -> String {
+    hex::encode(Sha256::digest(bytes))
 }
 
 #[cfg(test)]

@@ -33,7 +33,7 @@ pub fn dataset() -> Value {
         ],
         "warnings": [],
         "dialect": {"format": "csv", "delimiter": ",", "header": true, "encoding": "UTF-8"},
-        "sha256": crate::api::extract::sha256(CSV.as_bytes()),
+        "sha256": crate::table::sha256(CSV.as_bytes()),
     })
 }
 
@@ -70,4 +70,8 @@ pub fn rows() -> Value {
 pub fn predictions() -> Value {
     let prediction = json!({"label": "ill", "probabilities": {"ill": 0.83, "well": 0.17}, "training_rows": 2, "cutoff": 1, "score": 1});
     json!({"predictions": [prediction], "cutoff": 1, "model_id": MODEL})
+}
+
+pub fn inference() -> Value {
+    json!({"inputs": [{"name": "temperature", "shape": [2], "datatype": "FP64", "data": [38.4, null]}]})
 }

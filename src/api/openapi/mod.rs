@@ -8,6 +8,7 @@ use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
 use utoipa::openapi::{ContentBuilder, Ref, ResponseBuilder};
 use utoipa::{OpenApi, ToSchema};
 
+use super::inference::InferenceError;
 use super::problem::{self, Problem};
 
 /// A table in any format that the server reads.
@@ -26,12 +27,14 @@ pub struct FileForm {
 #[derive(OpenApi)]
 #[openapi(
     info(title = "Hyperplain", description = "Trains classifiers small enough to read, and serves them."),
-    components(schemas(Problem)),
+    components(schemas(Problem, InferenceError)),
     security((), ("api_key" = [])),
     tags(
         (name = "datasets", description = "Tables to learn from."),
         (name = "jobs", description = "Training, with its bounds."),
         (name = "models", description = "Predictions, rules and exports."),
+        (name = "aliases", description = "Names for models, which work wherever an id does."),
+        (name = "inference", description = "The Open Inference Protocol."),
         (name = "operations", description = "Health and metrics."),
     ),
 )]
@@ -44,12 +47,15 @@ fn document() -> utoipa::openapi::OpenApi {
         .components
         .get_or_insert_default()
         .add_security_scheme("api_key", SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer)));
-    let problem = ContentBuilder::new().schema(Some(Ref::from_schema_name("Problem"))).build();
-    let failure = ResponseBuilder::new()
-        .description("A problem, with a stable `code`.")
-        .content(problem::MEDIA_TYPE, problem)
-        .build();
-    for item in document.paths.paths.values_mut() {
+    for (path, item) in &mut document.paths.paths {
+        let (media_type, schema) = if path.starts_with("/v2") {
+            ("application/json", "InferenceError")
+        } else {
+            (problem::MEDIA_TYPE, "Problem")
+        };
+        let content = ContentBuilder::new().schema(Some(Ref::from_schema_name(schema))).build();
+        let failure =
+            ResponseBuilder::new().description("Why the request failed.").content(media_type, content).build();
         for operation in [&mut item.get, &mut item.post, &mut item.put, &mut item.delete].into_iter().flatten() {
             operation.responses.responses.entry("default".to_owned()).or_insert_with(|| failure.clone().into());
         }

@@ -8,20 +8,23 @@ use std::borrow::Cow;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 /// Spellings that mean "missing" in any column, in any letter case.
-const MISSING_ANYWHERE: [&str; 9] = ["?", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "\\n"];
+pub const MISSING_ANYWHERE: [&str; 9] = ["?", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "\\n"];
 /// Spellings that mean "missing" among numbers and dates, but may be a level of a category.
-const MISSING_AMONG_NUMBERS: [&str; 18] = [
+pub const MISSING_AMONG_NUMBERS: [&str; 18] = [
     "none", "nil", "missing", "unknown", "n.a.", ".", "..", "-", "--", "–", "—", "#div/0!", "#value!", "#ref!",
     "#name?", "#num!", "#null!", "#error!",
 ];
+
+/// Among levels, these are people's names.
+pub const NOT_MISSING: [&str; 2] = ["Nan", "Nat"];
+pub const TRUTHS: [(bool, [&str; 4]); 2] = [(true, ["true", "yes", "t", "y"]), (false, ["false", "no", "f", "n"])];
 
 fn is_among(text: &str, words: &[&str]) -> bool {
     words.iter().any(|word| word.eq_ignore_ascii_case(text))
 }
 
 pub fn usually_missing(text: &str) -> bool {
-    // "Nan" and "Nat" are names.
-    is_among(text, &MISSING_ANYWHERE) && !["Nan", "Nat"].contains(&text)
+    is_among(text, &MISSING_ANYWHERE) && !NOT_MISSING.contains(&text)
 }
 
 pub fn missing_among_numbers(text: &str) -> bool {
@@ -29,10 +32,7 @@ pub fn missing_among_numbers(text: &str) -> bool {
 }
 
 pub fn truth(text: &str) -> Option<bool> {
-    [(true, ["true", "yes", "t", "y"]), (false, ["false", "no", "f", "n"])]
-        .into_iter()
-        .find(|(_, words)| is_among(text, words))
-        .map(|(truth, _)| truth)
+    TRUTHS.into_iter().find(|(_, words)| is_among(text, words)).map(|(truth, _)| truth)
 }
 
 /// Without padding, which includes the invisible marks that editors leave.

@@ -110,17 +110,19 @@ fn too_large(limit: usize) -> Refusal {
 /// Writes typed cells as comma-separated text that reads back to the same values.
 struct Transcript {
     text: String,
-    cells_in_row: usize,
+    is_in_row: bool,
+    has_nul: bool,
     limits: Limits,
 }
 
 impl Transcript {
     fn new(limits: Limits) -> Self {
-        Self { text: String::new(), cells_in_row: 0, limits }
+        Self { text: String::new(), is_in_row: false, has_nul: false, limits }
     }
 
     fn text(&mut self, cell: &str) {
-        if std::mem::replace(&mut self.cells_in_row, 1) > 0 {
+        self.has_nul |= cell.contains('\0');
+        if std::mem::replace(&mut self.is_in_row, true) {
             self.text.push(',');
         }
         if cell.contains([',', '"', '\r', '\n']) {
@@ -144,7 +146,10 @@ impl Transcript {
             self.text.push_str("\"\"");
         }
         self.text.push('\n');
-        self.cells_in_row = 0;
+        if self.has_nul {
+            return Err(Refusal::new("bad_encoding", "A cell holds a NUL character, which no text does. Remove it."));
+        }
+        self.is_in_row = false;
         self.check_size()
     }
 

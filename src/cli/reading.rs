@@ -1,0 +1,75 @@
+//! The flags that say how a file is written. They are an upload's options.
+
+use std::io::Read;
+use std::path::Path;
+
+use anyhow::{Context, ensure};
+use clap::Args;
+use serde::de::DeserializeOwned;
+
+use super::limits::LimitFlags;
+use crate::table::{DateOrder, DecimalMark, Layout};
+
+#[derive(Args)]
+#[command(next_help_heading = "Reading the file")]
+pub struct ReadingFlags {
+    /// One character, or comma, semicolon, tab, pipe or space.
+    #[arg(long)]
+    delimiter: Option<String>,
+    /// Whether the table starts with its columns' names.
+    #[arg(long)]
+    header: Option<bool>,
+    /// Such as utf-8, utf-16le or windows-1252.
+    #[arg(long)]
+    encoding: Option<String>,
+    /// The lines above the table.
+    #[arg(long)]
+    skip_rows: Option<usize>,
+    /// Of a workbook.
+    #[arg(long)]
+    sheet: Option<String>,
+    /// point or comma.
+    #[arg(long, value_parser = by_name::<DecimalMark>)]
+    pub decimal: Option<DecimalMark>,
+    /// dmy or mdy.
+    #[arg(long, value_parser = by_name::<DateOrder>)]
+    pub dates: Option<DateOrder>,
+    #[command(flatten)]
+    limits: LimitFlags,
+}
+
+/// A choice, by the name that it has in the API.
+pub fn by_name<T: DeserializeOwned>(name: &str) -> Result<T, serde_json::Error> {
+    serde_json::from_value(name.into())
+}
+
+impl ReadingFlags {
+    pub fn layout(&self) -> Layout {
+        let Self { delimiter, header, encoding, skip_rows, sheet, limits, .. } = self;
+        Layout {
+            delimiter: delimiter.clone(),
+            header: *header,
+            encoding: encoding.clone(),
+            skip_rows: *skip_rows,
+            sheet: sheet.clone(),
+            limits: limits.checked(),
+        }
+    }
+
+    /// `-` is standard input.
+    pub fn read(&self, path: &Path) -> anyhow::Result<Vec<u8>> {
+        let (limit, mut bytes) = (self.limits.checked().bytes, Vec::new());
+        let mut read = |source: &mut dyn Read| source.take(limit as u64 + 1).read_to_end(&mut bytes);
+        let outcome = if path == "-" {
+            read(&mut std::io::stdin())
+        } else {
+            std::fs::File::open(path).and_then(|mut file| read(&mut file))
+        };
+        ensure!(
+            outcome.with_context(|| format!("{} cannot be read", path.display()))? <= limit,
+            "{} is larger than --max-body-mb",
+            path.display()
+        );
+        Ok(bytes)
+    }
+}

@@ -1,0 +1,205 @@
+//! `hyperplain train`
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+use anyhow::Context;
+use clap::Args;
+use indicatif::{ProgressBar, ProgressStyle};
+use serde_json::Value;
+
+use super::reading::{ReadingFlags, by_name};
+use crate::learn::{Progress, Score, StopReason};
+use crate::library::{Model, Table};
+use crate::table::{self, BadRows, ReadOptions};
+
+const BAR_STEPS: u64 = 1000;
+
+#[derive(Args)]
+pub struct Flags {
+    /// The table: CSV, JSON, Parquet or xlsx, or - for standard input.
+    file: PathBuf,
+    /// The column to predict.
+    #[arg(long)]
+    target: String,
+    /// Where to save the model. By default, the table's name with .model.json, in the current folder.
+    #[arg(long, short)]
+    output: Option<PathBuf>,
+    /// cpnet, hyperplane or hypercube.
+    #[arg(long)]
+    algorithm: Option<String>,
+    /// A parameter of the algorithm, such as max_terms=4. The value may be JSON.
+    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
+    param: Vec<(String, Value)>,
+    /// The only columns to learn from.
+    #[arg(long, value_delimiter = ',')]
+    features: Option<Vec<String>>,
+    /// Columns not to learn from.
+    #[arg(long, value_delimiter = ',')]
+    exclude: Option<Vec<String>>,
+    /// The class that points count toward.
+    #[arg(long)]
+    positive_class: Option<String>,
+    /// A number column that weights the rows.
+    #[arg(long)]
+    weight_column: Option<String>,
+    /// balanced, or JSON such as {"yes": 10}.
+    #[arg(long, value_parser = |text: &str| anyhow::Ok(json_or_text(text)))]
+    class_weights: Option<Value>,
+    /// In seconds. 60 by default.
+    #[arg(long)]
+    time_limit_s: Option<f64>,
+    /// For the folds and the local search.
+    #[arg(long)]
+    seed: Option<u64>,
+    /// Also cross-validates, with this many folds.
+    #[arg(long, conflicts_with = "holdout")]
+    folds: Option<usize>,
+    /// Keeps this share of the rows out of training, and tests on it.
+    #[arg(long)]
+    holdout: Option<f64>,
+    #[command(flatten)]
+    reading: ReadingFlags,
+    /// The spellings of a missing value, in place of the usual ones: ?,-999
+    #[arg(long, allow_hyphen_values = true, help_heading = "Reading the file")]
+    missing: Option<String>,
+    /// Columns' types: zip:category,age:number
+    #[arg(long, help_heading = "Reading the file")]
+    types: Option<String>,
+    /// error or skip.
+    #[arg(long, value_parser = by_name::<BadRows>, help_heading = "Reading the file")]
+    bad_rows: Option<BadRows>,
+}
+
+fn json_or_text(text: &str) -> Value {
+    serde_json::from_str(text).unwrap_or_else(|_| text.into())
+}
+
+fn assignment(text: &str) -> anyhow::Result<(String, Value)> {
+    let (name, value) = text.split_once('=').context("write it as name=value")?;
+    Ok((name.to_owned(), json_or_text(value)))
+}
+
+pub fn run(flags: Flags) -> anyhow::Result<()> {
+    let stem = flags.file.file_stem().filter(|stem| *stem != "-").unwrap_or("table".as_ref());
+    let output = flags.output.clone().unwrap_or_else(|| PathBuf::from(stem).with_added_extension("model.json"));
+    // Made before training, so that a folder that cannot be written to costs no work.
+    let saving = || format!("the model cannot be saved as {}", output.display());
+    let mut draft =
+        tempfile::NamedTempFile::new_in(output.parent().filter(|folder| *folder != "").unwrap_or(Path::new(".")))
+            .with_context(saving)?;
+    let table = Table::read_with(&flags.reading.read(&flags.file)?, &flags.read_options()?)?;
+    table.warnings().for_each(|warning| eprintln!("warning: {warning}"));
+
+    let mut training = flags
+        .request()
+        .into_iter()
+        .fold(table.train(&flags.target), |training, (field, value)| training.set(&field, value))
+        .cbc_program(std::env::current_exe()?);
+    let is_cancelled = Arc::clone(&training.watcher.is_cancelled);
+    ctrlc::set_handler(move || {
+        if is_cancelled.swap(true, Relaxed) {
+            std::process::exit(130);
+        }
+    })?;
+    eprintln!("Training. Ctrl-C keeps the best model so far.");
+    let bar = ProgressBar::new(BAR_STEPS).with_style(
+        ProgressStyle::with_template("{spinner} {elapsed:>3} [{bar:20}] {wide_msg}")?.progress_chars("=> "),
+    );
+    bar.enable_steady_tick(Duration::from_millis(100));
+    let shown = bar.clone();
+    training.watcher.on_progress = Some(Box::new(move |progress| {
+        // The bar fills as the dual closes in on the primal.
+        shown.set_position(
+            progress
+                .bounds
+                .map_or(0.0, |bounds| BAR_STEPS as f64 * (bounds.dual_errors + 1e-9) / (bounds.primal_errors + 1e-9))
+                as u64,
+        );
+        shown.set_message(describe(&progress));
+    }));
+    let outcome = training.run_to_its_end();
+    bar.finish_and_clear();
+    let (model, last, stop_reason) = outcome?;
+
+    draft
+        .write_all(model.to_json().as_bytes())
+        .and_then(|()| draft.as_file().sync_all())
+        .and_then(|()| draft.persist(&output).map_err(Into::into))
+        .with_context(saving)?;
+    super::print(&model.rules())?;
+    report(&model, &last, stop_reason);
+    eprintln!("Saved as {}.", output.display());
+    Ok(())
+}
+
+impl Flags {
+    fn read_options(&self) -> anyhow::Result<ReadOptions> {
+        Ok(ReadOptions {
+            layout: self.reading.layout(),
+            decimal: self.reading.decimal,
+            dates: self.reading.dates,
+            missing: self.missing.as_deref().map(table::parse_missing).transpose()?,
+            types: self.types.as_deref().map(table::parse_types).transpose()?.unwrap_or_default(),
+            bad_rows: self.bad_rows.unwrap_or_default(),
+        })
+    }
+
+    /// The fields of a job request that the flags give.
+    fn request(&self) -> Vec<(String, Value)> {
+        let fields: [(&str, Value); 10] = [
+            ("algorithm", self.algorithm.clone().into()),
+            ("features", self.features.clone().into()),
+            ("exclude", self.exclude.clone().into()),
+            ("positive_class", self.positive_class.clone().into()),
+            ("weight_column", self.weight_column.clone().into()),
+            ("class_weights", self.class_weights.clone().into()),
+            ("time_limit_s", self.time_limit_s.into()),
+            ("seed", self.seed.into()),
+            ("evaluation.folds", self.folds.into()),
+            ("evaluation.holdout", self.holdout.into()),
+        ];
+        let params = self.param.iter().map(|(name, value)| (format!("params.{name}"), value.clone()));
+        fields
+            .into_iter()
+            .filter(|(_, value)| !value.is_null())
+            .map(|(field, value)| (field.to_owned(), value))
+            .chain(params)
+            .collect()
+    }
+}
+
+fn describe(progress: &Progress) -> String {
+    let fold = progress.fold.map(|fold| format!("fold {fold}, ")).unwrap_or_default();
+    let bounds = progress
+        .bounds
+        .map(|bounds| format!("primal {:.2}%, dual {:.2}%", 100.0 * bounds.primal, 100.0 * bounds.dual))
+        .unwrap_or_default();
+    let scope = format!("{:?}", progress.scope).to_lowercase();
+    format!("{fold}{scope} search: {bounds}{}", if progress.proven_optimal { ", proven" } else { "" })
+}
+
+fn report(model: &Model, last: &Progress, stop_reason: StopReason) {
+    let ending = match stop_reason {
+        StopReason::Converged => "Converged",
+        StopReason::Tolerance => "Within the tolerance",
+        StopReason::TimeLimit => "Out of time",
+        StopReason::Cancelled => "Cancelled",
+    };
+    eprintln!("\n{ending} after {:.2} s. Last {}.", last.elapsed_s, describe(last));
+    let metrics = &model.0.origin.metrics;
+    let accuracy = |score: &Score| {
+        format!(
+            "{:.1}% of {}, against {:.1}% for the commonest class",
+            100.0 * score.accuracy,
+            score.rows,
+            100.0 * score.majority_baseline
+        )
+    };
+    eprintln!("Right on training rows: {}.", accuracy(&metrics.train));
+    metrics.evaluation.iter().for_each(|unseen| eprintln!("Right on unseen rows: {}.", accuracy(&unseen.score)));
+    model.warnings().for_each(|warning| eprintln!("warning: {warning}"));
+}

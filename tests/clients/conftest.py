@@ -1,0 +1,88 @@
+"""Tests that run the server against other people's programs. PROGRAM names the binary."""
+
+import csv
+import io
+import random
+from dataclasses import dataclass
+
+import pytest
+
+from bench.harness import serving
+
+NUMBERS = {"size (cm)": -1, 'dose"; --': -8, "label": 0, "größe\n%s": -2, "_1": 6}
+LEVELS = ["O'Neil", "a, b", "007", "back\\slash", "😀"]
+CLASSES = ["stay", 'it\'s "100%"\\', "-1", "é"]
+REQUESTS = {
+    "scorecard": (2, {"params": {"max_terms": 12}}),
+    "class cards": (3, {"class_weights": "balanced"}),
+    "constant": (2, {"features": ["coin"]}),
+    "pair": (2, {"algorithm": "hyperplane", "params": {"max_features": 2}}),
+    "hyperplane": (2, {"algorithm": "hyperplane", "params": {"tolerance": 0.15}}),
+    "tight boxes": (4, {"algorithm": "hypercube", "params": {"max_boxes": 30}}),
+    "cells": (3, {"algorithm": "hypercube", "params": {"boxes": "cells", "max_boxes": 30}}),
+    "projected boxes": (3, {"algorithm": "hypercube", "params": {"projection": "lda"}}),
+}
+
+
+def awkward_row(rng, classes, reach):
+    steps = [rng.randint(-reach, reach) for _ in range(7)]
+    row = {name: float(f"{step}e{exponent}") for (name, exponent), step in zip(NUMBERS.items(), steps, strict=False)}
+    row |= {
+        "seen": f"1970-01-{12 + steps[5]:02}",
+        "at": f"2024-03-01T{12 + steps[6]:02}:30:00Z",
+        "who": rng.choice(LEVELS),
+    }
+    row |= {"smoker": rng.choice(["Yes", "No"]), "coin": rng.choice(["heads", "tails"])}
+    pull = sum(steps) + steps[0] + 7 * (row["who"] in LEVELS[:2]) + 6 * (row["smoker"] == "Yes") - 6
+    row = {name: None if rng.random() < 0.06 else cell for name, cell in row.items()}
+    pull += 12 * (row["größe\n%s"] is None) + 9 * (row["who"] is None)
+    return row | {"class": CLASSES[int(min(max(pull / 11 + classes / 2, 0), classes - 1))]}
+
+
+def numbers_in(value):
+    if isinstance(value, dict):
+        return [number for member in value.values() for number in numbers_in(member)]
+    if isinstance(value, list):
+        return [number for item in value for number in numbers_in(item)]
+    return [value] if isinstance(value, float) else []
+
+
+@dataclass
+class Case:
+    id: str
+    types: dict
+    rows: list
+    labels: list
+
+
+@pytest.fixture(scope="session")
+def server():
+    with serving() as running:
+        yield running
+
+
+@pytest.fixture(scope="session", params=REQUESTS)
+def case(server, request):
+    """A model, and rows with missing values, unseen levels, and cells exactly on its thresholds."""
+    classes, job_request = REQUESTS[request.param]
+    rng = random.Random(1)
+    training = [awkward_row(rng, classes, 5) for _ in range(600)]
+    text = io.StringIO()
+    writer = csv.DictWriter(text, list(training[0]))
+    writer.writeheader()
+    writer.writerows(training)
+    model = server.get(f"/v1/models/{server.train(text.getvalue().encode(), **job_request)['model_id']}")
+    types = {feature["name"]: feature["type"] for feature in model["features"]}
+    own_numbers = numbers_in(model["definition"]["rule"])
+    rows = [awkward_row(rng, classes, 7) for _ in range(1500)]
+    for row in rows:
+        for name, exponent in NUMBERS.items():
+            near = [number for number in own_numbers if 0.3 <= abs(number) / 10**exponent < 8]
+            if near and rng.random() < 0.2:
+                row[name] = rng.choice(near)
+        for name, others in [("who", ["teal", "NA", ""]), ("smoker", ["true", "NO", "maybe"])]:
+            if rng.random() < 0.1:
+                row[name] = rng.choice(others)
+    labels = server.labels(model["id"], rows)
+    assert (len(set(labels)) == 1) == (request.param == "constant")
+    return Case(model["id"], types, rows, labels)

@@ -1,0 +1,125 @@
+"""Each export, in its real engine, gives predict's label on every row."""
+
+import datetime
+import json
+import math
+import os
+import shutil
+import sqlite3
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from urllib.parse import urlencode
+
+import numpy as np
+import onnxruntime
+import psycopg
+import pytest
+from conftest import NUMBERS
+
+TABLE = 'odd "table"'
+
+
+def quoted(name):
+    return '"' + name.replace('"', '""') + '"'
+
+
+def export(server, model, **query):
+    return server.send("GET", f"/v1/models/{model}/export?{urlencode(query)}")
+
+
+@pytest.fixture(scope="session")
+def postgresql():
+    """A server of its own, on a socket in a temporary folder. It refuses to run as root."""
+    programs = max(Path("/usr/lib/postgresql").glob("*/bin"))
+    user = "postgres" if os.geteuid() == 0 else None
+    with tempfile.TemporaryDirectory() as folder:
+        if user:
+            shutil.chown(folder, user)
+
+        def run(program, *arguments):
+            subprocess.run(
+                [programs / program, "-D", "data", *arguments],
+                cwd=folder,
+                user=user,
+                check=True,
+                stdout=subprocess.DEVNULL,
+            )
+
+        run("initdb", "--no-sync", "--auth=trust", "--username=test", "--encoding=UTF8", "--locale=C")
+        run("pg_ctl", "start", "--log=log", f"--options=-k {folder} -c listen_addresses= -c timezone=Asia/Tokyo")
+        try:
+            yield {"host": folder, "user": "test", "dbname": "postgres"}
+        finally:
+            run("pg_ctl", "stop", "--mode=immediate")
+
+
+@pytest.mark.parametrize("as_text", [False, True])
+def test_sqlite(server, case, as_text):
+    """With `as_text`, the table is as SQLite's own CSV import leaves it."""
+    database = sqlite3.connect(":memory:")
+    database.execute(f"CREATE TABLE {quoted(TABLE)} ({', '.join(map(quoted, case.rows[0]))})")
+    cells = [
+        ["" if cell is None else str(cell) for cell in row.values()] if as_text else [*row.values()]
+        for row in case.rows
+    ]
+    database.executemany(f"INSERT INTO {quoted(TABLE)} VALUES ({', '.join('?' * len(cells[0]))})", cells)
+    assert [
+        row[0] for row in database.execute(export(server, case.id, format="sql", table=TABLE).decode())
+    ] == case.labels
+
+
+def test_sqlite_gives_no_label_for_text_that_is_no_number_and_fails_without_a_column(server):
+    model = server.train(b"x,y\n" + b"1,low\n9,high\n-999,low\n" * 10, "missing=-999,?")["model_id"]
+    query = export(server, model, format="sql", table="t", label_column="guess").decode()
+    database = sqlite3.connect(":memory:")
+    database.executescript("CREATE TABLE t (x); INSERT INTO t VALUES (' 9 '), ('9 kg'), ('1,5'), ('?'), (-999), (NULL)")
+    assert [row[0] for row in database.execute(query)] == ["high", None, None, "low", "low", "low"]
+    database.execute("ALTER TABLE t RENAME COLUMN x TO z")
+    with pytest.raises(sqlite3.OperationalError, match="no such column"):
+        database.execute(query)
+
+
+def test_postgresql(server, case, postgresql):
+    types = dict.fromkeys(NUMBERS, "double precision") | {"seen": "date", "at": "timestamptz", "_1": "numeric"}
+    with psycopg.connect(**postgresql) as database:
+        database.execute(
+            f"CREATE TEMP TABLE {quoted(TABLE)} ({', '.join(quoted(name) + ' ' + types.get(name, 'text') for name in case.rows[0])})"
+        )
+        with database.cursor().copy(f"COPY {quoted(TABLE)} FROM STDIN") as copy:
+            for row in case.rows:
+                copy.write_row([*row.values()])
+        query = export(server, case.id, format="sql", table=TABLE, dialect="postgresql")
+        assert [row[0] for row in database.execute(query)] == case.labels
+
+
+def test_python(server, case, tmp_path):
+    (tmp_path / "model.py").write_bytes(export(server, case.id, format="python"))
+    script = "import json, sys, model; print(json.dumps([model.predict(row) for row in json.load(sys.stdin)]))"
+    # -S keeps out every installed package.
+    run = subprocess.run(
+        [sys.executable, "-S", "-c", script],
+        cwd=tmp_path,
+        input=json.dumps(case.rows).encode(),
+        capture_output=True,
+        check=True,
+    )
+    assert json.loads(run.stdout) == case.labels
+
+
+def test_onnx(server, case):
+    def column(name):
+        cells, kind = [row.get(name) for row in case.rows], case.types.get(name, "number")
+        if kind == "category":
+            return np.array([[cell or ""] for cell in cells], dtype=object)
+        if kind != "number":
+            times = [
+                cell and datetime.datetime.fromisoformat(cell).replace(tzinfo=datetime.UTC).timestamp()
+                for cell in cells
+            ]
+            cells = [time and time / (86400 if kind == "date" else 1) for time in times]
+        return np.array([[math.nan if cell is None else cell] for cell in cells])
+
+    session = onnxruntime.InferenceSession(export(server, case.id, format="onnx"))
+    assert list(session.run(None, {given.name: column(given.name) for given in session.get_inputs()})[0]) == case.labels

@@ -1,0 +1,57 @@
+"""The Open Inference Protocol's clients work with their default settings."""
+
+import asyncio
+import math
+
+import kserve
+import numpy as np
+import pytest
+import tritonclient.http as triton
+from tritonclient.utils import InferenceServerException
+
+
+def tensors(case):
+    for name, kind in (case.types or {"label": "number"}).items():
+        if kind == "number":
+            yield name, "FP64", np.array([[math.nan if row[name] is None else row[name]] for row in case.rows])
+        else:
+            yield name, "BYTES", np.array([[(row[name] or "").encode()] for row in case.rows], dtype=object)
+
+
+def texts(array):
+    return [label.decode() if isinstance(label, bytes) else label for label in array]
+
+
+@pytest.mark.parametrize("options", [{}, {"binary_data": False}])
+def test_tritonclient(server, case, options):
+    client = triton.InferenceServerClient(server.address)
+    assert client.is_server_live() and client.is_server_ready() and client.is_model_ready(case.id)
+    assert "binary_tensor_data" in client.get_server_metadata()["extensions"]
+    assert [given["name"] for given in client.get_model_metadata(case.id)["inputs"]] == list(case.types)
+    inputs = [
+        triton.InferInput(name, list(data.shape), kind).set_data_from_numpy(data, **options)
+        for name, kind, data in tensors(case)
+    ]
+    result = client.infer(case.id, inputs)
+    assert texts(result.as_numpy("label")) == case.labels
+    assert np.allclose(result.as_numpy("probabilities").sum(axis=1), 1)
+    with pytest.raises(InferenceServerException, match="no model or alias"):
+        client.infer("nobody", inputs)
+
+
+def test_kserve_by_an_alias(server, case):
+    server.send("PUT", "/v1/aliases/churn", {"model_id": case.id})
+    inputs = [kserve.InferInput(name, list(data.shape), kind) for name, kind, data in tensors(case)]
+    for given, (_, _, data) in zip(inputs, tensors(case), strict=True):
+        given.set_data_from_numpy(data)
+
+    async def talk():
+        client = kserve.InferenceRESTClient(kserve.RESTConfig(protocol="v2"))
+        assert await client.is_server_live(server.url) and await client.is_server_ready(server.url)
+        assert await client.is_model_ready(server.url, "churn")
+        with pytest.raises(Exception, match="no model or alias"):
+            await client.infer(server.url, kserve.InferRequest("nobody", inputs), model_name="nobody")
+        return await client.infer(server.url, kserve.InferRequest("churn", inputs), model_name="churn")
+
+    reply = asyncio.run(talk())
+    assert (texts(reply.get_output_by_name("label").as_numpy()), reply.model_version) == (case.labels, case.id)

@@ -1,0 +1,76 @@
+//! Training and predicting from the command line, with no server.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Output, Stdio};
+
+use rustix::process::Signal;
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use crate::faults::signal;
+use crate::support::Server;
+use crate::support::server::program;
+use crate::support::tables::{BREAST_CANCER, noise};
+
+fn run_in(folder: &TempDir, arguments: &str) -> (bool, String, String) {
+    let Output { status, stdout, stderr } = program().args(arguments.split(' ')).current_dir(folder).output().unwrap();
+    (status.success(), String::from_utf8(stdout).unwrap(), String::from_utf8(stderr).unwrap())
+}
+
+fn folder_with(table: &str) -> TempDir {
+    let folder = TempDir::new().unwrap();
+    std::fs::write(folder.path().join("data.csv"), table).unwrap();
+    folder
+}
+
+fn saved(folder: &TempDir) -> Value {
+    serde_json::from_slice(&std::fs::read(folder.path().join("data.model.json")).unwrap()).unwrap()
+}
+
+#[test]
+fn train_and_predict_do_what_the_server_does() {
+    let (folder, server) = (folder_with(BREAST_CANCER), Server::start());
+    let trained = server.train(BREAST_CANCER, json!({"params": {"max_terms": 4}}));
+    let (succeeded, rules, report) = run_in(&folder, "train data.csv --target diagnosis --param max_terms=4 --folds 3");
+    assert!(succeeded && rules == trained.rules() && report.contains("Right on unseen rows"), "{rules}{report}");
+    assert_eq!(server.post("/v1/models", &saved(&folder)).json()["definition"], trained.model["definition"]);
+
+    let from_server =
+        server.send("POST", &trained.path("/predict?explain=true"), &[("accept", "text/csv")], BREAST_CANCER).text();
+    assert_eq!(run_in(&folder, "predict data.model.json data.csv --explain").1, from_server);
+}
+
+#[test]
+fn a_mistake_is_named_and_leaves_no_file() {
+    let folder = folder_with(BREAST_CANCER);
+    for (arguments, named) in [
+        ("train data.csv --target diagnosys", "Did you mean \"diagnosis\""),
+        ("train data.csv --target diagnosis --param max_termz=4", "max_termz"),
+        ("train nothing.csv --target diagnosis", "nothing.csv"),
+        ("train data.csv --target diagnosis --output no/such/folder.json", "no/such/folder.json"),
+        ("predict data.csv data.csv", "data.csv is no model"),
+    ] {
+        let (succeeded, _, message) = run_in(&folder, arguments);
+        assert!(!succeeded && message.contains(named), "{message}");
+    }
+    assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+}
+
+#[test]
+fn ctrl_c_keeps_the_best_model_so_far() {
+    let folder = folder_with(&noise(300, 30));
+    let arguments =
+        "train data.csv --target y --algorithm hyperplane --param engine=milp --time-limit-s 600".split(' ');
+    let mut training =
+        program().args(arguments).current_dir(&folder).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut messages = BufReader::new(training.stderr.take().unwrap()).lines().map(Result::unwrap);
+    assert!(messages.any(|line| line.contains("Ctrl-C")));
+    signal(training.id(), Signal::INT);
+    assert!(messages.any(|line| line.starts_with("Cancelled")));
+    let output = training.wait_with_output().unwrap();
+    assert!(
+        output.status.success()
+            && String::from_utf8(output.stdout).unwrap().contains("Predict y = ")
+            && saved(&folder)["algorithm"] == "hyperplane"
+    );
+}

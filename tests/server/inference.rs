@@ -1,0 +1,56 @@
+//! The Open Inference Protocol on the wire. tests/clients runs its real clients.
+
+use serde_json::{Value, json};
+
+use crate::support::tables::repeated;
+use crate::support::{Server, id};
+
+#[test]
+fn json_and_binary_tensors_give_predicts_labels() {
+    let server = Server::start();
+    let trained = server.train(repeated("x,kind,y / 0.6,a,no / 0.8,a,yes / 0.8,NaN x,no / ,a,no", 10), json!({}));
+    assert!(trained.conditions().contains(&"x >= 0.7".to_owned()), "{}", trained.rules());
+    let path = format!("/v2/models/{}/infer", id(&trained.model));
+    let body = r#"{"id": "7", "extra": 1, "inputs": [
+        {"name": "kind", "shape": [3, 1], "datatype": "BYTES", "data": [["a"], ["a"], ["NaN x"]]},
+        {"name": "x", "shape": [3], "datatype": "FP32", "data": [0.699999988079071, NaN, 0.8]}]}"#;
+    let reply = server.send("POST", &path, &[], body).json();
+    assert_eq!(
+        (&reply["id"], &reply["model_version"], &reply["outputs"][0]["data"]),
+        (&json!("7"), &trained.model["id"], &json!(["yes", "no", "no"]))
+    );
+    assert_eq!(reply["outputs"][1]["shape"], json!([3, 2]));
+
+    let sized = |name, datatype, size: usize| json!({"name": name, "shape": [1], "datatype": datatype, "parameters": {"binary_data_size": size}});
+    let head = json!({"inputs": [sized("x", "FP32", 4), sized("kind", "BYTES", 5)], "outputs": [{"name": "label", "parameters": {"binary_data": true}}]}).to_string();
+    let binary = server.send(
+        "POST",
+        &path,
+        &[("inference-header-content-length", &head.len().to_string())],
+        [head.as_bytes(), &0.7_f32.to_le_bytes(), b"\x01\0\0\0a"].concat(),
+    );
+    assert_eq!(&binary.bytes[binary.header("inference-header-content-length").parse().unwrap()..], b"\x03\0\0\0yes");
+}
+
+#[test]
+fn errors_have_the_protocols_form_and_name_the_input() {
+    let server = Server::start();
+    let path = format!("/v2/models/{}/infer", id(&server.train(repeated("x,y / 1,a / 2,b", 10), json!({})).model));
+    let input = |shape: Value, data: Value| json!({"inputs": [{"name": "x", "shape": shape, "datatype": "FP64", "data": data}]});
+    for (path, body, status, named) in [
+        ("/v2/models/nobody/infer", json!({"inputs": []}), 404, "nobody"),
+        (&path, json!({"inputs": []}), 422, "\"x\""),
+        (&path, input(json!([1, 2]), json!([1, 2])), 422, "shape"),
+        (&path, input(json!([3]), json!([1, 2])), 422, "2 values"),
+        (&path, input(json!([1]), json!(["high"])), 422, "high"),
+    ] {
+        let reply = server.post(path, &body);
+        let error: Value = serde_json::from_slice(&reply.bytes).unwrap();
+        assert!(
+            reply.status == status
+                && reply.header("content-type") == "application/json"
+                && error["error"].as_str().unwrap().contains(named),
+            "{error}"
+        );
+    }
+}

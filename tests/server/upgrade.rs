@@ -1,0 +1,56 @@
+//! What each release stored must open, whole, in this one. See tests/fixtures/README.md.
+
+use std::path::Path;
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+use crate::support::Server;
+
+/// A later release may add fields to a reply, but keeps all that was there.
+fn assert_keeps(now: &Value, then: &Value, place: &str) {
+    match then {
+        Value::Object(members) => {
+            members.iter().for_each(|(name, member)| assert_keeps(&now[name], member, &format!("{place}.{name}")))
+        }
+        Value::Array(items) if now.as_array().is_some_and(|now| now.len() == items.len()) => {
+            items
+                .iter()
+                .enumerate()
+                .for_each(|(index, item)| assert_keeps(&now[index], item, &format!("{place}[{index}]")));
+        }
+        _ => assert_eq!(now, then, "{place}"),
+    }
+}
+
+#[test]
+fn every_released_database_opens_and_answers_as_it_did() {
+    let releases = Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("tests/fixtures")
+        .read_dir()
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    let releases: Vec<_> = releases.filter(|path| path.is_dir()).collect();
+    assert!(!releases.is_empty());
+    for release in releases {
+        let folder = TempDir::new().unwrap();
+        std::fs::create_dir(folder.path().join("data")).unwrap();
+        std::fs::copy(release.join("hyperplain.sqlite"), folder.path().join("data/hyperplain.sqlite")).unwrap();
+        let server = Server::in_folder(folder, &[]);
+        let record: Value = serde_json::from_slice(&std::fs::read(release.join("replies.json")).unwrap()).unwrap();
+        for exchange in record["exchanges"].as_array().unwrap() {
+            let path = exchange["path"].as_str().unwrap();
+            let reply =
+                if exchange["body"].is_null() { server.get(path) } else { server.post(path, &exchange["body"]) };
+            assert_keeps(&reply.json(), &exchange["reply"], path);
+        }
+        for exported in record["exports"].as_array().unwrap() {
+            assert_keeps(
+                &server.post("/v1/models", exported).json()["definition"],
+                &exported["definition"],
+                "an import",
+            );
+        }
+        assert_eq!(server.wait(&record["unfinished_job"])["status"], "succeeded");
+    }
+}
