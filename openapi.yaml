@@ -1762,63 +1762,61 @@ components:
       - type: object
         description: Compares a sum of numbers. If one is missing, it holds only with `or_missing`.
         required:
+        - terms
+        - comparison
         - threshold
+        - or_missing
+        - type
         properties:
+          terms:
+            type: array
+            items:
+              $ref: '#/components/schemas/Term'
+          comparison:
+            $ref: '#/components/schemas/Comparison'
           threshold:
-            type: object
-            description: Compares a sum of numbers. If one is missing, it holds only with `or_missing`.
-            required:
-            - terms
-            - comparison
+            type: number
+            format: double
+          or_missing:
+            type: boolean
+          type:
+            type: string
+            enum:
             - threshold
-            - or_missing
-            properties:
-              terms:
-                type: array
-                items:
-                  $ref: '#/components/schemas/Term'
-              comparison:
-                $ref: '#/components/schemas/Comparison'
-              threshold:
-                type: number
-                format: double
-              or_missing:
-                type: boolean
       - type: object
         description: '`levels` index the feature''s own. A category that training never saw is in no set.'
         required:
-        - one_of
+        - feature
+        - levels
+        - or_missing
+        - type
         properties:
-          one_of:
-            type: object
-            description: '`levels` index the feature''s own. A category that training never saw is in no set.'
-            required:
-            - feature
-            - levels
-            - or_missing
-            properties:
-              feature:
-                type: integer
-                minimum: 0
-              levels:
-                type: array
-                items:
-                  type: integer
-                  minimum: 0
-              or_missing:
-                type: boolean
+          feature:
+            type: integer
+            minimum: 0
+          levels:
+            type: array
+            items:
+              type: integer
+              minimum: 0
+          or_missing:
+            type: boolean
+          type:
+            type: string
+            enum:
+            - one_of
       - type: object
         required:
-        - missing
+        - feature
+        - type
         properties:
-          missing:
-            type: object
-            required:
-            - feature
-            properties:
-              feature:
-                type: integer
-                minimum: 0
+          feature:
+            type: integer
+            minimum: 0
+          type:
+            type: string
+            enum:
+            - missing
     ConditionRule:
       type: object
       required:
@@ -2268,6 +2266,7 @@ components:
       - model_name
       - model_version
       - id
+      - parameters
       - outputs
       properties:
         model_name:
@@ -2277,6 +2276,8 @@ components:
           description: The id of the model that answered.
         id:
           type: string
+        parameters:
+          $ref: '#/components/schemas/ReplyParameters'
         outputs:
           type: array
           items:
@@ -2311,53 +2312,50 @@ components:
       - type: object
         description: The number, or `fill` where it is missing.
         required:
-        - number
+        - feature
+        - fill
+        - type
         properties:
-          number:
-            type: object
-            description: The number, or `fill` where it is missing.
-            required:
-            - feature
-            - fill
-            properties:
-              feature:
-                type: integer
-                minimum: 0
-              fill:
-                type: number
-                format: double
+          feature:
+            type: integer
+            minimum: 0
+          fill:
+            type: number
+            format: double
+          type:
+            type: string
+            enum:
+            - number
       - type: object
         description: 1 for this level of a category, else 0.
         required:
+        - feature
         - level
+        - type
         properties:
+          feature:
+            type: integer
+            minimum: 0
           level:
-            type: object
-            description: 1 for this level of a category, else 0.
-            required:
-            - feature
+            type: integer
+            minimum: 0
+          type:
+            type: string
+            enum:
             - level
-            properties:
-              feature:
-                type: integer
-                minimum: 0
-              level:
-                type: integer
-                minimum: 0
       - type: object
         description: 1 where the value is missing, else 0.
         required:
-        - missing
+        - feature
+        - type
         properties:
-          missing:
-            type: object
-            description: 1 where the value is missing, else 0.
-            required:
-            - feature
-            properties:
-              feature:
-                type: integer
-                minimum: 0
+          feature:
+            type: integer
+            minimum: 0
+          type:
+            type: string
+            enum:
+            - missing
     InputTensor:
       type: object
       required:
@@ -3474,6 +3472,14 @@ components:
           - 'null'
           format: double
           description: 'What the range adds to the box''s distance: 0 if the row lies in it.'
+    ReplyParameters:
+      type: object
+      description: Some clients drop `model_version`, and all keep the parameters.
+      required:
+      - model_id
+      properties:
+        model_id:
+          $ref: '#/components/schemas/ModelId'
     RequestedOutput:
       type: object
       required:

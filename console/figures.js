@@ -9,12 +9,13 @@ export function figuresSection(model) {
   const { train, evaluation } = model.metrics;
   const score = evaluation ?? train;
   const basis = evaluation
-    ? `On ${count(score.rows)} rows ${METHODS[evaluation.method]}. On its training rows the model is right for ${percent(train.accuracy)}.`
+    ? `On ${count(score.rows)} rows ${METHODS[evaluation.method]}.`
     : `On the ${count(score.rows)} training rows, so these figures flatter the model.`;
   const confusion = score.confusion.map((predicted, actual) => [model.classes[actual], ...predicted.map(count)]);
   return section(evaluation ? "On unseen rows" : "On training rows",
     figures([["Accuracy", percent(score.accuracy)], ["Balanced", percent(score.balanced_accuracy)], ["AUC", score.auc?.toFixed(3) ?? "–"], ["Log-loss", score.log_loss.toFixed(3)]]),
     hint(`${basis} The 95% interval is ${score.accuracy_interval.map(percent).join(" to ")}, and always guessing the commonest class gives ${percent(score.majority_baseline)}.`),
+    evaluation && hint(`On its own training rows the model is right for ${percent(train.accuracy)}.`),
     h("h3", {}, "Rows by true and predicted class"),
     table(["Truly", ...model.classes.map((label) => `#Said ${label}`)], confusion));
 }

@@ -9,7 +9,7 @@ function card(scorecard) {
   const totals = scorecard.totals.map(({ from, to, risk }) => [
     from === to ? from : `${from} to ${to}`,
     `${risk.percent}%`,
-    h("meter", { max: 100, value: risk.percent, "aria-hidden": "true" }),
+    h("div", { class: "bar" }, h("div", { style: `width: ${risk.percent}%` })),
     `${count(risk.cases)} of ${count(risk.rows)}`,
   ]);
   return [

@@ -42,7 +42,7 @@ pub async fn get_metrics(app: State) -> Reply<impl IntoResponse> {
 }
 
 /// This document
-#[utoipa::path(get, path = "/openapi.yaml", tag = "operations", security(()), responses((status = 200, description = "OpenAPI 3.1.", body = String, content_type = "application/yaml")))]
+#[utoipa::path(get, path = "/openapi.yaml", tag = "operations", security(()), responses((status = 200, description = "OpenAPI 3.1.", body = Object, content_type = "application/yaml")))]
 pub async fn get_openapi() -> impl IntoResponse {
     ([(header::CONTENT_TYPE, "application/yaml")], openapi_yaml())
 }

@@ -38,13 +38,6 @@ use run::{Run, Searched, Stage};
 use sample::Sample;
 use settings::Learner;
 
-pub fn knob(name: &'static str, default: f64) -> f64 {
-    static KNOBS: std::sync::LazyLock<Vec<(String, f64)>> = std::sync::LazyLock::new(|| {
-        std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_owned(), v.parse().ok()?))).collect()
-    });
-    KNOBS.iter().find(|(k, _)| k == name).map_or(default, |(_, v)| *v)
-}
-
 #[derive(Debug, thiserror::Error)]
 pub enum TrainError {
     #[error(transparent)]

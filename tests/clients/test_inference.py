@@ -54,4 +54,4 @@ def test_kserve_by_an_alias(server, case):
         return await client.infer(server.url, kserve.InferRequest("churn", inputs), model_name="churn")
 
     reply = asyncio.run(talk())
-    assert (texts(reply.get_output_by_name("label").as_numpy()), reply.model_version) == (case.labels, case.id)
+    assert (texts(reply.get_output_by_name("label").as_numpy()), reply.parameters["model_id"]) == (case.labels, case.id)

@@ -47,10 +47,10 @@ def test_schemathesis_finds_no_server_error_and_no_reply_outside_the_schema(tmp_
     with serving() as server:
         # Things that exist, so that requests get past the look-up.
         job = server.train(IRIS)
-        server.send("PUT", "/v1/aliases/iris", {"model_id": job["model_id"]})
-        known = {"/v1/datasets/": job["dataset_id"], "/v1/jobs/": job["id"], "/v[12]/models/": "iris"}
+        
+        known = {"/v1/datasets/": job["dataset_id"], "/v1/jobs/": job["id"], "/v[12]/models/": job["model_id"]}
         operations = (
-            f'[[operations]]\ninclude-path-regex = "^{path}"\nexclude-method = "DELETE"\nparameters = {{ "path.id" = "{id}" }}\n'
+            f'[[operations]]\ninclude-path-regex = "^{path}"\nparameters = {{ "path.id" = "{id}" }}\n'
             for path, id in known.items()
         )
         (tmp_path / "schemathesis.toml").write_text("\n".join(operations))
@@ -67,16 +67,7 @@ def test_schemathesis_finds_no_server_error_and_no_reply_outside_the_schema(tmp_
             "--seed",
             "1",
         ]
-        subprocess.run(
-            [
-                *command,
-                "--max-examples",
-                examples,
-                "--phases",
-                "examples,coverage,fuzzing",
-                "--suppress-health-check",
-                "all",
-            ],
-            cwd=tmp_path,
-            check=True,
-        )
+        command += ["--max-examples", examples, "--phases", "examples,coverage,fuzzing", "--suppress-health-check", "all"]
+        # Deleting comes last, so that the other routes have something to work on.
+        for selection in ("--exclude-method", "--include-method"):
+            subprocess.run([*command, selection, "DELETE"], cwd=tmp_path, check=True)

@@ -49,7 +49,7 @@ fn a_model_that_is_not_sound_is_refused_by_its_fault() {
         ("/definition/rule/boxes/boxes/0/sides/0/high", json!(0.01), "invalid_model", "cover"),
         (
             "/definition/rule/boxes/axes/0/terms/0/input",
-            json!({"missing": {"feature": 7}}),
+            json!({"type": "missing", "feature": 7}),
             "invalid_model",
             "axes[0]: terms[0]",
         ),

@@ -15,7 +15,7 @@ fn the_first_commands_print_what_the_readme_shows() {
     let server = Server::start();
     let script = blocks("sh")
         .into_iter()
-        .find(|block| block.contains("curl"))
+        .find(|block| block.contains("curl -"))
         .unwrap()
         .replace("http://127.0.0.1:8080", &server.url);
     let run = Command::new("sh")

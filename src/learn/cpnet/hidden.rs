@@ -5,7 +5,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::Job;
-use crate::learn::knob;
+
 use crate::learn::neuron::Residuals;
 use crate::model::Condition;
 use crate::separate::logistic::{Fit, Regression, probability};
@@ -44,9 +44,8 @@ pub struct Hidden {
     pub fit: Fit,
 }
 
-fn ridge() -> f64 {
-    knob("RIDGE", 0.1)
-}
+/// Keeps the fit finite where a neuron parts the classes cleanly.
+pub const RIDGE: f64 = 0.1;
 
 impl Hidden {
     pub fn empty(job: &Job) -> Self {
@@ -107,7 +106,7 @@ impl Hidden {
             classes[pattern as usize][usize::from(*sign > 0)] += weight;
         }
         let solve = |points: &[f64], start| {
-            Regression { points, classes: &classes, ridge: ridge() }.fit(start, 1e-4, &|| false)
+            Regression { points, classes: &classes, ridge: RIDGE }.fit(start, 1e-4, &|| false)
         };
         let mut fit = solve(&patterns, start);
         // A directed unit that pulls the wrong way is held at zero.
@@ -155,6 +154,6 @@ impl Hidden {
                 [weight * (f64::from(*sign > 0) - risk), weight * risk * (1.0 - risk)]
             },
         );
-        Residuals::new(rows.collect(), ridge())
+        Residuals::new(rows.collect(), RIDGE)
     }
 }

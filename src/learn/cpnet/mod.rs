@@ -116,7 +116,7 @@ pub fn fit(sample: &Sample, settings: &CpNetSettings, stage: Stage) -> Result<Fi
 /// Once there is signal, a small table does better with some doubtful neurons than without.
 /// A large one has no need of them.
 fn strictness(rows: f64) -> f64 {
-    (super::knob("K0", 0.5) + super::knob("K1", 0.25) * (rows / 150.0).ln()).clamp(super::knob("K0", 0.5), 1.3)
+    (0.5 + 0.25 * (rows / 150.0).ln()).clamp(0.5, 1.3)
 }
 
 /// In the same proportions, to within a twentieth.

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::Job;
-use super::hidden::Hidden;
+use super::hidden::{Hidden, RIDGE};
 use crate::separate::logistic::Regression;
 use crate::separate::{Monitor, Weight};
 
@@ -168,7 +168,7 @@ impl<'a> PointSearch<'a> {
         let regression = Regression {
             points: &places,
             classes: &classes,
-            ridge: 0.1 * points.iter().map(|points| points * points).sum::<i64>() as f64,
+            ridge: RIDGE * points.iter().map(|points| points * points).sum::<i64>() as f64,
         };
         let fit = regression.fit(vec![0.0; 2], 1e-3, &|| false);
         let even_odds = -fit.coefficients[1] / fit.coefficients[0].max(1e-9) + 0.5;

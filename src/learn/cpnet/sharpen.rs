@@ -1,16 +1,22 @@
 //! A last pass on the card's own errors. Likelihood chose the neurons, and it also spends effort
 //! on rows far from the cut-off, whose labels no neuron can change.
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 
 use super::hidden::Unit;
 use super::{Grown, Job};
 use crate::learn::neuron::{PairGoal, Reach};
 use crate::learn::request::Engine;
-use crate::learn::{TrainError, knob};
+use crate::learn::TrainError;
 use crate::separate::{Monitor, Weight};
 
 const ROUNDS: usize = 12;
+/// A swap must save this many standard deviations of what flipping as many labels at random would,
+/// and more for each further term and each new column.
+const LUCK: f64 = 1.3;
+const LUCK_PER_CHOICE: f64 = 0.5;
 
 /// Replaces one neuron at a time by the best one for the rows whose label hangs on it.
 pub fn sharpen(grown: &mut Grown, step: usize) -> Result<(), TrainError> {
@@ -28,7 +34,7 @@ pub fn sharpen(grown: &mut Grown, step: usize) -> Result<(), TrainError> {
 }
 
 /// The replacement that saves more errors than chance would, and by how many.
-fn best_swap(job: &Job, grown: &Grown, index: usize) -> Option<(std::sync::Arc<Unit>, f64)> {
+fn best_swap(job: &Job, grown: &Grown, index: usize) -> Option<(Arc<Unit>, f64)> {
     let (hidden, card) = (&grown.best.0, &grown.best.1.card);
     let (unit, points) = (&hidden.units[index], card.points[index]);
     let is_pivotal = |pattern: usize| {
@@ -68,11 +74,9 @@ fn best_swap(job: &Job, grown: &Grown, index: usize) -> Option<(std::sync::Arc<U
                 saved += if says_positive == (weights[row] > 0) { 1.0 } else { -1.0 } * job.likelihood_weights[row];
             }
         }
-        let luck = knob("Z", 1.3)
-            + knob("ZTERM", 0.5) * (swapped.condition.terms() - 1) as f64
-            + knob("ZNEW", 0.5)
-                * swapped.condition.features().iter().filter(|feature| !own.contains(feature)).count() as f64;
-        (swapped, saved - luck * changed.sqrt())
+        let new_columns = swapped.condition.features().iter().filter(|feature| !own.contains(feature)).count();
+let luck = LUCK + LUCK_PER_CHOICE * (swapped.condition.terms() - 1 + new_columns) as f64;
+(swapped, saved - luck * changed.sqrt())
     });
     judged.filter(|(_, surplus)| *surplus > 0.0).min_by(|a, b| b.1.total_cmp(&a.1))
 }

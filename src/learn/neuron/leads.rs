@@ -5,13 +5,16 @@ use rayon::prelude::*;
 
 use super::{Finder, Neuron, Reach, category, number};
 use crate::decimal::Decimal;
-use crate::learn::knob;
+
 use crate::learn::plain::{Grid, rounded_pairs};
 use crate::learn::request::Direction;
 use crate::learn::weights::Scale;
 use crate::model::{Comparison, Condition};
 use crate::separate::Weight;
 use crate::separate::plane::Axis;
+
+/// What the freedom to turn a pair's line gains on noise, in nats.
+const DIRECTION_PRICE: f64 = 2.0;
 
 /// The slope and the curvature of the log-likelihood in each row's score.
 pub struct Residuals {
@@ -144,7 +147,7 @@ impl Finder<'_> {
         Some(Lead {
             condition: self.threshold_on(&sum.terms, &axis, cut),
             promise,
-            price: price + 2.0 * self.column_price() + knob("PAIR", 2.0) + digits_price,
+            price: price + 2.0 * self.column_price() + DIRECTION_PRICE + digits_price,
         })
     }
 }

@@ -43,9 +43,11 @@ pub fn detect(text: &str, known: &[&str]) -> u8 {
     let fit = |delimiter: u8| {
         let lines = records::sample(&tidied(start.into(), 0, delimiter), 0, delimiter);
         let has_names = !known.is_empty() && lines.iter().any(|(_, line)| header::holds_all(line, known));
-        let widths = lines.iter().map(|(_, line)| line.len()).counts();
+        let widths = lines.iter().filter(|(_, line)| line.quotes_close).map(|(_, line)| line.len()).counts();
         let (width, count) = widths.into_iter().max_by_key(|&(width, count)| (count, width)).unwrap_or_default();
-        (has_names, if width > 1 { count as f64 / lines.len() as f64 } else { 0.0 })
+        // A title is one cell under any delimiter, and says nothing for or against.
+let titles = lines.iter().take_while(|(_, line)| line.len() == 1).count().min(lines.len() / 10);
+(has_names, if width > 1 { count as f64 / (lines.len() - titles) as f64 } else { 0.0 })
     };
     let present = DELIMITERS.into_iter().filter(|delimiter| *delimiter == b',' || start.as_bytes().contains(delimiter));
     let fits = present.map(|delimiter| (fit(delimiter), delimiter));
@@ -54,7 +56,7 @@ pub fn detect(text: &str, known: &[&str]) -> u8 {
         .unwrap_or_default();
     // Spaces are inside cells more often than between them, and commas may be decimal ones.
     match (best, start.contains(' ').then(|| fit(b' '))) {
-        (((false, share), _), Some((has_names, spaced))) if has_names || (spaced > 0.9 && spaced > share + 0.001) => {
+        (((false, share), _), Some((has_names, spaced))) if has_names || (spaced > 0.8 && spaced > share + 0.001) => {
             b' '
         }
         ((_, delimiter), _) => delimiter,

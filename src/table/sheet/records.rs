@@ -68,6 +68,7 @@ impl<'a> Records<'a> {
 pub struct Line {
     pub cells: StringRecord,
     pub end: usize,
+pub quotes_close: bool,
 }
 
 impl std::ops::Deref for Line {
@@ -87,7 +88,7 @@ pub fn sample_of(text: &str, start: usize, delimiter: u8, most: usize) -> Vec<(u
     let (mut records, mut cells, mut lines) = (Records::new(text, start, delimiter), StringRecord::new(), Vec::new());
     while let Some(read) = records.next(&mut cells) {
         if filled(&cells).next().is_some() {
-            lines.push((read.offset, Line { cells: cells.clone(), end: records.end }));
+            lines.push((read.offset, Line { cells: cells.clone(), end: records.end, quotes_close: read.quotes_close }));
         }
         if lines.len() == most || (lines.len() > 20 && records.end - start > SAMPLED_BYTES) {
             break;
