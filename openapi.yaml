@@ -1429,7 +1429,7 @@ paths:
           content:
             application/yaml:
               schema:
-                type: string
+                type: object
         default:
           description: Why the request failed.
           content:

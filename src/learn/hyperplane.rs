@@ -35,7 +35,12 @@ struct Problem<'a> {
 
 pub fn fit(sample: &Sample, settings: &HyperplaneSettings, stage: Stage) -> Result<Fitted, TrainError> {
     let (class, scale) = (sample.task.positive.unwrap_or(1), sample.weights.scale);
-    let search = stage.search(Scope::Hyperplane, 1, scale, None);
+    // A hyperplane may weigh one column where the other is missing. A neuron may not, so its bound says less.
+    let is_narrower = settings.is_one_condition
+        && settings.max_features == Some(2)
+        && sample.columns.len() > 1
+        && sample.columns.iter().any(|column| column.has_missing());
+    let search = stage.search(if is_narrower { Scope::Neuron } else { Scope::Hyperplane }, 1, scale, None);
     let problem = Problem {
         sample,
         class,
@@ -48,12 +53,12 @@ pub fn fit(sample: &Sample, settings: &HyperplaneSettings, stage: Stage) -> Resu
     // With two plain numbers the two kinds of rule are the same, and the search for pairs is quicker.
     let is_plain_pair = sample.columns.len() <= 2
         && sample.columns.iter().all(|column| column.field.kind == ColumnType::Number && !column.has_missing());
-    let (rule, predictions, ending) =
-        if settings.is_one_condition() || (is_plain_pair && settings.engine == Engine::Auto) {
-            problem.one_condition(max_features)
-        } else {
-            problem.general(max_features, settings.engine)?
-        };
+    let (rule, predictions, ending) = if settings.is_one_condition || (is_plain_pair && settings.engine == Engine::Auto)
+    {
+        problem.one_condition(max_features)
+    } else {
+        problem.general(max_features, settings.engine)?
+    };
 
     let wrong_rows = predictions
         .iter()

@@ -17,6 +17,8 @@ mod sample;
 mod settings;
 mod weights;
 
+use std::time::Duration;
+
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -30,6 +32,7 @@ pub use run::Environment;
 
 use crate::model::{Model, Rule};
 use crate::notice::{Warning, quoted};
+use crate::separate::Monitor;
 use crate::separate::milp::CbcError;
 use crate::table::Column;
 use evaluate::{Method, Tallied};
@@ -37,6 +40,9 @@ use plan::Evaluation;
 use run::{Run, Searched, Stage};
 use sample::Sample;
 use settings::Learner;
+
+/// A run that is out of time scores the smaller models on its way only if that is this quick.
+const LONGEST_SCORING_WHEN_LATE: Duration = Duration::from_millis(100);
 
 #[derive(Debug, thiserror::Error)]
 pub enum TrainError {
@@ -102,7 +108,8 @@ pub fn train(
     let fits = if let Evaluation::Folds(folds) = plan.evaluation { folds + 1 } else { 1 };
     let fitted = plan.learner.fit(&sample, stage.share(fits).sparing(evaluate::time_to_score(&sample)))?;
     let model = sample.model(fitted.rule.clone());
-    let models = evaluate::by_size(&sample, fitted.path, &model);
+    let is_late = stage.should_stop() && evaluate::time_to_score(&sample) > LONGEST_SCORING_WHEN_LATE;
+    let models = evaluate::by_size(&sample, if is_late { Vec::new() } else { fitted.path }, &model);
 
     let on = |test: &TestSet| models.iter().map(|model| Tallied::of(model, test)).collect_vec();
     let chosen = models.iter().position(|other| *other == model).unwrap_or(0);

@@ -192,7 +192,7 @@ fn memory_needed(learner: &Learner, evaluation: Evaluation, features: &[&Profile
     let by_pairs = (20 * columns + 200 * threads) * rows + 20 * columns * columns;
     let working = match learner {
         Learner::CpNet(settings) => by_pairs + (100 + 2 * settings.max_terms) * rows,
-        Learner::Hyperplane(settings) if settings.is_one_condition() => by_pairs,
+        Learner::Hyperplane(settings) if settings.is_one_condition => by_pairs,
         Learner::Hyperplane(settings) if settings.engine == Engine::Milp => 300 * inputs(usize::MAX) * rows,
         Learner::Hyperplane(_) => (24 * inputs(usize::MAX) + 100) * rows + (128 << 20),
         Learner::Hypercube(settings) => {
@@ -212,18 +212,30 @@ fn check_row_weights(weight: Column, target: &Column) -> Result<Vec<f64>, Refusa
     if weight.field.kind != ColumnType::Number {
         return Err(invalid("weight_column", format!("{name} does not hold numbers.")));
     }
-    match weight
-        .values
-        .iter()
-        .zip(&target.values)
-        .position(|(weight, target)| !target.is_nan() && (weight.is_nan() || *weight < 0.0))
-    {
-        Some(row) => Err(invalid(
+    let labelled = || {
+        weight
+            .values
+            .iter()
+            .zip(&target.values)
+            .zip(1_usize..)
+            .filter(|((_, target), _)| !target.is_nan())
+            .map(|((&weight, _), row)| (weight, row))
+    };
+    if let Some((_, row)) = labelled().find(|(weight, _)| weight.is_nan() || *weight < 0.0) {
+        return Err(invalid(
             "weight_column",
-            format!("{name} is missing or negative in row {}. Give every row a weight of 0 or more.", row + 1),
-        )),
-        None => Ok(weight.values),
+            format!("{name} is missing or negative in row {row}. Give every row a weight of 0 or more."),
+        ));
     }
+    // The searches count in whole shares of the total, which cannot hold a lighter row.
+    let lightest = (labelled().map(|(weight, _)| weight).sum::<f64>() * 1e-12).max(1e-100);
+    if let Some((_, row)) = labelled().find(|(weight, _)| *weight > 0.0 && *weight < lightest) {
+        return Err(invalid(
+            "weight_column",
+            format!("{name} is too small to count in row {row}. Use 0, or at least 1e-12 of the total and 1e-100."),
+        ));
+    }
+    Ok(weight.values)
 }
 
 fn check_class_weights(asked: Option<&ClassWeights>, classes: &[String]) -> Result<ClassWeighting, Refusal> {

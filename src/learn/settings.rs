@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::request::{Algorithm, Direction, Engine, Growth, Objective, Params, Projection};
 use crate::model::BoxShape;
 use crate::notice::{Refusal, listed, quoted};
-use crate::table::Profile;
+use crate::table::{ColumnType, Profile};
 
 const MOST_TERMS: usize = 400;
 /// A hyperplane's solvers take time and memory that grow with the square of its inputs.
@@ -44,6 +44,8 @@ pub struct HyperplaneSettings {
     pub max_features: Option<usize>,
     pub tolerance: f64,
     pub engine: Engine,
+    /// Whether the answer is a CPNet neuron, with its way of treating categories and missing values.
+    pub is_one_condition: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -226,24 +228,24 @@ impl HyperplaneSettings {
                 format!("A hyperplane parts two classes, and the target has {classes}. Use cpnet or hypercube."),
             ));
         }
+        let engine = params.engine.unwrap_or_default();
+        // A neuron pairs only numbers, where a hyperplane pairs any two columns.
+        let all_pair = context.features.iter().all(|profile| profile.kind == ColumnType::Number);
         let settings = Self {
+            is_one_condition: engine == Engine::Auto
+                && params.max_features.is_some_and(|most| most == 1 || (most == 2 && all_pair)),
             max_features: at_least_one("params.max_features", params.max_features)?,
             tolerance: within("params.tolerance", params.tolerance, 0.0..=1.0)?.unwrap_or(0.0),
-            engine: params.engine.unwrap_or_default(),
+            engine,
         };
         let inputs: usize = context.features.iter().map(|profile| profile.inputs(usize::MAX)).sum();
-        if inputs > MOST_HYPERPLANE_INPUTS && !settings.is_one_condition() {
+        if inputs > MOST_HYPERPLANE_INPUTS && !settings.is_one_condition {
             let detail = format!(
-                "the columns make {inputs} inputs, one for each number and category, and a hyperplane takes {MOST_HYPERPLANE_INPUTS}. Choose fewer, or set max_features to 2."
+                "the columns make {inputs} inputs, one for each number and category, and a hyperplane takes {MOST_HYPERPLANE_INPUTS}. Choose fewer, or set max_features to 1, or to 2 with number columns alone."
             );
             return Err(invalid("features", detail));
         }
         Ok(settings)
-    }
-
-    /// Whether the answer is a CPNet neuron, with its way of treating categories and missing values.
-    pub fn is_one_condition(&self) -> bool {
-        self.engine == Engine::Auto && self.max_features.is_some_and(|most| most <= 2)
     }
 }
 

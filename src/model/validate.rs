@@ -6,8 +6,9 @@ use super::coverage::covers_everything;
 use super::{BoxShape, Boxes, Condition, Feature, Input, Model, Risk, Rule, Tally, WeightedInput};
 use crate::table::ColumnType;
 
-/// Far beyond what training makes, and small enough that no sum overflows and no export grows huge.
-const LARGEST_NUMBER: f64 = 1e200;
+/// Training on the tiniest values makes coefficients of nearly any finite size.
+const LARGEST_NUMBER: f64 = f64::MAX;
+const LARGEST_COUNT: f64 = 1e200;
 const MOST_POINTS: i64 = 1_000_000;
 const MOST_PARTS: usize = 1000;
 
@@ -211,7 +212,7 @@ impl Model {
                 "its class or its counts do not match the classes",
             )?;
             require(
-                hypercube.counts.iter().all(|count| (0.0..=LARGEST_NUMBER).contains(count)),
+                hypercube.counts.iter().all(|count| (0.0..=LARGEST_COUNT).contains(count)),
                 "a count is out of range",
             )?;
             require(

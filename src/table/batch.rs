@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 use super::cell::{self, number};
 use super::sheet::{Sheet, is_alike};
 use super::source::json::{Members, Text};
-use super::{BadRows, ColumnType, Field, Layout, UNSEEN};
+use super::{BadRows, ColumnType, DecimalMark, Field, Layout, UNSEEN};
 use crate::notice::{Refusal, Warning, listed, quoted};
 
 /// Rows whose cells follow the order of the reader's fields.
@@ -26,11 +26,26 @@ pub struct Batch {
     pub failures: BTreeMap<usize, Refusal>,
     /// About the file as a whole.
     pub warnings: Vec<Warning>,
+    /// By field: a cell like `1.234`, and one that has another decimal mark than training had.
+    doubts: BTreeMap<usize, [Option<String>; 2]>,
 }
 
 impl Batch {
     pub fn row(&self, row: usize) -> &[f64] {
         &self.cells[row * self.width..][..self.width]
+    }
+
+    #[inline]
+    fn note_decimal_mark(&mut self, index: usize, field: &Field, text: &str) {
+        let other = if field.decimal == DecimalMark::Comma { b'.' } else { b',' };
+        let is_unclear = number::may_group_thousands(text, '.') || number::may_group_thousands(text, ',');
+        let is_foreign = || {
+            text.bytes().any(|byte| byte == other)
+                && number::parse(text).is_some_and(|number| number.with(field.decimal).is_none())
+        };
+        if is_unclear || is_foreign() {
+            self.doubts.entry(index).or_default()[usize::from(!is_unclear)].get_or_insert_with(|| text.to_owned());
+        }
     }
 }
 
@@ -224,12 +239,27 @@ impl<'a> BatchReader<'a> {
                     &format!("{} {why}", quoted(text)),
                 )
             })?;
-            if value == UNSEEN && !field.is_number() {
+            if field.kind == ColumnType::Number && matches!(cell, Cell::Text(_)) {
+                batch.note_decimal_mark(index, field, text);
+            } else if value == UNSEEN && !field.is_number() {
                 batch.unseen.insert((batch.rows, index), text.chars().take(100).collect());
             }
             batch.cells.push(value);
             Ok(())
         });
+        // One row's mark puts the others in doubt, so the whole batch fails.
+        if let Some((&index, [Some(unclear), Some(foreign)])) =
+            batch.doubts.iter().find(|(_, seen)| seen.iter().all(Option::is_some))
+        {
+            let detail = format!(
+                "{}, column {}: {} has another decimal mark than in training, so {} may mean two things. Pass `decimal`, and write all alike.",
+                place(),
+                quoted(&self.fields[index].name),
+                quoted(foreign),
+                quoted(unclear)
+            );
+            return Err(Refusal::new("ambiguous_number", detail));
+        }
         self.end_row(batch, read)
     }
 

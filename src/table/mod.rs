@@ -24,6 +24,7 @@ pub use options::{BadRows, DecimalMark, Layout, Limits, ReadOptions, parse_missi
 pub use profile::{Profile, range};
 pub use sheet::Dialect;
 pub use source::is_plain_text;
+pub use source::json::without_bare_nan;
 pub use spellings::PackedColumn;
 pub use upload::read;
 

@@ -67,6 +67,11 @@ impl Spellings {
         Some(self.codes.look_up(&self.distinct.keys().map(|text| &**text).map(read).collect::<Option<Vec<_>>>()?))
     }
 
+    /// Gives up the distinct texts, so that a column of identifiers is not held twice.
+    pub fn take_texts(&mut self) -> Vec<Box<str>> {
+        std::mem::take(&mut self.distinct).into_keys().collect()
+    }
+
     /// `values` has the cell for each distinct text.
     pub fn pack(self, field: Field, values: Vec<f64>) -> PackedColumn {
         PackedColumn { field, values, codes: Some(self.codes) }

@@ -48,6 +48,7 @@ fn the_table_is_found_whatever_stands_around_it() {
             "# made by a script, in 2024 / dose,age,y / 1.5,30,a / # a pause / 2,41,b / 3,52,a",
             &["title_rows", "title_rows"],
         ),
+        ("Exported:,2024-01-31, / dose,age,y / 1.5,30,a / 2,41,b / 3,52,a", &["title_rows"]),
         ("sep=; / dose;age;y / 1,5;30;a / 2;41;b / 3;52;a", &["title_rows"]),
         ("dose,age,y / 1.5,30,a /  / Second site / dose,age,y / 2,41,b / 3,52,a", &["title_rows", "repeated_header"]),
         ("dose,age,y / mg,years, / 1.5,30,a / 2,41,b / 3,52,a", &["two_header_rows"]),
@@ -292,4 +293,30 @@ proptest! {
             Err(refusal) => prop_assert!(refusal.detail.ends_with('.')),
         }
     }
+}
+
+#[test]
+fn a_last_row_called_total_is_left_out_only_if_it_is_one() {
+    let rows = |last: &str| lines(&format!("cover,claims,y / partial,2,0 / none,5,1 / {last}")).unwrap().1.len();
+    assert_eq!([rows("total,3,0"), rows("Total,7,1"), rows("Total,3.5,")], [3, 2, 2]);
+}
+
+#[test]
+fn what_is_doubtful_about_a_file_is_said() {
+    assert_eq!(lines("a,b,y / 1,,u / 2,,v").unwrap().2, ["empty_column"]);
+    assert_eq!(lines("0,1,2 / 5,7,1 / 6,8,0").unwrap().2, ["numbers_as_names"]);
+    assert_eq!(
+        lines("% a note / @RELATION r / @attribute a numeric / @data / 1").unwrap_err().code,
+        "unsupported_format"
+    );
+    assert_eq!(lines(r#"[{"a": NaN, "b": "x NaN"}, {"a": 1, "b": "y"}]"#).unwrap().1[0], [Value::Null, json!("x NaN")]);
+}
+
+#[test]
+fn a_batch_that_changes_the_decimal_mark_has_no_cell_guessed() {
+    let field = Field { name: "x".into(), ..Field::default() };
+    let read = |file: &str| BatchReader::plain([&field].into_iter()).read_file(file.as_bytes(), &Layout::default());
+    assert_eq!(read("x;y\n1.234;a\n2,5;b\n").unwrap_err().code, "ambiguous_number");
+    assert_eq!(read("x;y\n1.234;a\n2.5;b\n").unwrap().row(0), [1.234]);
+    assert_eq!(read("x;y\n2,5;b\n").unwrap().row(0), [2.5]);
 }

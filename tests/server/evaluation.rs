@@ -95,3 +95,14 @@ fn a_column_that_gives_the_target_away_is_named() {
         "{job}"
     );
 }
+
+#[test]
+fn a_required_column_may_be_constant_within_a_fold() {
+    let rows: String =
+        (0..40).map(|row| format!("{}.5,{},{}\n", row, u8::from(row == 7), if row < 20 { "n" } else { "p" })).collect();
+    let server = Server::start();
+    let trained = server
+        .train(format!("x,rare,y\n{rows}"), json!({"params": {"required": ["rare"]}, "evaluation": {"folds": 4}}));
+    assert!(trained.features().contains(&"rare"));
+    assert_eq!(trained.get("").json()["metrics"]["evaluation"]["method"], "folds");
+}

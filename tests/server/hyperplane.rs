@@ -189,3 +189,26 @@ fn the_evidence_lists_the_wrong_rows_and_a_conflict_that_adds_up() {
         }
     }
 }
+
+#[test]
+fn two_features_may_be_a_category_and_a_number() {
+    let table = repeated("kind,x,other,y / a,1,0,n / a,2,0,p / a,3,1,p / b,1,1,n / b,2,0,n / b,3,0,p", 3);
+    let server = Server::start();
+    let trained = server.train(table, json!({"algorithm": "hyperplane", "params": {"max_features": 2}}));
+    assert_eq!((trained.errors(), trained.features()), (0, vec!["kind", "x"]));
+}
+
+#[test]
+fn a_pair_over_gaps_claims_no_bound_on_all_hyperplanes() {
+    let server = Server::start();
+    let table = repeated("a,b,c,y / 1,1,0,n / ,1,1,n / ,3,0,p / 3,2,1,p", 3);
+    let trained = server.train(table, json!({"algorithm": "hyperplane", "params": {"max_features": 2}}));
+    assert_eq!(trained.job["progress"]["scope"], "neuron");
+}
+
+#[test]
+fn a_weight_too_small_to_count_is_refused() {
+    let server = Server::start();
+    let dataset = server.upload("x,w,y\n1,1e20,n\n2,1,p\n3,1,n\n");
+    server.try_submit(&dataset, json!({"weight_column": "w"})).refused(422, "invalid_parameter", &["row 2"]);
+}

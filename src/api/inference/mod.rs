@@ -143,7 +143,7 @@ pub async fn infer(app: State, Id(name): Id<String>, Named(stored): Named, reque
         let (json, tensors) = split.ok_or_else(|| {
             Problem::new("malformed_request", "Inference-Header-Content-Length is not a length within the body.")
         })?;
-        let json = request::without_bare_nan(json);
+        let json = crate::table::without_bare_nan(json);
         let request: InferenceRequest = super::extract::parse_json(&json)?;
         let batch = request.read(&stored.definition, tensors, app.settings.limits)?;
         app.telemetry.count_predictions(batch.rows);

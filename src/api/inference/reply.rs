@@ -52,14 +52,14 @@ pub struct InferenceReply<'a> {
     /// The id of the model that answered.
     model_version: ModelId,
     id: String,
-parameters: ReplyParameters,
-outputs: Vec<OutputTensor<'a>>,
+    parameters: ReplyParameters,
+    outputs: Vec<OutputTensor<'a>>,
 }
 
 /// Some clients drop `model_version`, and all keep the parameters.
 #[derive(Serialize, ToSchema)]
 struct ReplyParameters {
-model_id: ModelId,
+    model_id: ModelId,
 }
 
 #[skip_serializing_none]
@@ -116,8 +116,13 @@ pub fn write(model_name: String, stored: &StoredModel, request: &InferenceReques
         });
     }
     let is_binary = outputs.iter().any(|output| output.data.is_none());
-    let reply =
-        InferenceReply { model_name, model_version: stored.id, id: request.id.clone().unwrap_or_default(), parameters: ReplyParameters { model_id: stored.id }, outputs };
+    let reply = InferenceReply {
+        model_name,
+        model_version: stored.id,
+        id: request.id.clone().unwrap_or_default(),
+        parameters: ReplyParameters { model_id: stored.id },
+        outputs,
+    };
     if !is_binary {
         return Ok(axum::Json(reply).into_response());
     }

@@ -1,7 +1,5 @@
 //! An inference request's tensors, as rows.
 
-use std::borrow::Cow;
-
 use itertools::Itertools;
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -50,24 +48,6 @@ pub struct TensorParameters {
     /// Of the request: for all outputs.
     #[serde(skip_serializing)]
     pub binary_data_output: Option<bool>,
-}
-
-/// Python writes NaN where JSON has no word for it.
-pub fn without_bare_nan(json: &[u8]) -> Cow<'_, [u8]> {
-    let (mut mended, mut copied, mut in_string, mut at) = (Vec::new(), 0, false, 0);
-    while let Some(&byte) = json.get(at) {
-        match byte {
-            b'"' => in_string = !in_string,
-            b'\\' => at += 1,
-            b'N' if !in_string && json[at..].starts_with(b"NaN") => {
-                mended.extend(json[copied..at].iter().chain(b"null"));
-                (copied, at) = (at + 3, at + 2);
-            }
-            _ => {}
-        }
-        at += 1;
-    }
-    if copied == 0 { json.into() } else { [&mended, &json[copied..]].concat().into() }
 }
 
 impl<'a> InferenceRequest<'a> {

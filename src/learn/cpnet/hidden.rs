@@ -8,6 +8,7 @@ use super::Job;
 
 use crate::learn::neuron::Residuals;
 use crate::model::Condition;
+use crate::separate::Monitor;
 use crate::separate::logistic::{Fit, Regression, probability};
 
 pub struct Unit {
@@ -46,6 +47,8 @@ pub struct Hidden {
 
 /// Keeps the fit finite where a neuron parts the classes cleanly.
 pub const RIDGE: f64 = 0.1;
+/// So few units are quick to fit, so their fit runs to its end even when time is up.
+const ALWAYS_FITTED: usize = 16;
 
 impl Hidden {
     pub fn empty(job: &Job) -> Self {
@@ -106,7 +109,8 @@ impl Hidden {
             classes[pattern as usize][usize::from(*sign > 0)] += weight;
         }
         let solve = |points: &[f64], start| {
-            Regression { points, classes: &classes, ridge: RIDGE }.fit(start, 1e-4, &|| false)
+            Regression { points, classes: &classes, ridge: RIDGE }
+                .fit(start, 1e-4, &|| units.len() > ALWAYS_FITTED && job.stage.should_stop())
         };
         let mut fit = solve(&patterns, start);
         // A directed unit that pulls the wrong way is held at zero.

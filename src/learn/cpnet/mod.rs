@@ -40,6 +40,8 @@ struct Job<'a> {
     likelihood_weights: &'a [f64],
     /// The share of its price that a neuron must pay.
     strictness: f64,
+    /// Whether to seek one neuron even if the card's time is up. Many classes would make that slow.
+    owes_a_step: bool,
     /// For the output layer. `growing` ends a little sooner.
     stage: Stage<'a>,
     growing: Stage<'a>,
@@ -57,6 +59,7 @@ struct Grown<'a> {
 pub fn fit(sample: &Sample, settings: &CpNetSettings, stage: Stage) -> Result<Fitted, TrainError> {
     let finder = Finder::new(sample, &settings.directions, &|| settings.required.is_empty() && stage.should_stop());
     let likelihood_weights = sample.weights.for_likelihood(&sample.labels);
+    let whole_run = stage;
     let grow = |class: usize, max_terms: usize, stage: Stage| {
         let growing = stage.sparing(settings.step_time_limit.min(stage.time_left() / 8));
         let job = Job {
@@ -68,6 +71,7 @@ pub fn fit(sample: &Sample, settings: &CpNetSettings, stage: Stage) -> Result<Fi
             signed_weights: sample.signed_weights(class),
             likelihood_weights: &likelihood_weights,
             strictness: strictness(likelihood_weights.iter().sum()),
+            owes_a_step: sample.task.positive.is_some() || !whole_run.should_stop(),
             stage,
             growing,
         };

@@ -12,7 +12,7 @@ pub fn grow<'a>(job: &'a Job<'a>) -> Result<Grown<'a>, TrainError> {
     let mut hidden = refit::required_units(job)?;
     let mut grown = Grown::start(job, &hidden)?;
     let mut card = (!hidden.units.is_empty()).then(|| grown.best.1.card.clone());
-    for step in (1..).take_while(|&step| step == 1 || !job.growing.should_stop()) {
+    for step in (1..).take_while(|&step| (step == 1 && job.owes_a_step) || !job.growing.should_stop()) {
         let Some(reach) = job.reach(&hidden) else { break };
         let is_wrong = |pattern: u32, weight: i64| {
             card.as_ref().is_none_or(|card| card.is_positive(hidden.pattern(pattern as usize)) != (weight > 0))

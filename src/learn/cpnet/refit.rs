@@ -46,7 +46,7 @@ pub fn grow<'a>(job: &'a Job<'a>) -> Result<Grown<'a>, TrainError> {
     while unpaid < LOOK_AHEAD
         && step < 2 * job.max_terms
         && !kept.is_perfect()
-        && (step == 0 || !job.growing.should_stop())
+        && ((step == 0 && job.owes_a_step) || !job.growing.should_stop())
     {
         step += 1;
         let Some(larger) = add_neuron(job, &hidden, step)? else { break };
@@ -94,11 +94,12 @@ pub fn required_units(job: &Job) -> Result<Hidden, TrainError> {
     job.settings.required.iter().try_fold(Hidden::empty(job), |hidden, &feature| {
         let mut leads = job.finder.single_leads(&hidden.residuals(job), Reach { max_terms: 1, involving: &[feature] });
         leads.sort_by(|a, b| b.promise.total_cmp(&a.promise));
-        let lead = leads
-            .into_iter()
-            .next()
-            .ok_or_else(|| TrainError::RequiredIsConstant(quoted(&job.sample.columns[feature].field.name)))?;
-        Ok(hidden.with(job, Unit::new(job, lead.condition, lead.price, Some(feature))))
+        match leads.into_iter().next() {
+            Some(lead) => Ok(hidden.with(job, Unit::new(job, lead.condition, lead.price, Some(feature)))),
+            // A rare value may lie wholly in the fold that is held out.
+            None if job.stage.fold.is_some() => Ok(hidden),
+            None => Err(TrainError::RequiredIsConstant(quoted(&job.sample.columns[feature].field.name))),
+        }
     })
 }
 

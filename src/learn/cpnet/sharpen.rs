@@ -7,9 +7,9 @@ use itertools::Itertools;
 
 use super::hidden::Unit;
 use super::{Grown, Job};
+use crate::learn::TrainError;
 use crate::learn::neuron::{PairGoal, Reach};
 use crate::learn::request::Engine;
-use crate::learn::TrainError;
 use crate::separate::{Monitor, Weight};
 
 const ROUNDS: usize = 12;
@@ -75,8 +75,8 @@ fn best_swap(job: &Job, grown: &Grown, index: usize) -> Option<(Arc<Unit>, f64)>
             }
         }
         let new_columns = swapped.condition.features().iter().filter(|feature| !own.contains(feature)).count();
-let luck = LUCK + LUCK_PER_CHOICE * (swapped.condition.terms() - 1 + new_columns) as f64;
-(swapped, saved - luck * changed.sqrt())
+        let luck = LUCK + LUCK_PER_CHOICE * (swapped.condition.terms() - 1 + new_columns) as f64;
+        (swapped, saved - luck * changed.sqrt())
     });
     judged.filter(|(_, surplus)| *surplus > 0.0).min_by(|a, b| b.1.total_cmp(&a.1))
 }

@@ -51,9 +51,10 @@ pub struct Size {
     pub chosen: bool,
 }
 
-/// A generous guess at the time that scoring the training rows takes, which a learner must leave.
+/// A guess at the time that scoring the training rows takes, which a learner must leave.
 pub fn time_to_score(sample: &Sample) -> Duration {
-    Duration::from_nanos(500) * sample.rows() as u32
+    let cards = if sample.task.positive.is_some() { 1 } else { sample.task.classes.len() };
+    Duration::from_nanos(200) * sample.rows() as u32 * cards as u32
 }
 
 /// One model of each size on the way: the chosen one, or else the latest.

@@ -46,7 +46,11 @@ pub fn trimmed(text: &str) -> &str {
 
 /// One spelling for text that looks the same: accents composed, and line ends as on Unix.
 pub fn normalised(text: &str) -> Cow<'_, str> {
-    if is_nfc(text) && !text.contains('\r') { text.into() } else { text.replace("\r\n", "\n").nfc().collect() }
+    if (text.is_ascii() || is_nfc(text)) && !text.contains('\r') {
+        text.into()
+    } else {
+        text.replace("\r\n", "\n").nfc().collect()
+    }
 }
 
 /// Whether a cell holds a number or a date, as opposed to a name or a level.

@@ -49,7 +49,7 @@ pub fn plain(text: &str) -> Option<f64> {
 }
 
 pub fn parse(text: &str) -> Option<Number> {
-    if text.len() > 400 {
+    if text.len() > 400 || !text.bytes().any(|byte| byte.is_ascii_digit()) {
         return None;
     }
     let bracketed = text.strip_prefix('(').and_then(|inner| inner.strip_suffix(')'));

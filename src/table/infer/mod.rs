@@ -6,6 +6,7 @@ mod numbers;
 
 use super::cell::{self, date, number};
 use super::sheet::Sheet;
+use super::source::Format;
 use super::spellings::{FEW, Occurrence, PackedColumn, Spellings};
 use super::{ColumnType, DateOrder, DecimalMark, Field, ReadOptions};
 use crate::notice::{Refusal, Warning, quoted};
@@ -55,8 +56,16 @@ pub struct Inference<'a> {
 
 impl Inference<'_> {
     /// `field` comes as a number field, which it stays if the cells allow.
-    pub fn column(&mut self, mut field: Field, spellings: Spellings) -> Result<PackedColumn, Refusal> {
+    pub fn column(&mut self, mut field: Field, mut spellings: Spellings) -> Result<PackedColumn, Refusal> {
         let present: Vec<Cell> = spellings.cells().filter(|(text, _)| !field.is_missing(text)).collect();
+        if present.is_empty() {
+            let hint = if self.sheet.dialect.format == Format::Xlsx {
+                " If it holds formulas, open and save the workbook, which stores their results."
+            } else {
+                ""
+            };
+            self.warn("empty_column", &field.name, &format!("has no values.{hint}"));
+        }
         let asked = self.options.types.iter().find(|(name, _)| *name == field.name).map(|(_, kind)| *kind);
         field.kind = asked.unwrap_or_else(|| self.kind_of(&field.name, &present));
         match field.kind {
@@ -64,8 +73,7 @@ impl Inference<'_> {
             ColumnType::Date | ColumnType::Datetime => self.settle_dates(&mut field, &present, asked.is_some())?,
             ColumnType::Category | ColumnType::Text => {
                 drop(present);
-                self.settle_levels(&mut field, &spellings);
-                let values = spellings.distinct.keys().map(|text| field.read(text).unwrap_or(f64::NAN)).collect();
+                let values = self.settle_levels(&mut field, &mut spellings);
                 return Ok(spellings.pack(field, values));
             }
         }

@@ -46,8 +46,8 @@ pub fn detect(text: &str, known: &[&str]) -> u8 {
         let widths = lines.iter().filter(|(_, line)| line.quotes_close).map(|(_, line)| line.len()).counts();
         let (width, count) = widths.into_iter().max_by_key(|&(width, count)| (count, width)).unwrap_or_default();
         // A title is one cell under any delimiter, and says nothing for or against.
-let titles = lines.iter().take_while(|(_, line)| line.len() == 1).count().min(lines.len() / 10);
-(has_names, if width > 1 { count as f64 / (lines.len() - titles) as f64 } else { 0.0 })
+        let titles = lines.iter().take_while(|(_, line)| line.len() == 1).count().min(lines.len() / 10);
+        (has_names, if width > 1 { count as f64 / (lines.len() - titles) as f64 } else { 0.0 })
     };
     let present = DELIMITERS.into_iter().filter(|delimiter| *delimiter == b',' || start.as_bytes().contains(delimiter));
     let fits = present.map(|delimiter| (fit(delimiter), delimiter));

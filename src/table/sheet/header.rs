@@ -122,6 +122,16 @@ impl Header {
         if has_names || layout.header.unwrap_or_else(is_header) {
             header.written = line.iter().map(|name| cell::normalised(cell::trimmed(name)).into_owned()).collect();
             (header.lines, header.end) = (vec![line.cells.clone()], line.end);
+            if !has_names
+                && layout.header.is_none()
+                && named_at.is_none()
+                && filled(line).all(|(_, text)| cell::is_quantity(text))
+            {
+                header.warnings.push(Warning::new(
+                    "numbers_as_names",
+                    "The first line holds only numbers, and was taken for names. Pass header=false if it is a row.",
+                ));
+            }
             if !has_names {
                 header.take_second_line(rest, width, named_at.is_some());
                 header.allow_for_row_names(rest, width);
@@ -266,7 +276,8 @@ fn first_line_of_table(sample: &[(usize, Line)], width: usize) -> usize {
         .iter()
         .take(MOST_TITLES)
         .take_while(|(_, line)| {
-            is_title(line) || (fills(line) == 2 && line.len() < width && line[0].trim_end().ends_with(':'))
+            is_title(line)
+                || (fills(line) == 2 && (line.len() < width || used > 2) && line[0].trim_end().ends_with(':'))
         })
         .count();
     let Some(((_, header), rest)) = sample[titles..].split_first().filter(|_| titles > 0) else { return comments };

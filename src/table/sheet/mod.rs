@@ -15,7 +15,7 @@ use utoipa::ToSchema;
 pub use header::is_alike;
 
 use super::source::{self, Format, Source};
-use super::{BadRows, Layout, Limits, cell};
+use super::{BadRows, DecimalMark, Layout, Limits, cell};
 use crate::notice::{Refusal, Warning, counted, quoted};
 use header::Header;
 use records::{Records, filled};
@@ -166,7 +166,7 @@ impl<'a> Sheet<'a> {
             let fits = record.len() == width
                 || (record.len() >= self.header.least_width
                     && record.iter().skip(width).all(|cell| cell.trim().is_empty()));
-            match self.other_than_a_row(&record, fits, read.blank_lines_before > 0, records.rest()) {
+            match self.other_than_a_row(&record, fits, read.blank_lines_before > 0, offset, records.rest()) {
                 Some(skip) => skipped.push((skip, offset)),
                 None if fits => {
                     rows += 1;
@@ -182,7 +182,14 @@ impl<'a> Sheet<'a> {
     }
 
     #[inline]
-    fn other_than_a_row(&self, record: &StringRecord, fits: bool, follows_a_gap: bool, rest: &str) -> Option<Skip> {
+    fn other_than_a_row(
+        &self,
+        record: &StringRecord,
+        fits: bool,
+        follows_a_gap: bool,
+        offset: usize,
+        rest: &str,
+    ) -> Option<Skip> {
         if matches!(self.dialect.format, Format::Json | Format::Parquet) {
             return None;
         }
@@ -199,6 +206,9 @@ impl<'a> Sheet<'a> {
             && TOTALS.iter().any(|word| first.trim_end_matches(':').eq_ignore_ascii_case(word))
             && is_last()
             && has_only_figures()
+            && (self.header.holds_quantities.get(column) == Some(&true)
+                || filled(record).count() < self.header.least_width
+                || self.adds_up(record, offset))
         {
             return Some(Skip::Totals);
         }
@@ -216,6 +226,24 @@ impl<'a> Sheet<'a> {
         let is_set_apart = || !fits && (follows_a_gap || first.starts_with("```"));
         (stands_alone && (self.header.holds_quantities.get(column) == Some(&true) || is_set_apart() || heads_a_table()))
             .then_some(Skip::Title)
+    }
+
+    /// Whether some figure of the record is near the sum of those above it. "Total" may also be a level.
+    fn adds_up(&self, totals: &StringRecord, offset: usize) -> bool {
+        let figure =
+            |record: &StringRecord, column, mark| cell::number::parse(cell::trimmed(record.get(column)?))?.with(mark);
+        let mut sums = (0..totals.len())
+            .cartesian_product([DecimalMark::Point, DecimalMark::Comma])
+            .map(|reading| (reading, 0.0))
+            .collect_vec();
+        let (mut records, mut record) =
+            (Records::new(&self.text[..offset], self.header.end, self.delimiter), StringRecord::new());
+        while records.next(&mut record).is_some() {
+            sums.iter_mut().for_each(|((column, mark), sum)| *sum += figure(&record, *column, *mark).unwrap_or(0.0));
+        }
+        sums.into_iter().any(|((column, mark), sum)| {
+            figure(totals, column, mark).is_some_and(|total| total != 0.0 && (total - sum).abs() <= 0.01 * total.abs())
+        })
     }
 
     /// "Line 3", or "Row 3" where the file has no lines. It counts from the start, so it is for messages only.

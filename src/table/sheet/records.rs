@@ -68,7 +68,7 @@ impl<'a> Records<'a> {
 pub struct Line {
     pub cells: StringRecord,
     pub end: usize,
-pub quotes_close: bool,
+    pub quotes_close: bool,
 }
 
 impl std::ops::Deref for Line {

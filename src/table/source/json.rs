@@ -43,11 +43,31 @@ pub fn is_json(text: &str) -> bool {
     ["[{", "[[", "[]", "{\"", "{}", "{'"].contains(&start.as_str())
 }
 
+/// Python writes NaN where JSON has no word for it.
+pub fn without_bare_nan(json: &[u8]) -> Cow<'_, [u8]> {
+    let (mut mended, mut copied, mut in_string, mut at) = (Vec::new(), 0, false, 0);
+    while let Some(&byte) = json.get(at) {
+        match byte {
+            b'"' => in_string = !in_string,
+            b'\\' => at += 1,
+            b'N' if !in_string && json[at..].starts_with(b"NaN") => {
+                mended.extend(json[copied..at].iter().chain(b"null"));
+                (copied, at) = (at + 3, at + 2);
+            }
+            _ => {}
+        }
+        at += 1;
+    }
+    if copied == 0 { json.into() } else { [&mended, &json[copied..]].concat().into() }
+}
+
 fn invalid(error: serde_json::Error) -> Refusal {
     let cause: String = error.to_string().chars().take(300).collect();
     Refusal::new(
         "malformed_json",
-        format!("The JSON cannot be read as rows: {cause}. Send an array of objects, or one object on each line."),
+        format!(
+            "The JSON cannot be read as rows: {cause}. Send an array of objects (in pandas, orient=\"records\"), or one object on each line."
+        ),
     )
 }
 

@@ -82,7 +82,18 @@ fn open_unpacked<'a>(bytes: Cow<'a, [u8]>, layout: &Layout) -> Result<Source<'a>
     }
     let source = encoding::decode(bytes, layout.encoding.as_deref())?;
     if json::is_json(&source.text) {
-        return Ok(Source { text: json::read(&source.text, layout.limits)?.into(), format: Format::Json, ..source });
+        return Ok(Source {
+            text: json::read(&String::from_utf8_lossy(&json::without_bare_nan(source.text.as_bytes())), layout.limits)?
+                .into(),
+            format: Format::Json,
+            ..source
+        });
+    }
+    let first_line = source.text.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with('%'));
+    if layout.skip_rows.is_none()
+        && first_line.and_then(|line| line.get(..10)).is_some_and(|start| start.eq_ignore_ascii_case("@relation "))
+    {
+        return Err(unsupported("an ARFF file"));
     }
     Ok(source)
 }
