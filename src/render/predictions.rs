@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::io::Write;
+use std::ops::Range;
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -12,6 +13,8 @@ use crate::decimal::format;
 use crate::model::{Model, Rule, Verdict};
 use crate::notice::{Warning, quoted};
 use crate::table::Batch;
+
+const FEWEST_TO_SHARE: usize = 10_000;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Asked {
@@ -85,13 +88,30 @@ impl Predictions<'_> {
         warnings.collect()
     }
 
-    /// Appends the array of predictions. It is written by hand because a model has few distinct
-    /// answers, and formatting each of them once is several times quicker.
+    /// Appends the array of predictions. A large batch is written in two halves at once.
     pub fn write_json(&self, output: &mut Vec<u8>) {
-        let (mut probabilities, cutoff) = (vec![0.0; self.model.classes.len()], self.cutoff());
-        let (mut written, mut key) = (FxHashMap::<Vec<u64>, std::ops::Range<usize>>::default(), Vec::new());
+        let rows = self.batch.rows;
         output.push(b'[');
-        for row in 0..self.batch.rows {
+        if rows < FEWEST_TO_SHARE {
+            self.write_rows(0..rows, output);
+        } else {
+            // The pool's threads may all be training, so the helper is a thread of its own.
+            let mut second = Vec::with_capacity(output.capacity() / 2);
+            std::thread::scope(|scope| {
+                scope.spawn(|| self.write_rows(rows / 2..rows, &mut second));
+                self.write_rows(0..rows / 2, output);
+            });
+            output.append(&mut second);
+        }
+        output.push(b']');
+    }
+
+    /// Written by hand because a model has few distinct answers, and formatting each of them once
+    /// is several times quicker.
+    fn write_rows(&self, rows: Range<usize>, output: &mut Vec<u8>) {
+        let (mut probabilities, cutoff) = (vec![0.0; self.model.classes.len()], self.cutoff());
+        let (mut written, mut key) = (FxHashMap::<Vec<u64>, Range<usize>>::default(), Vec::new());
+        for row in rows {
             output.extend_from_slice(if row == 0 { b"{" } else { b",{" });
             if let Some(failure) = self.batch.failures.get(&row) {
                 append(output, "\"error\":{\"code\":", failure.code);
@@ -122,7 +142,6 @@ impl Predictions<'_> {
             }
             output.push(b'}');
         }
-        output.push(b']');
     }
 
     fn write_answer(&self, output: &mut Vec<u8>, verdict: Verdict, probabilities: &[f64], cutoff: Option<i64>) {

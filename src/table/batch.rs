@@ -26,8 +26,10 @@ pub struct Batch {
     pub failures: BTreeMap<usize, Refusal>,
     /// About the file as a whole.
     pub warnings: Vec<Warning>,
-    /// By field: a cell like `1.234`, and one that has another decimal mark than training had.
-    doubts: BTreeMap<usize, [Option<String>; 2]>,
+    /// The fields that had a cell like `1.234`, which the decimal mark decides.
+    unclear: Vec<bool>,
+    /// By field, a cell with another decimal mark than training had.
+    foreign: BTreeMap<usize, String>,
 }
 
 impl Batch {
@@ -36,16 +38,24 @@ impl Batch {
     }
 
     #[inline]
-    fn note_decimal_mark(&mut self, index: usize, field: &Field, text: &str) {
-        let other = if field.decimal == DecimalMark::Comma { b'.' } else { b',' };
-        let is_unclear = number::may_group_thousands(text, '.') || number::may_group_thousands(text, ',');
-        let is_foreign = || {
-            text.bytes().any(|byte| byte == other)
-                && number::parse(text).is_some_and(|number| number.with(field.decimal).is_none())
-        };
-        if is_unclear || is_foreign() {
-            self.doubts.entry(index).or_default()[usize::from(!is_unclear)].get_or_insert_with(|| text.to_owned());
+    fn read_text(&mut self, index: usize, field: &Field, text: &str) -> Result<f64, &'static str> {
+        if field.kind != ColumnType::Number {
+            return field.read(text);
         }
+
+        if field.decimal == DecimalMark::Point
+            && let Some(value) = number::plain(text)
+        {
+            self.unclear[index] = self.unclear[index] || number::may_group_thousands(text, '.');
+            return Ok(field.unless_missing(value));
+        }
+        if let Some(number) = number::parse(text) {
+            self.unclear[index] |= number.sure().is_none();
+            if number.with(field.decimal).is_none() {
+                self.foreign.entry(index).or_insert_with(|| text.to_owned());
+            }
+        }
+        field.read(text)
     }
 }
 
@@ -84,7 +94,7 @@ impl<'a> BatchReader<'a> {
     }
 
     pub fn batch(&self) -> Batch {
-        Batch { width: self.fields.len(), ..Batch::default() }
+        Batch { width: self.fields.len(), unclear: vec![false; self.fields.len()], ..Batch::default() }
     }
 
     /// Any file that an upload takes.
@@ -227,7 +237,10 @@ impl<'a> BatchReader<'a> {
                 |code, what: &str| Refusal::new(code, format!("{}, column {}: {what}.", place(), quoted(&field.name)));
             let (text, value) = match &cell {
                 Cell::Null => ("", Ok(f64::NAN)),
-                Cell::Text(text) => (cell::trimmed(text), field.read(cell::trimmed(text))),
+                Cell::Text(text) => {
+                    let text = cell::trimmed(text);
+                    (text, batch.read_text(index, field, text))
+                }
                 Cell::Literal(text) => (&**text, read_literal(field, text)),
                 Cell::Unreadable => {
                     return Err(refuse("invalid_row", "a cell must be a number, a string, a boolean or null"));
@@ -239,24 +252,19 @@ impl<'a> BatchReader<'a> {
                     &format!("{} {why}", quoted(text)),
                 )
             })?;
-            if field.kind == ColumnType::Number && matches!(cell, Cell::Text(_)) {
-                batch.note_decimal_mark(index, field, text);
-            } else if value == UNSEEN && !field.is_number() {
+            if value == UNSEEN && !field.is_number() {
                 batch.unseen.insert((batch.rows, index), text.chars().take(100).collect());
             }
             batch.cells.push(value);
             Ok(())
         });
         // One row's mark puts the others in doubt, so the whole batch fails.
-        if let Some((&index, [Some(unclear), Some(foreign)])) =
-            batch.doubts.iter().find(|(_, seen)| seen.iter().all(Option::is_some))
-        {
+        if let Some((&index, foreign)) = batch.foreign.iter().find(|(index, _)| batch.unclear[**index]) {
             let detail = format!(
-                "{}, column {}: {} has another decimal mark than in training, so {} may mean two things. Pass `decimal`, and write all alike.",
+                "{}, column {}: {} has another decimal mark than in training, so a cell with three digits after its mark may mean two things. Write all alike, and pass `decimal`.",
                 place(),
                 quoted(&self.fields[index].name),
-                quoted(foreign),
-                quoted(unclear)
+                quoted(foreign)
             );
             return Err(Refusal::new("ambiguous_number", detail));
         }

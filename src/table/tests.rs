@@ -320,3 +320,12 @@ fn a_batch_that_changes_the_decimal_mark_has_no_cell_guessed() {
     assert_eq!(read("x;y\n1.234;a\n2.5;b\n").unwrap().row(0), [1.234]);
     assert_eq!(read("x;y\n2,5;b\n").unwrap().row(0), [2.5]);
 }
+
+proptest! {
+    #![proptest_config(seeded(2000))]
+
+    #[test]
+    fn a_plain_number_is_read_as_the_standard_parser_reads_it(text in "[0-9]{0,16}[.]{0,2}[0-9]{0,16}") {
+        prop_assert_eq!(cell::number::plain(&text), text.parse::<f64>().ok());
+    }
+}

@@ -47,7 +47,7 @@ def test_schemathesis_finds_no_server_error_and_no_reply_outside_the_schema(tmp_
     with serving() as server:
         # Things that exist, so that requests get past the look-up.
         job = server.train(IRIS)
-        
+
         known = {"/v1/datasets/": job["dataset_id"], "/v1/jobs/": job["id"], "/v[12]/models/": job["model_id"]}
         operations = (
             f'[[operations]]\ninclude-path-regex = "^{path}"\nparameters = {{ "path.id" = "{id}" }}\n'
@@ -67,7 +67,14 @@ def test_schemathesis_finds_no_server_error_and_no_reply_outside_the_schema(tmp_
             "--seed",
             "1",
         ]
-        command += ["--max-examples", examples, "--phases", "examples,coverage,fuzzing", "--suppress-health-check", "all"]
+        command += [
+            "--max-examples",
+            examples,
+            "--phases",
+            "examples,coverage,fuzzing",
+            "--suppress-health-check",
+            "all",
+        ]
         # Deleting comes last, so that the other routes have something to work on.
         for selection in ("--exclude-method", "--include-method"):
             subprocess.run([*command, selection, "DELETE"], cwd=tmp_path, check=True)

@@ -152,3 +152,13 @@ fn a_csv_reply_holds_no_formula() {
     );
     assert!(lines[3].starts_with("bad,,,,,,,\"Row 3"), "{reply}");
 }
+
+#[test]
+fn a_large_batch_keeps_its_order() {
+    let server = Server::start();
+    let trained = server.train("x,y\n1,n\n2,n\n3,p\n4,p\n", json!({}));
+    let is_high = |row: usize| row.is_multiple_of(7);
+    let labels =
+        trained.labels((0..10_001).map(|row| json!({"x": if is_high(row) { 4 } else { 1 }})).collect::<Vec<_>>());
+    assert_eq!(labels, (0..10_001).map(|row| if is_high(row) { "p" } else { "n" }).collect::<Vec<_>>());
+}

@@ -41,11 +41,31 @@ impl Number {
     }
 }
 
+/// The commonest cell: up to 15 digits and at most one point. Both the digits and the power of ten
+/// are exact in an `f64`, so their quotient is what the standard parser gives, in half its time.
+#[inline]
+fn short_decimal(text: &str) -> Option<f64> {
+    const POWERS: [f64; 15] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
+    if text.len() > POWERS.len() || matches!(text, "" | ".") {
+        return None;
+    }
+    let (mut digits, mut places) = (0_i64, None);
+    for (at, byte) in text.bytes().enumerate() {
+        match byte {
+            b'0'..=b'9' => digits = 10 * digits + i64::from(byte - b'0'),
+            b'.' if places.is_none() => places = Some(text.len() - at - 1),
+            _ => return None,
+        }
+    }
+    Some(digits as f64 / POWERS[places.unwrap_or(0)])
+}
+
 /// A number as programs write it.
 #[inline]
 pub fn plain(text: &str) -> Option<f64> {
     // Adding zero turns -0 into 0, so that equal numbers have equal bits.
-    text.parse::<f64>().ok().filter(|value| value.abs() <= LARGEST).map(|value| value + 0.0)
+    short_decimal(text)
+        .or_else(|| text.parse::<f64>().ok().filter(|value| value.abs() <= LARGEST).map(|value| value + 0.0))
 }
 
 pub fn parse(text: &str) -> Option<Number> {

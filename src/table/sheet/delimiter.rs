@@ -68,7 +68,7 @@ pub fn detect(text: &str, known: &[&str]) -> u8 {
 pub fn tidied(text: Cow<'_, str>, start: usize, delimiter: u8) -> Cow<'_, str> {
     let delimiter = char::from(delimiter);
     let is_padded = |(at, _): (usize, &str)| text[..at].trim_end_matches(' ').ends_with(delimiter);
-    if delimiter != ' ' && !text.match_indices(" \"").any(is_padded) {
+    if delimiter != ' ' && !(text.contains('"') && text.match_indices(" \"").any(is_padded)) {
         return text;
     }
     let (mut tidy, mut rest) = (text[..start].to_owned(), &text[start..]);
