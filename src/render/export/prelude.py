@@ -2,7 +2,7 @@ import datetime
 import math
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Mapping  # noqa: F401 (predict, further down, uses it)
 from typing import Any
 
 
