@@ -329,3 +329,19 @@ proptest! {
         prop_assert_eq!(cell::number::plain(&text), text.parse::<f64>().ok());
     }
 }
+
+#[test]
+fn a_first_row_with_a_gap_or_a_rare_class_is_never_lost_in_silence() {
+    let rows = (0..30).map(|row| format!("{row}.5,{},{}", row % 7, ["a", "b"][row % 2])).join(" / ");
+    let after = |first: &str| lines(&format!("{first} / {rows}")).unwrap();
+    assert_eq!(["?,4,c", "-,.,b", "?,?,c"].map(|first| after(first).1.len()), [31; 3]);
+    assert_eq!(after("1.5,4,c").2, ["numbers_as_names"]);
+}
+
+#[test]
+fn spaces_and_tabs_may_align_one_table_together() {
+    let cars = lines("18.0  8  307.\t\"a b\" / 15.0  ?  350.\t\"c d e\"").unwrap();
+    assert_eq!(json!(cars.1), json!([[18, 8, 307, "a b"], [15, null, 350, "c d e"]]));
+    let seeds = lines(&format!("{}1\t\t2\t3", "4\t5\t6 / ".repeat(9))).unwrap();
+    assert_eq!(json!(seeds.1[9]), json!([1, 2, 3]));
+}

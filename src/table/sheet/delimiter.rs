@@ -6,6 +6,7 @@ use itertools::Itertools;
 
 use super::{header, records};
 use crate::notice::{Refusal, quoted};
+use crate::table::cell;
 
 /// In the order of preference: a comma is the likeliest to be part of a cell.
 const DELIMITERS: [u8; 4] = *b"\t;|,";
@@ -46,7 +47,8 @@ pub fn detect(text: &str, known: &[&str]) -> u8 {
         let widths = lines.iter().filter(|(_, line)| line.quotes_close).map(|(_, line)| line.len()).counts();
         let (width, count) = widths.into_iter().max_by_key(|&(width, count)| (count, width)).unwrap_or_default();
         // A title is one cell under any delimiter, and says nothing for or against.
-        let titles = lines.iter().take_while(|(_, line)| line.len() == 1).count().min(lines.len() / 10);
+        let titles =
+            lines.iter().take_while(|(_, line)| line.len() == 1 && line.quotes_close).count().min(lines.len() / 10);
         (has_names, if width > 1 { count as f64 / (lines.len() - titles) as f64 } else { 0.0 })
     };
     let present = DELIMITERS.into_iter().filter(|delimiter| *delimiter == b',' || start.as_bytes().contains(delimiter));
@@ -54,8 +56,18 @@ pub fn detect(text: &str, known: &[&str]) -> u8 {
     let best = fits
         .reduce(|best, other| if other.0 > best.0 || (other.0 == best.0 && best.0.1 == 0.0) { other } else { best })
         .unwrap_or_default();
+    // Numbers aligned with spaces may have a tab before a last column of names.
+    let is_aligned = |line: &str| {
+        let mut parts = line.split('\t').next().unwrap_or_default().split_whitespace();
+        parts.clone().count() > 2
+            && parts.all(|part| cell::number::plain(part).is_some() || part == "?")
+            && line.contains("  ")
+    };
+    if best.1 == b'\t' && !best.0.0 && start.lines().take(20).all(is_aligned) {
+        return b' ';
+    }
     // Spaces are inside cells more often than between them, and commas may be decimal ones.
-    match (best, start.contains(' ').then(|| fit(b' '))) {
+    match (best, (start.contains(' ') || start.contains("\t\t")).then(|| fit(b' '))) {
         (((false, share), _), Some((has_names, spaced))) if has_names || (spaced > 0.8 && spaced > share + 0.001) => {
             b' '
         }
@@ -64,7 +76,7 @@ pub fn detect(text: &str, known: &[&str]) -> u8 {
 }
 
 /// The text without the padding that would mislead the csv crate: spaces before an opening quote,
-/// and, where spaces part the cells, all but one of each run. Every line keeps its number.
+/// and, where spaces part the cells, all but one of each run of spaces and tabs. Every line keeps its number.
 pub fn tidied(text: Cow<'_, str>, start: usize, delimiter: u8) -> Cow<'_, str> {
     let delimiter = char::from(delimiter);
     let is_padded = |(at, _): (usize, &str)| text[..at].trim_end_matches(' ').ends_with(delimiter);
@@ -81,9 +93,14 @@ pub fn tidied(text: Cow<'_, str>, start: usize, delimiter: u8) -> Cow<'_, str> {
         while rest[length..].starts_with('"') {
             length = rest[length + 1..].find('"').map_or(rest.len(), |closing| length + closing + 2);
         }
-        length = rest[length..].find([delimiter, '\r', '\n']).map_or(rest.len(), |end| length + end + 1);
+        length = rest[length..]
+            .find([delimiter, if delimiter == ' ' { '\t' } else { delimiter }, '\r', '\n'])
+            .map_or(rest.len(), |end| length + end + 1);
         tidy.push_str(&rest[..length]);
         rest = &rest[length..];
+        if delimiter == ' ' && tidy.ends_with('\t') {
+            tidy.replace_range(tidy.len() - 1.., " ");
+        }
         if delimiter == ' '
             && tidy.ends_with(' ')
             && rest.trim_start_matches([' ', '\t']).chars().next().is_none_or(|next| "\r\n".contains(next))

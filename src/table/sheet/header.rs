@@ -94,7 +94,11 @@ impl<'a> Below<'a> {
         };
         let recurs = filled(line).all(|(column, text)| self.has(column, text) || cell::usually_missing(text));
         let like_data = filled(line).any(|(_, text)| cell::is_quantity(text)) || recurs;
-        self.is_headed_by(line) || counts_columns || filled(line).any(heads_levels) || !like_data
+        // A sign for "missing" is nobody's name for a column of numbers.
+        let has_a_gap = filled(line).any(|(column, text)| {
+            self.holds_quantities(column) && cell::missing_among_numbers(text) && !text.contains(char::is_alphabetic)
+        });
+        self.is_headed_by(line) || counts_columns || (!has_a_gap && (filled(line).any(heads_levels) || !like_data))
     }
 }
 
@@ -122,14 +126,14 @@ impl Header {
         if has_names || layout.header.unwrap_or_else(is_header) {
             header.written = line.iter().map(|name| cell::normalised(cell::trimmed(name)).into_owned()).collect();
             (header.lines, header.end) = (vec![line.cells.clone()], line.end);
-            if !has_names
-                && layout.header.is_none()
-                && named_at.is_none()
-                && filled(line).all(|(_, text)| cell::is_quantity(text))
+            let is_a_guess = !has_names && layout.header.is_none() && named_at.is_none();
+            if is_a_guess
+                && filled(line).any(|(_, text)| cell::is_quantity(text))
+                && !Below::new(rest, width).is_headed_by(line)
             {
                 header.warnings.push(Warning::new(
                     "numbers_as_names",
-                    "The first line holds only numbers, and was taken for names. Pass header=false if it is a row.",
+                    "The first line holds numbers, but was taken for names. Pass header=false if it is a row.",
                 ));
             }
             if !has_names {
