@@ -182,10 +182,9 @@ fn each_decision_is_reported_and_can_be_overridden() {
 fn predict_reads_cells_as_training_did_and_refuses_what_could_be_misread() {
     let server = Server::start();
     let trained = server.train(repeated("sum;y / 900,50;low / 1.800;high", 10), json!({}));
-    assert_eq!(
-        trained.labels(json!([{"sum": "1.700"}, {"sum": 1.7}, {"sum": "1700.5"}, {"sum": "1,700"}])),
-        ["high", "low", "high", "low"]
-    );
+    assert_eq!(trained.labels(json!([{"sum": "1.700"}, {"sum": 1.7}, {"sum": "1,700"}])), ["high", "low", "low"]);
+    assert_eq!(trained.labels(json!([{"sum": "1700.5"}])), ["high"]);
+    trained.try_predict("", json!([{"sum": "1.700"}, {"sum": "1700.5"}])).refused(422, "ambiguous_number", &["1700.5"]);
     assert_eq!(trained.predict_file("decimal=point", "sum\n1.700\n").json()["predictions"][0]["label"], "low");
     let plain = server.train(repeated("sum,y / 900.5,low / 1800,high", 10), json!({}));
     for cell in ["1,700", "17%"] {
