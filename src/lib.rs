@@ -30,6 +30,7 @@ mod learn;
 mod library;
 mod model;
 mod notice;
+mod parallel;
 mod render;
 mod separate;
 mod store;

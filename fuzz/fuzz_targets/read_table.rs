@@ -8,6 +8,8 @@
 mod decimal;
 #[path = "../../src/notice.rs"]
 mod notice;
+#[path = "../../src/parallel.rs"]
+mod parallel;
 #[path = "../../src/table/mod.rs"]
 mod table;
 

@@ -13,7 +13,7 @@ use super::openapi::{File, FileForm, examples};
 use super::{Reply, State, to_the_end};
 use crate::jobs::blocking;
 use crate::store::{Dataset, DatasetId, DatasetSummary, Page};
-use crate::table::{self, BadRows, Column, DateOrder, DecimalMark, Layout, Limits, PackedColumn, ReadOptions};
+use crate::table::{self, BadRows, Column, DateOrder, DecimalMark, Layout, Limits, ReadOptions};
 
 /// Smaller uploads take too little memory to need a turn.
 const SMALL_UPLOAD: usize = 1 << 20;
@@ -105,10 +105,7 @@ pub async fn upload_dataset(
         if let Some(earlier) = app.store.dataset_by_key(idempotency.as_ref()).await? {
             return Ok(earlier);
         }
-        let read = move || {
-            table::read(&bytes, &options)
-                .map(|upload| (upload.columns.iter().map(PackedColumn::profile).collect(), upload))
-        };
+        let read = move || table::read(&bytes, &options).map(|upload| (upload.profiles(), upload));
         let (columns, upload) = blocking(read).await?;
         let summary = DatasetSummary {
             name: query.name.or(received.file_name),

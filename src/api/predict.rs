@@ -1,8 +1,10 @@
 //! Predictions. A small request is answered on the spot, and a large one off the async threads.
 
 use std::collections::BTreeMap;
+use std::convert::Infallible;
 use std::io::Write;
 
+use axum::body::Body;
 use axum::extract::Request;
 use axum::http::{HeaderName, HeaderValue, header};
 use axum::response::{IntoResponse, Response};
@@ -76,7 +78,7 @@ struct PredictRequest<'a> {
 }
 
 #[derive(ToSchema)]
-#[expect(dead_code, reason = "documents what `Predictions::write_json` writes; the tests hold replies to it")]
+#[expect(dead_code, reason = "documents what `Predictions::to_json` writes; the tests hold replies to it")]
 struct PredictReply {
     model_id: ModelId,
     /// A scorecard's least total for the positive class.
@@ -168,6 +170,27 @@ fn envelope(body: &[u8], says_json: bool) -> Reply<Option<PredictRequest<'_>>> {
     }
 }
 
+/// For a large request: the request as it would be without rows, and the text of the rows. If the
+/// first and the last bracket are not those of `rows`, one of the two is no valid JSON.
+fn set_rows_aside(body: &[u8]) -> Option<(Option<String>, &[u8])> {
+    if body.len() <= QUICK_BODY || !body.trim_ascii_start().starts_with(b"{") {
+        return None;
+    }
+    let start = body.iter().position(|&byte| byte == b'[')? + 1;
+    let end = start + body[start..].iter().rposition(|&byte| byte == b']')?;
+    let rest = [&body[..start], &body[end..]].concat();
+    Some((serde_json::from_slice::<PredictRequest>(&rest).ok()?.id_column, &body[start..end]))
+}
+
+fn reader<'a>(stored: &'a StoredModel, query: &PredictQuery, id_column: Option<&'a str>) -> BatchReader<'a> {
+    let features = stored.definition.features.iter();
+    BatchReader {
+        fields: features.map(|feature| feature.field.written_with(query.decimal, query.dates)).collect(),
+        id_column: id_column.map(str::trim),
+        keep_going: query.on_error == Some(OnError::Row),
+    }
+}
+
 fn read(
     stored: &StoredModel,
     query: &PredictQuery,
@@ -175,19 +198,15 @@ fn read(
     says_json: bool,
     limits: Limits,
 ) -> Reply<(Batch, Option<String>)> {
+    if let Some((id_column, rows)) = set_rows_aside(body) {
+        let id_column = id_column.or_else(|| query.id_column.clone());
+        if let Some(batch) = reader(stored, query, id_column.as_deref()).read_json_at_once(rows, limits) {
+            return Ok((batch, id_column));
+        }
+    }
     let request = envelope(body, says_json)?;
     let id_column = request.as_ref().and_then(|request| request.id_column.clone()).or_else(|| query.id_column.clone());
-    let fields = stored
-        .definition
-        .features
-        .iter()
-        .map(|feature| feature.field.written_with(query.decimal, query.dates))
-        .collect();
-    let reader = BatchReader {
-        fields,
-        id_column: id_column.as_deref().map(str::trim),
-        keep_going: query.on_error == Some(OnError::Row),
-    };
+    let reader = reader(stored, query, id_column.as_deref());
     let batch = match request {
         Some(request) => limits.check_rows(request.rows.len()).and_then(|()| reader.read_json(&request.rows))?,
         None => {
@@ -211,30 +230,31 @@ fn read(
 fn write(stored: &StoredModel, predictions: &Predictions, wants_csv: bool, id_column: Option<&str>) -> Reply<Response> {
     let mut buffer = uuid::Uuid::encode_buffer();
     let id = &*stored.id.0.hyphenated().encode_lower(&mut buffer);
-    let mut output = Vec::with_capacity(128 + 100 * predictions.batch.rows);
-    let written = if wants_csv {
-        predictions.write_csv(id_column, &mut output).map_err(std::io::Error::from)
-    } else {
-        output.extend_from_slice(b"{\"predictions\":");
-        predictions.write_json(&mut output);
-        if !predictions.batch.warnings.is_empty() {
-            output.extend_from_slice(b",\"warnings\":");
-            serde_json::to_writer(&mut output, &predictions.batch.warnings)
-                .map_err(|error| Problem::internal(&error))?;
-        }
-        predictions
-            .cutoff()
-            .map_or(Ok(()), |cutoff| write!(output, ",\"cutoff\":{cutoff}"))
-            .and_then(|()| write!(output, ",\"model_id\":\"{id}\"}}"))
-    };
-    written.map_err(|error| Problem::internal(&error))?;
+    let mut parts = if wants_csv { predictions.to_csv(id_column) } else { predictions.to_json("{\"predictions\":[") };
+    if let Some(last) = parts.last_mut().filter(|_| !wants_csv) {
+        end_json(last, predictions, id).map_err(|error| Problem::internal(&error))?;
+    }
     let media_type = HeaderValue::from_static(if wants_csv { "text/csv; charset=utf-8" } else { "application/json" });
-    Ok((
-        [
-            (header::CONTENT_TYPE, media_type),
-            (MODEL_ID, HeaderValue::from_str(id).map_err(|error| Problem::internal(&error))?),
-        ],
-        output,
-    )
-        .into_response())
+    let model_id = HeaderValue::from_str(id).map_err(|error| Problem::internal(&error))?;
+    let headers = [(header::CONTENT_TYPE, media_type), (MODEL_ID, model_id)];
+    Ok(match <[_; 1]>::try_from(parts) {
+        Ok([whole]) => (headers, whole).into_response(),
+        Err(parts) => {
+            let length = [(header::CONTENT_LENGTH, parts.iter().map(Vec::len).sum::<usize>())];
+            let body = Body::from_stream(futures_util::stream::iter(parts.into_iter().map(Ok::<_, Infallible>)));
+            (headers, length, body).into_response()
+        }
+    })
+}
+
+fn end_json(output: &mut Vec<u8>, predictions: &Predictions, model_id: &str) -> std::io::Result<()> {
+    output.push(b']');
+    if !predictions.batch.warnings.is_empty() {
+        output.extend_from_slice(b",\"warnings\":");
+        serde_json::to_writer(&mut *output, &predictions.batch.warnings)?;
+    }
+    if let Some(cutoff) = predictions.cutoff() {
+        write!(output, ",\"cutoff\":{cutoff}")?;
+    }
+    write!(output, ",\"model_id\":\"{model_id}\"}}")
 }

@@ -1,5 +1,6 @@
 //! `hyperplain predict`
 
+use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
@@ -46,11 +47,10 @@ pub fn run(flags: Flags) -> anyhow::Result<()> {
     let reader = BatchReader { fields, id_column: flags.id_column.as_deref(), keep_going: flags.keep_going };
     let batch = reader.read_file(&flags.reading.read(&flags.file)?, &flags.reading.layout())?;
     batch.warnings.iter().for_each(|warning| eprintln!("warning: {}", warning.message));
-    match (Predictions { model: &model, batch: &batch, asked }).write_csv(reader.id_column, std::io::stdout().lock()) {
+    let parts = Predictions { model: &model, batch: &batch, asked }.to_csv(reader.id_column);
+    match parts.iter().try_for_each(|part| std::io::stdout().write_all(part)) {
         // A reader such as `head` has seen all that it wants.
-        Err(error) if matches!(error.kind(), csv::ErrorKind::Io(error) if error.kind() == std::io::ErrorKind::BrokenPipe) => {
-            Ok(())
-        }
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
         written => Ok(written?),
     }
 }

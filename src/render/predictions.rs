@@ -1,7 +1,6 @@
 //! A batch's predictions as JSON or CSV.
 
 use std::borrow::Cow;
-use std::io::Write;
 use std::ops::Range;
 
 use itertools::Itertools;
@@ -12,9 +11,11 @@ use super::reasons::reasons;
 use crate::decimal::format;
 use crate::model::{Model, Rule, Verdict};
 use crate::notice::{Warning, quoted};
+use crate::parallel;
 use crate::table::Batch;
 
-const FEWEST_TO_SHARE: usize = 10_000;
+/// A large batch is written in parts of so many rows at once.
+const ROWS_PER_PART: usize = 4096;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Asked {
@@ -88,27 +89,25 @@ impl Predictions<'_> {
         warnings.collect()
     }
 
-    /// Appends the array of predictions. A large batch is written in two halves at once.
-    pub fn write_json(&self, output: &mut Vec<u8>) {
-        let rows = self.batch.rows;
-        output.push(b'[');
-        if rows < FEWEST_TO_SHARE {
-            self.write_rows(0..rows, output);
-        } else {
-            // The pool's threads may all be training, so the helper is a thread of its own.
-            let mut second = Vec::with_capacity(output.capacity() / 2);
-            std::thread::scope(|scope| {
-                scope.spawn(|| self.write_rows(rows / 2..rows, &mut second));
-                self.write_rows(0..rows / 2, output);
-            });
-            output.append(&mut second);
-        }
-        output.push(b']');
+    fn in_parts(&self, write: impl Fn(Range<usize>, &mut Vec<u8>) + Send + Sync) -> Vec<Vec<u8>> {
+        parallel::map(parallel::spans(self.batch.rows, ROWS_PER_PART).collect(), |rows| {
+            let mut part = Vec::with_capacity(256 + 128 * rows.len());
+            write(rows, &mut part);
+            part
+        })
+    }
+
+    /// The predictions, with commas between them and `opening` before them, in one part or more.
+    pub fn to_json(&self, opening: &str) -> Vec<Vec<u8>> {
+        self.in_parts(|rows, output| {
+            output.extend_from_slice(if rows.start == 0 { opening.as_bytes() } else { b"" });
+            self.write_objects(rows, output);
+        })
     }
 
     /// Written by hand because a model has few distinct answers, and formatting each of them once
     /// is several times quicker.
-    fn write_rows(&self, rows: Range<usize>, output: &mut Vec<u8>) {
+    fn write_objects(&self, rows: Range<usize>, output: &mut Vec<u8>) {
         let (mut probabilities, cutoff) = (vec![0.0; self.model.classes.len()], self.cutoff());
         let (mut written, mut key) = (FxHashMap::<Vec<u64>, Range<usize>>::default(), Vec::new());
         for row in rows {
@@ -170,7 +169,13 @@ impl Predictions<'_> {
     }
 
     /// One line for each row. `id_column` names the column of ids, if the batch has any.
-    pub fn write_csv(&self, id_column: Option<&str>, output: impl Write) -> csv::Result<()> {
+    pub fn to_csv(&self, id_column: Option<&str>) -> Vec<Vec<u8>> {
+        self.in_parts(|rows, output| {
+            self.write_lines(rows, id_column, output).expect("lines of one width can be written to memory")
+        })
+    }
+
+    fn write_lines(&self, rows: Range<usize>, id_column: Option<&str>, output: &mut Vec<u8>) -> csv::Result<()> {
         let mut writer = csv::Writer::from_writer(output);
         let chances = self.model.classes.iter().map(|class| format!("probability_{class}")).collect_vec();
         let rest = ["score", "training_rows"]
@@ -184,9 +189,11 @@ impl Predictions<'_> {
             .chain(rest)
             .map(inert)
             .collect_vec();
-        writer.write_record(header.iter().map(|title| title.as_bytes()))?;
+        if rows.start == 0 {
+            writer.write_record(header.iter().map(|title| title.as_bytes()))?;
+        }
         let (mut probabilities, mut number) = (vec![0.0; chances.len()], Vec::new());
-        for row in 0..self.batch.rows {
+        for row in rows {
             if let Some(id) = self.batch.ids.get(row) {
                 let text = serde_json::from_str::<Option<String>>(id.get())
                     .map_or_else(|_| id.get().to_owned(), Option::unwrap_or_default);

@@ -11,6 +11,17 @@ const SAMPLE: usize = 1 << 14;
 
 /// The best of a few cheap answers that use at most `max_groups` groups of features.
 pub fn first_answer(points: &Points, max_groups: usize, known: Option<Separator>, monitor: &dyn Monitor) -> Separator {
+    first_answer_with(points, max_groups, known, monitor, || {})
+}
+
+/// `meanwhile` runs between the fit to a large input's sample and the slower fit to all of it.
+pub fn first_answer_with(
+    points: &Points,
+    max_groups: usize,
+    known: Option<Separator>,
+    monitor: &dyn Monitor,
+    meanwhile: impl FnOnce(),
+) -> Separator {
     let mut best = points.constant();
     let mut offer = |found: Separator| {
         if found.errors < best.errors {
@@ -28,6 +39,7 @@ pub fn first_answer(points: &Points, max_groups: usize, known: Option<Separator>
     let mut normal = fit(points, &features, stride, vec![0.0; points.width()], &should_stop);
     offer(with_best_threshold(points, &normal));
     if stride > 1 && !should_stop() {
+        meanwhile();
         normal = fit(points, &features, 1, normal, &should_stop);
         offer(with_best_threshold(points, &normal));
     }

@@ -236,6 +236,16 @@ fn answers_do_not_depend_on_the_number_of_threads() {
 }
 
 #[test]
+fn a_large_input_gets_a_true_dual_from_a_few_blocks_before_the_rest() {
+    let (instance, recorder) = (random_instance(30_000, 2, 1_000_000), Recorder::new(usize::MAX));
+    let points = instance.points();
+    let outcome = tree::best_separator(&points, tree::Settings { effort: Some(0), ..settings(2, 0) }, None, &recorder);
+    recorder.assert_true_to(instance.search_pairs(0, &Recorder::new(usize::MAX)).bounds.primal, outcome.bounds);
+    let first = recorder.reports.lock().iter().map(|bounds| bounds.dual).find(|&dual| dual > 0).unwrap();
+    assert!(first * 50 < outcome.bounds.dual, "{first} of {:?}", outcome.bounds);
+}
+
+#[test]
 fn the_widest_separator_runs_midway_between_the_classes() {
     let (x, y) = ([0.0, 0.0, 4.0, 4.0, 6.0], [0.0, 3.0, 0.0, 3.0, 1.0]);
     let points = Points::new(vec![&x, &y], &[-1, -1, 1, 1, 1]);

@@ -15,16 +15,15 @@ pub fn encode(values: &[f64]) -> Vec<u8> {
     let (least, most) = crate::table::range(values)
         .map_or((0.0, 0.0), |(least, most)| (nearest_whole(least * power), nearest_whole(most * power)));
     let steps = values.iter().map(|value| (nearest_whole(value * power) - least + 1.0) as u32);
-    let start = |width: u8| [&[width, places as u8][..], &least.to_le_bytes()].concat();
-    let (mut bytes, span) = (Vec::new(), most - least + 1.0);
-    if span <= f64::from(u8::MAX) {
-        bytes.extend(start(1).into_iter().chain(steps.map(|steps| steps as u8)));
-    } else if span <= f64::from(u16::MAX) {
-        bytes.extend(start(2).into_iter().chain(steps.flat_map(|steps| (steps as u16).to_le_bytes())));
-    } else if span <= f64::from(u32::MAX) {
-        bytes.extend(start(4).into_iter().chain(steps.flat_map(u32::to_le_bytes)));
-    } else {
+    let span = most - least + 1.0;
+    let Some(width) = [1_u8, 2, 4].into_iter().find(|width| span < f64::from(8 * width).exp2()) else {
         return as_doubles();
+    };
+    let mut bytes = [&[width, places as u8][..], &least.to_le_bytes()].concat();
+    match width {
+        1 => bytes.extend(steps.map(|steps| steps as u8)),
+        2 => bytes.extend(steps.map(|steps| (steps as u16).to_le_bytes()).collect::<Vec<_>>().as_flattened()),
+        _ => bytes.extend(steps.map(u32::to_le_bytes).collect::<Vec<_>>().as_flattened()),
     }
     bytes
 }

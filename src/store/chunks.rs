@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use futures_util::TryStreamExt;
+use futures_util::{StreamExt, TryStreamExt};
 use sqlx::{Row, Sqlite, Transaction};
 
 use super::{Dataset, Result, Store, cells};
@@ -11,6 +11,7 @@ use crate::table::{Column, PackedColumn};
 /// Part of the stored format: reading a range of rows counts on it.
 const ROWS_PER_CHUNK: usize = 1 << 16;
 const BYTES_PER_TRANSACTION: usize = 8 << 20;
+const ENCODED_AHEAD: usize = 3;
 
 impl Store {
     /// Commits now and then, and returns the last transaction still open.
@@ -21,10 +22,11 @@ impl Store {
         columns: Vec<PackedColumn>,
     ) -> Result<Transaction<'static, Sqlite>> {
         let mut pending = 0;
-        for (position, column) in columns.into_iter().enumerate() {
-            let chunks = tokio::task::spawn_blocking(|| chunks_of(column.unpack()))
-                .await
-                .map_err(|_| sqlx::Error::WorkerCrashed)??;
+        // The next columns are encoded while one is written.
+        let encode = |column: PackedColumn| tokio::task::spawn_blocking(|| chunks_of(column.unpack()));
+        let mut encoded = futures_util::stream::iter(columns).map(encode).buffered(ENCODED_AHEAD).enumerate();
+        while let Some((position, chunks)) = encoded.next().await {
+            let chunks = chunks.map_err(|_| sqlx::Error::WorkerCrashed)??;
             for (part, chunk, bytes) in chunks {
                 pending += bytes.len() + 4096;
                 let insert = sqlx::query(

@@ -1,6 +1,8 @@
 //! A column's cells with each distinct text held once, and the column that they become.
 
-use indexmap::IndexMap;
+use std::hash::BuildHasher;
+
+use hashbrown::HashTable;
 
 use super::{Column, Field};
 
@@ -29,26 +31,77 @@ impl Codes {
     }
 }
 
+/// Texts end to end. A column of identifiers has millions, and an allocation each would treble their size.
+#[derive(Default)]
+pub struct Texts {
+    joined: String,
+    ends: Vec<usize>,
+}
+
+impl Texts {
+    #[inline]
+    pub fn push(&mut self, text: &str) {
+        self.joined.push_str(text);
+        self.ends.push(self.joined.len());
+    }
+
+    #[inline]
+    pub fn get(&self, index: usize) -> &str {
+        &self.joined[index.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[index]]
+    }
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
+        (0..self.ends.len()).map(|index| self.get(index))
+    }
+}
+
 pub struct Spellings {
-    /// In the order of their first rows. The hasher is seeded, since the keys are a user's.
-    pub distinct: IndexMap<Box<str>, Occurrence, foldhash::fast::RandomState>,
+    /// In the order of their first rows. A text's place here is its code.
+    texts: Texts,
+    seen: Vec<Occurrence>,
+    /// Each text's key and code.
+    index: HashTable<(u32, u32)>,
+    /// Seeded, since the texts are a user's.
+    hasher: foldhash::fast::RandomState,
     codes: Codes,
 }
 
 impl Default for Spellings {
     fn default() -> Self {
-        Self { distinct: IndexMap::default(), codes: Codes::Narrow(Vec::new()) }
+        Self {
+            texts: Texts::default(),
+            seen: Vec::new(),
+            index: HashTable::new(),
+            hasher: foldhash::fast::RandomState::default(),
+            codes: Codes::Narrow(Vec::new()),
+        }
     }
 }
 
 impl Spellings {
     #[inline]
+    fn code_of(&mut self, text: &str, offset: usize) -> usize {
+        // A text of up to three bytes is its own key. A longer one's is a hash, with the top bit set.
+        let is_short = text.len() < 4;
+        let key = match is_short {
+            true => text.bytes().fold(1, |key, byte| key << 8 | u32::from(byte)),
+            false => self.hasher.hash_one(text) as u32 | 1 << 31,
+        };
+        let hash = self.hasher.hash_one(key);
+        let is_same = |&(other, code): &(u32, u32)| other == key && (is_short || self.texts.get(code as usize) == text);
+        if let Some(&(_, code)) = self.index.find(hash, is_same) {
+            return code as usize;
+        }
+        self.index.insert_unique(hash, (key, self.seen.len() as u32), |&(key, _)| self.hasher.hash_one(key));
+        self.texts.push(text);
+        self.seen.push(Occurrence { rows: 0, offset });
+        self.seen.len() - 1
+    }
+
+    #[inline]
     pub fn push(&mut self, text: &str, offset: usize) {
-        let code = self
-            .distinct
-            .get_index_of(text)
-            .unwrap_or_else(|| self.distinct.insert_full(text.into(), Occurrence { rows: 0, offset }).0);
-        self.distinct[code].rows += 1;
+        let code = self.code_of(text, offset);
+        self.seen[code].rows += 1;
         match &mut self.codes {
             Codes::Narrow(codes) if code < FEW => codes.push(code as u8),
             Codes::Narrow(codes) => {
@@ -58,18 +111,24 @@ impl Spellings {
         }
     }
 
-    pub fn cells(&self) -> impl Iterator<Item = (&str, Occurrence)> {
-        self.distinct.iter().map(|(text, seen)| (&**text, *seen))
+    /// The distinct ones.
+    pub fn texts(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
+        self.texts.iter()
+    }
+
+    pub fn cells(&self) -> impl Iterator<Item = (&str, Occurrence)> + Clone {
+        self.texts().zip(self.seen.iter().copied())
     }
 
     /// The cells so far, if `read` can read them all.
     pub fn read_all(&self, read: impl FnMut(&str) -> Option<f64>) -> Option<Vec<f64>> {
-        Some(self.codes.look_up(&self.distinct.keys().map(|text| &**text).map(read).collect::<Option<Vec<_>>>()?))
+        Some(self.codes.look_up(&self.texts().map(read).collect::<Option<Vec<_>>>()?))
     }
 
-    /// Gives up the distinct texts, so that a column of identifiers is not held twice.
-    pub fn take_texts(&mut self) -> Vec<Box<str>> {
-        std::mem::take(&mut self.distinct).into_keys().collect()
+    /// Gives up the distinct texts, and frees what served to find and count them.
+    pub fn take_texts(&mut self) -> Texts {
+        (self.seen, self.index) = Default::default();
+        std::mem::take(&mut self.texts)
     }
 
     /// `values` has the cell for each distinct text.

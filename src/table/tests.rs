@@ -181,6 +181,20 @@ fn a_long_column_is_read_like_a_short_one() {
     assert!(ending_in(',', &["many"]).unwrap_err().detail.starts_with("Line 402"));
 }
 
+#[test]
+fn a_large_and_wide_file_is_read_like_a_small_one() {
+    let cell = |row: usize, column: usize| (row * (column + 1)) % 1000;
+    let line = |row| (0..17).map(|column| cell(row, column)).join(",");
+    let file = format!("{}\n{}\n", ('a'..='q').join(","), (0..20_000).map(line).join("\n"));
+    let ending_in = |last: &str| read_with(format!("{file}{last}"), &ReadOptions::default());
+
+    let Read(_, rows, warnings) = ending_in(&format!("{}\n${}", ",".repeat(16), line(20_000))).unwrap();
+    let written = (0..=20_000).map(|row| (0..17).map(|column| json!(cell(row, column))).collect_vec());
+    assert!(rows.into_iter().eq(written));
+    assert_eq!(warnings, ["empty_rows"]);
+    assert!(ending_in("1,2").unwrap_err().detail.starts_with("Line 20002"));
+}
+
 /// Cells as JSON, and the same table as a random program would save it.
 fn random_file(rng: &mut Rng) -> (Read, Vec<u8>) {
     let delimiter = rng.choice([",", ";", "\t", "|", " "]).unwrap();
@@ -304,6 +318,7 @@ fn a_last_row_called_total_is_left_out_only_if_it_is_one() {
 #[test]
 fn what_is_doubtful_about_a_file_is_said() {
     assert_eq!(lines("a,b,y / 1,,u / 2,,v").unwrap().2, ["empty_column"]);
+    assert_eq!(lines("n,town / 1,New York / 2,New\u{A0}York").unwrap().2, ["similar_levels"]);
     assert_eq!(lines("0,1,2 / 5,7,1 / 6,8,0").unwrap().2, ["numbers_as_names"]);
     assert_eq!(
         lines("% a note / @RELATION r / @attribute a numeric / @data / 1").unwrap_err().code,
@@ -325,7 +340,7 @@ proptest! {
     #![proptest_config(seeded(2000))]
 
     #[test]
-    fn a_plain_number_is_read_as_the_standard_parser_reads_it(text in "[0-9]{0,16}[.]{0,2}[0-9]{0,16}") {
+    fn a_plain_number_is_read_as_the_standard_parser_reads_it(text in "-{0,2}[0-9]{0,16}[.]{0,2}[0-9]{0,16}") {
         prop_assert_eq!(cell::number::plain(&text), text.parse::<f64>().ok());
     }
 }
@@ -334,7 +349,7 @@ proptest! {
 fn a_first_row_with_a_gap_or_a_rare_class_is_never_lost_in_silence() {
     let rows = (0..30).map(|row| format!("{row}.5,{},{}", row % 7, ["a", "b"][row % 2])).join(" / ");
     let after = |first: &str| lines(&format!("{first} / {rows}")).unwrap();
-    assert_eq!(["?,4,c", "-,.,b", "?,?,c"].map(|first| after(first).1.len()), [31; 3]);
+    assert_eq!(["?,4,c", "-,.,b", "?,?,c", ",,c"].map(|first| after(first).1.len()), [31; 4]);
     assert_eq!(after("1.5,4,c").2, ["numbers_as_names"]);
 }
 

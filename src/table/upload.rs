@@ -6,8 +6,14 @@ use super::cell::number;
 use super::infer::{Habits, Inference, may_show_habits};
 use super::sheet::{Row, Sheet, Skip};
 use super::spellings::{FEW, PackedColumn, Spellings};
-use super::{DecimalMark, Dialect, Field, ReadOptions};
+use super::{DecimalMark, Dialect, Field, Profile, ReadOptions};
 use crate::notice::{Refusal, Warning};
+use crate::parallel;
+
+/// Fewer are not worth a thread.
+const CELLS_FOR_A_THREAD: usize = 1 << 20;
+const BYTES_FOR_A_THREAD: usize = 1 << 20;
+const COLUMNS_TO_SHARE: usize = 16;
 
 #[derive(Debug)]
 pub struct Upload {
@@ -15,6 +21,14 @@ pub struct Upload {
     pub columns: Vec<PackedColumn>,
     pub dialect: Dialect,
     pub warnings: Vec<Warning>,
+}
+
+impl Upload {
+    pub fn profiles(&self) -> Vec<Profile> {
+        let columns_per_part = CELLS_FOR_A_THREAD / self.rows + 1;
+        let parts = self.columns.chunks(columns_per_part).collect();
+        parallel::map(parts, |columns| columns.iter().map(PackedColumn::profile).collect_vec()).concat()
+    }
 }
 
 /// A column being read. Most long columns are plain numbers, whose text need not be kept.
@@ -61,7 +75,7 @@ impl Reading {
         match self {
             Self::Open(spellings) => {
                 spellings.push(text, offset);
-                if spellings.distinct.len() > FEW {
+                if spellings.texts().len() > FEW {
                     let mut marks = Marks::default();
                     *self = spellings
                         .read_all(|text| marks.read(field, text))
@@ -113,14 +127,15 @@ pub fn read(bytes: &[u8], options: &ReadOptions) -> Result<Upload, Refusal> {
                 habits.marks[usize::from(*mark == DecimalMark::Comma)] = true
             }
             Reading::Open(spellings) | Reading::Words(spellings) if may_show_habits(spellings) => {
-                habits.learn(spellings.distinct.keys().take(1000).map(|text| &**text))
+                habits.learn(spellings.texts().take(1000))
             }
             _ => {}
         }
     }
     // Delimiters around the table make columns with neither a name nor a cell. Without a header, the
     // inner ones keep their places.
-    let is_blank = |reading: &Reading| matches!(reading, Reading::Open(spellings) if spellings.distinct.keys().all(|text| text.is_empty()));
+    let is_blank =
+        |reading: &Reading| matches!(reading, Reading::Open(spellings) if spellings.texts().all(str::is_empty));
     let last = readings.iter().rposition(|reading| !is_blank(reading)).unwrap_or(0);
     let kept = fields.into_iter().zip(readings).enumerate().filter(|(column, (_, reading))| {
         !(is_blank(reading) && sheet.is_unnamed(*column) && (sheet.dialect.header || *column > last))
@@ -149,20 +164,27 @@ fn read_columns(
     warnings: &mut Vec<Warning>,
 ) -> Result<(usize, Vec<Reading>), Refusal> {
     let is_typed = |field: &Field| options.types.iter().any(|(name, _)| *name == field.name);
-    let mut readings =
-        fields
-            .iter()
-            .map(|field| {
-                if is_typed(field) { Reading::Words(Spellings::default()) } else { Reading::Open(Spellings::default()) }
-            })
-            .collect_vec();
-    let (rows, skipped) = read_rows(sheet, options, |row| {
-        readings
-            .iter_mut()
-            .zip(fields)
-            .enumerate()
-            .for_each(|(column, (reading, field))| reading.push(field, row.cell(column), row.offset));
-    })?;
+    let fresh = |field| {
+        if is_typed(field) { Reading::Words(Spellings::default()) } else { Reading::Open(Spellings::default()) }
+    };
+    let fill = |mut columns: Vec<(usize, Reading)>| {
+        let push = |row: &Row| {
+            columns
+                .iter_mut()
+                .for_each(|(column, reading)| reading.push(&fields[*column], row.cell(*column), row.offset))
+        };
+        read_rows(sheet, options, push).map(|passed| (columns, passed))
+    };
+    // Two threads each parse the whole text, and take every other column. That is quicker than
+    // handing the cells from one core to another, but a narrow table's time goes to the parsing.
+    let threads = if sheet.body().len() < BYTES_FOR_A_THREAD || fields.len() < COLUMNS_TO_SHARE { 1 } else { 2 };
+    let share = |first| {
+        fields.iter().enumerate().skip(first).step_by(threads).map(|(column, field)| (column, fresh(field))).collect()
+    };
+    let (shares, mut passed): (Vec<_>, Vec<_>) =
+        parallel::map((0..threads).collect(), |first| fill(share(first))).into_iter().try_collect()?;
+    let mut readings = shares.into_iter().kmerge_by(|a, b| a.0 < b.0).map(|(_, reading)| reading).collect_vec();
+    let (rows, skipped) = passed.pop().unwrap_or_default();
     if rows == 0 {
         let is_ragged = skipped.iter().any(|(skip, _)| *skip == Skip::Ragged);
         let detail = if is_ragged {
@@ -173,12 +195,10 @@ fn read_columns(
         return Err(Refusal::new("empty_table", detail));
     }
     warnings.extend(sheet.warnings_of(skipped));
-    let again = readings.iter().positions(|reading| reading.needs_its_text(options.decimal)).collect_vec();
+    let unsettled = readings.iter().positions(|reading| reading.needs_its_text(options.decimal));
+    let again = unsettled.map(|column| (column, Reading::Words(Spellings::default()))).collect_vec();
     if !again.is_empty() {
-        again.iter().for_each(|&column| readings[column] = Reading::Words(Spellings::default()));
-        read_rows(sheet, options, |row| {
-            again.iter().for_each(|&column| readings[column].push(&fields[column], row.cell(column), row.offset))
-        })?;
+        fill(again)?.0.into_iter().for_each(|(column, reading)| readings[column] = reading);
     }
     Ok((rows, readings))
 }
@@ -190,7 +210,7 @@ fn read_rows(
     mut visit: impl FnMut(&Row),
 ) -> Result<(usize, Vec<(Skip, usize)>), Refusal> {
     let (mut rows, mut empty) = (0, Vec::new());
-    let mut skipped = sheet.for_each_row(options.bad_rows, |row| {
+    let mut skipped = sheet.for_each_row(sheet.body(), options.bad_rows, |row| {
         if row.is_empty() {
             empty.push((Skip::Empty, row.offset));
         } else {

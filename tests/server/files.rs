@@ -128,6 +128,33 @@ fn every_format_gives_the_same_rows_the_same_rules_and_the_same_predictions() {
 }
 
 #[test]
+fn a_cell_merged_downward_counts_in_each_of_its_rows() {
+    let (server, plain, mut workbook) = (Server::start(), Format::new(), Workbook::new());
+    let sheet = workbook.add_worksheet();
+    for (rows, columns, text) in [
+        ((0, 0), (0, 3), "Trial results"),
+        ((1, 2), (0, 0), "site"),
+        ((1, 1), (1, 2), "dose"),
+        ((1, 2), (3, 3), "y"),
+        ((3, 4), (0, 0), "north, upper"),
+        ((4, 5), (3, 3), "b"),
+    ] {
+        sheet.merge_range(rows.0, columns.0, rows.1, columns.1, text, &plain).unwrap();
+    }
+    sheet.write_row(2, 1, ["low", "high"]).unwrap().write(3, 3, "a").unwrap();
+    sheet.write_row_matrix(3, 1, [[1, 2], [3, 4], [5, 6]]).unwrap();
+    let rows = server.rows(&server.upload(workbook.save_to_buffer().unwrap()));
+    assert_eq!(
+        json!(rows),
+        json!([
+            {"site": "north, upper", "low": 1, "high": 2, "y": "a"},
+            {"site": "north, upper", "low": 3, "high": 4, "y": "b"},
+            {"site": null, "low": 5, "high": 6, "y": "b"},
+        ])
+    );
+}
+
+#[test]
 fn a_damaged_or_foreign_file_is_refused_by_name() {
     let (server, rows) = (Server::start(), clean_rows());
     for (file, named) in [(workbook(&rows), "xlsx"), (parquet(&rows), "Parquet"), (gzip(to_csv(&rows)), "gzip")] {

@@ -33,6 +33,24 @@ fn json_and_binary_tensors_give_predicts_labels() {
 }
 
 #[test]
+fn a_binary_number_is_read_as_its_text_would_be() {
+    let server = Server::start();
+    let head =
+        json!({"inputs": [{"name": "x", "shape": [4], "datatype": "FP64", "parameters": {"binary_data_size": 32}}]})
+            .to_string();
+    for query in ["missing=-9", "missing=-9&types=x:category"] {
+        let dataset = server.try_upload(query, repeated("x,y / 0,a / 2,b / -9,b", 20)).json();
+        let path = format!("/v2/models/{}/infer", id(&server.train_on(&dataset, json!({})).model));
+        let infer = |values: [f64; 4]| {
+            let body = [head.as_bytes(), values.map(f64::to_le_bytes).as_flattened()].concat();
+            server.send("POST", &path, &[("inference-header-content-length", &head.len().to_string())], body)
+        };
+        assert_eq!(infer([-0.0, 2.0, -9.0, f64::NAN]).json()["outputs"][0]["data"], json!(["a", "b", "b", "b"]));
+        assert_eq!(infer([f64::INFINITY; 4]).status, if query.contains("category") { 200 } else { 422 });
+    }
+}
+
+#[test]
 fn errors_have_the_protocols_form_and_name_the_input() {
     let server = Server::start();
     let path = format!("/v2/models/{}/infer", id(&server.train(repeated("x,y / 1,a / 2,b", 10), json!({})).model));

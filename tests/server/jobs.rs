@@ -125,6 +125,19 @@ fn every_algorithm_has_a_model_even_with_no_time_at_all() {
 }
 
 #[test]
+fn with_no_time_at_all_every_class_has_a_card_and_every_required_column_a_condition() {
+    let server = Server::start();
+    let classes: String = (0..400).map(|row| format!("{},class {}\n", row % 20, row % 20)).collect();
+    let many = server.train(format!("x,y\n{classes}"), json!({"time_limit_s": 1e-6}));
+    assert_eq!(many.predict(json!([{"x": 3}]))[0]["probabilities"].as_object().unwrap().len(), 20);
+
+    let required: Vec<String> = (0..20).map(|column| format!("x{column}")).collect();
+    let params = json!({"required": required, "max_terms": 20, "max_neurons": 20});
+    let wide = server.train(noise(300, 30), json!({"time_limit_s": 1e-6, "params": params}));
+    assert_eq!((&wide.job["stop_reason"], wide.conditions().len()), (&json!("time_limit"), 20));
+}
+
+#[test]
 fn the_stream_carries_the_listed_events_and_then_the_job() {
     let server = Server::start();
     let job = server.submit(&server.upload(IRIS), json!({}));

@@ -1,7 +1,7 @@
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use crate::support::tables::{BREAST_CANCER, IRIS, repeated};
+use crate::support::tables::{BREAST_CANCER, IRIS, repeated, to_csv};
 use crate::support::{Server, codes, id};
 
 const BOTH_HIGH: &str = "z,a,y / 1,1,no / 1,9,no / 9,1,no / 9,9,yes";
@@ -154,11 +154,26 @@ fn a_csv_reply_holds_no_formula() {
 }
 
 #[test]
-fn a_large_batch_keeps_its_order() {
+fn a_large_batch_keeps_its_order_in_either_format_and_names_its_bad_row() {
     let server = Server::start();
     let trained = server.train("x,y\n1,n\n2,n\n3,p\n4,p\n", json!({}));
     let is_high = |row: usize| row.is_multiple_of(7);
-    let labels =
-        trained.labels((0..10_001).map(|row| json!({"x": if is_high(row) { 4 } else { 1 }})).collect::<Vec<_>>());
-    assert_eq!(labels, (0..10_001).map(|row| if is_high(row) { "p" } else { "n" }).collect::<Vec<_>>());
+    let row = |row| json!({"x": if is_high(row) { 4 } else { 1 }, "who": format!("[customer number {row:>40}]")});
+    let mut rows = (0..12_001).map(row).collect_vec();
+    let expected = (0..rows.len())
+        .map(|row| format!("{},{}", rows[row]["who"].as_str().unwrap(), if is_high(row) { "p" } else { "n" }));
+    for body in
+        [json!({"rows": rows}).to_string(), json!({"rows": rows, "id_column": "who"}).to_string(), to_csv(&rows)]
+    {
+        let reply =
+            server.send("POST", &trained.path("/predict?id_column=who"), &[("accept", "text/csv")], body).text();
+        assert!(reply.lines().skip(1).map(|line| line.split(',').take(2).join(",")).eq(expected.clone()));
+    }
+    assert!(trained.labels(&rows).iter().map(|label| label == "p").eq((0..rows.len()).map(is_high)));
+
+    rows[11_000]["x"] = json!("high");
+    trained.try_predict("", &rows).refused(422, "not_a_number", &["rows[11000]"]);
+    trained.predict_file("", to_csv(&rows)).refused(422, "not_a_number", &["Line 11002"]);
+    let lenient = trained.try_predict("on_error=row", &rows).json();
+    assert!(lenient["predictions"].as_array().unwrap().iter().positions(|row| row["error"].is_object()).eq([11_000]));
 }

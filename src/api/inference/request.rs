@@ -117,25 +117,25 @@ impl<'a> InputTensor<'a> {
     }
 
     fn binary_cells(&self, mut bytes: &'a [u8]) -> Reply<Vec<Cell<'a>>> {
-        fn numbers<'c, const SIZE: usize, T: ToString>(
+        fn numbers<'c, const SIZE: usize>(
             bytes: &[u8],
-            read: fn([u8; SIZE]) -> T,
+            read: impl Fn([u8; SIZE]) -> Cell<'c>,
         ) -> Option<Vec<Cell<'c>>> {
             let (values, rest) = bytes.as_chunks();
-            rest.is_empty().then(|| values.iter().map(|&value| literal(read(value))).collect())
+            rest.is_empty().then(|| values.iter().map(|&value| read(value)).collect())
         }
         let cells = match self.datatype.as_str() {
-            "FP64" => numbers(bytes, f64::from_le_bytes),
-            "FP32" => numbers(bytes, f32::from_le_bytes),
-            "INT64" => numbers(bytes, i64::from_le_bytes),
-            "INT32" => numbers(bytes, i32::from_le_bytes),
-            "INT16" => numbers(bytes, i16::from_le_bytes),
-            "INT8" => numbers(bytes, i8::from_le_bytes),
-            "UINT64" => numbers(bytes, u64::from_le_bytes),
-            "UINT32" => numbers(bytes, u32::from_le_bytes),
-            "UINT16" => numbers(bytes, u16::from_le_bytes),
-            "UINT8" => numbers(bytes, u8::from_le_bytes),
-            "BOOL" => numbers(bytes, |[byte]| byte != 0),
+            "FP64" => numbers(bytes, |bytes| double(f64::from_le_bytes(bytes))),
+            "FP32" => numbers(bytes, |bytes| literal(f32::from_le_bytes(bytes))),
+            "INT64" => numbers(bytes, |bytes| literal(i64::from_le_bytes(bytes))),
+            "INT32" => numbers(bytes, |bytes| double(i32::from_le_bytes(bytes).into())),
+            "INT16" => numbers(bytes, |bytes| double(i16::from_le_bytes(bytes).into())),
+            "INT8" => numbers(bytes, |bytes| double(i8::from_le_bytes(bytes).into())),
+            "UINT64" => numbers(bytes, |bytes| literal(u64::from_le_bytes(bytes))),
+            "UINT32" => numbers(bytes, |bytes| double(u32::from_le_bytes(bytes).into())),
+            "UINT16" => numbers(bytes, |bytes| double(u16::from_le_bytes(bytes).into())),
+            "UINT8" => numbers(bytes, |bytes| double(u8::from_le_bytes(bytes).into())),
+            "BOOL" => numbers(bytes, |[byte]| literal(byte != 0)),
             "BYTES" => std::iter::from_fn(|| {
                 (!bytes.is_empty()).then(|| {
                     let length = u32::from_le_bytes(*bytes.split_off(..4)?.first_chunk()?);
@@ -149,6 +149,10 @@ impl<'a> InputTensor<'a> {
         };
         cells.ok_or_else(|| self.fault(&format!("its bytes are not whole {} values", self.datatype)))
     }
+}
+
+fn double<'c>(value: f64) -> Cell<'c> {
+    if value.is_nan() { Cell::Null } else { Cell::Double(value) }
 }
 
 fn literal<'c>(value: impl ToString) -> Cell<'c> {

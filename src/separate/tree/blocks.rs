@@ -10,6 +10,8 @@ use crate::separate::{Bounds, Monitor, Points, Separator, Weight};
 /// Points in a block, for each coordinate.
 const BLOCK_DEPTH: usize = 16;
 const LARGEST_BLOCK: usize = 1 << 19;
+const EARLY_BLOCKS: usize = 8;
+const LARGEST_EARLY_BLOCK: usize = 1 << 15;
 
 /// Rows that no hyperplane gets all right, each with its coefficient in Lemma 1.
 pub type Conflict = Vec<(usize, BigInt)>;
@@ -24,6 +26,24 @@ fn wrong_first(points: &Points, separator: &Separator) -> (Vec<usize>, usize) {
     (wrong, count)
 }
 
+fn pack(points: &Points, members: impl Iterator<Item = usize>, monitor: &dyn Monitor) -> Weight {
+    if monitor.should_stop() {
+        return 0;
+    }
+    let subspace = Subspace::part(points, members.collect(), (0..points.width() - 1).collect(), monitor);
+    Packer::new(subspace, monitor).pack(std::iter::empty(), Weight::MAX).bound
+}
+
+/// A few blocks only, for an input so large that a short limit may pass before the first answer is final.
+pub fn early_bound(points: &Points, monitor: &dyn Monitor) -> Weight {
+    let blocks = points.len() / (BLOCK_DEPTH * points.width());
+    if blocks < EARLY_BLOCKS * 64 || BLOCK_DEPTH * points.width().pow(2) > LARGEST_EARLY_BLOCK {
+        return points.unavoidable;
+    }
+    let pack = |block: usize| pack(points, (block..points.len()).step_by(blocks), monitor);
+    points.unavoidable + (0..EARLY_BLOCKS).into_par_iter().map(pack).sum::<Weight>()
+}
+
 /// Blocks share no point, so their bounds add up. Small inputs are left to the tree.
 pub fn lower_bound(points: &Points, best: &Separator, monitor: &dyn Monitor) -> Weight {
     if points.len() < 4 * BLOCK_DEPTH * points.width() {
@@ -34,14 +54,7 @@ pub fn lower_bound(points: &Points, best: &Separator, monitor: &dyn Monitor) -> 
     let blocks = (points.len() / (BLOCK_DEPTH * points.width()))
         .min(wrong / 4)
         .max(points.len() * points.width() / LARGEST_BLOCK + 1);
-    let pack = |block: usize| {
-        if monitor.should_stop() {
-            return 0;
-        }
-        let members = order.iter().copied().skip(block).step_by(blocks).collect();
-        let subspace = Subspace::part(points, members, (0..points.width() - 1).collect(), monitor);
-        Packer::new(subspace, monitor).pack(std::iter::empty(), Weight::MAX).bound
-    };
+    let pack = |block: usize| pack(points, order.iter().copied().skip(block).step_by(blocks), monitor);
     let mut bound = points.unavoidable;
     for first in (0..blocks.min(wrong)).step_by(64).take_while(|_| !monitor.should_stop()) {
         bound += (first..blocks.min(first + 64)).into_par_iter().map(pack).sum::<Weight>();

@@ -60,9 +60,18 @@ pub fn best_separator(
     known: Option<Separator>,
     monitor: &dyn Monitor,
 ) -> Outcome<Separator> {
-    let best = start::first_answer(points, settings.max_groups, known, monitor);
-    let mut search =
-        Search { points, settings, monitor, best, dual: points.unavoidable, rng: Rng::with_seed(settings.seed) };
+    let mut search = Search {
+        points,
+        settings,
+        monitor,
+        best: points.constant(),
+        dual: points.unavoidable,
+        rng: Rng::with_seed(settings.seed),
+    };
+    search.best = start::first_answer_with(points, settings.max_groups, known, monitor, || {
+        search.dual = blocks::early_bound(points, monitor);
+    });
+    search.raise_dual(search.dual);
     if search.is_open() {
         search.raise_dual(blocks::lower_bound(points, &search.best, monitor));
     }

@@ -62,12 +62,15 @@ fn digits<T: std::str::FromStr>(text: &str, lengths: &[usize]) -> Option<T> {
 }
 
 fn month_named(text: &str) -> Option<i8> {
-    let name = text.to_ascii_lowercase();
-    (1..).zip(MONTHS).find(|(_, month)| name.len() >= 3 && month.starts_with(&name)).map(|(number, _)| number)
+    let starts = |month: &str| month.get(..text.len()).is_some_and(|start| start.eq_ignore_ascii_case(text));
+    (1..).zip(MONTHS).find(|(_, month)| text.len() >= 3 && starts(month)).map(|(number, _)| number)
 }
 
 pub fn parse(text: &str) -> Option<Moment> {
-    if !(6..=48).contains(&text.len()) || !text.is_ascii() {
+    if !(6..=48).contains(&text.len())
+        || !text.is_ascii()
+        || (text.as_bytes()[0].is_ascii_alphabetic() && month_named(&text[..3]).is_none())
+    {
         return None;
     }
     let clock_at = text.find(':').map(|colon| text[..colon].rfind([' ', 'T']));

@@ -19,6 +19,7 @@ pub const MISSING_AMONG_NUMBERS: [&str; 18] = [
 pub const NOT_MISSING: [&str; 2] = ["Nan", "Nat"];
 pub const TRUTHS: [(bool, [&str; 4]); 2] = [(true, ["true", "yes", "t", "y"]), (false, ["false", "no", "f", "n"])];
 
+#[inline]
 fn is_among(text: &str, words: &[&str]) -> bool {
     words.iter().any(|word| word.eq_ignore_ascii_case(text))
 }

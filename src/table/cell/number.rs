@@ -60,16 +60,22 @@ fn short_decimal(text: &str) -> Option<f64> {
     Some(digits as f64 / POWERS[places.unwrap_or(0)])
 }
 
+pub fn is_allowed(value: f64) -> bool {
+    value.abs() <= LARGEST
+}
+
 /// A number as programs write it.
 #[inline]
 pub fn plain(text: &str) -> Option<f64> {
     // Adding zero turns -0 into 0, so that equal numbers have equal bits.
-    short_decimal(text)
-        .or_else(|| text.parse::<f64>().ok().filter(|value| value.abs() <= LARGEST).map(|value| value + 0.0))
+    let (sign, digits) = text.strip_prefix('-').map_or((1.0, text), |digits| (-1.0, digits));
+    let value = short_decimal(digits).map(|size| sign * size);
+    value.or_else(|| text.parse::<f64>().ok().filter(|&value| is_allowed(value))).map(|value| value + 0.0)
 }
 
 pub fn parse(text: &str) -> Option<Number> {
-    if text.len() > 400 || !text.bytes().any(|byte| byte.is_ascii_digit()) {
+    let is_word = text.starts_with(char::is_alphabetic) && !CURRENCIES.iter().any(|sign| text.starts_with(sign));
+    if is_word || text.len() > 400 || !text.bytes().any(|byte| byte.is_ascii_digit()) {
         return None;
     }
     let bracketed = text.strip_prefix('(').and_then(|inner| inner.strip_suffix(')'));

@@ -1,18 +1,19 @@
 //! A category's levels.
 
 use std::borrow::Cow;
+use std::cmp::Reverse;
 
 use itertools::Itertools;
 
 use super::Inference;
 use crate::notice::listed;
-use crate::table::spellings::Spellings;
+use crate::table::spellings::{Spellings, Texts};
 use crate::table::{ColumnType, Field, cell};
 
 impl Inference<'_> {
     /// Returns the cell for each distinct text.
     pub(super) fn settle_levels(&mut self, field: &mut Field, spellings: &mut Spellings) -> Vec<f64> {
-        let texts = || spellings.distinct.keys().map(|text| &**text);
+        let texts = || spellings.texts();
         let present = || texts().filter(|text| !field.is_missing(text));
         // NA is Namibia or North America among codes, and Na is sodium among symbols.
         let is_code = |text: &str| {
@@ -30,40 +31,51 @@ impl Inference<'_> {
             // The commonest spellings of yes and no stand for all.
             let commonest = |truth| {
                 spellings
-                    .distinct
-                    .iter()
-                    .rev()
+                    .cells()
                     .filter(|(text, _)| cell::truth(text) == Some(truth))
-                    .max_by_key(|(_, seen)| seen.rows)
+                    .min_by_key(|(_, seen)| Reverse(seen.rows))
             };
             field.levels =
                 [false, true].into_iter().filter_map(commonest).map(|(text, _)| text.to_string()).sorted().collect();
             return texts().map(|text| field.read(text).unwrap_or(f64::NAN)).collect();
         }
-        let mut values = vec![f64::NAN; spellings.distinct.len()];
-        let mut named =
-            spellings.take_texts().into_iter().zip(0_usize..).filter(|(text, _)| is_level(&&**text)).collect_vec();
-        for (text, _) in &mut named {
-            if let Cow::Owned(normalised) = cell::normalised(text) {
-                *text = normalised.into();
-            }
-        }
-        named.sort_unstable();
+        let mut named = texts().positions(|text| is_level(&text)).collect_vec();
+        let texts = normalised(spellings.take_texts());
+        // Identifiers often come in long runs that are in order, which the stable sort makes use of.
+        named.sort_by_key(|&code| texts.get(code));
+        let mut values = vec![f64::NAN; texts.iter().len()];
         let mut levels: Vec<String> = Vec::with_capacity(named.len());
-        for (text, index) in named {
-            if levels.last().is_none_or(|last| **last != *text) {
-                levels.push(text.into());
+        for code in named {
+            if levels.last().is_none_or(|last| last != texts.get(code)) {
+                levels.push(texts.get(code).to_owned());
             }
-            values[index] = (levels.len() - 1) as f64;
+            values[code] = (levels.len() - 1) as f64;
         }
         if field.kind == ColumnType::Category {
-            let by_case = levels.iter().map(String::as_str).into_group_map_by(|level| level.to_lowercase());
-            let twins = by_case.into_values().filter(|spellings| spellings.len() > 1).sorted().flatten().collect_vec();
-            if !twins.is_empty() {
-                self.warn("similar_levels", &field.name, &format!("has values that differ only in case: {}. They are different categories, but one class as a target.", listed(twins)));
+            if let Some(twins) = twins(&levels, str::to_lowercase) {
+                self.warn("similar_levels", &field.name, &format!("has values that differ only in case: {twins}. They are different categories, but one class as a target."));
+            }
+            if let Some(twins) = twins(&levels, |level| level.split_whitespace().join(" ")) {
+                self.warn("similar_levels", &field.name, &format!("has values that differ only in the kind or number of their spaces: {twins}. They are different categories."));
             }
         }
         field.levels = levels;
         values
     }
+}
+
+fn normalised(texts: Texts) -> Texts {
+    if texts.iter().all(|text| matches!(cell::normalised(text), Cow::Borrowed(_))) {
+        return texts;
+    }
+    let mut normalised = Texts::default();
+    texts.iter().for_each(|text| normalised.push(&cell::normalised(text)));
+    normalised
+}
+
+/// A list of the levels that look the same as another.
+fn twins(levels: &[String], look: impl Fn(&str) -> String) -> Option<String> {
+    let by_look = levels.iter().map(String::as_str).into_group_map_by(|level| look(level));
+    let twins = by_look.into_values().filter(|spellings| spellings.len() > 1).sorted().flatten().collect_vec();
+    (!twins.is_empty()).then(|| listed(twins))
 }

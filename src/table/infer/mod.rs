@@ -47,6 +47,34 @@ fn sole<T: Copy>(seen: [bool; 2], things: [T; 2]) -> Option<T> {
     (seen[0] != seen[1]).then_some(things[usize::from(seen[1])])
 }
 
+/// A column's cells that are no numbers. Those that are no dates either are its words.
+#[derive(Default)]
+struct Others<'a> {
+    distinct: usize,
+    rows: usize,
+    date_rows: usize,
+    words: usize,
+    /// Counted only as long as all words are such.
+    words_with_units: usize,
+    first: Option<&'a str>,
+    first_word: Option<&'a str>,
+}
+
+impl<'a> Others<'a> {
+    fn count(&mut self, text: &'a str, rows: usize) {
+        self.first.get_or_insert(text);
+        self.distinct += 1;
+        self.rows += rows;
+        if date::parse(text).is_some() {
+            self.date_rows += rows;
+        } else {
+            self.first_word.get_or_insert(text);
+            self.words_with_units += usize::from(self.words_with_units == self.words && number::has_unknown_unit(text));
+            self.words += 1;
+        }
+    }
+}
+
 pub struct Inference<'a> {
     pub sheet: &'a Sheet<'a>,
     pub options: &'a ReadOptions,
@@ -57,8 +85,8 @@ pub struct Inference<'a> {
 impl Inference<'_> {
     /// `field` comes as a number field, which it stays if the cells allow.
     pub fn column(&mut self, mut field: Field, mut spellings: Spellings) -> Result<PackedColumn, Refusal> {
-        let present: Vec<Cell> = spellings.cells().filter(|(text, _)| !field.is_missing(text)).collect();
-        if present.is_empty() {
+        let present = spellings.cells().filter(|(text, _)| !field.is_missing(text));
+        if present.clone().next().is_none() {
             let hint = if self.sheet.dialect.format == Format::Xlsx {
                 " If it holds formulas, open and save the workbook, which stores their results."
             } else {
@@ -67,12 +95,13 @@ impl Inference<'_> {
             self.warn("empty_column", &field.name, &format!("has no values.{hint}"));
         }
         let asked = self.options.types.iter().find(|(name, _)| *name == field.name).map(|(_, kind)| *kind);
-        field.kind = asked.unwrap_or_else(|| self.kind_of(&field.name, &present));
-        match field.kind {
+        let kind = asked.unwrap_or_else(|| self.kind_of(&field.name, present.clone()));
+        let present: Vec<Cell> = present.take_while(|_| kind.is_ordered()).collect();
+        field.kind = kind;
+        match kind {
             ColumnType::Number => self.settle_numbers(&mut field, &present)?,
             ColumnType::Date | ColumnType::Datetime => self.settle_dates(&mut field, &present, asked.is_some())?,
             ColumnType::Category | ColumnType::Text => {
-                drop(present);
                 let values = self.settle_levels(&mut field, &mut spellings);
                 return Ok(spellings.pack(field, values));
             }
@@ -95,22 +124,24 @@ impl Inference<'_> {
         Ok(spellings.pack(field, values))
     }
 
-    fn kind_of(&mut self, name: &str, present: &[Cell]) -> ColumnType {
-        let rows = |cells: &[&Cell]| cells.iter().map(|(_, seen)| seen.rows).sum::<usize>();
-        let (numbers, others): (Vec<&Cell>, Vec<_>) =
-            present.iter().partition(|(text, _)| number::plain(text).is_some() || number::parse(text).is_some());
-        let (dates, words): (Vec<&Cell>, Vec<_>) = others.iter().partition(|(text, _)| date::parse(text).is_some());
-        let all_rows = rows(&numbers) + rows(&others);
+    fn kind_of<'c>(&mut self, name: &str, present: impl Iterator<Item = Cell<'c>>) -> ColumnType {
+        let (mut numbers, mut others) = (Vec::new(), Others::default());
+        for (text, seen) in present {
+            match number::plain(text).is_some() || number::parse(text).is_some() {
+                true => numbers.push((text, seen)),
+                false => others.count(text, seen.rows),
+            }
+        }
+        let number_rows: usize = numbers.iter().map(|(_, seen)| seen.rows).sum();
+        let (distinct, all_rows) = (numbers.len() + others.distinct, number_rows + others.rows);
         let has_fractions = numbers.iter().any(|(text, _)| text.contains(['.', ',']));
         // A column that is mostly numbers or dates is one, and its stray words are refused by line.
-        let are_strays = numbers.len() > GRADES
-            || has_fractions
-            || others.iter().all(|(_, seen)| seen.rows == 1)
-            || rows(&others) * 50 < all_rows;
+        let are_strays =
+            numbers.len() > GRADES || has_fractions || others.distinct == others.rows || others.rows * 50 < all_rows;
         // Days and months are often padded to two digits, and are quantities all the same.
         let is_padded_count =
             numbers.iter().all(|(text, _)| text.len() == 2) && numbers.iter().any(|(text, _)| !text.starts_with('0'));
-        if rows(&dates) * 2 > all_rows {
+        if others.date_rows * 2 > all_rows {
             return ColumnType::Datetime;
         } else if let Some((code, _)) =
             numbers.iter().find(|(text, _)| !has_fractions && !is_padded_count && number::is_code(text))
@@ -123,7 +154,7 @@ impl Inference<'_> {
                     quoted(code)
                 ),
             );
-        } else if others.is_empty() || (rows(&numbers) * 2 > all_rows && are_strays) {
+        } else if others.rows == 0 || (number_rows * 2 > all_rows && are_strays) {
             return ColumnType::Number;
         } else if let Some((number, _)) = numbers.first() {
             self.warn(
@@ -132,21 +163,20 @@ impl Inference<'_> {
                 &format!(
                     "mixes numbers ({}) with words ({}), so it is not read as numbers.",
                     quoted(number),
-                    quoted(others[0].0)
+                    quoted(others.first.unwrap_or_default())
                 ),
             );
-        } else if words.len() > 2 && words.iter().all(|(text, _)| number::has_unknown_unit(text)) {
+        } else if others.words > 2 && others.words_with_units == others.words {
             self.warn(
                 "numbers_as_text",
                 name,
                 &format!(
                     "holds values such as {}, which are not read as numbers. Move the unit to the header.",
-                    quoted(words[0].0)
+                    quoted(others.first_word.unwrap_or_default())
                 ),
             );
         }
-        let hardly_repeats =
-            (present.len() > 20 && present.len() * 2 > all_rows) || (present.len() >= 10 && present.len() == all_rows);
+        let hardly_repeats = (distinct > 20 && distinct * 2 > all_rows) || (distinct >= 10 && distinct == all_rows);
         if hardly_repeats { ColumnType::Text } else { ColumnType::Category }
     }
 
@@ -167,6 +197,5 @@ impl Inference<'_> {
 
 /// Whether a column of distinct texts is worth looking through for the file's habits.
 pub fn may_show_habits(spellings: &Spellings) -> bool {
-    spellings.distinct.keys().take(20).filter(|text| cell::is_word(text)).count() * 2
-        <= spellings.distinct.len().min(20)
+    spellings.texts().take(20).filter(|text| cell::is_word(text)).count() * 2 <= spellings.texts().len().min(20)
 }

@@ -98,7 +98,15 @@ impl<'a> Below<'a> {
         let has_a_gap = filled(line).any(|(column, text)| {
             self.holds_quantities(column) && cell::missing_among_numbers(text) && !text.contains(char::is_alphabetic)
         });
-        self.is_headed_by(line) || counts_columns || (!has_a_gap && (filled(line).any(heads_levels) || !like_data))
+        // Only an index, which comes first, goes without a name.
+        let has_a_blank = line
+            .iter()
+            .enumerate()
+            .skip(1)
+            .any(|(column, text)| text.trim().is_empty() && self.holds_quantities(column));
+        self.is_headed_by(line)
+            || counts_columns
+            || (!has_a_gap && !has_a_blank && (filled(line).any(heads_levels) || !like_data))
     }
 }
 
@@ -191,8 +199,10 @@ impl Header {
                     .unwrap_or(if lower[column].is_empty() { "" } else { group });
                 Some(*group)
             });
-            self.written =
-                groups.zip(&lower).map(|(group, name)| format!("{group} {name}").trim().to_owned()).collect();
+            self.written = groups
+                .zip(&lower)
+                .map(|(group, name)| [group, name].into_iter().dedup().join(" ").trim().to_owned())
+                .collect();
             "their names were joined"
         };
         self.warnings.push(Warning::new(

@@ -5,6 +5,7 @@ mod header;
 mod records;
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use csv::StringRecord;
 use itertools::Itertools;
@@ -17,6 +18,7 @@ pub use header::is_alike;
 use super::source::{self, Format, Source};
 use super::{BadRows, DecimalMark, Layout, Limits, cell};
 use crate::notice::{Refusal, Warning, counted, quoted};
+use crate::parallel;
 use header::Header;
 use records::{Records, filled};
 
@@ -129,13 +131,35 @@ impl<'a> Sheet<'a> {
             && self.header.written[column] == self.header.names[column]
     }
 
-    /// Visits the rows, empty ones too. Returns the lines that are none, by their offsets.
+    /// The bytes below the header.
+    pub fn body(&self) -> Range<usize> {
+        self.header.end..self.text.len()
+    }
+
+    /// The body in runs of whole lines, of about `size` bytes each. If a run ends inside a quoted
+    /// cell, reading it fails for a quote that does not close.
+    pub fn stretches(&self, size: usize) -> Vec<Range<usize>> {
+        let Range { start, end } = self.body();
+        let breaks_line = |at: usize| matches!(self.text.as_bytes()[start + at], b'\r' | b'\n');
+        let cuts = parallel::spans(end - start, size)
+            .skip(1)
+            .filter_map(|mut span| span.find(|&at| breaks_line(at) && !breaks_line(at - 1)));
+        [0].into_iter()
+            .chain(cuts)
+            .chain([end - start])
+            .tuple_windows()
+            .map(|(from, to)| start + from..start + to)
+            .collect()
+    }
+
+    /// Visits the rows of a stretch, empty ones too. Returns the lines that are none, by their offsets.
     pub fn for_each_row(
         &self,
+        stretch: Range<usize>,
         bad_rows: BadRows,
         mut visit: impl FnMut(Row) -> Result<(), Refusal>,
     ) -> Result<Vec<(Skip, usize)>, Refusal> {
-        let mut records = Records::new(&self.text, self.header.end, self.delimiter);
+        let mut records = Records::new(&self.text[..stretch.end], stretch.start, self.delimiter);
         let (mut record, mut skipped, mut rows) = (StringRecord::new(), Vec::new(), 0);
         let (width, empty) = (self.header.names.len(), StringRecord::new());
         while let Some(read) = records.next(&mut record) {
@@ -166,7 +190,7 @@ impl<'a> Sheet<'a> {
             let fits = record.len() == width
                 || (record.len() >= self.header.least_width
                     && record.iter().skip(width).all(|cell| cell.trim().is_empty()));
-            match self.other_than_a_row(&record, fits, read.blank_lines_before > 0, offset, records.rest()) {
+            match self.other_than_a_row(&record, fits, read.blank_lines_before > 0, offset, &self.text[records.end..]) {
                 Some(skip) => skipped.push((skip, offset)),
                 None if fits => {
                     rows += 1;

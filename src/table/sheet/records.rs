@@ -14,7 +14,7 @@ pub struct Records<'a> {
     reader: csv::Reader<&'a [u8]>,
     delimiter: u8,
     /// Of the last record, before its line end.
-    end: usize,
+    pub end: usize,
 }
 
 pub struct Read {
@@ -57,10 +57,6 @@ impl<'a> Records<'a> {
             blank_lines_before,
             quotes_close: !written.contains('"') || quotes_close(written, self.delimiter),
         })
-    }
-
-    pub fn rest(&self) -> &'a str {
-        &self.text[self.end..]
     }
 }
 

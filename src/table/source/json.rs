@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use indexmap::IndexSet;
-use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
+use serde::de::{Deserialize, DeserializeSeed, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
 use super::Transcript;
@@ -20,6 +20,14 @@ pub struct Members<'a>(pub Vec<(Text<'a>, &'a RawValue)>);
 impl<'de> Deserialize<'de> for Members<'de> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_map(Members(Vec::new()))
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for Members<'de> {
+    type Value = Self;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(self)
     }
 }
 

@@ -1,6 +1,8 @@
 //! Excel workbooks. A formula counts as the value that was saved with it.
 
+use std::collections::HashMap;
 use std::io::{Cursor, Read};
+use std::ops::Range;
 
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
 
@@ -86,42 +88,77 @@ fn extent(workbook: &mut Workbook, sheet: &str) -> Result<(usize, usize), Refusa
 }
 
 fn transcribe(workbook: &mut Workbook, sheet: &str, width: usize, limits: Limits) -> Result<Transcript, Refusal> {
-    let (mut transcript, mut next) = (Transcript::new(limits), (0, 0));
-    let mut skip_to = |transcript: &mut Transcript, (row, column): (u32, u32)| {
-        if (row, column as usize) < next {
-            return Err(damaged("xlsx", &"its cells are out of order"));
-        }
-        while next.0 < row {
-            (next.1..width).for_each(|_| transcript.text(""));
-            transcript.end_row()?;
-            next = (next.0 + 1, 0);
-        }
-        (next.1..column as usize).for_each(|_| transcript.text(""));
-        next.1 = column as usize + 1;
-        transcript.check_size()
-    };
+    let merges = workbook.merge_cells_by_sheet_name(sheet).map_err(|error| damaged("xlsx", &error))?;
+    // Cells merged across columns are titles, or name groups of columns.
+    let last_rows: HashMap<(u32, u32), u32> =
+        merges.iter().filter(|merge| merge.start.1 == merge.end.1).map(|merge| (merge.start, merge.end.0)).collect();
+    let mut grid = Grid { transcript: Transcript::new(limits), next: (0, 0), merged: vec![None; width] };
     for_each_cell(workbook, sheet, |position, value| {
-        skip_to(&mut transcript, position)?;
-        match value {
-            DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => transcript.text(text),
-            DataRef::SharedString(text) => transcript.text(text),
-            DataRef::Int(number) => transcript.number(&number.to_string()),
-            // A spreadsheet shows 15 digits, and the rest is the noise of its formulas.
-            DataRef::Float(number) => transcript.number(&format(round_to_digits(*number, 15))),
-            DataRef::Bool(truth) => transcript.text(&truth.to_string()),
-            DataRef::DateTime(time) if time.is_duration() || !(0.0..2_900_000.0).contains(&time.as_f64()) => {
-                transcript.number(&format(round_to_digits(time.as_f64(), 15)))
-            }
-            DataRef::DateTime(time) => {
-                let (year, month, day, hour, minute, second, _) = time.to_ymd_hms_milli();
-                let date = if time.as_f64() < 1.0 { String::new() } else { format!("{year:04}-{month:02}-{day:02} ") };
-                transcript.text(&format!("{date}{hour:02}:{minute:02}:{second:02}").replace(" 00:00:00", ""));
-            }
-            DataRef::Error(error) => transcript.text(&error.to_string()),
-            DataRef::Empty => transcript.text(""),
+        grid.skip_to(position)?;
+        let start = grid.transcript.text.len() + usize::from(grid.transcript.is_in_row);
+        write_value(&mut grid.transcript, value);
+        if let Some(&last_row) = last_rows.get(&position) {
+            grid.merged[position.1 as usize] = Some((last_row, start..grid.transcript.text.len()));
         }
+        grid.next.1 += 1;
         Ok(())
     })?;
-    (next.1..width).for_each(|_| transcript.text(""));
-    transcript.end_row().map(|()| transcript)
+    grid.fill_to(width)?;
+    grid.transcript.end_row().map(|()| grid.transcript)
+}
+
+/// A transcript with the gaps between a sheet's cells filled in.
+struct Grid {
+    transcript: Transcript,
+    next: (u32, usize),
+    /// By column: the last row of the latest cell that was merged downward, and where the transcript has it.
+    merged: Vec<Option<(u32, Range<usize>)>>,
+}
+
+impl Grid {
+    fn skip_to(&mut self, (row, column): (u32, u32)) -> Result<(), Refusal> {
+        if (row, column as usize) < self.next {
+            return Err(damaged("xlsx", &"its cells are out of order"));
+        }
+        while self.next.0 < row {
+            self.fill_to(self.merged.len())?;
+            self.transcript.end_row()?;
+            self.next = (self.next.0 + 1, 0);
+        }
+        self.fill_to(column as usize)
+    }
+
+    /// A merged cell shows its value beside each of its rows, though the file holds it only in the first.
+    fn fill_to(&mut self, column: usize) -> Result<(), Refusal> {
+        for merged in &self.merged[self.next.1..column] {
+            self.transcript.text("");
+            if let Some((_, written)) = merged.as_ref().filter(|(last_row, _)| self.next.0 <= *last_row) {
+                self.transcript.text.extend_from_within(written.clone());
+                self.transcript.check_size()?;
+            }
+        }
+        self.next.1 = column;
+        self.transcript.check_size()
+    }
+}
+
+fn write_value(transcript: &mut Transcript, value: &DataRef) {
+    match value {
+        DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => transcript.text(text),
+        DataRef::SharedString(text) => transcript.text(text),
+        DataRef::Int(number) => transcript.number(&number.to_string()),
+        // A spreadsheet shows 15 digits, and the rest is the noise of its formulas.
+        DataRef::Float(number) => transcript.number(&format(round_to_digits(*number, 15))),
+        DataRef::Bool(truth) => transcript.text(&truth.to_string()),
+        DataRef::DateTime(time) if time.is_duration() || !(0.0..2_900_000.0).contains(&time.as_f64()) => {
+            transcript.number(&format(round_to_digits(time.as_f64(), 15)))
+        }
+        DataRef::DateTime(time) => {
+            let (year, month, day, hour, minute, second, _) = time.to_ymd_hms_milli();
+            let date = if time.as_f64() < 1.0 { String::new() } else { format!("{year:04}-{month:02}-{day:02} ") };
+            transcript.text(&format!("{date}{hour:02}:{minute:02}:{second:02}").replace(" 00:00:00", ""));
+        }
+        DataRef::Error(error) => transcript.text(&error.to_string()),
+        DataRef::Empty => transcript.text(""),
+    }
 }

@@ -1,5 +1,10 @@
 //! Rows to predict on, read by the fields of the training table.
 
+mod file;
+mod json;
+#[cfg(test)]
+mod tests;
+
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
@@ -7,10 +12,12 @@ use itertools::Itertools;
 use serde_json::value::RawValue;
 
 use super::cell::{self, number};
-use super::sheet::{Sheet, is_alike};
-use super::source::json::{Members, Text};
-use super::{BadRows, ColumnType, DecimalMark, Field, Layout, UNSEEN};
+use super::sheet::is_alike;
+use super::{ColumnType, DecimalMark, Field, Limits, UNSEEN};
 use crate::notice::{Refusal, Warning, listed, quoted};
+
+/// A long text is read in parts of this size at once, each small enough to stay in a core's cache.
+const PART_BYTES: usize = 256 << 10;
 
 /// Rows whose cells follow the order of the reader's fields.
 #[derive(Debug, Default)]
@@ -30,11 +37,21 @@ pub struct Batch {
     unclear: Vec<bool>,
     /// By field, a cell with another decimal mark than training had.
     foreign: BTreeMap<usize, String>,
+    /// The number of rows up to the last that held anything.
+    last_filled: usize,
+    /// A part does not know its rows' numbers. At any fault it gives up, and the text is read again whole.
+    is_part: bool,
 }
 
 impl Batch {
     pub fn row(&self, row: usize) -> &[f64] {
         &self.cells[row * self.width..][..self.width]
+    }
+
+    /// A field with both a foreign decimal mark and a cell that the mark decides, and the foreign cell.
+    #[inline]
+    fn doubtful_mark(&self) -> Option<(&usize, &String)> {
+        self.foreign.iter().find(|(index, _)| self.unclear[**index])
     }
 
     #[inline]
@@ -71,20 +88,9 @@ pub enum Cell<'a> {
     Text(Cow<'a, str>),
     /// A JSON number or boolean, whose spelling is not the user's choice.
     Literal(Cow<'a, str>),
+    /// A number that came in binary.
+    Double(f64),
     Unreadable,
-}
-
-impl<'a> Cell<'a> {
-    pub fn of_json(value: &'a RawValue) -> Self {
-        let text = value.get();
-        match text.as_bytes().first() {
-            Some(b'n') => Self::Null,
-            Some(b'"') if !text.contains('\\') => Self::Text(text[1..text.len() - 1].into()),
-            Some(b'"') => serde_json::from_str(text).map_or(Self::Unreadable, |Text(text)| Self::Text(text)),
-            Some(b'[' | b'{') => Self::Unreadable,
-            _ => Self::Literal(text.into()),
-        }
-    }
 }
 
 impl<'a> BatchReader<'a> {
@@ -97,85 +103,22 @@ impl<'a> BatchReader<'a> {
         Batch { width: self.fields.len(), unclear: vec![false; self.fields.len()], ..Batch::default() }
     }
 
-    /// Any file that an upload takes.
-    pub fn read_file(&self, bytes: &[u8], layout: &Layout) -> Result<Batch, Refusal> {
-        let wanted = self.wanted().collect_vec();
-        // Only a model whose columns had no names can take rows without a header.
-        let has_names = self.fields.is_empty() || self.fields.iter().any(|field| !field.name.starts_with("column_"));
-        let sheet = Sheet::open(
-            bytes,
-            &Layout { header: layout.header.or(has_names.then_some(true)), ..layout.clone() },
-            &wanted,
-        )?;
-        let columns = self.find(sheet.names().iter().map(String::as_str), &|| "The header".to_owned())?;
-        if let Some((field, _)) =
-            self.fields.iter().zip(&columns).find(|(field, column)| sheet.shares_name(**column) && !field.shares_name)
-        {
-            return Err(Refusal::new(
-                "duplicate_column",
-                format!("The header has {} twice. Rename or remove one.", quoted(&field.name)),
-            ));
+    /// The parts as one batch, unless they are at fault together.
+    fn joined(&self, parts: Vec<Batch>, limits: Limits) -> Option<Batch> {
+        let (mut whole, rows) = (self.batch(), parts.iter().map(|part| part.rows).sum());
+        limits.check_rows(rows).ok()?;
+        whole.cells.reserve(rows * whole.width);
+        for part in parts {
+            let before = whole.rows;
+            whole.cells.extend(part.cells);
+            whole.ids.extend(part.ids);
+            whole.unseen.extend(part.unseen.into_iter().map(|((row, field), text)| ((before + row, field), text)));
+            whole.unclear.iter_mut().zip(part.unclear).for_each(|(so_far, unclear)| *so_far |= unclear);
+            whole.foreign.extend(part.foreign);
+            whole.last_filled = if part.last_filled > 0 { before + part.last_filled } else { whole.last_filled };
+            whole.rows += part.rows;
         }
-
-        let (mut batch, mut last_filled) = (self.batch(), 0);
-        let skipped = sheet.for_each_row(BadRows::Error, |row| {
-            if let Some(&id_column) = columns.get(self.fields.len()) {
-                batch.ids.push(serde_json::value::to_raw_value(row.cell(id_column)).expect("text is valid JSON"));
-            }
-            // Finding a line takes a scan, too slow for each of many failing rows.
-            let number = batch.rows + 1;
-            let place = || if self.keep_going { format!("Row {number}") } else { sheet.place(row.offset) };
-            last_filled = if row.is_empty() { last_filled } else { number };
-            self.push_row(&mut batch, columns.iter().map(|&column| Cell::Text(row.cell(column).into())), &place)
-        })?;
-        // Spreadsheets leave empty rows at the end. With no column but the model's, they may be meant.
-        if sheet.names().len() > columns.len() {
-            batch.rows = last_filled;
-        }
-        batch.warnings = sheet
-            .warnings
-            .iter()
-            .filter(|warning| warning.code != "duplicate_names")
-            .cloned()
-            .chain(sheet.warnings_of(skipped))
-            .collect();
-        Ok(batch)
-    }
-
-    pub fn read_json(&self, rows: &[&RawValue]) -> Result<Batch, Refusal> {
-        let (mut batch, mut members, mut names, mut columns) =
-            (self.batch(), Vec::new(), None::<Vec<Cow<str>>>, Vec::new());
-        for (index, row) in rows.iter().enumerate() {
-            let place = || format!("rows[{index}]");
-            members.clear();
-            let found = serde::Deserializer::deserialize_map(
-                &mut serde_json::Deserializer::from_str(row.get()),
-                Members(std::mem::take(&mut members)),
-            )
-            .map_err(|_| {
-                Refusal::new("invalid_row", format!("{} is not an object of column names and values.", place()))
-            })
-            .and_then(|Members(read)| {
-                members = read;
-                // Most rows have the names of the row before, in the same order.
-                if names.as_ref().is_none_or(|names| !members.iter().map(|(name, _)| &name.0).eq(names)) {
-                    columns = self.find(members.iter().map(|(name, _)| cell::trimmed(&name.0)), &place)?;
-                    names = (rows.len() > 1).then(|| members.iter().map(|(name, _)| name.0.clone()).collect());
-                }
-                Ok(())
-            });
-            if let Some(id_column) = self.id_column {
-                let id = members.iter().find(|(name, _)| is_alike(cell::trimmed(&name.0), id_column));
-                batch.ids.push(id.map_or(RawValue::NULL, |(_, id)| id).to_owned());
-            }
-            match found {
-                Ok(()) => {
-                    self.push_row(&mut batch, columns.iter().map(|&column| Cell::of_json(members[column].1)), &place)?
-                }
-                Err(refusal) => self.end_row(&mut batch, Err(refusal))?,
-            }
-        }
-        Ok(batch)
+        whole.doubtful_mark().is_none().then_some(whole)
     }
 
     /// The fields' names, then the id column's.
@@ -235,7 +178,14 @@ impl<'a> BatchReader<'a> {
         let read = self.fields.iter().zip(cells).enumerate().try_for_each(|(index, (field, cell))| {
             let refuse =
                 |code, what: &str| Refusal::new(code, format!("{}, column {}: {what}.", place(), quoted(&field.name)));
+            let cell = match cell {
+                Cell::Double(value) if field.kind != ColumnType::Number || !number::is_allowed(value) => {
+                    Cell::Literal(value.to_string().into())
+                }
+                other => other,
+            };
             let (text, value) = match &cell {
+                Cell::Double(value) => ("", Ok(field.unless_missing(value + 0.0))),
                 Cell::Null => ("", Ok(f64::NAN)),
                 Cell::Text(text) => {
                     let text = cell::trimmed(text);
@@ -259,7 +209,7 @@ impl<'a> BatchReader<'a> {
             Ok(())
         });
         // One row's mark puts the others in doubt, so the whole batch fails.
-        if let Some((&index, foreign)) = batch.foreign.iter().find(|(index, _)| batch.unclear[**index]) {
+        if let Some((&index, foreign)) = batch.doubtful_mark() {
             let detail = format!(
                 "{}, column {}: {} has another decimal mark than in training, so a cell with three digits after its mark may mean two things. Write all alike, and pass `decimal`.",
                 place(),
@@ -273,7 +223,7 @@ impl<'a> BatchReader<'a> {
 
     fn end_row(&self, batch: &mut Batch, read: Result<(), Refusal>) -> Result<(), Refusal> {
         if let Err(refusal) = read {
-            if !self.keep_going {
+            if !self.keep_going || batch.is_part {
                 return Err(refusal);
             }
             batch.failures.insert(batch.rows, refusal);
@@ -284,6 +234,7 @@ impl<'a> BatchReader<'a> {
     }
 }
 
+#[inline]
 fn read_literal(field: &Field, text: &str) -> Result<f64, &'static str> {
     match number::plain(text) {
         Some(value) if field.kind == ColumnType::Number => Ok(field.unless_missing(value)),
