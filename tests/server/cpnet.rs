@@ -100,6 +100,51 @@ fn columns_that_add_nothing_stay_out() {
 }
 
 #[test]
+fn a_small_table_with_a_crisp_rule_gets_that_rule() {
+    let server = Server::start();
+    for seed in 0..4 {
+        let both = server.train(generated(seed, 200, 6, |x, _| x[1] > 0.3 && x[4] < 0.7), json!({}));
+        let sum = server.train(generated(seed, 200, 6, |x, _| x[0] + x[2] > 1.0), json!({}));
+        for (trained, columns) in [(both, ["x1", "x4"]), (sum, ["x0", "x2"])] {
+            assert_eq!(
+                (trained.features(), trained.terms(), trained.errors()),
+                (columns.into(), 2, 0),
+                "{}",
+                trained.rules()
+            );
+        }
+    }
+}
+
+/// Every column raises the risk a little, so that a card of few terms has much to choose from.
+fn diffuse(seed: u64, rows: usize) -> String {
+    generated(seed, rows, 8, |x, rng| x.iter().sum::<f64>() + 1.5 * rng.f64() > 4.75)
+}
+
+#[test]
+fn a_rehearsed_card_follows_the_seed_and_not_the_order_of_the_rows() {
+    let (server, table) = (Server::start(), diffuse(1, 150));
+    let (header, rows) = table.split_once('\n').unwrap();
+    let sorted = format!("{header}\n{}", rows.lines().sorted().join("\n"));
+    let rules = |table: &str, seed: u64| server.train(table, json!({"seed": seed})).rules();
+    assert_eq!(rules(&table, 1), rules(&sorted, 1));
+    assert_ne!(rules(&table, 1), rules(&table, 2));
+}
+
+#[test]
+fn no_condition_counts_against_its_effect_to_save_a_training_error() {
+    let server = Server::start();
+    for seed in 0..6 {
+        // The last columns matter so little that either sign would save some rows.
+        let table = generated(seed, 600, 5, |x, rng| {
+            3.0 * x[0] + 2.0 * x[1] + 0.5 * (x[2] + x[3] + x[4]) + 3.0 * rng.f64() > 4.75
+        });
+        let trained = server.train(table, json!({"params": {"max_features": 1}}));
+        assert!(trained.conditions().iter().all(|text| text.contains(">=")), "{}", trained.rules());
+    }
+}
+
+#[test]
 fn the_job_reports_what_each_term_buys() {
     let server = Server::start();
     let trained = server.train(BREAST_CANCER, json!({"evaluation": {"folds": 3}}));

@@ -71,6 +71,14 @@ impl Hidden {
         Self::fitted(job, self.units.iter().cloned().chain([unit]).collect(), pattern_of_row, patterns, start)
     }
 
+    /// The same neurons on another job's rows, but for those that say nothing new there.
+    pub fn moved_to(&self, job: &Job) -> Self {
+        let units = self.units.iter().map(|unit| Unit::new(job, unit.condition.clone(), unit.price, unit.required_for));
+        units.fold(Self::empty(job), |hidden, unit| {
+            if unit.required_for.is_none() && hidden.repeats(&unit) { hidden } else { hidden.with(job, unit) }
+        })
+    }
+
     pub fn without(&self, job: &Job, unit: usize) -> Self {
         let (mut names, mut patterns) = (rustc_hash::FxHashMap::default(), Vec::new());
         let rename = |pattern: usize| {
@@ -105,8 +113,9 @@ impl Hidden {
     ) -> Self {
         let width = units.len() + 1;
         let mut classes = vec![[0.0; 2]; patterns.len() / width];
-        for ((&pattern, weight), sign) in pattern_of_row.iter().zip(job.likelihood_weights).zip(&job.signed_weights) {
-            classes[pattern as usize][usize::from(*sign > 0)] += weight;
+        for (&pattern, [negative, positive]) in pattern_of_row.iter().zip(job.evidence) {
+            classes[pattern as usize][0] += negative;
+            classes[pattern as usize][1] += positive;
         }
         let solve = |points: &[f64], start| {
             Regression { points, classes: &classes, ridge: RIDGE }
@@ -152,12 +161,10 @@ impl Hidden {
 
     pub fn residuals(&self, job: &Job) -> Residuals {
         let risks = self.risks();
-        let rows = self.pattern_of_row.iter().zip(job.likelihood_weights).zip(&job.signed_weights).map(
-            |((&pattern, weight), sign)| {
-                let risk = risks[pattern as usize];
-                [weight * (f64::from(*sign > 0) - risk), weight * risk * (1.0 - risk)]
-            },
-        );
+        let rows = self.pattern_of_row.iter().zip(job.evidence).map(|(&pattern, [negative, positive])| {
+            let risk = risks[pattern as usize];
+            [positive * (1.0 - risk) - negative * risk, (negative + positive) * risk * (1.0 - risk)]
+        });
         Residuals::new(rows.collect(), RIDGE)
     }
 }

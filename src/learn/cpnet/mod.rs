@@ -6,7 +6,9 @@ mod output;
 mod paper;
 mod points;
 mod refit;
+mod rehearsal;
 mod sharpen;
+mod weed;
 
 use itertools::Itertools;
 
@@ -29,6 +31,7 @@ use crate::separate::{Bounds, Ending, Monitor, Weight};
 const NEURON_TOLERANCE: f64 = 0.002;
 
 /// What stays the same while one card grows.
+#[derive(Clone, Copy)]
 struct Job<'a> {
     finder: &'a Finder<'a>,
     sample: &'a Sample,
@@ -36,8 +39,10 @@ struct Job<'a> {
     /// The class that points count toward.
     class: usize,
     max_terms: usize,
-    signed_weights: Vec<Weight>,
-    likelihood_weights: &'a [f64],
+    /// For the output layer, which a rehearsal has none of.
+    signed_weights: &'a [Weight],
+    /// Each row's weight in a likelihood, as a negative and as a positive row.
+    evidence: &'a [[f64; 2]],
     /// The share of its price that a neuron must pay.
     strictness: f64,
     /// Whether to seek one neuron even if the card's time is up. Many classes would make that slow.
@@ -62,14 +67,17 @@ pub fn fit(sample: &Sample, settings: &CpNetSettings, stage: Stage) -> Result<Fi
     let whole_run = stage;
     let grow = |class: usize, max_terms: usize, stage: Stage| {
         let growing = stage.sparing(settings.step_time_limit.min(stage.time_left() / 8));
+        let signed_weights = sample.signed_weights(class);
+        let sided = |(&weight, &sign): (&f64, &Weight)| if sign > 0 { [0.0, weight] } else { [weight, 0.0] };
+        let evidence = likelihood_weights.iter().zip(&signed_weights).map(sided).collect_vec();
         let job = Job {
             finder: &finder,
             sample,
             settings,
             class,
             max_terms,
-            signed_weights: sample.signed_weights(class),
-            likelihood_weights: &likelihood_weights,
+            signed_weights: &signed_weights,
+            evidence: &evidence,
             strictness: strictness(likelihood_weights.iter().sum()),
             owes_a_step: sample.task.positive.is_some() || !whole_run.should_stop(),
             stage,
@@ -197,6 +205,11 @@ impl<'a> Grown<'a> {
     /// Solves the output layer for these neurons, and returns it.
     fn record(&mut self, hidden: &Hidden, step: usize) -> Result<Layer, TrainError> {
         let layer = output::solve(self.job, hidden, step, false)?;
+        if self.job.settings.growth == Growth::Refit
+            && let Some(smaller) = weed::without_a_weed(self.job, hidden, &layer.card)
+        {
+            return self.record(&smaller, step);
+        }
         let (new, old) = (&layer.card, &self.best.1.card);
         let is_better = match (self.job.settings.objective, self.job.settings.growth) {
             (Objective::LogLoss, _) => new.loss < old.loss,

@@ -20,7 +20,7 @@ pub fn grow<'a>(job: &'a Job<'a>) -> Result<Grown<'a>, TrainError> {
         let weights = hidden
             .pattern_of_row
             .iter()
-            .zip(&job.signed_weights)
+            .zip(job.signed_weights)
             .map(|(&pattern, &weight)| if is_wrong(pattern, weight) { weight } else { 0 })
             .collect_vec();
         let scale = Scale { total: weights.iter().map(|weight| weight.abs()).sum(), ..job.sample.weights.scale };

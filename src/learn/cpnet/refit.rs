@@ -7,10 +7,12 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::hidden::{Hidden, Unit};
+use super::rehearsal::Rehearsal;
 use super::{Grown, Job, least_saving, sharpen};
 use crate::learn::TrainError;
-use crate::learn::neuron::{Lead, PairGoal, Reach, Residuals};
+use crate::learn::neuron::{Finder, Lead, PairGoal, Reach, Residuals};
 use crate::learn::request::{Engine, Objective};
+use crate::learn::run::Stage;
 use crate::notice::quoted;
 use crate::separate::Monitor;
 
@@ -23,6 +25,8 @@ const NOISE_MARGIN: f64 = 2.5;
 const PAIR_SAVING: f64 = 0.2;
 /// The same for a pair in place of an earlier neuron, where there are far fewer to try.
 const REVISITED_PAIR_SAVING: f64 = 0.08;
+/// A layer without errors is the true rule if its prices are less than this share of a constant's loss.
+const SHORT_RULE: f64 = 0.2;
 /// Leads of one term, and of more, that get a full fit.
 const SHORTLIST: usize = 4;
 
@@ -41,6 +45,41 @@ fn beats_noise(hidden: &Hidden, base: &Hidden) -> bool {
 pub fn grow<'a>(job: &'a Job<'a>) -> Result<Grown<'a>, TrainError> {
     let base = required_units(job)?;
     let mut grown = Grown::start(job, &base)?;
+    let (mut kept, mut steps) = (None, 0);
+    if let Some(rehearsal) = worthwhile_rehearsal(job, &base)? {
+        let finder = Finder::new(&rehearsal.sample, &job.settings.directions, &|| job.growing.should_stop());
+        let rehearsing = rehearsal.job(job, &finder);
+        let keep = |hidden: &Hidden, step| grown.record(&hidden.moved_to(job), step).map(drop);
+        (kept, steps) = add_while_it_pays(&rehearsing, &base.moved_to(&rehearsing), keep)?;
+    }
+    if kept.is_none() {
+        (kept, steps) = add_while_it_pays(job, &base, |hidden, step| grown.record(hidden, step).map(drop))?;
+    }
+    if kept.is_some_and(|kept| !kept.is_perfect()) && job.settings.objective == Objective::Errors {
+        sharpen::sharpen(&mut grown, steps + 1)?;
+    }
+    Ok(grown)
+}
+
+/// A rehearsal, if a trial on the real rows finds signal, but promises less on new rows than the teacher.
+fn worthwhile_rehearsal(job: &Job, base: &Hidden) -> Result<Option<Rehearsal>, TrainError> {
+    if !Rehearsal::suits(job) {
+        return Ok(None);
+    }
+    let trial = Job { growing: Stage { is_silent: true, ..job.growing.share(3) }, ..*job };
+    let is_the_rule = |plain: &Hidden| plain.is_perfect() && prices(plain) < SHORT_RULE * base.fit.loss;
+    let plain = add_while_it_pays(&trial, base, |_, _| Ok(()))?.0.filter(|plain| !is_the_rule(plain));
+    Ok(plain.and_then(|plain| {
+        Rehearsal::of(&trial).filter(|rehearsal| rehearsal.teachers_loss < plain.fit.loss + prices(&plain))
+    }))
+}
+
+/// Tells `keep` of each layer that pays. Returns the last of them if there was signal, and the steps taken.
+fn add_while_it_pays(
+    job: &Job,
+    base: &Hidden,
+    mut keep: impl FnMut(&Hidden, usize) -> Result<(), TrainError>,
+) -> Result<(Option<Hidden>, usize), TrainError> {
     let (mut hidden, mut kept, mut unpaid, mut step) = (base.clone(), base.clone(), 0, 0);
     let mut has_signal = false;
     while unpaid < LOOK_AHEAD
@@ -52,12 +91,12 @@ pub fn grow<'a>(job: &'a Job<'a>) -> Result<Grown<'a>, TrainError> {
         let Some(larger) = add_neuron(job, &hidden, step)? else { break };
         let term_value = (cost(job, &hidden) - cost(job, &larger)) / (larger.terms() - hidden.terms()) as f64;
         hidden = revisit(job, larger, term_value.max(0.0));
-        has_signal |= beats_noise(&hidden, &base);
+        has_signal |= beats_noise(&hidden, base);
         // A handful of rows proves nothing, but whoever sends them expects the rule that fits.
         let fits_exactly = hidden.is_perfect() && 2 * hidden.terms() <= job.sample.rows();
         if fits_exactly || (has_signal && cost(job, &hidden) < cost(job, &kept)) {
             hidden = pruned(job, hidden);
-            grown.record(&hidden, step)?;
+            keep(&hidden, step)?;
             (kept, unpaid) = (hidden.clone(), 0);
         } else {
             unpaid += 1;
@@ -66,13 +105,11 @@ pub fn grow<'a>(job: &'a Job<'a>) -> Result<Grown<'a>, TrainError> {
     if has_signal && !kept.is_perfect() {
         let settled = pruned(job, exchange(job, revisit(job, kept.clone(), 0.0)));
         if cost(job, &settled) < cost(job, &kept) - 1e-6 {
-            grown.record(&settled, step + 1)?;
-        }
-        if job.settings.objective == Objective::Errors {
-            sharpen::sharpen(&mut grown, step + 2)?;
+            keep(&settled, step + 1)?;
+            kept = settled;
         }
     }
-    Ok(grown)
+    Ok((has_signal.then_some(kept), step + 1))
 }
 
 /// The layer with the neuron that pays best for each of its terms, whether or not it pays at all.

@@ -42,7 +42,7 @@ fn best_swap(job: &Job, grown: &Grown, index: usize) -> Option<(Arc<Unit>, f64)>
         (others >= card.cutoff) != (others + points >= card.cutoff)
     };
     let pivotal = (0..hidden.classes.len()).map(is_pivotal).collect_vec();
-    let rows = hidden.pattern_of_row.iter().zip(&job.signed_weights);
+    let rows = hidden.pattern_of_row.iter().zip(job.signed_weights);
     let weights: Vec<Weight> =
         rows.map(|(&pattern, &weight)| if pivotal[pattern as usize] { weight } else { 0 }).collect();
 
@@ -70,8 +70,9 @@ fn best_swap(job: &Job, grown: &Grown, index: usize) -> Option<(Arc<Unit>, f64)>
         for row in (0..weights.len()).filter(|&row| weights[row] != 0) {
             let says_positive = swapped.fires[row] != neuron.is_negated;
             if says_positive != (unit.fires[row] == (points > 0)) {
-                changed += job.likelihood_weights[row];
-                saved += if says_positive == (weights[row] > 0) { 1.0 } else { -1.0 } * job.likelihood_weights[row];
+                let [negative, positive] = job.evidence[row];
+                changed += negative + positive;
+                saved += if says_positive { positive - negative } else { negative - positive };
             }
         }
         let new_columns = swapped.condition.features().iter().filter(|feature| !own.contains(feature)).count();
