@@ -77,6 +77,7 @@ fn every_column_gets_a_name_of_its_own() {
         (",x,x,x_2,y / 0,1,2,3,a / 1,4,5,6,b", &["column_1", "x", "x_3", "x_2", "y"]),
         ("x,z,y / 1,7,8,a / 2,5,6,b / 3,5,7,b", &["column_1", "x", "z", "y"]),
         ("0,1,2 / 5,6,1 / 7,8,0", &["0", "1", "2"]),
+        ("group,,label / p,1,a / q,2,b", &["group", "column_2", "label"]),
         (
             "left,,right,, / min,max,min,max,y / 1,2,3,4,a / 5,6,7,8,b",
             &["left min", "left max", "right min", "right max", "right y"],

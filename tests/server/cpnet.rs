@@ -116,6 +116,27 @@ fn a_small_table_with_a_crisp_rule_gets_that_rule() {
     }
 }
 
+#[test]
+fn wrong_labels_in_a_small_table_add_few_conditions_to_its_rule() {
+    let server = Server::start();
+    let terms =
+        |seed| server.train(generated(seed, 200, 5, |x, rng| (x[0] > 0.6) != (rng.f64() < 0.08)), json!({})).terms();
+    let terms = (0..10).map(terms).collect_vec();
+    assert!(terms.iter().filter(|&&terms| terms == 1).count() >= 7, "{terms:?}");
+}
+
+#[test]
+fn under_log_loss_class_weights_move_only_the_cutoff() {
+    let server = Server::start();
+    let dataset = server.upload(diffuse(1, 300));
+    let [even, tilted] = [1, 10].map(|weight| {
+        let request = json!({"class_weights": {"yes": weight}, "params": {"objective": "log_loss"}});
+        server.train_on(&dataset, request)
+    });
+    assert!(even.terms() > 2 && even.errors() < tilted.errors());
+    assert_eq!((even.conditions(), points(&even)), (tilted.conditions(), points(&tilted)));
+}
+
 /// Every column raises the risk a little, so that a card of few terms has much to choose from.
 fn diffuse(seed: u64, rows: usize) -> String {
     generated(seed, rows, 8, |x, rng| x.iter().sum::<f64>() + 1.5 * rng.f64() > 4.75)

@@ -137,12 +137,12 @@ fn a_cell_merged_downward_counts_in_each_of_its_rows() {
         ((1, 1), (1, 2), "dose"),
         ((1, 2), (3, 3), "y"),
         ((3, 4), (0, 0), "north, upper"),
-        ((4, 5), (3, 3), "b"),
+        ((4, 6), (3, 3), "b"),
     ] {
         sheet.merge_range(rows.0, columns.0, rows.1, columns.1, text, &plain).unwrap();
     }
     sheet.write_row(2, 1, ["low", "high"]).unwrap().write(3, 3, "a").unwrap();
-    sheet.write_row_matrix(3, 1, [[1, 2], [3, 4], [5, 6]]).unwrap();
+    sheet.write_row_matrix(3, 1, [[1, 2], [3, 4], [5, 6]]).unwrap().write_row(7, 1, [7, 8]).unwrap();
     let rows = server.rows(&server.upload(workbook.save_to_buffer().unwrap()));
     assert_eq!(
         json!(rows),
@@ -150,6 +150,7 @@ fn a_cell_merged_downward_counts_in_each_of_its_rows() {
             {"site": "north, upper", "low": 1, "high": 2, "y": "a"},
             {"site": "north, upper", "low": 3, "high": 4, "y": "b"},
             {"site": null, "low": 5, "high": 6, "y": "b"},
+            {"site": null, "low": 7, "high": 8, "y": null},
         ])
     );
 }

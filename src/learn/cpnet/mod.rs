@@ -63,7 +63,11 @@ struct Grown<'a> {
 
 pub fn fit(sample: &Sample, settings: &CpNetSettings, stage: Stage) -> Result<Fitted, TrainError> {
     let finder = Finder::new(sample, &settings.directions, &|| settings.required.is_empty() && stage.should_stop());
-    let likelihood_weights = sample.weights.for_likelihood(&sample.labels);
+    // Class weights say where to cut, and nothing about how rows rank.
+    let likelihood_weights = match settings.objective {
+        Objective::Errors => sample.weights.for_likelihood(&sample.labels),
+        Objective::LogLoss => sample.weights.evidence.clone(),
+    };
     let whole_run = stage;
     let grow = |class: usize, max_terms: usize, stage: Stage| {
         let growing = stage.sparing(settings.step_time_limit.min(stage.time_left() / 8));

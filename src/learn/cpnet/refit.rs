@@ -12,7 +12,6 @@ use super::{Grown, Job, least_saving, sharpen};
 use crate::learn::TrainError;
 use crate::learn::neuron::{Finder, Lead, PairGoal, Reach, Residuals};
 use crate::learn::request::{Engine, Objective};
-use crate::learn::run::Stage;
 use crate::notice::quoted;
 use crate::separate::Monitor;
 
@@ -38,40 +37,54 @@ fn cost(job: &Job, hidden: &Hidden) -> f64 {
     hidden.fit.loss + job.strictness * prices(hidden)
 }
 
+/// About what the layer would lose on as many new rows.
+fn full_cost(hidden: &Hidden) -> f64 {
+    hidden.fit.loss + prices(hidden)
+}
+
 fn beats_noise(hidden: &Hidden, base: &Hidden) -> bool {
-    hidden.fit.loss + prices(hidden) + NOISE_MARGIN < base.fit.loss + prices(base)
+    full_cost(hidden) + NOISE_MARGIN < full_cost(base)
 }
 
 pub fn grow<'a>(job: &'a Job<'a>) -> Result<Grown<'a>, TrainError> {
     let base = required_units(job)?;
     let mut grown = Grown::start(job, &base)?;
-    let (mut kept, mut steps) = (None, 0);
-    if let Some(rehearsal) = worthwhile_rehearsal(job, &base)? {
-        let finder = Finder::new(&rehearsal.sample, &job.settings.directions, &|| job.growing.should_stop());
-        let rehearsing = rehearsal.job(job, &finder);
-        let keep = |hidden: &Hidden, step| grown.record(&hidden.moved_to(job), step).map(drop);
-        (kept, steps) = add_while_it_pays(&rehearsing, &base.moved_to(&rehearsing), keep)?;
-    }
-    if kept.is_none() {
-        (kept, steps) = add_while_it_pays(job, &base, |hidden, step| grown.record(hidden, step).map(drop))?;
-    }
+    let (kept, steps) = match Rehearsal::suits(job) {
+        true => grow_on_few_rows(&mut grown, &base)?,
+        false => add_while_it_pays(job, &base, |hidden, step| grown.record(hidden, step).map(drop))?,
+    };
     if kept.is_some_and(|kept| !kept.is_perfect()) && job.settings.objective == Objective::Errors {
         sharpen::sharpen(&mut grown, steps + 1)?;
     }
     Ok(grown)
 }
 
-/// A rehearsal, if a trial on the real rows finds signal, but promises less on new rows than the teacher.
-fn worthwhile_rehearsal(job: &Job, base: &Hidden) -> Result<Option<Rehearsal>, TrainError> {
-    if !Rehearsal::suits(job) {
-        return Ok(None);
+/// A trial on the real rows, and then a rehearsal if its teacher promises more on new rows.
+fn grow_on_few_rows(grown: &mut Grown, base: &Hidden) -> Result<(Option<Hidden>, usize), TrainError> {
+    let (job, mut layers) = (grown.job, Vec::new());
+    let (last, steps) = add_while_it_pays(job, base, |hidden, step| {
+        layers.push((hidden.clone(), step));
+        Ok(())
+    })?;
+    let is_perfect = last.as_ref().is_some_and(Hidden::is_perfect);
+    let is_doubtful = last.as_ref().is_some_and(|last| !is_perfect || prices(last) > SHORT_RULE * base.fit.loss);
+    let soundest = layers.iter().map(|(hidden, _)| full_cost(hidden)).enumerate().min_by(|a, b| a.1.total_cmp(&b.1));
+    match soundest.filter(|_| is_doubtful).and_then(|soundest| Some((Rehearsal::of(job)?, soundest))) {
+        Some((rehearsal, (_, least_cost))) if rehearsal.teachers_loss < least_cost => {
+            let finder = Finder::new(&rehearsal.sample, &job.settings.directions, &|| job.growing.should_stop());
+            let rehearsing = rehearsal.job(job, &finder);
+            let keep = |hidden: &Hidden, step| grown.record(&hidden.moved_to(job), step).map(drop);
+            let rehearsed = add_while_it_pays(&rehearsing, &base.moved_to(&rehearsing), keep)?;
+            if rehearsed.0.is_some() && !job.growing.should_stop() {
+                return Ok(rehearsed);
+            }
+        }
+        // A few conditions say all that the teacher knows, so the doubtful ones after them are noise.
+        Some((_, (soundest, _))) if !is_perfect => layers.truncate(soundest + 1),
+        _ => {}
     }
-    let trial = Job { growing: Stage { is_silent: true, ..job.growing.share(3) }, ..*job };
-    let is_the_rule = |plain: &Hidden| plain.is_perfect() && prices(plain) < SHORT_RULE * base.fit.loss;
-    let plain = add_while_it_pays(&trial, base, |_, _| Ok(()))?.0.filter(|plain| !is_the_rule(plain));
-    Ok(plain.and_then(|plain| {
-        Rehearsal::of(&trial).filter(|rehearsal| rehearsal.teachers_loss < plain.fit.loss + prices(&plain))
-    }))
+    layers.iter().try_for_each(|(hidden, step)| grown.record(hidden, *step).map(drop))?;
+    Ok((last, steps))
 }
 
 /// Tells `keep` of each layer that pays. Returns the last of them if there was signal, and the steps taken.

@@ -98,15 +98,13 @@ impl<'a> Below<'a> {
         let has_a_gap = filled(line).any(|(column, text)| {
             self.holds_quantities(column) && cell::missing_among_numbers(text) && !text.contains(char::is_alphabetic)
         });
-        // Only an index, which comes first, goes without a name.
-        let has_a_blank = line
-            .iter()
-            .enumerate()
-            .skip(1)
-            .any(|(column, text)| text.trim().is_empty() && self.holds_quantities(column));
+        // Nobody leaves most columns of numbers without a name.
+        let blanks =
+            line.iter().enumerate().filter(|&(column, text)| text.trim().is_empty() && self.holds_quantities(column));
+        let is_mostly_blank = 2 * blanks.count() > line.len();
         self.is_headed_by(line)
             || counts_columns
-            || (!has_a_gap && !has_a_blank && (filled(line).any(heads_levels) || !like_data))
+            || (!has_a_gap && !is_mostly_blank && (filled(line).any(heads_levels) || !like_data))
     }
 }
 

@@ -129,10 +129,13 @@ impl Grid {
     }
 
     /// A merged cell shows its value beside each of its rows, though the file holds it only in the first.
+    /// A row without a cell of its own stays empty: it only makes the row above it taller.
     fn fill_to(&mut self, column: usize) -> Result<(), Refusal> {
+        let has_own_cell = self.next.1 > 0 || column < self.merged.len();
         for merged in &self.merged[self.next.1..column] {
             self.transcript.text("");
-            if let Some((_, written)) = merged.as_ref().filter(|(last_row, _)| self.next.0 <= *last_row) {
+            if let Some((_, written)) = merged.as_ref().filter(|(last_row, _)| has_own_cell && self.next.0 <= *last_row)
+            {
                 self.transcript.text.extend_from_within(written.clone());
                 self.transcript.check_size()?;
             }

@@ -60,7 +60,6 @@ impl Rehearsal {
             && settings.max_neurons.min(job.max_terms) > 1
             && (FEWEST_ROWS..=affordable_rows(job.sample) / 2).contains(&job.sample.rows())
             && job.evidence.as_flattened().iter().sum::<f64>() <= MOST_ROWS
-            && !job.growing.should_stop()
     }
 
     /// `None` if there are too few distinct rows or too many levels, or if time runs out.
