@@ -68,9 +68,9 @@ fn grow_on_few_rows(grown: &mut Grown, base: &Hidden) -> Result<(Option<Hidden>,
     })?;
     let is_perfect = last.as_ref().is_some_and(Hidden::is_perfect);
     let is_doubtful = last.as_ref().is_some_and(|last| !is_perfect || prices(last) > SHORT_RULE * base.fit.loss);
-    let soundest = layers.iter().map(|(hidden, _)| full_cost(hidden)).enumerate().min_by(|a, b| a.1.total_cmp(&b.1));
-    match soundest.filter(|_| is_doubtful).and_then(|soundest| Some((Rehearsal::of(job)?, soundest))) {
-        Some((rehearsal, (_, least_cost))) if rehearsal.teachers_loss < least_cost => {
+    let least_cost = layers.iter().map(|(hidden, _)| full_cost(hidden)).fold(f64::INFINITY, f64::min);
+    match is_doubtful.then(|| Rehearsal::of(job)).flatten() {
+        Some(rehearsal) if rehearsal.teachers_loss < least_cost => {
             let finder = Finder::new(&rehearsal.sample, &job.settings.directions, &|| job.growing.should_stop());
             let rehearsing = rehearsal.job(job, &finder);
             let keep = |hidden: &Hidden, step| grown.record(&hidden.moved_to(job), step).map(drop);
@@ -80,7 +80,12 @@ fn grow_on_few_rows(grown: &mut Grown, base: &Hidden) -> Result<(Option<Hidden>,
             }
         }
         // A few conditions say all that the teacher knows, so the doubtful ones after them are noise.
-        Some((_, (soundest, _))) if !is_perfect => layers.truncate(soundest + 1),
+        Some(_) if !is_perfect => {
+            let wary_cost =
+                |(hidden, _): &(Hidden, usize)| full_cost(hidden) + NOISE_MARGIN * hidden.units.len() as f64;
+            let soundest = layers.iter().map(wary_cost).position_min_by(f64::total_cmp);
+            layers.truncate(soundest.map_or(0, |soundest| soundest + 1));
+        }
         _ => {}
     }
     layers.iter().try_for_each(|(hidden, step)| grown.record(hidden, *step).map(drop))?;
