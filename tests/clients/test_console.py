@@ -70,7 +70,6 @@ def test_from_a_file_to_a_prediction_and_an_export_by_keyboard(server, page):
     press(page, "Open the model")
     expect(page.get_by_text("Predict diagnosis = malignant when the points add up to")).to_be_visible()
     expect(page.get_by_role("heading", name="On unseen rows")).to_be_visible()
-    expect(page.get_by_role("img", name="over the training rows").locator(".dot")).to_have_count(569)
     press(page, "Predict")
     expect(page.get_by_role("status").get_by_text("malignant", exact=True)).to_be_visible()
     with page.expect_download() as download:
@@ -80,6 +79,14 @@ def test_from_a_file_to_a_prediction_and_an_export_by_keyboard(server, page):
     page.get_by_role("link", name="Hyperplain").click()
     expect(page.get_by_role("link", name="breast_cancer.csv")).to_be_visible()
     shoot(page, "home")
+
+
+def test_a_condition_on_two_columns_is_drawn_over_the_rows(server, page):
+    table = (ROOT / "samples/breast_cancer.csv").read_bytes()
+    job = server.train(table, params={"growth": "paper", "max_neurons": 1})
+    page.goto(f"{server.url}/#/models/{job['model_id']}")
+    expect(page.get_by_role("img", name="over the training rows").locator(".dot")).to_have_count(569)
+    shoot(page, "pair")
 
 
 def test_the_bounds_are_live_and_a_cancelled_job_keeps_its_model(server, page):
