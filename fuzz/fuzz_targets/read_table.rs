@@ -15,7 +15,18 @@ mod table;
 
 use table::{BatchReader, Layout, Limits, ReadOptions};
 
-libfuzzer_sys::fuzz_target!(|file: &[u8]| {
+/// The reader turns a panic of the xlsx or Parquet library into a refusal, but the fuzzer's hook would abort first.
+/// A panic in the reader's own code, or one that escapes it, still ends the run.
+fn let_libraries_unwind() {
+    let abort = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if panic.location().is_none_or(|place| place.file().contains("/../../src/")) {
+            abort(panic);
+        }
+    }));
+}
+
+libfuzzer_sys::fuzz_target!(init: let_libraries_unwind(), |file: &[u8]| {
     let layout = Layout { limits: Limits { bytes: 1 << 20, ..Limits::DEFAULT }, ..Layout::default() };
     if let Ok(upload) = table::read(file, &ReadOptions { layout: layout.clone(), ..ReadOptions::default() }) {
         upload.columns.iter().for_each(|column| drop(column.profile()));
