@@ -42,6 +42,9 @@ pub struct Table {
 
 impl Table {
     /// Reads CSV, JSON, Parquet or xlsx, gzipped or not, and detects how it is written.
+    ///
+    /// A damaged Parquet file can abort the process. Give files from strangers to the `hyperplain` program,
+    /// which reads them in a child.
     pub fn read(file: &[u8]) -> Result<Self, Error> {
         Self::read_with(file, &ReadOptions::default())
     }

@@ -13,6 +13,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use crate::separate::milp::{WORKER_ARGUMENT, serve_as_worker};
+use crate::table::parquet_child;
 
 const DEFAULT_ADDRESS: &str = "127.0.0.1:8080";
 const DEFAULT_DATA_DIR: &str = "hyperplain-data";
@@ -43,11 +44,16 @@ enum Command {
     Openapi,
     #[command(name = WORKER_ARGUMENT, hide = true)]
     CbcWorker,
+    #[command(name = parquet_child::WORKER_ARGUMENT, hide = true)]
+    ParquetWorker,
 }
 
 /// Runs the `hyperplain` program with this process's arguments.
 pub fn run_cli() -> ExitCode {
     let cli = Cli::parse();
+    if let Ok(program) = std::env::current_exe() {
+        parquet_child::use_program(program);
+    }
     let outcome = match cli.command.unwrap_or(Command::Serve(Box::new(cli.serve))) {
         Command::Serve(flags) => serve::run(*flags),
         Command::Train(flags) => train::run(*flags),
@@ -56,6 +62,7 @@ pub fn run_cli() -> ExitCode {
         Command::Health(flags) => health::run(flags),
         Command::Openapi => print(crate::api::openapi_yaml()),
         Command::CbcWorker => serve_as_worker().map_err(Into::into),
+        Command::ParquetWorker => parquet_child::serve_as_worker().map_err(Into::into),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

@@ -23,8 +23,8 @@ pub use field::{ColumnType, Field, UNSEEN};
 pub use options::{BadRows, DecimalMark, Layout, Limits, ReadOptions, parse_missing, parse_types};
 pub use profile::{Profile, range};
 pub use sheet::Dialect;
-pub use source::is_plain_text;
 pub use source::json::without_bare_nan;
+pub use source::{is_plain_text, parquet_child};
 pub use spellings::PackedColumn;
 pub use upload::read;
 

@@ -19,7 +19,7 @@ pub struct Layout {
     pub limits: Limits,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Limits {
     /// Of the file, and of what it unpacks to.
     pub bytes: usize,

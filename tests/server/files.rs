@@ -172,6 +172,33 @@ fn a_damaged_or_foreign_file_is_refused_by_name() {
 }
 
 #[test]
+fn a_parquet_file_that_aborts_its_reader_costs_only_that_request() {
+    // Thrift's compact form, in which a dictionary page's header is field 7 and starts with its count.
+    let mut false_count = parquet(&clean_rows());
+    let count = false_count.windows(2).position(|pair| pair == b"\x4C\x15").unwrap() + 2;
+    false_count.splice(count..=count, *b"\xFE\xFF\xFF\xFF\x0F");
+
+    // A schema of 2^17 elements: a root, groups that each hold the next, and one column.
+    let groups = b"\x35\x00\x18\x01g\x15\x02\x00".repeat((1 << 17) - 2);
+    let root = b"\x15\x02\x19\xFC\x80\x80\x08\x48\x01r\x15\x02\x00";
+    let footer = [root, &groups[..], b"\x15\x02\x25\x00\x18\x01x\x00\x16\x00\x19\x0C\x00"].concat();
+    let too_deep = [b"PAR1\x15", &footer[..], &(footer.len() as u32).to_le_bytes(), b"PAR1"].concat();
+
+    let server = Server::start();
+    for file in [false_count, too_deep] {
+        server.try_upload("", file).refused(422, "damaged_file", &["Parquet", "too much memory"]);
+    }
+    assert_eq!(server.try_upload("", parquet(&clean_rows())).status, 201);
+}
+
+#[test]
+fn limits_on_a_parquet_file_are_refused_by_name() {
+    let file = parquet(&clean_rows());
+    Server::with(&["--max-rows", "23"]).try_upload("", &file).refused(422, "too_many_rows", &["23"]);
+    Server::with(&["--max-columns", "5"]).try_upload("", &file).refused(422, "too_many_columns", &["5"]);
+}
+
+#[test]
 fn each_decision_is_reported_and_can_be_overridden() {
     let server = Server::start();
     let file = b"preis;tag;zip;y\n1,5 \x80;31/01/2024;10115;a\n2 \x80;01/02/2024;-999;b\n";

@@ -3,6 +3,7 @@
 mod encoding;
 pub(super) mod json;
 mod parquet;
+pub mod parquet_child;
 mod xlsx;
 
 use std::borrow::Cow;
@@ -78,7 +79,7 @@ fn open_unpacked<'a>(bytes: Cow<'a, [u8]>, layout: &Layout) -> Result<Source<'a>
         && bytes.get(PARQUET.len()).is_some_and(u8::is_ascii_control)
         && !bytes[PARQUET.len()].is_ascii_whitespace()
     {
-        return guarded("Parquet", &|| parquet::read(&bytes, layout.limits));
+        return guarded("Parquet", &|| parquet_child::read(&bytes, layout.limits));
     }
     let source = encoding::decode(bytes, layout.encoding.as_deref())?;
     if json::is_json(&source.text) {
