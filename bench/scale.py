@@ -5,6 +5,8 @@ python -m bench.scale
 
 import io
 import time
+import uuid
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
@@ -25,16 +27,22 @@ def as_csv(frame: pd.DataFrame) -> bytes:
     return text.encode()
 
 
+def identified(identifiers: Iterable[str]) -> bytes:
+    rows = (
+        f"{name},{n % 97},{n % 1013 / 8},{'abc'[n % 3] * 9},2024-01-{n % 28 + 1:02}\n"
+        for n, name in enumerate(identifiers)
+    )
+    return f"id,count,sum,kind,day\n{''.join(rows)}".encode()
+
+
 def uploads(large: bytes) -> None:
     print_row("upload", "MB", "MB/s", "pandas.read_csv MB/s", "peak memory / size")
     rng = np.random.default_rng(1)
-    mixed = "".join(
-        f"user-{n},{n % 97},{n % 1013 / 8},{'abc'[n % 3] * 9},2024-01-{n % 28 + 1:02}\n" for n in range(2_400_000)
-    )
     digits = as_csv(pd.DataFrame(rng.integers(0, 10, (1000, 50))).add_prefix("x")).split(b"\n", 1)
     for name, file in [
         ("decimals", large),
-        ("identifiers, words and dates", f"id,count,sum,kind,day\n{mixed}".encode()),
+        ("serial identifiers, words and dates", identified(f"user-{n}" for n in range(2_400_000))),
+        ("UUIDs, words and dates", identified(str(uuid.UUID(bytes=rng.bytes(16))) for _ in range(1_500_000))),
         ("single digits", digits[0] + b"\n" + digits[1] * 1000),
     ]:
         megabytes = len(file) / 1e6

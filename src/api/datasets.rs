@@ -105,7 +105,12 @@ pub async fn upload_dataset(
         if let Some(earlier) = app.store.dataset_by_key(idempotency.as_ref()).await? {
             return Ok(earlier);
         }
-        let read = move || table::read(&bytes, &options).map(|upload| (upload.profiles(), upload));
+        let read = move || {
+            let upload = table::read(&bytes, &options);
+            // Profiles unpack the columns, and take the file's room for it.
+            drop(bytes);
+            upload.map(|upload| (upload.profiles(), upload))
+        };
         let (columns, upload) = blocking(read).await?;
         let summary = DatasetSummary {
             name: query.name.or(received.file_name),

@@ -93,6 +93,7 @@ impl Store {
 /// Each with its part and its number.
 fn chunks_of(column: Column) -> Result<Vec<(&'static str, i64, Vec<u8>)>> {
     let field = serde_json::to_vec(&column.field)?;
+    drop(column.field);
     let fields = field.chunks(8 * ROWS_PER_CHUNK).zip(0..).map(|(bytes, chunk)| ("field", chunk, bytes.to_vec()));
     Ok(fields
         .chain(

@@ -53,6 +53,24 @@ impl Texts {
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
         (0..self.ends.len()).map(|index| self.get(index))
     }
+
+    /// The indices, in the order of their texts.
+    pub fn sorted(&self, indices: Vec<u32>) -> Vec<u32> {
+        let bytes = |index: u32| self.get(index as usize).as_bytes();
+        let Some(&first) = indices.first() else { return indices };
+        let shared = indices.iter().fold(bytes(first), |shared, &index| {
+            &shared[..shared.iter().zip(bytes(index)).take_while(|(a, b)| a == b).count()]
+        });
+        // The eight bytes after a shared start settle most comparisons, with no trip to the texts.
+        let lead = |index| {
+            let rest = &bytes(index)[shared.len()..];
+            u64::from_be_bytes(std::array::from_fn(|at| rest.get(at).copied().unwrap_or(0)))
+        };
+        let mut led: Vec<(u64, u32)> = indices.into_iter().map(|index| (lead(index), index)).collect();
+        // Identifiers often come in long runs that are in order, which the stable sort makes use of.
+        led.sort_by(|a, b| a.0.cmp(&b.0).then_with(|| bytes(a.1).cmp(bytes(b.1))));
+        led.iter().map(|&(_, index)| index).collect()
+    }
 }
 
 pub struct Spellings {
@@ -156,5 +174,26 @@ impl PackedColumn {
 
     pub fn unpack(self) -> Column {
         Column { values: self.codes.map(|codes| codes.look_up(&self.values)).unwrap_or(self.values), field: self.field }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use itertools::Itertools;
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded(2000))]
+
+        #[test]
+        fn texts_sort_as_strings_do(start in "[aé]{0,10}", ends in prop::collection::vec(("(aaaaaaa)?[\\x00aéè]{0,4}", any::<bool>()), 0..20)) {
+            let mut texts = Texts::default();
+            ends.iter().for_each(|(end, _)| texts.push(&format!("{start}{end}")));
+            let chosen = ends.iter().positions(|(_, is_chosen)| *is_chosen).map(|index| index as u32).collect_vec();
+            let expected = chosen.iter().copied().sorted_by_key(|&index| texts.get(index as usize)).collect_vec();
+            prop_assert_eq!(texts.sorted(chosen), expected);
+        }
     }
 }

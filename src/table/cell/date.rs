@@ -62,8 +62,9 @@ fn digits<T: std::str::FromStr>(text: &str, lengths: &[usize]) -> Option<T> {
 }
 
 fn month_named(text: &str) -> Option<i8> {
-    let starts = |month: &str| month.get(..text.len()).is_some_and(|start| start.eq_ignore_ascii_case(text));
-    (1..).zip(MONTHS).find(|(_, month)| text.len() >= 3 && starts(month)).map(|(number, _)| number)
+    let short = text.as_bytes().first_chunk::<3>()?.map(|byte| byte.to_ascii_lowercase());
+    let index = MONTHS.iter().position(|month| month.as_bytes().starts_with(&short))?;
+    MONTHS[index].get(..text.len())?.eq_ignore_ascii_case(text).then_some(index as i8 + 1)
 }
 
 pub fn parse(text: &str) -> Option<Moment> {

@@ -39,18 +39,8 @@ impl Inference<'_> {
                 [false, true].into_iter().filter_map(commonest).map(|(text, _)| text.to_string()).sorted().collect();
             return texts().map(|text| field.read(text).unwrap_or(f64::NAN)).collect();
         }
-        let mut named = texts().positions(|text| is_level(&text)).collect_vec();
-        let texts = normalised(spellings.take_texts());
-        // Identifiers often come in long runs that are in order, which the stable sort makes use of.
-        named.sort_by_key(|&code| texts.get(code));
-        let mut values = vec![f64::NAN; texts.iter().len()];
-        let mut levels: Vec<String> = Vec::with_capacity(named.len());
-        for code in named {
-            if levels.last().is_none_or(|last| last != texts.get(code)) {
-                levels.push(texts.get(code).to_owned());
-            }
-            values[code] = (levels.len() - 1) as f64;
-        }
+        let named = texts().positions(|text| is_level(&text)).map(|code| code as u32).collect_vec();
+        let (levels, values) = numbered(normalised(spellings.take_texts()), named);
         if field.kind == ColumnType::Category {
             if let Some(twins) = twins(&levels, str::to_lowercase) {
                 self.warn("similar_levels", &field.name, &format!("has values that differ only in case: {twins}. They are different categories, but one class as a target."));
@@ -62,6 +52,26 @@ impl Inference<'_> {
         field.levels = levels;
         values
     }
+}
+
+/// The levels that the `named` texts make, and each text's level, which is NaN for the others.
+fn numbered(texts: Texts, named: Vec<u32>) -> (Vec<String>, Vec<f64>) {
+    let (count, named) = (texts.iter().len(), texts.sorted(named));
+    let mut levels: Vec<String> = Vec::with_capacity(named.len());
+    let mut opens_level = Vec::with_capacity(named.len());
+    for text in named.iter().map(|&code| texts.get(code as usize)) {
+        let is_new = levels.last().is_none_or(|last| last != text);
+        levels.extend(is_new.then(|| text.to_owned()));
+        opens_level.push(is_new);
+    }
+    // Identifiers are held twice until now.
+    drop(texts);
+    let (mut values, mut level) = (vec![f64::NAN; count], -1.0);
+    for (code, is_new) in named.into_iter().zip(opens_level) {
+        level += f64::from(is_new);
+        values[code as usize] = level;
+    }
+    (levels, values)
 }
 
 fn normalised(texts: Texts) -> Texts {
