@@ -22,6 +22,7 @@
 extern crate cbc_src;
 
 mod api;
+mod child;
 mod cli;
 mod decimal;
 mod document;

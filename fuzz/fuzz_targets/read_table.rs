@@ -4,6 +4,8 @@
 #![allow(dead_code, unused_imports, reason = "the rest of the product is not here to use them")]
 
 // Taken by path, so that fuzzing need not build CBC and the server.
+#[path = "../../src/child.rs"]
+mod child;
 #[path = "../../src/decimal.rs"]
 mod decimal;
 #[path = "../../src/notice.rs"]

@@ -2,12 +2,12 @@
 
 use std::io::{BufRead, BufReader, BufWriter, Write};
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::time::Duration;
 
 use super::WORKER_ARGUMENT;
 use super::protocol::{REPLY_MARK, Reply, Request};
+use crate::child::Child;
 
 const POLL: Duration = Duration::from_millis(10);
 
@@ -20,23 +20,15 @@ pub enum CbcError {
 }
 
 pub struct Cbc {
-    child: Child,
+    _child: Child,
     requests: Sender<Request>,
     replies: Receiver<Reply>,
 }
 
 impl Cbc {
     pub fn start(program: &Path) -> Result<Self, CbcError> {
-        let mut command = Command::new(program);
-        command.arg(WORKER_ARGUMENT).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
-        // In a group of its own, the child does not hear a Ctrl-C meant for the server.
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(&mut command, 0);
-        let mut child = command.spawn()?;
-        let pipes = child.stdin.take().zip(child.stdout.take());
+        let (child, input, output) = Child::start(program, WORKER_ARGUMENT)?;
         let ((requests, to_send), (received, replies)) = (channel::<Request>(), channel());
-        let cbc = Self { child, requests, replies };
-        let (input, output) = pipes.ok_or(CbcError::Died)?;
         // The pipes block, so a thread of their own leaves the caller free to stop.
         std::thread::Builder::new().name("cbc-pipes".into()).spawn(move || -> Option<()> {
             let (mut input, mut lines) = (BufWriter::new(input), BufReader::new(output).split(b'\n'));
@@ -48,7 +40,7 @@ impl Cbc {
             }
             None
         })?;
-        Ok(cbc)
+        Ok(Self { _child: child, requests, replies })
     }
 
     /// `None` if told to stop first, after which the child is of no further use.
@@ -62,13 +54,5 @@ impl Cbc {
             }
         }
         Ok(None)
-    }
-}
-
-impl Drop for Cbc {
-    fn drop(&mut self) {
-        // Either call fails only if the child is already gone.
-        self.child.kill().ok();
-        self.child.wait().ok();
     }
 }

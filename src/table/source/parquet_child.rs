@@ -6,11 +6,12 @@
 //! The parent sends a line of JSON and the file. The child answers with a line of JSON and the text.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
+use std::path::PathBuf;
+use std::process::{ChildStdin, ChildStdout};
 use std::sync::OnceLock;
 
 use super::{Format, Source, Transcript, damaged, parquet};
+use crate::child::Child;
 use crate::notice::Refusal;
 use crate::table::Limits;
 
@@ -29,27 +30,19 @@ pub fn use_program(program: PathBuf) {
 /// A user of the library has no such program, and reads in their own process.
 pub(super) fn read(bytes: &[u8], limits: Limits) -> Result<Source<'static>, Refusal> {
     let Some(program) = PROGRAM.get() else { return parquet::read(bytes, limits) };
-    let mut child = start(program)
+    let (_child, input, output) = Child::start(program, WORKER_ARGUMENT)
         .map_err(|error| Refusal::new("internal_error", format!("The Parquet reader could not start: {error}.")))?;
-    let answer = ask(&mut child, bytes, limits);
-    // Either call fails only if the child is already gone.
-    child.kill().ok();
-    child.wait().ok();
+    let answer = ask(input, output, bytes, limits);
     let text = answer.map_err(|_| damaged("Parquet", &"its structure is broken, or it takes too much memory"))??;
     Ok(Transcript { text, ..Transcript::new(limits) }.into_source(Format::Parquet))
 }
 
-fn start(program: &Path) -> io::Result<Child> {
-    let mut command = Command::new(program);
-    command.arg(WORKER_ARGUMENT).env("RUST_BACKTRACE", "0");
-    // A Ctrl-C meant for the server would otherwise pass for a damaged file.
-    #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(&mut command, 0);
-    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()
-}
-
-fn ask(child: &mut Child, bytes: &[u8], limits: Limits) -> io::Result<Result<String, Refusal>> {
-    let (input, output) = child.stdin.as_mut().zip(child.stdout.as_mut()).ok_or(io::ErrorKind::BrokenPipe)?;
+fn ask(
+    mut input: ChildStdin,
+    output: ChildStdout,
+    bytes: &[u8],
+    limits: Limits,
+) -> io::Result<Result<String, Refusal>> {
     writeln!(input, "{}", serde_json::to_string(&(limits, bytes.len()))?)?;
     input.write_all(bytes)?;
     let mut output = BufReader::new(output);
