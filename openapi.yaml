@@ -1,7 +1,7 @@
 openapi: 3.1.0
 info:
   title: Hyperplain
-  description: Trains classifiers small enough to read, and serves them.
+  description: Trains models small enough to read, and serves them.
   license:
     name: MIT OR Apache-2.0
     identifier: MIT OR Apache-2.0
@@ -1562,12 +1562,78 @@ paths:
       - {}
 components:
   schemas:
+    Additive:
+      type: object
+      required:
+      - lines
+      - output
+      properties:
+        lines:
+          type: array
+          items:
+            $ref: '#/components/schemas/Line'
+          description: Each is on one column.
+        output:
+          $ref: '#/components/schemas/AdditiveOutput'
+      additionalProperties: false
+    AdditiveOutput:
+      oneOf:
+      - type: object
+        required:
+        - risk
+        properties:
+          risk:
+            $ref: '#/components/schemas/RiskCurve'
+      - type: object
+        required:
+        - classes
+        properties:
+          classes:
+            $ref: '#/components/schemas/Softmax'
+      - type: object
+        required:
+        - amount
+        properties:
+          amount:
+            $ref: '#/components/schemas/Tariff'
+    AdditiveRule:
+      type: object
+      description: The model's `definition` has its lines as numbers.
+      required:
+      - rows
+      - totals
+      properties:
+        rows:
+          type: array
+          items:
+            $ref: '#/components/schemas/PrintedRow'
+        cutoff:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: 'With two classes: the least total that predicts the positive one, and each total''s risk.'
+        totals:
+          type: array
+          items:
+            $ref: '#/components/schemas/TotalsRule'
+        softmax:
+          oneOf:
+          - $ref: '#/components/schemas/Softmax'
+            description: With more.
+          - type: 'null'
+        tariff:
+          oneOf:
+          - $ref: '#/components/schemas/Tariff'
+            description: For an amount.
+          - type: 'null'
     Algorithm:
       type: string
       enum:
       - cpnet
       - hyperplane
       - hypercube
+      - additive
     Alias:
       type: object
       required:
@@ -1782,6 +1848,7 @@ components:
       required:
       - class
       - conditions
+      - rows
       - totals
       properties:
         class:
@@ -1802,6 +1869,11 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/ConditionRule'
+        rows:
+          type: array
+          items:
+            $ref: '#/components/schemas/PrintedRow'
+          description: The same conditions, gathered by column.
         totals:
           type: array
           items:
@@ -1896,7 +1968,9 @@ components:
     Condition:
       oneOf:
       - type: object
-        description: Compares a sum of numbers. If one is missing, it holds only with `or_missing`.
+        description: |-
+          Compares a sum of numbers, or the rank of an ordered category. If a value is missing, it holds only with
+          `or_missing`, and so it does if one of two is special.
         required:
         - terms
         - comparison
@@ -1915,6 +1989,12 @@ components:
             format: double
           or_missing:
             type: boolean
+          or_special:
+            type: array
+            items:
+              type: number
+              format: double
+            description: 'With one term: the special values for which it holds.'
           type:
             type: string
             enum:
@@ -1953,6 +2033,23 @@ components:
             type: string
             enum:
             - missing
+      - type: object
+        description: The cell is this one of the feature's special values.
+        required:
+        - feature
+        - value
+        - type
+        properties:
+          feature:
+            type: integer
+            minimum: 0
+          value:
+            type: number
+            format: double
+          type:
+            type: string
+            enum:
+            - special
     ConditionRule:
       type: object
       required:
@@ -1979,7 +2076,7 @@ components:
             type: string
         operator:
           type: string
-          description: '`>=` or `<` for a sum of the columns, `in` for a category, or `missing`.'
+          description: '`>=` or `<` for a sum of the columns, `in` for a category, `missing`, or `=` for a special value.'
         coefficients:
           type: array
           items:
@@ -1998,6 +2095,12 @@ components:
         if_missing:
           type: boolean
           description: Whether the condition holds when one of its columns is missing.
+        if_special:
+          type: array
+          items:
+            type: number
+            format: double
+          description: The special values for which a comparison of one column holds. It holds for no other.
     Conflict:
       type: object
       description: |-
@@ -2119,6 +2222,7 @@ components:
           type: array
           items:
             type: string
+          description: None if the target is an amount.
         positive_class:
           type:
           - integer
@@ -2320,9 +2424,12 @@ components:
           items:
             type: number
             format: double
-          description: The least and the greatest training value of a number.
+          description: The least and the greatest training value of a number, special values aside.
         had_missing:
           type: boolean
+        had_fractions:
+          type: boolean
+          description: Whether a column that runs from 0 to 1 had values between the two, and so is no flag.
       additionalProperties: false
     Field:
       type: object
@@ -2368,6 +2475,18 @@ components:
           items:
             type: string
           description: How the file wrote the numbers of a column with few of them, which may become class labels.
+        special_values:
+          type: array
+          items:
+            type: number
+            format: double
+          description: Numbers that are codes and no amounts, rising. A job names them.
+        ranks:
+          type: array
+          items:
+            type: integer
+            minimum: 0
+          description: 'For a category that a job gave an order: each level''s place in it, from 0.'
       additionalProperties: false
     File:
       type: string
@@ -2750,6 +2869,25 @@ components:
           oneOf:
           - $ref: '#/components/schemas/EvaluationRequest'
           - type: 'null'
+        task:
+          oneOf:
+          - $ref: '#/components/schemas/Task'
+          - type: 'null'
+        special_values:
+          oneOf:
+          - $ref: '#/components/schemas/SpecialValues'
+          - type: 'null'
+        ordered:
+          type:
+          - object
+          - 'null'
+          description: 'cpnet, additive: for a category, all its levels from the lowest. It is then cut like a number.'
+          additionalProperties:
+            type: array
+            items:
+              type: string
+          propertyNames:
+            type: string
       additionalProperties: false
     JobStatus:
       type: string
@@ -2763,6 +2901,39 @@ components:
       oneOf:
       - $ref: '#/components/schemas/Model'
       - $ref: '#/components/schemas/Network'
+    Ladder:
+      type: object
+      required:
+      - feature
+      - from
+      - step
+      - rungs
+      - if_missing
+      properties:
+        feature:
+          type: integer
+          minimum: 0
+        from:
+          type: number
+          format: double
+          description: For a date, in days from 1970, for a time in seconds, and for an ordered category in ranks.
+        step:
+          type: number
+          format: double
+          description: Negative for a ladder that counts the steps under `from`.
+        rungs:
+          type: integer
+          minimum: 0
+        if_missing:
+          type: integer
+          description: The count for a missing value.
+          minimum: 0
+        if_special:
+          type: array
+          items:
+            $ref: '#/components/schemas/SpecialCount'
+          description: The count for each of the feature's special values.
+      additionalProperties: false
     LevelCount:
       type: object
       required:
@@ -2774,6 +2945,40 @@ components:
         rows:
           type: integer
           minimum: 0
+    Line:
+      type: object
+      required:
+      - test
+      - points
+      - rows
+      properties:
+        test:
+          $ref: '#/components/schemas/LineTest'
+        points:
+          type: array
+          items:
+            type: integer
+            format: int64
+          description: Where the condition holds, or for each rung reached. With more than two classes, one entry for each class.
+        rows:
+          type: integer
+          description: Training rows that get points from it.
+          minimum: 0
+      additionalProperties: false
+    LineTest:
+      oneOf:
+      - type: object
+        required:
+        - condition
+        properties:
+          condition:
+            $ref: '#/components/schemas/Condition'
+      - type: object
+        required:
+        - ladder
+        properties:
+          ladder:
+            $ref: '#/components/schemas/Ladder'
     Linear:
       type: object
       description: Predicts the positive class when the terms add up to `threshold` or more.
@@ -2794,6 +2999,44 @@ components:
           $ref: '#/components/schemas/Risk'
         risk_above:
           $ref: '#/components/schemas/Risk'
+      additionalProperties: false
+    LossBounds:
+      type: object
+      description: The mean log-loss, or for an amount the mean squared error.
+      required:
+      - primal
+      - dual
+      properties:
+        primal:
+          type: number
+          format: double
+          description: The card's, by its printed numbers.
+        dual:
+          type: number
+          format: double
+          description: No points for the same lines have a lower one.
+    Margin:
+      type: object
+      description: How far the interval reaches either way, in units, for the totals from `from` up to the next margin's.
+      required:
+      - from
+      - below
+      - above
+      - rows
+      properties:
+        from:
+          type: integer
+          format: int64
+        below:
+          type: integer
+          format: int64
+        above:
+          type: integer
+          format: int64
+        rows:
+          type: integer
+          description: The training rows with such a total.
+          minimum: 0
       additionalProperties: false
     Metrics:
       type: object
@@ -2938,8 +3181,8 @@ components:
         terms:
           type: integer
           description: |-
-            One for each number in a condition or formula, each category listed, each lone "is missing", and each side of a
-            box.
+            One for each number in a condition or formula, each category listed, each lone "is missing" or special value,
+            each ladder, and each side of a box.
           minimum: 0
         neurons:
           type:
@@ -2978,7 +3221,8 @@ components:
       type: object
       description: |-
         Work out `inputs` from a row, and pass them through `layers`. The label is the entry of `outputs`
-        at the greatest value before the softmax, and the first of equals.
+        at the greatest value before the softmax, and the first of equals. For an amount, the last layer is `scale`,
+        and its one output is the value.
       required:
       - inputs
       - layers
@@ -3029,7 +3273,9 @@ components:
       properties:
         type:
           type: string
-          description: '`dense`: activation(weights · x + biases). `max`: the greatest of each group. `softmax`.'
+          description: |-
+            `dense`: activation(weights · x + biases). `max`: the greatest of each group. `softmax`.
+            `scale`: multiplier · x / divisor.
         weights:
           type:
           - array
@@ -3061,6 +3307,16 @@ components:
             items:
               type: integer
               minimum: 0
+        multiplier:
+          type:
+          - number
+          - 'null'
+          format: double
+        divisor:
+          type:
+          - number
+          - 'null'
+          format: double
     Objective:
       type: string
       description: 'cpnet: what the points minimise.'
@@ -3381,7 +3637,7 @@ components:
           type:
           - integer
           - 'null'
-          description: 'cpnet: the size of the whole model. 8 by default, or 4 for each class if there are more than two.'
+          description: 'cpnet, additive: the size of the whole model. 8 by default, or 4 for each class if there are more than two.'
           maximum: 400
           minimum: 1
         max_neurons:
@@ -3406,7 +3662,9 @@ components:
           type:
           - integer
           - 'null'
-          description: 'cpnet: the most points, up or down, that a condition may have.'
+          description: |-
+            cpnet, additive: the most points, up or down, that a line may give. For additive it is 10 by default, or 30
+            with more than two classes.
           minimum: 1
         tolerance:
           type:
@@ -3439,7 +3697,7 @@ components:
           type:
           - object
           - 'null'
-          description: 'cpnet: for number columns, the only way in which the chance of the positive class may move as they rise.'
+          description: 'cpnet, additive: for columns with an order, the only way in which the risk or the amount may move as they rise.'
           additionalProperties:
             $ref: '#/components/schemas/Direction'
           propertyNames:
@@ -3450,7 +3708,7 @@ components:
           - 'null'
           items:
             type: string
-          description: 'cpnet: columns that must appear in the model.'
+          description: 'cpnet, additive: columns that must appear in the model.'
         min_length:
           type:
           - number
@@ -3550,6 +3808,20 @@ components:
           type:
           - string
           - 'null'
+        value:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: For task `regression`, in place of the label and the probabilities.
+        interval:
+          type:
+          - array
+          - 'null'
+          items:
+            type: number
+            format: double
+          description: The ends between which the true amount lies for about 95% of new rows.
         probabilities:
           type:
           - object
@@ -3594,6 +3866,26 @@ components:
           oneOf:
           - $ref: '#/components/schemas/JobError'
           - type: 'null'
+    PrintedRow:
+      type: object
+      description: A row of a card as the rule text has it.
+      required:
+      - depth
+      - when
+      - points
+      properties:
+        depth:
+          type: integer
+          description: 1 below a column's name, and 2 for what a range gets on top.
+          minimum: 0
+        when:
+          type: string
+        points:
+          type: array
+          items:
+            type: integer
+            format: int64
+          description: One entry, or one for each class of a joint card. A column's name alone has none.
     Problem:
       type: object
       required:
@@ -3663,6 +3955,17 @@ components:
           oneOf:
           - $ref: '#/components/schemas/Bounds'
           - type: 'null'
+        loss_bounds:
+          oneOf:
+          - $ref: '#/components/schemas/LossBounds'
+            description: For an additive card, in place of `bounds`.
+          - type: 'null'
+        sampled_rows:
+          type:
+          - integer
+          - 'null'
+          description: 'If the search saw only a sample of the training rows: its size.'
+          minimum: 0
         proven_optimal:
           type: boolean
           description: |-
@@ -3690,11 +3993,12 @@ components:
         code:
           type: string
           description: |-
-            The same for every row that has this reason: `C2` is the card's second condition, `T3` a
+            The same for every row that has this reason: `C2` is the card's second condition, `F1` an additive
+            card's first feature, `T3` a
             hyperplane's third term, and `B1.2` the first box's range on the second axis.
         text:
           type: string
-          description: As the rule text has it.
+          description: A statement that is true of the row.
         columns:
           type: array
           items:
@@ -3742,7 +4046,7 @@ components:
         percent:
           type: number
           format: double
-          description: With at most one decimal, and never 0 or 100.
+          description: Never 0 or 100. It has at most one decimal, or four on an additive card.
         rows:
           type: integer
           minimum: 0
@@ -3750,6 +4054,22 @@ components:
           type: integer
           description: Those of the rows that are of the class.
           minimum: 0
+      additionalProperties: false
+    RiskCurve:
+      type: object
+      description: Predicts the positive class when the points add up to `cutoff` or more.
+      required:
+      - cutoff
+      - bands
+      properties:
+        cutoff:
+          type: integer
+          format: int64
+        bands:
+          type: array
+          items:
+            $ref: '#/components/schemas/Band'
+          description: By rising total. The first starts at the lowest total possible.
       additionalProperties: false
     Row:
       type: object
@@ -3783,6 +4103,12 @@ components:
         properties:
           boxes:
             $ref: '#/components/schemas/Boxes'
+      - type: object
+        required:
+        - additive
+        properties:
+          additive:
+            $ref: '#/components/schemas/Additive'
     Rules:
       type: object
       required:
@@ -3821,6 +4147,10 @@ components:
           oneOf:
           - $ref: '#/components/schemas/BoxesRule'
           - type: 'null'
+        additive:
+          oneOf:
+          - $ref: '#/components/schemas/AdditiveRule'
+          - type: 'null'
     Scope:
       type: string
       description: What a search chooses, and so all that its bounds speak of.
@@ -3829,18 +4159,12 @@ components:
       - output
       - hyperplane
       - cover
+      - points
     Score:
       type: object
-      description: A whole weight counts as so many rows. Other weights count only in `weighted_accuracy`.
+      description: A regression has `rows`, `r2`, `mae`, `rmse` and `coverage`, in which rows count by their weights. A classifier has `rows` and the others. There a whole weight counts as so many rows, and other weights count only in `weighted_accuracy`.
       required:
       - rows
-      - errors
-      - accuracy
-      - accuracy_interval
-      - balanced_accuracy
-      - log_loss
-      - confusion
-      - majority_baseline
       properties:
         rows:
           type: integer
@@ -3888,6 +4212,22 @@ components:
           type: number
           format: double
           description: The accuracy of always predicting the commonest class of these rows.
+        r2:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The share of the amounts' variance that the model explains. Null if they are all the same.
+        mae:
+          type: number
+          format: double
+        rmse:
+          type: number
+          format: double
+        coverage:
+          type: number
+          format: double
+          description: The share of the rows whose amount lies in its interval.
     Scorecard:
       type: object
       description: Predicts the positive class when the points add up to `cutoff` or more.
@@ -3974,15 +4314,17 @@ components:
       description: What one size of model achieves.
       required:
       - terms
-      - train_accuracy
       - chosen
       properties:
         terms:
           type: integer
           minimum: 0
         train_accuracy:
-          type: number
+          type:
+          - number
+          - 'null'
           format: double
+          description: For classes.
         evaluation_accuracy:
           type:
           - number
@@ -3992,6 +4334,78 @@ components:
         chosen:
           type: boolean
           description: Whether this is the job's model.
+        train_r2:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: For an amount.
+        evaluation_r2:
+          type:
+          - number
+          - 'null'
+          format: double
+    Softmax:
+      type: object
+      description: A total for each class. A class's probability is its share, divided by the sum of all classes' shares.
+      required:
+      - start
+      - shares
+      - bonus
+      - rows
+      properties:
+        start:
+          type: array
+          items:
+            type: integer
+            format: int64
+          description: The points that each class starts with.
+        shares:
+          type: array
+          items:
+            type: integer
+            format: int32
+            minimum: 0
+          description: A class's share when it is 0, 1, 2… points behind the highest total. The last holds for all beyond.
+        bonus:
+          type: array
+          items:
+            type: integer
+            format: int64
+          description: From the class weights. The highest total plus this wins, and the first of equals.
+        rows:
+          type: integer
+          description: The training rows.
+          minimum: 0
+      additionalProperties: false
+    SpecialCount:
+      type: object
+      required:
+      - value
+      - count
+      properties:
+        value:
+          type: number
+          format: double
+        count:
+          type: integer
+          minimum: 0
+      additionalProperties: false
+    SpecialValues:
+      oneOf:
+      - type: array
+        items:
+          type: number
+          format: double
+      - type: object
+        additionalProperties:
+          type: array
+          items:
+            type: number
+            format: double
+        propertyNames:
+          type: string
+      description: 'cpnet, additive: codes that are no amounts, for all number columns or by column.'
     StopReason:
       type: string
       description: Why training ended.
@@ -4016,6 +4430,38 @@ components:
             $ref: '#/components/schemas/Band'
           description: By rising total. The first starts at the lowest total possible.
       additionalProperties: false
+    Tariff:
+      type: object
+      description: The value is `base` plus the points, times `unit`.
+      required:
+      - unit
+      - base
+      - coverage
+      - margins
+      properties:
+        unit:
+          type: number
+          format: double
+          description: A power of ten.
+        base:
+          type: integer
+          format: int64
+        coverage:
+          type: number
+          format: double
+          description: The share of new rows whose true value the intervals are made to hold.
+        margins:
+          type: array
+          items:
+            $ref: '#/components/schemas/Margin'
+          description: By rising total. The first also holds for all totals below it.
+      additionalProperties: false
+    Task:
+      type: string
+      description: What the target is. An amount needs the algorithm `additive`, which is then the default.
+      enum:
+      - classification
+      - regression
     TensorMetadata:
       type: object
       required:

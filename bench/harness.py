@@ -84,9 +84,10 @@ class Server:
         assert job["status"] == "succeeded", job
         return job
 
-    def labels(self, model: str, rows: bytes | list[Json]) -> list[str]:
+    def labels(self, model: str, rows: bytes | list[Json]) -> list[str | float]:
+        """For a regression, the values."""
         reply = self.post(f"/v1/models/{model}/predict", rows if isinstance(rows, bytes) else {"rows": rows})
-        return [prediction["label"] for prediction in reply["predictions"]]
+        return [prediction["value" if "value" in prediction else "label"] for prediction in reply["predictions"]]
 
 
 def free_port() -> int:

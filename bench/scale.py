@@ -87,17 +87,9 @@ def first_second(frame: pd.DataFrame) -> None:
             )
 
 
-def growth(frame: pd.DataFrame) -> None:
-    print_row("rows x 20", "default CPNet fit (s)")
-    with serving() as server:
-        for rows in (3000, 30_000, 300_000):
-            print_row(rows, f"{server.train(as_csv(frame[:rows]), time_limit_s=600)['progress']['elapsed_s']:.2f}")
-
-
 if __name__ == "__main__":
     telling = table(1_000_000, 20, 1.0)
     telling_file = as_csv(telling)
     uploads(telling_file)
     pairs({"every column tells a little": telling_file, "noise": as_csv(table(1_000_000, 20, 0.0))})
     first_second(telling)
-    growth(telling)

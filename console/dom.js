@@ -67,3 +67,6 @@ export function form(buttonText, submit, ...children) {
   };
   return h("form", { onsubmit }, children, errors, h("div", { class: "actions" }, button));
 }
+
+/** To four significant digits. */
+export const short = (value) => String(Number(value.toPrecision(4)));

@@ -2,9 +2,9 @@
 
 import { get, post } from "./api.js";
 import { chart, dot, legend, line, percentAxis } from "./chart.js";
-import { attempt, badge, errorBox, figures, h, heading, hint, notices, percent, present, section, select, svg } from "./dom.js";
+import { attempt, badge, errorBox, figures, h, heading, hint, notices, percent, present, section, select, short, svg } from "./dom.js";
 
-const SCOPES = { neuron: "a condition", output: "the points", hyperplane: "the hyperplane", cover: "the boxes" };
+const SCOPES = { neuron: "a condition", output: "the points", hyperplane: "the hyperplane", cover: "the boxes", points: "the points" };
 const ENDINGS = {
   converged: "The algorithm ended by itself.",
   tolerance: "The bounds came within the tolerance.",
@@ -30,7 +30,14 @@ function boundsChart(events, until) {
   });
 }
 
+function lossView(event) {
+  const { primal, dual } = event.loss_bounds;
+  return [figures([["The card's loss (primal)", short(primal)], ["Bound for its lines (dual)", short(dual)]]), hint(`${describe(event)}. ${event.covers}`)];
+}
+
 function searchView(job, events, search) {
+  const ofLoss = events.findLast((event) => event.search === search && event.loss_bounds);
+  if (ofLoss) return lossView(ofLoss);
   const own = events.filter((event) => event.search === search && event.bounds);
   if (!own.length) return [hint(job.finished_at ? "No search was run." : "Waiting for the first bounds.")];
   const last = own.at(-1);

@@ -3,13 +3,14 @@
 import { post } from "./api.js";
 import { form, h, input, select } from "./dom.js";
 
-const ALGORITHMS = [["cpnet", "Scorecard (CPNet)"], ["hyperplane", "One hyperplane"], ["hypercube", "Boxes (hypercube)"]];
+const ALGORITHMS = [["cpnet", "Scorecard (CPNet)"], ["additive", "Card that ranks risk (additive)"], ["regression", "Card for an amount"], ["hyperplane", "One hyperplane"], ["hypercube", "Boxes (hypercube)"]];
 
 const whole = (label, name, placeholder) => input(label, name, { type: "number", min: 1, placeholder });
 
 function parameters(algorithm) {
   const engine = select("Engine", "engine", [["", "Fast"], ["milp", "The paper's, on CBC"]]);
   if (algorithm === "cpnet") return [whole("Most terms", "max_terms", "8"), select("Aim", "objective", [["", "Fewest errors"], ["log_loss", "Rank the risk"]])];
+  if (algorithm === "additive" || algorithm === "regression") return [whole("Most terms", "max_terms", "8")];
   if (algorithm === "hyperplane") return [whole("Most columns", "max_features", "all"), engine];
   return [
     whole("Most boxes", "max_boxes", "12"),
@@ -29,7 +30,7 @@ export function trainingForm(dataset, features) {
     const job = await post("/v1/jobs", {
       dataset_id: dataset.id,
       target,
-      algorithm,
+      ...(algorithm === "regression" ? { task: algorithm } : { algorithm }),
       params: Object.fromEntries(typed),
       features: features().filter((name) => name !== target),
       positive_class,

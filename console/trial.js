@@ -13,11 +13,11 @@ function field({ field, range }, index, example) {
 }
 
 function answer(model, prediction) {
-  const { label, probabilities, score, cutoff, reasons } = prediction;
+  const { label, probabilities, value, interval, score, cutoff, reasons } = prediction;
   const reasonRow = (reason) => [h("code", {}, reason.text), reason.points ?? reason.distance];
   return [
     h("h3", {}, "Prediction"),
-    figures([[model.target, label], ["Probability", percent(probabilities[label])]]),
+    figures(interval ? [[model.target, String(value)], ["Interval", interval.join(" to ")]] : [[model.target, label], ["Probability", percent(probabilities[label])]]),
     score != null && hint(`The score is ${score}`, cutoff != null && `, and the cut-off is ${cutoff}`, "."),
     reasons.length > 0 ? table(["Because", reasons[0].points == null ? "#Distance" : "#Points"], reasons.map(reasonRow)) : hint("No condition holds."),
     notices(prediction.warnings),

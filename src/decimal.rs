@@ -32,6 +32,18 @@ pub fn compose(digits: i64, exponent: i32) -> f64 {
     format!("{digits}e{exponent}").parse().unwrap_or(f64::NAN)
 }
 
+/// `from + steps * step` as on paper, if that has at most 15 digits.
+pub fn stepped(from: f64, step: f64, steps: usize) -> Option<f64> {
+    let [from, step] = [from, step].map(Decimal::of);
+    let exponent = if from.digits == 0 { step.exponent } else { from.exponent.min(step.exponent) };
+    let whole = |decimal: Decimal| match decimal.digits {
+        0 => Some(0),
+        digits => digits.checked_mul(10_i64.checked_pow(decimal.exponent.abs_diff(exponent))?),
+    };
+    let digits = whole(step)?.checked_mul(steps as i64)?.checked_add(whole(from)?)?;
+    Some(compose(digits, exponent)).filter(|value| value.is_finite() && digits.unsigned_abs() < EXACT_WHOLE as u64)
+}
+
 /// Text that parses back to the same value: plain, unless that takes a run of zeros.
 pub fn format(value: f64) -> String {
     if value == 0.0 {

@@ -1,4 +1,4 @@
-//! Hyperplain trains classifiers small enough to read. The program serves them over HTTP, and this
+//! Hyperplain trains models small enough to read. The program serves them over HTTP, and this
 //! library trains and predicts in your own process.
 //!
 //! ```
@@ -58,13 +58,13 @@ mod validate;
 #[cfg(feature = "server")]
 pub use cli::run_cli;
 pub use diagnostics::ErrorCode;
-pub use learn::{Bounds, Progress, Scope, StopReason};
+pub use learn::{Bounds, LossBounds, Progress, Scope, StopReason};
 pub use library::{
     Cancellation, Error, Model, PredictOptions, Prediction, Predictions, ReadOptions, Table, Trained, Training,
 };
 pub use render::Reason;
 pub use table::{ColumnType, DateOrder, DecimalMark};
-pub use validate::Figures;
+pub use validate::{Figures, RegressionFigures};
 
 /// The manual's example runs as a test.
 #[cfg(doctest)]

@@ -41,7 +41,7 @@ fn every_public_item_of_format_1_still_works() {
     assert_eq!(serde_json::from_str::<Value>(&saved).unwrap()["request"]["dataset_id"], uuid::Uuid::nil().to_string());
     let loaded = Model::from_json(&saved).unwrap();
     let rules: String = loaded.rules();
-    assert!(rules.contains("temperature >= 38") && loaded.to_json() == saved);
+    assert!(rules.contains("temperature is 38 or more") && loaded.to_json() == saved);
     let prediction: Prediction = loaded.predict(&[("temperature", "40")]).unwrap();
     assert_eq!(prediction.clone(), model.predict(&[("temperature", "40")]).unwrap());
     let Prediction { label, probabilities, .. } = prediction;
@@ -69,7 +69,7 @@ fn read_options_settle_what_the_reader_would_guess() {
         .column_type("ward", ColumnType::Category)
         .skip_bad_rows(true);
     let table = Table::read_with(file.as_bytes(), &options).unwrap();
-    for (column, condition) in [("dose", "dose >= 2"), ("seen", "seen >= 2024-02-"), ("ward", "ward is ")] {
+    for (column, condition) in [("dose", "dose is 2 or more"), ("seen", "seen is 2024-02-"), ("ward", "ward is ")] {
         let rules = table.train("y").set("features", [column]).run().unwrap().rules();
         assert!(rules.contains(condition), "{rules}");
     }

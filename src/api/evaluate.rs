@@ -11,11 +11,11 @@ use super::problem::Reply;
 use crate::blocking::blocking;
 use crate::diagnostics::Warning;
 use crate::learn::{check_memory, overlap_with_training};
-use crate::record::view::FiguresView;
+use crate::record::view::MeasuredView;
 use crate::record::{DatasetId, ModelId, ModelRecord};
 use crate::store::{StoreError, StoredTable};
 use crate::table::TableSource;
-use crate::validate::{Counts, Reading, TestSet};
+use crate::validate::{Counts, Measurement, Reading, TestSet};
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -32,7 +32,7 @@ pub struct ModelEvaluation {
     is_training_data: bool,
     classes: Vec<String>,
     #[serde(flatten)]
-    figures: FiguresView,
+    figures: MeasuredView,
     /// Such as of training rows in the dataset, which are sought while the training table is stored.
     warnings: Vec<Warning>,
 }
@@ -92,7 +92,7 @@ fn evaluation(
         dataset_id: table.dataset.id.0,
         is_training_data: is_training_file(table),
         classes: model.classes.clone(),
-        figures: Counts::of(model, &test_set).figures().into(),
+        figures: Measurement::of(model, &test_set).figures().into(),
         warnings: test_set.warnings.into_iter().chain(overlap).collect(),
     })
 }

@@ -168,7 +168,11 @@ pub async fn export_model(Named(stored): Named, Query(query): Query<ExportQuery>
     turn.reply(move || match query.format.unwrap_or_default() {
         ExportFormat::Sql => {
             let table = query.table.as_deref().unwrap_or_default();
-            let label_column = query.label_column.as_deref().unwrap_or("label");
+            let label_column = query.label_column.as_deref().unwrap_or(if stored.definition.tariff().is_some() {
+                "value"
+            } else {
+                "label"
+            });
             let options = SqlOptions {
                 dialect: query.dialect.unwrap_or_default(),
                 schema: query.schema.as_deref(),

@@ -69,7 +69,7 @@ impl From<Job> for JobView {
             processor_s: job.summary.processor_s,
             dataset_id: job.dataset_id.0,
             target: job.request.target.clone(),
-            algorithm: job.request.algorithm.unwrap_or_default(),
+            algorithm: job.request.chosen_algorithm(),
             request: job.request.into(),
             attempts: job.attempts,
             created_at: job.created_at,

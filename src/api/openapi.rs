@@ -16,7 +16,7 @@ use super::routes::routes;
 
 #[derive(OpenApi)]
 #[openapi(
-    info(title = "Hyperplain", description = "Trains classifiers small enough to read, and serves them."),
+    info(title = "Hyperplain", description = "Trains models small enough to read, and serves them."),
     components(schemas(Problem, InferenceError)),
     security((), ("api_key" = [])),
     tags(

@@ -98,6 +98,10 @@ struct PredictReply {
 #[expect(dead_code, reason = "as for `PredictReply`")]
 struct Prediction {
     label: Option<String>,
+    /// For task `regression`, in place of the label and the probabilities.
+    value: Option<f64>,
+    /// The ends between which the true amount lies for about 95% of new rows.
+    interval: Option<[f64; 2]>,
     probabilities: Option<BTreeMap<String, f64>>,
     /// The number of training rows on which the probabilities rest.
     training_rows: Option<usize>,

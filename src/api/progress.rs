@@ -3,7 +3,7 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::learn::{Bounds, Progress, Scope};
+use crate::learn::{Bounds, LossBounds, Progress, Scope};
 
 /// The state of one search.
 #[derive(Serialize, ToSchema)]
@@ -24,6 +24,12 @@ pub struct ProgressView {
     /// The weighted training accuracy of the job's best model so far.
     best_accuracy: Option<f64>,
     bounds: Option<BoundsView>,
+    /// For an additive card, in place of `bounds`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    loss_bounds: Option<LossBoundsView>,
+    /// If the search saw only a sample of the training rows: its size.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sampled_rows: Option<usize>,
     /// Whether the bounds have met, which proves the best answer within `scope` and no more. A greedy cover and
     /// one card of several prove nothing about a model, and never have it.
     proven_optimal: bool,
@@ -43,6 +49,16 @@ struct BoundsView {
     dual_errors: f64,
 }
 
+/// The mean log-loss, or for an amount the mean squared error.
+#[derive(Serialize, ToSchema)]
+#[schema(as = LossBounds)]
+struct LossBoundsView {
+    /// The card's, by its printed numbers.
+    primal: f64,
+    /// No points for the same lines have a lower one.
+    dual: f64,
+}
+
 impl From<Progress> for ProgressView {
     fn from(progress: Progress) -> Self {
         Self {
@@ -55,6 +71,8 @@ impl From<Progress> for ProgressView {
             fold: progress.fold,
             best_accuracy: progress.best_accuracy,
             bounds: progress.bounds.map(Into::into),
+            loss_bounds: progress.loss_bounds.map(|LossBounds { primal, dual }| LossBoundsView { primal, dual }),
+            sampled_rows: progress.sampled_rows,
             proven_optimal: progress.proven_optimal,
         }
     }

@@ -23,7 +23,7 @@ const DEFAULT_DATA_DIR: &str = "hyperplain-data";
 /// In the data folder of a running server, for `health` to find it by.
 const ADDRESS_FILE: &str = "hyperplain.address";
 
-/// Trains classifiers small enough to read, and serves them. With no command, it serves.
+/// Trains models small enough to read, and serves them. With no command, it serves.
 #[derive(Parser)]
 #[command(version, args_conflicts_with_subcommands = true)]
 struct Cli {

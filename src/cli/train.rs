@@ -13,8 +13,9 @@ use serde_json::Value;
 
 use super::reading::{ReadingFlags, by_name};
 use super::signals::{Stop, on_each_stop};
+use crate::decimal;
 use crate::table::{BadRows, parse_missing, parse_types};
-use crate::{Cancellation, Figures, Model, Progress, ReadOptions, StopReason, Table, Trained};
+use crate::{Cancellation, Figures, Model, Progress, ReadOptions, RegressionFigures, StopReason, Table, Trained};
 
 const BAR_STEPS: u64 = 1000;
 
@@ -28,7 +29,16 @@ pub struct Flags {
     /// Where to save the model. By default, the table's name with .model.json, in the current folder.
     #[arg(long, short)]
     output: Option<PathBuf>,
-    /// cpnet, hyperplane or hypercube.
+    /// regression, if the target is an amount.
+    #[arg(long)]
+    task: Option<String>,
+    /// Codes that are no amounts, as JSON: [-7,-8], or by column, {"months":[-7]}.
+    #[arg(long, value_parser = |text: &str| serde_json::from_str::<Value>(text))]
+    special_values: Option<Value>,
+    /// Categories' levels in their order, as JSON: {"stage":["I","II","III"]}.
+    #[arg(long, value_parser = |text: &str| serde_json::from_str::<Value>(text))]
+    ordered: Option<Value>,
+    /// cpnet, additive, hyperplane or hypercube.
     #[arg(long)]
     algorithm: Option<String>,
     /// A parameter of the algorithm, such as max_terms=4. The value may be JSON.
@@ -147,7 +157,10 @@ impl Flags {
 
     /// The fields of a job request that the flags give.
     fn request(&self) -> Vec<(String, Value)> {
-        let fields: [(&str, Value); 10] = [
+        let fields: [(&str, Value); 13] = [
+            ("task", self.task.clone().into()),
+            ("special_values", self.special_values.clone().into()),
+            ("ordered", self.ordered.clone().into()),
             ("algorithm", self.algorithm.clone().into()),
             ("features", self.features.clone().into()),
             ("exclude", self.exclude.clone().into()),
@@ -169,11 +182,16 @@ impl Flags {
     }
 }
 
+fn short(value: f64) -> String {
+    decimal::format(decimal::round_to_digits(value, 4))
+}
+
 fn describe(progress: &Progress) -> String {
     let fold = progress.fold.map(|fold| format!("fold {fold}, ")).unwrap_or_default();
     let bounds = progress
         .bounds
         .map(|bounds| format!("primal {:.2}%, dual {:.2}%", 100.0 * bounds.primal, 100.0 * bounds.dual))
+        .or(progress.loss_bounds.map(|loss| format!("primal loss {}, dual {}", short(loss.primal), short(loss.dual))))
         .unwrap_or_default();
     let scope = format!("{:?}", progress.scope).to_lowercase();
     let class = progress.class.as_ref().map(|class| format!(" for the card of {class:?}")).unwrap_or_default();
@@ -199,5 +217,16 @@ fn report(model: &Model, last: &Progress, stop_reason: StopReason) {
     };
     model.training_metrics().inspect(|figures| eprintln!("Right on training rows: {}.", accuracy(figures)));
     model.evaluation_metrics().inspect(|figures| eprintln!("Right on unseen rows: {}.", accuracy(figures)));
+    let errors = |figures: &RegressionFigures| {
+        let r2 = figures.r2.map(|r2| format!("R² {r2:.3}, ")).unwrap_or_default();
+        let [mae, rmse] = [figures.mae, figures.rmse].map(short);
+        format!(
+            "{r2}MAE {mae}, RMSE {rmse}, and {:.1}% of {} in their intervals",
+            100.0 * figures.coverage,
+            figures.rows
+        )
+    };
+    model.training_errors().inspect(|figures| eprintln!("On training rows: {}.", errors(figures)));
+    model.evaluation_errors().inspect(|figures| eprintln!("On unseen rows: {}.", errors(figures)));
     model.warnings().for_each(|warning| eprintln!("warning: {warning}"));
 }

@@ -4,7 +4,8 @@ use itertools::Itertools;
 
 use super::run::{Interruption, Run};
 use crate::diagnostics::{listed, quoted};
-use crate::validate::Figures;
+use crate::model::Definition;
+use crate::validate::{Figures, RegressionFigures};
 
 /// Recalls that lie this far apart are another operating point, if the share of rows given the class moves with them.
 const FAR_IN_RECALL: f64 = 0.15;
@@ -52,6 +53,28 @@ pub fn unpredicted_classes(run: &Run, classes: &[String], train: &Figures, inter
     } else if !never.is_empty() {
         let never = listed(never.into_iter().map(|class| classes[class].as_str()));
         run.warn("class_never_predicted", format!("The model predicts {never} for no training row: {cause}"));
+    }
+}
+
+/// For an amount.
+pub fn explains_nothing(
+    run: &Run,
+    model: &Definition,
+    unseen: Option<&RegressionFigures>,
+    interruption: Option<Interruption>,
+) {
+    if model.features.is_empty() {
+        let cause = match interruption {
+            Some(Interruption::Cancel) => "the job was cancelled before a line was found.",
+            Some(Interruption::TimeLimit) => "time ran out before a line was found. Raise `time_limit_s`.",
+            None => "no line that was found lowers the errors by more than chance.",
+        };
+        run.warn("constant_model", format!("The model predicts the same amount for every row: {cause}"));
+    } else if let Some(r2) = unseen.and_then(|unseen| unseen.r2).filter(|r2| *r2 <= 0.0) {
+        run.warn(
+            "no_better_than_mean",
+            format!("On unseen rows R² is {r2:.2}, so the model is no better than their mean."),
+        );
     }
 }
 

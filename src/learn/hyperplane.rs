@@ -93,7 +93,15 @@ impl Separation<'_> {
             return (single, Ending::Converged);
         }
         let (pair, ending) = finder.best_pair(
-            PairGoal { weights: &self.weights, reach, single: &single, least_saving: 0, tolerance: self.tolerance },
+            PairGoal {
+                weights: &self.weights,
+                reach,
+                single: &single,
+                least_saving: 0,
+                tolerance: self.tolerance,
+                most_pairs: usize::MAX,
+                only: None,
+            },
             monitor,
         );
         (pair.unwrap_or(single), ending)

@@ -6,9 +6,11 @@ use itertools::Itertools;
 
 use crate::diagnostics::{ErrorCode, Refusal, Warning, listed, quoted};
 use crate::model::{class_of, label_key};
-use crate::table::Column;
+use crate::table::{Column, ColumnType};
 
 const MOST_CLASSES: usize = 100;
+/// More different numbers than this are seldom codes.
+const MOST_CODES: usize = 12;
 
 pub struct Labels {
     pub classes: Vec<String>,
@@ -31,6 +33,41 @@ pub fn named_class(classes: &[String], label: &str, field: &str) -> Result<usize
 }
 
 impl Labels {
+    /// For an amount: no classes, and 0 for each row that has a value and `counts`.
+    pub fn of_an_amount(target: &Column, counts: impl Fn(usize) -> bool) -> Result<Self, Refusal> {
+        let name = quoted(&target.field.name);
+        if target.field.kind != ColumnType::Number {
+            let detail = format!("target: {name} does not hold numbers, which task \"regression\" needs.");
+            return Err(Refusal::new(ErrorCode::InvalidParameter, detail));
+        }
+        let of_row = target
+            .values
+            .iter()
+            .enumerate()
+            .map(|(row, value)| (!value.is_nan() && counts(row)).then_some(0))
+            .collect_vec();
+        if of_row.iter().positions(Option::is_some).map(|row| target.values[row]).all_equal() {
+            let detail = format!("target: {name} has fewer than two different values in the rows that count.");
+            return Err(Refusal::new(ErrorCode::OneClass, detail));
+        }
+        Ok(Self { classes: Vec::new(), of_row, warning: None })
+    }
+
+    /// Many different numbers, or fractions among several, are more likely measured than named.
+    pub fn amount_warning(&self, target: &Column) -> Option<Warning> {
+        let has_fractions = || target.present().any(|value| value.fract() != 0.0);
+        let is_amount = self.classes.len() > MOST_CODES || (self.classes.len() > 4 && has_fractions());
+        (target.field.kind == ColumnType::Number && is_amount).then(|| {
+            let message = format!(
+                "Each of the {} different numbers in {} counts as a class of its own. If they are amounts, set task to \
+                 \"regression\".",
+                self.classes.len(),
+                quoted(&target.field.name),
+            );
+            Warning::new("target_looks_like_amount", message)
+        })
+    }
+
     /// Only the rows that `counts` make a class.
     pub fn read(target: &Column, counts: impl Fn(usize) -> bool) -> Result<Self, Refusal> {
         let name = quoted(&target.field.name);
@@ -39,7 +76,12 @@ impl Labels {
         let too_many = |count: usize| {
             let detail = format!(
                 "target: {name} has {count} different values, and a classifier takes at most {MOST_CLASSES}. \
-                 Pick the column of outcomes, or group these values into a few classes."
+                 {}",
+                if target.field.kind == ColumnType::Number {
+                    "If it is an amount, set task to \"regression\". If not, pick the column of outcomes."
+                } else {
+                    "Pick the column of outcomes, or group these values into a few classes."
+                }
             );
             Refusal::new(ErrorCode::TooManyClasses, detail)
         };
@@ -108,7 +150,7 @@ impl Labels {
     }
 
     pub fn rows_by_class(&self, repeats: Option<&[f64]>) -> Vec<usize> {
-        let mut rows = vec![0; self.classes.len()];
+        let mut rows = vec![0; self.classes.len().max(1)];
         for (row, class) in self.of_row.iter().enumerate() {
             if let Some(class) = class {
                 rows[*class as usize] += repeats.map_or(1, |repeats| repeats[row] as usize);

@@ -1,5 +1,6 @@
 //! A generous guess at the bytes that training takes.
 
+use super::growth::tuning::DRAWN_ROWS;
 use super::request::{Engine, Projection};
 use super::settings::Learner;
 use crate::table::Profile;
@@ -21,8 +22,14 @@ pub fn needed(learner: &Learner, splits_rows: bool, features: &[&Profile], rows:
     let threads = rayon::current_num_threads();
     // Sorted axes for every column, the examples of one pair on each thread, and the bounds of all pairs.
     let by_pairs = (20 * columns + 200 * threads) * rows + 20 * columns * columns;
+    // Bins, orders and residuals of the rows that growth sees, and the lines' values for all rows.
+    let growth = |terms: usize| (14 * columns + 24 * terms) * rows.min(2 * DRAWN_ROWS) + (100 + 2 * terms) * rows;
     let working = match learner {
-        Learner::CpNet(settings) => by_pairs + (100 + 2 * settings.max_terms) * rows,
+        Learner::CpNet(settings) if settings.is_exact() => {
+            by_pairs + (6 * columns + 200 + 6 * settings.max_terms) * rows
+        }
+        Learner::CpNet(settings) => growth(settings.max_terms) + 20 * columns * rows.min(4000),
+        Learner::Additive(settings) => growth(settings.max_terms),
         Learner::Hyperplane(settings) if settings.is_one_condition => by_pairs,
         Learner::Hyperplane(settings) if settings.engine == Engine::Milp => 300 * inputs(usize::MAX) * rows,
         Learner::Hyperplane(_) => (24 * inputs(usize::MAX) + 100) * rows + (128 << 20),

@@ -1,9 +1,12 @@
 //! A table and a request to a model, with the figures that a user needs to trust it.
 
+mod additive;
 mod cautions;
 mod cpnet;
+mod declared;
 mod evaluation;
 mod evidence;
+mod growth;
 mod hypercube;
 mod hyperplane;
 mod labels;
@@ -24,7 +27,7 @@ mod weights;
 
 pub use evidence::{Conflict, Evidence};
 pub use prepare::{Prepared, check_memory, overlap_with_training};
-pub use progress::{Bounds, Observer, Progress, Scope, StopReason};
+pub use progress::{Bounds, LossBounds, Observer, Progress, Scope, StopReason};
 pub use request::Request;
 pub use run::Environment;
 pub use train::Trained;
@@ -67,6 +70,7 @@ impl Learner {
     fn fit(&self, sample: &Sample, stage: Stage) -> Result<Fitted, TrainError> {
         match self {
             Self::CpNet(settings) => cpnet::fit(sample, settings, stage),
+            Self::Additive(settings) => additive::fit(sample, settings, stage),
             Self::Hyperplane(settings) => hyperplane::fit(sample, settings, stage),
             Self::Hypercube(settings) => Ok(hypercube::fit(sample, settings, stage)),
         }

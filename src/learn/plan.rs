@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::labels::{Labels, named_class};
 use super::memory;
-use super::request::{ClassWeights, EvaluationRequest, Objective, Request};
+use super::request::{Algorithm, ClassWeights, EvaluationRequest, Objective, Request};
 use super::roles::Roles;
 use super::sample::{Sample, Task};
 use super::settings::{Context, Learner, invalid, seconds, within};
@@ -38,6 +38,8 @@ pub struct Plan {
     pub memory: u64,
     task: Task,
     labels: Vec<Option<u32>>,
+    /// Empty for classes.
+    amounts: Vec<f64>,
     row_weights: Option<Vec<f64>>,
 }
 
@@ -52,14 +54,18 @@ impl Plan {
     ) -> Result<Self, Refusal> {
         let time_limit = seconds("time_limit_s", request.time_limit_s)?.unwrap_or(DEFAULT_TIME_LIMIT);
         let row_weights = weight.map(|weight| check_row_weights(weight, target)).transpose()?;
-        let labels = Labels::read(target, |row| row_weights.as_ref().is_none_or(|weights| weights[row] > 0.0))?;
+        let counts = |row: usize| row_weights.as_ref().is_none_or(|weights| weights[row] > 0.0);
+        let labels = if request.is_regression() {
+            check_regression(request)?;
+            Labels::of_an_amount(target, counts)?
+        } else {
+            Labels::read(target, counts)?
+        };
         let features = roles.features.iter().map(|&column| &columns[column]).collect_vec();
-        let context = Context { features: &features, classes: &labels.classes, time_limit };
-        let learner = Learner::check(
-            request.algorithm.unwrap_or_default(),
-            &request.params.clone().unwrap_or_default(),
-            &context,
-        )?;
+        let ordered = request.ordered.iter().flatten().map(|(name, _)| name.trim()).collect();
+        let context = Context { features: &features, classes: &labels.classes, ordered, time_limit };
+        let learner =
+            Learner::check(request.chosen_algorithm(), &request.params.clone().unwrap_or_default(), &context)?;
         let counted_weights = row_weights.iter().flatten().zip(&labels.of_row).filter(|(_, class)| class.is_some());
         let basis = match row_weights {
             None => Basis::Rows,
@@ -79,10 +85,12 @@ impl Plan {
 
         let mut warnings = roles.warnings.clone();
         warnings.extend(labels.warning.clone());
+        warnings.extend(labels.amount_warning(target));
         warnings.extend(left_out_rows(target, &labels));
         let minds_rare_classes = request.class_weights.is_some()
+            || matches!(learner, Learner::Additive(_))
             || request.params.as_ref().is_some_and(|params| params.objective == Some(Objective::LogLoss));
-        warnings.extend(imbalance(&labels, row_weights.as_deref()).filter(|_| !minds_rare_classes));
+        warnings.extend((!minds_rare_classes).then(|| imbalance(&labels, row_weights.as_deref())).flatten());
         let task = Task { target: target.field.name.clone(), classes: labels.classes, positive, weighting, basis };
         let splits_rows = matches!(evaluation, Evaluation::Folds(_) | Evaluation::Holdout(_));
         let memory = memory::needed(&learner, splits_rows, &features, target.values.len());
@@ -95,6 +103,7 @@ impl Plan {
             warnings,
             task,
             labels: labels.of_row,
+            amounts: if request.is_regression() { target.values.clone() } else { Vec::new() },
             row_weights,
         })
     }
@@ -115,7 +124,29 @@ impl Plan {
             features.iter_mut().for_each(|column| column.values = kept(&column.values));
         }
         let row_weights = self.row_weights.as_deref().map(kept);
-        Sample::new(self.task.clone(), features, self.labels.iter().flatten().copied().collect(), row_weights, rows)
+        let amounts = if self.amounts.is_empty() { Vec::new() } else { kept(&self.amounts) };
+        Sample {
+            amounts,
+            ..Sample::new(
+                self.task.clone(),
+                features,
+                self.labels.iter().flatten().copied().collect(),
+                row_weights,
+                rows,
+            )
+        }
+    }
+}
+
+fn check_regression(request: &Request) -> Result<(), Refusal> {
+    if request.chosen_algorithm() != Algorithm::Additive {
+        return Err(invalid("algorithm", "only additive takes task \"regression\"."));
+    }
+    let for_classes =
+        [("positive_class", request.positive_class.is_some()), ("class_weights", request.class_weights.is_some())];
+    match for_classes.into_iter().find(|(_, is_given)| *is_given) {
+        Some((field, _)) => Err(invalid(field, "an amount has no classes.")),
+        None => Ok(()),
     }
 }
 
@@ -151,7 +182,7 @@ fn check_row_weights(weight: Column, target: &Column) -> Result<Vec<f64>, Refusa
 }
 
 fn check_class_weights(asked: Option<&ClassWeights>, classes: &[String]) -> Result<ClassWeighting, Refusal> {
-    let mut weights = vec![1.0; classes.len()];
+    let mut weights = vec![1.0; classes.len().max(1)];
     match asked {
         Some(ClassWeights::Balanced(_)) => return Ok(ClassWeighting::Balanced),
         Some(ClassWeights::ByLabel(by_label)) => {
@@ -211,7 +242,7 @@ fn imbalance(labels: &Labels, row_weights: Option<&[f64]>) -> Option<Warning> {
     (share * (sizes.len() as f64) < 2.0 * RARE).then(|| {
         let message = format!(
             "Only {:.1}% of the rows are {}, so the model with the fewest errors may all but ignore them. \
-             Consider `class_weights`, or cpnet's objective \"log_loss\".",
+             To rank rows by their risk, use the algorithm \"additive\". To move the labels, use `class_weights`.",
             100.0 * share,
             quoted(&labels.classes[rarest]),
         );

@@ -1,5 +1,6 @@
 //! A request made ready to train. A submission, a worker and the library all come this way.
 
+use super::declared::{declared_fields, with_field};
 use super::memory;
 use super::plan::Plan;
 use super::request::Request;
@@ -7,13 +8,15 @@ use super::roles::Roles;
 use super::run::Environment;
 use super::train::{Trained, train};
 use crate::diagnostics::{ErrorCode, Refusal, Warning};
-use crate::table::{Column, TableSource};
+use crate::table::{Column, Field, TableSource};
 use crate::validate::{Reading, TestSet, overlap};
 
 pub struct Prepared {
     plan: Plan,
     /// The positions of the columns to learn from.
     features: Vec<usize>,
+    /// Theirs, if the request declares anything of them.
+    declared: Option<Vec<Field>>,
     test_set: Option<TestSet<'static>>,
 }
 
@@ -35,10 +38,13 @@ impl Prepared {
         let mut plan = Plan::check(request, table.profiles(), &roles, &target, weight)?;
         check_memory(plan.memory + test_bytes, most_bytes)?;
 
+        let fields = || roles.features.iter().map(|&position| table.field(position)).collect::<Result<Vec<_>, _>>();
+        let declares = request.special_values.is_some() || request.ordered.is_some();
+        let declared = if declares { Some(declared_fields(request, fields()?)?) } else { None };
         let mut test_set = None;
         if let Some(test_table) = test_table {
             let reading = Reading {
-                fields: roles.features.iter().map(|&position| table.field(position)).collect::<Result<_, _>>()?,
+                fields: declared.clone().map_or_else(fields, Ok)?,
                 target: &request.target,
                 classes: plan.classes(),
                 weight_column: request.weight_column.as_deref(),
@@ -48,7 +54,7 @@ impl Prepared {
             plan.warnings.append(&mut read.warnings);
             plan.warnings.extend(overlap_with_training(request, table, test_table)?);
         }
-        Ok(Self { plan, features: roles.features, test_set })
+        Ok(Self { plan, features: roles.features, declared, test_set })
     }
 
     pub fn warnings(&self) -> &[Warning] {
@@ -57,7 +63,11 @@ impl Prepared {
 
     /// The columns to learn from, which a submission has no need of.
     pub fn load_features<T: TableSource>(&self, table: &T) -> Result<Vec<Column>, T::Error> {
-        self.features.iter().map(|&position| table.column(position)).collect()
+        let columns = self.features.iter().map(|&position| table.column(position));
+        match &self.declared {
+            Some(fields) => columns.zip(fields).map(|(column, field)| Ok(with_field(column?, field))).collect(),
+            None => columns.collect(),
+        }
     }
 
     /// A run that is stopped still returns its best model.

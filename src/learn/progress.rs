@@ -36,6 +36,12 @@ pub struct Progress {
     pub best_accuracy: Option<f64>,
     /// None until the search has an answer.
     pub bounds: Option<Bounds>,
+    /// For an additive card, in place of `bounds`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub loss_bounds: Option<LossBounds>,
+    /// If the search saw only a sample of the training rows: its size.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sampled_rows: Option<usize>,
     /// Whether the bounds have met, which proves the best answer within `scope` and no more. A greedy cover and
     /// one card of several prove nothing about a model, and never have it.
     pub proven_optimal: bool,
@@ -49,6 +55,11 @@ impl Progress {
             Scope::Output => {
                 "The bounds cover the points and the cut-off for these conditions, on the training rows. \
                  Other conditions may do better."
+            }
+            Scope::Points => {
+                "The bounds cover the points for these lines, on the training rows: no points, whole or not, that \
+                 keep each line within a million log-odds or standard deviations have a mean loss below the dual. \
+                 Other lines may do better."
             }
             Scope::Hyperplane => {
                 "The bounds cover every hyperplane within the job's columns and limits, on the training rows."
@@ -65,7 +76,8 @@ impl Progress {
             )
         });
         let fold = self.fold.map(|fold| format!(" This is fold {fold}, whose model is not the job's."));
-        [scope.to_owned()].into_iter().chain(class).chain(fold).collect()
+        let sampled = self.sampled_rows.map(|rows| format!(" This search saw only a sample of {rows} of the rows."));
+        [scope.to_owned()].into_iter().chain(sampled).chain(class).chain(fold).collect()
     }
 }
 
@@ -82,6 +94,18 @@ pub enum Scope {
     Hyperplane,
     /// This greedy run of cuts.
     Cover,
+    /// An additive card's points, given its lines.
+    Points,
+}
+
+/// The mean log-loss, or for an amount the mean squared error.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct LossBounds {
+    /// The card's, by its printed numbers.
+    pub primal: f64,
+    /// No points for the same lines have a lower one.
+    pub dual: f64,
 }
 
 /// How far a search has come.

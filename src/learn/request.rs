@@ -29,6 +29,27 @@ pub struct Request {
     pub time_limit_s: Option<f64>,
     pub seed: Option<u64>,
     pub evaluation: Option<EvaluationRequest>,
+    pub task: Option<TaskKind>,
+    pub special_values: Option<SpecialValues>,
+    pub ordered: Option<BTreeMap<String, Vec<String>>>,
+}
+
+/// What the target is. An amount needs the algorithm `additive`, which is then the default.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+#[schema(as = Task)]
+pub enum TaskKind {
+    #[default]
+    Classification,
+    Regression,
+}
+
+/// cpnet, additive: codes that are no amounts, for all number columns or by column.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(untagged, expecting = "expected a list of numbers, or an object of columns and their lists")]
+pub enum SpecialValues {
+    Everywhere(Vec<f64>),
+    ByColumn(BTreeMap<String, Vec<f64>>),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -38,6 +59,7 @@ pub enum Algorithm {
     Cpnet,
     Hyperplane,
     Hypercube,
+    Additive,
 }
 
 #[skip_serializing_none]
@@ -140,6 +162,14 @@ pub struct EvaluationRequest {
 }
 
 impl Request {
+    pub fn is_regression(&self) -> bool {
+        self.task == Some(TaskKind::Regression)
+    }
+
+    pub fn chosen_algorithm(&self) -> Algorithm {
+        self.algorithm.unwrap_or(if self.is_regression() { Algorithm::Additive } else { Algorithm::Cpnet })
+    }
+
     pub fn test_dataset(&self) -> Option<Uuid> {
         self.evaluation.as_ref()?.dataset_id
     }

@@ -2,12 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use super::growth::tuning::CURVE_ROWS;
 use super::sample::Sample;
-use crate::model::{Band, Risk};
+use crate::model::{Band, Risk, Tally};
+use crate::separate::logistic::{Regression, probability};
 
-const MOST_BANDS: usize = 8;
-/// Neighbours that differ by less than this log-likelihood are one band.
-const LEAST_DIFFERENCE: f64 = 0.5;
+/// A longer table of risks is joined where neighbours differ least.
+const MOST_BANDS: usize = 24;
+/// The prior's precision for the effect of a card's largest condition, in the curve behind its risks.
+const CURVE_RIDGE: f64 = 0.1;
 
 #[derive(Clone, Copy, Default)]
 pub struct Count {
@@ -36,12 +39,18 @@ impl Count {
     /// Half a row of each kind keeps the chance off 0 and 100%.
     pub fn risk(self) -> Risk {
         let percent = 100.0 * (self.weights[1] + 0.5) / (self.weights[0] + self.weights[1] + 1.0);
-        let percent = if (2.0..=98.0).contains(&percent) {
-            percent.round()
-        } else {
-            (percent * 10.0).round().clamp(1.0, 999.0) / 10.0
-        };
+        self.with_percent(percent, 2.0)
+    }
+
+    /// It has a decimal if it lies within `edge` of 0 or 100.
+    fn with_percent(self, percent: f64, edge: f64) -> Risk {
+        let is_central = (edge..=100.0 - edge).contains(&percent);
+        let percent = if is_central { percent.round() } else { (percent * 10.0).round().clamp(1.0, 999.0) / 10.0 };
         Risk { percent, rows: self.rows, cases: self.cases }
+    }
+
+    fn rate(self) -> Risk {
+        self.with_percent(100.0 * self.weights[1] / (self.weights[0] + self.weights[1]), 10.0)
     }
 
     fn log_likelihood(self) -> f64 {
@@ -50,38 +59,68 @@ impl Count {
     }
 }
 
+pub fn by_total(sample: &Sample, totals: &[i64], class: usize) -> BTreeMap<i64, Count> {
+    let mut counts: foldhash::HashMap<i64, Count> = foldhash::HashMap::default();
+    totals.iter().enumerate().for_each(|(row, &total)| counts.entry(total).or_default().add_row(sample, row, class));
+    counts.into_iter().collect()
+}
+
+/// The chance at any total, which never falls. `ridge` is the prior's precision for the slope in log-odds.
+pub fn logistic_curve(by_total: &BTreeMap<i64, Count>, ridge: f64) -> impl Fn(f64) -> f64 {
+    let examples: Vec<f64> = by_total.keys().flat_map(|&total| [total as f64, 1.0]).collect();
+    let classes: Vec<[f64; 2]> = by_total.values().map(|count| count.weights).collect();
+    let fit = |ridge: f64| {
+        Regression { examples: &examples, classes: &classes, ridge }.fit(vec![0.0; 2], 1e-9, &|| false).coefficients
+    };
+    let coefficients =
+        Some(fit(ridge)).filter(|coefficients| coefficients[0] >= 0.0).unwrap_or_else(|| vec![0.0, fit(1e30)[1]]);
+    move |total| probability(coefficients[0] * total + coefficients[1])
+}
+
 /// The rows of some neighbouring totals.
 struct Group {
     from: i64,
     count: Count,
 }
 
-/// Joins neighbouring totals until the risk rises from band to band, and the table is short.
+/// Each total's rate leans on one logistic curve. Neighbours are joined until the risk rises from band to band.
 /// No band reaches across the cut-off.
-pub fn bands(by_total: &BTreeMap<i64, Count>, lowest: i64, cutoff: Option<i64>) -> Vec<Band> {
-    let mut groups: Vec<Group> = by_total.iter().map(|(&from, &count)| Group { from, count }).collect();
+pub fn bands(by_total: &BTreeMap<i64, Count>, tally: &Tally, cutoff: Option<i64>) -> Vec<Band> {
+    let largest = tally.items.iter().map(|item| item.points.pow(2)).max().unwrap_or(1);
+    let curve = logistic_curve(by_total, CURVE_RIDGE * largest as f64);
+    // Through two totals a curve says no more than their own rates do.
+    let has_a_curve = by_total.len() > 2;
+    let risk_of = if has_a_curve { Count::rate } else { Count::risk };
+    let group = |(&from, count): (&i64, &Count)| {
+        let risk = curve(from as f64);
+        let weights = [1.0 - risk, risk].map(|chance| chance * CURVE_ROWS);
+        Group { from, count: if has_a_curve { count.joined(Count { weights, ..Count::default() }) } else { *count } }
+    };
+    let mut groups: Vec<Group> = by_total.iter().map(group).collect();
     let is_cut = |pair: &[Group]| cutoff.is_some_and(|cutoff| pair[0].from < cutoff && cutoff <= pair[1].from);
     loop {
         let difference = |pair: &[Group]| {
             let lower = pair[0].count;
             let upper = pair[1].count;
             let apart = lower.log_likelihood() + upper.log_likelihood() - lower.joined(upper).log_likelihood();
-            if upper.risk().percent > lower.risk().percent { apart } else { -1.0 - apart }
+            if risk_of(upper).percent > risk_of(lower).percent { apart } else { -1.0 - apart }
         };
         let joinable = groups.windows(2).enumerate().filter(|(_, pair)| !is_cut(pair));
         let nearest = joinable.map(|(index, pair)| (difference(pair), index)).min_by(|a, b| a.0.total_cmp(&b.0));
-        let Some((_, index)) =
-            nearest.filter(|(difference, _)| *difference < LEAST_DIFFERENCE || groups.len() > MOST_BANDS)
-        else {
+        let Some((_, index)) = nearest.filter(|(difference, _)| *difference < -0.5 || groups.len() > MOST_BANDS) else {
             break;
         };
         groups[index].count = groups[index].count.joined(groups.remove(index + 1).count);
     }
     let mut bands: Vec<Band> = Vec::new();
     for (index, &Group { from: total, count }) in groups.iter().enumerate() {
-        let from = if index == 0 { lowest } else { cutoff.filter(|_| is_cut(&groups[index - 1..])).unwrap_or(total) };
+        let from = if index == 0 {
+            tally.lowest_total()
+        } else {
+            cutoff.filter(|_| is_cut(&groups[index - 1..])).unwrap_or(total)
+        };
         let floor = bands.last().map_or(0.0, |before| before.risk.percent);
-        bands.push(Band { from, risk: Risk { percent: count.risk().percent.max(floor), ..count.risk() } });
+        bands.push(Band { from, risk: Risk { percent: risk_of(count).percent.max(floor), ..risk_of(count) } });
     }
     bands
 }

@@ -56,8 +56,20 @@ impl Grid {
             return roundest_between(low, high.max(low)).ceil().min(above);
         }
         let roundest = roundest_between(below + inset, above - inset);
+        // Between neighbours on the grid, the upper one is a digit shorter than any number inside the gap.
+        let is_finer = !self.is_rounded
+            && self.exponent.is_some_and(|exponent| roundest != 0.0 && Decimal::of(roundest).exponent < exponent);
+        if is_finer {
+            return above;
+        }
         let threshold = if roundest > below { roundest } else { above };
         self.off_the_grid(threshold).filter(|nudged| *nudged > below).unwrap_or(threshold)
+    }
+
+    /// The round number that a threshold stands for, if it was moved off the grid.
+    pub fn on_paper(self, threshold: f64) -> f64 {
+        let Decimal { digits, exponent } = Decimal::of(threshold);
+        if self.is_rounded && self.exponent == Some(exponent + 1) { compose(digits + 5, exponent) } else { threshold }
     }
 
     /// Half a step lower, if a rounded sum could equal the threshold on paper.

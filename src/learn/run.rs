@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-use super::progress::{self, Observer, Progress, Scope, StopReason};
+use super::progress::{self, LossBounds, Observer, Progress, Scope, StopReason};
 use super::weights::Scale;
 use crate::child::ChildProgram;
 use crate::diagnostics::Warning;
@@ -122,8 +122,8 @@ impl<'a> Run<'a> {
     }
 
     /// Tells the observer of the last search behind the model, and sums up the run.
-    pub fn close(self, last: &Searched, accuracy: f64) -> Closed {
-        let progress = Progress { elapsed_s: self.elapsed_s(), best_accuracy: Some(accuracy), ..last.progress.clone() };
+    pub fn close(self, last: &Searched, accuracy: Option<f64>) -> Closed {
+        let progress = Progress { elapsed_s: self.elapsed_s(), best_accuracy: accuracy, ..last.progress.clone() };
         self.environment.observer.observe(progress.clone());
         let reason = match last.ending {
             _ if self.is_cancelled() => StopReason::Cancelled,
@@ -166,10 +166,22 @@ impl<'a> Stage<'a> {
         }
     }
 
-    pub fn search(self, scope: Scope, step: usize, scale: Scale, step_limit: Option<Duration>) -> Search<'a> {
+    /// A search that is over as soon as it is told of.
+    pub fn report_loss(self, step: usize, bounds: LossBounds, sampled_rows: Option<usize>) -> Searched {
+        let progress = Progress {
+            elapsed_s: self.run.elapsed_s(),
+            loss_bounds: Some(bounds),
+            sampled_rows,
+            ..self.begin(Scope::Points, step)
+        };
+        self.run.environment.observer.observe(progress.clone());
+        Searched { progress, ending: Ending::Converged }
+    }
+
+    fn begin(self, scope: Scope, step: usize) -> Progress {
         let search = if self.is_silent { 0 } else { self.run.searches.fetch_add(1, Relaxed) + 1 };
         let class = self.class.map(str::to_owned);
-        let progress = Progress {
+        Progress {
             elapsed_s: 0.0,
             search,
             step,
@@ -178,8 +190,14 @@ impl<'a> Stage<'a> {
             fold: self.fold,
             best_accuracy: None,
             bounds: None,
+            loss_bounds: None,
+            sampled_rows: None,
             proven_optimal: false,
-        };
+        }
+    }
+
+    pub fn search(self, scope: Scope, step: usize, scale: Scale, step_limit: Option<Duration>) -> Search<'a> {
+        let progress = self.begin(scope, step);
         Search {
             stage: self,
             scale,
@@ -230,6 +248,10 @@ impl Search<'_> {
         self.state.lock().progress.step = step;
     }
 
+    pub fn set_sampled_rows(&self, rows: Option<usize>) {
+        self.state.lock().progress.sampled_rows = rows;
+    }
+
     /// Ends the search on the errors that its printed answer makes.
     pub fn finish(self, errors: Weight, ending: Ending) -> Searched {
         let known = self.state.lock().known.unwrap_or(Bounds { primal: errors, dual: 0 });
@@ -265,7 +287,10 @@ impl Monitor for Search<'_> {
         progress.bounds = Some(progress::Bounds::scaled(bounds, self.scale));
         // A greedy cover's bounds always meet in the end, which proves nothing about other covers.
         // One class's card is solved at a cut-off that the model then throws away.
-        progress.proven_optimal = bounds.gap() == 0 && progress.scope != Scope::Cover && progress.class.is_none();
+        progress.proven_optimal = bounds.gap() == 0
+            && progress.scope != Scope::Cover
+            && progress.class.is_none()
+            && progress.sampled_rows.is_none();
         if !self.stage.is_silent {
             self.stage.run.environment.observer.observe(progress.clone());
         }

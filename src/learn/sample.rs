@@ -6,15 +6,16 @@ use itertools::Itertools;
 
 use super::weights::{ClassWeighting, Weights};
 use crate::decimal;
-use crate::model::{Basis, Condition, Definition, Feature, Input, Rule};
+use crate::model::{Basis, Cells, Condition, Definition, Feature, Input, Rule};
 use crate::separate::Weight;
-use crate::table::{Column, Field};
+use crate::table::Column;
 use crate::validate::{RowWeights, TestSet};
 
 /// What is to be predicted.
 #[derive(Clone, Debug)]
 pub struct Task {
     pub target: String,
+    /// None for an amount.
     pub classes: Vec<String>,
     /// Set when there are two classes.
     pub positive: Option<usize>,
@@ -22,10 +23,20 @@ pub struct Task {
     pub basis: Basis,
 }
 
+impl Task {
+    /// The scorecards that it takes: one for two classes or an amount, and else one for each.
+    pub fn cards(&self) -> usize {
+        if self.positive.is_some() { 1 } else { self.classes.len().max(1) }
+    }
+}
+
 pub struct Sample {
     pub task: Task,
     pub columns: Vec<Column>,
+    /// All 0 if the target is an amount.
     pub labels: Vec<u32>,
+    /// The target, if it is an amount, and else empty.
+    pub amounts: Vec<f64>,
     pub row_weights: Option<Vec<f64>>,
     pub weights: Weights,
     /// Each row's index in the dataset.
@@ -38,6 +49,24 @@ pub struct InputColumn<'a> {
     pub values: Cow<'a, [f64]>,
 }
 
+#[derive(Clone, Copy)]
+struct SampleRow<'a> {
+    columns: &'a [Column],
+    row: usize,
+}
+
+impl Cells for SampleRow<'_> {
+    #[inline]
+    fn cell(self, feature: usize) -> f64 {
+        self.columns[feature].values[self.row]
+    }
+
+    #[inline]
+    fn amount(self, feature: usize) -> f64 {
+        self.columns[feature].field.amount(self.cell(feature))
+    }
+}
+
 impl Sample {
     pub fn new(
         task: Task,
@@ -47,7 +76,7 @@ impl Sample {
         source_rows: Vec<usize>,
     ) -> Self {
         let weights = Weights::new(&labels, row_weights.as_deref(), task.classes.len(), &task.weighting);
-        Self { task, columns, labels, row_weights, weights, source_rows }
+        Self { task, columns, labels, amounts: Vec::new(), row_weights, weights, source_rows }
     }
 
     pub fn rows(&self) -> usize {
@@ -63,6 +92,11 @@ impl Sample {
     #[inline]
     fn all_repeats(&self) -> Option<&[f64]> {
         self.row_weights.as_deref().filter(|_| self.task.basis == Basis::Repeats)
+    }
+
+    /// Whether a learner prepares this column even after its time is up, so that it has something to choose from.
+    pub fn is_always_prepared(&self, feature: usize) -> bool {
+        feature == 0 || self.rows() * self.columns.len() < 1 << 20
     }
 
     /// Some of the rows. Nothing that was worked out from the others carries over.
@@ -85,7 +119,17 @@ impl Sample {
             .iter()
             .map(|column| Column { field: column.field.clone(), values: pick(&column.values, rows) })
             .collect();
-        Self::new(self.task.clone(), columns, pick(&self.labels, rows), row_weights, pick(&self.source_rows, rows))
+        let amounts = if self.amounts.is_empty() { Vec::new() } else { pick(&self.amounts, rows) };
+        Self {
+            amounts,
+            ..Self::new(
+                self.task.clone(),
+                columns,
+                pick(&self.labels, rows),
+                row_weights,
+                pick(&self.source_rows, rows),
+            )
+        }
     }
 
     pub fn test_set(&self) -> TestSet<'_> {
@@ -94,7 +138,7 @@ impl Sample {
             values: whole.iter().map(|&weight| weight as f64).collect(),
             per_unit: scale.per_unit,
         });
-        TestSet::new(&self.columns, &self.labels, self.all_repeats(), weights)
+        TestSet::new(&self.columns, &self.labels, &self.amounts, self.all_repeats(), weights)
     }
 
     /// The rows' weights: positive in this class, and negative in the others.
@@ -108,7 +152,43 @@ impl Sample {
     }
 
     pub fn where_holds(&self, condition: &Condition) -> Vec<bool> {
-        (0..self.rows()).map(|row| condition.holds(|feature| self.columns[feature].values[row])).collect()
+        (0..self.rows()).map(|row| condition.holds(SampleRow { columns: &self.columns, row })).collect()
+    }
+
+    /// The condition that holds on just the other training rows, if it is no longer to print.
+    pub fn opposite(&self, condition: &Condition) -> Option<Condition> {
+        let features = condition.features();
+        let column = &self.columns[features[0]];
+        let has_missing = match features[..] {
+            [_] => column.has_missing(),
+            _ => features.iter().any(|&feature| self.columns[feature].amounts().iter().any(|amount| amount.is_nan())),
+        };
+        match condition {
+            Condition::Threshold { terms, comparison, threshold, or_missing, or_special } => {
+                let is_other = |special: &f64| {
+                    terms.len() == 1 && !or_special.contains(special) && column.values.contains(special)
+                };
+                Some(Condition::Threshold {
+                    terms: terms.clone(),
+                    comparison: comparison.opposite(),
+                    threshold: *threshold,
+                    or_missing: has_missing && !or_missing,
+                    or_special: column.field.special_values.iter().copied().filter(is_other).collect(),
+                })
+            }
+            Condition::OneOf { feature, levels, or_missing } => {
+                let mut is_other = vec![false; column.field.levels.len()];
+                column.present().for_each(|level| is_other[level as usize] = true);
+                levels.iter().for_each(|&level| is_other[level] = false);
+                let others = is_other.into_iter().positions(|is_other| is_other).collect_vec();
+                (1..=levels.len()).contains(&others.len()).then_some(Condition::OneOf {
+                    feature: *feature,
+                    levels: others,
+                    or_missing: has_missing && !or_missing,
+                })
+            }
+            Condition::Missing { .. } | Condition::Special { .. } => None,
+        }
     }
 
     /// A column as inputs: the number, or its commonest levels, and whether it is missing.
@@ -143,13 +223,7 @@ impl Sample {
     /// The model of a rule that refers to this sample's columns.
     pub fn model(&self, rule: Rule) -> Definition {
         Definition::new(&self.task.target, &self.task.classes, self.task.positive, self.task.basis, rule, |index| {
-            let column = &self.columns[index];
-            let range = column.range().filter(|_| column.field.is_number()).map(<[f64; 2]>::from);
-            Feature {
-                field: Field { spellings: Vec::new(), ..column.field.clone() },
-                range,
-                had_missing: column.has_missing(),
-            }
+            Feature::of(&self.columns[index])
         })
     }
 }

@@ -4,9 +4,11 @@ use std::fmt::Display;
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
+use itertools::Itertools;
+
 use super::request::{Algorithm, Direction, Engine, Growth, Objective, Params, Projection};
 use crate::diagnostics::{ErrorCode, Refusal, listed, quoted};
-use crate::model::BoxShape;
+use crate::model::{BoxShape, MOST_RUNGS};
 use crate::table::{ColumnType, Profile};
 
 const MOST_TERMS: usize = 400;
@@ -17,6 +19,7 @@ pub const LONGEST_TIME_S: f64 = 604_800.0;
 #[derive(Clone, Debug)]
 pub enum Learner {
     CpNet(CpNetSettings),
+    Additive(AdditiveSettings),
     Hyperplane(HyperplaneSettings),
     Hypercube(HypercubeSettings),
 }
@@ -34,6 +37,15 @@ pub struct CpNetSettings {
     pub growth: Growth,
     pub engine: Engine,
     pub objective: Objective,
+    /// One for each feature.
+    pub directions: Vec<Option<Direction>>,
+    pub required: Vec<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub struct AdditiveSettings {
+    pub max_terms: usize,
+    pub max_points: usize,
     /// One for each feature.
     pub directions: Vec<Option<Direction>>,
     pub required: Vec<usize>,
@@ -92,7 +104,10 @@ fn at_least_one(field: &str, value: Option<usize>) -> Result<Option<usize>, Refu
 /// What a learner's parameters are checked against.
 pub struct Context<'a> {
     pub features: &'a [&'a Profile],
+    /// None for an amount.
     pub classes: &'a [String],
+    /// The categories that were given an order.
+    pub ordered: Vec<&'a str>,
     pub time_limit: Duration,
 }
 
@@ -116,6 +131,7 @@ impl Learner {
                     "required",
                 ],
             ),
+            Algorithm::Additive => ("additive", &["max_terms", "max_points", "monotone", "required"]),
             Algorithm::Hyperplane => ("hyperplane", &["max_features", "tolerance", "engine"]),
             Algorithm::Hypercube => {
                 ("hypercube", &["min_length", "min_aspect_ratio", "max_boxes", "min_rows", "boxes", "projection"])
@@ -132,6 +148,7 @@ impl Learner {
         }
         Ok(match algorithm {
             Algorithm::Cpnet => Self::CpNet(CpNetSettings::check(params, context)?),
+            Algorithm::Additive => Self::Additive(AdditiveSettings::check(params, context)?),
             Algorithm::Hyperplane => Self::Hyperplane(HyperplaneSettings::check(params, context)?),
             Algorithm::Hypercube => Self::Hypercube(HypercubeSettings::check(params, context)?),
         })
@@ -139,12 +156,17 @@ impl Learner {
 }
 
 impl CpNetSettings {
+    /// Whether each neuron is sought on all rows and pairs, without a budget.
+    pub fn is_exact(&self) -> bool {
+        self.tolerance.is_some() || self.engine == Engine::Milp || self.growth == Growth::Paper
+    }
+
     fn check(params: &Params, context: &Context) -> Result<Self, Refusal> {
         let growth = params.growth.unwrap_or_default();
         let classes = context.classes.len();
-        let default_terms = if classes == 2 { 8 } else { (4 * classes).min(MOST_TERMS) };
-        let mut settings = Self {
-            max_terms: within("params.max_terms", params.max_terms, 1..=MOST_TERMS)?.unwrap_or(default_terms),
+
+        let settings = Self {
+            max_terms: context.max_terms(params)?,
             max_neurons: at_least_one("params.max_neurons", params.max_neurons)?.unwrap_or(usize::MAX),
             allows_pairs: within("params.max_features", params.max_features, 1..=2)? != Some(1),
             max_output_weights: at_least_one("params.max_output_weights", params.max_output_weights)?
@@ -156,8 +178,8 @@ impl CpNetSettings {
             growth,
             engine: params.engine.unwrap_or_default(),
             objective: params.objective.unwrap_or_default(),
-            directions: vec![None; context.features.len()],
-            required: Vec::new(),
+            directions: context.directions(params)?,
+            required: context.required(params)?,
         };
         if classes > 2 && settings.max_terms < classes {
             return Err(invalid(
@@ -165,58 +187,81 @@ impl CpNetSettings {
                 format!("each of the {classes} classes gets a card, so allow at least {classes} terms."),
             ));
         }
-        settings.add_constraints(params, context)?;
+        if classes > 2 && !settings.required.is_empty() {
+            return Err(invalid("params.required", format!("it needs two classes, and the target has {classes}.")));
+        }
+        if settings.engine == Engine::Milp && settings.directions.iter().any(Option::is_some) {
+            return Err(invalid("params.monotone", "the paper's models cannot keep a direction. Use engine \"auto\"."));
+        }
+        check_room(&settings.required, "max_terms", settings.max_terms)?;
+        check_room(&settings.required, "max_neurons", settings.max_neurons)?;
+        check_room(&settings.required, "max_output_weights", settings.max_output_weights)?;
         Ok(settings)
     }
+}
 
-    fn add_constraints(&mut self, params: &Params, context: &Context) -> Result<(), Refusal> {
-        let feature = |field: &str, name: &str| {
-            let names = context.features.iter().map(|profile| profile.name.as_str());
-            if context.classes.len() > 2 {
-                return Err(invalid(
-                    field,
-                    format!("it needs two classes, and the target has {}.", context.classes.len()),
-                ));
-            }
-            names
-                .clone()
-                .position(|other| other == name.trim())
-                .ok_or_else(|| Refusal::unknown(ErrorCode::UnknownColumn, field, name, "columns to learn from", names))
+impl AdditiveSettings {
+    fn check(params: &Params, context: &Context) -> Result<Self, Refusal> {
+        if context.classes.is_empty() && params.max_points.is_some() {
+            return Err(invalid("params.max_points", "the lines of a regression give amounts, and no points."));
+        }
+        let default_points = if context.classes.len() > 2 { 30 } else { 10 };
+        let settings = Self {
+            max_terms: context.max_terms(params)?,
+            max_points: within("params.max_points", params.max_points, 1..=MOST_RUNGS)?.unwrap_or(default_points),
+            directions: context.directions(params)?,
+            required: context.required(params)?,
         };
+        check_room(&settings.required, "max_terms", settings.max_terms)?;
+        Ok(settings)
+    }
+}
+
+fn check_room(required: &[usize], limit: &str, room: usize) -> Result<(), Refusal> {
+    if required.len() <= room {
+        return Ok(());
+    }
+    Err(invalid("params.required", format!("{} columns do not fit, since {limit} is {room}.", required.len())))
+}
+
+impl Context<'_> {
+    fn max_terms(&self, params: &Params) -> Result<usize, Refusal> {
+        let default = (4 * self.classes.len()).clamp(8, MOST_TERMS);
+        Ok(within("params.max_terms", params.max_terms, 1..=MOST_TERMS)?.unwrap_or(default))
+    }
+
+    fn feature(&self, field: &str, name: &str) -> Result<usize, Refusal> {
+        let names = self.features.iter().map(|profile| profile.name.as_str());
+        let position = names.clone().position(|other| other == name.trim());
+        position.ok_or_else(|| Refusal::unknown(ErrorCode::UnknownColumn, field, name, "columns to learn from", names))
+    }
+
+    fn directions(&self, params: &Params) -> Result<Vec<Option<Direction>>, Refusal> {
+        const FIELD: &str = "params.monotone";
+        let mut directions = vec![None; self.features.len()];
         for (name, &direction) in params.monotone.iter().flatten() {
-            let index = feature("params.monotone", name)?;
-            if !context.features[index].kind.is_ordered() {
+            if self.classes.len() > 2 {
                 return Err(invalid(
-                    "params.monotone",
-                    format!("{} does not hold numbers, so it has no direction.", quoted(name)),
+                    FIELD,
+                    format!("it needs two classes, and the target has {}.", self.classes.len()),
                 ));
             }
-            if self.engine == Engine::Milp {
-                return Err(invalid(
-                    "params.monotone",
-                    "the paper's models cannot keep a direction. Use engine \"auto\".",
-                ));
+            let index = self.feature(FIELD, name)?;
+            if !self.features[index].kind.is_ordered() && !self.ordered.contains(&name.trim()) {
+                let detail = format!(
+                    "{} does not hold numbers, so it has no direction. Give its levels one in `ordered`.",
+                    quoted(name)
+                );
+                return Err(invalid(FIELD, detail));
             }
-            self.directions[index] = Some(direction);
+            directions[index] = Some(direction);
         }
-        for name in params.required.iter().flatten() {
-            let index = feature("params.required", name)?;
-            if !self.required.contains(&index) {
-                self.required.push(index);
-            }
-        }
-        let room = [
-            ("max_terms", self.max_terms),
-            ("max_neurons", self.max_neurons),
-            ("max_output_weights", self.max_output_weights),
-        ];
-        match room.into_iter().find(|(_, room)| *room < self.required.len()) {
-            Some((limit, room)) => Err(invalid(
-                "params.required",
-                format!("{} columns do not fit, since {limit} is {room}.", self.required.len()),
-            )),
-            None => Ok(()),
-        }
+        Ok(directions)
+    }
+
+    fn required(&self, params: &Params) -> Result<Vec<usize>, Refusal> {
+        let names = params.required.iter().flatten().unique_by(|name| name.trim());
+        names.map(|name| self.feature("params.required", name)).collect()
     }
 }
 
@@ -226,7 +271,9 @@ impl HyperplaneSettings {
             let classes = listed(context.classes.iter().map(String::as_str));
             return Err(Refusal::new(
                 ErrorCode::TooManyClasses,
-                format!("A hyperplane parts two classes, and the target has {classes}. Use cpnet or hypercube."),
+                format!(
+                    "A hyperplane parts two classes, and the target has {classes}. Use additive, cpnet or hypercube."
+                ),
             ));
         }
         let engine = params.engine.unwrap_or_default();

@@ -14,7 +14,7 @@ use crate::diagnostics::Warning;
 use crate::model::Definition;
 use crate::separate::Monitor;
 use crate::table::Column;
-use crate::validate::{Counts, Evaluated, Method, Metrics, Size, TestSet};
+use crate::validate::{Evaluated, Measured, Measurement, Method, Metrics, Size, TestSet};
 
 /// A run that is out of time scores the smaller models on its way only if that is this quick.
 const LONGEST_SCORING_WHEN_LATE: Duration = Duration::from_millis(100);
@@ -55,7 +55,7 @@ pub fn train(
     let is_late = stage.should_stop() && evaluation::time_to_score(&sample) > LONGEST_SCORING_WHEN_LATE;
     let models = evaluation::by_size(&sample, if is_late { Vec::new() } else { fitted.path }, &model);
 
-    let on = |test: &TestSet| models.iter().map(|model| Counts::of(model, test)).collect_vec();
+    let on = |test: &TestSet| models.iter().map(|model| Measurement::of(model, test)).collect_vec();
     let chosen = models.iter().position(|other| *other == model).unwrap_or(0);
     let training = on(&sample.test_set());
     let unseen = match (plan.evaluation, &held_out, test) {
@@ -69,7 +69,9 @@ pub fn train(
     let size = |(index, model): (usize, &Definition)| Size {
         terms: model.rule.terms(),
         train_accuracy: training[index].accuracy(),
-        evaluation_accuracy: unseen.as_ref().map(|(_, counts)| counts[index].accuracy()),
+        evaluation_accuracy: unseen.as_ref().and_then(|(_, counts)| counts[index].accuracy()),
+        train_r2: training[index].r2(),
+        evaluation_r2: unseen.as_ref().and_then(|(_, counts)| counts[index].r2()),
         chosen: index == chosen,
     };
     let metrics = Metrics {
@@ -80,18 +82,23 @@ pub fn train(
         by_size: models.iter().enumerate().map(size).collect(),
     };
 
-    cautions::unpredicted_classes(&run, &model.classes, &metrics.train, interruption);
     // Folds that were cut short say little about the model, and have a warning of their own.
-    if let Some(unseen) = metrics.evaluation.as_ref().filter(|_| !run.has_warned(evaluation::RUSHED)) {
-        cautions::no_better_than_majority(&run, &unseen.figures, &sample.weights.by_class);
-        if unseen.method == Method::Folds {
-            cautions::other_operating_point(&run, &model.classes, &metrics.train, &unseen.figures);
+    let unseen = metrics.evaluation.as_ref().filter(|_| !run.has_warned(evaluation::RUSHED));
+    if let Some(train) = metrics.train.of_classes() {
+        cautions::unpredicted_classes(&run, &model.classes, train, interruption);
+        if let Some(Evaluated { method, figures: Measured::Classes(unseen) }) = unseen {
+            cautions::no_better_than_majority(&run, unseen, &sample.weights.by_class);
+            if *method == Method::Folds {
+                cautions::other_operating_point(&run, &model.classes, train, unseen);
+            }
         }
+    } else {
+        cautions::explains_nothing(&run, &model, unseen.and_then(|unseen| unseen.figures.of_an_amount()), interruption);
     }
     if let Some(message) = evaluation::leak(&sample) {
         run.warn("possible_leak", message);
     }
-    let accuracy = metrics.train.weighted_accuracy.unwrap_or(metrics.train.accuracy);
+    let accuracy = metrics.train.of_classes().map(|train| train.weighted_accuracy.unwrap_or(train.accuracy));
     let Closed { progress, stop_reason, warnings } = run.close(&fitted.last, accuracy);
     let warnings = plan.warnings.iter().cloned().chain(warnings).collect();
     Ok(Trained { model, metrics, evidence: fitted.evidence, progress, stop_reason, warnings })

@@ -8,7 +8,7 @@ use crate::model::{Basis, Scorer, ScoringOptions};
 use crate::record::{ModelFile, ModelRecord};
 use crate::render;
 use crate::table::{BatchReader, Cell, CheckedRows, FileRows};
-use crate::validate::Figures;
+use crate::validate::{Figures, RegressionFigures};
 
 /// A trained model.
 pub struct Model {
@@ -49,14 +49,24 @@ impl Model {
         &self.record.definition.classes
     }
 
-    /// The figures on the training rows, which flatter the model. An edited model has none.
+    /// The figures on the training rows, which flatter the model. An edited model has none, nor has a regression.
     pub fn training_metrics(&self) -> Option<&Figures> {
-        Some(&self.record.origin.metrics.as_ref()?.train)
+        self.record.origin.metrics.as_ref()?.train.of_classes()
     }
 
     /// The figures on rows that the model had not seen, if training was asked for an `evaluation`.
     pub fn evaluation_metrics(&self) -> Option<&Figures> {
-        self.record.origin.metrics.as_ref()?.evaluation.as_ref().map(|evaluated| &evaluated.figures)
+        self.record.origin.metrics.as_ref()?.evaluation.as_ref()?.figures.of_classes()
+    }
+
+    /// As [`Model::training_metrics`], for task `regression`.
+    pub fn training_errors(&self) -> Option<&RegressionFigures> {
+        self.record.origin.metrics.as_ref()?.train.of_an_amount()
+    }
+
+    /// As [`Model::evaluation_metrics`], for task `regression`.
+    pub fn evaluation_errors(&self) -> Option<&RegressionFigures> {
+        self.record.origin.metrics.as_ref()?.evaluation.as_ref()?.figures.of_an_amount()
     }
 
     /// Predicts for one row of column names and cells. Cells are read as the training file's were,

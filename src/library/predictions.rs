@@ -53,8 +53,12 @@ impl PredictOptions {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Prediction {
-    /// The predicted class.
+    /// The predicted class. For task `regression` it is empty.
     pub label: String,
+    /// For task `regression`: the predicted amount.
+    pub value: Option<f64>,
+    /// For task `regression`: the ends between which the true amount lies for about 95% of new rows.
+    pub interval: Option<[f64; 2]>,
     /// Each class, with its probability.
     pub probabilities: Vec<(String, f64)>,
     /// A scorecard's total, or a hyperplane's sum.
@@ -108,7 +112,9 @@ impl Predictions<'_> {
         let model = self.scorer.model;
         let answer = row.answer.map_err(|refusal| Error(refusal.clone()))?;
         Ok(Prediction {
-            label: model.classes[answer.verdict.class].clone(),
+            label: answer.verdict.class().map(|class| model.classes[class].clone()).unwrap_or_default(),
+            value: answer.verdict.estimate().map(|estimate| estimate.value),
+            interval: answer.verdict.estimate().map(|estimate| estimate.interval),
             probabilities: model.classes.iter().cloned().zip(answer.probabilities.iter().copied()).collect(),
             score: answer.verdict.score,
             training_rows: answer.verdict.support,

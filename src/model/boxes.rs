@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Verdict, WeightedInput, weighted_sum};
+use super::{Input, Predicted, Verdict, WeightedInput, weighted_sum};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -80,6 +80,20 @@ impl Boxes {
         hypercube.sides.iter().fold(0.0, |sum, side| sum + self.axes[side.axis].weight * side.excess(place[side.axis]))
     }
 
+    /// Whether the side denies a level, or a missing value, of a category whose level another side names.
+    pub fn is_implied(&self, hypercube: &Hypercube, side: &Side) -> bool {
+        let input = |side: &Side| {
+            Some(&self.axes[side.axis]).filter(|axis| !axis.is_projection()).map(|axis| axis.terms[0].input)
+        };
+        let names_a_level = |other: &Side, own: Input| {
+            other.low.is_some()
+                && matches!(input(other), Some(Input::Level { feature, .. }) if feature == own.feature())
+        };
+        side.low.is_none()
+            && input(side)
+                .is_some_and(|own| own.is_indicator() && hypercube.sides.iter().any(|other| names_a_level(other, own)))
+    }
+
     /// The index of the box that decides.
     pub fn nearest(&self, place: &[f64]) -> usize {
         let handicapped = |(index, hypercube)| (self.distance(hypercube, place) + index as f64 * self.tie_step, index);
@@ -96,7 +110,7 @@ impl Boxes {
             .iter_mut()
             .zip(&hypercube.counts)
             .for_each(|(probability, count)| *probability = (count + prior) / total);
-        Verdict { class: hypercube.class, score: None, support: hypercube.rows }
+        Verdict { predicted: Predicted::Class(hypercube.class), score: None, support: hypercube.rows }
     }
 
     pub(super) fn terms(&self) -> usize {

@@ -3,15 +3,21 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::cells::Cells;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(tag = "type", rename_all = "snake_case", deny_unknown_fields)]
 pub enum Condition {
-    /// Compares a sum of numbers. If one is missing, it holds only with `or_missing`.
+    /// Compares a sum of numbers, or the rank of an ordered category. If a value is missing, it holds only with
+    /// `or_missing`, and so it does if one of two is special.
     Threshold {
         terms: Vec<Term>,
         comparison: Comparison,
         threshold: f64,
         or_missing: bool,
+        /// With one term: the special values for which it holds.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        or_special: Vec<f64>,
     },
     /// `levels` index the feature's own. A category that training never saw is in no set.
     OneOf {
@@ -21,6 +27,11 @@ pub enum Condition {
     },
     Missing {
         feature: usize,
+    },
+    /// The cell is this one of the feature's special values.
+    Special {
+        feature: usize,
+        value: f64,
     },
 }
 
@@ -46,6 +57,11 @@ impl Comparison {
         }
     }
 
+    #[inline]
+    pub fn holds(self, sum: f64, threshold: f64) -> bool {
+        (sum >= threshold) == (self == Self::AtLeast)
+    }
+
     pub fn symbol(self) -> &'static str {
         match self {
             Self::AtLeast => ">=",
@@ -55,19 +71,31 @@ impl Comparison {
 }
 
 impl Condition {
-    /// `cell` gives a feature's value in the row.
     #[inline]
-    pub fn holds(&self, cell: impl Fn(usize) -> f64) -> bool {
+    pub fn holds(&self, row: impl Cells) -> bool {
         match self {
-            Self::Threshold { terms, comparison, threshold, or_missing } => {
-                let sum = terms.iter().fold(0.0, |sum, term| sum + term.coefficient * cell(term.feature));
-                if sum.is_nan() { *or_missing } else { (sum >= *threshold) == (*comparison == Comparison::AtLeast) }
+            Self::Threshold { terms, comparison, threshold, or_missing, or_special } => {
+                let sum = terms.iter().fold(0.0, |sum, term| sum + term.coefficient * row.amount(term.feature));
+                match terms[..] {
+                    _ if !sum.is_nan() => comparison.holds(sum, *threshold),
+                    [term] if !row.cell(term.feature).is_nan() => or_special.contains(&row.cell(term.feature)),
+                    _ => *or_missing,
+                }
             }
             Self::OneOf { feature, levels, or_missing } => {
-                let value = cell(*feature);
+                let value = row.cell(*feature);
                 if value.is_nan() { *or_missing } else { levels.iter().any(|&level| level as f64 == value) }
             }
-            Self::Missing { feature } => cell(*feature).is_nan(),
+            Self::Missing { feature } => row.cell(*feature).is_nan(),
+            Self::Special { feature, value } => row.cell(*feature) == *value,
+        }
+    }
+
+    pub fn holds_if_missing(&self) -> bool {
+        match self {
+            Self::Threshold { or_missing, .. } | Self::OneOf { or_missing, .. } => *or_missing,
+            Self::Missing { .. } => true,
+            Self::Special { .. } => false,
         }
     }
 
@@ -75,21 +103,21 @@ impl Condition {
         match self {
             Self::Threshold { terms, .. } => terms.len(),
             Self::OneOf { levels, .. } => levels.len(),
-            Self::Missing { .. } => 1,
+            Self::Missing { .. } | Self::Special { .. } => 1,
         }
     }
 
     pub fn features(&self) -> Vec<usize> {
         match self {
             Self::Threshold { terms, .. } => terms.iter().map(|term| term.feature).collect(),
-            Self::OneOf { feature, .. } | Self::Missing { feature } => vec![*feature],
+            Self::OneOf { feature, .. } | Self::Missing { feature } | Self::Special { feature, .. } => vec![*feature],
         }
     }
 
     pub(super) fn for_each_feature(&mut self, visit: &mut dyn FnMut(&mut usize)) {
         match self {
             Self::Threshold { terms, .. } => terms.iter_mut().for_each(|term| visit(&mut term.feature)),
-            Self::OneOf { feature, .. } | Self::Missing { feature } => visit(feature),
+            Self::OneOf { feature, .. } | Self::Missing { feature } | Self::Special { feature, .. } => visit(feature),
         }
     }
 }

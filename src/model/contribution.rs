@@ -1,13 +1,15 @@
 //! The parts of a rule that gave one row its label.
 
-use super::{Boxes, Definition, Item, Rule, Side, Tally, WeightedInput};
+use super::{Additive, Boxes, Definition, Item, Row, Rule, Schedule, Side, Span, Tally, Verdict, WeightedInput};
 use crate::decimal::round_to_digits;
 
 /// Each `index` is the part's place in its own list.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub enum Contribution<'a> {
     /// A condition that holds.
     Condition { index: usize, item: &'a Item },
+    /// What one column of an additive card adds, and the cells that get the same.
+    Column { feature: usize, span: Span, points: f64 },
     /// A hyperplane's term, and what it adds to the sum.
     Term { index: usize, term: &'a WeightedInput, points: f64 },
     /// A side of the deciding box, and what it adds to that box's distance.
@@ -15,13 +17,16 @@ pub enum Contribution<'a> {
 }
 
 impl<'a> Contribution<'a> {
-    /// For a row that was given `class`. Most points first.
-    pub(super) fn all(model: &'a Definition, row: &[f64], class: usize) -> Vec<Self> {
+    /// Most points first.
+    pub(super) fn all(model: &'a Definition, cells: &[f64], verdict: &Verdict) -> Vec<Self> {
+        let row = Row { features: &model.features, cells };
+        let class = verdict.class().unwrap_or(0);
         let mut contributions = match &model.rule {
             Rule::Scorecard(card) => Self::conditions(&card.tally, row),
             Rule::PerClass(cards) => Self::conditions(&cards.cards[class].tally, row),
-            Rule::Linear(linear) => Self::terms(&linear.terms, row),
-            Rule::Boxes(boxes) => Self::sides(boxes, row),
+            Rule::Linear(linear) => Self::terms(&linear.terms, cells),
+            Rule::Boxes(boxes) => Self::sides(boxes, cells),
+            Rule::Additive(card) => Self::columns(model, card, row, class),
         };
         contributions.sort_by(|a, b| b.points().unwrap_or(0.0).total_cmp(&a.points().unwrap_or(0.0)));
         contributions
@@ -30,14 +35,24 @@ impl<'a> Contribution<'a> {
     pub fn points(&self) -> Option<f64> {
         match self {
             Self::Condition { item, .. } => Some(item.points as f64),
-            Self::Term { points, .. } => Some(*points),
+            Self::Term { points, .. } | Self::Column { points, .. } => Some(*points),
             Self::Side { .. } => None,
         }
     }
 
-    fn conditions(tally: &'a Tally, row: &[f64]) -> Vec<Self> {
-        let holding = tally.items.iter().enumerate().filter(|(_, item)| item.condition.holds(|feature| row[feature]));
+    fn conditions(tally: &'a Tally, row: Row) -> Vec<Self> {
+        let holding = tally.items.iter().enumerate().filter(|(_, item)| item.condition.holds(row));
         holding.map(|(index, item)| Self::Condition { index, item }).collect()
+    }
+
+    fn columns(model: &Definition, card: &Additive, row: Row, class: usize) -> Vec<Self> {
+        let column = |feature: usize| {
+            let schedule = Schedule::of(&model.features, &card.lines, feature);
+            let points = schedule.points(row)[if model.classes.len() > 2 { class } else { 0 }];
+            let points = model.tariff().map_or(points as f64, |tariff| tariff.amount(points));
+            (points != 0.0).then(|| Self::Column { feature, span: schedule.span_of(row.cells[feature]), points })
+        };
+        (0..model.features.len()).filter_map(column).collect()
     }
 
     fn terms(terms: &'a [WeightedInput], row: &[f64]) -> Vec<Self> {

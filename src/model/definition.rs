@@ -3,8 +3,10 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Boxes, Linear, PerClass, Risk, Scorecard, Tally, Verdict, weighted_sum};
-use crate::table::Field;
+use super::{
+    Additive, Boxes, Feature, Linear, Output, PerClass, Predicted, Risk, Row, Scorecard, Tally, Tariff, Verdict,
+    risk_at, weighted_sum,
+};
 
 pub const FORMAT_VERSION: u32 = 1;
 
@@ -15,6 +17,7 @@ pub const FORMAT_VERSION: u32 = 1;
 pub struct Definition {
     pub format_version: u32,
     pub target: String,
+    /// None if the target is an amount.
     pub classes: Vec<String>,
     /// With two classes, the one whose probability the rule speaks of.
     pub positive_class: Option<usize>,
@@ -45,16 +48,6 @@ impl Basis {
     }
 }
 
-/// A column that the rule uses, as training saw it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Feature {
-    pub field: Field,
-    /// The least and the greatest training value of a number.
-    pub range: Option<[f64; 2]>,
-    pub had_missing: bool,
-}
-
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Rule {
@@ -62,6 +55,7 @@ pub enum Rule {
     PerClass(PerClass),
     Linear(Linear),
     Boxes(Boxes),
+    Additive(Additive),
 }
 
 impl Definition {
@@ -103,6 +97,14 @@ impl Definition {
             Rule::PerClass(cards) => cards.cards.iter_mut().for_each(|card| forget_tally(&mut card.tally)),
             Rule::Linear(linear) => [&mut linear.risk_below, &mut linear.risk_above].into_iter().for_each(forget),
             Rule::Boxes(boxes) => boxes.boxes.iter_mut().for_each(|hypercube| hypercube.rows = 0),
+            Rule::Additive(card) => {
+                card.lines.iter_mut().for_each(|line| line.rows = 0);
+                match &mut card.output {
+                    Output::Risk(curve) => curve.bands.iter_mut().for_each(|band| forget(&mut band.risk)),
+                    Output::Classes(softmax) => softmax.rows = 0,
+                    Output::Amount(tariff) => tariff.margins.iter_mut().for_each(|margin| margin.rows = 0),
+                }
+            }
         }
         self.basis = Basis::Edited;
     }
@@ -113,39 +115,58 @@ impl Definition {
         [1 - positive, positive]
     }
 
+    /// How totals become values, if the target is an amount.
+    pub fn tariff(&self) -> Option<&Tariff> {
+        match &self.rule {
+            Rule::Additive(Additive { output: Output::Amount(tariff), .. }) => Some(tariff),
+            _ => None,
+        }
+    }
+
     /// Scores a row, and writes each class's probability.
-    pub fn predict(&self, row: &[f64], probabilities: &mut [f64]) -> Verdict {
+    pub fn predict(&self, cells: &[f64], probabilities: &mut [f64]) -> Verdict {
+        let row = Row { features: &self.features, cells };
         let mut two_sided = |is_positive: bool, score: f64, risk: &Risk| {
             let [negative, positive] = self.sides();
             probabilities[positive] = risk.probability();
             probabilities[negative] = risk.complement();
-            Verdict { class: if is_positive { positive } else { negative }, score: Some(score), support: risk.rows }
+            let predicted = Predicted::Class(if is_positive { positive } else { negative });
+            Verdict { predicted, score: Some(score), support: risk.rows }
         };
         match &self.rule {
             Rule::Scorecard(card) => {
                 let total = card.tally.total(row);
-                two_sided(total >= card.cutoff, total as f64, card.tally.risk(total))
+                two_sided(total >= card.cutoff, total as f64, risk_at(&card.tally.bands, total))
             }
             Rule::Linear(linear) => {
-                let sum = weighted_sum(&linear.terms, row);
+                let sum = weighted_sum(&linear.terms, cells);
                 let is_positive = sum >= linear.threshold;
                 two_sided(is_positive, sum, if is_positive { &linear.risk_above } else { &linear.risk_below })
             }
             Rule::PerClass(cards) => cards.predict(row, probabilities),
-            Rule::Boxes(boxes) => boxes.predict(row, probabilities),
+            Rule::Boxes(boxes) => boxes.predict(cells, probabilities),
+            Rule::Additive(card) => match &card.output {
+                Output::Risk(curve) => {
+                    let total = card.total(row);
+                    two_sided(total >= curve.cutoff, total as f64, risk_at(&curve.bands, total))
+                }
+                Output::Classes(softmax) => softmax.predict(&card.lines, row, probabilities),
+                Output::Amount(tariff) => tariff.predict(card.total(row)),
+            },
         }
     }
 }
 
 impl Rule {
-    /// One for each number in a condition or formula, each category listed, each lone "is missing",
-    /// and each axis that a box limits.
+    /// One for each number in a condition or formula, each category listed, each lone "is missing" or
+    /// special value, each ladder, and each axis that a box limits.
     pub fn terms(&self) -> usize {
         match self {
             Self::Scorecard(card) => card.tally.terms(),
             Self::PerClass(cards) => cards.cards.iter().map(|card| card.tally.terms()).sum(),
             Self::Linear(linear) => linear.terms.len(),
             Self::Boxes(boxes) => boxes.terms(),
+            Self::Additive(card) => card.terms(),
         }
     }
 
@@ -154,7 +175,15 @@ impl Rule {
         match self {
             Self::Scorecard(card) => vec![&card.tally],
             Self::PerClass(cards) => cards.cards.iter().map(|card| &card.tally).collect(),
-            Self::Linear(_) | Self::Boxes(_) => Vec::new(),
+            Self::Linear(_) | Self::Boxes(_) | Self::Additive(_) => Vec::new(),
+        }
+    }
+
+    /// The threshold neurons of a card, which has one for each condition and each rung.
+    pub fn neurons(&self) -> Option<usize> {
+        match self {
+            Self::Additive(card) => Some(card.lines.iter().map(|line| line.test.highest_count()).sum()),
+            _ => self.tallies().into_iter().map(|tally| tally.items.len()).reduce(|sum, neurons| sum + neurons),
         }
     }
 
@@ -164,17 +193,11 @@ impl Rule {
         match self {
             Self::Scorecard(card) => tally(&mut card.tally),
             Self::PerClass(cards) => cards.cards.iter_mut().for_each(|card| tally(&mut card.tally)),
+            Self::Additive(card) => card.lines.iter_mut().for_each(|line| line.test.for_each_feature(visit)),
             Self::Linear(linear) => linear.terms.iter_mut().for_each(|term| visit(term.input.feature_mut())),
             Self::Boxes(boxes) => {
                 boxes.axes.iter_mut().flat_map(|axis| &mut axis.terms).for_each(|term| visit(term.input.feature_mut()))
             }
         }
-    }
-}
-
-impl Feature {
-    /// Whether a number lies outside the training range by more than that range's width.
-    pub fn is_far_out(&self, value: f64) -> bool {
-        self.range.is_some_and(|[least, most]| value < least - (most - least) || value > most + (most - least))
     }
 }

@@ -3,27 +3,37 @@
 //! A model holds only the numbers that it prints. A row is one `f64` for each of its features.
 //! Sums run left to right, without fused multiply-add.
 
+mod additive;
 mod boxes;
+mod cells;
 mod check;
 mod classes;
 mod condition;
 mod contribution;
-mod coverage;
 mod definition;
 mod input;
+mod ladder;
+mod line;
 mod linear;
+mod schedule;
 mod scorecard;
 mod scoring;
 mod size;
 mod verdict;
 
+pub use additive::{Additive, Margin, Output, RiskCurve, Softmax, Tariff};
 pub use boxes::{Axis, BoxShape, Boxes, Hypercube, Side};
+pub use cells::{Cells, Feature, OneCell, Row};
+pub use check::MOST_SPECIAL_VALUES;
 pub use classes::{class_of, label_key};
 pub use condition::{Comparison, Condition, Term};
 pub use contribution::Contribution;
-pub use definition::{Basis, Definition, FORMAT_VERSION, Feature, Rule};
+pub use definition::{Basis, Definition, FORMAT_VERSION, Rule};
 pub use input::{Input, WeightedInput, weighted_sum};
+pub use ladder::{Ladder, LadderPlan, MOST_RUNGS, SpecialCount};
+pub use line::{Line, Test, total_range};
 pub use linear::Linear;
-pub use scorecard::{Band, ClassCard, Item, PerClass, Risk, Scorecard, Tally};
+pub use schedule::{Climb, Edge, Entry, Schedule, Span};
+pub use scorecard::{Band, ClassCard, Item, PerClass, Risk, Scorecard, Tally, risk_at};
 pub use scoring::{Answer, ScoredRow, Scorer, Scores, ScoringOptions};
-pub use verdict::Verdict;
+pub use verdict::{Estimate, Predicted, Verdict};

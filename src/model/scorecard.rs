@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Condition, Verdict};
+use super::{Condition, Line, Predicted, Row, Test, Verdict};
 use crate::decimal::nearest_whole;
 
 /// Predicts the positive class when the points add up to `cutoff` or more.
@@ -60,7 +60,7 @@ pub struct Band {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Risk {
-    /// With at most one decimal, and never 0 or 100.
+    /// Never 0 or 100. It has at most one decimal, or four on an additive card.
     pub percent: f64,
     pub rows: usize,
     /// Those of the rows that are of the class.
@@ -72,26 +72,36 @@ impl Risk {
         nearest_whole(self.percent * 10.0) as i64
     }
 
+    pub fn per_million(&self) -> i64 {
+        nearest_whole(self.percent * 1e4) as i64
+    }
+
     pub fn probability(&self) -> f64 {
-        self.per_thousand() as f64 / 1000.0
+        self.per_million() as f64 / 1e6
     }
 
     pub fn complement(&self) -> f64 {
-        (1000 - self.per_thousand()) as f64 / 1000.0
+        (1_000_000 - self.per_million()) as f64 / 1e6
     }
 }
 
+pub fn risk_at(bands: &[Band], total: i64) -> &Risk {
+    &bands[bands.partition_point(|band| band.from <= total).saturating_sub(1)].risk
+}
+
 impl Tally {
-    pub fn fired<'a>(&'a self, row: &'a [f64]) -> impl Iterator<Item = &'a Item> {
-        self.items.iter().filter(|item| item.condition.holds(|feature| row[feature]))
+    pub fn total(&self, row: Row) -> i64 {
+        self.items.iter().filter(|item| item.condition.holds(row)).map(|item| item.points).sum()
     }
 
-    pub fn total(&self, row: &[f64]) -> i64 {
-        self.fired(row).map(|item| item.points).sum()
-    }
-
-    pub fn risk(&self, total: i64) -> &Risk {
-        &self.bands[self.bands.partition_point(|band| band.from <= total).saturating_sub(1)].risk
+    /// The items in the form that every kind of card prints in.
+    pub fn lines(&self) -> Vec<Line> {
+        let line = |item: &Item| Line {
+            test: Test::Condition(item.condition.clone()),
+            points: vec![item.points],
+            rows: item.rows,
+        };
+        self.items.iter().map(line).collect()
     }
 
     pub fn terms(&self) -> usize {
@@ -129,16 +139,16 @@ impl Tally {
 
 impl PerClass {
     /// The probabilities are the cards' risks, scaled to add up to 1.
-    pub(super) fn predict(&self, row: &[f64], probabilities: &mut [f64]) -> Verdict {
-        let mut verdict = Verdict { class: 0, score: None, support: 0 };
+    pub(super) fn predict(&self, row: Row, probabilities: &mut [f64]) -> Verdict {
+        let mut verdict = Verdict { predicted: Predicted::Class(0), score: None, support: 0 };
         let mut highest = i64::MIN;
         for (class, (card, probability)) in self.cards.iter().zip(&mut *probabilities).enumerate() {
             let total = card.tally.total(row);
-            let risk = card.tally.risk(total);
+            let risk = risk_at(&card.tally.bands, total);
             *probability = risk.per_thousand() as f64;
             if risk.per_thousand() * card.weight > highest {
                 highest = risk.per_thousand() * card.weight;
-                verdict = Verdict { class, score: Some(total as f64), support: risk.rows };
+                verdict = Verdict { predicted: Predicted::Class(class), score: Some(total as f64), support: risk.rows };
             }
         }
         let sum: f64 = probabilities.iter().sum();

@@ -5,7 +5,7 @@ use std::ops::Range;
 use itertools::Itertools;
 use serde_json::value::RawValue;
 
-use super::{Contribution, Definition, Feature, Rule, Verdict};
+use super::{Additive, Contribution, Definition, Feature, Output, Predicted, Rule, Verdict};
 use crate::diagnostics::{ErrorCode, Refusal, Warning, quoted};
 use crate::parallel;
 use crate::table::{Batch, UNSEEN};
@@ -73,14 +73,20 @@ impl<'a> Scorer<'a> {
         Ok(Self { model, options })
     }
 
-    /// A scorecard's least total for the positive class.
+    /// A card's least total for the positive class.
     pub fn cutoff(&self) -> Option<i64> {
-        let Rule::Scorecard(card) = &self.model.rule else { return None };
-        let reaching = |least| {
-            let band = card.tally.bands.iter().find(|band| band.risk.probability() >= least);
-            band.map_or(card.tally.highest_total() + 1, |band| band.from)
+        let (cutoff, bands, highest) = match &self.model.rule {
+            Rule::Scorecard(card) => (card.cutoff, &card.tally.bands, card.tally.highest_total()),
+            Rule::Additive(Additive { lines, output: Output::Risk(curve) }) => {
+                (curve.cutoff, &curve.bands, super::total_range(lines, 0)[1])
+            }
+            _ => return None,
         };
-        Some(self.options.min_probability.map_or(card.cutoff, reaching))
+        let reaching = |least| {
+            let band = bands.iter().find(|band| band.risk.probability() >= least);
+            band.map_or(highest + 1, |band| band.from)
+        };
+        Some(self.options.min_probability.map_or(cutoff, reaching))
     }
 
     /// An upper guess at the bytes of one row's answer, in any format.
@@ -115,11 +121,11 @@ impl<'a> Scorer<'a> {
     pub fn score(&self, batch: &'a Batch, rows: Range<usize>) -> Scores<'a> {
         let classes = self.model.classes.len();
         let mut probabilities = vec![0.0; rows.len() * classes];
-        let score_row = |(row, probabilities): (usize, &mut [f64])| match batch.failure(row) {
+        let score_row = |(place, row): (usize, usize)| match batch.failure(row) {
             Some(refusal) => Err(refusal),
-            None => Ok(self.score_row(batch, row, probabilities)),
+            None => Ok(self.score_row(batch, row, &mut probabilities[place * classes..][..classes])),
         };
-        let scored = rows.clone().zip(probabilities.chunks_exact_mut(classes)).map(score_row).collect();
+        let scored = rows.clone().enumerate().map(score_row).collect();
         Scores { batch, rows, scored, probabilities, classes }
     }
 
@@ -128,10 +134,10 @@ impl<'a> Scorer<'a> {
         let mut verdict = self.model.predict(cells, probabilities);
         if let Some(least) = self.options.min_probability {
             let [negative, positive] = self.model.sides();
-            verdict.class = if probabilities[positive] >= least { positive } else { negative };
+            verdict.predicted = Predicted::Class(if probabilities[positive] >= least { positive } else { negative });
         }
         let contributions =
-            if self.options.explain { Contribution::all(self.model, cells, verdict.class) } else { Vec::new() };
+            if self.options.explain { Contribution::all(self.model, cells, &verdict) } else { Vec::new() };
         let mut warnings = Vec::new();
         for (index, (feature, &value)) in self.model.features.iter().zip(cells).enumerate() {
             if !is_familiar(feature, value) {
@@ -144,7 +150,9 @@ impl<'a> Scorer<'a> {
 
 impl Scores<'_> {
     pub fn rows(&self) -> impl ExactSizeIterator<Item = ScoredRow<'_>> {
-        let scored = self.scored.iter().zip(self.probabilities.chunks_exact(self.classes));
+        let probabilities =
+            (0..self.scored.len()).map(|place| &self.probabilities[place * self.classes..][..self.classes]);
+        let scored = self.scored.iter().zip(probabilities);
         self.rows.clone().zip(scored).map(|(row, (scored, probabilities))| ScoredRow {
             index: self.batch.first_row + row,
             id: self.batch.ids.get(row).map(Box::as_ref),
@@ -164,7 +172,7 @@ fn is_familiar(feature: &Feature, value: f64) -> bool {
     match feature.range {
         _ if value.is_nan() => feature.had_missing,
         Some(_) => !feature.is_far_out(value),
-        None => value != UNSEEN,
+        None => value != UNSEEN || feature.field.is_number(),
     }
 }
 

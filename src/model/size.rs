@@ -2,7 +2,7 @@
 //!
 //! A definition names a column or a level once and refers to it by index, so a small one can stand for a huge text.
 
-use super::{Condition, Definition, Input, Rule, Tally, WeightedInput};
+use super::{Additive, Condition, Definition, Input, Output, Rule, Tally, Test, WeightedInput};
 
 /// The words and numbers around one name, in any format.
 const PER_PART: usize = 160;
@@ -18,6 +18,7 @@ impl Definition {
                 self.rule.tallies().iter().map(card).sum()
             }
             Rule::Linear(linear) => self.terms_bytes(&linear.terms),
+            Rule::Additive(card) => self.additive_bytes(card),
             Rule::Boxes(boxes) => {
                 let names = boxes.axes.iter().map(|axis| self.terms_bytes(&axis.terms[..1])).sum::<usize>();
                 let formulas = boxes.axes.iter().map(|axis| self.terms_bytes(&axis.terms)).sum::<usize>();
@@ -40,6 +41,11 @@ impl Definition {
             Rule::Scorecard(_) | Rule::PerClass(_) => {
                 self.rule.tallies().into_iter().map(|tally| self.conditions_bytes(tally)).max()
             }
+            Rule::Additive(_) => {
+                let longest_level = |feature: usize| self.features[feature].field.levels.iter().map(String::len).max();
+                let column = |feature: usize| self.name_bytes(feature) + longest_level(feature).unwrap_or(0);
+                Some((0..self.features.len()).map(column).sum())
+            }
             Rule::Linear(linear) => Some(self.terms_bytes(&linear.terms)),
             Rule::Boxes(boxes) => Some(boxes.axes.iter().map(|axis| self.terms_bytes(&axis.terms)).sum()),
         };
@@ -55,15 +61,42 @@ impl Definition {
         self.name_bytes(feature) + self.features[feature].field.levels[level].len()
     }
 
-    fn conditions_bytes(&self, tally: &Tally) -> usize {
-        let bytes = |condition: &Condition| match condition {
-            Condition::Threshold { terms, .. } => terms.iter().map(|term| self.name_bytes(term.feature)).sum(),
+    /// A comparison names its column, and may list its special values or its ordered levels.
+    fn comparison_bytes(&self, feature: usize) -> usize {
+        let field = &self.features[feature].field;
+        let levels = (0..field.ranks.len()).map(|level| field.levels[level].len() + 8).sum::<usize>();
+        self.name_bytes(feature) + field.special_values.len() * PER_PART + levels
+    }
+
+    fn condition_bytes(&self, condition: &Condition) -> usize {
+        match condition {
+            Condition::Threshold { terms, .. } => terms.iter().map(|term| self.comparison_bytes(term.feature)).sum(),
             Condition::OneOf { feature, levels, .. } => {
                 levels.iter().map(|&level| self.level_bytes(*feature, level)).sum()
             }
-            Condition::Missing { feature } => self.name_bytes(*feature),
+            Condition::Missing { feature } | Condition::Special { feature, .. } => self.name_bytes(*feature),
+        }
+    }
+
+    fn conditions_bytes(&self, tally: &Tally) -> usize {
+        tally.items.iter().map(|item| self.condition_bytes(&item.condition)).sum()
+    }
+
+    fn additive_bytes(&self, card: &Additive) -> usize {
+        let lines = card.lines.iter().map(|line| {
+            let test = match &line.test {
+                Test::Condition(condition) => self.condition_bytes(condition),
+                Test::Ladder(ladder) => (ladder.rungs + 1) * self.comparison_bytes(ladder.feature),
+            };
+            let points = self.classes.iter().map(|class| class.len() + 32).sum::<usize>();
+            test + (line.test.highest_count() + line.test.terms() + 1) * points
+        });
+        let parts = match &card.output {
+            Output::Risk(curve) => curve.bands.len(),
+            Output::Classes(softmax) => softmax.shares.len(),
+            Output::Amount(tariff) => tariff.margins.len(),
         };
-        tally.items.iter().map(|item| bytes(&item.condition)).sum()
+        lines.sum::<usize>() + parts * PER_PART
     }
 
     fn terms_bytes(&self, terms: &[WeightedInput]) -> usize {

@@ -3,9 +3,32 @@
 /// What a model says of one row.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Verdict {
-    pub class: usize,
-    /// A scorecard's total, or a hyperplane's sum.
+    pub predicted: Predicted,
+    /// A card's total, or a hyperplane's sum.
     pub score: Option<f64>,
-    /// The training rows on which the probabilities rest.
+    /// The training rows on which the probabilities or the interval rest.
     pub support: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Predicted {
+    Class(usize),
+    Amount(Estimate),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Estimate {
+    pub value: f64,
+    /// The lowest and the highest true value that is expected.
+    pub interval: [f64; 2],
+}
+
+impl Verdict {
+    pub fn class(&self) -> Option<usize> {
+        if let Predicted::Class(class) = self.predicted { Some(class) } else { None }
+    }
+
+    pub fn estimate(&self) -> Option<Estimate> {
+        if let Predicted::Amount(estimate) = self.predicted { Some(estimate) } else { None }
+    }
 }

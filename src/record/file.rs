@@ -56,8 +56,8 @@ struct UsedColumn {
 
 #[derive(Serialize, ToSchema)]
 struct ModelSize {
-    /// One for each number in a condition or formula, each category listed, each lone "is missing", and each side of a
-    /// box.
+    /// One for each number in a condition or formula, each category listed, each lone "is missing" or special value,
+    /// each ladder, and each side of a box.
     terms: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     neurons: Option<usize>,
@@ -85,18 +85,18 @@ impl From<&ModelRecord> for ModelFile {
     fn from(record: &ModelRecord) -> Self {
         let model = &record.definition;
         let fields = model.features.iter().map(|feature| &feature.field);
-        let neurons = model.rule.tallies().into_iter().map(|tally| tally.items.len());
+
         Self {
             checksum: record.checksum(),
             id: record.id,
-            algorithm: record.origin.request.algorithm.unwrap_or_default(),
+            algorithm: record.origin.request.chosen_algorithm(),
             target: model.target.clone(),
             classes: model.classes.clone(),
             positive_class: model.positive_class.map(|class| model.classes[class].clone()),
             features: fields.map(|field| UsedColumn { name: field.name.clone(), kind: field.kind }).collect(),
             size: ModelSize {
                 terms: model.rule.terms(),
-                neurons: neurons.reduce(|sum, neurons| sum + neurons),
+                neurons: model.rule.neurons(),
                 boxes: if let Rule::Boxes(boxes) = &model.rule { Some(boxes.boxes.len()) } else { None },
             },
             origin: record.origin.clone().into(),

@@ -7,12 +7,15 @@ pub fn notes(model: &Definition) -> Vec<String> {
         Rule::PerClass(_) => {
             Some("A class's probability is its chance divided by the sum of the chances on all cards.")
         }
-        _ => None,
+        Rule::Scorecard(_) | Rule::Linear(_) | Rule::Boxes(_) | Rule::Additive(_) => None,
     };
     let basis = match (model.basis, &model.rule) {
         (Basis::Rows | Basis::Repeats, _) => None,
-        (Basis::WeightedRows, Rule::Boxes(_)) => Some("The training rows count by their weights."),
+        (Basis::WeightedRows, Rule::Boxes(_) | Rule::Additive(_)) => Some("The training rows count by their weights."),
         (Basis::WeightedRows, _) => Some("The chances follow the rows' weights. The counts are of rows, without them."),
+        (Basis::Edited, _) if model.tariff().is_some() => {
+            Some("This rule was edited after training. Its intervals were not measured for it.")
+        }
         (Basis::Edited, _) => Some("This rule was edited after training. Its probabilities were not measured for it."),
     };
     scaling.into_iter().chain(basis).map(str::to_owned).collect()

@@ -4,12 +4,12 @@ use itertools::Itertools;
 
 use super::phrase::{self, Phrases};
 use super::prose::Align::{Left, Right};
-use super::prose::{Prose, code};
+use super::prose::{PAGE, Prose, code, width, wrapped};
 use crate::decimal::format;
-use crate::model::{Basis, BoxShape, Boxes, Definition, Hypercube};
+use crate::model::{Basis, BoxShape, Boxes, Definition, Hypercube, WeightedInput};
 
-/// Boxes side by side in one table, so that it fits a page.
-const ABREAST: usize = 4;
+/// What the page leaves for a cell beside a short first column.
+const WIDE_CELL: usize = PAGE - 14;
 
 pub fn prose(model: &Definition, boxes: &Boxes) -> Prose {
     let words = Phrases { model };
@@ -38,10 +38,28 @@ fn add_formulas(prose: &mut Prose, words: Phrases, boxes: &Boxes) {
     if projections().next().is_some() {
         prose.table(
             [("work out", Left), ("as", Left)],
-            projections().map(|(index, axis)| vec![words.axis(boxes, index), code(words.formula(&axis.terms))]),
+            projections()
+                .flat_map(|(index, axis)| below_one_title(words.axis(boxes, index), formula_lines(words, &axis.terms))),
         );
         prose.paragraph(words.legend(projections().flat_map(|(_, axis)| &axis.terms)));
     }
+}
+
+fn below_one_title(title: String, lines: Vec<String>) -> impl Iterator<Item = Vec<String>> {
+    [title].into_iter().chain(std::iter::repeat(String::new())).zip(lines).map(|(title, line)| vec![title, line])
+}
+
+/// A line after the first starts with its sign.
+fn formula_lines(words: Phrases, terms: &[WeightedInput]) -> Vec<String> {
+    let parts = terms.iter().enumerate().map(|(index, term)| {
+        let size = words.formula(&[WeightedInput { coefficient: term.coefficient.abs(), ..*term }]);
+        if index == 0 {
+            words.formula(&[*term])
+        } else {
+            format!("{} {size}", if term.coefficient < 0.0 { '-' } else { '+' })
+        }
+    });
+    wrapped(parts, " ", WIDE_CELL).into_iter().map(code).collect()
 }
 
 fn add_cells(prose: &mut Prose, words: Phrases, boxes: &Boxes) {
@@ -51,9 +69,11 @@ fn add_cells(prose: &mut Prose, words: Phrases, boxes: &Boxes) {
     )]);
     add_formulas(prose, words, boxes);
     let rows = boxes.boxes.iter().enumerate().flat_map(|(index, hypercube)| {
-        hypercube.sides.iter().enumerate().map(move |(line, side)| match (line, code(words.side(boxes, side))) {
-            (0, when) => vec![(index + 1).to_string(), code(words.class(hypercube.class)), when],
-            (_, when) => vec![String::new(), String::new(), format!("and {when}")],
+        hypercube.sides.iter().filter(|side| !boxes.is_implied(hypercube, side)).enumerate().map(move |(line, side)| {
+            match (line, code(words.side(boxes, side))) {
+                (0, when) => vec![(index + 1).to_string(), code(words.class(hypercube.class)), when],
+                (_, when) => vec![String::new(), String::new(), format!("and {when}")],
+            }
         })
     });
     prose.table([("box", Right), ("predict", Left), ("when", Left)], rows);
@@ -69,7 +89,14 @@ fn add_tight(prose: &mut Prose, words: Phrases, boxes: &Boxes) {
             .to_owned(),
     ]);
     add_formulas(prose, words, boxes);
-    for panel in &boxes.boxes.iter().enumerate().chunks(ABREAST) {
+    let axes = || 0..boxes.axes.len();
+    let names = axes().map(|axis| width(&words.axis(boxes, axis))).fold("then predict".len(), usize::max);
+    let weights = boxes.axes.iter().map(|axis| format(axis.weight).len()).fold("weight".len(), usize::max);
+    let cells = boxes.boxes.iter().flat_map(|hypercube| {
+        axes().map(|axis| range(words, boxes, hypercube, axis)).chain([words.class(hypercube.class)])
+    });
+    let each = cells.map(|cell| width(&cell)).fold("box 100".len(), usize::max) + 2;
+    for panel in &boxes.boxes.iter().enumerate().chunks((PAGE.saturating_sub(names + weights + 4) / each).max(1)) {
         let panel = panel.collect_vec();
         let titles = panel.iter().map(|(index, _)| (format!("box {}", index + 1), Left));
         let ranges = boxes.axes.iter().enumerate().map(|(index, axis)| {
@@ -116,12 +143,12 @@ fn range(words: Phrases, boxes: &Boxes, hypercube: &Hypercube, axis: usize) -> S
 fn add_counts(prose: &mut Prose, words: Phrases, boxes: &Boxes) {
     let row = |(index, hypercube): (usize, &Hypercube)| {
         let present = hypercube.counts.iter().enumerate().filter(|(_, count)| **count > 0.0);
-        let mix =
-            present.map(|(class, &count)| format!("{} of {}", format(count), code(words.outcome(class)))).join(", ");
-        vec![(index + 1).to_string(), if mix.is_empty() { "none".to_owned() } else { mix }]
+        let mix = present.map(|(class, &count)| format!("{} of {}", format(count), code(words.outcome(class))));
+        let lines = wrapped(mix, ", ", WIDE_CELL);
+        below_one_title((index + 1).to_string(), if lines.is_empty() { vec!["none".to_owned()] } else { lines })
     };
     let title = if words.model.basis == Basis::Edited { "stated counts" } else { "training rows" };
-    prose.table([("box", Right), (title, Left)], boxes.boxes.iter().enumerate().map(row));
+    prose.table([("box", Right), (title, Left)], boxes.boxes.iter().enumerate().flat_map(row));
     let classes = words.model.classes.len();
     prose.paragraph([format!(
         "A class's probability is its count in the box plus 1/{classes}, divided by all the box's counts plus 1."

@@ -3,9 +3,13 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::basis;
+use super::additive::band_ends;
 use super::phrase::{self, Phrases};
-use crate::model::{Basis, BoxShape, Boxes, Condition, Definition, Input, Risk, Rule, Tally, WeightedInput};
+use super::{basis, card};
+use crate::model::{
+    Additive, Basis, BoxShape, Boxes, Condition, Definition, Input, Line, Output, Risk, Rule, Softmax, Tally, Tariff,
+    WeightedInput, total_range,
+};
 
 #[derive(Serialize, ToSchema)]
 #[schema(as = Rules)]
@@ -23,6 +27,31 @@ pub struct RulesJson {
     hyperplane: Option<HyperplaneRule>,
     #[serde(skip_serializing_if = "Option::is_none")]
     boxes: Option<BoxesRule>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    additive: Option<AdditiveRule>,
+}
+
+/// A row of a card as the rule text has it.
+#[derive(Serialize, ToSchema)]
+struct PrintedRow {
+    /// 1 below a column's name, and 2 for what a range gets on top.
+    depth: usize,
+    when: String,
+    /// One entry, or one for each class of a joint card. A column's name alone has none.
+    points: Vec<i64>,
+}
+
+/// The model's `definition` has its lines as numbers.
+#[derive(Serialize, ToSchema)]
+struct AdditiveRule {
+    rows: Vec<PrintedRow>,
+    /// With two classes: the least total that predicts the positive one, and each total's risk.
+    cutoff: Option<i64>,
+    totals: Vec<TotalsRule>,
+    /// With more.
+    softmax: Option<Softmax>,
+    /// For an amount.
+    tariff: Option<Tariff>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -33,6 +62,8 @@ struct CardRule {
     /// With more: the highest chance times its weight wins, and the first of equals.
     weight: Option<i64>,
     conditions: Vec<ConditionRule>,
+    /// The same conditions, gathered by column.
+    rows: Vec<PrintedRow>,
     totals: Vec<TotalsRule>,
 }
 
@@ -42,7 +73,7 @@ struct ConditionRule {
     points: i64,
     training_rows: usize,
     columns: Vec<String>,
-    /// `>=` or `<` for a sum of the columns, `in` for a category, or `missing`.
+    /// `>=` or `<` for a sum of the columns, `in` for a category, `missing`, or `=` for a special value.
     operator: &'static str,
     coefficients: Vec<f64>,
     /// For a date, in days from 1970, and for a time, in seconds.
@@ -50,6 +81,9 @@ struct ConditionRule {
     values: Vec<String>,
     /// Whether the condition holds when one of its columns is missing.
     if_missing: bool,
+    /// The special values for which a comparison of one column holds. It holds for no other.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    if_special: Vec<f64>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -134,6 +168,7 @@ pub fn rules_json(model: &Definition) -> RulesJson {
         scorecards: Vec::new(),
         hyperplane: None,
         boxes: None,
+        additive: None,
     };
     match &model.rule {
         Rule::Scorecard(card) => rules
@@ -157,6 +192,7 @@ pub fn rules_json(model: &Definition) -> RulesJson {
                 risk_above: linear.risk_above,
             });
         }
+        Rule::Additive(card) => rules.additive = Some(additive_rule(model, card)),
         Rule::Boxes(boxes) => rules.boxes = Some(boxes_rule(model, boxes)),
     }
     rules
@@ -178,12 +214,31 @@ fn card_rule(model: &Definition, class: usize, tally: &Tally) -> CardRule {
             coefficients: Vec::new(),
             threshold: None,
             values: Vec::new(),
-            if_missing: item.condition.holds(|_| f64::NAN),
+            if_missing: item.condition.holds_if_missing(),
+            if_special: Vec::new(),
         };
         match &item.condition {
-            Condition::Threshold { terms, comparison, threshold, .. } => {
+            Condition::Threshold { terms, comparison, threshold, .. }
+                if !model.features[terms[0].feature].field.is_number() =>
+            {
+                let feature = &model.features[terms[0].feature];
+                let levels = feature.levels_where(|rank| comparison.holds(rank, *threshold));
+                ConditionRule {
+                    operator: "in",
+                    values: levels.into_iter().map(|level| feature.field.levels[level].clone()).collect(),
+                    ..missing
+                }
+            }
+            Condition::Special { value, .. } => ConditionRule { operator: "=", threshold: Some(*value), ..missing },
+            Condition::Threshold { terms, comparison, threshold, or_special, .. } => {
                 let coefficients = terms.iter().map(|term| term.coefficient).collect();
-                ConditionRule { operator: comparison.symbol(), coefficients, threshold: Some(*threshold), ..missing }
+                ConditionRule {
+                    operator: comparison.symbol(),
+                    coefficients,
+                    threshold: Some(*threshold),
+                    if_special: or_special.clone(),
+                    ..missing
+                }
             }
             Condition::OneOf { feature, levels, .. } => {
                 let values = levels.iter().map(|&level| model.features[*feature].field.levels[level].clone()).collect();
@@ -199,7 +254,32 @@ fn card_rule(model: &Definition, class: usize, tally: &Tally) -> CardRule {
         cutoff: None,
         weight: None,
         conditions: conditions.collect(),
+        rows: printed_rows(model, &tally.lines()),
         totals: totals.collect(),
+    }
+}
+
+fn printed_rows(model: &Definition, lines: &[Line]) -> Vec<PrintedRow> {
+    let rows = card::rows(Phrases { model }, lines).into_iter();
+    rows.map(|row| PrintedRow { depth: row.depth, when: row.when, points: row.points }).collect()
+}
+
+fn additive_rule(model: &Definition, card: &Additive) -> AdditiveRule {
+    let bare = AdditiveRule {
+        rows: printed_rows(model, &card.lines),
+        cutoff: None,
+        totals: Vec::new(),
+        softmax: None,
+        tariff: None,
+    };
+    match &card.output {
+        Output::Risk(curve) => {
+            let bands = band_ends(curve, total_range(&card.lines, 0)[1]).zip(&curve.bands);
+            let totals = bands.map(|((from, to), band)| TotalsRule { from, to, risk: band.risk }).collect();
+            AdditiveRule { cutoff: Some(curve.cutoff), totals, ..bare }
+        }
+        Output::Classes(softmax) => AdditiveRule { softmax: Some(softmax.clone()), ..bare },
+        Output::Amount(tariff) => AdditiveRule { tariff: Some(tariff.clone()), ..bare },
     }
 }
 

@@ -6,8 +6,11 @@ use super::basis;
 use super::phrase::{self, Phrases};
 use crate::decimal;
 use crate::model::{
-    Boxes, Comparison, Condition, Definition, Input, Linear, PerClass, Rule, Scorecard, Tally, WeightedInput,
+    Additive, Boxes, Comparison, Condition, Definition, Input, Ladder, Linear, Output, PerClass, Rule, Scorecard,
+    Tally, Test, WeightedInput,
 };
+
+use crate::table::ColumnType;
 
 pub fn latex(model: &Definition) -> String {
     let math = Math { model, words: Phrases { model } };
@@ -15,6 +18,7 @@ pub fn latex(model: &Definition) -> String {
         Rule::Scorecard(card) => math.scorecard(card),
         Rule::PerClass(cards) => math.per_class(cards),
         Rule::Linear(linear) => math.hyperplane(linear),
+        Rule::Additive(card) => math.additive(card),
         Rule::Boxes(boxes) => math.boxes(boxes),
     };
     lines.extend(basis::notes(model).iter().map(|sentence| note(sentence)));
@@ -92,7 +96,10 @@ impl Math<'_> {
     }
 
     fn condition(self, condition: &Condition) -> String {
-        let Condition::Threshold { terms, comparison, threshold, or_missing } = condition else {
+        let fields = condition.features().into_iter().map(|feature| &self.model.features[feature].field);
+        let is_plain = fields.into_iter().all(|field| field.is_number() && field.special_values.is_empty());
+        let (Condition::Threshold { terms, comparison, threshold, or_missing, .. }, true) = (condition, is_plain)
+        else {
             return text(&self.words.condition(condition));
         };
         let sum = phrase::sum(
@@ -165,6 +172,69 @@ impl Math<'_> {
             format!("{} &= \\operatorname*{{arg\\,max}}_c R_c {}", self.target(), text(FIRST_OF_EQUALS)),
             note(MISSING),
         ]);
+        lines
+    }
+
+    /// The rungs that a row reaches.
+    fn ladder(self, left: &str, ladder: &Ladder) -> String {
+        let field = &self.model.features[ladder.feature].field;
+        let name = self.words.feature(ladder.feature);
+        let is = |value: &str| text(&format!("if {name} is {value}"));
+        let special_count = |value: f64| {
+            ladder.if_special.iter().find(|special| special.value == value).map_or(0, |special| special.count)
+        };
+        let mut counts = field
+            .special_values
+            .iter()
+            .map(|&value| (special_count(value).to_string(), is(&decimal::format(value))))
+            .collect_vec();
+        counts.push((ladder.if_missing.to_string(), is("missing")));
+        let amount = match field.kind {
+            ColumnType::Number => name.clone(),
+            ColumnType::Date => format!("days from 1970 to {name}"),
+            ColumnType::Datetime => format!("seconds from 1970 to {name}"),
+            _ => format!(
+                "place of {name} from 0 in {}",
+                field.levels_in_order().into_iter().map(|level| self.words.level(ladder.feature, level)).join(", ")
+            ),
+        };
+        let [symbol, sign] = if ladder.rises() { ["\\geq", "+"] } else { ["\\leq", "-"] };
+        let reaches =
+            format!("{} {symbol} {} {sign} {} i", text(&amount), number(ladder.from), number(ladder.step.abs()));
+        counts.push((format!("\\sum_{{i=1}}^{{{}}} {}", ladder.rungs, indicator(&reaches)), text("otherwise")));
+        cases(left, counts.into_iter())
+    }
+
+    fn additive(self, card: &Additive) -> Vec<String> {
+        let count = |index: usize| format!("c_{{{}}}", index + 1);
+        let counts = card.lines.iter().enumerate().map(|(index, line)| match &line.test {
+            Test::Condition(condition) => format!("{} &= {}", count(index), indicator(&self.condition(condition))),
+            Test::Ladder(ladder) => self.ladder(&count(index), ladder),
+        });
+        let total = |left: &str, start: i64, output: usize| {
+            let worth = |points: i64| self.model.tariff().map_or(points as f64, |tariff| tariff.amount(points));
+            let terms = card.lines.iter().enumerate().map(|(index, line)| (worth(line.points[output]), count(index)));
+            let start = (worth(start).signum() * f64::from(start != 0), number(worth(start).abs()));
+            equation(left, [start].into_iter().chain(terms).filter(|(coefficient, _)| *coefficient != 0.0))
+        };
+        let mut lines = counts.collect_vec();
+        match &card.output {
+            Output::Risk(curve) => lines.extend([total("S", 0, 0), self.decision(curve.cutoff as f64)]),
+            Output::Amount(tariff) => lines.push(total(&self.target(), tariff.base, 0)),
+            Output::Classes(softmax) => {
+                let left = |class: usize| format!("S_{{{}}}", text(&self.words.class(class)));
+                lines.extend(
+                    (0..softmax.start.len())
+                        .map(|class| total(&left(class), softmax.start[class] + softmax.bonus[class], class)),
+                );
+                lines.push(format!(
+                    "{} &= \\operatorname*{{arg\\,max}}_k S_k {}",
+                    self.target(),
+                    text(FIRST_OF_EQUALS)
+                ));
+            }
+        }
+        lines.push(note(MISSING));
         lines
     }
 

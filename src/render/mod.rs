@@ -1,7 +1,9 @@
 //! A model in words, formulas and programs, and its answers as replies. Every number is printed in full.
 
+mod additive;
 mod basis;
 mod boxes;
+mod card;
 mod export;
 mod json;
 mod latex;
@@ -10,6 +12,7 @@ mod predictions;
 mod prose;
 mod reasons;
 mod scorecard;
+mod spans;
 mod text;
 
 pub use export::{NetworkJson, SqlDialect, SqlOptions, network_json, onnx, python, sql};

@@ -10,6 +10,22 @@ const MARK: char = '\u{1}';
 /// A wider cell sticks out, so that one long name does not pad every row of its table.
 const WIDEST_COLUMN: usize = 200;
 
+/// The columns that plain text keeps within, as far as its names allow.
+pub const PAGE: usize = 100;
+
+/// The columns that a cell takes in plain text.
+pub fn width(cell: &str) -> usize {
+    cell.replace(MARK, "").width()
+}
+
+/// Joins parts into as few lines of this width as hold them.
+pub fn wrapped(parts: impl IntoIterator<Item = String>, between: &str, room: usize) -> Vec<String> {
+    let join = |line: String, part: String| {
+        if width(&line) + between.len() + width(&part) <= room { Ok(line + between + &part) } else { Err((line, part)) }
+    };
+    parts.into_iter().coalesce(join).collect()
+}
+
 /// Marks text that holds a user's names or values.
 pub fn code(text: impl AsRef<str>) -> String {
     format!("{MARK}{}{MARK}", text.as_ref())
@@ -57,6 +73,23 @@ impl Prose {
         self.blocks.push(Block::Table(aligns, [titles].into_iter().chain(rows).collect()));
     }
 
+    /// A table of two rows that runs across the page, and goes on below.
+    pub fn strip(&mut self, titles: [String; 2], columns: impl Iterator<Item = [String; 2]>) {
+        let room = |column: &[String; 2]| 2 + width(&column[0]).max(width(&column[1]));
+        let mut columns = columns.peekable();
+        while let Some(first) = columns.next() {
+            let mut used = room(&titles) + room(&first);
+            let mut panel = vec![first];
+            while let Some(column) = columns.next_if(|column| used + room(column) <= PAGE) {
+                used += room(&column);
+                panel.push(column);
+            }
+            let aligns = [Align::Left].into_iter().chain(panel.iter().map(|_| Align::Right)).collect();
+            let row = |row: usize| [&titles].into_iter().chain(&panel).map(|column| column[row].clone()).collect();
+            self.blocks.push(Block::Table(aligns, vec![row(0), row(1)]));
+        }
+    }
+
     pub fn to_text(&self) -> String {
         let block = |block: &Block| match block {
             Block::Paragraph(sentences) => sentences.join("\n").replace(MARK, ""),
@@ -84,9 +117,8 @@ impl Prose {
         let block = |block: &Block| match block {
             Block::Paragraph(sentences) => sentences.iter().map(|sentence| with_code_spans(sentence)).join("\n"),
             Block::Table(aligns, rows) => {
-                let line = |row: &Vec<String>| {
-                    format!("| {} |", row.iter().map(|cell| with_code_spans(cell).replace('|', "\\|")).join(" | "))
-                };
+                let line =
+                    |row: &Vec<String>| format!("| {} |", row.iter().map(|cell| markdown_cell(cell)).join(" | "));
                 let rule = format!(
                     "|{}|",
                     aligns.iter().map(|align| if *align == Align::Left { " :-- " } else { " --: " }).join("|")
@@ -96,6 +128,12 @@ impl Prose {
         };
         self.blocks.iter().map(block).join("\n\n") + "\n"
     }
+}
+
+/// Markdown drops the spaces that indent a cell, but keeps an entity.
+fn markdown_cell(cell: &str) -> String {
+    let text = cell.trim_start_matches(' ');
+    "&emsp;".repeat((cell.len() - text.len()) / 2) + &with_code_spans(text).replace('|', "\\|")
 }
 
 fn with_code_spans(text: &str) -> String {

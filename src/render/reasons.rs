@@ -11,10 +11,11 @@ use crate::model::{Answer, Contribution, Definition};
 #[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
 #[non_exhaustive]
 pub struct Reason {
-    /// The same for every row that has this reason: `C2` is the card's second condition, `T3` a
+    /// The same for every row that has this reason: `C2` is the card's second condition, `F1` an additive
+    /// card's first feature, `T3` a
     /// hyperplane's third term, and `B1.2` the first box's range on the second axis.
     pub code: String,
-    /// As the rule text has it.
+    /// A statement that is true of the row.
     pub text: String,
     /// Those that it speaks of.
     pub columns: Vec<String>,
@@ -36,6 +37,13 @@ impl Reason {
                 code: format!("C{}", index + 1),
                 text: words.condition(&item.condition),
                 columns: item.condition.features().into_iter().map(name).collect(),
+                points,
+                distance: None,
+            },
+            Contribution::Column { feature, ref span, .. } => Self {
+                code: format!("F{}", feature + 1),
+                text: format!("{} {}", words.feature(feature), words.span(feature, span)),
+                columns: vec![name(feature)],
                 points,
                 distance: None,
             },

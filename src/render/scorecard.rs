@@ -1,29 +1,33 @@
 //! The rules that add up a score, as prose.
 
-use super::phrase::{self, Phrases};
+use super::card;
+use super::phrase::{self, Phrases, Rounded};
 use super::prose::Align::{Left, Right};
 use super::prose::{Prose, code};
 use crate::decimal::format;
-use crate::model::{Basis, Condition, Definition, Input, Linear, PerClass, Risk, Scorecard, Tally};
+use crate::model::{Basis, Definition, Input, Linear, PerClass, Risk, Scorecard, Tally};
 
 pub fn two_classes(model: &Definition, card: &Scorecard) -> Prose {
     let words = Phrases { model };
-    let [negative, positive] = model.sides();
-    let tally = &card.tally;
-    let outcome = |class| code(words.outcome(class));
     let mut prose = Prose::default();
-    if card.cutoff <= tally.lowest_total() || card.cutoff > tally.highest_total() {
-        let class = if card.cutoff <= tally.lowest_total() { positive } else { negative };
-        let purpose =
-            (!tally.items.is_empty()).then(|| format!("The points only rank the chance of {}.", outcome(positive)));
-        prose.paragraph([format!("Predict {} for every row.", outcome(class))].into_iter().chain(purpose));
-    } else {
-        let rule = format!("Predict {} when the points add up to {} or more.", outcome(positive), card.cutoff);
-        prose.paragraph([rule, format!("Otherwise predict {}.", outcome(negative))]);
-    }
-    add_tally(&mut prose, words, tally, positive);
+    add_cutoff(&mut prose, words, card.cutoff, [card.tally.lowest_total(), card.tally.highest_total()]);
+    add_tally(&mut prose, words, &card.tally, model.sides()[1]);
     add_notes(&mut prose, model);
     prose
+}
+
+/// The opening of a card for two classes, whose totals lie in this range.
+pub fn add_cutoff(prose: &mut Prose, words: Phrases, cutoff: i64, [lowest, highest]: [i64; 2]) {
+    let [negative, positive] = words.model.sides();
+    let outcome = |class| code(words.outcome(class));
+    if cutoff <= lowest || cutoff > highest {
+        let class = if cutoff <= lowest { positive } else { negative };
+        let purpose = (lowest < highest).then(|| format!("The points only rank the chance of {}.", outcome(positive)));
+        prose.paragraph([format!("Predict {} for every row.", outcome(class))].into_iter().chain(purpose));
+    } else {
+        let rule = format!("Predict {} when the points add up to {cutoff} or more.", outcome(positive));
+        prose.paragraph([rule, format!("Otherwise predict {}.", outcome(negative))]);
+    }
 }
 
 pub fn per_class(model: &Definition, cards: &PerClass) -> Prose {
@@ -50,13 +54,11 @@ pub fn per_class(model: &Definition, cards: &PerClass) -> Prose {
 pub fn hyperplane(model: &Definition, linear: &Linear) -> Prose {
     let words = Phrases { model };
     let [negative, positive] = model.sides();
-    let threshold = format(linear.threshold);
+    let Rounded { rounding, threshold } = Rounded::of(linear.threshold);
     let mut prose = Prose::default();
     prose.paragraph([
-        format!(
-            "Multiply each value by its factor, and add up. Predict {} when the sum is {threshold} or more.",
-            code(words.outcome(positive))
-        ),
+        "Multiply each value by its factor, and add up.".to_owned(),
+        format!("Predict {} when the sum{rounding} is {threshold} or more.", code(words.outcome(positive))),
         format!("Otherwise predict {}.", code(words.outcome(negative))),
     ]);
     let rows = linear.terms.iter().map(|term| {
@@ -81,13 +83,7 @@ fn with_count<T>(words: Phrases, cells: [T; 3]) -> impl Iterator<Item = T> {
 }
 
 fn add_tally(prose: &mut Prose, words: Phrases, tally: &Tally, class: usize) {
-    if !tally.items.is_empty() {
-        let rows = tally.items.iter().map(|item| {
-            let cells = [format!("{:+}", item.points), code(words.condition(&item.condition)), item.rows.to_string()];
-            with_count(words, cells).collect()
-        });
-        prose.table(with_count(words, [("points", Right), ("when", Left), ("training rows", Right)]), rows);
-    }
+    card::add_table(prose, &card::rows(words, &tally.lines()), &["points".to_owned()], &card::signed);
     let bands = tally.bands_with_ends().into_iter().map(|(band, end)| match band.from {
         from if from == end => (from.to_string(), &band.risk),
         from => (format!("{from} to {end}"), &band.risk),
@@ -115,12 +111,6 @@ fn add_risks<'a>(
 }
 
 fn add_notes(prose: &mut Prose, model: &Definition) {
-    let tallies = model.rule.tallies();
-    let conditions = || tallies.iter().flat_map(|tally| &tally.items).map(|item| &item.condition);
-    let missing =
-        conditions().next().map(|_| "A condition on a missing value is false, unless it says \"is missing\".");
-    let unseen = conditions()
-        .any(|condition| matches!(condition, Condition::OneOf { .. }))
-        .then_some("So is one on a category that it does not name.");
-    prose.paragraph(missing.into_iter().chain(unseen).map(str::to_owned));
+    let lines: Vec<_> = model.rule.tallies().into_iter().flat_map(Tally::lines).collect();
+    prose.paragraph(card::notes(Phrases { model }, &lines));
 }

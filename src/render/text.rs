@@ -1,7 +1,7 @@
 //! A model as plain text or Markdown.
 
 use super::prose::Prose;
-use super::{basis, boxes, scorecard};
+use super::{additive, basis, boxes, scorecard};
 use crate::model::{Definition, Rule};
 
 pub fn text(model: &Definition) -> String {
@@ -17,6 +17,7 @@ fn prose(model: &Definition) -> Prose {
         Rule::Scorecard(card) => scorecard::two_classes(model, card),
         Rule::PerClass(cards) => scorecard::per_class(model, cards),
         Rule::Linear(linear) => scorecard::hyperplane(model, linear),
+        Rule::Additive(card) => additive::prose(model, card),
         Rule::Boxes(boxes) => boxes::prose(model, boxes),
     };
     prose.add_to_opening(basis::notes(model));

@@ -91,7 +91,7 @@ impl Instance {
             &|_| [true; 4],
             &self.weights(),
             self.errors(|_| false).min(self.errors(|_| true)),
-            tolerance,
+            super::plane::Effort { tolerance, most_pairs: usize::MAX },
             recorder,
         )
     }

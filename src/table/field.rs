@@ -75,12 +75,42 @@ pub struct Field {
     /// How the file wrote the numbers of a column with few of them, which may become class labels.
     #[serde(default, skip_serializing_if = "is_default")]
     pub spellings: Vec<String>,
+    /// Numbers that are codes and no amounts, rising. A job names them.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub special_values: Vec<f64>,
+    /// For a category that a job gave an order: each level's place in it, from 0.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub ranks: Vec<usize>,
 }
 
 impl Field {
     /// Whether cells are quantities, dates among them.
     pub fn is_number(&self) -> bool {
         self.kind.is_ordered()
+    }
+
+    /// Whether a threshold can part its cells.
+    pub fn has_order(&self) -> bool {
+        self.is_number() || !self.ranks.is_empty()
+    }
+
+    /// What a threshold is compared with: a number, or a level's rank. It is NaN for a missing value, a special
+    /// value, and a level that has no rank.
+    #[inline]
+    pub fn amount(&self, cell: f64) -> f64 {
+        match self.ranks.is_empty() {
+            true if self.special_values.contains(&cell) => f64::NAN,
+            true => cell,
+            false if cell >= 0.0 => self.ranks[cell as usize] as f64,
+            false => f64::NAN,
+        }
+    }
+
+    /// The levels of an ordered category, from the lowest.
+    pub fn levels_in_order(&self) -> Vec<usize> {
+        let mut levels: Vec<usize> = (0..self.ranks.len()).collect();
+        levels.sort_by_key(|&level| self.ranks[level]);
+        levels
     }
 
     /// The field for a batch that says how its numbers or dates are written.

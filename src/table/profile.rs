@@ -1,5 +1,7 @@
 //! What a column holds, in brief.
 
+use std::borrow::Cow;
+
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -66,12 +68,16 @@ impl Column {
         self.values.iter().copied().filter(|value| !value.is_nan())
     }
 
-    pub fn has_missing(&self) -> bool {
-        self.values.iter().any(|value| value.is_nan())
+    /// Each row's [`Field::amount`].
+    pub fn amounts(&self) -> Cow<'_, [f64]> {
+        if self.field.special_values.is_empty() && self.field.ranks.is_empty() {
+            return Cow::Borrowed(&self.values);
+        }
+        self.values.iter().map(|&cell| self.field.amount(cell)).collect()
     }
 
-    pub fn range(&self) -> Option<(f64, f64)> {
-        range(&self.values)
+    pub fn has_missing(&self) -> bool {
+        self.values.iter().any(|value| value.is_nan())
     }
 }
 

@@ -106,7 +106,7 @@ impl Counts {
             let label = test.labels[row] as usize;
             let repeats = test.repeats.as_ref().map_or(1, |repeats| repeats[row] as usize);
             cells.iter_mut().zip(columns).for_each(|(cell, column)| *cell = column[row]);
-            let predicted = model.predict(&cells, &mut probabilities).class;
+            let predicted = model.predict(&cells, &mut probabilities).class().unwrap_or(label);
             counts.confusion[label][predicted] += repeats;
             right_weight +=
                 test.weights.as_ref().filter(|_| predicted == label).map_or(0.0, |weights| weights.values[row]);
@@ -131,7 +131,8 @@ impl Counts {
     /// A generous guess at the bytes that reading and counting so many rows takes.
     pub fn memory_needed(model: &Definition, rows: usize) -> u64 {
         // Several cards' chances are scaled together, so each row may have probabilities of its own.
-        let probabilities = if matches!(model.rule, Rule::PerClass(_)) { model.classes.len() } else { 0 };
+        let probabilities =
+            if model.classes.len() > 2 && !matches!(model.rule, Rule::Boxes(_)) { model.classes.len() } else { 0 };
         let matrices = 8 * (CHUNKS_AT_ONCE + 3) * model.classes.len().pow(2);
         (matrices + rows * (8 * model.features.len() + 48 * probabilities + 64)) as u64
     }

@@ -3,11 +3,11 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::figures::Figures;
+use super::measurement::Measured;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Metrics {
-    pub train: Figures,
+    pub train: Measured,
     pub evaluation: Option<Evaluated>,
     pub by_size: Vec<Size>,
 }
@@ -17,7 +17,7 @@ pub struct Metrics {
 pub struct Evaluated {
     pub method: Method,
     #[serde(flatten)]
-    pub figures: Figures,
+    pub figures: Measured,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -33,7 +33,11 @@ pub enum Method {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Size {
     pub terms: usize,
-    pub train_accuracy: f64,
+    pub train_accuracy: Option<f64>,
     pub evaluation_accuracy: Option<f64>,
     pub chosen: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub train_r2: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub evaluation_r2: Option<f64>,
 }

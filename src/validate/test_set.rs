@@ -12,6 +12,8 @@ use crate::table::{Column, ColumnType, Field, TableSource, column_named};
 pub struct TestSet<'a> {
     columns: Cow<'a, [Column]>,
     pub(super) labels: Cow<'a, [u32]>,
+    /// In place of the labels, if the target is an amount.
+    pub(super) amounts: Cow<'a, [f64]>,
     /// How many rows each stands for, if its weight is that.
     pub(super) repeats: Option<Cow<'a, [f64]>>,
     pub(super) weights: Option<RowWeights>,
@@ -46,12 +48,14 @@ impl<'a> TestSet<'a> {
     pub fn new(
         columns: &'a [Column],
         labels: &'a [u32],
+        amounts: &'a [f64],
         repeats: Option<&'a [f64]>,
         weights: Option<RowWeights>,
     ) -> Self {
         Self {
             columns: columns.into(),
             labels: labels.into(),
+            amounts: amounts.into(),
             repeats: repeats.map(Cow::from),
             weights,
             warnings: Vec::new(),
@@ -65,14 +69,27 @@ impl<'a> TestSet<'a> {
         let positions: Vec<usize> = reading.fields.iter().map(|field| position_of(&field.name)).try_collect()?;
         let target = table.column(target)?;
         let rows = target.values.iter().positions(|value| !value.is_nan()).collect_vec();
-        let labels = labels_of(&target, &rows, reading.classes)?;
+        if rows.is_empty() {
+            let detail = format!("The dataset to score has no value in {}.", quoted(&target.field.name));
+            return Err(Refusal::new(ErrorCode::OneClass, detail).into());
+        }
+        let (labels, amounts) = match reading.classes {
+            [] => (Vec::new(), Field { name: target.field.name.clone(), ..Field::default() }.reread(&target, &rows)?),
+            classes => (labels_of(&target, &rows, classes)?, Vec::new()),
+        };
         let mut columns = Vec::new();
         for (field, position) in reading.fields.into_iter().zip(positions) {
             let values = field.reread(&table.column(position)?, &rows)?;
             columns.push(Column { field, values });
         }
-        let mut test_set =
-            Self { columns: columns.into(), labels: labels.into(), repeats: None, weights: None, warnings: Vec::new() };
+        let mut test_set = Self {
+            columns: columns.into(),
+            labels: labels.into(),
+            amounts: amounts.into(),
+            repeats: None,
+            weights: None,
+            warnings: Vec::new(),
+        };
         if let Some(position) = reading.weight_column.and_then(|name| position_of(name).ok()) {
             test_set.weigh(&table.column(position)?, &rows, reading.basis);
         }
@@ -109,10 +126,6 @@ impl<'a> TestSet<'a> {
 }
 
 fn labels_of(target: &Column, rows: &[usize], classes: &[String]) -> Result<Vec<u32>, Refusal> {
-    if rows.is_empty() {
-        let detail = format!("The dataset to score has no value in {}.", quoted(&target.field.name));
-        return Err(Refusal::new(ErrorCode::OneClass, detail));
-    }
     let mut known = foldhash::HashMap::default();
     let class_at = |&row: &usize| {
         let label = || target.field.spell(target.values[row]);

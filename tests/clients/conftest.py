@@ -14,9 +14,15 @@ from bench.harness import serving
 NUMBERS = {"size (cm)": -1, 'dose"; --': -8, "label": 0, "größe\n%s": -2, "_1": 6}
 LEVELS = ["O'Neil", "a, b", "007", "back\\slash", "😀"]
 CLASSES = ["stay", 'it\'s "100%"\\', "-1", "é"]
+DECLARED = {"special_values": [-3, 0.2, 0.01], "ordered": {"who": LEVELS}}
 REQUESTS = {
     "scorecard": (2, {"params": {"max_terms": 12}}),
     "class cards": (3, {"class_weights": "balanced"}),
+    "declared scorecard": (2, DECLARED),
+    "additive": (2, {"algorithm": "additive", "params": {"max_terms": 12}}),
+    "declared additive": (2, {"algorithm": "additive", **DECLARED}),
+    "joint card": (4, {"algorithm": "additive", "class_weights": "balanced"}),
+    "amount": (4, {"task": "regression", "target": "size (cm)", **DECLARED}),
     "constant": (2, {"features": ["coin"]}),
     "pair": (2, {"algorithm": "hyperplane", "params": {"max_features": 2}}),
     "hyperplane": (2, {"algorithm": "hyperplane", "params": {"tolerance": 0.15}}),

@@ -122,7 +122,7 @@ def test_postgresql(server, case, postgresql, timezone, datestyle):
         query = export(server, case.id, format="sql", table=TABLE, dialect="postgresql")
         # psycopg reads dates in the ISO style only, so it is given just the labels.
         result = database.execute(query).pgresult
-        assert [result.get_value(row, 0).decode() for row in range(result.ntuples)] == case.labels
+        assert [type(case.labels[0])(result.get_value(row, 0).decode()) for row in range(result.ntuples)] == case.labels
 
 
 def test_python(server, case, tmp_path):

@@ -22,6 +22,10 @@ def texts(array):
     return [label.decode() if isinstance(label, bytes) else label for label in array]
 
 
+def answer_of(case):
+    return "value" if isinstance(case.labels[0], int | float) else "label"
+
+
 @pytest.mark.parametrize("options", [{}, {"binary_data": False}])
 def test_tritonclient(server, case, options):
     client = triton.InferenceServerClient(server.address)
@@ -33,13 +37,18 @@ def test_tritonclient(server, case, options):
         for name, kind, data in tensors(case)
     ]
     result = client.infer(case.id, inputs)
-    assert texts(result.as_numpy("label")) == case.labels
-    assert np.allclose(result.as_numpy("probabilities").sum(axis=1), 1)
+    answer = answer_of(case)
+    assert texts(result.as_numpy(answer)) == case.labels
+    if answer == "label":
+        assert np.allclose(result.as_numpy("probabilities").sum(axis=1), 1)
+    else:
+        low, high = result.as_numpy("interval").T
+        assert np.all(low <= case.labels) and np.all(high >= case.labels)
     version = result.get_response()["model_version"]
     assert client.is_model_ready(case.id, version)
     for coding in ("gzip", "deflate"):
         codings = {"request_compression_algorithm": coding, "response_compression_algorithm": coding}
-        assert texts(client.infer(case.id, inputs, model_version=version, **codings).as_numpy("label")) == case.labels
+        assert texts(client.infer(case.id, inputs, model_version=version, **codings).as_numpy(answer)) == case.labels
     with pytest.raises(InferenceServerException, match="no model or alias"):
         client.infer("nobody", inputs)
 
@@ -59,4 +68,5 @@ def test_kserve_by_an_alias(server, case):
         return await client.infer(server.url, kserve.InferRequest("churn", inputs), model_name="churn")
 
     reply = asyncio.run(talk())
-    assert (texts(reply.get_output_by_name("label").as_numpy()), reply.parameters["model_id"]) == (case.labels, case.id)
+    answers = texts(reply.get_output_by_name(answer_of(case)).as_numpy())
+    assert (answers, reply.parameters["model_id"]) == (case.labels, case.id)

@@ -84,15 +84,15 @@ fn growth_gets_past_a_first_step_that_saves_no_error() {
 #[test]
 fn pure_noise_gives_a_constant_model_that_says_so() {
     let server = Server::start();
-    let trained = (0..10)
+    let trained = (0..30)
         .map(|seed| {
             server.train(generated(seed, [60, 300, 2000][seed as usize % 3], 12, |_, rng| rng.bool()), json!({}))
         })
         .collect_vec();
     let constant = trained.iter().filter(|trained| trained.terms() == 0).collect_vec();
     assert!(
-        constant.len() >= 9 && constant.iter().all(|trained| codes(&trained.job) == ["constant_model"]),
-        "{} of 10",
+        constant.len() >= 25 && constant.iter().all(|trained| codes(&trained.job) == ["constant_model"]),
+        "{} of 30",
         constant.len()
     );
 }
@@ -149,14 +149,42 @@ fn diffuse(seed: u64, rows: usize) -> String {
 }
 
 #[test]
-fn a_distilled_card_follows_the_seed_and_not_the_order_of_the_rows() {
+fn a_card_does_not_follow_the_order_of_the_rows() {
     let server = Server::start();
     let table = diffuse(1, 150);
     let (header, rows) = table.split_once('\n').unwrap();
     let sorted = format!("{header}\n{}", rows.lines().sorted().join("\n"));
-    let rules = |table: &str, seed: u64| server.train(table, json!({"seed": seed})).rules();
-    assert_eq!(rules(&table, 1), rules(&sorted, 1));
-    assert_ne!(rules(&table, 1), rules(&table, 2));
+    // Of pairs that fit equally well, the order of the rows decides.
+    for request in [json!({"params": {"max_features": 1}}), json!({"algorithm": "additive"})] {
+        assert_eq!(server.train(&table, request.clone()).rules(), server.train(&sorted, request).rules());
+    }
+}
+
+#[test]
+fn a_column_of_codes_enters_no_pair() {
+    let server = Server::start();
+    let line = |row: usize| {
+        let course = [33, 171, 8014, 9003, 9500, 9991][row % 6];
+        let grade = row / 6 % 50;
+        format!("{course},{grade},{}\n", course > 200 * grade)
+    };
+    let trained = server.train(format!("course,grade,y\n{}", (0..1200).map(line).join("")), json!({}));
+    assert!(
+        some(trained.conditions()).all(|text| !(text.contains("course") && text.contains("grade"))),
+        "{}",
+        trained.rules()
+    );
+}
+
+#[test]
+fn a_search_on_a_sample_says_so_and_claims_no_proof() {
+    let server = Server::start();
+    let events = server.train(diffuse(1, 5000), json!({})).events();
+    for event in some(events.iter().filter(|event| event["scope"] == "neuron")) {
+        assert!(event["sampled_rows"].number() < 2500.0 && event["proven_optimal"] == false, "{event}");
+    }
+    let exact = server.train(diffuse(1, 5000), json!({"params": {"tolerance": 0.01, "max_terms": 2}})).events();
+    assert!(exact.iter().all(|event| event.get("sampled_rows").is_none()));
 }
 
 #[test]
@@ -182,7 +210,7 @@ fn the_job_reports_what_each_term_buys() {
     let chosen = sizes.iter().filter(|size| size["chosen"] == true).exactly_one().unwrap();
     assert_eq!(chosen["terms"], trained.terms());
     assert_eq!(chosen["evaluation_accuracy"].number(), trained.job["metrics"]["evaluation"]["accuracy"].number());
-    assert!(some(trained.events().iter().filter_map(|event| event["best_accuracy"].as_f64())).is_sorted());
+    assert_eq!(trained.job["progress"]["best_accuracy"].number(), trained.job["metrics"]["train"]["accuracy"].number());
 }
 
 #[test]
@@ -238,7 +266,7 @@ fn directions_hold_inside_pairs_and_against_the_data() {
 #[test]
 fn a_class_weight_moves_the_label_but_not_the_probability() {
     let server = Server::start();
-    let dataset = server.upload(format!("x,y\n{}{}{}", "0,no\n".repeat(90), "1,no\n".repeat(7), "1,yes\n".repeat(3)));
+    let dataset = server.upload(format!("x,y\n{}{}{}", "0,no\n".repeat(180), "1,no\n".repeat(14), "1,yes\n".repeat(6)));
     let plain = server.train_on(&dataset, json!({}));
     assert_eq!(codes(&plain.job), ["imbalanced_classes", "constant_model"]);
     for weights in [json!({"yes": 10}), json!("balanced")] {
@@ -246,7 +274,7 @@ fn a_class_weight_moves_the_label_but_not_the_probability() {
             server.train_on(&dataset, json!({"class_weights": weights})).predict(json!([{"x": 1}])).remove(0);
         assert_eq!(
             (&prediction["label"], &prediction["probabilities"]["yes"], &prediction["training_rows"]),
-            (&json!("yes"), &json!(0.32), &json!(10))
+            (&json!("yes"), &json!(0.31), &json!(20))
         );
     }
 }

@@ -302,7 +302,7 @@ fn labels_that_differ_only_in_how_they_are_written_are_one_class() {
     server.try_submit(&server.upload(generated(1, 400, 2, |_, rng| rng.bool())), json!({"target": "x1"})).refused(
         422,
         "too_many_classes",
-        &["x1", "group"],
+        &["x1", "regression"],
     );
 }
 

@@ -4,12 +4,14 @@
 mod support;
 
 mod access;
+mod additive;
 mod aliases;
 mod claims;
 mod cli;
 mod cpnet;
 mod crowds;
 mod datasets;
+mod declared;
 mod disk;
 mod evaluation;
 mod faults;
@@ -24,6 +26,8 @@ mod jobs;
 mod large;
 mod openapi;
 mod predict;
+mod quality;
 mod readme;
+mod regression;
 mod rules;
 mod upgrade;

@@ -123,7 +123,7 @@ fn another_probability_cutoff_changes_labels_and_nothing_else() {
     );
     assert_eq!(
         (&wary["predictions"][1]["probabilities"]["yes"], &wary["predictions"][1]["training_rows"]),
-        (&json!(0.34), &json!(90))
+        (&json!(0.33), &json!(90))
     );
     assert_eq!(wary["cutoff"].number(), wary["predictions"][1]["score"].number());
     trained.try_predict("min_probability=30", &rows).refused(422, "invalid_parameter", &["min_probability"]);

@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use crate::support::tables::{Awkward, IRIS, every_kind_of_model, repeated, to_csv};
-use crate::support::{Server, network, pencil, seeded};
+use crate::support::{Server, Strict, network, pencil, seeded};
 
 #[test]
 fn the_text_and_the_network_give_predicts_label_on_random_rows() {
@@ -28,12 +28,58 @@ fn assert_all_agree(server: &Server, mut table: Awkward, request: Value) {
     for (row, prediction) in rows.iter().zip_eq(&predictions) {
         assert_eq!(prediction["label"], pencil::label(&rules, row), "{row}\n{rules}");
         assert_eq!(prediction["label"], network::label(&weights, row), "{row}\n{rules}");
+        if prediction.get("cutoff").is_some() {
+            assert_eq!(prediction["score"].to_string(), pencil::score(&rules, row).to_string(), "{row}\n{rules}");
+        }
+        let chances = match trained.model["positive_class"].as_str() {
+            _ if trained.model["algorithm"] != "additive" => Vec::new(),
+            Some(class) => vec![(class.to_owned(), pencil::risk(&rules, row))],
+            None => pencil::shares(&rules, row),
+        };
+        for (class, chance) in chances {
+            assert!((prediction["probabilities"][class].number() - chance).abs() < 1e-12, "{row}\n{rules}");
+        }
     }
+    assert!(rules.lines().all(|line| line.chars().count() <= 100), "{rules}");
     let training = trained.training_rows();
     let labels = trained.labels(&training);
     let wrong = labels.iter().zip_eq(&training).filter(|(label, row)| row["class"] != **label).count();
     assert_eq!(wrong as u64, trained.errors());
     trained.events();
+}
+
+#[test]
+fn the_text_and_the_network_give_predicts_amount_on_random_rows() {
+    let server = Server::start();
+    proptest!(seeded(8), |(seed: u64, exponent in -5..4)| {
+        let mut table = Awkward::new(seed, 4);
+        let request = json!({"task": "regression", "special_values": [2]});
+        let trained = server.train(table.training_for_an_amount(600, exponent), request);
+        let rules = trained.rules();
+        let weights = trained.get("/export?format=network").json();
+        let rows = table.probes(200);
+        for (row, prediction) in rows.iter().zip_eq(trained.predict(&rows)) {
+            let served = [&prediction["value"], &prediction["interval"][0], &prediction["interval"][1]].map(Strict::number);
+            prop_assert_eq!(served, pencil::amount(&rules, row), "{}\n{}", row, rules);
+            prop_assert_eq!(network::outputs(&weights, row), [served[0]]);
+        }
+    });
+}
+
+#[test]
+fn a_column_is_printed_once_and_a_flag_as_a_flag() {
+    let server = Server::start();
+    let line = |age: i32, belt: i32, dead: usize| {
+        format!("{age},{belt},yes\n").repeat(dead) + &format!("{age},{belt},no\n").repeat(200 - dead)
+    };
+    let groups = [(20, 1, 10), (50, 1, 50), (80, 1, 120), (20, 0, 40), (50, 0, 120), (80, 0, 180)];
+    let table = format!("age,belt,y\n{}", groups.map(|(age, belt, dead)| line(age, belt, dead)).concat());
+    let rules = server.train(table, json!({"params": {"max_features": 1}})).rules();
+    assert_eq!(rules.matches("age").count(), 1, "{rules}");
+    assert!(
+        ["is 40 or more and under 60", "is 60 or more", "belt is 0"].iter().all(|part| rules.contains(part)),
+        "{rules}"
+    );
 }
 
 #[test]
@@ -44,21 +90,21 @@ fn a_card_names_the_column_the_cut_and_the_default() {
 Predict y = ill when the points add up to 1 or more.
 Otherwise predict y = well.
 
-  points  when        training rows
-      +1  temp >= 38             10
+  when                points
+  temp is 38 or more      +1
 
   total  chance of ill  in training
       0             5%      0 of 10
       1            95%     10 of 10
 
-A condition on a missing value is false, unless it says \"is missing\".
+A value that is not listed adds nothing. Nor does a missing one, unless it is listed.
 ";
     assert_eq!(trained.rules(), expected);
     assert!(
         trained
             .get("/rules?format=markdown")
             .text()
-            .contains("| points | when | training rows |\n| --: | :-- | --: |\n| +1 | `temp >= 38` | 10 |\n")
+            .contains("| when | points |\n| :-- | --: |\n| `temp is 38 or more` | +1 |\n")
     );
     let latex = trained.get("/rules?format=latex").text();
     assert!(
@@ -106,7 +152,7 @@ fn a_constant_model_prints_and_predicts_the_majority_whichever_label_that_is() {
     let server = Server::start();
     for (common, rare) in [("keep", "drop"), ("drop", "keep")] {
         let table = format!("x,y\n{}1,{common}\n1,{rare}\n", format!("1,{common}\n2,{common}\n").repeat(9));
-        for algorithm in ["cpnet", "hyperplane", "hypercube"] {
+        for algorithm in ["cpnet", "additive", "hyperplane", "hypercube"] {
             let trained = server.train(&table, json!({"algorithm": algorithm}));
             assert!(
                 trained.rules().starts_with(&format!("Predict y = {common} for every row.")),
@@ -134,7 +180,7 @@ fn users_text_stays_text_in_every_format() {
     );
     let markdown = trained.get("/rules?format=markdown").text();
     assert!(
-        markdown.contains("| ``\"a\\u000ab\\|`c`\" >= 4`` |") && markdown.contains("`class = \"<b>no</b>\"`"),
+        markdown.contains("| ``\"a\\u000ab\\|`c`\" is 4 or more`` |") && markdown.contains("`class = \"<b>no</b>\"`"),
         "{markdown}"
     );
     let latex = trained.get("/rules?format=latex").text();
@@ -157,7 +203,7 @@ fn the_networks_example_is_its_own_forward_pass() {
     assert_eq!(kinds, ["relu", "identity", "max", "softmax"]);
     let example = |part: &str| serde_json::from_value::<Vec<f64>>(weights["example"][part].clone()).unwrap();
     assert!(
-        network::softmax_of(&weights, example("inputs"))
+        network::outputs_of(&weights, example("inputs"))
             .iter()
             .zip_eq(example("softmax"))
             .all(|(ours, theirs)| (ours - theirs).abs() < 1e-9)

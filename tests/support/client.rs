@@ -213,6 +213,10 @@ impl Trained<'_> {
         let events = self.server.all(&format!("/v1/jobs/{}/events", id(&self.job)));
         let mut last = std::collections::HashMap::new();
         for event in &events {
+            if let Some(loss) = event.get("loss_bounds") {
+                assert!(loss["dual"].as_f64().unwrap() <= loss["primal"].as_f64().unwrap(), "{event}");
+                continue;
+            }
             let [primal, dual] = ["primal", "dual"].map(|side| event["bounds"][side].as_f64().unwrap());
             let before = last.insert(event["search"].as_u64().unwrap(), (primal, dual)).unwrap_or((0.0, 1.0));
             assert!(before.0 <= primal && primal <= dual && dual <= before.1, "{before:?} then {event}");

@@ -7,7 +7,7 @@ fn numbers(array: &Value) -> Vec<f64> {
     array.as_array().unwrap().iter().map(|number| number.as_f64().unwrap()).collect()
 }
 
-pub fn softmax_of(network: &Value, inputs: Vec<f64>) -> Vec<f64> {
+pub fn outputs_of(network: &Value, inputs: Vec<f64>) -> Vec<f64> {
     network["layers"].as_array().unwrap().iter().fold(inputs, |values, layer| match layer["type"].as_str().unwrap() {
         "dense" => {
             // Summing from the right shows that no label hangs on the server's order.
@@ -34,6 +34,7 @@ pub fn softmax_of(network: &Value, inputs: Vec<f64>) -> Vec<f64> {
                 _ => sums.collect(),
             }
         }
+        "scale" => vec![layer["multiplier"].as_f64().unwrap() * values[0] / layer["divisor"].as_f64().unwrap()],
         "max" => layer["groups"]
             .as_array()
             .unwrap()
@@ -49,6 +50,11 @@ pub fn softmax_of(network: &Value, inputs: Vec<f64>) -> Vec<f64> {
 }
 
 pub fn label(network: &Value, row: &Value) -> String {
+    let best = outputs(network, row).into_iter().position_min_by(|a, b| b.total_cmp(a)).unwrap();
+    network["outputs"][best].as_str().unwrap().to_owned()
+}
+
+pub fn outputs(network: &Value, row: &Value) -> Vec<f64> {
     let input = |input: &Value| {
         let cell = &row[input["column"].as_str().unwrap()];
         match input["kind"].as_str().unwrap() {
@@ -60,6 +66,5 @@ pub fn label(network: &Value, row: &Value) -> String {
             _ => f64::from(cell.is_null()),
         }
     };
-    let outputs = softmax_of(network, network["inputs"].as_array().unwrap().iter().map(input).collect());
-    network["outputs"][outputs.iter().position_min_by(|a, b| b.total_cmp(a)).unwrap()].as_str().unwrap().to_owned()
+    outputs_of(network, network["inputs"].as_array().unwrap().iter().map(input).collect())
 }

@@ -85,6 +85,17 @@ impl Awkward {
         to_csv(&(0..rows).map(|_| self.row(5, self.missing_share, 0.0)).collect_vec())
     }
 
+    /// With the class's number and some noise as an amount, in this power of ten.
+    pub fn training_for_an_amount(&mut self, rows: usize, exponent: i32) -> String {
+        let row = |_| {
+            let mut row = self.row(5, self.missing_share, 0.0);
+            let units = 100 * LABELS.iter().position(|label| row["class"] == *label).unwrap() + self.rng.usize(..30);
+            row["class"] = json!(format!("{units}e{exponent}").parse::<f64>().unwrap());
+            row
+        };
+        to_csv(&(0..rows).map(row).collect_vec())
+    }
+
     /// Rows on the training grid but beyond its range, with missing values and unseen levels.
     pub fn probes(&mut self, rows: usize) -> Vec<Value> {
         (0..rows).map(|_| self.row(7, 0.1, 0.1)).collect()
@@ -94,8 +105,14 @@ impl Awkward {
 /// A request for every kind of rule, with the number of classes that it is to be tried on.
 pub fn every_kind_of_model() -> Vec<(usize, Value)> {
     let hypercube = |params| json!({"algorithm": "hypercube", "params": params});
+    let order = json!({"who {is}": ["a, b", "x|`y`\\", "007", "missing", "O'Neil"]});
+    let declared = |algorithm| json!({"algorithm": algorithm, "special_values": [-0.3, 2, 0.01], "ordered": order});
     vec![
         (2, json!({})),
+        (2, declared("cpnet")),
+        (2, json!({"algorithm": "additive"})),
+        (2, declared("additive")),
+        (4, json!({"algorithm": "additive", "class_weights": "balanced"})),
         (2, json!({"params": {"growth": "paper", "max_terms": 5}})),
         (3, json!({"class_weights": "balanced"})),
         (2, json!({"algorithm": "hyperplane", "params": {"max_features": 2}})),

@@ -24,7 +24,7 @@ use super::{examples, operations};
 use crate::diagnostics::{ErrorCode, quoted};
 use crate::record::ModelId;
 use crate::table::{CheckedRows, ColumnType, without_bare_nan};
-use reply::{InferenceReply, JSON_LENGTH, OUTPUTS};
+use reply::{InferenceReply, JSON_LENGTH, Output};
 use request::InferenceRequest;
 
 #[derive(Serialize, ToSchema)]
@@ -189,7 +189,7 @@ pub async fn get_model_metadata(Addressed { name, model: stored }: Addressed) ->
         datatype: if feature.field.kind == ColumnType::Number { "FP64" } else { "BYTES" },
         shape: vec![-1, 1],
     });
-    let outputs = OUTPUTS.map(|output| TensorMetadata {
+    let outputs = Output::all(model).map(|output| TensorMetadata {
         name: output.name().to_owned(),
         datatype: output.datatype(),
         shape: output.shape(-1, model),

@@ -25,28 +25,49 @@ pub const JSON_LENGTH: HeaderName = HeaderName::from_static("inference-header-co
 pub enum Output {
     Label,
     Probabilities,
+    Value,
+    Interval,
 }
 
-pub const OUTPUTS: [Output; 2] = [Output::Label, Output::Probabilities];
-
 impl Output {
+    pub fn all(model: &Definition) -> [Self; 2] {
+        if model.tariff().is_some() { [Self::Value, Self::Interval] } else { [Self::Label, Self::Probabilities] }
+    }
+
+    /// Its numbers for some rows.
+    fn numbers(self, scores: &Scores) -> Vec<f64> {
+        let answers = scores.rows().filter_map(|row| row.answer.ok());
+        match self {
+            Self::Label | Self::Probabilities => answers.flat_map(|answer| answer.probabilities).copied().collect(),
+            Self::Value => {
+                answers.filter_map(|answer| answer.verdict.estimate()).map(|estimate| estimate.value).collect()
+            }
+            Self::Interval => {
+                answers.filter_map(|answer| answer.verdict.estimate()).flat_map(|estimate| estimate.interval).collect()
+            }
+        }
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Label => "label",
             Self::Probabilities => "probabilities",
+            Self::Value => "value",
+            Self::Interval => "interval",
         }
     }
 
     pub fn datatype(self) -> &'static str {
         match self {
             Self::Label => "BYTES",
-            Self::Probabilities => "FP64",
+            Self::Probabilities | Self::Value | Self::Interval => "FP64",
         }
     }
 
     pub fn shape(self, rows: i64, model: &Definition) -> Vec<i64> {
         match self {
-            Self::Label => vec![rows],
+            Self::Label | Self::Value => vec![rows],
+            Self::Interval => vec![rows, 2],
             Self::Probabilities => vec![rows, model.classes.len() as i64],
         }
     }
@@ -97,7 +118,7 @@ pub fn write(
     rows: &CheckedRows,
     outlet: &mut Outlet,
 ) -> Result<(), Refusal> {
-    let outputs = requested(request)?;
+    let outputs = requested(request, &stored.definition)?;
     let tensors = Tensors::score(&stored.definition, rows)?;
     let opening = format!(
         r#"{{"model_name":{},"model_version":"{}","id":{},"parameters":{},"outputs":["#,
@@ -130,10 +151,6 @@ pub fn write(
     in_binary.into_iter().try_for_each(|&(output, _)| tensors.write_values(output, true, sink))
 }
 
-fn probabilities_of(scores: &Scores) -> Vec<f64> {
-    scores.rows().filter_map(|row| row.answer.ok()).flat_map(|answer| answer.probabilities).copied().collect()
-}
-
 impl<'a> Tensors<'a> {
     fn score(model: &'a Definition, rows: &'a CheckedRows<'a>) -> Result<Self, Refusal> {
         let scorer = Scorer::new(model, ScoringOptions::default())?;
@@ -141,9 +158,13 @@ impl<'a> Tensors<'a> {
         let mut classes = Vec::with_capacity(rows.rows);
         let mut probabilities = Vec::new();
         let outputs_of = |scores: &Scores| {
-            let answers =
-                scores.rows().map(|row| row.answer.map(|answer| answer.verdict.class as u32).map_err(Refusal::clone));
-            (answers.collect::<Result<Vec<_>, _>>(), if keeps { probabilities_of(scores) } else { Vec::new() })
+            let answers = scores
+                .rows()
+                .map(|row| row.answer.map(|answer| answer.verdict.class().unwrap_or(0) as u32).map_err(Refusal::clone));
+            (
+                answers.collect::<Result<Vec<_>, _>>(),
+                if keeps { Output::Probabilities.numbers(scores) } else { Vec::new() },
+            )
         };
         rows.for_each(|batches| {
             scorer.score_in_spans(batches, outputs_of, |(more_classes, more_probabilities)| {
@@ -170,7 +191,7 @@ impl<'a> Tensors<'a> {
         }
         let size: usize = match output {
             Output::Label => self.labels().map(|label| 4 + label.len()).sum(),
-            Output::Probabilities => 8 * self.rows.rows * model.classes.len(),
+            _ => 8 * output.shape(self.rows.rows as i64, model).iter().product::<i64>() as usize,
         };
         sink(format!(r#""parameters":{{"binary_data_size":{size}}}}}"#).into())
     }
@@ -201,8 +222,8 @@ impl<'a> Tensors<'a> {
                 })
             }
             (Output::Probabilities, Some(kept)) => kept.chunks(VALUES_AT_ONCE).map(numbers).try_for_each(emit),
-            (Output::Probabilities, None) => {
-                let write = |scores: &Scores| numbers(&probabilities_of(scores));
+            _ => {
+                let write = |scores: &Scores| numbers(&output.numbers(scores));
                 self.rows.for_each(|batches| self.scorer.score_in_spans(batches, write, &mut emit))
             }
         }
@@ -219,20 +240,20 @@ fn each_after_a_comma(values: &[impl Serialize]) -> Vec<u8> {
 }
 
 /// The outputs to send, each once, and whether in binary.
-fn requested(request: &InferenceRequest) -> Result<Vec<(Output, bool)>, Refusal> {
+fn requested(request: &InferenceRequest, model: &Definition) -> Result<Vec<(Output, bool)>, Refusal> {
     let all_binary = request.parameters.and_then(|parameters| parameters.binary_data_output).unwrap_or(false);
     if request.outputs.is_empty() {
-        return Ok(OUTPUTS.map(|output| (output, all_binary)).into());
+        return Ok(Output::all(model).map(|output| (output, all_binary)).into());
     }
     let named = request.outputs.iter().unique_by(|asked| &asked.name).map(|asked| {
-        let output = OUTPUTS.into_iter().find(|output| output.name() == asked.name);
+        let output = Output::all(model).into_iter().find(|output| output.name() == asked.name);
         let output = output.ok_or_else(|| {
             Refusal::unknown(
                 ErrorCode::InvalidParameter,
                 "outputs",
                 &asked.name,
                 "outputs",
-                OUTPUTS.map(Output::name).into_iter(),
+                Output::all(model).map(Output::name).into_iter(),
             )
         })?;
         Ok((output, asked.parameters.and_then(|parameters| parameters.binary_data).unwrap_or(all_binary)))

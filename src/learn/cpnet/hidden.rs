@@ -4,31 +4,29 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::Grower;
-use crate::learn::neuron::Residuals;
+use super::problem::Problem;
 use crate::model::Condition;
 use crate::separate::Monitor;
-use crate::separate::logistic::{Fit, Regression, probability};
+use crate::separate::logistic::{Fit, Regression};
 
 pub struct Unit {
     pub condition: Condition,
     pub fires: Vec<bool>,
-    /// The log-likelihood that it must gain to be more than noise.
-    pub price: f64,
     /// Whether its points may not be negative, since one of its columns has a direction.
     pub is_directed: bool,
-    /// The required column that it stands for. It must then have points.
-    pub required_for: Option<usize>,
+    /// Whether it stands for a required column, and so must have points.
+    pub is_required: bool,
 }
 
 impl Unit {
-    pub fn new(grower: &Grower, condition: Condition, price: f64, required_for: Option<usize>) -> Arc<Self> {
+    pub fn new(problem: &Problem, condition: Condition, is_required: bool) -> Arc<Self> {
+        let has_direction = |feature: usize| problem.settings.directions[feature].is_some();
         Arc::new(Self {
-            fires: grower.sample.where_holds(&condition),
-            is_directed: grower.finder.is_directed(&condition),
+            fires: problem.sample.where_holds(&condition),
+            is_directed: matches!(condition, Condition::Threshold { .. })
+                && condition.features().into_iter().any(has_direction),
             condition,
-            price,
-            required_for,
+            is_required,
         })
     }
 }
@@ -50,83 +48,50 @@ pub const RIDGE: f64 = 0.1;
 const ALWAYS_FITTED: usize = 16;
 
 impl Hidden {
-    pub fn empty(grower: &Grower) -> Self {
-        Self::fitted(grower, Vec::new(), vec![0; grower.sample.rows()].into(), vec![1.0], vec![0.0])
-    }
-
-    pub fn with(&self, grower: &Grower, unit: Arc<Unit>) -> Self {
-        let mut renamed = vec![u32::MAX; 2 * self.classes.len()];
-        let mut patterns = Vec::new();
-        let mut count = 0;
-        let split = self.pattern_of_row.iter().zip(&unit.fires).map(|(&pattern, &fires)| {
-            let name = &mut renamed[2 * pattern as usize + usize::from(fires)];
-            if *name == u32::MAX {
-                *name = count;
-                count += 1;
-                patterns.extend(self.pattern(pattern as usize).iter().copied().chain([f64::from(fires), 1.0]));
+    pub fn of(problem: &Problem, units: Vec<Arc<Unit>>) -> Self {
+        let mut pattern_of_row = vec![0_u32; problem.sample.rows()];
+        // A row that shows each pattern.
+        let mut examples = vec![0];
+        for unit in &units {
+            let mut shown = vec![None; 2 * examples.len()];
+            for (row, (pattern, &fires)) in pattern_of_row.iter_mut().zip(&unit.fires).enumerate() {
+                *pattern = 2 * *pattern + u32::from(fires);
+                shown[*pattern as usize] = Some(row);
             }
-            *name
-        });
-        let pattern_of_row = split.collect();
-        let mut start = self.fit.coefficients.clone();
-        start.insert(self.units.len(), 0.0);
-        Self::fitted(grower, self.units.iter().cloned().chain([unit]).collect(), pattern_of_row, patterns, start)
+            // Patterns keep the order of their bits, so that no tie between layers follows the order of the rows.
+            let mut names = vec![0; shown.len()];
+            shown.iter().positions(Option::is_some).zip(0..).for_each(|(pattern, name)| names[pattern] = name);
+            pattern_of_row.iter_mut().for_each(|pattern| *pattern = names[*pattern as usize]);
+            examples = shown.into_iter().flatten().collect();
+        }
+        let bits = |row: usize| units.iter().map(move |unit| f64::from(unit.fires[row])).chain([1.0]);
+        let patterns = examples.into_iter().flat_map(bits).collect();
+        Self::fitted(problem, units, pattern_of_row.into(), patterns)
     }
 
-    /// The same neurons on another grower's rows, but for those that say nothing new there.
-    pub fn moved_to(&self, grower: &Grower) -> Self {
-        let units =
-            self.units.iter().map(|unit| Unit::new(grower, unit.condition.clone(), unit.price, unit.required_for));
-        units.fold(Self::empty(grower), |hidden, unit| {
-            if unit.required_for.is_none() && hidden.repeats(&unit) { hidden } else { hidden.with(grower, unit) }
-        })
+    pub fn with(&self, problem: &Problem, unit: Arc<Unit>) -> Self {
+        Self::of(problem, self.units.iter().cloned().chain([unit]).collect())
     }
 
-    pub fn without(&self, grower: &Grower, unit: usize) -> Self {
-        let mut names = foldhash::HashMap::default();
-        let mut patterns = Vec::new();
-        let rename = |pattern: usize| {
-            let mut bits = self.pattern(pattern).iter().map(|bit| *bit > 0.0).collect_vec();
-            bits.remove(unit);
-            let next = names.len() as u32;
-            *names.entry(bits).or_insert_with_key(|bits| {
-                patterns.extend(bits.iter().map(|&bit| f64::from(bit)).chain([1.0]));
-                next
-            })
-        };
-        let renamed = (0..self.classes.len()).map(rename).collect_vec();
+    pub fn without(&self, problem: &Problem, unit: usize) -> Self {
         let mut units = self.units.clone();
-        let mut start = self.fit.coefficients.clone();
         units.remove(unit);
-        start[units.len() + 1] += start[unit] / 2.0;
-        start.remove(unit);
-        Self::fitted(
-            grower,
-            units,
-            self.pattern_of_row.iter().map(|&pattern| renamed[pattern as usize]).collect(),
-            patterns,
-            start,
-        )
+        Self::of(problem, units)
     }
 
-    fn fitted(
-        grower: &Grower,
-        units: Vec<Arc<Unit>>,
-        pattern_of_row: Arc<[u32]>,
-        patterns: Vec<f64>,
-        start: Vec<f64>,
-    ) -> Self {
+    fn fitted(problem: &Problem, units: Vec<Arc<Unit>>, pattern_of_row: Arc<[u32]>, patterns: Vec<f64>) -> Self {
         let width = units.len() + 1;
         let mut classes = vec![[0.0; 2]; patterns.len() / width];
-        for (&pattern, [negative, positive]) in pattern_of_row.iter().zip(grower.side_weights) {
-            classes[pattern as usize][0] += negative;
-            classes[pattern as usize][1] += positive;
+        for ((&pattern, weight), &sign) in
+            pattern_of_row.iter().zip(problem.likelihood_weights).zip(problem.signed_weights)
+        {
+            classes[pattern as usize][usize::from(sign > 0)] += weight;
         }
         let solve = |points: &[f64], start| {
             Regression { examples: points, classes: &classes, ridge: RIDGE }
-                .fit(start, 1e-4, &|| units.len() > ALWAYS_FITTED && grower.stage.should_stop())
+                .fit(start, 1e-4, &|| units.len() > ALWAYS_FITTED && problem.stage.should_stop())
         };
-        let mut fit = solve(&patterns, start);
+        let mut fit = solve(&patterns, vec![0.0; width]);
         // A directed unit that pulls the wrong way is held at zero.
         let mut held = std::borrow::Cow::from(&patterns);
         while let Some(wrong) = (0..units.len()).find(|&unit| units[unit].is_directed && fit.coefficients[unit] < 0.0) {
@@ -150,26 +115,5 @@ impl Hidden {
     pub fn repeats(&self, unit: &Unit) -> bool {
         unit.fires.iter().all_equal()
             || self.units.iter().any(|earlier| earlier.fires.iter().zip(&unit.fires).map(|(a, b)| a == b).all_equal())
-    }
-
-    fn risks(&self) -> Vec<f64> {
-        let score = |pattern: &[f64]| {
-            pattern.iter().zip(&self.fit.coefficients).map(|(bit, coefficient)| bit * coefficient).sum()
-        };
-        self.patterns.chunks_exact(self.units.len() + 1).map(|pattern| probability(score(pattern))).collect()
-    }
-
-    /// Whether the fit gets every row right.
-    pub fn is_perfect(&self) -> bool {
-        self.risks().into_iter().zip(&self.classes).all(|(risk, classes)| classes[usize::from(risk < 0.5)] == 0.0)
-    }
-
-    pub fn residuals(&self, grower: &Grower) -> Residuals {
-        let risks = self.risks();
-        let rows = self.pattern_of_row.iter().zip(grower.side_weights).map(|(&pattern, [negative, positive])| {
-            let risk = risks[pattern as usize];
-            [positive * (1.0 - risk) - negative * risk, (negative + positive) * risk * (1.0 - risk)]
-        });
-        Residuals::new(rows.collect(), RIDGE)
     }
 }

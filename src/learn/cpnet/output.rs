@@ -2,9 +2,9 @@
 
 use itertools::Itertools;
 
-use super::Grower;
 use super::hidden::Hidden;
 use super::points::{Card, PointSearch};
+use super::problem::Problem;
 use crate::learn::TrainError;
 use crate::learn::progress::Scope;
 use crate::learn::request::{Engine, Objective};
@@ -17,7 +17,7 @@ const SHORT_EFFORT: usize = 1 << 26;
 const OUTPUT_TOLERANCE: f64 = 0.001;
 
 #[derive(Clone)]
-pub struct Layer {
+pub struct OutputLayer {
     pub card: Card,
     pub searched: Searched,
     pub was_kept_short: bool,
@@ -25,23 +25,23 @@ pub struct Layer {
     pub is_constrained: bool,
 }
 
-pub fn solve(grower: &Grower, hidden: &Hidden, step: usize, is_last: bool) -> Result<Layer, TrainError> {
-    let settings = grower.settings;
-    let scale = grower.sample.weights.scale;
+pub fn solve(problem: &Problem, hidden: &Hidden, step: usize, is_last: bool) -> Result<OutputLayer, TrainError> {
+    let settings = problem.settings;
+    let scale = problem.sample.weights.scale;
     let mut weights: Vec<[Weight; 2]> = vec![[0; 2]; hidden.classes.len()];
-    for (&pattern, &weight) in hidden.pattern_of_row.iter().zip(grower.signed_weights) {
+    for (&pattern, &weight) in hidden.pattern_of_row.iter().zip(problem.signed_weights) {
         weights[pattern as usize][usize::from(weight > 0)] += weight;
     }
     let bits = |unit: usize| (0..weights.len()).flat_map(|pattern| [hidden.pattern(pattern)[unit]; 2]).collect_vec();
     let features = (0..hidden.units.len()).map(bits).collect_vec();
     let points = Examples::new(features.iter().map(Vec::as_slice).collect(), weights.as_flattened());
 
-    let search = grower.stage.search(Scope::Output, step, scale, Some(settings.step_time_limit));
-    let whole = PointSearch::new(grower, hidden, &weights);
+    let search = problem.stage.search(Scope::Output, step, scale, Some(settings.step_time_limit));
+    let whole = PointSearch::new(problem, hidden, &weights);
     let likeliest = whole.likeliest();
     search.report(Bounds { primal: likeliest.errors, dual: points.unavoidable });
     if settings.objective == Objective::LogLoss {
-        return Ok(Layer {
+        return Ok(OutputLayer {
             searched: search.finish(likeliest.errors, Ending::Converged),
             card: likeliest,
             was_kept_short: false,
@@ -68,20 +68,20 @@ pub fn solve(grower: &Grower, hidden: &Hidden, step: usize, is_last: bool) -> Re
                 max_groups,
                 tolerance,
                 effort: is_short.then_some(SHORT_EFFORT),
-                seed: grower.stage.run.seed,
+                seed: problem.stage.run.seed,
             };
             tree::best_separator(&points, settings, Some(start), &monitor)
         }
-        Engine::Milp => grower.stage.run_milp(&points, max_groups, tolerance, true, Some(start), &monitor)?,
+        Engine::Milp => problem.stage.run_milp(&points, max_groups, tolerance, true, Some(start), &monitor)?,
     };
     monitor.report(outcome.bounds);
     let target = outcome.best.errors;
-    let widest = points.hyperplane(&margin::widen(&points, outcome.best, &|| grower.stage.run.is_cancelled()));
+    let widest = points.hyperplane(&margin::widen(&points, outcome.best, &|| problem.stage.run.is_cancelled()));
     let card = if likeliest.errors <= target {
         likeliest
     } else {
         whole.as_few_errors(target, &widest.coefficients, likeliest)
     };
     let was_kept_short = is_short && outcome.ending == Ending::Stopped;
-    Ok(Layer { searched: search.finish(card.errors, outcome.ending), card, was_kept_short, is_constrained })
+    Ok(OutputLayer { searched: search.finish(card.errors, outcome.ending), card, was_kept_short, is_constrained })
 }

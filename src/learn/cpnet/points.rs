@@ -2,16 +2,15 @@
 
 use itertools::Itertools;
 
-use super::Grower;
 use super::hidden::{Hidden, RIDGE};
+use super::problem::Problem;
+use crate::learn::growth::tuning::POINT_PRICE;
 use crate::separate::logistic::Regression;
 use crate::separate::{Monitor, Weight};
 
 /// Points are first sought up to this size, then up to twice it, and so on.
 const SMALL: i64 = 5;
 const LARGEST: i64 = 10_000;
-/// The log-likelihood that one more point must earn, so that of near equals the smaller wins.
-const POINT_PRICE: f64 = 0.05;
 
 /// Points for each unit, and the least total that predicts the positive class.
 #[derive(Clone, Debug)]
@@ -38,24 +37,24 @@ fn total(points: &[i64], pattern: &[f64]) -> i64 {
 }
 
 pub struct PointSearch<'a> {
-    grower: &'a Grower<'a>,
+    problem: &'a Problem<'a>,
     hidden: &'a Hidden,
     /// For each pattern, the signed weight of its negative and of its positive rows.
     weights: &'a [[Weight; 2]],
 }
 
 impl<'a> PointSearch<'a> {
-    pub fn new(grower: &'a Grower<'a>, hidden: &'a Hidden, weights: &'a [[Weight; 2]]) -> Self {
-        Self { grower, hidden, weights }
+    pub fn new(problem: &'a Problem<'a>, hidden: &'a Hidden, weights: &'a [[Weight; 2]]) -> Self {
+        Self { problem, hidden, weights }
     }
 
     pub fn is_constrained(&self) -> bool {
-        self.grower.settings.max_points.is_some()
-            || self.hidden.units.iter().any(|unit| unit.is_directed || unit.required_for.is_some())
+        self.problem.settings.max_points.is_some()
+            || self.hidden.units.iter().any(|unit| unit.is_directed || unit.is_required)
     }
 
     fn largest(&self) -> i64 {
-        self.grower.settings.max_points.unwrap_or(LARGEST)
+        self.problem.settings.max_points.unwrap_or(LARGEST)
     }
 
     /// The points that rank the rows best, whatever their errors.
@@ -93,7 +92,7 @@ impl<'a> PointSearch<'a> {
             directions.iter().cartesian_product(tops).map(|(direction, top)| self.rounded(direction, top)).unique();
         let seeds = seeds.map(|points| self.card(points)).sorted_by(order).take(3);
         let climb = |mut card: Card| {
-            while !self.grower.stage.should_stop() {
+            while !self.problem.stage.should_stop() {
                 let moves = (0..card.points.len())
                     .cartesian_product([-1, 1])
                     .filter_map(|(unit, by)| self.moved(&card.points, unit, by, cap));
@@ -121,16 +120,12 @@ impl<'a> PointSearch<'a> {
             .collect_vec();
         let mut points = vec![0; units.len()];
         let by_claim = |&a: &usize, &b: &usize| {
-            units[b]
-                .required_for
-                .is_some()
-                .cmp(&units[a].required_for.is_some())
-                .then(allowed[b].abs().total_cmp(&allowed[a].abs()))
+            units[b].is_required.cmp(&units[a].is_required).then(allowed[b].abs().total_cmp(&allowed[a].abs()))
         };
         let scaled = unit_scale(&allowed);
-        for unit in (0..units.len()).sorted_by(by_claim).take(self.grower.settings.max_output_weights) {
+        for unit in (0..units.len()).sorted_by(by_claim).take(self.problem.settings.max_output_weights) {
             points[unit] = (scaled[unit] * top as f64).round() as i64;
-            if points[unit] == 0 && units[unit].required_for.is_some() {
+            if points[unit] == 0 && units[unit].is_required {
                 points[unit] = if allowed[unit] < 0.0 { -1 } else { 1 };
             }
         }
@@ -142,9 +137,8 @@ impl<'a> PointSearch<'a> {
         points[unit] += by;
         let new = points[unit];
         let unit = &self.hidden.units[unit];
-        let is_allowed =
-            new.abs() <= cap && (new >= 0 || !unit.is_directed) && (new != 0 || unit.required_for.is_none());
-        (is_allowed && points.iter().filter(|points| **points != 0).count() <= self.grower.settings.max_output_weights)
+        let is_allowed = new.abs() <= cap && (new >= 0 || !unit.is_directed) && (new != 0 || !unit.is_required);
+        (is_allowed && points.iter().filter(|points| **points != 0).count() <= self.problem.settings.max_output_weights)
             .then_some(points)
     }
 

@@ -17,7 +17,12 @@ const LEFT_OVER: f64 = 0.03;
 pub fn leak(sample: &Sample) -> Option<String> {
     let rows = (0..sample.rows()).step_by(sample.rows() / SAMPLED_ROWS + 1).collect_vec();
     let baseline = rows.len() - rows.iter().map(|&row| sample.labels[row]).counts().into_values().max()?;
-    let is_suspect = |column: &&Column| errors_alone(sample, column, &rows) as f64 <= LEFT_OVER * baseline as f64;
+    let has_classes = sample.amounts.is_empty();
+    let baseline = if has_classes { baseline } else { rows.len() };
+    let is_suspect = |column: &&Column| match has_classes {
+        true => errors_alone(sample, column, &rows) as f64 <= LEFT_OVER * baseline as f64,
+        false => variance_left_alone(sample, column, &rows) <= LEFT_OVER * LEFT_OVER,
+    };
     let suspects: Vec<&str> =
         sample.columns.par_iter().filter(is_suspect).map(|column| column.field.name.as_str()).collect();
     (baseline >= FEWEST_ERRORS && !suspects.is_empty()).then(|| {
@@ -47,6 +52,18 @@ fn errors_alone(sample: &Sample, column: &Column, rows: &[usize]) -> usize {
         values.iter().filter(|value| value.rows == 1).count()
     };
     memorised + values.iter().map(|value| value.rows - value.right).sum::<usize>()
+}
+
+/// The share of an amount's variance that remains between rows which are neighbours by the column.
+fn variance_left_alone(sample: &Sample, column: &Column, rows: &[usize]) -> f64 {
+    // Equal cells go in a scrambled order, since the table may be sorted by its target.
+    let scrambled = |row: usize| (row as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+    let by_value =
+        |&a: &usize, &b: &usize| column.values[a].total_cmp(&column.values[b]).then(scrambled(a).cmp(&scrambled(b)));
+    let amounts = rows.iter().copied().sorted_by(by_value).map(|row| sample.amounts[row]).collect_vec();
+    let mean = amounts.iter().sum::<f64>() / amounts.len() as f64;
+    let steps: f64 = amounts.iter().tuple_windows().map(|(a, b)| (a - b).powi(2) / 2.0).sum();
+    steps / amounts.iter().map(|amount| (amount - mean).powi(2)).sum::<f64>()
 }
 
 /// The commonest class among the rows of one value.

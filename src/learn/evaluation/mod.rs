@@ -16,14 +16,14 @@ use super::sample::Sample;
 use super::settings::Learner;
 use crate::model::{Definition, Rule};
 use crate::separate::Monitor;
-use crate::validate::Counts;
+use crate::validate::Measurement;
 
 /// The code of the warning that folds had too little time.
 pub const RUSHED: &str = "evaluation_rushed";
 
 /// A guess at the time that scoring the training rows takes, which a learner must leave.
 pub fn time_to_score(sample: &Sample) -> Duration {
-    let cards = if sample.task.positive.is_some() { 1 } else { sample.task.classes.len() };
+    let cards = sample.task.cards();
     Duration::from_nanos(200) * sample.rows() as u32 * cards as u32
 }
 
@@ -41,8 +41,8 @@ pub fn cross_validate(
     models: &[Definition],
     chosen: usize,
     stage: Stage,
-) -> Result<Option<Vec<Counts>>, TrainError> {
-    let mut counts: Vec<Counts> = models.iter().map(Counts::empty).collect();
+) -> Result<Option<Vec<Measurement>>, TrainError> {
+    let mut counts: Vec<Measurement> = models.iter().map(Measurement::empty).collect();
     let mut rushed = 0;
     for (fold, [training, testing]) in folds(sample, count, stage.run.seed).enumerate() {
         let fold_stage = Stage { fold: Some(fold + 1), ..stage.share(count - fold).sparing(time_to_score(&testing)) };

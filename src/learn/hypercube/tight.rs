@@ -56,7 +56,11 @@ pub fn boxes(sample: &Sample, space: &Space, cells: &[&Cell]) -> Boxes {
     });
     let axes =
         dimensions.iter().zip(&weights).map(|(dimension, &weight)| Axis { terms: dimension.terms.clone(), weight });
-    Boxes { shape: BoxShape::Tight, axes: axes.collect(), boxes: boxes.collect(), tie_step }
+    let mut tight = Boxes { shape: BoxShape::Tight, axes: axes.collect(), boxes: boxes.collect(), tie_step };
+    for (index, whole) in tight.boxes.clone().iter().enumerate() {
+        tight.boxes[index].sides = whole.sides.iter().copied().filter(|side| !tight.is_implied(whole, side)).collect();
+    }
+    tight
 }
 
 /// The axes that were cut, and, while the table is short, others on which the boxes lie well apart.

@@ -20,6 +20,10 @@ pub struct PairGoal<'a> {
     /// Pairs that save no more than this on `single` are not looked for.
     pub least_saving: Weight,
     pub tolerance: Weight,
+    /// The search ends after so many pairs, with the gap that is left.
+    pub most_pairs: usize,
+    /// If it leaves out any pair that the reach admits, the dual says nothing.
+    pub only: Option<&'a (dyn Fn([usize; 2]) -> bool + Sync)>,
 }
 
 impl Finder<'_> {
@@ -30,15 +34,13 @@ impl Finder<'_> {
             let keeps = |feature, sign: f64| {
                 self.direction(feature).is_none_or(|direction| (direction == Direction::Increasing) == (sign > 0.0))
             };
-            QUADRANTS.map(|signs| {
-                goal.reach.admits(&features)
-                    && features.iter().all(|&feature| self.may_pair(feature))
-                    && keeps(features[0], signs[0])
-                    && keeps(features[1], signs[1])
-            })
+            let is_open = goal.reach.admits(&features)
+                && features.iter().all(|&feature| self.may_pair(feature))
+                && goal.only.is_none_or(|only| only(features));
+            QUADRANTS.map(|signs| is_open && keeps(features[0], signs[0]) && keeps(features[1], signs[1]))
         };
         let to_beat = (goal.single.errors - goal.least_saving).max(0);
-        let is_complete = self.is_complete();
+        let is_complete = self.is_complete() && goal.only.is_none();
         let real = |bounds: Bounds| Bounds {
             primal: if bounds.primal < to_beat { bounds.primal } else { goal.single.errors },
             dual: if is_complete { bounds.dual } else { 0 },
@@ -48,7 +50,7 @@ impl Finder<'_> {
             &allowed,
             goal.weights,
             to_beat,
-            goal.tolerance,
+            plane::Effort { tolerance: goal.tolerance, most_pairs: goal.most_pairs },
             &Translated { monitor, translate: real },
         );
         monitor.report(real(outcome.bounds));
@@ -72,7 +74,8 @@ impl Finder<'_> {
             return Ok((None, Ending::Converged));
         }
         // The models know no missing values. They then only propose a pair, and their bounds do not hold.
-        let are_true = self.is_complete() && !self.axis_features.iter().any(|&feature| self.has_missing[feature]);
+        let has_gaps = |&feature: &usize| self.sample.columns[feature].amounts().iter().any(|amount| amount.is_nan());
+        let are_true = self.is_complete() && !self.axis_features.iter().any(has_gaps);
         let real = |bounds: Bounds| match are_true {
             true => Bounds { primal: bounds.primal.min(goal.single.errors), dual: bounds.dual.min(goal.single.errors) },
             false => Bounds { primal: goal.single.errors, dual: 0 },
@@ -87,8 +90,8 @@ impl Finder<'_> {
         else {
             return Ok((None, outcome.ending));
         };
-        let lacks =
-            |row: &usize| self.sample.columns[x].values[*row].is_nan() || self.sample.columns[y].values[*row].is_nan();
+        let amounts = [x, y].map(|feature| self.sample.columns[feature].amounts());
+        let lacks = |row: &usize| amounts.iter().any(|amounts| amounts[*row].is_nan());
         let missing_fires = (0..self.sample.rows()).filter(lacks).map(|row| goal.weights[row]).sum::<Weight>() > 0;
         let axes = [x, y].map(|feature| self.axis_features.partition_point(|&other| other < feature));
         Ok((
@@ -100,7 +103,8 @@ impl Finder<'_> {
     /// The simplest condition with the same split, recounted. `None` if it does not beat the single.
     fn printable(&self, pair: &Pair, goal: PairGoal) -> Option<Found> {
         let features = pair.axes.map(|axis| self.axis_features[axis]);
-        let columns = features.map(|feature| &self.sample.columns[feature].values[..]);
+        let amounts = features.map(|feature| self.sample.columns[feature].amounts());
+        let columns = [&amounts[0][..], &amounts[1][..]];
         // The first coefficient prints positive, so the comparison may turn.
         let turn = if pair.coefficients[0].is_sign_negative() { -1.0 } else { 1.0 };
         let side = |(x, y): (&f64, &f64)| {
@@ -121,6 +125,7 @@ impl Finder<'_> {
             comparison: if turn > 0.0 { Comparison::AtLeast } else { Comparison::Below },
             threshold,
             or_missing: pair.missing_fires,
+            or_special: Vec::new(),
         };
         let wrong = self
             .sample

@@ -1,24 +1,65 @@
 //! A model's figures, as the API and the model file show them.
 
-use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
+use std::borrow::Cow;
 
-use crate::validate::{Evaluated, Figures, Method, Metrics, Size};
+use serde::{Deserialize, Serialize};
+use utoipa::openapi::{ObjectBuilder, RefOr, Schema};
+use utoipa::{PartialSchema, ToSchema};
+
+use crate::validate::{Evaluated, Figures, Measured, Method, Metrics, RegressionFigures, Size};
 
 #[derive(Serialize, Deserialize, ToSchema)]
 #[schema(as = Metrics)]
 pub struct MetricsView {
     /// On the training rows. These figures flatter the model.
-    train: FiguresView,
+    train: MeasuredView,
     /// On rows that the model had not seen, if the job asked for that.
     evaluation: Option<EvaluatedView>,
     /// The models on the way, by rising size.
     by_size: Vec<SizeView>,
 }
 
-/// A whole weight counts as so many rows. Other weights count only in `weighted_accuracy`.
+#[derive(Serialize, Deserialize)]
+#[serde(untagged, expecting = "expected the figures of a classifier or of a regression")]
+pub enum MeasuredView {
+    Classes(FiguresView),
+    Amount(RegressionView),
+}
+
+/// One object with the fields of both kinds, since client generators cannot merge a `oneOf` into another object.
+impl PartialSchema for MeasuredView {
+    fn schema() -> RefOr<Schema> {
+        let kinds = [FiguresView::schema(), RegressionView::schema()];
+        let fields = kinds.into_iter().flat_map(|kind| match kind {
+            RefOr::T(Schema::Object(object)) => Vec::from_iter(object.properties),
+            _ => Vec::new(),
+        });
+        let about = "A regression has `rows`, `r2`, `mae`, `rmse` and `coverage`, in which rows count by their weights. \
+            A classifier has `rows` and the others. There a whole weight counts as so many rows, and other weights \
+            count only in `weighted_accuracy`.";
+        let object = ObjectBuilder::new().description(Some(about)).required("rows");
+        fields.fold(object, |object, (name, field)| object.property(name, field)).into()
+    }
+}
+
+impl ToSchema for MeasuredView {
+    fn name() -> Cow<'static, str> {
+        "Score".into()
+    }
+}
+
 #[derive(Serialize, Deserialize, ToSchema)]
-#[schema(as = Score)]
+pub struct RegressionView {
+    rows: usize,
+    /// The share of the amounts' variance that the model explains. Null if they are all the same.
+    r2: Option<f64>,
+    mae: f64,
+    rmse: f64,
+    /// The share of the rows whose amount lies in its interval.
+    coverage: f64,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
 pub struct FiguresView {
     rows: usize,
     errors: usize,
@@ -44,7 +85,7 @@ pub struct FiguresView {
 struct EvaluatedView {
     method: Method,
     #[serde(flatten)]
-    figures: FiguresView,
+    figures: MeasuredView,
 }
 
 /// What one size of model achieves.
@@ -52,11 +93,17 @@ struct EvaluatedView {
 #[schema(as = SizePoint)]
 struct SizeView {
     terms: usize,
-    train_accuracy: f64,
+    /// For classes.
+    train_accuracy: Option<f64>,
     /// With folds, that of each fold's largest model of at most this size.
     evaluation_accuracy: Option<f64>,
     /// Whether this is the job's model.
     chosen: bool,
+    /// For an amount.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    train_r2: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    evaluation_r2: Option<f64>,
 }
 
 impl From<Metrics> for MetricsView {
@@ -75,6 +122,28 @@ impl From<MetricsView> for Metrics {
             train: view.train.into(),
             evaluation: view.evaluation.map(Into::into),
             by_size: view.by_size.into_iter().map(Into::into).collect(),
+        }
+    }
+}
+
+impl From<Measured> for MeasuredView {
+    fn from(measured: Measured) -> Self {
+        match measured {
+            Measured::Classes(figures) => Self::Classes(figures.into()),
+            Measured::Amount(RegressionFigures { rows, r2, mae, rmse, coverage }) => {
+                Self::Amount(RegressionView { rows, r2, mae, rmse, coverage })
+            }
+        }
+    }
+}
+
+impl From<MeasuredView> for Measured {
+    fn from(view: MeasuredView) -> Self {
+        match view {
+            MeasuredView::Classes(figures) => Self::Classes(figures.into()),
+            MeasuredView::Amount(RegressionView { rows, r2, mae, rmse, coverage }) => {
+                Self::Amount(RegressionFigures { rows, r2, mae, rmse, coverage })
+            }
         }
     }
 }
@@ -132,6 +201,8 @@ impl From<Size> for SizeView {
             train_accuracy: size.train_accuracy,
             evaluation_accuracy: size.evaluation_accuracy,
             chosen: size.chosen,
+            train_r2: size.train_r2,
+            evaluation_r2: size.evaluation_r2,
         }
     }
 }
@@ -143,6 +214,8 @@ impl From<SizeView> for Size {
             train_accuracy: view.train_accuracy,
             evaluation_accuracy: view.evaluation_accuracy,
             chosen: view.chosen,
+            train_r2: view.train_r2,
+            evaluation_r2: view.evaluation_r2,
         }
     }
 }

@@ -7,6 +7,6 @@ mod origin;
 mod params;
 mod request;
 
-pub use metrics::{FiguresView, MetricsView};
+pub use metrics::{MeasuredView, MetricsView};
 pub use origin::OriginView;
 pub use request::RequestView;

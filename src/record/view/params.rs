@@ -15,7 +15,7 @@ use crate::model::BoxShape;
 #[serde(deny_unknown_fields)]
 #[schema(as = Params)]
 pub struct ParamsView {
-    /// cpnet: the size of the whole model. 8 by default, or 4 for each class if there are more than two.
+    /// cpnet, additive: the size of the whole model. 8 by default, or 4 for each class if there are more than two.
     #[schema(minimum = 1, maximum = 400)]
     max_terms: Option<usize>,
     /// cpnet: the most conditions on a card (the paper's l).
@@ -27,7 +27,8 @@ pub struct ParamsView {
     /// cpnet: the most conditions that get points (the paper's c). 3 with growth `paper`, else no limit.
     #[schema(minimum = 1)]
     max_output_weights: Option<usize>,
-    /// cpnet: the most points, up or down, that a condition may have.
+    /// cpnet, additive: the most points, up or down, that a line may give. For additive it is 10 by default, or 30
+    /// with more than two classes.
     #[schema(minimum = 1)]
     max_points: Option<usize>,
     /// cpnet, hyperplane: a search may end once its bounds are this near in accuracy (the paper's epsilon).
@@ -39,9 +40,9 @@ pub struct ParamsView {
     growth: Option<Growth>,
     engine: Option<Engine>,
     objective: Option<Objective>,
-    /// cpnet: for number columns, the only way in which the chance of the positive class may move as they rise.
+    /// cpnet, additive: for columns with an order, the only way in which the risk or the amount may move as they rise.
     monotone: Option<BTreeMap<String, Direction>>,
-    /// cpnet: columns that must appear in the model.
+    /// cpnet, additive: columns that must appear in the model.
     required: Option<Vec<String>>,
     /// hypercube: no cut leaves a box shorter than this share of a column's range (the article's l). 0 by default.
     #[schema(minimum = 0, maximum = 1)]

@@ -1,12 +1,14 @@
 //! A training request, as the API, the model file and the library's `set` spell it.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize, Serializer};
 use serde_with::skip_serializing_none;
 use utoipa::ToSchema;
 use uuid::Uuid;
 
 use super::params::ParamsView;
-use crate::learn::request::{Algorithm, ClassWeights, EvaluationRequest, Request};
+use crate::learn::request::{Algorithm, ClassWeights, EvaluationRequest, Request, SpecialValues, TaskKind};
 
 #[skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -36,6 +38,10 @@ pub struct RequestView {
     time_limit_s: Option<f64>,
     seed: Option<u64>,
     evaluation: Option<EvaluationRequestView>,
+    task: Option<TaskKind>,
+    special_values: Option<SpecialValues>,
+    /// cpnet, additive: for a category, all its levels from the lowest. It is then cut like a number.
+    ordered: Option<BTreeMap<String, Vec<String>>>,
 }
 
 /// How to measure the model on rows that it has not seen. Give one of the three.
@@ -74,6 +80,9 @@ impl From<Request> for RequestView {
             time_limit_s: request.time_limit_s,
             seed: request.seed,
             evaluation: request.evaluation.map(Into::into),
+            task: request.task,
+            special_values: request.special_values,
+            ordered: request.ordered,
         }
     }
 }
@@ -93,6 +102,9 @@ impl From<RequestView> for Request {
             time_limit_s: view.time_limit_s,
             seed: view.seed,
             evaluation: view.evaluation.map(Into::into),
+            task: view.task,
+            special_values: view.special_values,
+            ordered: view.ordered,
         }
     }
 }

@@ -48,6 +48,7 @@ impl Expression {
     pub fn infix(self, operator: Operator, right: Self, connectives: Connectives) -> Self {
         let (symbol, precedence) = match operator {
             Operator::Multiply => ("*", Precedence::Product),
+            Operator::Divide => ("/", Precedence::Product),
             Operator::Add => ("+", Precedence::Sum),
             Operator::Compare(comparison) => (comparison.symbol(), Precedence::Comparison),
             Operator::And => (connectives.and, Precedence::And),

@@ -1,6 +1,6 @@
 //! The few operations that a language must spell, and a program's expressions in terms of them.
 
-use super::program::{Number, Predicate};
+use super::program::{Number, Predicate, Scaled};
 use crate::model::{Comparison, Input};
 
 pub struct Case<T> {
@@ -11,6 +11,7 @@ pub struct Case<T> {
 #[derive(Clone, Copy)]
 pub enum Operator {
     Multiply,
+    Divide,
     Add,
     /// It must not hold for a missing number.
     Compare(Comparison),
@@ -115,6 +116,15 @@ pub trait Language {
         let case = Case { when, then: self.constant(points) };
         let none = self.constant(0.0);
         self.cases(vec![case], none)
+    }
+
+    fn amount(&mut self, scaled: &Scaled) -> Self::Value {
+        let total = self.variable(&scaled.total);
+        if scaled.divisor == 1.0 {
+            return self.times(scaled.multiplier, total);
+        }
+        let divisor = self.constant(scaled.divisor);
+        self.binary(total, Operator::Divide, divisor)
     }
 
     fn reaches(&mut self, variable: &str, threshold: f64) -> Self::Value {

@@ -9,6 +9,7 @@ mod language;
 mod network;
 mod onnx;
 mod onnx_proto;
+mod predicates;
 mod program;
 mod python;
 mod sql;

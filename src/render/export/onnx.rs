@@ -6,7 +6,7 @@ use itertools::Itertools;
 use prost::Message;
 
 use super::language::{Case, Language, Operator};
-use super::onnx_proto::{self as proto, DOUBLE, STRING};
+use super::onnx_proto::{self as proto, DOUBLE, INT64, STRING};
 use super::program::{Decision, Rival};
 use super::translation::program_of;
 use crate::model::{Comparison, Definition};
@@ -52,9 +52,10 @@ pub fn onnx(model: &Definition) -> Vec<u8> {
     }
     let label = builder.decision(&program.decision);
     let underscores = names().map(|name| name.len() - name.trim_start_matches('_').len()).max().unwrap_or(0) + 1;
-    let output = "_".repeat(if names().contains("label") { underscores } else { 0 }) + "label";
+    let (title, kind) = if model.tariff().is_some() { ("value", DOUBLE) } else { ("label", STRING) };
+    let output = "_".repeat(if names().contains(title) { underscores } else { 0 }) + title;
     builder.node_named(output.clone(), "Identity", [label], &[]);
-    builder.graph.output.push(tensor_info(&output, STRING, &[None]));
+    builder.graph.output.push(tensor_info(&output, kind, &[None]));
 
     let producer_name = "hyperplain".to_owned();
     let doc_string = text(model);
@@ -144,12 +145,24 @@ impl Builder<'_> {
         })
     }
 
-    /// The node of the label. Every decision is the place of the best among some values.
+    /// The node of the label. Every class is the place of the best among some values.
     fn decision(&mut self, decision: &Decision) -> String {
         let of_rivals =
             |rivals: &[Rival]| rivals.iter().map(|rival| (self.inner_name(&rival.variable), rival.class)).unzip();
         let (values, classes): (Vec<String>, Vec<usize>) = match decision {
             Decision::Greatest(rivals) | Decision::Least(rivals) => of_rivals(rivals),
+            Decision::Amount(scaled) => {
+                let amount = self.amount(scaled);
+                let shape = self.node("Shape", [self.graph.input[0].name.clone()]);
+                let column = self.node("Expand", [amount, shape]);
+                let axis = self.tensor(proto::Tensor {
+                    data_type: INT64,
+                    dims: vec![1],
+                    int64_data: vec![1],
+                    ..Default::default()
+                });
+                return self.node("Squeeze", [column, axis]);
+            }
             Decision::Threshold { score, threshold, negative, positive } => {
                 let is_positive = self.reaches(score, *threshold);
                 (vec![self.constant(0.5), self.points(1.0, is_positive)], vec![*negative, *positive])
@@ -194,6 +207,7 @@ impl Language for Builder<'_> {
     fn binary(&mut self, left: String, operator: Operator, right: String) -> String {
         let operator = match operator {
             Operator::Multiply => "Mul",
+            Operator::Divide => "Div",
             Operator::Add => "Add",
             Operator::Compare(Comparison::AtLeast) => "GreaterOrEqual",
             Operator::Compare(Comparison::Below) => "Less",

@@ -2,6 +2,7 @@
 
 use prost::Message;
 
+pub const INT64: i32 = 7;
 pub const STRING: i32 = 8;
 pub const DOUBLE: i32 = 11;
 pub const INT_ATTRIBUTE: i32 = 2;
@@ -70,6 +71,8 @@ pub struct Tensor {
     pub data_type: i32,
     #[prost(string, repeated, tag = "6")]
     pub string_data: Vec<String>,
+    #[prost(int64, repeated, tag = "7")]
+    pub int64_data: Vec<i64>,
     #[prost(string, tag = "8")]
     pub name: String,
     #[prost(double, repeated, tag = "10")]

@@ -66,15 +66,29 @@ pub enum Predicate {
     Not(Box<Predicate>),
 }
 
-/// How the variables give a class.
+/// How the variables give a class, or an amount.
 #[derive(Clone, Debug)]
 pub enum Decision {
     /// `positive` if the score reaches the threshold.
-    Threshold { score: String, threshold: f64, negative: usize, positive: usize },
+    Threshold {
+        score: String,
+        threshold: f64,
+        negative: usize,
+        positive: usize,
+    },
     /// The rival with the greatest value wins, and the first of equals. Each class has one.
     Greatest(Vec<Rival>),
     /// The rival with the least value wins, and the first of equals. Those of one class are neighbours.
     Least(Vec<Rival>),
+    Amount(Scaled),
+}
+
+/// `multiplier * total / divisor`, of which one or the other is 1.
+#[derive(Clone, Debug)]
+pub struct Scaled {
+    pub total: String,
+    pub multiplier: f64,
+    pub divisor: f64,
 }
 
 #[derive(Clone, Debug)]

@@ -30,8 +30,9 @@ pub fn python(model: &Definition) -> String {
     }
     body.extend(python.decision(&program.decision));
     format!(
-        "{DOCSTRING}\n\n{}\n{PRELUDE}\n\ndef predict(row: Mapping[str, Any]) -> str:\n    {}\n",
+        "{DOCSTRING}\n\n{}\n{PRELUDE}\n\ndef predict(row: Mapping[str, Any]) -> {}:\n    {}\n",
         text_as_comment(model, "#"),
+        if model.tariff().is_some() { "float" } else { "str" },
         body.join("\n    "),
     )
 }
@@ -53,6 +54,7 @@ impl Python<'_> {
                 let [negative, positive] = [*negative, *positive].map(label);
                 vec![format!("return {positive} if {} else {negative}", self.reaches(score, *threshold))]
             }
+            Decision::Amount(scaled) => vec![format!("return {}", self.amount(scaled))],
             Decision::Greatest(rivals) => best_of("max", rivals),
             Decision::Least(rivals) => best_of("min", rivals),
         }

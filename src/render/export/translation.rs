@@ -1,13 +1,15 @@
 //! Each kind of rule as a program.
 
-use super::program::{Decision, Number, Predicate, Program, Rival, Stair, Variable};
-use crate::model::{Band, Boxes, Condition, Definition, PerClass, Rule, Side, Tally, WeightedInput};
+use super::predicates::{count_of, predicate_of};
+use super::program::{Decision, Number, Program, Rival, Scaled, Stair, Variable};
+use crate::model::{Additive, Band, Boxes, Definition, Item, Output, PerClass, Rule, Side, Tally, WeightedInput};
 
 pub fn program_of(model: &Definition) -> Program {
     match &model.rule {
-        Rule::Scorecard(card) => by_threshold(model, total_of(&card.tally), card.cutoff as f64),
+        Rule::Scorecard(card) => by_threshold(model, total_of(model, &card.tally), card.cutoff as f64),
         Rule::Linear(linear) => by_threshold(model, formula(&linear.terms), linear.threshold),
-        Rule::PerClass(cards) => by_highest_risk(cards),
+        Rule::PerClass(cards) => by_highest_risk(model, cards),
+        Rule::Additive(card) => by_lines(model, card),
         Rule::Boxes(boxes) => by_nearest_box(boxes),
     }
 }
@@ -22,8 +24,8 @@ fn by_threshold(model: &Definition, value: Number, threshold: f64) -> Program {
 }
 
 /// Risks count in thousandths, so that their products with the cards' weights are whole.
-fn by_highest_risk(cards: &PerClass) -> Program {
-    let totals = numbered("total", cards.cards.iter().map(|card| total_of(&card.tally)));
+fn by_highest_risk(model: &Definition, cards: &PerClass) -> Program {
+    let totals = numbered("total", cards.cards.iter().map(|card| total_of(model, &card.tally)));
     let risks = cards.cards.iter().zip(&totals).map(|(card, total)| {
         let worth = |band: &Band| (band.risk.per_thousand() * card.weight) as f64;
         let stairs = card.tally.bands[1..].iter().map(|band| Stair { from: band.from as f64, value: worth(band) });
@@ -31,6 +33,36 @@ fn by_highest_risk(cards: &PerClass) -> Program {
     });
     let risks = numbered("risk", risks);
     Program { decision: Decision::Greatest(rivals(&risks, 0..)), layers: vec![totals, risks] }
+}
+
+fn by_lines(model: &Definition, card: &Additive) -> Program {
+    let counts = numbered("line", card.lines.iter().map(|line| count_of(&model.features, &line.test)));
+    let total = |output: usize, start: i64| {
+        let lines = card.lines.iter().zip(&counts).filter(|(line, _)| line.points[output] != 0);
+        let points =
+            lines.map(|(line, count)| Number::times(line.points[output] as f64, Number::Variable(count.name.clone())));
+        Number::Sum((start != 0).then_some(Number::Constant(start as f64)).into_iter().chain(points).collect())
+    };
+    let mut program = match &card.output {
+        Output::Risk(curve) => by_threshold(model, total(0, 0), curve.cutoff as f64),
+        Output::Classes(softmax) => {
+            let totals = numbered(
+                "total",
+                (0..softmax.start.len()).map(|class| total(class, softmax.start[class] + softmax.bonus[class])),
+            );
+            Program { decision: Decision::Greatest(rivals(&totals, 0..)), layers: vec![totals] }
+        }
+        Output::Amount(tariff) => Program {
+            layers: vec![vec![Variable { name: "total".to_owned(), value: total(0, tariff.base) }]],
+            decision: Decision::Amount(Scaled {
+                total: "total".to_owned(),
+                multiplier: tariff.unit.max(1.0),
+                divisor: tariff.divisor().unwrap_or(1.0),
+            }),
+        },
+    };
+    program.layers.splice(..0, Some(counts).filter(|counts| !counts.is_empty()));
+    program
 }
 
 fn by_nearest_box(boxes: &Boxes) -> Program {
@@ -58,22 +90,9 @@ fn excess(side: &Side, axis: &Variable) -> Number {
     Number::Sum(above.into_iter().chain(below).collect())
 }
 
-fn total_of(tally: &Tally) -> Number {
-    Number::Sum(
-        tally.items.iter().map(|item| Number::Points(item.points as f64, predicate_of(&item.condition))).collect(),
-    )
-}
-
-fn predicate_of(condition: &Condition) -> Predicate {
-    let (test, or_missing) = match condition.clone() {
-        Condition::Threshold { terms, comparison, threshold, or_missing } => {
-            (Predicate::Compare { terms, comparison, threshold }, or_missing)
-        }
-        Condition::OneOf { feature, levels, or_missing } => (Predicate::OneOf { feature, levels }, or_missing),
-        Condition::Missing { feature } => (Predicate::Missing { feature }, false),
-    };
-    let missing = condition.features().into_iter().map(|feature| Predicate::Missing { feature });
-    if or_missing { Predicate::Any([test].into_iter().chain(missing).collect()) } else { test }
+fn total_of(model: &Definition, tally: &Tally) -> Number {
+    let points = |item: &Item| Number::Points(item.points as f64, predicate_of(&model.features, &item.condition));
+    Number::Sum(tally.items.iter().map(points).collect())
 }
 
 fn formula(terms: &[WeightedInput]) -> Number {

@@ -7,7 +7,7 @@ use serde_json::value::RawValue;
 
 use super::writer::{Writer, append};
 use crate::decimal::format;
-use crate::model::{Answer, Scorer, Scores};
+use crate::model::{Answer, Estimate, Predicted, Scorer, Scores};
 use crate::render::reasons::Reason;
 
 pub struct CsvWriter<'a> {
@@ -40,9 +40,15 @@ fn in_memory(output: &mut Vec<u8>, write: impl FnOnce(&mut Lines) -> csv::Result
 
 impl<'a> CsvWriter<'a> {
     pub fn new(scorer: Scorer<'a>, id_column: Option<&'a str>) -> Self {
-        let mut titles = vec!["label".to_owned()];
+        let is_amount = scorer.model.tariff().is_some();
+        let mut titles = if is_amount {
+            ["value", "interval_low", "interval_high"].map(str::to_owned).into()
+        } else {
+            vec!["label".to_owned()]
+        };
         titles.extend(scorer.model.classes.iter().map(|class| format!("probability_{class}")));
-        titles.extend(["score", "training_rows"].map(str::to_owned));
+        titles.extend((!is_amount).then(|| "score".to_owned()));
+        titles.push("training_rows".to_owned());
         titles.extend(scorer.options.explain.then(|| "reasons".to_owned()));
         titles.push("warnings".to_owned());
         Self { scorer, id_column, answer_titles: titles }
@@ -70,13 +76,20 @@ impl<'a> CsvWriter<'a> {
 
     fn write_answer(&self, answer: &Answer, lines: &mut Lines, buffer: &mut Vec<u8>) -> csv::Result<()> {
         let model = self.scorer.model;
-        lines.write_field(inert(&model.classes[answer.verdict.class]).as_bytes())?;
-        for probability in answer.probabilities {
-            buffer.clear();
-            append(buffer, "", probability);
-            lines.write_field(&buffer)?;
+        match answer.verdict.predicted {
+            Predicted::Class(class) => {
+                lines.write_field(inert(&model.classes[class]).as_bytes())?;
+                for probability in answer.probabilities {
+                    buffer.clear();
+                    append(buffer, "", probability);
+                    lines.write_field(&buffer)?;
+                }
+                lines.write_field(answer.verdict.score.map(format).unwrap_or_default())?;
+            }
+            Predicted::Amount(Estimate { value, interval: [low, high] }) => {
+                [value, low, high].into_iter().try_for_each(|amount| lines.write_field(format(amount)))?;
+            }
         }
-        lines.write_field(answer.verdict.score.map(format).unwrap_or_default())?;
         lines.write_field(answer.verdict.support.to_string())?;
         if self.scorer.options.explain {
             lines.write_field(inert(&Reason::all(model, answer).iter().join("; ")).as_bytes())?;

@@ -9,7 +9,7 @@ use foldhash::HashMap;
 
 use super::writer::{Writer, append};
 use crate::diagnostics::Warning;
-use crate::model::{Answer, Scorer, Scores};
+use crate::model::{Answer, Predicted, Scorer, Scores};
 use crate::render::reasons::Reason;
 
 pub struct JsonWriter<'a> {
@@ -68,7 +68,14 @@ impl<'a> JsonWriter<'a> {
     /// The members that many rows have in common.
     fn write_shared(&self, answer: &Answer, output: &mut Vec<u8>) {
         let classes = &self.scorer.model.classes;
-        append(output, "\"label\":", &classes[answer.verdict.class]);
+        match answer.verdict.predicted {
+            Predicted::Class(class) => append(output, "\"label\":", &classes[class]),
+            Predicted::Amount(estimate) => {
+                append(output, "\"value\":", &estimate.value);
+                append(output, ",\"interval\":", &estimate.interval);
+                return append(output, ",\"training_rows\":", &answer.verdict.support);
+            }
+        }
         for (index, (class, probability)) in classes.iter().zip(answer.probabilities).enumerate() {
             append(output, if index == 0 { ",\"probabilities\":{" } else { "," }, class);
             append(output, ":", probability);
@@ -109,7 +116,11 @@ struct WrittenAnswers {
 impl WrittenAnswers {
     fn copy_or(&mut self, answer: &Answer, output: &mut Vec<u8>, write: impl FnOnce(&mut Vec<u8>)) {
         self.key.clear();
-        self.key.extend([answer.verdict.class as u64, answer.verdict.support as u64]);
+        let predicted = match answer.verdict.predicted {
+            Predicted::Class(class) => class as u64,
+            Predicted::Amount(estimate) => estimate.value.to_bits(),
+        };
+        self.key.extend([predicted, answer.verdict.support as u64]);
         self.key.extend(answer.probabilities.iter().map(|probability| probability.to_bits()));
         match self.places.get(&self.key) {
             Some(earlier) => output.extend_from_within(earlier.clone()),

@@ -40,6 +40,14 @@ pub const QUADRANTS: [[f64; 2]; 4] = [[1.0, 1.0], [-1.0, -1.0], [1.0, -1.0], [-1
 /// For two axes, which of `QUADRANTS` a line may use.
 pub type Allowed<'a> = &'a (dyn Fn([usize; 2]) -> [bool; 4] + Sync);
 
+/// When a search may end before its bounds meet.
+#[derive(Clone, Copy)]
+pub struct Effort {
+    pub tolerance: Weight,
+    /// The pairs that are searched after the screening, from the most promising. Unlike a clock, it is repeatable.
+    pub most_pairs: usize,
+}
+
 /// A pair of axes, and the most that a line in each quadrant may still gain.
 struct OpenPair {
     axes: [u32; 2],
@@ -58,7 +66,7 @@ pub fn best_pair(
     allowed: Allowed,
     weights: &[Weight],
     to_beat: Weight,
-    tolerance: Weight,
+    Effort { tolerance, mut most_pairs }: Effort,
     monitor: &dyn Monitor,
 ) -> Outcome<Option<Pair>> {
     let positive: Weight = weights.iter().filter(|&&weight| weight > 0).sum();
@@ -85,9 +93,11 @@ pub fn best_pair(
             .take(2 << (round / 2).min(4))
             .take_while(|open_pair| open_pair.bound() > gain + tolerance)
             .count();
-        if promising == 0 || monitor.should_stop() {
+        if promising == 0 || most_pairs == 0 || monitor.should_stop() {
             return Outcome::new(best, bounds(gain, ceiling), tolerance, promising > 0);
         }
+        let promising = promising.min(most_pairs);
+        most_pairs -= promising;
         let stage = if weights.len() >= STAGED_ROWS { (open[open.len() - 1].bound() - gain) / 4 } else { 0 };
         let worthwhile = stage > tolerance.max(positive / weights.len() as Weight * 16);
         let slack = if worthwhile { stage } else { tolerance };

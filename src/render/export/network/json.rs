@@ -7,11 +7,13 @@ use super::layers::{Layer, Network};
 use super::neurons::Activation;
 use crate::diagnostics::Refusal;
 use crate::model::Definition;
+use crate::render::export::program::Decision;
 use crate::render::export::translation::program_of;
 use crate::render::json::{NamedInput, named_input};
 
 /// Work out `inputs` from a row, and pass them through `layers`. The label is the entry of `outputs`
-/// at the greatest value before the softmax, and the first of equals.
+/// at the greatest value before the softmax, and the first of equals. For an amount, the last layer is `scale`,
+/// and its one output is the value.
 #[derive(Serialize, ToSchema)]
 #[schema(as = Network)]
 pub struct NetworkJson {
@@ -24,6 +26,7 @@ pub struct NetworkJson {
 #[derive(Default, Serialize, ToSchema)]
 struct NetworkLayer {
     /// `dense`: activation(weights · x + biases). `max`: the greatest of each group. `softmax`.
+    /// `scale`: multiplier · x / divisor.
     #[serde(rename = "type")]
     kind: &'static str,
     /// A row for each output.
@@ -36,6 +39,10 @@ struct NetworkLayer {
     activation: Option<&'static str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     groups: Option<Vec<Vec<usize>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    multiplier: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    divisor: Option<f64>,
 }
 
 /// One forward pass, to check another implementation against.
@@ -47,7 +54,8 @@ struct NetworkExample {
 }
 
 pub fn network_json(model: &Definition) -> Result<NetworkJson, Refusal> {
-    let network = Network::of(&program_of(model))?;
+    let program = program_of(model);
+    let network = Network::of(&program)?;
     let layers = network.layers.iter().map(|layer| match layer {
         Layer::Dense { weights, biases, activation } => NetworkLayer {
             kind: "dense",
@@ -58,17 +66,33 @@ pub fn network_json(model: &Definition) -> Result<NetworkJson, Refusal> {
                 Activation::Relu => "relu",
                 Activation::Step => "step",
             }),
-            groups: None,
+            ..NetworkLayer::default()
         },
         Layer::Max { groups } => NetworkLayer { kind: "max", groups: Some(groups.clone()), ..NetworkLayer::default() },
     });
     let central = |feature: usize| model.features[feature].range.map_or(0.0, |[least, most]| least.midpoint(most));
     let inputs: Vec<f64> = network.inputs.iter().map(|input| input.of(central(input.feature()))).collect();
     let logits = network.logits(inputs.clone().into());
+    let (last, outputs) = match &program.decision {
+        Decision::Amount(scaled) => {
+            let scale = NetworkLayer {
+                kind: "scale",
+                multiplier: Some(scaled.multiplier),
+                divisor: Some(scaled.divisor),
+                ..NetworkLayer::default()
+            };
+            (scale, vec![model.target.clone()])
+        }
+        _ => (
+            NetworkLayer { kind: "softmax", ..NetworkLayer::default() },
+            network.classes.iter().map(|&class| model.classes[class].clone()).collect(),
+        ),
+    };
+    let softmax = if model.tariff().is_some() { Vec::new() } else { Network::softmax(&logits).to_vec() };
     Ok(NetworkJson {
         inputs: network.inputs.iter().map(|&input| named_input(model, input)).collect(),
-        layers: layers.chain([NetworkLayer { kind: "softmax", ..NetworkLayer::default() }]).collect(),
-        outputs: network.classes.iter().map(|&class| model.classes[class].clone()).collect(),
-        example: NetworkExample { inputs, softmax: Network::softmax(&logits).to_vec(), logits: logits.to_vec() },
+        layers: layers.chain([last]).collect(),
+        outputs,
+        example: NetworkExample { inputs, softmax, logits: logits.to_vec() },
     })
 }

@@ -144,6 +144,7 @@ impl Neurons {
         let (rivals, sign) = match decision {
             Decision::Greatest(rivals) => (rivals, 1.0),
             Decision::Least(rivals) => (rivals, -1.0),
+            Decision::Amount(scaled) => return vec![Output { sum: self.variables[&scaled.total].clone(), class: 0 }],
             Decision::Threshold { score, threshold, negative, positive } => {
                 let (score, least) = self.as_whole_number(self.variables[score].clone(), *threshold);
                 let bar = Affine::constant(least - 0.5);

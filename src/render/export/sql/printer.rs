@@ -32,6 +32,7 @@ impl Sql<'_> {
                 let [negative, positive] = [*negative, *positive].map(label);
                 format!("CASE WHEN {} THEN {positive} ELSE {negative} END", self.reaches(score, *threshold))
             }
+            Decision::Amount(scaled) => self.amount(scaled).to_string(),
             Decision::Greatest(rivals) => best_of(self.greatest(), rivals),
             Decision::Least(rivals) => best_of(if self.dialect.is_sqlite() { "min" } else { "LEAST" }, rivals),
         }

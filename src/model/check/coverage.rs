@@ -1,6 +1,6 @@
 //! Whether cells leave no gap. Their rule text says that one always fits, so an import must show it.
 
-use super::{Boxes, Hypercube};
+use crate::model::{Boxes, Hypercube};
 
 /// `is_whole` says for each axis whether it has no value between two whole numbers.
 pub fn covers_everything(boxes: &Boxes, is_whole: &[bool]) -> bool {

@@ -1,10 +1,14 @@
 //! Applies printed rule text to a row as a reader would: from the words alone, in exact decimals.
 
+mod card;
+
 use std::collections::HashMap;
 
 use bigdecimal::{BigDecimal, Zero};
 use itertools::Itertools;
 use serde_json::Value;
+
+pub use card::{amount, risk, score, shares};
 
 /// A word as printed. Quoted ones keep their quotes, so that none is taken for syntax.
 type Words<'a> = [&'a str];
@@ -58,17 +62,19 @@ struct Pencil<'a> {
 }
 
 pub fn label(rules: &str, row: &Value) -> String {
-    let mut pencil = Pencil { blocks: rules.trim_end().split("\n\n").collect(), row, notes: HashMap::new() };
+    let mut pencil = Pencil::new(rules, row);
     let opening = words(pencil.blocks[0].lines().next().unwrap());
     pencil.take_notes();
     match opening[..] {
         ["Predict", _, "=", label, "for", "every", "row."] => plain(label),
         ["Predict", _, "=", label, "when", "the", "points", "add", "up", "to", cutoff, "or", "more."] => {
-            pencil.either(label, pencil.total(pencil.blocks[1]) >= number(cutoff))
+            pencil.either(label, score(rules, row) >= number(cutoff))
         }
-        [.., "Predict", _, "=", label, "when", "the", "sum", "is", threshold, "or", "more."] => {
-            pencil.either(label, pencil.weighted_sum() >= number(threshold))
+        ["Multiply", ..] => {
+            let decision = words(pencil.blocks[0].lines().nth(1).unwrap());
+            pencil.either(decision[3], card::compares(pencil.weighted_sum(), &decision[7..]))
         }
+        ["Add", "up", "the", "points", "of", "each", "class."] => card::best_class(rules, row),
         [.., "on", "each", "card", "and", "look", "up", "the", "chance", "that", "goes", "with", "the", "total."] => {
             pencil.best_card()
         }
@@ -79,6 +85,10 @@ pub fn label(rules: &str, row: &Value) -> String {
 }
 
 impl<'a> Pencil<'a> {
+    fn new(rules: &'a str, row: &'a Value) -> Self {
+        Self { blocks: rules.trim_end().split("\n\n").collect(), row, notes: HashMap::new() }
+    }
+
     fn tables(&self, title: &[&str]) -> Vec<Vec<Vec<Vec<&'a str>>>> {
         self.blocks
             .iter()
@@ -94,8 +104,14 @@ impl<'a> Pencil<'a> {
         for line in self.tables(&["factor"]).concat().iter().filter(|line| line.len() == 3) {
             self.notes.insert(plain(line[1][0].trim_start_matches("days(").trim_end_matches(')')), number(line[2][0]));
         }
+        let mut axis = String::new();
         for line in self.tables(&["work", "out"]).concat() {
-            self.notes.insert(line[0].join("\0"), self.sum(&line[1]).unwrap());
+            if let [name, _] = &line[..] {
+                axis = name.join("\0");
+            }
+            let terms = line.last().unwrap();
+            let part = self.sum(terms.strip_prefix(&["+"]).unwrap_or(terms)).unwrap();
+            *self.notes.entry(axis.clone()).or_default() += part;
         }
     }
 
@@ -131,9 +147,6 @@ impl<'a> Pencil<'a> {
 
     fn holds(&self, words: &Words) -> bool {
         match words {
-            [test @ .., "or", "either", "is", "missing"] | [test @ .., "or", "is", "missing"] => {
-                self.test(test).unwrap_or(true)
-            }
             [name, "is", "not", what] => !self.holds(&[name, "is", what]),
             [name, "is", "missing"] => self.cell(name).is_null(),
             _ => self.test(words).unwrap_or(false),
@@ -149,19 +162,13 @@ impl<'a> Pencil<'a> {
             [low, "<=", value @ .., "<=", high] => Some((number(low)..=number(high)).contains(&self.sum(value)?)),
             [sum @ .., ">=", threshold] => Some(self.sum(sum)? >= number(threshold)),
             [sum @ .., "<=", threshold] => Some(self.sum(sum)? <= number(threshold)),
-            [sum @ .., "<", threshold] => Some(self.sum(sum)? < number(threshold)),
             _ => panic!("cannot test {words:?}"),
         }
     }
 
     fn either(&self, label: &str, holds: bool) -> String {
-        let otherwise = words(self.blocks[0].lines().nth(1).unwrap());
-        assert_eq!(otherwise[..2], ["Otherwise", "predict"]);
+        let otherwise = words(self.blocks[0].lines().find(|line| line.starts_with("Otherwise predict")).unwrap());
         plain(if holds { label } else { otherwise[4] })
-    }
-
-    fn total(&self, block: &str) -> BigDecimal {
-        table(block).iter().filter(|line| self.holds(&line[1])).map(|line| number(line[0][0])).sum()
     }
 
     fn weighted_sum(&self) -> BigDecimal {
@@ -171,8 +178,8 @@ impl<'a> Pencil<'a> {
     fn best_card(&self) -> String {
         let cards = self.blocks.iter().positions(|block| block.starts_with("Card for")).map(|at| {
             let title = words(self.blocks[at]);
-            let has_points = self.blocks[at + 1].starts_with("  points");
-            let total = if has_points { self.total(self.blocks[at + 1]) } else { BigDecimal::zero() };
+            let has_points = self.blocks[at + 1].starts_with("  when");
+            let total = if has_points { card::totals(self, self.blocks[at + 1]).remove(0) } else { BigDecimal::zero() };
             let bands = table(self.blocks[at + 1 + usize::from(has_points)]);
             let band = bands
                 .iter()

@@ -1,0 +1,145 @@
+//! Sums of two columns for growth to cut: the exact search's best for the residuals, with rounder coefficients.
+
+use itertools::Itertools;
+use num_integer::Integer;
+use rayon::prelude::*;
+
+use super::search::{Budget, NeuronSearch};
+use crate::decimal;
+use crate::learn::TrainError;
+use crate::learn::growth::tuning::*;
+use crate::learn::growth::{Binned, Draw, Ground, PairSearch, Residuals, digits_of};
+use crate::learn::neuron::{Finder, Reach};
+use crate::learn::request::{Direction, Engine};
+use crate::learn::rounding::rounded_pairs;
+use crate::learn::run::Stage;
+use crate::learn::settings::CpNetSettings;
+use crate::learn::weights::Scale;
+use crate::model::{Comparison, Condition, Term};
+use crate::separate::Weight;
+use crate::table::{Column, ColumnType};
+
+/// Pairs times rows that one step may screen.
+const MOST_SCREENED: usize = 1 << 22;
+/// No reader would multiply by more digits.
+const MOST_DIGITS: u32 = 6;
+/// A column of so few whole numbers, which fill so little of their range, names things and measures nothing.
+const MOST_CODES: usize = 50;
+const CODES_SPARSENESS: i64 = 10;
+
+#[derive(Clone, Copy)]
+pub struct Pairs<'a> {
+    pub ground: Ground<'a>,
+    /// Of the draw's rows, or without one, of the ground's.
+    pub finder: &'a Finder<'a>,
+    pub draw: Option<&'a Draw>,
+    pub settings: &'a CpNetSettings,
+    /// For each column.
+    pub are_codes: &'a [bool],
+    /// They share the budget.
+    pub cards: usize,
+    /// Of the job's training rows.
+    pub all_rows: usize,
+}
+
+pub fn holds_codes(column: &Column) -> bool {
+    let amounts = column.amounts();
+    if column.field.kind != ColumnType::Number || decimal::places(amounts.iter().copied()) != Some(0) {
+        return false;
+    }
+    let present = amounts.iter().filter(|amount| !amount.is_nan()).map(|&amount| amount as i64);
+    let codes = present.unique().take(MOST_CODES + 1).sorted().collect_vec();
+    let steps = || codes.iter().tuple_windows().map(|(below, above)| above - below);
+    let places = steps().sum::<i64>() / steps().fold(0, |grain, step| step.gcd(&grain)).max(1);
+    codes.len() <= MOST_CODES.min(amounts.len() / 10) && places > CODES_SPARSENESS * codes.len() as i64
+}
+
+impl PairSearch for Pairs<'_> {
+    fn sums(
+        &self,
+        residuals: &Residuals,
+        max_terms: usize,
+        involving: &[usize],
+        step: Option<usize>,
+    ) -> Result<Vec<Binned>, TrainError> {
+        let settings = self.settings;
+        if step.is_none() && (settings.engine == Engine::Milp || !settings.allows_pairs || max_terms < 2) {
+            return Ok(Vec::new());
+        }
+        let (weights, scale) = self.row_weights(residuals);
+        let leading = self.leading_columns(&weights);
+        let only = |pair: [usize; 2]| {
+            !pair.iter().any(|&feature| self.are_codes[feature])
+                && leading.as_ref().is_none_or(|leading| pair.iter().any(|feature| leading.contains(feature)))
+        };
+        let searches = self.cards * if step.is_some() { 1 } else { 4 };
+        let budget = Budget {
+            most_pairs: (PAIR_WORK / weights.len() / searches).max(2),
+            only: if leading.is_some() || self.are_codes.contains(&true) { Some(&only) } else { None },
+            sampled_rows: Some(weights.len()).filter(|&rows| rows < self.all_rows),
+        };
+        let search = NeuronSearch {
+            finder: self.finder,
+            settings,
+            stage: Stage { is_silent: step.is_none(), ..self.ground.stage },
+            budget: Some(budget).filter(|_| step.is_none() || !settings.is_exact()),
+        };
+        let best = search.run(&weights, scale, Reach { max_terms, involving }, step.unwrap_or(0))?;
+        Ok(best.pair.and_then(|pair| pair.neuron).map(|pair| self.roundings(&pair.condition)).unwrap_or_default())
+    }
+}
+
+impl Pairs<'_> {
+    /// The residuals of the finder's rows, as whole numbers.
+    fn row_weights(&self, residuals: &Residuals) -> (Vec<Weight>, Scale) {
+        let by_row = residuals.along(&[1.0]);
+        let own_weights = &self.ground.likelihood.weights;
+        let pulls = match self.draw {
+            Some(draw) => draw
+                .rows
+                .iter()
+                .zip(&draw.weights)
+                .map(|(&row, weight)| -by_row[row][0] / own_weights[row] * weight)
+                .collect_vec(),
+            None => by_row.iter().map(|[slope, _]| -slope).collect(),
+        };
+        let per_unit = f64::from(1 << 16) / pulls.iter().fold(1e-300, |largest, pull| pull.abs().max(largest));
+        let weights = pulls.iter().map(|pull| decimal::nearest_whole(pull * per_unit) as Weight).collect_vec();
+        let scale = Scale { total: weights.iter().map(|weight| weight.abs()).sum(), per_unit };
+        (weights, scale)
+    }
+
+    /// If there are too many pairs to screen: the columns that do best alone, of which a pair must use one.
+    fn leading_columns(&self, weights: &[Weight]) -> Option<Vec<usize>> {
+        let columns = self.are_codes.len();
+        let affordable = (MOST_SCREENED / self.cards / weights.len().max(1) / columns).max(1);
+        (2 * affordable < columns).then(|| {
+            let gain =
+                |feature: usize| self.finder.on_column(feature, weights, 1).into_iter().map(|(gain, _)| gain).max();
+            let gains: Vec<Option<Weight>> = (0..columns).into_par_iter().map(gain).collect();
+            (0..columns).k_largest_by_key(affordable, |&feature| (gains[feature], feature)).collect()
+        })
+    }
+
+    /// The exact sum and rounder ones, since most digits only fit noise.
+    fn roundings(&self, exact: &Condition) -> Vec<Binned> {
+        let Condition::Threshold { terms, comparison, .. } = exact else { return Vec::new() };
+        let [first, second] = terms[..] else { return Vec::new() };
+        let found = [first.coefficient, second.coefficient];
+        let miss = |pair: &[f64; 2]| (pair[0] / pair[1] * found[1] / found[0]).ln().abs();
+        let finer = rounded_pairs(found, 2).into_iter().min_by(|a, b| miss(a).total_cmp(&miss(b)));
+        let pairs = rounded_pairs(found, 1).into_iter().chain(finer).chain([found]);
+        let is_directed = terms.iter().any(|term| self.settings.directions[term.feature].is_some());
+        let direction = is_directed.then_some(if *comparison == Comparison::AtLeast {
+            Direction::Increasing
+        } else {
+            Direction::Decreasing
+        });
+        let sums = pairs
+            .unique_by(|pair| pair.map(f64::to_bits))
+            .map(|pair| [Term { coefficient: pair[0], ..first }, Term { coefficient: pair[1], ..second }])
+            .filter(|terms| digits_of(terms) <= MOST_DIGITS);
+        let binned = |terms| Binned::sum(self.ground.sample, terms, &self.ground.likelihood.weights, direction);
+        sums.collect_vec().into_par_iter().map(binned).collect()
+    }
+}

@@ -1,0 +1,18 @@
+//! What stays the same while one card grows.
+
+use crate::learn::run::Stage;
+use crate::learn::sample::Sample;
+use crate::learn::settings::CpNetSettings;
+use crate::separate::Weight;
+
+pub struct Problem<'a> {
+    pub sample: &'a Sample,
+    pub settings: &'a CpNetSettings,
+    /// The class that points count toward.
+    pub class: usize,
+    /// Positive in that class, and negative in the others.
+    pub signed_weights: &'a [Weight],
+    /// Each row's weight in a likelihood.
+    pub likelihood_weights: &'a [f64],
+    pub stage: Stage<'a>,
+}

@@ -1,0 +1,72 @@
+//! The exact search for one neuron on signed row weights.
+
+use crate::learn::TrainError;
+use crate::learn::growth::tuning::PAIR_SAVING;
+use crate::learn::neuron::{Finder, Found, PairGoal, Reach};
+use crate::learn::progress::Scope;
+use crate::learn::request::Engine;
+use crate::learn::run::Stage;
+use crate::learn::settings::CpNetSettings;
+use crate::learn::weights::Scale;
+use crate::separate::{Bounds, Ending, Monitor, Weight};
+
+/// Its weights are only a guide, so it may end so near.
+const GUIDE_TOLERANCE: f64 = 0.002;
+
+pub struct NeuronSearch<'a> {
+    pub finder: &'a Finder<'a>,
+    pub settings: &'a CpNetSettings,
+    pub stage: Stage<'a>,
+    /// Without one, the search is exact within the job's tolerance.
+    pub budget: Option<Budget<'a>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Budget<'a> {
+    /// As in [`PairGoal`].
+    pub most_pairs: usize,
+    pub only: Option<&'a (dyn Fn([usize; 2]) -> bool + Sync)>,
+    /// The finder's rows, if they are not all.
+    pub sampled_rows: Option<usize>,
+}
+
+pub struct Best {
+    pub single: Found,
+    /// If one beats the single.
+    pub pair: Option<Found>,
+}
+
+impl NeuronSearch<'_> {
+    pub fn run(&self, weights: &[Weight], scale: Scale, reach: Reach, step: usize) -> Result<Best, TrainError> {
+        let Self { finder, settings, stage, budget } = *self;
+        let search = stage.search(Scope::Neuron, step, scale, Some(settings.step_time_limit));
+        search.set_sampled_rows(budget.and_then(|budget| budget.sampled_rows));
+        let single = finder.best_single(weights, reach);
+        let is_over = !settings.allows_pairs || reach.max_terms < 2;
+        search.report(Bounds {
+            primal: single.errors,
+            dual: if is_over && finder.is_complete() { single.errors } else { 0 },
+        });
+        let goal = PairGoal {
+            weights,
+            reach,
+            single: &single,
+            least_saving: budget.map_or(0, |_| least_saving(weights, &single)),
+            tolerance: scale.tolerance(settings.tolerance.or(budget.map(|_| GUIDE_TOLERANCE)).unwrap_or(0.0)),
+            most_pairs: budget.map_or(usize::MAX, |budget| budget.most_pairs),
+            only: budget.and_then(|budget| budget.only),
+        };
+        let (pair, ending) = match settings.engine {
+            _ if is_over => (None, Ending::Converged),
+            Engine::Auto => finder.best_pair(goal, &search),
+            Engine::Milp => finder.best_pair_by_milp(goal, stage, &search)?,
+        };
+        search.finish(pair.as_ref().unwrap_or(&single).errors, ending);
+        Ok(Best { single, pair })
+    }
+}
+
+fn least_saving(weights: &[Weight], single: &Found) -> Weight {
+    let class_weight = |sign: Weight| weights.iter().map(|weight| (weight * sign).max(0)).sum::<Weight>();
+    ((class_weight(1).min(class_weight(-1)) - single.errors) as f64 * PAIR_SAVING) as Weight
+}

@@ -1,0 +1,101 @@
+//! What a request says of its columns: the numbers that are only codes, and the order of a category's levels.
+
+use itertools::Itertools;
+
+use super::request::{Algorithm, Request, SpecialValues};
+use super::settings::invalid;
+use crate::diagnostics::{ErrorCode, Refusal, listed, quoted};
+use crate::model::MOST_SPECIAL_VALUES;
+use crate::table::{Column, ColumnType, Field};
+
+const MOST_ORDERED_LEVELS: usize = 200;
+
+/// The features' fields, with their special values and orders.
+pub fn declared_fields(request: &Request, mut fields: Vec<Field>) -> Result<Vec<Field>, Refusal> {
+    let given = [("special_values", request.special_values.is_some()), ("ordered", request.ordered.is_some())];
+    if let Some((name, _)) = given.into_iter().find(|(_, is_given)| *is_given)
+        && !matches!(request.chosen_algorithm(), Algorithm::Cpnet | Algorithm::Additive)
+    {
+        return Err(invalid(name, "only the algorithms cpnet and additive take it."));
+    }
+    match &request.special_values {
+        Some(SpecialValues::Everywhere(values)) => {
+            let mut numbers = fields.iter_mut().filter(|field| field.kind == ColumnType::Number);
+            numbers.try_for_each(|field| set_special_values(field, values))?;
+        }
+        Some(SpecialValues::ByColumn(by_column)) => {
+            for (name, values) in by_column {
+                set_special_values(named(&mut fields, "special_values", name)?, values)?;
+            }
+        }
+        None => {}
+    }
+    for (name, levels) in request.ordered.iter().flatten() {
+        set_order(named(&mut fields, "ordered", name)?, levels)?;
+    }
+    Ok(fields)
+}
+
+/// The column under its declared field, whose order may name levels that the table lacks.
+pub fn with_field(mut column: Column, field: &Field) -> Column {
+    if column.field.levels.len() < field.levels.len() {
+        let cells = column.field.levels.iter().map(|level| field.level(level).unwrap_or(f64::NAN)).collect_vec();
+        column.values.iter_mut().filter(|cell| !cell.is_nan()).for_each(|cell| *cell = cells[*cell as usize]);
+    }
+    Column { field: field.clone(), ..column }
+}
+
+fn named<'a>(fields: &'a mut [Field], place: &str, name: &str) -> Result<&'a mut Field, Refusal> {
+    let names = fields.iter().map(|field| field.name.as_str());
+    let position = names.clone().position(|other| other == name.trim());
+    let position = position
+        .ok_or_else(|| Refusal::unknown(ErrorCode::UnknownColumn, place, name, "columns to learn from", names))?;
+    Ok(&mut fields[position])
+}
+
+fn set_special_values(field: &mut Field, values: &[f64]) -> Result<(), Refusal> {
+    if field.kind != ColumnType::Number {
+        return Err(invalid("special_values", format!("{} does not hold numbers.", quoted(&field.name))));
+    }
+    if values.len() > MOST_SPECIAL_VALUES || values.iter().any(|value| value.abs() > 1e100) {
+        return Err(invalid(
+            "special_values",
+            format!("a column takes at most {MOST_SPECIAL_VALUES}, each within 1e100."),
+        ));
+    }
+    field.special_values = values.iter().map(|value| value + 0.0).sorted_by(f64::total_cmp).dedup().collect();
+    Ok(())
+}
+
+fn set_order(field: &mut Field, written: &[String]) -> Result<(), Refusal> {
+    let name = quoted(&field.name);
+    let refuse = |fault: String| Err(invalid("ordered", fault));
+    if field.is_number() {
+        return refuse(format!("{name} holds numbers or dates, which have an order already."));
+    }
+    if written.len() > MOST_ORDERED_LEVELS {
+        return refuse(format!("an order takes at most {MOST_ORDERED_LEVELS} levels."));
+    }
+    let mut order = Vec::new();
+    for text in written.iter().map(|text| text.trim()) {
+        match field.read(text) {
+            Ok(level) if level >= 0.0 => order.push(field.levels[level as usize].clone()),
+            Ok(unseen) if !unseen.is_nan() && !text.contains('\0') => order.push(text.to_owned()),
+            _ => {
+                return refuse(format!(
+                    "{} stands for a missing value in {name}, and has no place in an order.",
+                    quoted(text)
+                ));
+            }
+        }
+    }
+    if let Some(twice) = order.iter().duplicates().next() {
+        return refuse(format!("{} is listed twice for {name}.", quoted(twice)));
+    }
+    let unlisted = field.levels.iter().filter(|level| !order.contains(level)).map(String::as_str).collect_vec();
+    if !unlisted.is_empty() {
+        return refuse(format!("{name} also has {}. List every level.", listed(unlisted)));
+    }
+    (field.levels, field.ranks) = order.into_iter().zip(0_usize..).sorted().unzip();
+    Ok(())
+}

@@ -1,0 +1,190 @@
+//! A column, or a sum of two, put into bins once. One pass of histograms then rates all of its candidates.
+
+use itertools::Itertools;
+
+use super::tuning::*;
+use crate::decimal;
+use crate::learn::request::Direction;
+use crate::learn::rounding::Grid;
+use crate::learn::sample::Sample;
+use crate::model::Term;
+use crate::table::Column;
+
+/// Only a category's commonest levels can be listed. The others share a bin.
+const MOST_LEVELS: usize = 200;
+
+/// Rows that have no amount.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Gap {
+    Missing,
+    Special(f64),
+}
+
+pub struct Binned {
+    /// One with coefficient 1, unless it is a sum.
+    pub terms: Vec<Term>,
+    /// The scale's bins come first, then one for each gap, then one for a category's rare levels.
+    pub bin_of_row: Vec<u8>,
+    pub scale: Scale,
+    pub gaps: Vec<Gap>,
+    /// The only way in which risk may move as the amount rises.
+    pub direction: Option<Direction>,
+}
+
+pub enum Scale {
+    Amounts(Amounts),
+    /// Each bin's level.
+    Levels(Vec<usize>),
+}
+
+pub struct Amounts {
+    /// The rows that have an amount, from the lowest.
+    pub order: Vec<u32>,
+    /// Where in that order each bin starts, and last where they end.
+    pub starts: Vec<usize>,
+    pub means: Vec<f64>,
+    /// Where a ramp may begin or end, rising.
+    pub ends: Vec<f64>,
+    /// As [`decimal::grid`], for each term.
+    pub places: Vec<Option<i32>>,
+    pub grid: Grid,
+}
+
+/// A double's bits, in the order of the doubles.
+fn sort_key(value: f64) -> u64 {
+    let bits = (value + 0.0).to_bits();
+    if value < 0.0 { !bits } else { bits | 1 << 63 }
+}
+
+impl Binned {
+    pub fn column(sample: &Sample, feature: usize, weights: &[f64], direction: Option<Direction>) -> Self {
+        let column = &sample.columns[feature];
+        let terms = vec![Term { feature, coefficient: 1.0 }];
+        let mut bin_of_row = vec![0; sample.rows()];
+        let scale = if column.field.has_order() {
+            let amounts = column.amounts();
+            Scale::Amounts(Amounts::new(&amounts, weights, &terms, vec![decimal::grid(&amounts)], &mut bin_of_row))
+        } else {
+            Scale::Levels(commonest_levels(column, weights, &mut bin_of_row))
+        };
+        let mut binned = Self { terms, bin_of_row, scale, gaps: Vec::new(), direction };
+        binned.add_gap(Gap::Missing, column.values.iter().map(|cell| cell.is_nan()));
+        for &special in &column.field.special_values {
+            binned.add_gap(Gap::Special(special), column.values.iter().map(|&cell| cell == special));
+        }
+        binned
+    }
+
+    /// A special value in either column counts as missing.
+    pub fn sum(sample: &Sample, terms: [Term; 2], weights: &[f64], direction: Option<Direction>) -> Self {
+        let [first, second] = terms.map(|term| sample.columns[term.feature].amounts());
+        let places = vec![decimal::grid(&first), decimal::grid(&second)];
+        let snap = grid_of(&terms, &places).snap();
+        let sum = |(first, second): (&f64, &f64)| snap(terms[0].coefficient * first + terms[1].coefficient * second);
+        let sums = first.iter().zip(second.iter()).map(sum).collect_vec();
+        let mut bin_of_row = vec![0; sample.rows()];
+        let scale = Scale::Amounts(Amounts::new(&sums, weights, &terms, places, &mut bin_of_row));
+        let mut binned = Self { terms: terms.into(), bin_of_row, scale, gaps: Vec::new(), direction };
+        binned.add_gap(Gap::Missing, sums.iter().map(|sum| sum.is_nan()));
+        binned
+    }
+
+    pub fn feature(&self) -> usize {
+        self.terms[0].feature
+    }
+
+    /// The bin of the first gap.
+    pub fn scale_bins(&self) -> usize {
+        match &self.scale {
+            Scale::Amounts(amounts) => amounts.means.len(),
+            Scale::Levels(levels) => levels.len(),
+        }
+    }
+
+    pub fn bins(&self) -> usize {
+        let has_rare_levels = matches!(&self.scale, Scale::Levels(levels) if levels.len() == MOST_LEVELS);
+        if has_rare_levels { MOST_LEVELS + 2 } else { self.scale_bins() + self.gaps.len() }
+    }
+
+    pub fn amounts(&self) -> Option<&Amounts> {
+        if let Scale::Amounts(amounts) = &self.scale { Some(amounts) } else { None }
+    }
+
+    /// Gives each row's amount, or NaN.
+    pub fn reader<'a>(&'a self, sample: &'a Sample) -> impl Fn(usize) -> f64 + 'a {
+        let snap = self.amounts().map(|amounts| amounts.grid.snap());
+        move |row| {
+            let product = |term: &Term| {
+                let column = &sample.columns[term.feature];
+                term.coefficient * column.field.amount(column.values[row])
+            };
+            let sum = self.terms.iter().map(product).sum();
+            snap.as_ref().map_or(sum, |snap| snap(sum))
+        }
+    }
+
+    fn add_gap(&mut self, gap: Gap, is_in_gap: impl Iterator<Item = bool>) {
+        let bin = (self.scale_bins() + self.gaps.len()) as u8;
+        if is_in_gap.positions(|is_in_gap| is_in_gap).map(|row| self.bin_of_row[row] = bin).count() > 0 {
+            self.gaps.push(gap);
+        }
+    }
+}
+
+fn grid_of(terms: &[Term], places: &[Option<i32>]) -> Grid {
+    Grid::of(terms.iter().map(|term| term.coefficient).zip(places.iter().copied()))
+}
+
+impl Amounts {
+    fn new(amounts: &[f64], weights: &[f64], terms: &[Term], places: Vec<Option<i32>>, bin_of_row: &mut [u8]) -> Self {
+        let present = amounts.iter().zip(0_u32..).filter(|(amount, _)| !amount.is_nan());
+        let mut sorted = present.map(|(&amount, row)| (sort_key(amount), row)).collect_vec();
+        sorted.sort_unstable_by_key(|&(key, _)| key);
+        let runs = || sorted.chunk_by(|(a, _), (b, _)| a == b);
+        let weight_of = |run: &[(u64, u32)]| run.iter().map(|&(_, row)| weights[row as usize]).sum::<f64>();
+        let total = weight_of(&sorted);
+        let full = if runs().nth(BINS).is_none() { 0.0 } else { total / BINS as f64 };
+
+        let mut starts = Vec::new();
+        let mut means: Vec<f64> = Vec::new();
+        let mut ends = Vec::new();
+        let mut quantiles = RAMP_ENDS.iter().peekable();
+        let mut filled = full;
+        let mut passed = 0.0;
+        let mut start = 0;
+        for run in runs() {
+            let amount = amounts[run[0].1 as usize];
+            let weight = weight_of(run);
+            // A value that fills a bin has it to itself.
+            if filled >= full || weight >= full {
+                starts.push(start);
+                means.push(amount);
+                filled = 0.0;
+            }
+            let bin = means.len() - 1;
+            filled += weight;
+            means[bin] += (amount - means[bin]) * (weight / filled);
+            run.iter().for_each(|&(_, row)| bin_of_row[row as usize] = bin as u8);
+            start += run.len();
+            passed += weight;
+            if quantiles.peeking_take_while(|quantile| passed >= *quantile * total).count() > 0 {
+                ends.push(amount);
+            }
+        }
+        starts.push(start);
+        let order = sorted.iter().map(|&(_, row)| row).collect();
+        Self { order, starts, means, ends, grid: grid_of(terms, &places), places }
+    }
+}
+
+fn commonest_levels(column: &Column, weights: &[f64], bin_of_row: &mut [u8]) -> Vec<usize> {
+    let mut sizes = vec![0.0; column.field.levels.len()];
+    let rows = || column.values.iter().enumerate().filter(|(_, cell)| !cell.is_nan());
+    rows().for_each(|(row, &level)| sizes[level as usize] += weights[row]);
+    let seen = sizes.iter().positions(|size| *size > 0.0).sorted_by(|&a, &b| sizes[b].total_cmp(&sizes[a]));
+    let levels = seen.take(MOST_LEVELS).sorted().collect_vec();
+    let mut bin_of_level = vec![MOST_LEVELS as u8 + 1; sizes.len()];
+    levels.iter().zip(0..).for_each(|(&level, bin)| bin_of_level[level] = bin);
+    rows().for_each(|(row, &level)| bin_of_row[row] = bin_of_level[level as usize]);
+    levels
+}

@@ -1,0 +1,173 @@
+//! What a card's totals are fitted to: two classes, several, or an amount.
+
+use std::ops::Range;
+
+use super::lanes::{exp, ln};
+use crate::learn::sample::Sample;
+
+/// A fit that leaves this share of an amount's variance counts as exact.
+const LEAST_VARIANCE: f64 = 1e-4;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Family {
+    Logistic,
+    Softmax,
+    /// Half the squared error of a standardised amount.
+    Squared,
+}
+
+pub struct Likelihood {
+    pub family: Family,
+    /// The scores that each row has.
+    pub outputs: usize,
+    /// 0 or 1, the class, or the amount in units of `spread` from its mean.
+    targets: Vec<f64>,
+    /// Whether the targets are a teacher's risks, which are known to hold signal.
+    pub are_risks: bool,
+    pub weights: Vec<f64>,
+    pub total_weight: f64,
+    /// An amount's standard deviation.
+    pub spread: f64,
+}
+
+/// Some rows on their way through a fit. Each output's scores stand together.
+#[derive(Default)]
+pub struct Block {
+    /// [`Likelihood::rate`] turns them into the slopes of the weighted loss.
+    pub scores: Vec<f64>,
+    /// Weighted, and summed over the outputs.
+    pub curvatures: Vec<f64>,
+    /// Without the weights.
+    pub losses: Vec<f64>,
+    /// Each output's part of the curvatures.
+    pub output_curvatures: Vec<f64>,
+}
+
+impl Likelihood {
+    /// Of `class` against the rest, or without one, of the sample's whole target.
+    pub fn new(sample: &Sample, class: Option<usize>, weights: Vec<f64>) -> Self {
+        let total_weight: f64 = weights.iter().sum();
+        let labels = sample.labels.iter();
+        let mut spread = 1.0;
+        let (family, outputs, targets) = match (class, sample.task.classes.len()) {
+            (Some(class), _) => {
+                (Family::Logistic, 1, labels.map(|&label| f64::from(label as usize == class)).collect())
+            }
+            (None, 0) => {
+                let mean_of = |value: &dyn Fn(f64) -> f64| {
+                    sample
+                        .amounts
+                        .iter()
+                        .zip(&weights)
+                        .map(|(&amount, weight)| value(amount) * (weight / total_weight))
+                        .sum::<f64>()
+                };
+                let mean = mean_of(&|amount| amount);
+                spread = mean_of(&|amount| (amount - mean).powi(2)).sqrt().max(mean.abs() * 1e-12).max(1e-150);
+                (Family::Squared, 1, sample.amounts.iter().map(|amount| (amount - mean) / spread).collect())
+            }
+            (None, classes) => (Family::Softmax, classes, labels.map(|&label| f64::from(label)).collect()),
+        };
+        Self { family, outputs, targets, are_risks: false, weights, total_weight, spread }
+    }
+
+    /// Of two classes, with each row's chance of the second in place of its label.
+    pub fn of_risks(&self, targets: Vec<f64>) -> Self {
+        Self { targets, weights: self.weights.clone(), are_risks: true, ..*self }
+    }
+
+    /// With two classes, a row's weight in the first and in the second.
+    pub fn sides(&self, row: usize) -> [f64; 2] {
+        [1.0 - self.targets[row], self.targets[row]].map(|share| share * self.weights[row])
+    }
+
+    pub fn rows(&self) -> usize {
+        self.weights.len()
+    }
+
+    /// The noise that a fit with this loss leaves, by which a change of the loss is divided to give nats.
+    pub fn variance(&self, loss: f64) -> f64 {
+        if self.family == Family::Squared { 2.0 * loss.max(0.0) / self.total_weight + LEAST_VARIANCE } else { 1.0 }
+    }
+
+    pub fn nats(&self, loss: f64) -> f64 {
+        if self.family == Family::Squared { 0.5 * self.total_weight * self.variance(loss).ln() } else { loss }
+    }
+
+    /// Whether a row with this loss is right. A teacher's risk is never met for good.
+    pub fn is_right(&self, loss: f64) -> bool {
+        !self.are_risks && loss < if self.family == Family::Squared { LEAST_VARIANCE } else { 0.69 }
+    }
+
+    /// Fills in the block for these rows, from its scores.
+    #[inline(always)]
+    pub fn rate(&self, rows: Range<usize>, block: &mut Block) {
+        let count = rows.len();
+        let targets = &self.targets[rows.clone()];
+        let weights = &self.weights[rows];
+        block.curvatures.resize(count, 0.0);
+        block.losses.resize(count, 0.0);
+        block.output_curvatures.resize(self.outputs, 1.0);
+        if self.family == Family::Softmax {
+            return rate_classes(targets, weights, block);
+        }
+        let scores = &mut block.scores[..count];
+        let curvatures = &mut block.curvatures[..count];
+        let losses = &mut block.losses[..count];
+        if self.family == Family::Squared {
+            for row in 0..count {
+                let error = scores[row] - targets[row];
+                losses[row] = 0.5 * error * error;
+                scores[row] = weights[row] * error;
+                curvatures[row] = weights[row];
+            }
+            return;
+        }
+        for row in 0..count {
+            let score = scores[row];
+            let odds = exp(-score.abs());
+            let likelier = 1.0 / (1.0 + odds);
+            let risk = if score > 0.0 { likelier } else { odds * likelier };
+            losses[row] = ln(1.0 + odds) + (if score > 0.0 { score } else { 0.0 } - score * targets[row]);
+            scores[row] = weights[row] * (risk - targets[row]);
+            curvatures[row] = weights[row] * odds * likelier * likelier;
+        }
+    }
+}
+
+#[inline(always)]
+fn rate_classes(targets: &[f64], weights: &[f64], block: &mut Block) {
+    let count = targets.len();
+    let Block { scores, curvatures, losses, output_curvatures } = block;
+    let mut highest = vec![f64::MIN; count];
+    for scores in scores.chunks_exact(count) {
+        for row in 0..count {
+            highest[row] = if scores[row] > highest[row] { scores[row] } else { highest[row] };
+        }
+    }
+    for row in 0..count {
+        losses[row] = highest[row] - scores[targets[row] as usize * count + row];
+    }
+    let mut sums = vec![0.0; count];
+    for scores in scores.chunks_exact_mut(count) {
+        for row in 0..count {
+            scores[row] = exp(scores[row] - highest[row]);
+            sums[row] += scores[row];
+        }
+    }
+    for row in 0..count {
+        losses[row] += ln(sums[row]);
+        sums[row] = 1.0 / sums[row];
+        curvatures[row] = 0.0;
+    }
+    let mut spreads = highest;
+    for (class, scores) in scores.chunks_exact_mut(count).enumerate() {
+        for row in 0..count {
+            let chance = scores[row] * sums[row];
+            spreads[row] = chance * (1.0 - chance);
+            curvatures[row] += weights[row] * spreads[row];
+            scores[row] = weights[row] * (chance - f64::from(targets[row] == class as f64));
+        }
+        output_curvatures[class] = super::lanes::dot(&spreads, weights);
+    }
+}

@@ -1,0 +1,31 @@
+//! The growth that additive cards and CPNet share: add the line that best explains what a fit leaves over.
+//!
+//! Each column is binned once. Histograms of the residuals rate every candidate, and the best few get a full fit.
+//! A line *pays* when it lowers the loss by more than its price, which follows what the best of so many candidates
+//! would gain on noise. In the end each line is sought again with the others fixed.
+
+mod binning;
+mod candidates;
+mod design;
+mod draw;
+mod fit;
+mod grower;
+mod lanes;
+mod layer;
+mod likelihood;
+mod line;
+mod pricing;
+mod residuals;
+mod threshold;
+pub mod tuning;
+
+pub use binning::{Binned, Gap};
+pub use design::{Design, Values};
+pub use draw::Draw;
+pub use fit::{Fit, precision_at};
+pub use grower::{Grower, Limits, PairSearch, bin_columns};
+pub use layer::{Ground, Layer};
+pub use likelihood::{Family, Likelihood};
+pub use line::{Shape, Sketch};
+pub use pricing::digits_of;
+pub use residuals::Residuals;

@@ -1,0 +1,157 @@
+//! What a fit leaves over, and how much of it a further line promises to explain.
+//!
+//! The promise is the gain of one Newton step in which the present lines are free to follow:
+//! `(c'g)^2 / 2(c'Hc - c'HX (X'HX)^-1 X'Hc + ridge)` for a line `c`, present lines `X`, slopes `g` and curvatures `H`.
+
+use std::ops::Range;
+
+use multiversion::multiversion;
+use nalgebra::DMatrix;
+
+use super::binning::Binned;
+use super::design::{Design, Rated, blocks};
+use super::fit::{Fit, precision_at};
+use super::lanes::{add_scaled, dot};
+
+/// One vector instruction adds so many of a row's figures to its bin.
+const LANES: usize = 16;
+type Lanes = [f32; LANES];
+
+pub struct Residuals {
+    /// In parts. For each row: its curvature times 1 and times each line's value, and then its slopes.
+    parts: Vec<Vec<Lanes>>,
+    lanes_per_row: usize,
+    /// The intercept and the lines.
+    width: usize,
+    /// Takes products with the lines to products with an orthonormal basis of theirs.
+    whitening: DMatrix<f64>,
+    shares: Vec<f64>,
+    ridge: f64,
+    variance: f64,
+}
+
+/// The sums over some rows, each counted by a line's value there.
+#[derive(Clone)]
+pub struct Sums {
+    /// `c'Hc`.
+    curvature: f64,
+    /// The whitened `X'Hc`, and then `c'g`.
+    products: Vec<f64>,
+}
+
+impl Sums {
+    pub fn add(&mut self, value: f64, bin: &Self) {
+        self.curvature += value * value * bin.curvature;
+        add_scaled(&mut self.products, value, &bin.products);
+    }
+
+    pub fn copy_from(&mut self, other: &Self) {
+        self.curvature = other.curvature;
+        self.products.copy_from_slice(&other.products);
+    }
+}
+
+impl Residuals {
+    pub fn new(design: &Design, fit: &Fit) -> Self {
+        let width = design.width();
+        let lanes_per_row = (width + design.likelihood.outputs).div_ceil(LANES);
+        let curvature = design.curvature(&fit.coefficients);
+        let mut whitening = DMatrix::identity(width, width);
+        design
+            .factor(&curvature, &fit.coefficients, design.prior_weight())
+            .l()
+            .solve_lower_triangular_mut(&mut whitening);
+        Self {
+            parts: design.by_parts(|rows| figures_of(design, fit, rows, lanes_per_row)),
+            lanes_per_row,
+            width,
+            whitening,
+            shares: curvature.shares,
+            ridge: design.prior_weight() * precision_at(0.0),
+            variance: design.likelihood.variance(fit.loss),
+        }
+    }
+
+    fn rows(&self) -> impl Iterator<Item = &[f32]> {
+        self.parts.iter().flat_map(|part| part.as_flattened().chunks_exact(self.lanes_per_row * LANES))
+    }
+
+    /// For each row, the loss's slope and curvature in nats, as its scores move by these effects.
+    pub fn along(&self, effects: &[f64]) -> Vec<[f64; 2]> {
+        let steepness: f64 = effects.iter().zip(&self.shares).map(|(effect, share)| effect * effect * share).sum();
+        let of_row = |row: &[f32]| {
+            let slope: f64 =
+                row[self.width..].iter().zip(effects).map(|(&slope, effect)| f64::from(slope) * effect).sum();
+            [slope / self.variance, f64::from(row[0]) * steepness / self.variance]
+        };
+        self.rows().map(of_row).collect()
+    }
+
+    pub fn nothing(&self) -> Sums {
+        Sums { curvature: 0.0, products: vec![0.0; self.width + self.shares.len()] }
+    }
+
+    pub fn by_bin(&self, binned: &Binned) -> Vec<Sums> {
+        let mut histogram = vec![[0.0; LANES]; binned.bins() * self.lanes_per_row];
+        let mut bins = &binned.bin_of_row[..];
+        for part in &self.parts {
+            let (own, later) = bins.split_at(part.len() / self.lanes_per_row);
+            add_rows(&mut histogram, own, part, self.lanes_per_row);
+            bins = later;
+        }
+        let whitened = |figures: &[f32]| {
+            let mut sums = Sums { curvature: f64::from(figures[0]), ..self.nothing() };
+            let (lines, slopes) = sums.products.split_at_mut(self.width);
+            for (column, &product) in self.whitening.as_slice().chunks_exact(self.width).zip(figures) {
+                add_scaled(lines, f64::from(product), column);
+            }
+            slopes.iter_mut().zip(&figures[self.width..]).for_each(|(slope, &figure)| *slope = f64::from(figure));
+            sums
+        };
+        histogram.as_flattened().chunks_exact(self.lanes_per_row * LANES).map(whitened).collect()
+    }
+
+    /// In nats. With one output, it is negative for a line that would lower the score.
+    pub fn promise(&self, sums: &Sums) -> f64 {
+        let (lines, slopes) = sums.products.split_at(self.width);
+        // The floor covers what the histograms lose to rounding.
+        let unexplained = (sums.curvature - dot(lines, lines)).max(0.0) + 1e-4 * sums.curvature + 1e-12;
+        let gains =
+            slopes.iter().zip(&self.shares).map(|(slope, share)| slope * slope / (share * unexplained + self.ridge));
+        let gain = 0.5 * gains.sum::<f64>() / self.variance;
+        if let [slope] = slopes { gain.copysign(-slope) } else { gain }
+    }
+}
+
+#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
+fn figures_of(design: &Design, fit: &Fit, rows: Range<usize>, lanes_per_row: usize) -> Vec<Lanes> {
+    let stride = lanes_per_row * LANES;
+    let mut figures = vec![[0.0; LANES]; rows.len() * lanes_per_row];
+    let mut rated = Rated::default();
+    for block in blocks(rows.clone()) {
+        design.rate(&fit.coefficients, block.clone(), &mut rated);
+        let own = &mut figures.as_flattened_mut()[(block.start - rows.start) * stride..];
+        for (line, values) in rated.values.chunks_exact(block.len()).enumerate() {
+            for ((row, value), curvature) in own.chunks_exact_mut(stride).zip(values).zip(&rated.block.curvatures) {
+                row[line] = (value * curvature) as f32;
+            }
+        }
+        for (output, slopes) in rated.block.scores.chunks_exact(block.len()).enumerate() {
+            for (row, &slope) in own.chunks_exact_mut(stride).zip(slopes) {
+                row[design.width() + output] = slope as f32;
+            }
+        }
+    }
+    figures
+}
+
+#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
+fn add_rows(histogram: &mut [Lanes], bins: &[u8], rows: &[Lanes], lanes_per_row: usize) {
+    let add = |sums: &mut Lanes, row: &Lanes| *sums = std::array::from_fn(|lane| sums[lane] + row[lane]);
+    if lanes_per_row == 1 {
+        return bins.iter().zip(rows).for_each(|(&bin, row)| add(&mut histogram[usize::from(bin)], row));
+    }
+    for (&bin, row) in bins.iter().zip(rows.chunks_exact(lanes_per_row)) {
+        histogram[usize::from(bin) * lanes_per_row..].iter_mut().zip(row).for_each(|(sums, row)| add(sums, row));
+    }
+}

@@ -1,0 +1,75 @@
+//! A cut's place among the rows themselves, and the roundest number that loses nothing that matters.
+
+use itertools::Itertools;
+
+use super::design::Design;
+use super::fit::Fit;
+use super::likelihood::Block;
+use super::line::{Shape, Sketch};
+use super::tuning::*;
+use crate::decimal::Decimal;
+use crate::learn::sample::Sample;
+
+/// A cut moves by up to two bins, or by so many rows if that is more.
+const REACH_IN_ROWS: usize = 200;
+/// No place that loses more nats than this against the best one is taken.
+const MOST_LOST: f64 = 4.0;
+/// Of more places than this, an even spread of them is spelled out.
+const MOST_SPELLED: usize = 200;
+
+struct Place {
+    start: usize,
+    /// The amounts on either side.
+    ends: [f64; 2],
+    /// In nats, from an arbitrary level.
+    loss: f64,
+}
+
+/// The design's `line`, if it is a cut, moved while all coefficients stay.
+///
+/// The very best place sits on a peak of noise, so it also pays to lie near the median of all, by their likelihoods.
+pub fn settled(sample: &Sample, design: &Design, fit: &Fit, line: usize, sketch: &Sketch) -> Option<Sketch> {
+    let Shape::Cut { start } = sketch.shape else { return None };
+    let amounts = sketch.binned.amounts()?;
+    let amount = sketch.binned.reader(sample);
+    let bin = amounts.starts.partition_point(|&other| other < start);
+    let first = amounts.starts[bin.saturating_sub(2)].min(start.saturating_sub(REACH_IN_ROWS));
+    let end = amounts.starts[(bin + 2).min(amounts.means.len())].max(start + REACH_IN_ROWS).min(amounts.order.len());
+    let variance = design.likelihood.variance(fit.loss);
+    let nat = variance.max(fit.loss / NOTICED_LOSS);
+
+    let mut block = Block::default();
+    let mut places = Vec::new();
+    let mut loss = 0.0;
+    for start in first + 1..end {
+        let [below, above] = [start - 1, start].map(|place| amounts.order[place] as usize);
+        loss -= design.cost_of_holding(&fit.coefficients, line, below, &mut block) / nat;
+        let ends = [below, above].map(&amount);
+        if ends[0] < ends[1] {
+            places.push(Place { start, ends, loss });
+        }
+    }
+    let best = places.iter().min_by(|a, b| a.loss.total_cmp(&b.loss))?;
+    let near = places.iter().filter(|place| place.loss <= best.loss + MOST_LOST).collect_vec();
+    let likelihood = |place: &Place| (best.loss - place.loss).exp();
+    let all: f64 = near.iter().map(|place| likelihood(place)).sum();
+    let mut passed = 0.0;
+    let off_centre = |place: &Place| {
+        passed += likelihood(place) / all;
+        passed - likelihood(place) / all / 2.0 - 0.5
+    };
+    let off_centre = near.iter().copied().map(off_centre).collect_vec();
+    let is_time = sample.columns[sketch.binned.feature()].field.kind.is_time();
+    let priced = |index: usize| {
+        let place = near[index];
+        let threshold = amounts.grid.threshold(place.ends[0], place.ends[1]);
+        let digits = if is_time { 0 } else { Decimal::of(amounts.grid.on_paper(threshold)).significant_digits() };
+        let price = DIGIT_PRICE * f64::from(digits) + OFF_CENTRE_PRICE * off_centre[index].powi(2);
+        (place.loss + price, place.start, threshold)
+    };
+    let is_spelled =
+        |index: &usize| index.is_multiple_of(near.len() / MOST_SPELLED + 1) || near[*index].start == best.start;
+    let spelled = (0..near.len()).filter(is_spelled).map(priced);
+    let (_, start, threshold) = spelled.min_by(|(a, ..), (b, ..)| a.total_cmp(b))?;
+    Some(Sketch { shape: Shape::Cut { start }, threshold: Some(threshold), ..sketch.clone() })
+}

@@ -1,0 +1,85 @@
+//! Every constant that was chosen by measurement. docs/benchmarks.md says what each device gains.
+//!
+//! Losses, gains and prices are in nats of log-likelihood.
+
+/// A number is cut at the edges of about so many equally full bins.
+pub const BINS: usize = 45;
+/// The quantiles at which a ramp may begin and end.
+pub const RAMP_ENDS: [f64; 8] = [0.01, 0.1, 0.25, 0.4, 0.6, 0.75, 0.9, 0.99];
+
+/// The prior's precision for a line's effect in log-odds.
+pub const RIDGE: f64 = 1.5;
+/// Past an effect of this size the prior gives way, so that no clean cut is shared out among near copies of itself.
+pub const LARGE_EFFECT: f64 = 2.0;
+
+/// Shares of a line's full price, which is about what the best of so many candidates would gain on noise.
+#[derive(Clone, Copy)]
+pub struct Strictness {
+    /// Of the price for choosing its column.
+    pub column: f64,
+    /// Of the price for choosing its shape there.
+    pub shape: f64,
+    /// What the second line pays on top. The third pays half of it, and so on.
+    pub early: f64,
+}
+
+impl Strictness {
+    pub const FULL: Self = Self { column: 1.0, shape: 1.0, early: 0.0 };
+    /// Most columns of a real table matter a little, while most bends and steps in them are luck.
+    pub const ADDITIVE: Self = Self { column: 0.25, shape: 0.8, early: 0.5 };
+    /// A teacher's risks hold little noise.
+    pub const TAUGHT: Self = Self { column: 0.1, shape: 0.1, early: 0.0 };
+
+    /// CPNet's. A small table does better with some doubtful neurons than without, and a large one needs none.
+    pub fn for_rows(rows: f64) -> Self {
+        let share = (0.5 + 0.25 * (rows / 150.0).ln()).clamp(0.5, 1.3);
+        Self { column: share, shape: share, early: 1.0 }
+    }
+}
+
+/// For each end of a ramp that is not at the end of its column.
+pub const INNER_END_PRICE: f64 = 0.5;
+/// For each class past the second, whose points of its own gain half as much on noise.
+pub const CLASS_PRICE: f64 = 1.0;
+/// By how much the first lines must beat their full prices, or the model stays constant.
+pub const NOISE_MARGIN: f64 = 2.5;
+
+/// The candidates that get a full fit.
+pub const SHORTLIST: usize = 3;
+/// Growth ends after so many lines in a row that do not pay. A later line can redeem an earlier one.
+pub const LOOK_AHEAD: usize = 2;
+/// How often each line is sought again with the others fixed.
+pub const REVISITS: usize = 2;
+
+/// What each further significant digit of a printed number must earn.
+pub const DIGIT_PRICE: f64 = 0.5;
+/// A fit that loses more than this pays for a digit in proportion, since no reader would notice less.
+pub const NOTICED_LOSS: f64 = 200.0;
+/// Times the square of the share of a cut's likelihood by which its place lies off the median.
+pub const OFF_CENTRE_PRICE: f64 = 16.0;
+/// What each further point on a card must earn, so that of near equals the smaller wins.
+pub const POINT_PRICE: f64 = 0.05;
+
+/// The lines of a table with more than twice so many rows are chosen on so many.
+pub const DRAWN_ROWS: usize = 1 << 16;
+
+/// CPNet: the full price for the freedom to turn a pair's line, and what a pair always pays for being harder to read.
+pub const SUM_FREEDOM: f64 = 5.0;
+pub const SUM_PRICE: f64 = 1.5;
+/// The terms of the additive card that teaches, and the most rows that need it.
+pub const TEACHER_TERMS: usize = 16;
+pub const TAUGHT_ROWS: f64 = 10_000.0;
+/// The prior's precision in the regression that teaches with it.
+pub const TEACHER_RIDGE: f64 = 3.0;
+/// At so many rows the regression has half the say. It is steadier than the card, but sees no bend.
+pub const REGRESSION_ROWS: f64 = 400.0;
+/// What each line pays beyond its full price, when it is asked whether a table has a gradual effect.
+pub const DOUBT_PRICE: f64 = 1.0;
+/// A pair costs two terms, so a search on a budget seeks only those that save this share more than the best single.
+pub const PAIR_SAVING: f64 = 0.1;
+/// The pairs of a table with more than twice so many rows are sought on so many.
+pub const PAIR_ROWS: usize = 2000;
+/// The rows that all exact searches of single pairs in one step may visit together.
+pub const PAIR_WORK: usize = 1 << 16;
+/// A total's risk is its own rows' rate, with so many more rows at the rate of one logistic curve.
+pub const CURVE_ROWS: f64 = 40.0;

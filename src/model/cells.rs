@@ -1,0 +1,100 @@
+//! A model's features, and one row's cells in them.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::table::{Column, ColumnType, Field};
+
+/// A column that the rule uses, as training saw it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Feature {
+    pub field: Field,
+    /// The least and the greatest training value of a number, special values aside.
+    pub range: Option<[f64; 2]>,
+    pub had_missing: bool,
+    /// Whether a column that runs from 0 to 1 had values between the two, and so is no flag.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub had_fractions: bool,
+}
+
+impl Feature {
+    pub fn of(column: &Column) -> Self {
+        let amounts = column.amounts();
+        let range = crate::table::range(&amounts).filter(|_| column.field.is_number()).map(<[f64; 2]>::from);
+        Self {
+            field: Field { spellings: Vec::new(), ..column.field.clone() },
+            range,
+            had_missing: column.has_missing(),
+            had_fractions: range == Some([0.0, 1.0]) && amounts.iter().any(|amount| amount.fract() > 0.0),
+        }
+    }
+
+    /// Whether training saw only the numbers 0 and 1.
+    pub fn is_flag(&self) -> bool {
+        self.field.kind == ColumnType::Number && self.range == Some([0.0, 1.0]) && !self.had_fractions
+    }
+
+    /// The levels of an ordered category whose ranks pass this test, from the lowest.
+    pub fn levels_where(&self, holds: impl Fn(f64) -> bool) -> Vec<usize> {
+        self.field.levels_in_order().into_iter().filter(|&level| holds(self.field.ranks[level] as f64)).collect()
+    }
+
+    /// Whether a number lies outside the training range by more than that range's width.
+    pub fn is_far_out(&self, value: f64) -> bool {
+        self.range.is_some_and(|[least, most]| value < least - (most - least) || value > most + (most - least))
+            && !self.field.special_values.contains(&value)
+    }
+}
+
+/// One row, wherever its cells are kept.
+pub trait Cells: Copy {
+    fn cell(self, feature: usize) -> f64;
+    /// As [`Field::amount`].
+    fn amount(self, feature: usize) -> f64;
+}
+
+/// A row with a cell for each of a model's features.
+#[derive(Clone, Copy)]
+pub struct Row<'a> {
+    pub features: &'a [Feature],
+    pub cells: &'a [f64],
+}
+
+impl Cells for Row<'_> {
+    #[inline]
+    fn cell(self, feature: usize) -> f64 {
+        self.cells[feature]
+    }
+
+    #[inline]
+    fn amount(self, feature: usize) -> f64 {
+        self.features[feature].field.amount(self.cells[feature])
+    }
+}
+
+/// A row of which only one column is asked.
+#[derive(Clone, Copy)]
+pub struct OneCell {
+    pub cell: f64,
+    pub amount: f64,
+}
+
+impl OneCell {
+    #[inline]
+    pub fn of(field: &Field, cell: f64) -> Self {
+        Self { cell, amount: field.amount(cell) }
+    }
+}
+
+impl Cells for OneCell {
+    #[inline]
+    fn cell(self, _: usize) -> f64 {
+        self.cell
+    }
+
+    #[inline]
+    fn amount(self, _: usize) -> f64 {
+        self.amount
+    }
+}

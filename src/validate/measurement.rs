@@ -1,0 +1,66 @@
+//! Figures for either kind of target.
+
+use serde::{Deserialize, Serialize};
+
+use super::amounts::{Errors, RegressionFigures};
+use super::figures::{Counts, Figures};
+use super::test_set::TestSet;
+use crate::model::Definition;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Measured {
+    Classes(Figures),
+    Amount(RegressionFigures),
+}
+
+/// Figures in the making.
+#[derive(Clone)]
+pub enum Measurement {
+    Classes(Counts),
+    Amount(Errors),
+}
+
+impl Measured {
+    pub fn of_classes(&self) -> Option<&Figures> {
+        if let Self::Classes(figures) = self { Some(figures) } else { None }
+    }
+
+    pub fn of_an_amount(&self) -> Option<&RegressionFigures> {
+        if let Self::Amount(figures) = self { Some(figures) } else { None }
+    }
+}
+
+impl Measurement {
+    pub fn empty(model: &Definition) -> Self {
+        if model.tariff().is_some() { Self::Amount(Errors::default()) } else { Self::Classes(Counts::empty(model)) }
+    }
+
+    pub fn of(model: &Definition, test: &TestSet) -> Self {
+        let mut measurement = Self::empty(model);
+        measurement.add(model, test);
+        measurement
+    }
+
+    pub fn add(&mut self, model: &Definition, test: &TestSet) {
+        match self {
+            Self::Classes(counts) => counts.add(model, test),
+            Self::Amount(errors) => errors.add(model, test),
+        }
+    }
+
+    pub fn accuracy(&self) -> Option<f64> {
+        if let Self::Classes(counts) = self { Some(counts.accuracy()) } else { None }
+    }
+
+    pub fn r2(&self) -> Option<f64> {
+        if let Self::Amount(errors) = self { errors.figures().r2 } else { None }
+    }
+
+    pub fn figures(&self) -> Measured {
+        match self {
+            Self::Classes(counts) => Measured::Classes(counts.figures()),
+            Self::Amount(errors) => Measured::Amount(errors.figures()),
+        }
+    }
+}

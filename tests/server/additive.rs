@@ -1,0 +1,166 @@
+//! The additive card, for two classes and for more.
+
+use itertools::Itertools;
+use proptest::prelude::*;
+use serde_json::{Value, json};
+
+use crate::support::tables::{WINE, generated, repeated};
+use crate::support::{Server, Strict, Trained, codes, seeded, some};
+
+fn additive(params: Value) -> Value {
+    json!({"algorithm": "additive", "params": params})
+}
+
+fn lines(trained: &Trained) -> Vec<Value> {
+    trained.model["definition"]["rule"]["additive"]["lines"].items().to_vec()
+}
+
+fn gradual(seed: u64, rows: usize) -> String {
+    generated(seed, rows, 4, |x, rng| rng.f64() < 1.0 / (1.0 + (1.0 - 5.0 * x[0] + 3.0 * x[1]).exp()))
+}
+
+#[test]
+fn a_gradual_effect_is_one_ladder_and_each_total_has_its_own_risk() {
+    let server = Server::start();
+    let trained = server.train(gradual(1, 4000), additive(json!({"max_terms": 2})));
+    assert_eq!(trained.features(), ["x0", "x1"]);
+    assert!(lines(&trained).iter().all(|line| line["test"].get("ladder").is_some()), "{}", trained.rules());
+    let rules = trained.get("/rules?format=json").json();
+    assert!(some(rules["additive"]["totals"].items()).all(|band| band["from"] == band["to"]));
+    for (x0, x1) in [(0.2, 0.8), (0.5, 0.5), (0.8, 0.2)] {
+        let risk = trained.predict(json!([{"x0": x0, "x1": x1}]))[0]["probabilities"]["yes"].number();
+        assert!((risk - 1.0 / (1.0 + f64::exp(1.0 - 5.0 * x0 + 3.0 * x1))).abs() < 0.1, "{}", trained.rules());
+    }
+}
+
+#[test]
+fn one_wrong_label_adds_no_line() {
+    let server = Server::start();
+    for (algorithm, size) in ["cpnet", "additive"].into_iter().cartesian_product([60, 100, 400, 4000]) {
+        let rows = (0..size).map(|x| format!("{x},{}\n", (x < size / 2) != (x == 10))).join("");
+        let trained = server.train(format!("x,y\n{rows}"), json!({"algorithm": algorithm}));
+        assert_eq!((trained.terms(), trained.errors()), (1, 1), "{}", trained.rules());
+    }
+}
+
+#[test]
+fn noise_gives_a_constant_card() {
+    let server = Server::start();
+    let terms = |seed| server.train(generated(seed, 500, 12, |_, rng| rng.bool()), additive(json!({}))).terms();
+    assert!((0..10).map(terms).filter(|&terms| terms == 0).count() >= 9);
+}
+
+#[test]
+fn the_dual_is_the_least_loss_of_any_points() {
+    let server = Server::start();
+    proptest!(seeded(10), |(counts in prop::array::uniform4(1..30_usize), classes in 2..=3_usize)| {
+        // With one flag, real points can give each side its own rates, so the least loss is their entropy.
+        let sides = [[200, counts[0], counts[1]], [counts[2], 200, counts[3]]].map(|side| side[..classes].to_vec());
+        let rows = (0..2).cartesian_product(0..classes).map(|(x, class)| format!("{x},c{class}\n").repeat(sides[x][class]));
+        let trained = server.train(format!("x,y\n{}", rows.format("")), additive(json!({"max_terms": 1})));
+        let entropy = |side: &Vec<usize>| {
+            side.iter().map(|&rows| rows as f64 * (side.iter().sum::<usize>() as f64 / rows as f64).ln()).sum::<f64>()
+        };
+        let least = sides.iter().map(entropy).sum::<f64>() / sides.iter().flatten().sum::<usize>() as f64;
+        let bounds = &trained.job["progress"]["loss_bounds"];
+        prop_assert!((least - 1e-3..=least).contains(&bounds["dual"].number()), "{} against {}", bounds, least);
+        prop_assert!((bounds["primal"].number() - trained.job["metrics"]["train"]["log_loss"].number()).abs() < 1e-9);
+        prop_assert!(trained.events().iter().all(|event| event["proven_optimal"] == false));
+    });
+}
+
+#[test]
+fn directions_required_columns_and_the_most_points_hold() {
+    let server = Server::start();
+    proptest!(seeded(8), |(seed: u64, most in 1..=12_i64)| {
+        let monotone = json!({"x0": "increasing", "x1": "increasing", "x2": "decreasing"});
+        let params = json!({"monotone": monotone, "required": ["x1", "x2", "x3"], "max_points": most});
+        let trained = server.train(gradual(seed, 600), additive(params));
+        prop_assert_eq!(trained.features(), ["x0", "x1", "x2", "x3"]);
+        for line in lines(&trained) {
+            prop_assert!(line["points"][0].as_i64().unwrap().abs() * line["test"]["ladder"]["rungs"].as_i64().unwrap_or(1) <= most);
+        }
+        for (column, sign) in [("x0", 1.0), ("x1", 1.0), ("x2", -1.0)] {
+            let row = |step: i32| {
+                let mut row = json!({"x0": 0.5, "x1": 0.5, "x2": 0.5, "x3": 0.5});
+                row[column] = json!(f64::from(step) / 100.0);
+                row
+            };
+            let predictions = trained.predict((0..=100).map(row).collect_vec());
+            prop_assert!(predictions.iter().map(|prediction| sign * prediction["score"].number()).is_sorted(), "{}", trained.rules());
+        }
+    });
+}
+
+#[test]
+fn whole_weights_are_repeats_and_class_weights_move_only_the_cutoff() {
+    let server = Server::start();
+    let groups = (0..12).flat_map(|x| [(x, "yes", 5 + 6 * x), (x, "no", 90 - 4 * x)]).collect_vec();
+    let counted = groups.iter().map(|(x, y, rows)| format!("{x},{rows},{y}\n")).join("");
+    let written_out = groups.iter().map(|(x, y, rows)| format!("{x},{y}\n").repeat(*rows)).join("");
+    let dataset = server.upload(format!("x,y\n{written_out}"));
+    let plain = server.train_on(&dataset, additive(json!({})));
+    let weighted = server.train(format!("x,n,y\n{counted}"), json!({"algorithm": "additive", "weight_column": "n"}));
+    assert_eq!(plain.rules(), weighted.rules());
+    let tilted = server.train_on(&dataset, json!({"algorithm": "additive", "class_weights": {"yes": 3}})).rules();
+    assert_eq!(tilted.split_once('\n').unwrap().1, plain.rules().split_once('\n').unwrap().1);
+    assert_ne!(tilted, plain.rules());
+}
+
+#[test]
+fn reasons_add_up_to_the_score_and_an_import_is_the_same_model() {
+    let server = Server::start();
+    for table in [&gradual(1, 500), WINE] {
+        let trained = server.train(table, additive(json!({})));
+        let start = &trained.model["definition"]["rule"]["additive"]["output"]["classes"]["start"];
+        for prediction in
+            some(trained.try_predict("explain=true", trained.training_rows()).json()["predictions"].items())
+        {
+            let class =
+                trained.model["classes"].items().iter().position(|class| *class == prediction["label"]).unwrap();
+            let points: f64 =
+                prediction["reasons"].as_array().unwrap().iter().map(|reason| reason["points"].number()).sum();
+            assert_eq!(start[class].as_f64().unwrap_or(0.0) + points, prediction["score"].number());
+        }
+        let imported = server.post("/v1/models", &trained.get("/export?format=json").json()).json();
+        assert_eq!((codes(&imported), &imported["definition"]), (codes(&trained.model), &trained.model["definition"]));
+        assert!(trained.get("/rules?format=latex").text().contains("c_{1}"));
+    }
+}
+
+#[test]
+fn a_ladder_that_cannot_be_applied_is_not_imported() {
+    let server = Server::start();
+    let file = server.train(gradual(1, 2000), additive(json!({"max_terms": 1}))).get("/export?format=json").json();
+    for (field, value) in
+        [("step", json!(0)), ("rungs", json!(1_000_000)), ("if_missing", json!(99)), ("from", json!(1e300))]
+    {
+        let mut edited = file.clone();
+        edited["definition"]["rule"]["additive"]["lines"][0]["test"]["ladder"][field] = value;
+        server.post("/v1/models", &edited).refused(422, "invalid_model", &["lines[0]"]);
+    }
+}
+
+#[test]
+fn a_rare_class_is_pointed_to_it() {
+    let server = Server::start();
+    let dataset = server.upload(repeated(&format!("x,y{} / 2,yes", " / 1,no".repeat(20)), 10));
+    assert!(
+        server.train_on(&dataset, json!({})).job["warnings"][0]["message"].as_str().unwrap().contains("\"additive\"")
+    );
+    assert!(!codes(&server.train_on(&dataset, additive(json!({}))).job).contains(&"imbalanced_classes"));
+}
+
+#[test]
+fn a_table_too_large_to_grow_on_is_still_counted_whole() {
+    let server = Server::start();
+    let dataset = server.upload(gradual(1, 140_000));
+    for algorithm in ["additive", "cpnet"] {
+        let trained = server.train_on(&dataset, json!({"algorithm": algorithm, "params": {"max_terms": 2}}));
+        assert!(trained.events().iter().any(|event| event.get("sampled_rows").is_some()));
+        assert_eq!((trained.features(), trained.job["progress"].get("sampled_rows")), (vec!["x0", "x1"], None));
+        let rules = trained.get("/rules?format=json").json();
+        let totals = &rules.get("additive").unwrap_or(&rules["scorecards"][0])["totals"];
+        assert_eq!(totals.items().iter().map(|band| band["risk"]["rows"].number()).sum::<f64>(), 140_000.0);
+    }
+}
