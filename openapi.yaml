@@ -2430,6 +2430,12 @@ components:
         had_fractions:
           type: boolean
           description: Whether a column that runs from 0 to 1 had values between the two, and so is no flag.
+        unseen_specials:
+          type: array
+          items:
+            type: number
+            format: double
+          description: The special values that were declared, but that no training row had.
       additionalProperties: false
     Field:
       type: object
@@ -3885,7 +3891,9 @@ components:
           items:
             type: integer
             format: int64
-          description: One entry, or one for each class of a joint card. A column's name alone has none.
+          description: |-
+            One entry, or one for each class of a joint card. A column's name alone has none.
+            A regression's are in units of `tariff.unit`, and a joint card's `always` is in `softmax.start`.
     Problem:
       type: object
       required:

@@ -14,6 +14,7 @@ from bench.harness import memory_mb, print_row, serving
 
 # Rows, columns and classes.
 SHAPES = [(30_000, 20, 2), (300_000, 20, 2), (1_000_000, 20, 2), (5_000, 2_000, 2), (30_000, 20, 100)]
+TINY = b"a,b,y\n" + b"".join(b"%d,%d,%d\n" % (row, row % 7, row % 5 + row // 20 > 3) for row in range(100))
 
 
 def generated(rows: int, columns: int, classes: int) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
@@ -40,6 +41,8 @@ def main() -> None:
                 # A new process, so that the peak is this job's and not the upload's.
                 server.kill()
                 server.start()
+                # A tiny job first, so that the program's own code and threads do not count.
+                server.train(TINY, algorithm=algorithm)
                 idle = memory_mb(server.process.pid)
                 began = time.monotonic()
                 job = server.wait(server.submit(dataset, algorithm=algorithm))

@@ -69,7 +69,7 @@ fn read_options_settle_what_the_reader_would_guess() {
         .column_type("ward", ColumnType::Category)
         .skip_bad_rows(true);
     let table = Table::read_with(file.as_bytes(), &options).unwrap();
-    for (column, condition) in [("dose", "dose is 2 or more"), ("seen", "seen is 2024-02-"), ("ward", "ward is ")] {
+    for (column, condition) in [("dose", "dose is 2 or more"), ("seen", "seen is 2024-03-01"), ("ward", "ward is ")] {
         let rules = table.train("y").set("features", [column]).run().unwrap().rules();
         assert!(rules.contains(condition), "{rules}");
     }

@@ -3,8 +3,8 @@
 use itertools::Itertools;
 
 use super::request::{Algorithm, Request, SpecialValues};
-use super::settings::invalid;
-use crate::diagnostics::{ErrorCode, Refusal, listed, quoted};
+use super::settings::{feature_named, invalid};
+use crate::diagnostics::{Refusal, listed, quoted};
 use crate::model::MOST_SPECIAL_VALUES;
 use crate::table::{Column, ColumnType, Field};
 
@@ -46,10 +46,7 @@ pub fn with_field(mut column: Column, field: &Field) -> Column {
 }
 
 fn named<'a>(fields: &'a mut [Field], place: &str, name: &str) -> Result<&'a mut Field, Refusal> {
-    let names = fields.iter().map(|field| field.name.as_str());
-    let position = names.clone().position(|other| other == name.trim());
-    let position = position
-        .ok_or_else(|| Refusal::unknown(ErrorCode::UnknownColumn, place, name, "columns to learn from", names))?;
+    let position = feature_named(fields.iter().map(|field| field.name.as_str()), place, name)?;
     Ok(&mut fields[position])
 }
 

@@ -1,6 +1,6 @@
 //! A generous guess at the bytes that training takes.
 
-use super::growth::tuning::DRAWN_ROWS;
+use super::growth::tuning::{DRAWN_ROWS, TEACHER_TERMS};
 use super::request::{Engine, Projection};
 use super::settings::Learner;
 use crate::table::Profile;
@@ -16,7 +16,7 @@ fn sample_bytes(columns: usize, rows: usize) -> usize {
     (8 * columns + 60) * rows
 }
 
-pub fn needed(learner: &Learner, splits_rows: bool, features: &[&Profile], rows: usize) -> u64 {
+pub fn needed(learner: &Learner, splits_rows: bool, features: &[&Profile], rows: usize, classes: usize) -> u64 {
     let inputs = |most_levels: usize| features.iter().map(|profile| profile.inputs(most_levels)).sum::<usize>();
     let columns = features.len();
     let threads = rayon::current_num_threads();
@@ -28,7 +28,7 @@ pub fn needed(learner: &Learner, splits_rows: bool, features: &[&Profile], rows:
         Learner::CpNet(settings) if settings.is_exact() => {
             by_pairs + (6 * columns + 200 + 6 * settings.max_terms) * rows
         }
-        Learner::CpNet(settings) => growth(settings.max_terms) + 20 * columns * rows.min(4000),
+        Learner::CpNet(settings) => growth(settings.max_terms.max(TEACHER_TERMS)) + 20 * columns * rows.min(4000),
         Learner::Additive(settings) => growth(settings.max_terms),
         Learner::Hyperplane(settings) if settings.is_one_condition => by_pairs,
         Learner::Hyperplane(settings) if settings.engine == Engine::Milp => 300 * inputs(usize::MAX) * rows,
@@ -41,6 +41,8 @@ pub fn needed(learner: &Learner, splits_rows: bool, features: &[&Profile], rows:
                 * rows
         }
     };
+    // Under a joint card, each row may have probabilities of its own for the figures to count.
+    let figures = if classes > 2 && matches!(learner, Learner::Additive(_)) { 64 * classes * rows } else { 0 };
     let copies = if splits_rows { 2 } else { 1 };
-    (FIXED + copies * sample_bytes(columns, rows) + working) as u64
+    (FIXED + copies * sample_bytes(columns, rows) + working.max(figures)) as u64
 }

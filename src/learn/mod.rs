@@ -1,6 +1,7 @@
 //! A table and a request to a model, with the figures that a user needs to trust it.
 
 mod additive;
+mod calendar;
 mod cautions;
 mod cpnet;
 mod declared;

@@ -93,7 +93,7 @@ impl Plan {
         warnings.extend((!minds_rare_classes).then(|| imbalance(&labels, row_weights.as_deref())).flatten());
         let task = Task { target: target.field.name.clone(), classes: labels.classes, positive, weighting, basis };
         let splits_rows = matches!(evaluation, Evaluation::Folds(_) | Evaluation::Holdout(_));
-        let memory = memory::needed(&learner, splits_rows, &features, target.values.len());
+        let memory = memory::needed(&learner, splits_rows, &features, target.values.len(), task.classes.len());
         Ok(Self {
             memory,
             learner,

@@ -58,7 +58,7 @@ impl Progress {
             }
             Scope::Points => {
                 "The bounds cover the points for these lines, on the training rows: no points, whole or not, that \
-                 keep each line within a million log-odds or standard deviations have a mean loss below the dual. \
+                 keep each line within 1,000 log-odds or standard deviations have a mean loss below the dual. \
                  Other lines may do better."
             }
             Scope::Hyperplane => {

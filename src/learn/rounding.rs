@@ -2,8 +2,10 @@
 
 use itertools::Itertools;
 
+use super::calendar::Calendar;
 use crate::decimal::{self, Decimal, compose, neighbours, round_to_digits, roundest_between};
 use crate::separate::Hyperplane;
+use crate::table::ColumnType;
 
 /// The values that a sum of columns can take.
 #[derive(Clone, Copy, Debug)]
@@ -12,6 +14,7 @@ pub struct Grid {
     exponent: Option<i32>,
     /// Whether f64 rounds the sum, so that it may miss a threshold that it meets on paper.
     is_rounded: bool,
+    calendar: Option<Calendar>,
 }
 
 impl Grid {
@@ -31,7 +34,12 @@ impl Grid {
             .iter()
             .all(|(coefficient, places)| coefficient.exponent >= 0 && places.is_some_and(|places| places <= 0));
         let is_bare = matches!(terms[..], [(Decimal { digits: 1 | -1, exponent: 0 }, _)]);
-        Self { exponent, is_rounded: !is_whole && !is_bare }
+        Self { exponent, is_rounded: !is_whole && !is_bare, calendar: None }
+    }
+
+    /// Of one column as it is.
+    pub fn of_column(kind: ColumnType, places: Option<i32>) -> Self {
+        Self { calendar: Calendar::of(kind), ..Self::of([(1.0, places)]) }
     }
 
     /// A sum without the noise of its rounding, so that sums which are equal on paper are equal.
@@ -50,6 +58,10 @@ impl Grid {
     /// A round threshold that `above` meets and `below` does not, well inside the gap.
     pub fn threshold(self, below: f64, above: f64) -> f64 {
         let inset = 0.2 * (above - below);
+        let moment = self.calendar.and_then(|calendar| calendar.roundest_between(below + inset, above));
+        if let Some(moment) = moment.filter(|moment| *moment > below) {
+            return moment;
+        }
         if !self.is_rounded && self.exponent.is_some_and(|exponent| exponent >= 0) {
             let low = (below + inset).ceil().max(below + 1.0);
             let high = (above - inset).ceil();
@@ -66,8 +78,21 @@ impl Grid {
         self.off_the_grid(threshold).filter(|nudged| *nudged > below).unwrap_or(threshold)
     }
 
+    /// The distance between neighbouring values, or 0 if there is no grid.
+    pub fn grain(self) -> f64 {
+        self.exponent.map_or(0.0, |exponent| compose(1, exponent))
+    }
+
+    /// Those that a reader must compare.
+    pub fn digits(self, threshold: f64) -> u32 {
+        match self.calendar {
+            Some(calendar) => calendar.digits(threshold),
+            None => Decimal::of(self.on_paper(threshold)).significant_digits(),
+        }
+    }
+
     /// The round number that a threshold stands for, if it was moved off the grid.
-    pub fn on_paper(self, threshold: f64) -> f64 {
+    fn on_paper(self, threshold: f64) -> f64 {
         let Decimal { digits, exponent } = Decimal::of(threshold);
         if self.is_rounded && self.exponent == Some(exponent + 1) { compose(digits + 5, exponent) } else { threshold }
     }

@@ -231,9 +231,7 @@ impl Context<'_> {
     }
 
     fn feature(&self, field: &str, name: &str) -> Result<usize, Refusal> {
-        let names = self.features.iter().map(|profile| profile.name.as_str());
-        let position = names.clone().position(|other| other == name.trim());
-        position.ok_or_else(|| Refusal::unknown(ErrorCode::UnknownColumn, field, name, "columns to learn from", names))
+        feature_named(self.features.iter().map(|profile| profile.name.as_str()), field, name)
     }
 
     fn directions(&self, params: &Params) -> Result<Vec<Option<Direction>>, Refusal> {
@@ -310,4 +308,14 @@ impl HypercubeSettings {
             projection: params.projection.unwrap_or_default(),
         })
     }
+}
+
+/// The position among `names` of the column that a request's `field` names.
+pub fn feature_named<'a>(
+    names: impl Iterator<Item = &'a str> + Clone,
+    field: &str,
+    name: &str,
+) -> Result<usize, Refusal> {
+    let position = names.clone().position(|other| other == name.trim());
+    position.ok_or_else(|| Refusal::unknown(ErrorCode::UnknownColumn, field, name, "columns to learn from", names))
 }

@@ -2,8 +2,6 @@
 
 use std::time::Duration;
 
-use itertools::Itertools;
-
 use super::evidence::Evidence;
 use super::plan::{Evaluation, Plan};
 use super::progress::{Progress, StopReason};
@@ -55,8 +53,12 @@ pub fn train(
     let is_late = stage.should_stop() && evaluation::time_to_score(&sample) > LONGEST_SCORING_WHEN_LATE;
     let models = evaluation::by_size(&sample, if is_late { Vec::new() } else { fitted.path }, &model);
 
-    let on = |test: &TestSet| models.iter().map(|model| Measurement::of(model, test)).collect_vec();
     let chosen = models.iter().position(|other| *other == model).unwrap_or(0);
+    let on = |test: &TestSet| {
+        let mut measurements = Measurement::by_size(&models, chosen);
+        measurements.iter_mut().zip(&models).for_each(|(measurement, model)| measurement.add(model, test));
+        measurements
+    };
     let training = on(&sample.test_set());
     let unseen = match (plan.evaluation, &held_out, test) {
         (Evaluation::Folds(folds), _, _) => {

@@ -16,6 +16,9 @@ pub struct Feature {
     /// Whether a column that runs from 0 to 1 had values between the two, and so is no flag.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub had_fractions: bool,
+    /// The special values that were declared, but that no training row had.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unseen_specials: Vec<f64>,
 }
 
 impl Feature {
@@ -27,6 +30,13 @@ impl Feature {
             range,
             had_missing: column.has_missing(),
             had_fractions: range == Some([0.0, 1.0]) && amounts.iter().any(|amount| amount.fract() > 0.0),
+            unseen_specials: column
+                .field
+                .special_values
+                .iter()
+                .copied()
+                .filter(|value| !column.values.contains(value))
+                .collect(),
         }
     }
 

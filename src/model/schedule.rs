@@ -120,7 +120,7 @@ impl<'a> Schedule<'a> {
             _ if !field.is_number() => Span::Levels(Vec::from_iter((cell >= 0.0).then_some(cell as usize))),
             amount if amount.is_nan() => Span::Special(cell),
             amount => {
-                let edges = self.borders(false).into_iter().map(|border| border.edge).collect_vec();
+                let edges = self.borders().into_iter().map(|border| border.edge).collect_vec();
                 let above = edges.partition_point(|edge| edge.first() <= amount);
                 Span::Range { low: edges[..above].last().copied(), high: edges.get(above).copied() }
             }
@@ -158,8 +158,8 @@ impl<'a> Schedule<'a> {
         levels.chunk_by(|(a, _), (b, _)| a == b).map(entry).collect()
     }
 
-    /// Rising. A ladder's start changes no points, but is where a reader expects its range to begin.
-    fn borders(&self, with_starts: bool) -> Vec<Border<'a>> {
+    /// Rising.
+    fn borders(&self) -> Vec<Border<'a>> {
         let mut borders = Vec::new();
         for line in &self.lines {
             match &line.test {
@@ -173,8 +173,6 @@ impl<'a> Schedule<'a> {
                         rung: Some(Rung { ladder, points: &line.points, number }),
                     });
                     borders.extend(rungs);
-                    let start = Border { edge: Edge { at: ladder.from, is_over: false }, rung: None };
-                    borders.extend(with_starts.then_some(start));
                 }
             }
         }
@@ -183,8 +181,28 @@ impl<'a> Schedule<'a> {
         borders.chunk_by(|a, b| a.edge.first() == b.edge.first()).map(merged).collect()
     }
 
+    /// A ladder's start changes no points, but is where a reader expects its range to begin. It is left out if another
+    /// border lies between it and the first rungs, or if no training value lies beyond it.
+    fn with_starts(&self, mut borders: Vec<Border<'a>>) -> Vec<Border<'a>> {
+        let [least, most] = self.feature.range.unwrap_or([f64::MIN, f64::MAX]);
+        for line in &self.lines {
+            let Test::Ladder(ladder) = &line.test else { continue };
+            let is_its = |border: &Border| border.rung.is_some_and(|rung| std::ptr::eq(rung.ladder, ladder));
+            let below = borders.partition_point(|border| border.edge.at < ladder.from);
+            let is_taken = borders.get(below).is_some_and(|border| border.edge.at == ladder.from);
+            let (first_two, is_outside) = match ladder.rises() {
+                true => (borders.get(below..below + 2), ladder.from <= least),
+                false => (below.checked_sub(2).map(|first| &borders[first..below]), ladder.from >= most),
+            };
+            if first_two.is_some_and(|two| two.iter().all(is_its)) && !is_taken && !is_outside {
+                borders.insert(below, Border { edge: Edge { at: ladder.from, is_over: false }, rung: None });
+            }
+        }
+        borders
+    }
+
     fn ranges(&self) -> Vec<Entry> {
-        let borders = self.borders(true);
+        let borders = self.with_starts(self.borders());
         let points_above = |edge: Option<Edge>| {
             let amount = edge.map_or(f64::MIN, Edge::first);
             self.points(OneCell { cell: f64::INFINITY, amount })

@@ -171,6 +171,7 @@ impl Scores<'_> {
 fn is_familiar(feature: &Feature, value: f64) -> bool {
     match feature.range {
         _ if value.is_nan() => feature.had_missing,
+        _ if feature.unseen_specials.contains(&value) => false,
         Some(_) => !feature.is_far_out(value),
         None => value != UNSEEN || feature.field.is_number(),
     }
@@ -181,6 +182,9 @@ fn warning_for(feature: &Feature, value: f64, unseen: Option<&String>) -> Option
     let field = &feature.field;
     let (code, what) = match feature.range {
         _ if value.is_nan() => ("unexpected_missing", "is missing, and never was in training".to_owned()),
+        _ if feature.unseen_specials.contains(&value) => {
+            ("unseen_special_value", format!("is {}, a code that training never saw", field.spell(value)))
+        }
         Some(range) => {
             let [least, most] = range.map(|end| field.spell(end));
             ("out_of_range", format!("is {}, far from the training range of {least} to {most}", field.spell(value)))

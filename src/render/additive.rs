@@ -47,7 +47,7 @@ fn add_classes(prose: &mut Prose, words: Phrases, mut rows: Vec<CardRow>, softma
     prose.paragraph([
         "Add up the points of each class.".to_owned(),
         format!(
-            "Predict the {target} with the highest total{}. A tie goes to the first.",
+            "Predict {target} as the class with the highest total{}. A tie goes to the first.",
             if has_bonus { " plus bonus" } else { "" }
         ),
     ]);

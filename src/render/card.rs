@@ -38,8 +38,10 @@ fn column_rows(words: Phrases, schedule: &Schedule) -> Vec<CardRow> {
     if !entries.iter().any(Entry::gives_points) {
         return Vec::new();
     }
-    // A special value is listed even without points, or it would be read as part of a range.
-    entries.retain(|entry| entry.gives_points() || matches!(entry.span, Span::Special(_)));
+    // A special value that occurs is listed even without points, or it would be read as part of a range.
+    let unseen = &words.model.features[feature].unseen_specials;
+    entries
+        .retain(|entry| entry.gives_points() || matches!(entry.span, Span::Special(value) if !unseen.contains(&value)));
     let ranges = entries.iter().filter(|entry| matches!(entry.span, Span::Range { .. })).count();
     let mut rows = entries.iter().flat_map(|entry| entry_rows(words, feature, entry, ranges == 1)).collect_vec();
     let is_one_with_missing = matches!(&entries[..], [Entry { climb: None, points, .. }, Entry { span: Span::Missing, points: same, .. }] if points == same);
@@ -130,14 +132,26 @@ pub fn notes(words: Phrases, lines: &[Line]) -> Vec<String> {
         has_flags
             .then(|| "Where only 0 or 1 is listed, any number under 1 counts as 0, and any other as 1.".to_owned()),
     );
-    let in_sums = sums().flat_map(|line| line.test.features()).collect_vec();
-    for feature in (0..features.len()).filter(|&feature| has_specials(feature)) {
-        let values = features[feature].field.special_values.iter().map(|&value| format(value)).join(" or ");
-        let in_a_sum = if in_sums.contains(&feature) { " In a sum it counts as missing." } else { "" };
-        notes.push(format!(
-            "In {}, {values} is a code, which lies in no range.{in_a_sum}",
-            code(words.feature(feature))
-        ));
+    let coded = (0..features.len()).filter(|&feature| has_specials(feature));
+    let codes_of =
+        |&feature: &usize| features[feature].field.special_values.iter().map(|&value| format(value)).collect_vec();
+    for (codes, columns) in coded.into_group_map_by(codes_of).into_iter().sorted_by_key(|(_, columns)| columns[0]) {
+        let [noun, verb] = if codes.len() == 1 { ["code", "lies"] } else { ["codes", "lie"] };
+        let fact = format!("the {noun} {} {verb} in no range.", and_list(&codes));
+        let names = columns.iter().map(|&feature| code(words.feature(feature))).collect_vec();
+        let widest = names.iter().map(String::len).max().unwrap_or(0);
+        let in_a_line = (PAGE.saturating_sub(fact.len() + "In  and , ".len()) / (widest + 2)).max(1);
+        notes.extend(names.chunks(in_a_line).map(|names| format!("In {}, {fact}", and_list(names))));
     }
+    let has_codes_in_a_sum = sums().flat_map(|line| line.test.features()).any(has_specials);
+    notes.extend(has_codes_in_a_sum.then(|| "In a sum, a code counts as missing.".to_owned()));
     notes
+}
+
+/// `a, b and c`.
+fn and_list(items: &[String]) -> String {
+    match items {
+        [others @ .., last] if !others.is_empty() => format!("{} and {last}", others.join(", ")),
+        _ => items.concat(),
+    }
 }

@@ -38,6 +38,7 @@ struct PrintedRow {
     depth: usize,
     when: String,
     /// One entry, or one for each class of a joint card. A column's name alone has none.
+    /// A regression's are in units of `tariff.unit`, and a joint card's `always` is in `softmax.start`.
     points: Vec<i64>,
 }
 

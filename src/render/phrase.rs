@@ -178,7 +178,7 @@ impl Phrases<'_> {
                     .iter()
                     .filter(is_misleading)
                     .map(|&value| format!(" and is not {}", format(value)));
-                let included = or_special.iter().map(|&value| format!(" or is {}", format(value)));
+                let included = or_special.iter().map(|&value| format!(", or is {}", format(value)));
                 ([test].into_iter().chain(excluded).chain(included).collect(), *or_missing)
             }
             Condition::OneOf { feature, levels, or_missing } => (self.one_of(*feature, levels), *or_missing),

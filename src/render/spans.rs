@@ -20,6 +20,9 @@ impl Phrases<'_> {
             Span::Range { low, high } if self.is_flags_span(feature, span) => {
                 format!("is {}", u8::from(low.is_some() && high.is_none()))
             }
+            Span::Range { low: Some(low), high: Some(high) } if low.at == high.at => {
+                format!("is exactly {}", self.quantity(feature, low.at))
+            }
             Span::Range { low, high } => {
                 let ends =
                     [low.map(|low| self.end(feature, low, true)), high.map(|high| self.end(feature, high, false))];
@@ -38,12 +41,17 @@ impl Phrases<'_> {
     /// `for each full 4 over 52, up to 10 times`.
     pub fn climb(self, feature: usize, climb: &Climb) -> String {
         let kind = self.model.features[feature].field.kind;
-        let unit = match kind {
-            ColumnType::Date if climb.step.abs() == 1.0 => " day",
-            ColumnType::Date => " days",
-            ColumnType::Datetime if climb.step.abs() == 1.0 => " second",
-            ColumnType::Datetime => " seconds",
-            _ => "",
+        let step = climb.step.abs();
+        let units: &[(f64, &str)] = match kind {
+            ColumnType::Date => &[(1.0, "day")],
+            ColumnType::Datetime => &[(1.0, "second"), (60.0, "minute"), (3600.0, "hour"), (86_400.0, "day")],
+            _ => &[],
+        };
+        let step = match units.iter().rfind(|(length, _)| step % length == 0.0).or(units.first()) {
+            Some((length, unit)) => {
+                format!("{} {unit}{}", format(step / length), if step == *length { "" } else { "s" })
+            }
+            None => format(step),
         };
         let way = match (kind.is_time(), climb.step > 0.0) {
             (false, true) => "over",
@@ -52,7 +60,7 @@ impl Phrases<'_> {
             (true, false) => "before",
         };
         let from = self.quantity(feature, climb.from);
-        format!("for each full {}{unit} {way} {from}, up to {} times", format(climb.step.abs()), climb.rungs)
+        format!("for each full {step} {way} {from}, up to {} times", climb.rungs)
     }
 
     fn end(self, feature: usize, edge: Edge, is_low: bool) -> String {
@@ -61,7 +69,7 @@ impl Phrases<'_> {
             (false, true, false) => format!("{at} or more"),
             (false, true, true) => format!("over {at}"),
             (false, false, false) => format!("under {at}"),
-            (false, false, true) => format!("{at} or less"),
+            (false, false, true) => format!("at most {at}"),
             (true, true, false) => format!("{at} or later"),
             (true, true, true) => format!("after {at}"),
             (true, false, false) => format!("before {at}"),

@@ -69,6 +69,11 @@ impl Counts {
         }
     }
 
+    /// It gives only the accuracy. With many classes, the probabilities take most of the time and memory.
+    pub fn without_probabilities(self) -> Self {
+        Self { by_probability: Vec::new(), ..self }
+    }
+
     pub fn of(model: &Definition, test: &TestSet) -> Self {
         let mut counts = Self::empty(model);
         counts.add(model, test);
@@ -80,8 +85,7 @@ impl Counts {
         let mut right_weight = 0.0;
         // A few chunks at a time, since each has a confusion matrix of its own.
         for starts in &(0..test.labels.len()).step_by(CHUNK).chunks(CHUNKS_AT_ONCE) {
-            let count =
-                |start: usize| Self::of_rows(model, test, &columns, start..test.labels.len().min(start + CHUNK));
+            let count = |start: usize| self.of_rows(model, test, &columns, start..test.labels.len().min(start + CHUNK));
             for (part, weight) in starts.collect_vec().into_par_iter().map(count).collect::<Vec<_>>() {
                 self.absorb(part);
                 right_weight += weight;
@@ -97,8 +101,9 @@ impl Counts {
     }
 
     /// Also returns the weight of the rows that are right.
-    fn of_rows(model: &Definition, test: &TestSet, columns: &[&[f64]], rows: Range<usize>) -> (Self, f64) {
+    fn of_rows(&self, model: &Definition, test: &TestSet, columns: &[&[f64]], rows: Range<usize>) -> (Self, f64) {
         let mut counts = Self::empty(model);
+        counts.by_probability.truncate(self.by_probability.len());
         let mut right_weight = 0.0;
         let mut cells = vec![0.0; columns.len()];
         let mut probabilities = vec![0.0; model.classes.len()];
@@ -110,9 +115,8 @@ impl Counts {
             counts.confusion[label][predicted] += repeats;
             right_weight +=
                 test.weights.as_ref().filter(|_| predicted == label).map_or(0.0, |weights| weights.values[row]);
-            for (class, probability) in probabilities.iter().enumerate() {
-                let rows = counts.by_probability[class].entry(probability.to_bits()).or_default();
-                rows[usize::from(class == label)] += repeats;
+            for (class, (rows, probability)) in counts.by_probability.iter_mut().zip(&probabilities).enumerate() {
+                rows.entry(probability.to_bits()).or_default()[usize::from(class == label)] += repeats;
             }
         }
         (counts, right_weight)

@@ -36,6 +36,15 @@ impl Measurement {
         if model.tariff().is_some() { Self::Amount(Errors::default()) } else { Self::Classes(Counts::empty(model)) }
     }
 
+    /// One for each of `models`. All but the `chosen` one give only their accuracy or R².
+    pub fn by_size(models: &[Definition], chosen: usize) -> Vec<Self> {
+        let empty = |(index, model)| match Self::empty(model) {
+            Self::Classes(counts) if index != chosen => Self::Classes(counts.without_probabilities()),
+            whole => whole,
+        };
+        models.iter().enumerate().map(empty).collect()
+    }
+
     pub fn of(model: &Definition, test: &TestSet) -> Self {
         let mut measurement = Self::empty(model);
         measurement.add(model, test);

@@ -164,3 +164,73 @@ fn a_table_too_large_to_grow_on_is_still_counted_whole() {
         assert_eq!(totals.items().iter().map(|band| band["risk"]["rows"].number()).sum::<f64>(), 140_000.0);
     }
 }
+
+/// Four classes along `x0`, of which the last never occurs where `x1` is low.
+fn four_classes(seed: u64) -> String {
+    let mut rng = fastrand::Rng::with_seed(seed);
+    let mut row = || {
+        let [x0, x1] = [rng.u32(..1000), rng.u32(..1000)];
+        let class = ((x0 + rng.u32(..400)) / 350).min(if x1 < 300 { 2 } else { 3 });
+        format!("{x0},{x1},c{class}\n")
+    };
+    format!("x0,x1,y\n{}", (0..1500).map(|_| row()).join(""))
+}
+
+#[test]
+fn few_points_or_lines_still_beat_the_class_rates() {
+    let server = Server::start();
+    for table in [four_classes(1), gradual(1, 1500)] {
+        let dataset = server.upload(table);
+        let loss =
+            |params: Value| server.train_on(&dataset, additive(params)).job["metrics"]["train"]["log_loss"].number();
+        let [free, one_line] = [json!({}), json!({"max_terms": 1})].map(loss);
+        let constant = server.train_on(&dataset, additive(json!({}))).events()[0]["loss_bounds"]["primal"].number();
+        assert!(one_line < (free + constant) / 2.0, "{one_line}, between {free} and {constant}");
+        for most in 1..=5 {
+            let limited = loss(json!({"max_points": most}));
+            let wanted = if most < 3 { constant } else { (free + constant) / 2.0 };
+            assert!(limited < wanted, "{most} points: {limited}, between {free} and {constant}");
+        }
+    }
+}
+
+#[test]
+fn a_class_that_never_occurs_under_a_line_leaves_the_dual_close() {
+    let bounds = &Server::start().train(four_classes(2), additive(json!({}))).job["progress"]["loss_bounds"];
+    assert!(bounds["dual"].number() > 0.85 * bounds["primal"].number(), "{bounds}");
+}
+
+#[test]
+fn ladders_on_one_column_do_not_overlap_or_start_below_a_count() {
+    let server = Server::start();
+    proptest!(seeded(8), |(seed: u64, bends in 3.0..9.0_f64)| {
+        let wavy = generated(seed, 3000, 1, |x, rng| rng.f64() < 0.5 + 0.45 * (bends * x[0]).sin());
+        let trained = server.train(wavy, additive(json!({})));
+        let extent = |ladder: &Value| {
+            let from = ladder["from"].number();
+            let last = from + ladder["step"].number() * ladder["rungs"].number();
+            (from.min(last), from.max(last))
+        };
+        let lines = lines(&trained);
+        let extents = lines.iter().filter_map(|line| line["test"].get("ladder")).map(extent);
+        let ends = some(extents).sorted_by(|a, b| a.0.total_cmp(&b.0)).flat_map(<[f64; 2]>::from);
+        prop_assert!([0.0].into_iter().chain(ends).is_sorted_by(|a, b| *a <= b + 1e-9), "{}", trained.rules());
+    });
+}
+
+#[test]
+fn times_are_cut_at_midnight_and_counted_in_days() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let mut row = || {
+        let share = rng.f64();
+        let time = jiff::Timestamp::from_second(1_500_000_000 + (share * 2e8) as i64).unwrap();
+        format!("{time},{}\n", rng.f64() < share)
+    };
+    let table = format!("opened,y\n{}", (0..2000).map(|_| row()).join(""));
+    let server = Server::start();
+    for algorithm in ["additive", "cpnet"] {
+        let rules = server.train(&table, json!({"algorithm": algorithm})).rules();
+        let mut times = some(rules.split([' ', ',', '\n']).filter(|word| word.ends_with('Z')));
+        assert!(times.all(|time| time.ends_with("T00:00:00Z")) && !rules.contains("seconds"), "{rules}");
+    }
+}

@@ -31,12 +31,28 @@ fn a_special_value_has_its_own_risk_against_the_columns_direction() {
 }
 
 #[test]
+fn a_special_value_that_training_never_saw_is_warned_of_and_takes_no_row() {
+    let server = Server::start();
+    let table = repeated("months,y / -7,no / 3,yes / 40,no", 30);
+    for algorithm in ["cpnet", "additive"] {
+        let trained = server.train(&table, json!({"algorithm": algorithm, "special_values": [-7, -9]}));
+        let predictions = trained.predict(json!([{"months": -7}, {"months": -9}]));
+        assert_eq!(predictions.iter().map(codes).collect_vec(), [vec![], vec!["unseen_special_value"]]);
+        let rules = trained.rules();
+        assert!(
+            !rules.contains("is -9") && rules.contains("In months, the codes -9 and -7 lie in no range"),
+            "{rules}"
+        );
+    }
+}
+
+#[test]
 fn the_exact_search_sends_a_special_value_to_its_own_side() {
     let server = Server::start();
     let table = repeated("x,y / -9,b / -7,a / 1,a / 2,b / ,a", 10);
     let trained =
         server.train(table, json!({"special_values": [-9, -7], "params": {"growth": "paper", "max_terms": 1}}));
-    assert_eq!((trained.conditions(), trained.errors()), (vec!["x >= 2 or is -9".to_owned()], 0));
+    assert_eq!((trained.conditions(), trained.errors()), (vec!["x >= 2, or is -9".to_owned()], 0));
     trained.events();
 }
 

@@ -1,70 +1,18 @@
-//! A grown layer as the card that is printed, with the bounds on its loss.
+//! An outline as the card that is printed, with the bounds on its loss.
 
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::draft::{Draft, DraftLine, WholePoints};
-use super::ladders::{Profile, Rise};
+use super::draft::DraftLine;
+use super::outline::Outline;
 use super::outputs;
 use crate::decimal::{Decimal, compose};
-use crate::learn::growth::tuning::POINT_PRICE;
-use crate::learn::growth::{Family, Ground, Layer, precision_at};
+use crate::learn::growth::{Family, Ground, precision_at};
 use crate::learn::progress::LossBounds;
-use crate::model::{Additive, Line, Output, Test, risk_at, total_range};
+use crate::model::{Additive, Line, Output, risk_at, total_range};
 use crate::separate::Monitor;
 
-/// A point is worth at least so much in log-odds, since finer ones tell a reader nothing.
-const LEAST_UNIT: f64 = 0.03;
-/// With several classes, a rung needs about so many points to tell them apart.
-const POINTS_A_RUNG: f64 = 4.0;
-const RUNGS_FOR_AN_AMOUNT: usize = 16;
-
-/// The tests of a card, and a point's worth in log-odds.
-pub struct Outline {
-    pub draft: Draft,
-    unit: f64,
-    max_points: usize,
-}
-
-/// How far a line moves a score, or two classes' scores apart.
-fn reach_of(effects: &[f64]) -> f64 {
-    match effects.iter().copied().minmax().into_option() {
-        Some((least, most)) if effects.len() > 1 => most - least,
-        _ => effects[0].abs(),
-    }
-}
-
 impl Outline {
-    /// Tries so many sizes for the largest line, from `max_points` down.
-    pub fn of(ground: Ground, layer: &Layer, max_points: usize, trials: usize) -> Self {
-        let residuals = layer.residuals(ground.likelihood);
-        let profile = |index: usize| {
-            let effects = layer.effects(index);
-            Profile::new(ground.sample, &layer.lines[index].sketch, effects, &|| residuals.along(effects))
-        };
-        let profiles: Vec<Option<Profile>> = (0..layer.lines.len()).into_par_iter().map(profile).collect();
-        let largest = (0..layer.lines.len()).map(|index| reach_of(layer.effects(index))).fold(0.0, f64::max);
-        let outline = |top: usize| {
-            let unit = (largest / top as f64).max(LEAST_UNIT);
-            Self { draft: draft_of(ground, layer, &profiles, unit, max_points), unit, max_points }
-        };
-        if trials == 1 || ground.likelihood.family != Family::Logistic {
-            return outline(max_points);
-        }
-        let rated = |trial: usize| {
-            let top = max_points - trial * max_points.div_ceil(10);
-            let outline = outline(top);
-            (outline.draft.whole_points(ground, outline.unit, max_points).loss + POINT_PRICE * top as f64, outline)
-        };
-        let outlines: Vec<(f64, Self)> = (0..trials.min(max_points)).into_par_iter().map(rated).collect();
-        outlines.into_iter().min_by(|(a, _), (b, _)| a.total_cmp(b)).expect("there is a trial").1
-    }
-
-    /// The same tests, fitted on other rows.
-    pub fn moved_to(self, ground: Ground) -> Self {
-        Self { draft: Draft::fitted(ground, self.draft.lines, self.draft.fit.coefficients), ..self }
-    }
-
     /// `ground` must hold the rows that it was fitted on.
     pub fn card(&self, ground: Ground) -> Additive {
         match ground.likelihood.family {
@@ -114,7 +62,7 @@ impl Outline {
     }
 
     fn risk_card(&self, ground: Ground) -> Additive {
-        let points = self.draft.whole_points(ground, self.unit, self.max_points).by_output.swap_remove(0);
+        let points = self.whole_points(ground).by_output.swap_remove(0);
         let divisor = points[1..].iter().copied().fold(0, num_integer::gcd).max(1);
         let lines = self.lines(ground, |index| vec![points[index + 1] / divisor]);
         let prior = |(index, line): (usize, &DraftLine)| {
@@ -130,7 +78,7 @@ impl Outline {
     }
 
     fn classes_card(&self, ground: Ground) -> Additive {
-        let WholePoints { by_output, .. } = self.draft.whole_points(ground, self.unit, self.max_points);
+        let by_output = self.whole_points(ground).by_output;
         let at = |place: usize| by_output.iter().map(|points| points[place]).collect_vec();
         let lines = self.lines(ground, |index| at(index + 1));
         let start = at(0);
@@ -200,34 +148,4 @@ impl Outline {
         }
         totals
     }
-}
-
-fn draft_of(ground: Ground, layer: &Layer, profiles: &[Option<Profile>], unit: f64, max_points: usize) -> Draft {
-    let mut start = layer.fit.coefficients.clone();
-    let line = |(index, profile): (usize, &Option<Profile>)| {
-        let sketch = &layer.lines[index].sketch;
-        let effects = layer.effects(index);
-        let points = reach_of(effects) / unit;
-        let rise = match ground.likelihood.family {
-            Family::Logistic => Rise::Points { height: points.recip(), most: max_points },
-            Family::Softmax => Rise::Free { rungs: ((points / POINTS_A_RUNG).round() as usize).max(3).min(max_points) },
-            Family::Squared => Rise::Free { rungs: RUNGS_FOR_AN_AMOUNT },
-        };
-        let (test, is_turned) = match profile.as_ref().and_then(|profile| profile.ladder(rise)) {
-            Some(ladder) => (Test::Ladder(ladder.clone()), !ladder.rises()),
-            None => {
-                let condition = sketch.condition(ground.sample);
-                let turned =
-                    ground.sample.opposite(&condition).filter(|_| matches!(effects, [effect] if *effect < 0.0));
-                (Test::Condition(turned.clone().unwrap_or(condition)), turned.is_some())
-            }
-        };
-        if is_turned {
-            start[(0, 0)] += effects[0];
-            start[(0, index + 1)] = -effects[0];
-        }
-        DraftLine::new(test, sketch, is_turned)
-    };
-    let lines = profiles.iter().enumerate().map(line).collect();
-    Draft::fitted(ground, lines, start)
 }

@@ -3,10 +3,12 @@
 use itertools::Itertools;
 
 use crate::decimal::{self, Decimal, compose, roundest_between};
+use crate::learn::calendar::Calendar;
 use crate::learn::growth::tuning::DIGIT_PRICE;
 use crate::learn::growth::{Gap, Shape, Sketch, precision_at};
+use crate::learn::rounding::Grid;
 use crate::learn::sample::Sample;
-use crate::model::{Ladder, LadderPlan, MOST_RUNGS, SpecialCount};
+use crate::model::{Ladder, LadderPlan, SpecialCount};
 use crate::table::ColumnType;
 
 /// In tenths of a power of ten.
@@ -20,8 +22,8 @@ const ROUND_SECONDS: [f64; 16] =
 pub enum Rise {
     /// A whole number of points of this height, and at most so many points in all.
     Points { height: f64, most: usize },
-    /// Anything, on about so many rungs.
-    Free { rungs: usize },
+    /// Anything, on about so many rungs, and at most so many.
+    Free { rungs: usize, most: usize },
 }
 
 /// Over some rows, the loss is about `slope * v + curvature * v^2 / 2` if the line has the value `v` there.
@@ -39,8 +41,7 @@ pub struct Profile<'a> {
     sign: f64,
     low: f64,
     high: f64,
-    /// The distance between neighbouring values of the column, or 0 if it has no grid.
-    grain: f64,
+    grid: Grid,
     amounts: Vec<f64>,
     /// Of the rows before each amount, and last of all.
     before: Vec<Parabola>,
@@ -59,7 +60,8 @@ impl<'a> Profile<'a> {
         let by_row = by_row();
         let binned = &sketch.binned;
         let scale = binned.amounts()?;
-        let amount = binned.reader(sample);
+        let amount_of_row = sample.columns[binned.feature()].amounts();
+        let steepness = (high - low).recip();
         // Adding is easier than subtracting, so a ladder climbs toward the greater total.
         let falls = matches!(effects, [effect] if *effect < 0.0);
         let sign = if falls { -1.0 } else { 1.0 };
@@ -74,12 +76,12 @@ impl<'a> Profile<'a> {
         let mut sum = Parabola::default();
         for place in 0..scale.order.len() {
             let row = scale.order[if falls { scale.order.len() - 1 - place } else { place }] as usize;
-            let amount = amount(row);
+            let amount = amount_of_row[row];
             if amounts.last() != Some(&(sign * amount)) {
                 amounts.push(sign * amount);
                 before.push(sum);
             }
-            add(&mut sum, row, ((amount - low) / (high - low)).clamp(0.0, 1.0));
+            add(&mut sum, row, ((amount - low) * steepness).clamp(0.0, 1.0));
         }
         before.push(sum);
         // The prior keeps a gap of few rows where growth put it.
@@ -95,42 +97,61 @@ impl<'a> Profile<'a> {
             }
         }
         let [low, high] = if falls { [-high, -low] } else { [low, high] };
-        let grain = scale.places[0].map_or(0.0, |places| compose(1, -places));
         let kind = sample.columns[binned.feature()].field.kind;
-        Some(Self { sketch, kind, sign, low, high, grain, amounts, before, gaps })
+        Some(Self { sketch, kind, sign, low, high, grid: scale.grid, amounts, before, gaps })
     }
 
-    /// `None` if no ladder of two or more rungs fits.
-    pub fn ladder(&self, rise: Rise) -> Option<Ladder> {
-        let width = self.high - self.low;
+    pub fn width(&self) -> f64 {
+        self.high - self.low
+    }
+
+    /// `None` if no ladder of two or more rungs fits. It keeps clear of the `placed` ladders.
+    pub fn ladder<'p>(&self, rise: Rise, placed: impl Iterator<Item = &'p Ladder>) -> Option<Ladder> {
+        let width = self.width();
+        let [floor, ceiling] = self.room(placed);
         let mut best: Option<(f64, LadderPlan)> = None;
         let wanted_step = match rise {
             Rise::Points { height, .. } => height * width,
-            Rise::Free { rungs } => width / rungs as f64,
+            Rise::Free { rungs, .. } => width / rungs as f64,
         };
-        for step in self.round_steps_near(wanted_step.max(self.grain)) {
+        for step in self.round_steps_near(wanted_step.max(self.grid.grain())) {
             let (height, most_rungs) = match rise {
                 Rise::Points { height, most } => {
                     let points = (step / wanted_step).round().max(1.0);
                     (points * height, most / points as usize)
                 }
-                Rise::Free { .. } => (step / width, MOST_RUNGS),
+                Rise::Free { most, .. } => (step / width, most),
             };
             let wanted_rungs = (height.recip().round() as usize).min(most_rungs);
             let counts = wanted_rungs.saturating_sub(1).max(2)..=(wanted_rungs + 1).min(most_rungs);
             for (from, rungs) in
-                self.round_starts(step).into_iter().cartesian_product(counts.filter(|_| wanted_rungs > 1))
+                self.round_starts(step, floor).into_iter().cartesian_product(counts.filter(|_| wanted_rungs > 1))
             {
                 let Some((loss, plan)) = self.rated(from, step, rungs, height) else { continue };
-                let digits =
-                    |value: f64| if self.kind.is_time() { 0 } else { Decimal::of(value).significant_digits().max(1) };
-                let cost = loss + DIGIT_PRICE * f64::from(digits(from) + digits(step));
-                if best.as_ref().is_none_or(|(least, _)| cost < *least) {
+                let in_step = if self.kind.is_time() { 0 } else { Decimal::of(step).significant_digits() };
+                let cost = loss + DIGIT_PRICE * f64::from(self.grid.digits(plan.from).max(1) + in_step);
+                let fits = plan.rung(rungs).is_some_and(|top| self.sign * top <= ceiling);
+                if fits && best.as_ref().is_none_or(|(least, _)| cost < *least) {
                     best = Some((cost, plan));
                 }
             }
         }
         best.map(|(_, plan)| plan.into())
+    }
+
+    /// The lowest start and the highest rung that a ladder may have. A count's ladder starts at no negative number.
+    fn room<'p>(&self, placed: impl Iterator<Item = &'p Ladder>) -> [f64; 2] {
+        let mut floor = if self.sign > 0.0 && self.amounts[0] >= 0.0 { 0.0 } else { f64::MIN };
+        let mut ceiling = f64::MAX;
+        for other in placed.filter(|other| other.feature == self.sketch.binned.feature()) {
+            let [first, last] = [other.from, other.thresholds()[other.rungs - 1]].map(|end| self.sign * end);
+            if first.midpoint(last) < self.low.midpoint(self.high) {
+                floor = floor.max(first.max(last));
+            } else {
+                ceiling = ceiling.min(first.min(last));
+            }
+        }
+        [floor, ceiling]
     }
 
     /// Two on either side, of those that the column's values can take.
@@ -150,17 +171,23 @@ impl<'a> Profile<'a> {
     }
 
     fn is_on_the_grid(&self, value: f64) -> bool {
-        value == 0.0 || self.grain == 0.0 || Decimal::of(value).exponent >= Decimal::of(self.grain).exponent
+        let grain = self.grid.grain();
+        value == 0.0 || grain == 0.0 || Decimal::of(value).exponent >= Decimal::of(grain).exponent
     }
 
     /// A ladder follows a ramp best if it starts half a step before it.
-    fn round_starts(&self, step: f64) -> Vec<f64> {
-        let wanted = self.low - (step - self.grain) / 2.0;
+    fn round_starts(&self, step: f64, floor: f64) -> Vec<f64> {
+        let wanted = self.low - (step - self.grid.grain()) / 2.0;
         let multiple = |count: f64| decimal::stepped(0.0, step.copysign(count), count.abs().min(1e15) as usize);
         let multiples = [(wanted / step).floor(), (wanted / step).ceil()].into_iter().filter_map(multiple);
-        let roundest = [-0.5, 0.0, 0.5]
-            .map(|shift| roundest_between(wanted + (shift - 0.25) * step, wanted + (shift + 0.25) * step));
-        multiples.chain(roundest).filter(|&from| self.is_on_the_grid(from)).collect()
+        let roundest = |shift: f64| {
+            let [low, high] = [-0.25, 0.25].map(|side| wanted + (shift + side) * step);
+            let Some(calendar) = Calendar::of(self.kind) else { return Some(roundest_between(low, high)) };
+            let [earliest, latest] = if self.sign > 0.0 { [low, high] } else { [-high, -low] };
+            calendar.roundest_between(earliest, latest).map(|moment| self.sign * moment)
+        };
+        let starts = multiples.chain([-0.5, 0.0, 0.5].into_iter().filter_map(roundest)).map(|from| from.max(floor));
+        starts.filter(|&from| self.is_on_the_grid(from)).unique_by(|from| from.to_bits()).collect()
     }
 
     /// The loss of a ladder whose rungs each add `height`, with the intercept free to follow.

@@ -6,9 +6,13 @@
 mod card;
 mod draft;
 mod ladders;
+mod outline;
 mod outputs;
+mod points;
 
-use card::Outline;
+use std::collections::HashSet;
+
+use outline::Outline;
 
 use super::growth::tuning::Strictness;
 use super::growth::{Draw, Ground, Grower, Layer, Likelihood, Limits, bin_columns};
@@ -19,8 +23,6 @@ use super::{Fitted, TrainError};
 use crate::model::Rule;
 use crate::separate::Monitor;
 
-/// The sizes that are tried for the largest line of the last card.
-const TRIALS: usize = 4;
 /// A layer on the way becomes a card only if one pass over it takes fewer products.
 const MOST_WORK_ON_THE_WAY: usize = 1 << 23;
 /// The last card's points are fitted on all rows only if one pass over them takes fewer.
@@ -58,11 +60,14 @@ pub fn fit(sample: &Sample, settings: &AdditiveSettings, stage: Stage) -> Result
         (Rule::Additive(card), searched)
     };
     let mut path = Vec::new();
+    let mut sizes = HashSet::new();
     let mut steps = 0;
     let mut keep = |layer: &Layer, step: usize| {
         steps = step;
-        if layer.design(ground.likelihood).work() < MOST_WORK_ON_THE_WAY && !ground.stage.should_stop() {
-            path.push(finish(&Outline::of(ground, layer, settings.max_points, 1), ground, step).0);
+        // The last card is about to take the place of a full one.
+        let is_new_size = layer.terms() < settings.max_terms && sizes.insert(layer.terms());
+        if is_new_size && layer.design(ground.likelihood).work() < MOST_WORK_ON_THE_WAY && !ground.stage.should_stop() {
+            path.push(finish(&Outline::quick(ground, layer, settings.max_points), ground, step).0);
         }
         Ok(())
     };
@@ -71,7 +76,7 @@ pub fn fit(sample: &Sample, settings: &AdditiveSettings, stage: Stage) -> Result
     let layer = grower.grow(&base, &mut keep)?;
 
     let ground = Ground { stage, ..ground };
-    let outline = Outline::of(ground, &layer, settings.max_points, TRIALS);
+    let outline = Outline::best(ground, &layer, settings.max_points);
     let can_use_all = likelihood.outputs == 1 || layer.design(&likelihood).work() < MOST_WORK_ON_ALL_ROWS;
     let (rule, last) = match drawn {
         Some(_) if can_use_all => finish(&outline.moved_to(whole), whole, steps),

@@ -31,6 +31,7 @@ use super::run::Stage;
 use super::sample::Sample;
 use super::settings::CpNetSettings;
 use super::{Fitted, TrainError};
+use crate::decimal;
 use crate::model::{ClassCard, PerClass, Rule, Scorecard};
 use crate::separate::Monitor;
 
@@ -50,6 +51,7 @@ pub fn fit(sample: &Sample, settings: &CpNetSettings, whole_run: Stage) -> Resul
     let finder = Finder::new(searched_on, &settings.directions, &|| whole_run.should_stop());
     let columns = bin_columns(grown_on, weights, &settings.directions, &settings.required, whole_run);
     let are_codes: Vec<bool> = grown_on.columns.par_iter().map(holds_codes).collect();
+    let places: Vec<_> = grown_on.columns.par_iter().map(|column| decimal::grid(&column.amounts())).collect();
 
     let grow = |class: usize, max_terms: usize, stage: Stage| {
         let signed_weights = &sample.signed_weights(class);
@@ -74,6 +76,7 @@ pub fn fit(sample: &Sample, settings: &CpNetSettings, whole_run: Stage) -> Resul
             draw: pair_draw.as_ref(),
             settings,
             are_codes: &are_codes,
+            places: &places,
             cards,
             all_rows: sample.rows(),
         };

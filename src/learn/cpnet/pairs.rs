@@ -36,6 +36,7 @@ pub struct Pairs<'a> {
     pub settings: &'a CpNetSettings,
     /// For each column.
     pub are_codes: &'a [bool],
+    pub places: &'a [Option<i32>],
     /// They share the budget.
     pub cards: usize,
     /// Of the job's training rows.
@@ -139,7 +140,8 @@ impl Pairs<'_> {
             .unique_by(|pair| pair.map(f64::to_bits))
             .map(|pair| [Term { coefficient: pair[0], ..first }, Term { coefficient: pair[1], ..second }])
             .filter(|terms| digits_of(terms) <= MOST_DIGITS);
-        let binned = |terms| Binned::sum(self.ground.sample, terms, &self.ground.likelihood.weights, direction);
+        let binned =
+            |terms| Binned::sum(self.ground.sample, terms, self.places, &self.ground.likelihood.weights, direction);
         sums.collect_vec().into_par_iter().map(binned).collect()
     }
 }

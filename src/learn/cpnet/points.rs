@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::hidden::{Hidden, RIDGE};
 use super::problem::Problem;
-use crate::learn::growth::tuning::POINT_PRICE;
+use crate::learn::growth::tuning::{FINE_POINTS, POINT_PRICE};
 use crate::separate::logistic::Regression;
 use crate::separate::{Monitor, Weight};
 
@@ -63,7 +63,7 @@ impl<'a> PointSearch<'a> {
         self.best_up_to(SMALL.min(self.largest()), &[slopes.to_vec()], Weight::MAX)
     }
 
-    /// The smallest points found that make at most `target` errors, as `exact` does. Where limits
+    /// The likeliest small points found that make at most `target` errors, as `exact` does. Where limits
     /// allow none, those with the fewest.
     pub fn as_few_errors(&self, target: Weight, exact: &[f64], mut best: Card) -> Card {
         let slopes = unit_scale(&self.hidden.fit.coefficients[..exact.len()]);
@@ -73,10 +73,10 @@ impl<'a> PointSearch<'a> {
         let limit = if self.is_constrained() { self.largest().min(4 * SMALL) } else { LARGEST };
         for cap in std::iter::successors(Some(SMALL.min(limit)), |&cap| (cap < limit).then(|| (2 * cap).min(limit))) {
             let found = self.best_up_to(cap, &blends, target);
-            if found.errors.max(target) < best.errors {
+            if found.errors.max(target) < best.errors || (found.errors <= target && found.loss < best.loss) {
                 best = found;
             }
-            if best.errors <= target {
+            if best.errors <= target && cap >= FINE_POINTS {
                 break;
             }
         }

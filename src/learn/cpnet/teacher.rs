@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use crate::learn::TrainError;
 use crate::learn::growth::tuning::*;
-use crate::learn::growth::{Binned, Ground, Grower, Layer, Limits, Shape};
+use crate::learn::growth::{Binned, Grower, Layer, Limits, Shape};
 use crate::separate::Monitor;
 use crate::separate::logistic::{Regression, probability};
 
@@ -40,19 +40,12 @@ pub fn risks(grower: Grower, base: &Layer, trial: &[(Layer, usize)]) -> Result<O
     let Some((card, _)) = ramped.last().filter(|_| is_gradual) else { return Ok(None) };
 
     let share = REGRESSION_ROWS / (REGRESSION_ROWS + grower.ground.likelihood.total_weight);
-    let mut risks = risks_of_card(grower.ground, card);
+    let log_odds = card.design(grower.ground.likelihood).scores(&card.fit.coefficients);
+    let mut risks = log_odds.into_iter().map(probability).collect_vec();
     for (risk, linear) in risks.iter_mut().zip(risks_of_regression(grower).unwrap_or_default()) {
         *risk += share * (linear - *risk);
     }
     Ok(Some(risks))
-}
-
-fn risks_of_card(ground: Ground, card: &Layer) -> Vec<f64> {
-    let log_odds = |row: usize| {
-        let values = card.lines.iter().map(|line| f64::from(line.values.counts[row]) / line.values.full as f64);
-        [1.0].into_iter().chain(values).zip(&card.fit.coefficients).map(|(value, effect)| value * effect).sum()
-    };
-    (0..ground.sample.rows()).map(log_odds).map(probability).collect()
 }
 
 /// `None` if the table is too wide.

@@ -42,7 +42,7 @@ pub fn cross_validate(
     chosen: usize,
     stage: Stage,
 ) -> Result<Option<Vec<Measurement>>, TrainError> {
-    let mut counts: Vec<Measurement> = models.iter().map(Measurement::empty).collect();
+    let mut counts = Measurement::by_size(models, chosen);
     let mut rushed = 0;
     for (fold, [training, testing]) in folds(sample, count, stage.run.seed).enumerate() {
         let fold_stage = Stage { fold: Some(fold + 1), ..stage.share(count - fold).sparing(time_to_score(&testing)) };

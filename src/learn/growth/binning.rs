@@ -45,8 +45,6 @@ pub struct Amounts {
     pub means: Vec<f64>,
     /// Where a ramp may begin or end, rising.
     pub ends: Vec<f64>,
-    /// As [`decimal::grid`], for each term.
-    pub places: Vec<Option<i32>>,
     pub grid: Grid,
 }
 
@@ -63,7 +61,8 @@ impl Binned {
         let mut bin_of_row = vec![0; sample.rows()];
         let scale = if column.field.has_order() {
             let amounts = column.amounts();
-            Scale::Amounts(Amounts::new(&amounts, weights, &terms, vec![decimal::grid(&amounts)], &mut bin_of_row))
+            let grid = Grid::of_column(column.field.kind, decimal::grid(&amounts));
+            Scale::Amounts(Amounts::new(&amounts, weights, grid, &mut bin_of_row))
         } else {
             Scale::Levels(commonest_levels(column, weights, &mut bin_of_row))
         };
@@ -75,15 +74,22 @@ impl Binned {
         binned
     }
 
-    /// A special value in either column counts as missing.
-    pub fn sum(sample: &Sample, terms: [Term; 2], weights: &[f64], direction: Option<Direction>) -> Self {
+    /// A special value in either column counts as missing. `places` has each column's [`decimal::grid`].
+    pub fn sum(
+        sample: &Sample,
+        terms: [Term; 2],
+        places: &[Option<i32>],
+        weights: &[f64],
+        direction: Option<Direction>,
+    ) -> Self {
         let [first, second] = terms.map(|term| sample.columns[term.feature].amounts());
-        let places = vec![decimal::grid(&first), decimal::grid(&second)];
-        let snap = grid_of(&terms, &places).snap();
+        let places = terms.map(|term| places[term.feature]);
+        let grid = Grid::of(terms.iter().map(|term| term.coefficient).zip(places));
+        let snap = grid.snap();
         let sum = |(first, second): (&f64, &f64)| snap(terms[0].coefficient * first + terms[1].coefficient * second);
         let sums = first.iter().zip(second.iter()).map(sum).collect_vec();
         let mut bin_of_row = vec![0; sample.rows()];
-        let scale = Scale::Amounts(Amounts::new(&sums, weights, &terms, places, &mut bin_of_row));
+        let scale = Scale::Amounts(Amounts::new(&sums, weights, grid, &mut bin_of_row));
         let mut binned = Self { terms: terms.into(), bin_of_row, scale, gaps: Vec::new(), direction };
         binned.add_gap(Gap::Missing, sums.iter().map(|sum| sum.is_nan()));
         binned
@@ -131,12 +137,8 @@ impl Binned {
     }
 }
 
-fn grid_of(terms: &[Term], places: &[Option<i32>]) -> Grid {
-    Grid::of(terms.iter().map(|term| term.coefficient).zip(places.iter().copied()))
-}
-
 impl Amounts {
-    fn new(amounts: &[f64], weights: &[f64], terms: &[Term], places: Vec<Option<i32>>, bin_of_row: &mut [u8]) -> Self {
+    fn new(amounts: &[f64], weights: &[f64], grid: Grid, bin_of_row: &mut [u8]) -> Self {
         let present = amounts.iter().zip(0_u32..).filter(|(amount, _)| !amount.is_nan());
         let mut sorted = present.map(|(&amount, row)| (sort_key(amount), row)).collect_vec();
         sorted.sort_unstable_by_key(|&(key, _)| key);
@@ -173,7 +175,7 @@ impl Amounts {
         }
         starts.push(start);
         let order = sorted.iter().map(|&(_, row)| row).collect();
-        Self { order, starts, means, ends, grid: grid_of(terms, &places), places }
+        Self { order, starts, means, ends, grid }
     }
 }
 

@@ -2,12 +2,14 @@
 
 use std::ops::Range;
 
+use itertools::izip;
 use multiversion::multiversion;
 use nalgebra::DMatrix;
 use rayon::prelude::*;
 
+use super::curvature::{Curvature, CurvatureSums};
 use super::lanes::{add_scaled, dot};
-use super::likelihood::{Block, Family, Likelihood};
+use super::likelihood::{Block, Likelihood};
 
 /// So many rows of all lines stay in the processor's cache.
 const BLOCK: usize = 256;
@@ -35,19 +37,6 @@ pub struct Pass {
     pub gradient: DMatrix<f64>,
 }
 
-/// The loss's second derivatives. For one output they are `gram`, and for several about `gram` times each one's share.
-pub struct Curvature {
-    pub gram: DMatrix<f64>,
-    pub shares: Vec<f64>,
-}
-
-/// A block with its lines' values: ones for the intercept, and then line after line.
-#[derive(Default)]
-pub struct Rated {
-    pub block: Block,
-    pub values: Vec<f64>,
-}
-
 impl Design<'_> {
     pub fn width(&self) -> usize {
         self.lines.len() + 1
@@ -66,66 +55,79 @@ impl Design<'_> {
     }
 
     pub fn pass(&self, coefficients: &DMatrix<f64>) -> Pass {
-        let parts = self.by_parts(|rows| pass_over(self, coefficients, rows));
-        let joined = |sum: Pass, part: Pass| Pass {
+        Pass::of_parts(self.by_parts(|rows| pass_over(self, coefficients, rows, None)))
+    }
+
+    pub fn curvature(&self, coefficients: &DMatrix<f64>) -> Curvature {
+        self.pass_and_curvature(coefficients).1
+    }
+
+    /// The two together take little longer than the curvature alone.
+    pub fn pass_and_curvature(&self, coefficients: &DMatrix<f64>) -> (Pass, Curvature) {
+        let part = |rows: Range<usize>| {
+            let mut sums = CurvatureSums::new(self.width(), self.likelihood.outputs);
+            (pass_over(self, coefficients, rows, Some(&mut sums)), sums)
+        };
+        let (passes, sums) = self.by_parts(part).into_iter().unzip();
+        (Pass::of_parts(passes), Curvature::of_parts(self.likelihood, sums))
+    }
+
+    /// Gives a block of rows its lines' values and its scores.
+    #[inline(always)]
+    pub fn score(&self, coefficients: &DMatrix<f64>, rows: Range<usize>, block: &mut Block) {
+        let count = rows.len();
+        block.values.resize(self.width() * count, 0.0);
+        block.values[..count].fill(1.0);
+        for (line, values) in self.lines.iter().zip(block.values[count..].chunks_exact_mut(count)) {
+            let unit = 1.0 / line.full as f64;
+            for (value, &count) in values.iter_mut().zip(&line.counts[rows.clone()]) {
+                *value = f64::from(count) * unit;
+            }
+        }
+        block.scores.resize(self.likelihood.outputs * count, 0.0);
+        for (output, scores) in block.scores.chunks_exact_mut(count).enumerate() {
+            scores.fill(coefficients[(output, 0)]);
+            for (line, values) in block.values.chunks_exact(count).enumerate().skip(1) {
+                add_scaled(scores, coefficients[(output, line)], values);
+            }
+        }
+    }
+
+    /// Each row's score for the first output.
+    pub fn scores(&self, coefficients: &DMatrix<f64>) -> Vec<f64> {
+        let mut block = Block::default();
+        let of_block = |rows: Range<usize>| {
+            self.score(coefficients, rows.clone(), &mut block);
+            block.scores[..rows.len()].to_vec()
+        };
+        blocks(0..self.likelihood.rows()).flat_map(of_block).collect()
+    }
+
+    /// For each of these rows, its weighted loss if a line's value there were 1, less that if it were 0.
+    pub fn costs_of_holding(&self, coefficients: &DMatrix<f64>, line: usize, rows: &[u32]) -> Vec<f64> {
+        let likelihood = &self.likelihood.part(rows);
+        let part = |values: &&Values| Values {
+            counts: rows.iter().map(|&row| values.counts[row as usize]).collect(),
+            full: values.full,
+        };
+        let mut lines: Vec<Values> = self.lines.iter().map(part).collect();
+        let [without, with] = [0, 1].map(|own| {
+            lines[line] = Values { counts: vec![own; rows.len()], full: 1 };
+            losses_of(&Design { likelihood, lines: lines.iter().collect() }, coefficients)
+        });
+        izip!(&likelihood.weights, with, without).map(|(weight, with, without)| weight * (with - without)).collect()
+    }
+}
+
+impl Pass {
+    fn of_parts(parts: Vec<Self>) -> Self {
+        let joined = |sum: Self, part: Self| Self {
             loss: sum.loss + part.loss,
             worst_row: sum.worst_row.max(part.worst_row),
             worst_repeat: sum.worst_repeat.max(part.worst_repeat),
             gradient: sum.gradient + part.gradient,
         };
         parts.into_iter().reduce(joined).expect("there is a part")
-    }
-
-    pub fn curvature(&self, coefficients: &DMatrix<f64>) -> Curvature {
-        let mut gram = DMatrix::zeros(self.width(), self.width());
-        let mut shares = vec![f64::MIN_POSITIVE; self.likelihood.outputs];
-        for part in self.by_parts(|rows| curvature_over(self, coefficients, rows)) {
-            gram += part.gram;
-            add_scaled(&mut shares, 1.0, &part.shares);
-        }
-        gram.fill_upper_triangle_with_lower_triangle();
-        // One class gains only what the others lose, which steepens the loss.
-        let classes = shares.len() as f64;
-        let all = if self.likelihood.family == Family::Softmax { classes / (classes - 1.0) } else { 1.0 };
-        let sum: f64 = shares.iter().sum();
-        Curvature { gram, shares: shares.iter().map(|share| all * (share / sum).max(1e-6)).collect() }
-    }
-
-    /// Rates a block of rows.
-    #[inline(always)]
-    pub fn rate(&self, coefficients: &DMatrix<f64>, rows: Range<usize>, rated: &mut Rated) {
-        let count = rows.len();
-        rated.values.resize(self.width() * count, 0.0);
-        rated.values[..count].fill(1.0);
-        for (line, values) in self.lines.iter().zip(rated.values[count..].chunks_exact_mut(count)) {
-            let unit = 1.0 / line.full as f64;
-            for (value, &count) in values.iter_mut().zip(&line.counts[rows.clone()]) {
-                *value = f64::from(count) * unit;
-            }
-        }
-        rated.block.scores.resize(self.likelihood.outputs * count, 0.0);
-        for (output, scores) in rated.block.scores.chunks_exact_mut(count).enumerate() {
-            scores.fill(0.0);
-            for (line, values) in rated.values.chunks_exact(count).enumerate() {
-                add_scaled(scores, coefficients[(output, line)], values);
-            }
-        }
-        self.likelihood.rate(rows, &mut rated.block);
-    }
-
-    /// One row's weighted loss if a line's value there were 1, less that if it were 0.
-    pub fn cost_of_holding(&self, coefficients: &DMatrix<f64>, line: usize, row: usize, block: &mut Block) -> f64 {
-        let [without, with] = [0.0, 1.0].map(|own| {
-            block.scores.clear();
-            block.scores.extend(coefficients.column(0).iter());
-            for (index, values) in self.lines.iter().enumerate() {
-                let value = if index == line { own } else { f64::from(values.counts[row]) / values.full as f64 };
-                add_scaled(&mut block.scores, value, coefficients.column(index + 1).as_slice());
-            }
-            self.likelihood.rate(row..row + 1, block);
-            block.losses[0]
-        });
-        self.likelihood.weights[row] * (with - without)
     }
 }
 
@@ -134,48 +136,47 @@ pub fn blocks(rows: Range<usize>) -> impl Iterator<Item = Range<usize>> {
 }
 
 #[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
-fn pass_over(design: &Design, coefficients: &DMatrix<f64>, rows: Range<usize>) -> Pass {
+fn pass_over(
+    design: &Design,
+    coefficients: &DMatrix<f64>,
+    rows: Range<usize>,
+    mut curvature: Option<&mut CurvatureSums>,
+) -> Pass {
     let gradient = DMatrix::zeros(design.likelihood.outputs, design.width());
     let mut pass = Pass { loss: 0.0, worst_row: 0.0, worst_repeat: 0.0, gradient };
-    let mut rated = Rated::default();
+    let mut block = Block::default();
     for rows in blocks(rows) {
-        design.rate(coefficients, rows.clone(), &mut rated);
+        design.score(coefficients, rows.clone(), &mut block);
+        design.likelihood.rate(rows.clone(), &mut block);
         let weights = &design.likelihood.weights[rows.clone()];
-        pass.loss += dot(&rated.block.losses, weights);
-        for (&loss, &weight) in rated.block.losses.iter().zip(weights) {
-            if loss > pass.worst_repeat {
+        pass.loss += dot(&block.losses, weights);
+        // Counting vectorises, and few blocks hold a new worst row.
+        if block.losses.iter().filter(|loss| **loss > pass.worst_repeat).count() > 0 {
+            for (&loss, &weight) in block.losses.iter().zip(weights) {
                 pass.worst_row = pass.worst_row.max(loss);
                 pass.worst_repeat = pass.worst_repeat.max(loss * weight.min(1.0));
             }
         }
-        for (output, slopes) in rated.block.scores.chunks_exact(rows.len()).enumerate() {
-            for (line, values) in rated.values.chunks_exact(rows.len()).enumerate() {
+        for (output, slopes) in block.scores.chunks_exact(rows.len()).enumerate() {
+            for (line, values) in block.values.chunks_exact(rows.len()).enumerate() {
                 pass.gradient[(output, line)] += dot(slopes, values);
             }
+        }
+        if let Some(curvature) = &mut curvature {
+            curvature.add(&block);
         }
     }
     pass
 }
 
-/// Only the lower triangle, and the shares as sums.
 #[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
-fn curvature_over(design: &Design, coefficients: &DMatrix<f64>, rows: Range<usize>) -> Curvature {
-    let mut gram = DMatrix::zeros(design.width(), design.width());
-    let mut shares = vec![0.0; design.likelihood.outputs];
-    let mut rated = Rated::default();
-    let mut weighted = Vec::new();
-    for rows in blocks(rows) {
-        design.rate(coefficients, rows.clone(), &mut rated);
-        add_scaled(&mut shares, 1.0, &rated.block.output_curvatures);
-        weighted.resize(rows.len(), 0.0);
-        for (line, values) in rated.values.chunks_exact(rows.len()).enumerate() {
-            for ((product, value), curvature) in weighted.iter_mut().zip(values).zip(&rated.block.curvatures) {
-                *product = value * curvature;
-            }
-            for (other, values) in rated.values.chunks_exact(rows.len()).enumerate().take(line + 1) {
-                gram[(line, other)] += dot(&weighted, values);
-            }
-        }
+fn losses_of(design: &Design, coefficients: &DMatrix<f64>) -> Vec<f64> {
+    let mut losses = Vec::new();
+    let mut block = Block::default();
+    for rows in blocks(0..design.likelihood.rows()) {
+        design.score(coefficients, rows.clone(), &mut block);
+        design.likelihood.rate(rows, &mut block);
+        losses.extend(&block.losses);
     }
-    Curvature { gram, shares }
+    losses
 }

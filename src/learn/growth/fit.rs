@@ -4,7 +4,8 @@
 
 use nalgebra::{Cholesky, DMatrix, Dyn};
 
-use super::design::{Curvature, Design, Pass};
+use super::curvature::Curvature;
+use super::design::{Design, Pass};
 use super::likelihood::Family;
 use super::tuning::*;
 
@@ -13,12 +14,14 @@ const PRECISION: f64 = 0.01;
 /// The steps after which the curvature is worked out anew, and how often that may be.
 const MEMORY: usize = 8;
 const MOST_ROUNDS: usize = 8;
+/// Where a class never occurs under a line, the shared curvature is far off, and more steps must make up for it.
+const LONG_MEMORY: usize = 60;
 /// The products that all passes of one fit may take.
 const MOST_WORK: usize = 1 << 33;
 /// No step moves a log-odds further, since the curvature holds only nearby.
 const LONGEST_STEP: f64 = 5.0;
 /// The least loss is bounded over all coefficients up to this size, in log-odds or in standard deviations.
-const REACH: f64 = 1e6;
+const REACH: f64 = 1e3;
 
 #[derive(Clone)]
 pub struct Fit {
@@ -29,6 +32,14 @@ pub struct Fit {
     pub charge: f64,
     /// Whether every row is right.
     pub is_perfect: bool,
+}
+
+/// The loss with the prior's charge, around some coefficients.
+pub struct Parabola {
+    pub loss: f64,
+    /// As in [`Curvature`].
+    pub gram: DMatrix<f64>,
+    pub newton_step: DMatrix<f64>,
 }
 
 /// A step, and how the gradient changed over it.
@@ -53,7 +64,7 @@ impl Design<'_> {
         // With many classes a line's price is large, and so is the work of a step.
         let coarseness = (self.likelihood.outputs as f64 / 4.0).powi(2).max(1.0);
         let precision = if prior > 0.0 { PRECISION * coarseness } else { 1e-6 };
-        let (coefficients, pass) = self.minimise(start, prior, precision, should_stop);
+        let (coefficients, pass) = self.minimise(start, prior, precision, MEMORY, should_stop);
         let charge = prior * charge(&coefficients);
         let loss = pass.loss - charge;
         let cost = self.likelihood.nats(loss - pass.worst_repeat) + charge;
@@ -63,11 +74,21 @@ impl Design<'_> {
     /// No coefficients within `REACH` have a lower loss. The loss is convex, so it lies above its tangent
     /// anywhere, and the tangent at a close fit is nearly flat.
     pub fn least_loss(&self, start: DMatrix<f64>, should_stop: &dyn Fn() -> bool) -> f64 {
-        let (coefficients, pass) = self.minimise(start, 0.0, 1e-24 * self.likelihood.total_weight, should_stop);
+        let is_small_and_joint = self.likelihood.outputs > 1 && self.work() < 1 << 20;
+        let memory = if is_small_and_joint { LONG_MEMORY } else { MEMORY };
+        let (coefficients, pass) = self.minimise(start, 0.0, 1e-17 * self.likelihood.total_weight, memory, should_stop);
         let fall =
             pass.gradient.zip_fold(&coefficients, 0.0, |fall, slope, at| fall + slope.abs() * (REACH + at.abs()));
         // The last term covers the rounding of the sums.
         (pass.loss - fall - 1e-9 * self.likelihood.total_weight).max(0.0)
+    }
+
+    pub fn parabola(&self, at: &DMatrix<f64>) -> Parabola {
+        let (pass, curvature) = self.pass_and_curvature(at);
+        let pass = with_prior(pass, at, self.prior_weight());
+        let factor = self.factor(&curvature, at, self.prior_weight());
+        let newton_step = descent(&pass.gradient, &[], &factor, &curvature.shares);
+        Parabola { loss: pass.loss, gram: factor.l() * factor.l().transpose(), newton_step }
     }
 
     /// The factor of the curvature with the prior's, which is kept invertible where lines repeat.
@@ -83,29 +104,24 @@ impl Design<'_> {
         gram.cholesky().or_else(unit).expect("the identity has a factor")
     }
 
-    fn pass_with_prior(&self, coefficients: &DMatrix<f64>, prior: f64) -> Pass {
-        let mut pass = self.pass(coefficients);
-        pass.loss += prior * charge(coefficients);
-        for (slope, &effect) in pass.gradient.iter_mut().zip(coefficients.iter()).skip(coefficients.nrows()) {
-            *slope += prior * precision_at(effect) * effect;
-        }
-        pass
-    }
-
     fn minimise(
         &self,
         mut at: DMatrix<f64>,
         prior: f64,
         precision: f64,
+        memory: usize,
         should_stop: &dyn Fn() -> bool,
     ) -> (DMatrix<f64>, Pass) {
-        let mut pass = self.pass_with_prior(&at, prior);
+        let (first, mut curvature) = self.pass_and_curvature(&at);
+        let mut pass = with_prior(first, &at, prior);
         let longest = if self.likelihood.family == Family::Squared { f64::INFINITY } else { LONGEST_STEP };
-        for _ in 0..(MOST_WORK / MEMORY / self.work()).clamp(1, MOST_ROUNDS) {
-            let curvature = self.curvature(&at);
+        for round in 0..(MOST_WORK / memory / self.work()).clamp(1, MOST_ROUNDS) {
+            if round > 0 {
+                curvature = self.curvature(&at);
+            }
             let factor = self.factor(&curvature, &at, prior);
             let mut secants: Vec<Secant> = Vec::new();
-            for _ in 0..MEMORY {
+            for _ in 0..memory {
                 let direction = descent(&pass.gradient, &secants, &factor, &curvature.shares);
                 if -direction.dot(&pass.gradient) < precision {
                     return (at, pass);
@@ -114,7 +130,8 @@ impl Design<'_> {
                 // Near the least loss, rounding hides what a step gains, while the gradient still falls.
                 let better = (0..12).find_map(|halvings| {
                     let step = &direction * (length * 0.5_f64.powi(halvings));
-                    let next = self.pass_with_prior(&(&at + &step), prior);
+                    let moved = &at + &step;
+                    let next = with_prior(self.pass(&moved), &moved, prior);
                     (next.loss <= pass.loss * (1.0 + 1e-13)).then_some((step, next))
                 });
                 let Some((step, next)) = better else { return (at, pass) };
@@ -132,6 +149,14 @@ impl Design<'_> {
         }
         (at, pass)
     }
+}
+
+fn with_prior(mut pass: Pass, coefficients: &DMatrix<f64>, prior: f64) -> Pass {
+    pass.loss += prior * charge(coefficients);
+    for (slope, &effect) in pass.gradient.iter_mut().zip(coefficients.iter()).skip(coefficients.nrows()) {
+        *slope += prior * precision_at(effect) * effect;
+    }
+    pass
 }
 
 /// The prior's negative logarithm.

@@ -207,6 +207,9 @@ impl Grower<'_> {
             return Ok((!sketches.is_empty())
                 .then(|| layer.with(self.ground, sketches).settled(self.ground, layer.lines.len())));
         }
+        let hopeless = |best: &Candidate| promised(best) - HOPELESS_SHARE * best.promise - HOPELESS_NATS;
+        let floor = candidates.first().map_or(0.0, hopeless);
+        candidates.retain(|candidate| promised(candidate) >= floor);
         let (singles, sums): (Vec<_>, Vec<_>) =
             candidates.into_iter().partition(|candidate| candidate.sketch.binned.terms.len() == 1);
         let shortlist = [singles, sums].into_iter().flat_map(|kind| kind.into_iter().take(SHORTLIST)).collect_vec();

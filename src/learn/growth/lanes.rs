@@ -4,9 +4,26 @@
 
 use std::f64::consts::{LN_2, LOG2_E, SQRT_2};
 
-const LANES: usize = 8;
+/// Two of the widest vectors, so that one sum need not wait for the last.
+const LANES: usize = 16;
 /// Added to a small number, it leaves the nearest whole one in the low bits.
 const SHIFT: f64 = (3_u64 << 51) as f64;
+
+/// The sum of `x^k / divisors[k]` by Estrin's scheme, whose products do not wait for each other as Horner's do.
+#[inline(always)]
+fn series<const N: usize>(mut x: f64, divisors: [f64; N]) -> f64 {
+    let mut terms = [0.0; N];
+    for order in 0..N {
+        terms[order] = 1.0 / divisors[order];
+    }
+    for span in [1, 2, 4, 8] {
+        for pair in 0..(N + span - 1) / (2 * span) {
+            terms[2 * span * pair] += x * terms[2 * span * pair + span];
+        }
+        x *= x;
+    }
+    terms[0]
+}
 
 /// For a power of at most 0. Below -700 it gives about 1e-304.
 #[inline(always)]
@@ -14,11 +31,8 @@ pub fn exp(power: f64) -> f64 {
     let power = if power < -700.0 { -700.0 } else { power };
     let shifted = power * LOG2_E + SHIFT;
     let rest = power - (shifted - SHIFT) * LN_2;
-    let mut series = 1.0;
-    for order in [12.0, 11.0, 10.0, 9.0, 8.0, 7.0, 6.0, 5.0, 4.0, 3.0, 2.0, 1.0] {
-        series = 1.0 + series * (rest * (1.0 / order));
-    }
-    series * f64::from_bits(shifted.to_bits().wrapping_add(1023) << 52)
+    let factorials = [1., 1., 2., 6., 24., 120., 720., 5040., 40320., 362880., 3628800., 39916800.];
+    series(rest, factorials) * f64::from_bits(shifted.to_bits().wrapping_add(1023) << 52)
 }
 
 /// For a value of at least 1.
@@ -27,10 +41,7 @@ pub fn ln(value: f64) -> f64 {
     let exponent = (value * SQRT_2).to_bits() >> 52;
     let mantissa = value * f64::from_bits(2046_u64.wrapping_sub(exponent) << 52);
     let ratio = (mantissa - 1.0) / (mantissa + 1.0);
-    let mut series = 0.0;
-    for order in [19.0, 17.0, 15.0, 13.0, 11.0, 9.0, 7.0, 5.0, 3.0, 1.0] {
-        series = 1.0 / order + series * (ratio * ratio);
-    }
+    let series = series(ratio * ratio, [1., 3., 5., 7., 9., 11., 13., 15., 17.]);
     (f64::from_bits(SHIFT.to_bits() | exponent) - (SHIFT + 1023.0)) * LN_2 + 2.0 * ratio * series
 }
 
@@ -44,7 +55,12 @@ pub fn dot(left: &[f64], right: &[f64]) -> f64 {
             sums[lane] += left[lane] * right[lane];
         }
     }
-    sums.iter().sum::<f64>() + left_rest.iter().zip(right_rest).map(|(left, right)| left * right).sum::<f64>()
+    for half in [8, 4, 2, 1] {
+        for lane in 0..half {
+            sums[lane] += sums[lane + half];
+        }
+    }
+    sums[0] + left_rest.iter().zip(right_rest).map(|(left, right)| left * right).sum::<f64>()
 }
 
 #[inline(always)]

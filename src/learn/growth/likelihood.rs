@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use super::lanes::{exp, ln};
+use itertools::izip;
+
+use super::lanes::{dot, exp, ln};
 use crate::learn::sample::Sample;
 
 /// A fit that leaves this share of an amount's variance counts as exact.
@@ -33,6 +35,8 @@ pub struct Likelihood {
 /// Some rows on their way through a fit. Each output's scores stand together.
 #[derive(Default)]
 pub struct Block {
+    /// Ones for the intercept, and then line after line.
+    pub values: Vec<f64>,
     /// [`Likelihood::rate`] turns them into the slopes of the weighted loss.
     pub scores: Vec<f64>,
     /// Weighted, and summed over the outputs.
@@ -76,6 +80,12 @@ impl Likelihood {
         Self { targets, weights: self.weights.clone(), are_risks: true, ..*self }
     }
 
+    /// Of some of its rows.
+    pub fn part(&self, rows: &[u32]) -> Self {
+        let pick = |values: &[f64]| rows.iter().map(|&row| values[row as usize]).collect();
+        Self { targets: pick(&self.targets), weights: pick(&self.weights), ..*self }
+    }
+
     /// With two classes, a row's weight in the first and in the second.
     pub fn sides(&self, row: usize) -> [f64; 2] {
         [1.0 - self.targets[row], self.targets[row]].map(|share| share * self.weights[row])
@@ -111,26 +121,23 @@ impl Likelihood {
         if self.family == Family::Softmax {
             return rate_classes(targets, weights, block);
         }
-        let scores = &mut block.scores[..count];
-        let curvatures = &mut block.curvatures[..count];
-        let losses = &mut block.losses[..count];
+        let rows = izip!(&mut block.scores, &mut block.curvatures, &mut block.losses, targets, weights);
         if self.family == Family::Squared {
-            for row in 0..count {
-                let error = scores[row] - targets[row];
-                losses[row] = 0.5 * error * error;
-                scores[row] = weights[row] * error;
-                curvatures[row] = weights[row];
+            for (score, curvature, loss, target, &weight) in rows {
+                let error = *score - target;
+                *loss = 0.5 * error * error;
+                *score = weight * error;
+                *curvature = weight;
             }
             return;
         }
-        for row in 0..count {
-            let score = scores[row];
+        for (score, curvature, loss, target, weight) in rows {
             let odds = exp(-score.abs());
             let likelier = 1.0 / (1.0 + odds);
-            let risk = if score > 0.0 { likelier } else { odds * likelier };
-            losses[row] = ln(1.0 + odds) + (if score > 0.0 { score } else { 0.0 } - score * targets[row]);
-            scores[row] = weights[row] * (risk - targets[row]);
-            curvatures[row] = weights[row] * odds * likelier * likelier;
+            let risk = if *score > 0.0 { likelier } else { odds * likelier };
+            *loss = ln(1.0 + odds) + (if *score > 0.0 { *score } else { 0.0 } - *score * target);
+            *score = weight * (risk - target);
+            *curvature = weight * odds * likelier * likelier;
         }
     }
 }
@@ -138,11 +145,11 @@ impl Likelihood {
 #[inline(always)]
 fn rate_classes(targets: &[f64], weights: &[f64], block: &mut Block) {
     let count = targets.len();
-    let Block { scores, curvatures, losses, output_curvatures } = block;
+    let Block { scores, curvatures, losses, output_curvatures, .. } = block;
     let mut highest = vec![f64::MIN; count];
     for scores in scores.chunks_exact(count) {
-        for row in 0..count {
-            highest[row] = if scores[row] > highest[row] { scores[row] } else { highest[row] };
+        for (highest, &score) in highest.iter_mut().zip(scores) {
+            *highest = if score > *highest { score } else { *highest };
         }
     }
     for row in 0..count {
@@ -150,24 +157,25 @@ fn rate_classes(targets: &[f64], weights: &[f64], block: &mut Block) {
     }
     let mut sums = vec![0.0; count];
     for scores in scores.chunks_exact_mut(count) {
-        for row in 0..count {
-            scores[row] = exp(scores[row] - highest[row]);
-            sums[row] += scores[row];
+        for (score, sum, highest) in izip!(scores, &mut sums, &highest) {
+            *score = exp(*score - highest);
+            *sum += *score;
         }
     }
-    for row in 0..count {
-        losses[row] += ln(sums[row]);
-        sums[row] = 1.0 / sums[row];
-        curvatures[row] = 0.0;
+    for (loss, sum) in losses.iter_mut().zip(&mut sums) {
+        *loss += ln(*sum);
+        *sum = 1.0 / *sum;
     }
+    curvatures.fill(0.0);
     let mut spreads = highest;
     for (class, scores) in scores.chunks_exact_mut(count).enumerate() {
-        for row in 0..count {
-            let chance = scores[row] * sums[row];
-            spreads[row] = chance * (1.0 - chance);
-            curvatures[row] += weights[row] * spreads[row];
-            scores[row] = weights[row] * (chance - f64::from(targets[row] == class as f64));
+        let rows = izip!(scores, &mut spreads, &mut *curvatures, &sums, targets, weights);
+        for (score, spread, curvature, per_sum, &target, weight) in rows {
+            let chance = *score * per_sum;
+            *spread = chance * (1.0 - chance);
+            *curvature += weight * *spread;
+            *score = weight * (chance - f64::from(target == class as f64));
         }
-        output_curvatures[class] = super::lanes::dot(&spreads, weights);
+        output_curvatures[class] = dot(&spreads, weights);
     }
 }

@@ -6,6 +6,7 @@
 
 mod binning;
 mod candidates;
+mod curvature;
 mod design;
 mod draw;
 mod fit;

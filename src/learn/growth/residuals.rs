@@ -9,9 +9,11 @@ use multiversion::multiversion;
 use nalgebra::DMatrix;
 
 use super::binning::Binned;
-use super::design::{Design, Rated, blocks};
+use super::curvature::{Curvature, CurvatureSums};
+use super::design::{Design, blocks};
 use super::fit::{Fit, precision_at};
 use super::lanes::{add_scaled, dot};
+use super::likelihood::Block;
 
 /// One vector instruction adds so many of a row's figures to its bin.
 const LANES: usize = 16;
@@ -55,14 +57,15 @@ impl Residuals {
     pub fn new(design: &Design, fit: &Fit) -> Self {
         let width = design.width();
         let lanes_per_row = (width + design.likelihood.outputs).div_ceil(LANES);
-        let curvature = design.curvature(&fit.coefficients);
+        let (parts, sums) = design.by_parts(|rows| figures_of(design, fit, rows, lanes_per_row)).into_iter().unzip();
+        let curvature = Curvature::of_parts(design.likelihood, sums);
         let mut whitening = DMatrix::identity(width, width);
         design
             .factor(&curvature, &fit.coefficients, design.prior_weight())
             .l()
             .solve_lower_triangular_mut(&mut whitening);
         Self {
-            parts: design.by_parts(|rows| figures_of(design, fit, rows, lanes_per_row)),
+            parts,
             lanes_per_row,
             width,
             whitening,
@@ -72,19 +75,20 @@ impl Residuals {
         }
     }
 
-    fn rows(&self) -> impl Iterator<Item = &[f32]> {
-        self.parts.iter().flat_map(|part| part.as_flattened().chunks_exact(self.lanes_per_row * LANES))
-    }
-
     /// For each row, the loss's slope and curvature in nats, as its scores move by these effects.
     pub fn along(&self, effects: &[f64]) -> Vec<[f64; 2]> {
         let steepness: f64 = effects.iter().zip(&self.shares).map(|(effect, share)| effect * effect * share).sum();
+        let per_variance = self.variance.recip();
         let of_row = |row: &[f32]| {
             let slope: f64 =
                 row[self.width..].iter().zip(effects).map(|(&slope, effect)| f64::from(slope) * effect).sum();
-            [slope / self.variance, f64::from(row[0]) * steepness / self.variance]
+            [slope * per_variance, f64::from(row[0]) * steepness * per_variance]
         };
-        self.rows().map(of_row).collect()
+        let mut by_row = Vec::with_capacity(self.parts.iter().map(Vec::len).sum::<usize>() / self.lanes_per_row);
+        for part in &self.parts {
+            by_row.extend(part.as_flattened().chunks_exact(self.lanes_per_row * LANES).map(of_row));
+        }
+        by_row
     }
 
     pub fn nothing(&self) -> Sums {
@@ -124,25 +128,28 @@ impl Residuals {
 }
 
 #[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
-fn figures_of(design: &Design, fit: &Fit, rows: Range<usize>, lanes_per_row: usize) -> Vec<Lanes> {
+fn figures_of(design: &Design, fit: &Fit, all: Range<usize>, lanes_per_row: usize) -> (Vec<Lanes>, CurvatureSums) {
     let stride = lanes_per_row * LANES;
-    let mut figures = vec![[0.0; LANES]; rows.len() * lanes_per_row];
-    let mut rated = Rated::default();
-    for block in blocks(rows.clone()) {
-        design.rate(&fit.coefficients, block.clone(), &mut rated);
-        let own = &mut figures.as_flattened_mut()[(block.start - rows.start) * stride..];
-        for (line, values) in rated.values.chunks_exact(block.len()).enumerate() {
-            for ((row, value), curvature) in own.chunks_exact_mut(stride).zip(values).zip(&rated.block.curvatures) {
+    let mut figures = vec![[0.0; LANES]; all.len() * lanes_per_row];
+    let mut sums = CurvatureSums::new(design.width(), design.likelihood.outputs);
+    let mut block = Block::default();
+    for rows in blocks(all.clone()) {
+        design.score(&fit.coefficients, rows.clone(), &mut block);
+        design.likelihood.rate(rows.clone(), &mut block);
+        sums.add(&block);
+        let own = &mut figures.as_flattened_mut()[(rows.start - all.start) * stride..];
+        for (line, values) in block.values.chunks_exact(rows.len()).enumerate() {
+            for ((row, value), curvature) in own.chunks_exact_mut(stride).zip(values).zip(&block.curvatures) {
                 row[line] = (value * curvature) as f32;
             }
         }
-        for (output, slopes) in rated.block.scores.chunks_exact(block.len()).enumerate() {
+        for (output, slopes) in block.scores.chunks_exact(rows.len()).enumerate() {
             for (row, &slope) in own.chunks_exact_mut(stride).zip(slopes) {
                 row[design.width() + output] = slope as f32;
             }
         }
     }
-    figures
+    (figures, sums)
 }
 
 #[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]

@@ -1,13 +1,11 @@
 //! A cut's place among the rows themselves, and the roundest number that loses nothing that matters.
 
-use itertools::Itertools;
+use itertools::{Itertools, izip};
 
 use super::design::Design;
 use super::fit::Fit;
-use super::likelihood::Block;
 use super::line::{Shape, Sketch};
 use super::tuning::*;
-use crate::decimal::Decimal;
 use crate::learn::sample::Sample;
 
 /// A cut moves by up to two bins, or by so many rows if that is more.
@@ -38,15 +36,14 @@ pub fn settled(sample: &Sample, design: &Design, fit: &Fit, line: usize, sketch:
     let variance = design.likelihood.variance(fit.loss);
     let nat = variance.max(fit.loss / NOTICED_LOSS);
 
-    let mut block = Block::default();
+    let costs = design.costs_of_holding(&fit.coefficients, line, &amounts.order[first..end]);
     let mut places = Vec::new();
     let mut loss = 0.0;
-    for start in first + 1..end {
-        let [below, above] = [start - 1, start].map(|place| amounts.order[place] as usize);
-        loss -= design.cost_of_holding(&fit.coefficients, line, below, &mut block) / nat;
-        let ends = [below, above].map(&amount);
-        if ends[0] < ends[1] {
-            places.push(Place { start, ends, loss });
+    let neighbours = amounts.order[first..end].iter().map(|&row| amount(row as usize)).tuple_windows();
+    for (start, cost, (below, above)) in izip!(first + 1.., costs, neighbours) {
+        loss -= cost / nat;
+        if below < above {
+            places.push(Place { start, ends: [below, above], loss });
         }
     }
     let best = places.iter().min_by(|a, b| a.loss.total_cmp(&b.loss))?;
@@ -59,11 +56,10 @@ pub fn settled(sample: &Sample, design: &Design, fit: &Fit, line: usize, sketch:
         passed - likelihood(place) / all / 2.0 - 0.5
     };
     let off_centre = near.iter().copied().map(off_centre).collect_vec();
-    let is_time = sample.columns[sketch.binned.feature()].field.kind.is_time();
     let priced = |index: usize| {
         let place = near[index];
         let threshold = amounts.grid.threshold(place.ends[0], place.ends[1]);
-        let digits = if is_time { 0 } else { Decimal::of(amounts.grid.on_paper(threshold)).significant_digits() };
+        let digits = amounts.grid.digits(threshold);
         let price = DIGIT_PRICE * f64::from(digits) + OFF_CENTRE_PRICE * off_centre[index].powi(2);
         (place.loss + price, place.start, threshold)
     };

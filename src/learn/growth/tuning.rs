@@ -46,6 +46,9 @@ pub const NOISE_MARGIN: f64 = 2.5;
 
 /// The candidates that get a full fit.
 pub const SHORTLIST: usize = 3;
+/// One that promises less than the best by this share of that promise, and by so many nats on top, gets no fit.
+pub const HOPELESS_SHARE: f64 = 0.15;
+pub const HOPELESS_NATS: f64 = 2.0;
 /// Growth ends after so many lines in a row that do not pay. A later line can redeem an earlier one.
 pub const LOOK_AHEAD: usize = 2;
 /// How often each line is sought again with the others fixed.
@@ -66,6 +69,8 @@ pub const DRAWN_ROWS: usize = 1 << 16;
 /// CPNet: the full price for the freedom to turn a pair's line, and what a pair always pays for being harder to read.
 pub const SUM_FREEDOM: f64 = 5.0;
 pub const SUM_PRICE: f64 = 1.5;
+/// Points that must make the fewest errors are sought up to this size at least, which leaves room to rank rows too.
+pub const FINE_POINTS: i64 = 20;
 /// The terms of the additive card that teaches, and the most rows that need it.
 pub const TEACHER_TERMS: usize = 16;
 pub const TAUGHT_ROWS: f64 = 10_000.0;
@@ -80,6 +85,6 @@ pub const PAIR_SAVING: f64 = 0.1;
 /// The pairs of a table with more than twice so many rows are sought on so many.
 pub const PAIR_ROWS: usize = 2000;
 /// The rows that all exact searches of single pairs in one step may visit together.
-pub const PAIR_WORK: usize = 1 << 16;
+pub const PAIR_WORK: usize = 1 << 18;
 /// A total's risk is its own rows' rate, with so many more rows at the rate of one logistic curve.
 pub const CURVE_ROWS: f64 = 40.0;

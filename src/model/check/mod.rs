@@ -44,7 +44,7 @@ fn check_risk(risk: &Risk) -> Checked {
     )
 }
 
-fn check_feature(Feature { field, range, .. }: &Feature) -> Checked {
+fn check_feature(Feature { field, range, unseen_specials, .. }: &Feature) -> Checked {
     require(
         is_printable(&field.name) && field.levels.iter().all(|level| is_printable(level)),
         "a name or level is empty or padded",
@@ -58,6 +58,11 @@ fn check_feature(Feature { field, range, .. }: &Feature) -> Checked {
         field.special_values.is_sorted_by(|a, b| a < b)
             && field.special_values.len() <= if field.kind == ColumnType::Number { MOST_SPECIAL_VALUES } else { 0 },
         &format!("only numbers have special values, which must rise, and be at most {MOST_SPECIAL_VALUES}"),
+    )?;
+    require(
+        unseen_specials.len() <= field.special_values.len()
+            && unseen_specials.iter().all(|value| field.special_values.contains(value)),
+        "the unseen special values must be among the field's",
     )?;
     require(
         field.ranks.is_empty() || field.ranks.iter().copied().sorted().eq(0..field.levels.len()),

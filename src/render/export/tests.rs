@@ -19,7 +19,15 @@ fn model() -> Definition {
         classes: Vec::new(),
         positive_class: None,
         basis: Basis::Rows,
-        features: features.map(|field| Feature { field, range: None, had_missing: true, had_fractions: false }).into(),
+        features: features
+            .map(|field| Feature {
+                field,
+                range: None,
+                had_missing: true,
+                had_fractions: false,
+                unseen_specials: Vec::new(),
+            })
+            .into(),
         rule: Rule::PerClass(PerClass { cards: Vec::new() }),
     }
 }

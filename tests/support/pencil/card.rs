@@ -23,11 +23,11 @@ pub fn compares(value: BigDecimal, statement: &Words) -> bool {
         ["is", ends @ ..] => ends.split(|word| *word == "and").all(|end| match end {
             ["any"] | ["not", "missing"] => true,
             [low, "or", "more" | "more." | "later"] => value >= number(low),
-            [high, "or", "less" | "earlier"] => value <= number(high),
+            ["at", "most", high] | [high, "or", "earlier"] => value <= number(high),
             ["over" | "after", low] => value > number(low),
             ["under" | "before", high] => value < number(high),
             [low, "to", high] => (number(low)..=number(high)).contains(&value),
-            [exactly] => value == number(exactly),
+            [exactly] | ["exactly", exactly] => value == number(exactly),
             _ => panic!("cannot compare with {statement:?}"),
         }),
         _ => panic!("cannot compare with {statement:?}"),
@@ -36,10 +36,12 @@ pub fn compares(value: BigDecimal, statement: &Words) -> bool {
 
 fn is_code(pencil: &Pencil, name: &str) -> bool {
     let notes = pencil.blocks.last().unwrap().lines().map(words);
-    let codes = notes
-        .filter(|note| note.starts_with(&["In", name]))
-        .flat_map(|note| note.into_iter().skip(2).take_while(|word| *word != "is"));
-    codes.filter(|word| *word != "or").any(|code| pencil.value(&[name]) == Some(number(code)))
+    let lists = notes.filter(|note| note.contains(&"range.")).flat_map(|note| {
+        let (names, rest) = note.split_at(note.iter().position(|word| *word == "the").unwrap());
+        let codes = rest[2..].iter().copied().take_while(|word| !["lies", "lie"].contains(word));
+        codes.filter(|word| *word != "and" && names.contains(&name)).collect_vec()
+    });
+    lists.map(number).any(|code| pencil.value(&[name]) == Some(code))
 }
 
 /// How many times a row of the table counts.

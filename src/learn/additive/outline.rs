@@ -1,0 +1,141 @@
+//! A grown layer's lines as printed tests, at the worth of a point that suits them.
+
+use itertools::Itertools;
+use rayon::prelude::*;
+
+use super::draft::{Draft, DraftLine};
+use super::ladders::{Profile, Rise};
+use super::points::WholePoints;
+use crate::learn::growth::tuning::POINT_PRICE;
+use crate::learn::growth::{Family, Ground, Layer};
+use crate::model::{Ladder, MOST_RUNGS, Test};
+
+/// A point is worth at least so much in log-odds, since finer ones tell a reader nothing.
+const LEAST_UNIT: f64 = 0.03;
+/// With several classes, a rung needs about so many points to tell them apart.
+const POINTS_A_RUNG: f64 = 4.0;
+const RUNGS_FOR_AN_AMOUNT: usize = 16;
+/// Several worths of a point are tried only if a pass takes fewer products.
+const MOST_TRIAL_WORK: usize = 1 << 23;
+
+pub struct Outline {
+    pub draft: Draft,
+    /// A point's worth in log-odds.
+    pub unit: f64,
+    max_points: usize,
+}
+
+/// What all outlines of one layer share.
+struct Drafter<'a> {
+    ground: Ground<'a>,
+    layer: &'a Layer,
+    /// For each line that is a ramp.
+    profiles: Vec<Option<Profile<'a>>>,
+    max_points: usize,
+}
+
+impl Outline {
+    /// With `max_points` for the largest line.
+    pub fn quick(ground: Ground, layer: &Layer, max_points: usize) -> Self {
+        Drafter::new(ground, layer, max_points).outline(max_points, max_points)
+    }
+
+    /// Tries several sizes for the largest line. Under a tight limit the large lines may have to give up some of
+    /// their due, so that the small ones get any points.
+    pub fn best(ground: Ground, layer: &Layer, max_points: usize) -> Self {
+        let (smaller, ample) = match ground.likelihood.family {
+            Family::Logistic => (3, 8),
+            Family::Softmax if layer.design(ground.likelihood).work() < MOST_TRIAL_WORK => (1, 45),
+            _ => return Self::quick(ground, layer, max_points),
+        };
+        let below = (1..=max_points).rev().step_by(max_points.div_ceil(10)).take(1 + smaller);
+        let above = std::iter::successors(Some(max_points), |top| Some((3 * top).div_ceil(2))).skip(1);
+        let tops = below.chain(above.take_while(|&top| top <= ample));
+        // Where points are few, several classes may be better off with fewer rungs that get more each.
+        let fewer_rungs =
+            Some(max_points / POINTS_A_RUNG as usize).filter(|&rungs| rungs < 3 && ground.likelihood.outputs > 1);
+        let trials = tops.cartesian_product([max_points].into_iter().chain(fewer_rungs)).collect_vec();
+        let drafter = Drafter::new(ground, layer, max_points);
+        let rated = |(top, most_rungs): (usize, usize)| {
+            let outline = drafter.outline(top, most_rungs);
+            (outline.whole_points(ground).loss + POINT_PRICE * top as f64, outline)
+        };
+        let outlines: Vec<(f64, Self)> = trials.into_par_iter().map(rated).collect();
+        outlines.into_iter().min_by(|(a, _), (b, _)| a.total_cmp(b)).expect("there is a trial").1
+    }
+
+    /// The same tests, fitted on other rows.
+    pub fn moved_to(self, ground: Ground) -> Self {
+        Self { draft: Draft::fitted(ground, self.draft.lines, self.draft.fit.coefficients), ..self }
+    }
+
+    pub fn whole_points(&self, ground: Ground) -> WholePoints {
+        WholePoints::of(ground, &self.draft, self.unit, self.max_points)
+    }
+}
+
+/// How far a line moves a score, or two classes' scores apart.
+fn reach_of(effects: &[f64]) -> f64 {
+    match effects.iter().copied().minmax().into_option() {
+        Some((least, most)) if effects.len() > 1 => most - least,
+        _ => effects[0].abs(),
+    }
+}
+
+impl<'a> Drafter<'a> {
+    fn new(ground: Ground<'a>, layer: &'a Layer, max_points: usize) -> Self {
+        let residuals = layer.residuals(ground.likelihood);
+        let profile = |index: usize| {
+            let effects = layer.effects(index);
+            Profile::new(ground.sample, &layer.lines[index].sketch, effects, &|| residuals.along(effects))
+        };
+        Self { ground, layer, profiles: (0..layer.lines.len()).into_par_iter().map(profile).collect(), max_points }
+    }
+
+    /// `top` is the points that are due to the largest line. `most_rungs` holds for several classes.
+    fn outline(&self, top: usize, most_rungs: usize) -> Outline {
+        let Self { ground, layer, max_points, .. } = *self;
+        let largest = (0..layer.lines.len()).map(|index| reach_of(layer.effects(index))).fold(0.0, f64::max);
+        let unit = (largest / top as f64).max(LEAST_UNIT);
+        let mut start = layer.fit.coefficients.clone();
+        let line = |(index, ladder): (usize, Option<Ladder>)| {
+            let sketch = &layer.lines[index].sketch;
+            let effects = layer.effects(index);
+            let (is_turned, test) = match ladder {
+                Some(ladder) => (!ladder.rises(), Test::Ladder(ladder)),
+                None => {
+                    let condition = sketch.condition(ground.sample);
+                    let is_negative = matches!(effects, [effect] if *effect < 0.0);
+                    let turned = is_negative.then(|| ground.sample.opposite(&condition)).flatten();
+                    (turned.is_some(), Test::Condition(turned.unwrap_or(condition)))
+                }
+            };
+            if is_turned {
+                start[(0, 0)] += effects[0];
+                start[(0, index + 1)] = -effects[0];
+            }
+            DraftLine::new(test, sketch, is_turned)
+        };
+        let lines = self.ladders(unit, most_rungs).into_iter().enumerate().map(line).collect();
+        Outline { draft: Draft::fitted(ground, lines, start), unit, max_points }
+    }
+
+    /// One for each line that becomes a ladder. The narrowest choose first, since they reach least past their ramps.
+    fn ladders(&self, unit: f64, most_rungs: usize) -> Vec<Option<Ladder>> {
+        let mut ladders = vec![None; self.profiles.len()];
+        let ramps = self.profiles.iter().enumerate().filter_map(|(index, profile)| Some((index, profile.as_ref()?)));
+        for (index, profile) in ramps.sorted_by(|(_, a), (_, b)| a.width().total_cmp(&b.width())) {
+            let points = (reach_of(self.layer.effects(index)) / unit).min(self.max_points as f64);
+            let rise = match self.ground.likelihood.family {
+                Family::Logistic => Rise::Points { height: points.recip(), most: self.max_points },
+                Family::Softmax => {
+                    let rungs = ((points / POINTS_A_RUNG).round() as usize).max(3).min(most_rungs).max(1);
+                    Rise::Free { rungs, most: (rungs + 1).min(most_rungs) }
+                }
+                Family::Squared => Rise::Free { rungs: RUNGS_FOR_AN_AMOUNT, most: MOST_RUNGS },
+            };
+            ladders[index] = profile.ladder(rise, ladders.iter().flatten());
+        }
+        ladders
+    }
+}
