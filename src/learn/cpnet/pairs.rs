@@ -74,8 +74,10 @@ impl PairSearch for Pairs<'_> {
                 && leading.as_ref().is_none_or(|leading| pair.iter().any(|feature| leading.contains(feature)))
         };
         let searches = self.cards * if step.is_some() { 1 } else { 4 };
+        // A sample gets no more pairs than the largest table that is searched whole.
+        let counted_rows = weights.len().max(self.all_rows.min(2 * PAIR_ROWS));
         let budget = Budget {
-            most_pairs: (PAIR_WORK / weights.len() / searches).max(2),
+            most_pairs: (PAIR_WORK / counted_rows / searches).max(2),
             only: if leading.is_some() || self.are_codes.contains(&true) { Some(&only) } else { None },
             sampled_rows: Some(weights.len()).filter(|&rows| rows < self.all_rows),
         };
