@@ -113,7 +113,15 @@ paths:
           - mdy
       - name: missing
         in: query
-        description: 'The spellings of a missing value, in place of the usual ones: `?,-999`, or a JSON array.'
+        description: |-
+          The spellings of a missing value, in place of the usual ones: `?,-999`, a JSON array, or a
+          JSON object of arrays by column.
+        required: false
+        schema:
+          type: string
+      - name: also_missing
+        in: query
+        description: As `missing`, but beside the usual spellings.
         required: false
         schema:
           type: string
@@ -1922,7 +1930,7 @@ components:
           description: Whether every row holds the same, so that nothing can be learned from the column.
         identifier:
           type: boolean
-          description: Whether the numbers seem to name the rows. Trained on only when asked for.
+          description: Whether it is a saved index, or its numbers seem to name the rows. Trained on only when asked for.
         min:
           description: A number, or a date.
         max: {}
@@ -2459,6 +2467,11 @@ components:
           items:
             type: string
           description: The spellings of a missing value that the upload named in place of the usual ones.
+        also_missing:
+          type: array
+          items:
+            type: string
+          description: Further spellings of a missing value that the upload named.
         decimal:
           $ref: '#/components/schemas/DecimalMark'
         has_thousands:
@@ -2469,6 +2482,16 @@ components:
           - string
           - 'null'
           description: The currency or percent sign that the numbers carried. 15% is held as 0.15.
+        has_limits:
+          type: boolean
+          description: Whether the file had readings past a detection limit, such as `>900`.
+        ticks_per_second:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: 'For a duration, which is held in seconds: how finely the file counted.'
+          minimum: 0
         date_order:
           oneOf:
           - $ref: '#/components/schemas/DateOrder'
@@ -2513,6 +2536,9 @@ components:
       - json
       - parquet
       - xlsx
+      - arrow
+      - xls
+      - ods
     Growth:
       type: string
       description: 'cpnet: how the next neuron is chosen.'

@@ -56,6 +56,23 @@ def uploads(large: bytes) -> None:
         print_row(name, f"{megabytes:.0f}", f"{megabytes / seconds:.0f}", f"{peer:.0f}", f"{peak / megabytes:.1f}")
 
 
+def formats(frame: pd.DataFrame) -> None:
+    print_row("1,000,000 x 21 as", "MB", "thousand rows/s", "against CSV", "peak MB")
+    feather = io.BytesIO()
+    frame.to_feather(feather)
+    rates: list[float] = []
+    for name, file in [("CSV", as_csv(frame)), ("Parquet", frame.to_parquet()), ("Arrow", feather.getvalue())]:
+        runs = []
+        for _ in range(3):
+            with serving() as server:
+                began = time.perf_counter()
+                server.post("/v1/datasets", file)
+                runs.append((time.perf_counter() - began, memory_mb(server.process.pid, "VmHWM")))
+        seconds, peak = sorted(runs)[1]
+        rates.append(len(frame) / seconds / 1000)
+        print_row(name, f"{len(file) / 1e6:.0f}", f"{rates[-1]:.0f}", f"{rates[-1] / rates[0]:.2f}", f"{peak:.0f}")
+
+
 def pairs(files: dict[str, bytes]) -> None:
     print_row("best pair of 1,000,000 x 20", "gap", "seconds", "peak MB")
     for name, file in files.items():
@@ -91,5 +108,6 @@ if __name__ == "__main__":
     telling = table(1_000_000, 20, 1.0)
     telling_file = as_csv(telling)
     uploads(telling_file)
+    formats(telling)
     pairs({"every column tells a little": telling_file, "noise": as_csv(table(1_000_000, 20, 0.0))})
     first_second(telling)

@@ -13,7 +13,8 @@ function readingOptions() {
     select("Dates", "dates", [DETECT, ["dmy", "Day first"], ["mdy", "Month first"]]),
     select("Broken lines", "bad_rows", [["", "Refuse the file"], ["skip", "Leave them out"]]),
     input("Lines above the table", "skip_rows", { type: "number", min: 0 }),
-    input("Missing values", "missing", { placeholder: "?,-999" }),
+    input("Also missing", "also_missing", { placeholder: "-999,pending" }),
+    input("Only these are missing", "missing", { placeholder: "?" }),
     input("Column types", "types", { placeholder: "zip:category" }),
     input("Encoding", "encoding", { placeholder: "windows-1252" }),
     input("Sheet", "sheet")));
@@ -23,7 +24,7 @@ function uploader() {
   const [chooser, errors, options] = [h("input", { type: "file" }), errorBox(), readingOptions()];
   const retry = h("button", { hidden: true }, "Read the file again");
   const status = h("p", { class: "hint", role: "status" });
-  const zone = h("label", { class: "drop" }, h("strong", {}, "Drop a table here"), "CSV, Excel, JSON or Parquet", chooser);
+  const zone = h("label", { class: "drop" }, h("strong", {}, "Drop a table here"), "CSV, Excel, OpenDocument, JSON, Parquet or Arrow", chooser);
   const form = h("form", {}, zone, status, errors, options, h("div", { class: "actions" }, retry));
   const upload = async (event) => {
     event.preventDefault();

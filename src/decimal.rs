@@ -55,6 +55,15 @@ pub fn format(value: f64) -> String {
     }
 }
 
+/// The `f64` of the shortest decimal that an `f32` stands for: 0.1, and not 0.10000000149.
+pub fn of_single(single: f32) -> f64 {
+    // Trying the places in turn takes a fraction of the time of printing.
+    let powers = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12].into_iter();
+    let mut rounded =
+        powers.filter(|_| single.abs() < 1e7).map(|power| nearest_whole(f64::from(single) * power) / power);
+    rounded.find(|&value| value as f32 == single).unwrap_or_else(|| single.to_string().parse().unwrap_or(f64::NAN))
+}
+
 /// Rounds to so many significant digits.
 pub fn round_to_digits(value: f64, digits: u32) -> f64 {
     format!("{value:.*e}", digits.saturating_sub(1) as usize).parse().unwrap_or(value)
@@ -131,6 +140,19 @@ mod tests {
         assert_eq!(Decimal::of(-0.35), Decimal { digits: -35, exponent: -2 });
         assert_eq!(Decimal::of(1200.0), Decimal { digits: 12, exponent: 2 });
         assert_eq!(Decimal::of(0.1 + 0.2).significant_digits(), 17);
+    }
+
+    #[test]
+    fn a_single_stands_for_the_decimal_that_it_prints_as() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..100_000 {
+            let single = (rng.f32() - 0.5) * 10_f32.powi(rng.i32(-9..9));
+            let printed: f64 = single.to_string().parse().unwrap();
+            // Two decimals of the same length may lie equally near.
+            let digits = |value: f64| Decimal::of(value).significant_digits();
+            assert!(of_single(single) as f32 == single && digits(of_single(single)) == digits(printed), "{single}");
+        }
+        assert_eq!([0.1, 1234.5, 3e20].map(of_single), [0.1, 1234.5, 3e20]);
     }
 
     #[test]

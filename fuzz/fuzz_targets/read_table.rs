@@ -17,9 +17,9 @@ mod processor;
 #[path = "../../src/table/mod.rs"]
 mod table;
 
-use table::{BatchReader, CheckedRows, FileRows, Layout, Limits, ReadOptions};
+use table::{BatchReader, CheckedRows, Layout, Limits, Listing, ReadOptions};
 
-/// The reader turns a panic of the xlsx or Parquet library into a refusal, but the fuzzer's hook would abort first.
+/// The reader turns a panic of a binary format's library into a refusal, but the fuzzer's hook would abort first.
 /// A panic in the reader's own code, or one that escapes it, still ends the run.
 fn let_libraries_unwind() {
     let abort = std::panic::take_hook();
@@ -35,8 +35,8 @@ libfuzzer_sys::fuzz_target!(init: let_libraries_unwind(), |file: &[u8]| {
     if let Ok(upload) = table::read(file, &ReadOptions { layout: layout.clone(), ..ReadOptions::default() }) {
         upload.columns.iter().for_each(|column| drop(column.profile()));
         let reader = BatchReader::plain(upload.columns.iter().map(|column| &column.field));
-        if let Ok(rows) = FileRows::open(reader, file, &layout) {
-            drop(CheckedRows::read_whole(&rows.listing_every_line(), layout.limits));
+        if let Ok(rows) = table::file_rows(reader, file, &layout, Listing::EveryLine) {
+            drop(CheckedRows::read_whole(&*rows, layout.limits));
         }
     }
 });

@@ -19,7 +19,7 @@ use super::turn::Turn;
 use crate::blocking::blocking;
 use crate::record::DatasetId;
 use crate::store::{Dataset, DatasetSummary, Page};
-use crate::table::{self, BadRows, Column, DateOrder, DecimalMark, Layout, ReadOptions, Upload};
+use crate::table::{self, BadRows, Column, DateOrder, DecimalMark, Layout, MissingWords, ReadOptions, Upload};
 
 #[derive(Serialize, ToSchema)]
 #[schema(as = Dataset)]
@@ -57,8 +57,11 @@ pub struct UploadQuery {
     decimal: Option<DecimalMark>,
     #[param(inline)]
     dates: Option<DateOrder>,
-    /// The spellings of a missing value, in place of the usual ones: `?,-999`, or a JSON array.
+    /// The spellings of a missing value, in place of the usual ones: `?,-999`, a JSON array, or a
+    /// JSON object of arrays by column.
     missing: Option<String>,
+    /// As `missing`, but beside the usual spellings.
+    also_missing: Option<String>,
     /// Columns' types: `zip:category,age:number`, or a JSON object.
     types: Option<String>,
     #[param(inline)]
@@ -67,6 +70,9 @@ pub struct UploadQuery {
 
 impl UploadQuery {
     fn options(&self, settings: &Settings) -> Reply<ReadOptions> {
+        let words = |option: &str, text: &Option<String>| {
+            text.as_deref().map_or_else(|| Ok(MissingWords::default()), |text| MissingWords::parse(option, text))
+        };
         Ok(ReadOptions {
             layout: Layout {
                 delimiter: self.delimiter.clone(),
@@ -79,7 +85,8 @@ impl UploadQuery {
             },
             decimal: self.decimal,
             dates: self.dates,
-            missing: self.missing.as_deref().map(table::parse_missing).transpose()?,
+            missing: words("missing", &self.missing)?,
+            also_missing: words("also_missing", &self.also_missing)?,
             types: self.types.as_deref().map(table::parse_types).transpose()?.unwrap_or_default(),
             bad_rows: self.bad_rows.unwrap_or_default(),
         })

@@ -26,7 +26,7 @@ use crate::model::{Scorer, ScoringOptions};
 use crate::record::ModelId;
 use crate::render::{CsvWriter, JsonWriter, Reason, Writer};
 use crate::table::{
-    BatchReader, CheckedRows, DateOrder, DecimalMark, FileRows, JsonRows, Layout, is_plain_text, without_gzip,
+    BatchReader, CheckedRows, DateOrder, DecimalMark, JsonRows, Layout, Listing, file_rows, is_plain_text, without_gzip,
 };
 
 /// The most text around a request's rows that is parsed apart from them.
@@ -196,11 +196,9 @@ impl Predicting<'_> {
         }
         drop(json);
         let id_column = self.query.id_column.as_deref();
-        let mut source = FileRows::open(self.reader(id_column), &unpacked, &self.layout(received, &unpacked)?)?;
-        if self.wants_csv {
-            source = source.listing_every_line();
-        }
-        self.write(&CheckedRows::check(&source, limits)?, id_column, outlet)
+        let listing = if self.wants_csv { Listing::EveryLine } else { Listing::Rows };
+        let source = file_rows(self.reader(id_column), &unpacked, &self.layout(received, &unpacked)?, listing)?;
+        self.write(&CheckedRows::check(&*source, limits)?, id_column, outlet)
     }
 
     fn reader<'r>(&'r self, id_column: Option<&'r str>) -> BatchReader<'r> {

@@ -16,7 +16,7 @@ use anyhow::Context;
 use clap::{Parser, Subcommand};
 
 use crate::separate::milp::{WORKER_ARGUMENT, serve_as_worker};
-use crate::table::parquet_child;
+use crate::table::reading_child;
 
 const DEFAULT_ADDRESS: &str = "127.0.0.1:8080";
 const DEFAULT_DATA_DIR: &str = "hyperplain-data";
@@ -49,8 +49,8 @@ enum Command {
     Openapi,
     #[command(name = WORKER_ARGUMENT, hide = true)]
     CbcWorker,
-    #[command(name = parquet_child::WORKER_ARGUMENT, hide = true)]
-    ParquetWorker,
+    #[command(name = reading_child::WORKER_ARGUMENT, hide = true)]
+    ReadingWorker,
 }
 
 /// Runs the `hyperplain` program with this process's arguments.
@@ -67,7 +67,7 @@ pub fn run_cli() -> ExitCode {
 }
 
 fn run(command: Command) -> anyhow::Result<()> {
-    // Children for CBC and Parquet are started from this very program.
+    // Children for CBC and binary files are started from this very program.
     let program = || own_file().context("the program cannot find its own file");
     match command {
         Command::Serve(flags) => serve::run(*flags, &program()?),
@@ -77,7 +77,7 @@ fn run(command: Command) -> anyhow::Result<()> {
         Command::Health(flags) => health::run(flags),
         Command::Openapi => print(crate::api::openapi_yaml()),
         Command::CbcWorker => Ok(serve_as_worker()?),
-        Command::ParquetWorker => Ok(parquet_child::serve_as_worker()?),
+        Command::ReadingWorker => Ok(reading_child::serve_as_worker()?),
     }
 }
 

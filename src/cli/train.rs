@@ -14,14 +14,14 @@ use serde_json::Value;
 use super::reading::{ReadingFlags, by_name};
 use super::signals::{Stop, on_each_stop};
 use crate::decimal;
-use crate::table::{BadRows, parse_missing, parse_types};
+use crate::table::{BadRows, MissingWords, parse_types};
 use crate::{Cancellation, Figures, Model, Progress, ReadOptions, RegressionFigures, StopReason, Table, Trained};
 
 const BAR_STEPS: u64 = 1000;
 
 #[derive(Args)]
 pub struct Flags {
-    /// The table: CSV, JSON, Parquet or xlsx, or - for standard input.
+    /// The table: CSV, JSON, Parquet, Arrow, xlsx, xls or ods, or - for standard input.
     file: PathBuf,
     /// The column to predict.
     #[arg(long)]
@@ -76,6 +76,9 @@ pub struct Flags {
     /// The spellings of a missing value, in place of the usual ones: ?,-999
     #[arg(long, allow_hyphen_values = true, help_heading = "Reading the file")]
     missing: Option<String>,
+    /// Further spellings of a missing value: -999,x, or a JSON object of arrays by column
+    #[arg(long, allow_hyphen_values = true, help_heading = "Reading the file")]
+    also_missing: Option<String>,
     /// Columns' types: zip:category,age:number
     #[arg(long, help_heading = "Reading the file")]
     types: Option<String>,
@@ -147,7 +150,15 @@ impl Flags {
     fn read_options(&self, program: &Path) -> anyhow::Result<ReadOptions> {
         let mut options = self.reading.options(program).skip_bad_rows(self.bad_rows == Some(BadRows::Skip));
         if let Some(missing) = &self.missing {
-            options = options.missing(parse_missing(missing)?);
+            let MissingWords { everywhere, by_column } = MissingWords::parse("missing", missing)?;
+            options = everywhere.into_iter().fold(options, ReadOptions::missing);
+            options = by_column.into_iter().fold(options, |options, (column, words)| options.missing_in(column, words));
+        }
+        if let Some(missing) = &self.also_missing {
+            let MissingWords { everywhere, by_column } = MissingWords::parse("also_missing", missing)?;
+            options = everywhere.into_iter().fold(options, ReadOptions::also_missing);
+            options =
+                by_column.into_iter().fold(options, |options, (column, words)| options.also_missing_in(column, words));
         }
         for (column, kind) in parse_types(self.types.as_deref().unwrap_or_default())? {
             options = options.column_type(column, kind);

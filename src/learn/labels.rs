@@ -90,7 +90,7 @@ impl Labels {
         }
         let mut spellings: BTreeMap<String, Vec<Spelling>> = BTreeMap::new();
         for (&bits, &rows) in &rows_by_value {
-            let label = target.field.spell(f64::from_bits(bits));
+            let label = target.field.label(f64::from_bits(bits));
             spellings.entry(label_key(&label)).or_default().push(Spelling { label, value: f64::from_bits(bits), rows });
         }
         // The commonest spelling names the class, and numbers go in their own order.

@@ -7,7 +7,7 @@ use crate::diagnostics::{ErrorCode, Refusal};
 use crate::model::{Basis, Scorer, ScoringOptions};
 use crate::record::{ModelFile, ModelRecord};
 use crate::render;
-use crate::table::{BatchReader, Cell, CheckedRows, FileRows};
+use crate::table::{BatchReader, Cell, CheckedRows, Listing, file_rows};
 use crate::validate::{Figures, RegressionFigures};
 
 /// A trained model.
@@ -100,8 +100,8 @@ impl Model {
         let fields = model.features.iter().map(|feature| feature.field.written_with(reading.decimal, reading.dates));
         let id_column = options.id_column.as_deref();
         let reader = BatchReader { fields: fields.collect(), id_column, keep_going: options.keep_going };
-        let rows = FileRows::open(reader, file, &reading.layout).map_err(Error)?.listing_every_line();
-        let (batches, warnings) = CheckedRows::read_whole(&rows, reading.layout.limits).map_err(Error)?;
+        let rows = file_rows(reader, file, &reading.layout, Listing::EveryLine).map_err(Error)?;
+        let (batches, warnings) = CheckedRows::read_whole(&*rows, reading.layout.limits).map_err(Error)?;
         Ok(Predictions { scorer, batches, warnings, id_column: options.id_column.clone() })
     }
 }

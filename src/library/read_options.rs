@@ -57,7 +57,33 @@ impl ReadOptions {
 
     /// For training: the spellings of a missing value, in place of the usual ones. The model keeps them.
     pub fn missing(mut self, spellings: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        self.inner.missing = Some(spellings.into_iter().map(Into::into).collect());
+        self.inner.missing.everywhere = Some(texts(spellings));
+        self
+    }
+
+    /// As [`Self::missing`], for one column.
+    pub fn missing_in(
+        mut self,
+        column: impl Into<String>,
+        spellings: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Self {
+        self.inner.missing.by_column.insert(column.into(), texts(spellings));
+        self
+    }
+
+    /// For training: spellings of a missing value beside the usual ones. The model keeps them.
+    pub fn also_missing(mut self, spellings: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.inner.also_missing.everywhere = Some(texts(spellings));
+        self
+    }
+
+    /// As [`Self::also_missing`], for one column.
+    pub fn also_missing_in(
+        mut self,
+        column: impl Into<String>,
+        spellings: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Self {
+        self.inner.also_missing.by_column.insert(column.into(), texts(spellings));
         self
     }
 
@@ -97,10 +123,15 @@ impl ReadOptions {
         self
     }
 
-    /// The `hyperplain` program, to read Parquet in a child process. Use it for files from strangers,
+    /// The `hyperplain` program, to read Parquet, Arrow and workbooks in a child process. Use it for files from
+    /// strangers,
     /// since a damaged one can abort the process that reads it.
     pub fn parquet_program(mut self, path: impl Into<PathBuf>) -> Self {
         self.inner.layout.child_program = Some(ChildProgram::at(path));
         self
     }
+}
+
+fn texts(all: impl IntoIterator<Item = impl Into<String>>) -> Vec<String> {
+    all.into_iter().map(Into::into).collect()
 }

@@ -19,9 +19,9 @@ pub(super) struct Columns {
 }
 
 impl Table {
-    /// Reads CSV, JSON, Parquet or xlsx, gzipped or not, and detects how it is written.
+    /// Reads CSV, JSON, Parquet, Arrow, xlsx, xls or ods, gzipped or not, and detects how it is written.
     ///
-    /// A damaged Parquet file can abort the process. For files from strangers, see [`ReadOptions::parquet_program`].
+    /// A damaged binary file can abort the process. For files from strangers, see [`ReadOptions::parquet_program`].
     pub fn read(file: &[u8]) -> Result<Self, Error> {
         Self::read_with(file, &ReadOptions::default())
     }

@@ -144,6 +144,12 @@ impl<'a> Scorer<'a> {
                 warnings.extend(warning_for(feature, value, batch.unseen.get(&(row, index))));
             }
         }
+        for (&(_, index), text) in batch.limits.range((row, 0)..(row + 1, 0)) {
+            let field = &self.model.features[index].field;
+            let message =
+                format!("{} is {}, which counts as {}.", quoted(&field.name), quoted(text), field.spell(cells[index]));
+            warnings.push(Warning::new("detection_limit", message));
+        }
         Scored { verdict, contributions, warnings }
     }
 }

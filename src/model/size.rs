@@ -27,9 +27,10 @@ impl Definition {
             }
         };
         // An export tests each column for each spelling of a missing value.
-        let cleaning = self.features.iter().map(|feature| {
-            (feature.field.name.len() + PER_PART) * (8 + feature.field.missing_words.as_ref().map_or(0, Vec::len))
-        });
+        let cleaning = self
+            .features
+            .iter()
+            .map(|feature| (feature.field.name.len() + PER_PART) * (8 + feature.field.named_missing().count()));
         rule + self.classes.len() * per_outcome + cleaning.sum::<usize>()
     }
 

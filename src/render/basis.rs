@@ -1,5 +1,6 @@
-//! What a reader must know to take a rule's chances and counts for what they are.
+//! What a reader must know to take a rule's numbers for what they are.
 
+use super::phrase;
 use crate::model::{Basis, Definition, Rule};
 
 pub fn notes(model: &Definition) -> Vec<String> {
@@ -18,5 +19,8 @@ pub fn notes(model: &Definition) -> Vec<String> {
         }
         (Basis::Edited, _) => Some("This rule was edited after training. Its probabilities were not measured for it."),
     };
-    scaling.into_iter().chain(basis).map(str::to_owned).collect()
+    let fields = model.features.iter().map(|feature| &feature.field);
+    let durations =
+        fields.filter_map(|field| Some(format!("{} is in {}.", phrase::name(&field.name), field.duration_unit()?)));
+    durations.chain(scaling.into_iter().chain(basis).map(str::to_owned)).collect()
 }

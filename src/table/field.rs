@@ -7,6 +7,7 @@ use utoipa::ToSchema;
 
 use super::cell::date::{self, DateOrder, SECONDS_PER_DAY};
 use super::cell::number::{self, PERCENT};
+use super::duration::{DAYS, SECONDS, as_days, as_seconds, as_ticks};
 use super::{Column, DecimalMark, cell};
 use crate::decimal;
 use crate::diagnostics::{ErrorCode, Refusal, quoted};
@@ -43,6 +44,11 @@ impl ColumnType {
     }
 }
 
+/// `-999` for itself and for `-999.0`.
+pub(super) fn whole_number(text: &str) -> Option<&str> {
+    Some(text.strip_suffix(".0").unwrap_or(text)).filter(|digits| digits.parse::<i64>().is_ok())
+}
+
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
@@ -59,14 +65,23 @@ pub struct Field {
     /// The spellings of a missing value that the upload named in place of the usual ones.
     #[serde(default, skip_serializing_if = "is_default")]
     pub missing_words: Option<Vec<String>>,
+    /// Further spellings of a missing value that the upload named.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub also_missing: Vec<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub decimal: DecimalMark,
     /// Whether the file separated thousands, with the other of point and comma.
     #[serde(default, skip_serializing_if = "is_default")]
     pub has_thousands: bool,
-    /// The currency or percent sign that the numbers carried. 15% is held as 0.15.
+    /// The currency or percent sign that the numbers carried, or `s` or `d` for durations. 15% is held as 0.15.
     #[serde(default, skip_serializing_if = "is_default")]
     pub unit: Option<String>,
+    /// Whether the file had readings past a detection limit, such as `>900`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub has_limits: bool,
+    /// For a duration, which is held in seconds: how finely the file counted.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub ticks_per_second: Option<u32>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub date_order: Option<DateOrder>,
     /// Whether a later column of the file had the same name.
@@ -134,11 +149,27 @@ impl Field {
             ColumnType::Number => match number::plain(text) {
                 Some(value) if self.decimal == DecimalMark::Point => Ok(self.unless_missing(value)),
                 _ if self.is_missing(text) => Ok(f64::NAN),
-                _ => self.read_dressed(text).map(|value| self.unless_missing(value)),
+                _ => match number::limit(text) {
+                    Some(limit) => number::plain(limit)
+                        .filter(|_| self.decimal == DecimalMark::Point)
+                        .map_or_else(|| self.read_dressed(limit), Ok),
+                    None => self.read_dressed(text).map(|value| self.unless_missing(value)),
+                },
             },
             _ if self.is_missing(text) => Ok(f64::NAN),
-            ColumnType::Date => Ok((self.read_seconds(text)? / SECONDS_PER_DAY).floor()),
-            ColumnType::Datetime => self.read_seconds(text),
+            ColumnType::Date | ColumnType::Datetime => self.read_seconds(text).map(|seconds| self.of_moment(seconds)),
+        }
+    }
+
+    /// Reads a number, a date or a boolean as a program spells it, whatever the column's decimal mark.
+    #[inline]
+    pub fn read_literal(&self, text: &str) -> Result<f64, &'static str> {
+        match number::plain(text) {
+            Some(value) if self.kind == ColumnType::Number => Ok(self.unless_missing(value)),
+            Some(value) if !self.is_number() && self.level(text).is_none() && text.contains(['e', 'E']) => {
+                self.read(&decimal::format(value))
+            }
+            _ => self.read(text),
         }
     }
 
@@ -162,6 +193,35 @@ impl Field {
             .ok_or("may have a decimal mark or a thousands separator, unlike the column's other values")
     }
 
+    /// `seconds` or `days`, if it holds durations.
+    pub fn duration_unit(&self) -> Option<&'static str> {
+        match self.unit.as_deref()? {
+            SECONDS => Some("seconds"),
+            DAYS => Some("days"),
+            _ => None,
+        }
+    }
+
+    /// The cell for a duration from a file that counts so finely.
+    pub(super) fn of_duration(&self, seconds: f64, ticks_per_second: u32) -> f64 {
+        match self.unit.as_deref() {
+            Some(SECONDS) => seconds,
+            Some(DAYS) => as_days(seconds),
+            _ => as_ticks(seconds, ticks_per_second),
+        }
+    }
+
+    /// The cell of a date or time field for so many seconds since 1970.
+    pub(super) fn of_moment(&self, seconds: f64) -> f64 {
+        let is_named =
+            |word: &String| date::parse(word).and_then(|moment| moment.with(self.date_order)) == Some(seconds);
+        match self.kind {
+            _ if self.named_missing().any(is_named) => f64::NAN,
+            ColumnType::Date => (seconds / SECONDS_PER_DAY).floor(),
+            _ => seconds,
+        }
+    }
+
     fn read_seconds(&self, text: &str) -> Result<f64, &'static str> {
         let moment = date::parse(text).ok_or("is not a date")?;
         moment.with(self.date_order).ok_or(match self.date_order {
@@ -172,7 +232,7 @@ impl Field {
 
     fn read_level(&self, text: &str) -> f64 {
         let same_truth = || {
-            let truth = cell::truth(text).or(match text {
+            let truth = cell::truth(text).or(match number::shortest(text) {
                 "1" => Some(true),
                 "0" => Some(false),
                 _ => None,
@@ -185,8 +245,20 @@ impl Field {
         self.level(text)
             .or_else(missing)
             .or_else(|| self.level(&cell::normalised(text)))
+            .or_else(|| self.level_of_number(number::shortest(text)))
             .or_else(same_truth)
             .unwrap_or(UNSEEN)
+    }
+
+    /// The level that is this number, with or without zeros that end its fraction. Data frames turn the code 7
+    /// into 7.0 as soon as a column has a gap.
+    fn level_of_number(&self, shortest: &str) -> Option<f64> {
+        self.level(shortest).or_else(|| {
+            // Zeros sort before other digits.
+            let start = format!("{shortest}{}", if shortest.contains('.') { '0' } else { '.' });
+            let first = self.levels.partition_point(|level| *level < start);
+            self.levels.get(first).filter(|level| number::shortest(level) == shortest).map(|_| first as f64)
+        })
     }
 
     /// Whether the levels are a yes and a no, which any spelling of either then matches.
@@ -196,13 +268,20 @@ impl Field {
 
     /// Some rows of another table's column, as this field would have read them from that table's file.
     pub fn reread(&self, column: &Column, rows: &[usize]) -> Result<Vec<f64>, Refusal> {
-        if self.unit.is_some() && column.field.unit.is_some() && self.unit != column.field.unit {
+        let convert = |value: f64| match (column.field.ticks_per_second, column.field.unit.as_deref()) {
+            _ if value.is_nan() => value,
+            (Some(ticks_per_second), _) => self.of_duration(value, ticks_per_second),
+            (None, Some(DAYS)) if self.duration_unit() == Some("seconds") => as_seconds(value),
+            _ => value,
+        };
+        let are_durations = self.duration_unit().and(column.field.duration_unit()).is_some();
+        if self.unit.is_some() && column.field.unit.is_some() && self.unit != column.field.unit && !are_durations {
             return Err(Refusal::new(
                 ErrorCode::NotANumber,
                 format!("Column {} has another unit than in training.", quoted(&self.name)),
             ));
         }
-        let cell = |&row: &usize| match column.values[row] {
+        let cell = |&row: &usize| match convert(column.values[row]) {
             missing if missing.is_nan() => Ok(missing),
             number if self.is_number() && self.kind == column.field.kind => Ok(self.unless_missing(number)),
             value => self.read(&column.field.spell(value)).map_err(|why| {
@@ -221,14 +300,22 @@ impl Field {
     /// NaN for a number that stands for "missing", such as -999, however it was written.
     #[inline]
     pub fn unless_missing(&self, value: f64) -> f64 {
-        let mut words = self.missing_words.iter().flatten();
-        if words.any(|word| number::plain(word) == Some(value)) { f64::NAN } else { value }
+        if self.named_missing().any(|word| number::plain(word) == Some(value)) { f64::NAN } else { value }
+    }
+
+    /// The spellings of a missing value that the upload named, in place of the usual ones or beside them.
+    #[inline]
+    pub fn named_missing(&self) -> impl Iterator<Item = &String> + Clone {
+        self.missing_words.iter().flatten().chain(&self.also_missing)
     }
 
     pub(super) fn is_missing(&self, text: &str) -> bool {
         text.is_empty()
+            || self
+                .named_missing()
+                .any(|word| word == text || whole_number(word).is_some_and(|code| whole_number(text) == Some(code)))
             || match &self.missing_words {
-                Some(words) => words.iter().any(|word| word == text),
+                Some(_) => false,
                 None if self.is_number() => cell::missing_among_numbers(text),
                 None => cell::usually_missing(text),
             }
@@ -247,6 +334,12 @@ impl Field {
             ColumnType::Number => value.into(),
             _ => self.spell(value).into(),
         }
+    }
+
+    /// As [`Self::spell`], but a level that is a number stays as the file had it most often.
+    pub fn label(&self, value: f64) -> String {
+        let written = self.spellings.iter().find(|text| self.read(text) == Ok(value));
+        written.cloned().unwrap_or_else(|| self.spell(value))
     }
 
     /// A cell that is neither missing nor unseen, as the user wrote it, or a date as year-month-day.

@@ -1,13 +1,18 @@
 //! Bytes to typed columns, and the schema by which predict reads rows the same way.
 //!
-//! Every format first becomes delimited text ([`source`]), in which [`sheet`] finds the table.
+//! A file ([`source`]) is text or a workbook's grid, in which [`sheet`] finds the table, or a frame of named columns.
+//! A cell that has a type keeps it, and [`infer`] settles only what text means.
 //! Every cell ends as an `f64`: a number, a date, or the index of a level. NaN is a missing value.
 
 mod batch;
 mod cell;
+mod dialect;
+mod duration;
 mod field;
 mod infer;
+mod names;
 mod options;
+mod packed;
 mod profile;
 mod sheet;
 mod source;
@@ -18,16 +23,16 @@ mod upload;
 
 use sha2::{Digest, Sha256};
 
-pub use batch::{Batch, BatchReader, Cell, CheckedRows, Ending, FileRows, JsonRows, Parts, RowSource};
+pub use batch::{Batch, BatchReader, Cell, CheckedRows, Ending, JsonRows, Listing, Parts, RowSource, file_rows};
 pub use cell::date::DateOrder;
 pub use cell::number::DecimalMark;
+pub use dialect::Dialect;
 pub use field::{ColumnType, Field, UNSEEN};
-pub use options::{BadRows, Layout, Limits, ReadOptions, parse_missing, parse_types};
+pub use options::{BadRows, Layout, Limits, MissingWords, ReadOptions, parse_types};
+pub use packed::PackedColumn;
 pub use profile::{Profile, range};
-pub use sheet::Dialect;
 pub use source::json::{elements, without_bare_nan};
-pub use source::{encoding_named, is_plain_text, parquet_child, without_gzip};
-pub use spellings::PackedColumn;
+pub use source::{child as reading_child, encoding_named, is_plain_text, without_gzip};
 pub use table_source::{TableSource, column_named};
 pub use upload::{Upload, read};
 

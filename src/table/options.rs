@@ -1,5 +1,7 @@
 //! The decisions about a file that a user can take in place of the reader.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -18,7 +20,7 @@ pub struct Layout {
     /// Of a workbook.
     pub sheet: Option<String>,
     pub limits: Limits,
-    /// Reads Parquet, which a damaged file can abort. Without it, this process does.
+    /// Reads binary formats, which a damaged file can abort. Without it, this process does.
     pub child_program: Option<ChildProgram>,
 }
 
@@ -53,6 +55,24 @@ impl Limits {
         Err(Refusal::new(ErrorCode::CellTooLong, detail))
     }
 
+    /// As [`Self::check_cell`], for a cell that came without passing through a decoder.
+    pub(super) fn check_typed_cell(self, text: &str, place: &dyn Fn() -> String) -> Result<(), Refusal> {
+        if text.contains('\0') {
+            let detail = format!("{} has a cell with a NUL character, which no text does. Remove it.", place());
+            return Err(Refusal::new(ErrorCode::BadEncoding, detail));
+        }
+        self.check_cell(text.len(), place)
+    }
+
+    #[inline]
+    pub(super) fn check_unpacked(self, bytes: usize) -> Result<(), Refusal> {
+        if bytes <= self.bytes {
+            return Ok(());
+        }
+        let detail = format!("Unpacked, the file is larger than the limit of {} bytes.", self.bytes);
+        Err(Refusal::new(ErrorCode::BodyTooLarge, detail))
+    }
+
     pub(super) fn check_columns(self, columns: usize) -> Result<(), Refusal> {
         if columns > self.columns { Err(self.too_many_columns()) } else { Ok(()) }
     }
@@ -77,9 +97,68 @@ pub struct ReadOptions {
     pub decimal: Option<DecimalMark>,
     pub dates: Option<DateOrder>,
     /// Replaces the usual spellings of a missing value. An empty cell is always missing.
-    pub missing: Option<Vec<String>>,
+    pub missing: MissingWords,
+    pub also_missing: MissingWords,
     pub types: Vec<(String, ColumnType)>,
     pub bad_rows: BadRows,
+}
+
+impl ReadOptions {
+    /// The type that is asked for.
+    pub(super) fn type_of(&self, column: &str) -> Option<ColumnType> {
+        self.types.iter().find(|(name, _)| name == column).map(|(_, kind)| *kind)
+    }
+}
+
+/// Spellings of a missing value, for all columns or for some.
+#[derive(Clone, Debug, Default)]
+pub struct MissingWords {
+    pub everywhere: Option<Vec<String>>,
+    pub by_column: BTreeMap<String, Vec<String>>,
+}
+
+impl MissingWords {
+    /// `None` if there are none for this column, which is not the same as an empty list.
+    pub(super) fn of(&self, column: &str) -> Option<Vec<String>> {
+        let lists = self.everywhere.iter().chain(self.by_column.get(column));
+        lists.cloned().reduce(|all, own| [all, own].concat())
+    }
+
+    /// `?,-999`, a JSON array for spellings that hold a comma, or a JSON object of arrays by column.
+    pub fn parse(option: &str, text: &str) -> Result<Self, Refusal> {
+        let invalid = |error: serde_json::Error| {
+            let detail =
+                format!("{option}: this is not a JSON array of strings, nor an object of such arrays: {error}.");
+            Refusal::new(ErrorCode::InvalidParameter, detail)
+        };
+        let words = |list: Vec<Word>| list.into_iter().map(Word::into_text).collect();
+        if text.strip_prefix('{').is_some_and(|inside| inside.trim_start().starts_with('"')) {
+            let by_column: BTreeMap<String, Vec<Word>> = serde_json::from_str(text).map_err(invalid)?;
+            let by_column = by_column.into_iter().map(|(name, list)| (name.trim().to_owned(), words(list))).collect();
+            return Ok(Self { everywhere: None, by_column });
+        }
+        let everywhere = match text.starts_with('[') {
+            true => words(serde_json::from_str(text).map_err(invalid)?),
+            false => text.split(',').map(|word| word.trim().to_owned()).filter(|word| !word.is_empty()).collect(),
+        };
+        Ok(Self { everywhere: Some(everywhere), by_column: BTreeMap::new() })
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "a spelling is a string or a number")]
+enum Word {
+    Text(String),
+    Number(serde_json::Number),
+}
+
+impl Word {
+    fn into_text(self) -> String {
+        match self {
+            Self::Text(text) => text.trim().to_owned(),
+            Self::Number(number) => number.to_string(),
+        }
+    }
 }
 
 /// What happens to a line with too few or too many cells.
@@ -91,21 +170,11 @@ pub enum BadRows {
     Skip,
 }
 
-/// `?,-999`, or a JSON array for spellings that hold a comma.
-pub fn parse_missing(text: &str) -> Result<Vec<String>, Refusal> {
-    if !text.starts_with('[') {
-        return Ok(text.split(',').map(|word| word.trim().to_owned()).filter(|word| !word.is_empty()).collect());
-    }
-    serde_json::from_str(text).map_err(|error| {
-        Refusal::new(ErrorCode::InvalidParameter, format!("missing: this is not a JSON array of strings: {error}."))
-    })
-}
-
 /// `zip:category,age:number`, or a JSON object for names that hold a comma.
 pub fn parse_types(text: &str) -> Result<Vec<(String, ColumnType)>, Refusal> {
     let invalid = |why: String| Refusal::new(ErrorCode::InvalidParameter, format!("types: {why}."));
     if text.starts_with('{') {
-        let types: std::collections::BTreeMap<String, ColumnType> =
+        let types: BTreeMap<String, ColumnType> =
             serde_json::from_str(text).map_err(|error| invalid(error.to_string()))?;
         return Ok(types.into_iter().map(|(name, kind)| (name.trim().to_owned(), kind)).collect());
     }

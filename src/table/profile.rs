@@ -27,7 +27,7 @@ pub struct Profile {
     pub missing: usize,
     /// Whether every row holds the same, so that nothing can be learned from the column.
     pub constant: bool,
-    /// Whether the numbers seem to name the rows. Trained on only when asked for.
+    /// Whether it is a saved index, or its numbers seem to name the rows. Trained on only when asked for.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub identifier: bool,
     /// A number, or a date.
@@ -82,6 +82,15 @@ impl Column {
 }
 
 impl PackedColumn {
+    /// Whether it holds enough whole numbers, all different, to be no measurement.
+    pub(super) fn numbers_its_rows(&self) -> bool {
+        let values = self.values();
+        self.field.kind == ColumnType::Number
+            && values.len() >= FEWEST_IDENTIFIERS
+            && values.iter().all(|value| *value >= 0.0 && value.fract() == 0.0)
+            && values.iter().map(|&value| value as u64).sorted_unstable().dedup().count() == values.len()
+    }
+
     pub fn profile(&self) -> Profile {
         let field = &self.field;
         let values = self.values();
@@ -93,8 +102,9 @@ impl PackedColumn {
             kind: field.kind,
             missing,
             constant: range.is_none_or(|(least, most)| least == most && missing == 0),
-            identifier: field.kind == ColumnType::Number
-                && ends.is_some_and(|ends| missing == 0 && names_rows(field, &values, ends)),
+            identifier: self.is_index
+                || (field.kind == ColumnType::Number
+                    && ends.is_some_and(|ends| missing == 0 && names_rows(field, &values, ends))),
             min: ends.map(|(least, _)| field.to_json(least)),
             max: ends.map(|(_, most)| field.to_json(most)),
             levels: (!field.is_number()).then_some(field.levels.len()),

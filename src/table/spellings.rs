@@ -1,38 +1,23 @@
-//! A column's cells with each distinct text held once, and the column that they become.
+//! A column's cells with each distinct text held once.
 
 use std::hash::BuildHasher;
 
 use hashbrown::HashTable;
+use serde::{Deserialize, Serialize};
 
-use super::{Column, Field};
-
-/// A column with no more distinct cells than this takes one byte a row.
-pub const FEW: usize = 256;
+use super::packed::{Codes, Numbers};
 
 #[derive(Clone, Copy)]
 pub struct Occurrence {
     pub rows: usize,
     /// Of the first row that has it.
     pub offset: usize,
-}
-
-#[derive(Debug)]
-enum Codes {
-    Narrow(Vec<u8>),
-    Wide(Vec<u32>),
-}
-
-impl Codes {
-    fn look_up(&self, values: &[f64]) -> Vec<f64> {
-        match self {
-            Self::Narrow(codes) => codes.iter().map(|&code| values[usize::from(code)]).collect(),
-            Self::Wide(codes) => codes.iter().map(|&code| values[code as usize]).collect(),
-        }
-    }
+    /// Whether the cell has a type, so that its spelling is not the user's choice.
+    pub is_literal: bool,
 }
 
 /// Texts end to end. A column of identifiers has millions, and an allocation each would treble their size.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Texts {
     joined: String,
     ends: Vec<usize>,
@@ -54,6 +39,10 @@ impl Texts {
         (0..self.ends.len()).map(|index| self.get(index))
     }
 
+    pub fn text_bytes(&self) -> usize {
+        self.joined.len()
+    }
+
     /// The indices, in the order of their texts.
     pub fn sorted(&self, indices: Vec<u32>) -> Vec<u32> {
         let bytes = |index: u32| self.get(index as usize).as_bytes();
@@ -70,6 +59,14 @@ impl Texts {
         // Identifiers often come in long runs that are in order, which the stable sort makes use of.
         led.sort_by(|a, b| a.0.cmp(&b.0).then_with(|| bytes(a.1).cmp(bytes(b.1))));
         led.iter().map(|&(_, index)| index).collect()
+    }
+}
+
+impl<T: AsRef<str>> FromIterator<T> for Texts {
+    fn from_iter<I: IntoIterator<Item = T>>(all: I) -> Self {
+        let mut texts = Self::default();
+        all.into_iter().for_each(|text| texts.push(text.as_ref()));
+        texts
     }
 }
 
@@ -98,7 +95,7 @@ impl Default for Spellings {
 
 impl Spellings {
     #[inline]
-    fn code_of(&mut self, text: &str, offset: usize) -> usize {
+    fn code_of(&mut self, text: &str, is_literal: bool, offset: usize) -> usize {
         // A text of up to three bytes is its own key. A longer one's is a hash, with the top bit set.
         let is_short = text.len() < 4;
         let key = match is_short {
@@ -106,27 +103,32 @@ impl Spellings {
             false => self.hasher.hash_one(text) as u32 | 1 << 31,
         };
         let hash = self.hasher.hash_one(key);
-        let is_same = |&(other, code): &(u32, u32)| other == key && (is_short || self.texts.get(code as usize) == text);
+        let is_same = |&(other, code): &(u32, u32)| {
+            let code = code as usize;
+            // A short text reads the same whether or not it has a type.
+            other == key && (is_short || (self.texts.get(code) == text && self.seen[code].is_literal == is_literal))
+        };
         if let Some(&(_, code)) = self.index.find(hash, is_same) {
             return code as usize;
         }
         self.index.insert_unique(hash, (key, self.seen.len() as u32), |&(key, _)| self.hasher.hash_one(key));
         self.texts.push(text);
-        self.seen.push(Occurrence { rows: 0, offset });
+        self.seen.push(Occurrence { rows: 0, offset, is_literal });
         self.seen.len() - 1
     }
 
     #[inline]
-    pub fn push(&mut self, text: &str, offset: usize) {
-        let code = self.code_of(text, offset);
+    pub fn push(&mut self, text: &str, is_literal: bool, offset: usize) {
+        let code = self.code_of(text, is_literal, offset);
         self.seen[code].rows += 1;
-        match &mut self.codes {
-            Codes::Narrow(codes) if code < FEW => codes.push(code as u8),
-            Codes::Narrow(codes) => {
-                self.codes = Codes::Wide(codes.iter().map(|&code| u32::from(code)).chain([code as u32]).collect())
-            }
-            Codes::Wide(codes) => codes.push(code as u32),
-        }
+        self.codes.push(code);
+    }
+
+    /// A row's text, and whether it is a literal.
+    #[inline]
+    pub fn get(&self, row: usize) -> (&str, bool) {
+        let code = self.codes.get(row);
+        (self.texts.get(code), self.seen[code].is_literal)
     }
 
     /// The distinct ones.
@@ -139,8 +141,9 @@ impl Spellings {
     }
 
     /// The cells so far, if `read` can read them all.
-    pub fn read_all(&self, read: impl FnMut(&str) -> Option<f64>) -> Option<Vec<f64>> {
-        Some(self.codes.look_up(&self.texts().map(read).collect::<Option<Vec<_>>>()?))
+    pub fn read_all(&self, mut read: impl FnMut(&str, bool) -> Option<f64>) -> Option<Vec<f64>> {
+        let values: Option<Vec<f64>> = self.cells().map(|(text, seen)| read(text, seen.is_literal)).collect();
+        Some(self.codes.look_up(&values?))
     }
 
     /// Gives up the distinct texts, and frees what served to find and count them.
@@ -150,30 +153,8 @@ impl Spellings {
     }
 
     /// `values` has the cell for each distinct text.
-    pub fn pack(self, field: Field, values: Vec<f64>) -> PackedColumn {
-        PackedColumn { field, values, codes: Some(self.codes) }
-    }
-}
-
-/// A column that is unpacked only when its turn comes: as `f64`s, single digits take four times their text.
-#[derive(Debug)]
-pub struct PackedColumn {
-    pub field: Field,
-    values: Vec<f64>,
-    codes: Option<Codes>,
-}
-
-impl PackedColumn {
-    pub(super) fn plain(field: Field, values: Vec<f64>) -> Self {
-        Self { field, values, codes: None }
-    }
-
-    pub fn values(&self) -> std::borrow::Cow<'_, [f64]> {
-        self.codes.as_ref().map_or((&self.values).into(), |codes| codes.look_up(&self.values).into())
-    }
-
-    pub fn unpack(self) -> Column {
-        Column { values: self.codes.map(|codes| codes.look_up(&self.values)).unwrap_or(self.values), field: self.field }
+    pub fn pack(self, values: Vec<f64>) -> Numbers {
+        Numbers::coded(values, self.codes)
     }
 }
 

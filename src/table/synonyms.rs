@@ -1,13 +1,15 @@
 //! The spellings that a field reads alike, listed for the exports, which cannot call `Field::read`.
 
-use super::cell::{self, MISSING_AMONG_NUMBERS, MISSING_ANYWHERE, NOT_MISSING, TRUTHS, number};
-use super::{DecimalMark, Field};
+use super::cell::{self, MISSING_AMONG_NUMBERS, MISSING_ANYWHERE, NOT_MISSING, SPREADSHEET_ERRORS, TRUTHS, number};
+use super::field::whole_number;
+use super::{ColumnType, DecimalMark, Field};
 
 /// What is missing, beside an empty cell.
 pub struct MissingSpellings {
-    /// In lower case if `any_case`.
-    pub words: Vec<String>,
-    pub any_case: bool,
+    /// In lower case. They count in any.
+    pub usual: Vec<&'static str>,
+    /// They count only as they are written.
+    pub named: Vec<String>,
     /// Spellings of those words that are values all the same.
     pub exceptions: Vec<String>,
     pub numbers: Vec<f64>,
@@ -15,22 +17,46 @@ pub struct MissingSpellings {
 
 impl Field {
     pub fn missing_spellings(&self) -> MissingSpellings {
-        let usual = MISSING_ANYWHERE.into_iter().chain(MISSING_AMONG_NUMBERS.into_iter().filter(|_| self.is_number()));
-        let names = NOT_MISSING.into_iter().filter(|_| self.missing_words.is_none() && !self.is_number());
-        let named = self.missing_words.iter().flatten().filter(|_| self.kind == super::ColumnType::Number);
+        let among_numbers = MISSING_AMONG_NUMBERS.into_iter().filter(|_| self.is_number());
+        let usual = MISSING_ANYWHERE.into_iter().chain(SPREADSHEET_ERRORS).chain(among_numbers);
+        let names = NOT_MISSING.into_iter().filter(|name| self.missing_words.is_none() && !self.is_missing(name));
+        let levels = self.levels.iter().map(String::as_str).filter(|level| self.is_missing(level));
+        let spelled = |word: &String| match whole_number(word) {
+            Some(code) => vec![code.to_owned(), format!("{code}.0")],
+            None => vec![word.clone()],
+        };
+        let numbers = self.named_missing().filter(|_| self.kind == ColumnType::Number);
         MissingSpellings {
-            words: self.missing_words.clone().unwrap_or_else(|| usual.map(str::to_owned).collect()),
-            any_case: self.missing_words.is_none(),
-            exceptions: self
-                .levels
-                .iter()
-                .map(String::as_str)
-                .filter(|level| self.is_missing(level))
-                .chain(names)
-                .map(str::to_owned)
-                .collect(),
-            numbers: named.filter_map(|word| number::plain(word)).collect(),
+            usual: usual.filter(|_| self.missing_words.is_none()).collect(),
+            named: self.named_missing().flat_map(spelled).collect(),
+            exceptions: levels.chain(names).map(str::to_owned).collect(),
+            numbers: numbers.filter_map(|word| number::plain(word)).collect(),
         }
+    }
+
+    /// Whether a number with zeros at the end of its fraction may stand for one of its levels.
+    pub fn has_numeric_levels(&self) -> bool {
+        self.is_boolean() || self.levels.iter().any(|level| number::plain(level.trim_start_matches('-')).is_some())
+    }
+
+    /// The levels that end in such zeros. A cell is looked up among these before it loses its own.
+    pub fn padded_levels(&self) -> impl Iterator<Item = &str> + Clone {
+        self.levels.iter().map(String::as_str).filter(|level| number::shortest(level) != *level)
+    }
+
+    /// Each number without those zeros that stands for a padded level, with that level.
+    pub fn unpadded_levels(&self) -> Vec<(&str, &str)> {
+        let stands_for = |(shortest, level): &(&str, &str)| self.read(shortest).ok() == self.level(level);
+        self.padded_levels().map(|level| (number::shortest(level), level)).filter(stands_for).collect()
+    }
+
+    /// The usual spellings that mean this level: with a number, up to two zeros more.
+    pub fn spellings_of(&self, level: &str) -> Vec<String> {
+        let shortest = number::shortest(level);
+        let point = if shortest.contains('.') { "" } else { "." };
+        let numbers = [shortest.to_owned(), format!("{shortest}{point}0"), format!("{shortest}{point}00")];
+        let same = numbers.into_iter().filter(|text| self.read(text).ok() == self.level(level) && text != level);
+        [level.to_owned()].into_iter().chain(same).collect()
     }
 
     /// For a field of a yes and a no: each word for either, in lower case, with its level.

@@ -151,10 +151,10 @@ fn an_ambiguous_cell_is_refused_with_its_line_its_column_and_the_way_out() {
     for (delimiter, cells, code, named) in [
         (';', &["12", "1,234"][..], ErrorCode::AmbiguousNumber, ["Line 3", "decimal=comma"]),
         (';', &["1.234", "980"], ErrorCode::AmbiguousNumber, ["Line 2", "decimal=point"]),
-        (',', &["1.5", "2,5", "1,234"], ErrorCode::AmbiguousNumber, ["Line 4", "decimal="]),
+        (',', &["1.5", "2,5", "1,234"], ErrorCode::AmbiguousNumber, ["Line 3", r#"types={"x":"category"}"#]),
         (',', &["15%", "20"], ErrorCode::AmbiguousNumber, ["Line 3", "percent"]),
         (',', &["$5", "€6"], ErrorCode::NotANumber, ["Line 3", "unit"]),
-        (',', &["1.5", "2.5", "about 3", "4"], ErrorCode::NotANumber, ["Line 4", "`missing`"]),
+        (',', &["1.5", "2.5", "about 3", "4"], ErrorCode::NotANumber, ["Line 4", r#"also_missing={"x":["about 3"]}"#]),
         (',', &["1.5", "2.5", "inf"], ErrorCode::NotANumber, ["Line 4", "largest"]),
         (',', &["01/02/2024", "03/04/2024"], ErrorCode::AmbiguousDate, ["Line 2", "dates=dmy"]),
         (',', &["31/01/2024", "01/31/2024"], ErrorCode::NotADate, ["Line 3", "order"]),
@@ -366,7 +366,8 @@ fn spaces_and_tabs_may_align_one_table_together() {
 }
 
 fn only_batch(reader: BatchReader, file: &[u8]) -> Result<Batch, Refusal> {
-    let (batches, _) = CheckedRows::read_whole(&FileRows::open(reader, file, &Layout::default())?, Limits::DEFAULT)?;
+    let rows = file_rows(reader, file, &Layout::default(), Listing::Rows)?;
+    let (batches, _) = CheckedRows::read_whole(&*rows, Limits::DEFAULT)?;
     Ok(batches.into_iter().exactly_one().unwrap())
 }
 

@@ -1,5 +1,6 @@
 """Each export, in its real engine, gives predict's label on every row."""
 
+import contextlib
 import datetime
 import json
 import math
@@ -154,3 +155,50 @@ def test_onnx(server, case):
 
     session = onnxruntime.InferenceSession(export(server, case.id, format="onnx"))
     assert list(session.run(None, {given.name: column(given.name) for given in session.get_inputs()})[0]) == case.labels
+
+
+@pytest.mark.parametrize("written", [["1", "2", "2.5", "007", "7"], ["1.0", "2.0", "2.50", "007", "7.0"]])
+def test_a_numeric_level_is_the_same_in_every_export(server, postgresql, written):
+    table = "plan,y\n" + "".join(f"{level},{label}\n" for level, label in zip(written, "abcde", strict=True)) * 20
+    model = server.train(table.encode(), "types=plan:category")["model_id"]
+    module = {}
+    exec(export(server, model, format="python"), module)
+    session = onnxruntime.InferenceSession(export(server, model, format="onnx"))
+    for kind, cells, labels in [
+        ("integer", [1, 2, 7], "abe"),
+        ("double precision", [1.0, 2.0, 2.5, 7.0], "abce"),
+        ("numeric(5, 2)", [1, 2, 2.5], "abc"),
+        ("text", ["2", "2.0", "2.00", "2.5", "2.50", "007", "7", "7.0"], "bbbccdee"),
+    ]:
+        rows = [{"plan": cell} for cell in cells]
+        assert server.labels(model, rows) == [module["predict"](row) for row in rows] == list(labels)
+        assert list(session.run(None, {"plan": np.array([[str(cell)] for cell in cells], object)})[0]) == list(labels)
+        for dialect, database in [
+            ("sqlite", sqlite3.connect(":memory:")),
+            ("postgresql", psycopg.connect(**postgresql)),
+        ]:
+            assert (
+                labels_in(database, kind, cells, export(server, model, format="sql", table="t", dialect=dialect))
+                == labels
+            )
+
+
+def test_a_detection_limit_is_the_same_in_every_export(server, postgresql):
+    model = server.train(b"plan,y\n" + b"<0.6,a\n1.5,a\n450,b\n>900,b\n" * 10)["model_id"]
+    cells, module = ["<0.6", ">900", ">= 450", "\u22641.5", "1.5"], {}
+    exec(export(server, model, format="python"), module)
+    rows = [{"plan": cell} for cell in cells]
+    assert server.labels(model, rows) == [module["predict"](row) for row in rows] == list("abbaa")
+    for dialect, database in [("sqlite", sqlite3.connect(":memory:")), ("postgresql", psycopg.connect(**postgresql))]:
+        assert (
+            labels_in(database, "text", cells, export(server, model, format="sql", table="t", dialect=dialect))
+            == "abbaa"
+        )
+
+
+def labels_in(database, kind, cells, query):
+    """For a table t with the one column plan."""
+    with contextlib.closing(database):
+        database.execute(f"CREATE TEMP TABLE t (plan {kind})")
+        database.execute(f"INSERT INTO t VALUES {', '.join(f'({cell!r})' for cell in cells)}")
+        return "".join(row[0] for row in database.execute(query.decode()))

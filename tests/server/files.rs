@@ -169,6 +169,10 @@ fn a_damaged_or_foreign_file_is_refused_by_name() {
         server.try_upload("", &file[..file.len() / 2]).refused(422, "damaged_file", &[named]);
     }
     server.try_upload("", b"\xD0\xCF\x11\xE0rest").refused(422, "unsupported_format", &["Excel"]);
+    server.try_upload("", "// saved\n[\n{\"a\": 1}\n]").refused(422, "malformed_json", &["comment"]);
+    for (start, named) in [(&b"$FL2@(#) SPSS"[..], "SPSS"), (b"HEADER RECORD*******LIBRARY", "SAS")] {
+        server.try_upload("", start).refused(422, "unsupported_format", &[named]);
+    }
     server.try_upload("", "[{\"a\": 1},\n{\"a\": }]").refused(422, "malformed_json", &["line 2"]);
     server.try_upload("", b"name,y\nJos\xC3\xA9,a\nRen\xC3\xA9e,b\nZo\xC3,a\n").refused(
         422,

@@ -51,7 +51,7 @@ fn check_feature(Feature { field, range, unseen_specials, .. }: &Feature) -> Che
     )?;
     require(field.levels.is_sorted_by(|a, b| a < b), "the levels must be sorted, and differ")?;
     require(
-        field.spellings.is_empty() && field.missing_words.iter().flatten().all(|word| !word.contains('\0')),
+        field.spellings.is_empty() && field.named_missing().all(|word| !word.contains('\0')),
         "the field has spellings that a model cannot have",
     )?;
     require(

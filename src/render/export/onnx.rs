@@ -238,8 +238,8 @@ impl Language for Builder<'_> {
             return known.clone();
         }
         let spellings = field.missing_spellings();
-        let written = |word: &String| if spellings.any_case { usual_cases(word) } else { vec![word.clone()] };
-        let words = spellings.words.iter().flat_map(written).filter(|word| !spellings.exceptions.contains(word));
+        let words = spellings.usual.into_iter().flat_map(usual_cases).chain(spellings.named);
+        let words = words.filter(|word| !spellings.exceptions.contains(word));
         let node = self.is_among(feature, words.chain([String::new()]).collect());
         self.missing.insert(feature, node.clone());
         node
@@ -249,7 +249,11 @@ impl Language for Builder<'_> {
         let field = &self.model.features[feature].field;
         let levels = levels.iter().map(|&level| field.levels[level].clone()).collect_vec();
         let synonyms = field.synonyms().into_iter().filter(|(_, level)| levels.iter().any(|listed| listed == level));
-        let texts = synonyms.flat_map(|(word, _)| usual_cases(word)).chain(levels.clone()).unique().collect();
+        let synonyms = synonyms.flat_map(|(word, _)| match word {
+            "0" | "1" => vec![word.to_owned(), format!("{word}.0")],
+            _ => usual_cases(word),
+        });
+        let texts = synonyms.chain(levels.iter().flat_map(|level| field.spellings_of(level))).unique().collect();
         self.is_among(feature, texts)
     }
 

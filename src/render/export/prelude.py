@@ -1,21 +1,29 @@
 import datetime
+import decimal
 import math
 import re
 import unicodedata
 from collections.abc import Mapping  # noqa: F401 (predict, further down, uses it)
 from typing import Any
 
+_NULLS = ("nan", "NaT", "<NA>")
 
-def _present(cell: Any, missing: list[str], any_case: bool, exceptions: list[str]) -> Any:
+
+def _present(cell: Any, usual: list[str], named: list[str], exceptions: list[str]) -> Any:
     """The cell, trimmed, or None if it is missing."""
     if not isinstance(cell, str):
-        return None if cell is None or str(cell) in ("nan", "NaT", "<NA>") else cell
+        return None if cell is None or str(cell) in _NULLS else cell
     text = cell.strip()
-    is_missing = (text.lower() if any_case else text) in missing and text not in exceptions
+    is_missing = (text.lower() in usual or text in named) and text not in exceptions
     return None if is_missing or not text else text
 
 
-def _number(cell: Any, sentinels: list[float], may_misread_point: bool) -> float:
+def _number(cell: Any, sentinels: list[float], may_misread_point: bool, in_days: bool = False) -> float:
+    """A reading past a detection limit counts as that limit, and a duration in seconds or days."""
+    if isinstance(cell, str) and (limit := re.fullmatch(r"(?:[<>]=?|[\u2264\u2265])\s*([-+.\d].*)", cell)):
+        cell, sentinels = limit[1], []
+    if isinstance(cell, datetime.timedelta):
+        cell = f"{cell.total_seconds() / 86400:.14e}" if in_days else cell.total_seconds()
     if may_misread_point and isinstance(cell, str) and re.fullmatch(r"[-+]?[1-9]\d{0,2}\.\d{3}", cell):
         raise ValueError(f"{cell!r} may have a thousands separator; pass a number")
     value = math.nan if cell is None else float(cell)
@@ -33,9 +41,20 @@ def _seconds(cell: Any) -> float:
     return moment.replace(tzinfo=zone, microsecond=0).timestamp()
 
 
-def _level(cell: Any, synonyms: dict[str, str]) -> Any:
+def _text(cell: Any) -> Any:
+    """A number or a boolean as JSON would have it, but without an exponent."""
+    if isinstance(cell, float) and math.isfinite(cell):
+        return format(decimal.Decimal(str(cell)), "f")
+    if isinstance(cell, bool):
+        return str(cell).lower()
+    return None if cell is None or (not isinstance(cell, str) and str(cell) in _NULLS) else str(cell)
+
+
+def _level(cell: Any, numbers: dict[str, str], synonyms: dict[str, str]) -> Any:
+    """Zeros that end a fraction do not count: 2.0 is the level 2."""
     if cell is None:
         return None
-    is_whole = isinstance(cell, float) and cell.is_integer()
-    text = unicodedata.normalize("NFC", str(int(cell) if is_whole else cell))
-    return synonyms.get(text.lower(), text)
+    text = unicodedata.normalize("NFC", cell)
+    if text not in numbers and re.fullmatch(r"-*[0-9]+\.[0-9]*", text):
+        text = text.rstrip("0").rstrip(".")
+    return numbers.get(text) or synonyms.get(text.lower(), text)

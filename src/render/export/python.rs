@@ -126,27 +126,31 @@ fn strings<T: AsRef<str>>(texts: impl IntoIterator<Item = T>) -> String {
 fn reading(field: &Field) -> String {
     let cell = format!("row[{}]", string(&field.name));
     let spellings = field.missing_spellings();
-    let missing = format!(
-        "{}, {}, {}",
-        strings(&spellings.words),
-        if spellings.any_case { "True" } else { "False" },
-        strings(&spellings.exceptions)
-    );
+    let [usual, named, exceptions] =
+        [strings(spellings.usual), strings(spellings.named), strings(spellings.exceptions)];
+    let present = |cell: &str| format!("_present({cell}, {usual}, {named}, {exceptions})");
+    let dictionary = |pairs: Vec<(&str, &str)>| {
+        format!(
+            "{{{}}}",
+            pairs.into_iter().map(|(text, level)| format!("{}: {}", string(text), string(level))).join(", ")
+        )
+    };
     match field.kind {
-        ColumnType::Number => format!(
-            "_number(_present({cell}, {missing}), {:?}, {})",
-            spellings.numbers,
-            if field.may_misread_point() { "True" } else { "False" }
-        ),
-        ColumnType::Date => format!("_seconds(_present({cell}, {missing})) // 86400"),
-        ColumnType::Datetime => format!("_seconds(_present({cell}, {missing}))"),
+        ColumnType::Number => {
+            let may_misread_point = if field.may_misread_point() { "True" } else { "False" };
+            let in_days = if field.duration_unit() == Some("days") { ", in_days=True" } else { "" };
+            format!("_number({}, {:?}, {may_misread_point}{in_days})", present(&cell), spellings.numbers)
+        }
+        ColumnType::Date => format!("_seconds({}) // 86400", present(&cell)),
+        ColumnType::Datetime => format!("_seconds({})", present(&cell)),
         ColumnType::Category | ColumnType::Text => {
-            let synonyms = field
-                .synonyms()
-                .into_iter()
-                .map(|(word, level)| format!("{}: {}", string(word), string(level)))
-                .join(", ");
-            format!("_level(_present({cell}, {missing}), {{{synonyms}}})")
+            let numbers = field.padded_levels().map(|level| (level, level)).chain(field.unpadded_levels()).collect();
+            format!(
+                "_level({}, {}, {})",
+                present(&format!("_text({cell})")),
+                dictionary(numbers),
+                dictionary(field.synonyms())
+            )
         }
     }
 }

@@ -12,7 +12,7 @@ use super::reader::{BatchReader, Cell};
 use crate::diagnostics::{ErrorCode, Refusal};
 use crate::parallel;
 use crate::table::cell;
-use crate::table::sheet::is_alike;
+use crate::table::names::is_alike;
 use crate::table::source::json::{Members, Text, elements};
 
 const LONGEST_PIECE: usize = 2 << 20;

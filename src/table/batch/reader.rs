@@ -8,8 +8,10 @@ use itertools::Itertools;
 use serde_json::value::RawValue;
 
 use crate::diagnostics::{ErrorCode, Refusal, listed, quoted};
-use crate::table::cell::{self, number};
-use crate::table::sheet::{Skip, is_alike};
+use crate::table::cell::{self, date, number};
+use crate::table::names::{Names, is_alike};
+use crate::table::sheet::Skip;
+use crate::table::source::Declared;
 use crate::table::{ColumnType, DecimalMark, Field, UNSEEN};
 
 /// What an entry of a map or a small allocation takes, beside its text.
@@ -27,6 +29,8 @@ pub struct Batch {
     pub ids: Vec<Box<RawValue>>,
     /// The text of each unseen category, by row and field.
     pub unseen: BTreeMap<(usize, usize), String>,
+    /// As `unseen`, for each reading past a detection limit.
+    pub limits: BTreeMap<(usize, usize), String>,
     /// The rows that could not be read.
     pub(super) failures: BTreeMap<usize, Refusal>,
     /// The first of the empty lines at a file's end, which get no answer either.
@@ -36,9 +40,15 @@ pub struct Batch {
     /// The fields that had a cell like `1.234`, which the decimal mark decides.
     unclear: Vec<bool>,
     /// By field, a cell with another decimal mark than training had.
-    foreign: BTreeMap<usize, String>,
+    foreign: BTreeMap<usize, Foreign>,
     /// Whether it is read beside others, and so does not know its rows' numbers. It then gives up at any fault.
     pub(super) is_part: bool,
+}
+
+#[derive(Clone, Debug)]
+struct Foreign {
+    place: String,
+    text: String,
 }
 
 impl Batch {
@@ -99,12 +109,18 @@ impl Batch {
 
     /// A field with both a foreign decimal mark and a cell that the mark decides, and the foreign cell.
     #[inline]
-    fn doubtful_mark(&self) -> Option<(&usize, &String)> {
+    fn doubtful_mark(&self) -> Option<(&usize, &Foreign)> {
         self.foreign.iter().find(|(index, _)| self.unclear[**index])
     }
 
     #[inline]
-    fn read_text(&mut self, index: usize, field: &Field, text: &str) -> Result<f64, &'static str> {
+    fn read_text(
+        &mut self,
+        index: usize,
+        field: &Field,
+        text: &str,
+        place: &dyn Fn() -> String,
+    ) -> Result<f64, &'static str> {
         if field.kind != ColumnType::Number {
             return field.read(text);
         }
@@ -115,10 +131,15 @@ impl Batch {
             self.unclear[index] = self.unclear[index] || number::may_group_thousands(text, '.');
             return Ok(field.unless_missing(value));
         }
-        if let Some(number) = number::parse(text) {
+        let limit = number::limit(text).filter(|_| !field.is_missing(text));
+        if limit.is_some() {
+            self.text_bytes += text.len() + ENTRY_BYTES;
+            self.limits.insert((self.rows, index), text.to_owned());
+        }
+        if let Some(number) = number::parse(limit.unwrap_or(text)) {
             self.unclear[index] |= number.sure().is_none();
             if number.with(field.decimal).is_none() {
-                self.foreign.entry(index).or_insert_with(|| text.to_owned());
+                self.foreign.entry(index).or_insert_with(|| Foreign { place: place(), text: text.to_owned() });
             }
         }
         field.read(text)
@@ -135,11 +156,20 @@ pub struct BatchReader<'a> {
 pub enum Cell<'a> {
     Null,
     Text(Cow<'a, str>),
-    /// A JSON number or boolean, whose spelling is not the user's choice.
+    /// A number, a date or a boolean, whose spelling is not the user's choice.
     Literal(Cow<'a, str>),
     /// A number that came in binary.
     Double(f64),
+    /// A typed date or time, in seconds since 1970.
+    Moment(f64),
     Unreadable,
+}
+
+impl<'a> Cell<'a> {
+    #[inline]
+    pub(super) fn spelled(text: &'a str, is_literal: bool) -> Self {
+        if is_literal { Self::Literal(text.into()) } else { Self::Text(text.into()) }
+    }
 }
 
 impl<'a> BatchReader<'a> {
@@ -193,6 +223,17 @@ impl<'a> BatchReader<'a> {
         Err(Refusal::new(ErrorCode::AbsentColumn, detail))
     }
 
+    /// As [`Self::find`], among a file's names.
+    pub(super) fn find_in_header(&self, names: &Names) -> Result<Vec<usize>, Refusal> {
+        let columns = self.find(names.unique.iter().map(String::as_str), &|| "The header".to_owned())?;
+        let mut found = self.fields.iter().zip(&columns);
+        if let Some((field, _)) = found.find(|(field, column)| names.is_shared(**column) && !field.shares_name) {
+            let detail = format!("The header has {} twice. Rename or remove one.", quoted(&field.name));
+            return Err(Refusal::new(ErrorCode::DuplicateColumn, detail));
+        }
+        Ok(columns)
+    }
+
     /// Adds one row, whose `cells` follow the fields.
     #[inline]
     pub fn push_row<'c>(
@@ -206,18 +247,22 @@ impl<'a> BatchReader<'a> {
                 |code, what: &str| Refusal::new(code, format!("{}, column {}: {what}.", place(), quoted(&field.name)));
             let cell = match cell {
                 Cell::Double(value) if field.kind != ColumnType::Number || !number::is_allowed(value) => {
-                    Cell::Literal(value.to_string().into())
+                    Cell::Literal((value + 0.0).to_string().into())
+                }
+                Cell::Moment(seconds) if !field.kind.is_time() || date::civil(seconds).is_none() => {
+                    Cell::Literal(Declared::Moment.spell(seconds).into())
                 }
                 other => other,
             };
             let (text, value) = match &cell {
                 Cell::Double(value) => ("", Ok(field.unless_missing(value + 0.0))),
+                Cell::Moment(seconds) => ("", Ok(field.of_moment(*seconds))),
                 Cell::Null => ("", Ok(f64::NAN)),
                 Cell::Text(text) => {
                     let text = cell::trimmed(text);
-                    (text, batch.read_text(index, field, text))
+                    (text, batch.read_text(index, field, text, place))
                 }
-                Cell::Literal(text) => (&**text, read_literal(field, text)),
+                Cell::Literal(text) => (&**text, field.read_literal(text)),
                 Cell::Unreadable => {
                     return Err(refuse(ErrorCode::InvalidRow, "a cell must be a number, a string, a boolean or null"));
                 }
@@ -239,10 +284,11 @@ impl<'a> BatchReader<'a> {
         // One row's mark puts the others in doubt, so the whole batch fails.
         if let Some((&index, foreign)) = batch.doubtful_mark() {
             let detail = format!(
-                "{}, column {}: {} has another decimal mark than in training, so a cell with three digits after its mark may mean two things. Write all alike, and pass `decimal`.",
-                place(),
+                "{}, column {}: {} has another decimal mark than in training, so a cell with three digits \
+                 after its mark may mean two things. Write all alike, and pass `decimal`.",
+                foreign.place,
                 quoted(&self.fields[index].name),
-                quoted(foreign)
+                quoted(&foreign.text)
             );
             return Err(Refusal::new(ErrorCode::AmbiguousNumber, detail));
         }
@@ -261,14 +307,4 @@ impl<'a> BatchReader<'a> {
 
 pub(super) fn no_row(skip: Skip) -> Refusal {
     Refusal::new(ErrorCode::InvalidRow, format!("This line has {}, so it gets no label.", skip.content()))
-}
-
-#[inline]
-fn read_literal(field: &Field, text: &str) -> Result<f64, &'static str> {
-    match number::plain(text) {
-        Some(value) if field.kind == ColumnType::Number => Ok(field.unless_missing(value)),
-        // Data frames turn the code 7 into 7.0 as soon as a column has a gap.
-        Some(value) if !field.is_number() && field.level(text).is_none() => field.read(&crate::decimal::format(value)),
-        _ => field.read(text),
-    }
 }

@@ -2,8 +2,11 @@ use fastrand::Rng;
 use itertools::Itertools;
 use proptest::prelude::*;
 
-use super::{BatchReader, CheckedRows, Ending, FileRows, JsonRows, Parts, RowSource};
+use super::sheet::SheetRows;
+use super::{BatchReader, CheckedRows, Ending, JsonRows, Parts, RowSource};
 use crate::diagnostics::Refusal;
+use crate::table::sheet::Sheet;
+use crate::table::source::Decoded;
 use crate::table::{ColumnType, Field, Layout, Limits};
 use crate::testing::seeded;
 
@@ -75,10 +78,9 @@ proptest! {
         let line_end = rng.choice(["\n", "\r\n", "\r"]).unwrap();
         let file = format!("x;kind;id{line_end}{}", (0..rng.usize(..30)).map(|_| pick(&mut rng, &lines, 7)).join(line_end));
         let layout = Layout { limits: Limits { rows: rng.usize(10..100), ..Limits::DEFAULT }, ..Layout::default() };
-        let mut rows = FileRows::open(reader, file.as_bytes(), &layout).unwrap();
-        if rng.bool() {
-            rows = rows.listing_every_line();
-        }
+        let text = Decoded { text: file.as_str().into(), encoding: "UTF-8", warnings: Vec::new() };
+        let sheet = Sheet::of_text(text, &layout, &["x", "kind"]).unwrap();
+        let mut rows = SheetRows::new(reader, sheet, rng.bool()).unwrap();
         rows.part_bytes = rng.usize(5..60);
         let whole = seen(&InOrder(&rows), layout.limits, usize::MAX);
         for most_bytes in [0, usize::MAX] {

@@ -1,12 +1,13 @@
 //! Dates, as days since 1970-01-01, and times, as whole seconds since its midnight in UTC.
 
-use jiff::Timestamp;
-use jiff::civil::{Date, Time};
-use jiff::tz::Offset;
+use jiff::SignedDuration;
+use jiff::civil::{Date, DateTime};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 pub const SECONDS_PER_DAY: f64 = 86_400.0;
+/// Civil dates go on to 9999-12-31, which is a day further than timestamps do.
+const EPOCH: Date = Date::constant(1970, 1, 1);
 const MONTHS: [&str; 12] = [
     "january",
     "february",
@@ -107,9 +108,8 @@ pub fn parse(text: &str) -> Option<Moment> {
         _ => return None,
     };
     let seconds = readings.map(|(year, month, day)| {
-        let midnight =
-            Offset::UTC.to_timestamp(Date::new(year, month, day).ok()?.to_datetime(Time::midnight())).ok()?;
-        Some(midnight.as_second() as f64 + time)
+        let seconds = Date::new(year, month, day).ok()?.duration_since(EPOCH).as_secs() as f64 + time;
+        civil(seconds).map(|_| seconds)
     });
     (seconds != [None; 2]).then_some(Moment { seconds, has_short_year: first.len() < 4 && third.len() == 2 })
 }
@@ -138,11 +138,15 @@ fn seconds_into_day(text: &str) -> Option<f64> {
     (hour < 24 && minute < 60 && second <= 60).then(|| f64::from(3600 * hour + 60 * (minute - offset) + second))
 }
 
+/// `None` outside the calendar.
+pub fn civil(seconds: f64) -> Option<DateTime> {
+    DateTime::from(EPOCH).checked_add(SignedDuration::from_secs(seconds as i64)).ok()
+}
+
 pub fn spell_days(days: f64) -> String {
-    Timestamp::from_second((days * SECONDS_PER_DAY) as i64)
-        .map_or_else(|_| days.to_string(), |time| Offset::UTC.to_datetime(time).date().to_string())
+    civil(days * SECONDS_PER_DAY).map_or_else(|| days.to_string(), |time| time.date().to_string())
 }
 
 pub fn spell_seconds(seconds: f64) -> String {
-    Timestamp::from_second(seconds as i64).map_or_else(|_| seconds.to_string(), |time| time.to_string())
+    civil(seconds).map_or_else(|| seconds.to_string(), |time| format!("{time}Z"))
 }

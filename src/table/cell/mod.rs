@@ -8,12 +8,32 @@ use std::borrow::Cow;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 /// Spellings that mean "missing" in any column, in any letter case.
-pub const MISSING_ANYWHERE: [&str; 9] = ["?", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "\\n"];
-/// Spellings that mean "missing" among numbers and dates, but may be a level of a category.
-pub const MISSING_AMONG_NUMBERS: [&str; 18] = [
-    "none", "nil", "missing", "unknown", "n.a.", ".", "..", "-", "--", "–", "—", "#div/0!", "#value!", "#ref!",
-    "#name?", "#num!", "#null!", "#error!",
+pub const MISSING_ANYWHERE: [&str; 8] = ["?", "na", "n/a", "<na>", "nan", "nat", "null", "\\n"];
+/// So do the errors that a spreadsheet shows in place of a value.
+pub const SPREADSHEET_ERRORS: [&str; 19] = [
+    "#n/a",
+    "#div/0!",
+    "#value!",
+    "#ref!",
+    "#name?",
+    "#num!",
+    "#null!",
+    "#error!",
+    "#spill!",
+    "#calc!",
+    "#field!",
+    "#blocked!",
+    "#connect!",
+    "#busy!",
+    "#unknown!",
+    "#python!",
+    "#timeout!",
+    "#data!",
+    "#getting_data",
 ];
+/// Spellings that mean "missing" among numbers and dates, but may be a level of a category.
+pub const MISSING_AMONG_NUMBERS: [&str; 11] =
+    ["none", "nil", "missing", "unknown", "n.a.", ".", "..", "-", "--", "–", "—"];
 
 /// Among levels, these are people's names.
 pub const NOT_MISSING: [&str; 2] = ["Nan", "Nat"];
@@ -24,12 +44,16 @@ fn is_among(text: &str, words: &[&str]) -> bool {
     words.iter().any(|word| word.eq_ignore_ascii_case(text))
 }
 
+fn is_missing_anywhere(text: &str) -> bool {
+    is_among(text, if text.starts_with('#') { &SPREADSHEET_ERRORS } else { &MISSING_ANYWHERE })
+}
+
 pub fn usually_missing(text: &str) -> bool {
-    is_among(text, &MISSING_ANYWHERE) && !NOT_MISSING.contains(&text)
+    is_missing_anywhere(text) && !NOT_MISSING.contains(&text)
 }
 
 pub fn missing_among_numbers(text: &str) -> bool {
-    is_among(text, &MISSING_ANYWHERE) || is_among(text, &MISSING_AMONG_NUMBERS)
+    is_missing_anywhere(text) || is_among(text, &MISSING_AMONG_NUMBERS)
 }
 
 pub fn truth(text: &str) -> Option<bool> {
@@ -61,4 +85,11 @@ pub fn is_quantity(text: &str) -> bool {
 
 pub fn is_word(text: &str) -> bool {
     !text.is_empty() && !is_quantity(text) && !missing_among_numbers(text)
+}
+
+pub fn line_breaks(text: &str) -> usize {
+    let bytes = text.as_bytes();
+    let ends_a_line =
+        |&(at, &byte): &(usize, &u8)| byte == b'\n' || (byte == b'\r' && bytes.get(at + 1) != Some(&b'\n'));
+    bytes.iter().enumerate().filter(ends_a_line).count()
 }

@@ -177,8 +177,25 @@ pub fn is_code(text: &str) -> bool {
         && (text.starts_with('0') || is_too_long())
 }
 
-/// A number followed by a unit that the reader does not know, such as `12 kg`.
-pub fn has_unknown_unit(text: &str) -> bool {
-    let bare = text.trim_end_matches(|c: char| !c.is_ascii_digit());
-    bare.len() < text.len() && parse(bare).is_some()
+/// What follows the number in `12 kg`. In `1. Married` the number only counts.
+pub fn unknown_unit(text: &str) -> Option<&str> {
+    let (bare, unit) = text.split_at(text.trim_end_matches(|c: char| !c.is_ascii_digit()).len());
+    (!unit.is_empty() && !unit.starts_with(['.', ')']) && parse(bare).is_some()).then(|| unit.trim())
+}
+
+/// The number of a reading past a detection limit, such as `>900` or `≤ 0.6`.
+#[inline]
+pub fn limit(text: &str) -> Option<&str> {
+    let rest = text.strip_prefix(['<', '>']).map(|rest| rest.strip_prefix('=').unwrap_or(rest));
+    rest.or_else(|| text.strip_prefix(['≤', '≥'])).map(str::trim_start).filter(|rest| parse(rest).is_some())
+}
+
+/// A decimal without the zeros that end its fraction: `2.0` is `2`, and `2.50` is `2.5`. Other text stays as it is.
+#[inline]
+pub fn shortest(text: &str) -> &str {
+    let is_decimal = || {
+        let parts = text.trim_start_matches('-').split_once('.');
+        parts.is_some_and(|(whole, fraction)| !whole.is_empty() && are_digits(whole) && are_digits(fraction))
+    };
+    if text.ends_with(['0', '.']) && is_decimal() { text.trim_end_matches('0').trim_end_matches('.') } else { text }
 }

@@ -2,46 +2,48 @@
 
 use itertools::Itertools;
 
-use super::{Cell, Inference, sole};
-use crate::diagnostics::{ErrorCode, Refusal, quoted};
+use super::doubts::Remedy;
+use super::{Cell, Inference};
+use crate::diagnostics::{ErrorCode, quoted};
 use crate::table::cell::date::{self, SECONDS_PER_DAY};
 use crate::table::{ColumnType, DateOrder, Field};
 
 impl Inference<'_> {
-    pub(super) fn settle_dates(&mut self, field: &mut Field, present: &[Cell], is_asked: bool) -> Result<(), Refusal> {
+    pub(super) fn settle_dates(&mut self, field: &mut Field, present: &[Cell], is_asked: bool) {
         let moments = present.iter().filter_map(|cell| Some((*cell, date::parse(cell.0)?))).collect_vec();
-        field.date_order = self.options.dates.or_else(|| moments.iter().find_map(|(_, moment)| moment.order()));
-        if let Some(&(unclear, _)) =
-            moments.iter().find(|(_, moment)| field.date_order.is_none() && moment.with(None).is_none())
+        let mut telling = moments.iter().filter_map(|((text, _), moment)| Some((*text, moment.order()?)));
+        let own = telling.next();
+        field.date_order = self.options.dates.or(own.map(|(_, order)| order));
+        // One option serves all columns, so a column that can only be read the other way is.
+        if let Some((text, order)) =
+            own.filter(|&(_, order)| field.date_order != Some(order) && telling.all(|(_, other)| other == order))
         {
-            let refusal = || {
-                self.refuse(
-                    ErrorCode::AmbiguousDate,
-                    field,
-                    unclear,
-                    "may have the day or the month first. Pass dates=dmy or dates=mdy.",
-                )
-            };
-            field.date_order = Some(sole(self.habits.orders, [DateOrder::Dmy, DateOrder::Mdy]).ok_or_else(refusal)?);
+            field.date_order = Some(order);
+            self.warn(
+                "option_overruled",
+                &field.name,
+                &format!("has dates such as {}, so `dates` does not hold for it.", quoted(text)),
+            );
         }
-        if !is_asked
-            && moments
-                .iter()
-                .filter_map(|(_, moment)| moment.with(field.date_order))
-                .all(|seconds| seconds % SECONDS_PER_DAY == 0.0)
+        if field.date_order.is_none()
+            && let Some(&(unclear, _)) = moments.iter().find(|(_, moment)| moment.with(None).is_none())
         {
+            if self.habits.order().is_none() {
+                let what = "may have the day or the month first. Pass dates=dmy or dates=mdy.";
+                self.doubt(ErrorCode::AmbiguousDate, field, unclear, what, Remedy::Choice("dates=dmy (or mdy)"));
+            }
+            field.date_order = Some(self.habits.order().unwrap_or(DateOrder::Dmy));
+        }
+        let mut seconds = moments.iter().filter_map(|(_, moment)| moment.with(field.date_order));
+        if !is_asked && seconds.all(|seconds| seconds % SECONDS_PER_DAY == 0.0) {
             field.kind = ColumnType::Date;
         }
         if let Some(((short, _), _)) = moments.iter().find(|(_, moment)| moment.has_short_year) {
-            self.warn(
-                "short_years",
-                &field.name,
-                &format!(
-                    "has years of two digits, as in {}. They were read as 1969 to 2068, with the year last.",
-                    quoted(short)
-                ),
+            let what = format!(
+                "has years of two digits, as in {}. They were read as 1969 to 2068, with the year last.",
+                quoted(short)
             );
+            self.warn("short_years", &field.name, &what);
         }
-        Ok(())
     }
 }

@@ -49,7 +49,10 @@ pub fn detect(text: &str, known: &[&str]) -> u8 {
         // A title is one cell under any delimiter, and says nothing for or against.
         let titles =
             lines.iter().take_while(|(_, line)| line.len() == 1 && line.quotes_close).count().min(lines.len() / 10);
-        (has_names, if width > 1 { count as f64 / (lines.len() - titles) as f64 } else { 0.0 })
+        let share = if width > 1 { count as f64 / (lines.len() - titles) as f64 } else { 0.0 };
+        // Decimal commas can give the rows one width too, and then a single short line would tip the scale.
+        let parts_the_header = delimiter == b';' && share > 0.8 && lines[0].1.len() == width;
+        (has_names, if parts_the_header { 1.0 } else { share })
     };
     let present = DELIMITERS.into_iter().filter(|delimiter| *delimiter == b',' || start.as_bytes().contains(delimiter));
     let fits = present.map(|delimiter| (fit(delimiter), delimiter));

@@ -1,46 +1,35 @@
 //! Where the table starts, and what its columns are called.
 
 use csv::StringRecord;
-use foldhash::HashSet;
 use itertools::Itertools;
 
 use super::records::{Line, filled};
-use crate::diagnostics::{Warning, listed};
+use crate::diagnostics::{Warning, counted};
+use crate::table::names::{is_alike, tidy};
 use crate::table::{Layout, cell};
 
 /// Titles and notes take no more lines than this.
 const MOST_TITLES: usize = 40;
+const MOST_LINES_OF_UNITS: usize = 3;
+/// What data frames, databases and statistics programs call a column's type or role.
+const TYPES: &str = "bigint binary bool boolean cat categorical category char character chr class continuous date \
+    datetime dbl decimal discrete double dttm enum f factor fct float i ignore int integer lgl logical long meta \
+    nominal num number numeric object ordinal real smallint str string text time timestamp u uint varchar";
 
 #[derive(Default)]
 pub struct Header {
-    /// All different, and none empty.
-    pub names: Vec<String>,
     /// As in the file.
     pub written: Vec<String>,
-    /// The names that stand more than once.
-    pub shared: HashSet<String>,
     pub lines: Vec<StringRecord>,
     /// The offsets at which the table starts, and at which its rows do.
     pub top: usize,
     pub end: usize,
-    /// Where the names end, if a line of units follows them.
+    /// Where the names end, if lines of units or types follow them.
     pub units_from: Option<usize>,
     /// A row may lack the cells from here on, which only trailing delimiters made.
     pub least_width: usize,
     pub holds_quantities: Vec<bool>,
     pub warnings: Vec<Warning>,
-}
-
-pub fn positional_name(index: usize) -> String {
-    format!("column_{}", index + 1)
-}
-
-/// Whether a name in a file is the one wanted, but for case and the way that accents are stored.
-pub fn is_alike(name: &str, wanted: &str) -> bool {
-    match name.is_ascii() && wanted.is_ascii() && !name.contains('\r') {
-        true => name.eq_ignore_ascii_case(wanted),
-        false => cell::normalised(name).to_lowercase() == cell::normalised(wanted).to_lowercase(),
-    }
 }
 
 pub fn holds_all(line: &StringRecord, names: &[&str]) -> bool {
@@ -49,6 +38,15 @@ pub fn holds_all(line: &StringRecord, names: &[&str]) -> bool {
 
 pub fn repeats(header: &StringRecord, record: &StringRecord) -> bool {
     filled(header).eq(filled(record)) && filled(header).any(|(_, name)| cell::is_word(name))
+}
+
+/// Such as `float64`, `<dbl>` or `VARCHAR(20)`.
+fn names_types(line: &StringRecord) -> bool {
+    filled(line).all(|(_, text)| {
+        let word =
+            text.trim_start_matches(['<', '(', '[']).split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
+        !text.contains(' ') && TYPES.split(' ').any(|kind| kind.eq_ignore_ascii_case(word))
+    })
 }
 
 /// What the cells below a line are like, column by column.
@@ -111,8 +109,8 @@ impl<'a> Below<'a> {
 }
 
 impl Header {
-    /// `None` if there is nothing. With `has_names`, the first line is the header and no more.
-    pub fn find(sample: &[(usize, Line)], layout: &Layout, has_names: bool, known: &[&str]) -> Option<Self> {
+    /// `None` if there is nothing.
+    pub fn find(sample: &[(usize, Line)], layout: &Layout, known: &[&str]) -> Option<Self> {
         let width = sample
             .iter()
             .map(|(_, line)| line.len())
@@ -122,20 +120,17 @@ impl Header {
             .0;
         let named_at =
             sample.iter().take(MOST_TITLES).position(|(_, line)| !known.is_empty() && holds_all(line, known));
-        let first = if has_names || layout.skip_rows.is_some() {
-            0
-        } else {
-            named_at.unwrap_or_else(|| first_line_of_table(sample, width))
-        };
+        let first =
+            if layout.skip_rows.is_some() { 0 } else { named_at.unwrap_or_else(|| first_line_of_table(sample, width)) };
         let (top, line) = &sample[first];
         let rest = &sample[first + 1..];
         let is_header = || named_at.is_some() || Below::new(rest, width).takes_for_header(line);
         let mut header = Self { top: *top, end: *top, written: vec![String::new(); line.len()], ..Self::default() };
-        if has_names || layout.header.unwrap_or_else(is_header) {
-            header.written = line.iter().map(|name| cell::normalised(cell::trimmed(name)).into_owned()).collect();
+        if layout.header.unwrap_or_else(is_header) {
+            header.written = line.iter().map(tidy).collect();
             header.lines = vec![line.cells.clone()];
             header.end = line.end;
-            let is_a_guess = !has_names && layout.header.is_none() && named_at.is_none();
+            let is_a_guess = layout.header.is_none() && named_at.is_none();
             if is_a_guess
                 && filled(line).any(|(_, text)| cell::is_quantity(text))
                 && !Below::new(rest, width).is_headed_by(line)
@@ -145,10 +140,11 @@ impl Header {
                     "The first line holds numbers, but was taken for names. Pass header=false if it is a row.",
                 ));
             }
-            if !has_names {
+            if rest.first().is_some_and(|(_, second)| !names_types(second)) {
                 header.take_second_line(rest, width, named_at.is_some());
-                header.allow_for_row_names(rest, width);
             }
+            header.take_lines_of_units(rest, width, named_at.is_some());
+            header.allow_for_row_names(rest, width);
         }
         let below = Below::new(&sample[first + header.lines.len()..], header.written.len());
         header.holds_quantities = (0..header.written.len()).map(|column| below.holds_quantities(column)).collect();
@@ -157,7 +153,6 @@ impl Header {
                 || sample[first..].iter().any(|(_, line)| line.get(*column).is_some_and(|cell| !cell.trim().is_empty()))
         };
         header.least_width = (0..header.written.len()).rfind(is_used).map_or(1, |last| last + 1);
-        header.name_columns();
         Some(header)
     }
 
@@ -174,7 +169,7 @@ impl Header {
             return;
         }
         let lower = (0..self.written.len().max(second.len()))
-            .map(|column| cell::normalised(cell::trimmed(second.get(column).unwrap_or_default())).into_owned())
+            .map(|column| tidy(second.get(column).unwrap_or_default()))
             .collect_vec();
         let has_cells = |column: usize| below.0.get(column).is_some_and(|cells| !cells.is_empty());
         let suffices = |names: &[String]| {
@@ -215,6 +210,37 @@ impl Header {
         self.end = second.end;
     }
 
+    /// Those that are no second line of names: one with a unit that looks like data, or a third and a fourth.
+    fn take_lines_of_units(&mut self, rest: &[(usize, Line)], width: usize, is_batch: bool) {
+        let before = self.lines.len();
+        for index in before - 1..MOST_LINES_OF_UNITS.min(rest.len()) {
+            let (_, line) = &rest[index];
+            // The lines in question must not vouch for each other.
+            let rows = rest.get(MOST_LINES_OF_UNITS..).filter(|rows| rows.len() > 2).unwrap_or(&rest[index + 1..]);
+            let below = Below::new(rows, width);
+            // A pure number has the unit 1.
+            let is_no_row =
+                filled(line).all(|(column, text)| text == "1" || !(cell::is_quantity(text) || below.has(column, text)));
+            let words = filled(line).filter(|&(column, text)| cell::is_word(text) && below.holds_quantities(column));
+            // So does a dash, which in a batch to score is a missing value.
+            let has_only_dashes = !is_batch && filled(line).all(|(_, text)| text.chars().all(|c| "-–—".contains(c)));
+            let is_sure = words.count() > 1
+                || (has_only_dashes && filled(line).next().is_some())
+                || (names_types(line) && (index > 0 || filled(line).count() > 1));
+            if !(is_no_row && is_sure && rows.len() > 1) {
+                break;
+            }
+            self.units_from.get_or_insert(self.end);
+            self.lines.push(line.cells.clone());
+            self.end = line.end;
+        }
+        if self.lines.len() > before {
+            let message =
+                format!("Left out {} of units or types below the names.", counted(self.lines.len() - before, "row"));
+            self.warnings.push(Warning::new("unit_rows", message));
+        }
+    }
+
     /// R writes no name above its row numbers, so that its header is one cell short.
     fn allow_for_row_names(&mut self, rest: &[(usize, Line)], width: usize) {
         let counts_rows = rest
@@ -228,37 +254,6 @@ impl Header {
             self.warnings.push(Warning::new(
                 "row_numbers",
                 "The header is one cell short, so the first column was taken for row numbers without a name.",
-            ));
-        }
-    }
-
-    fn name_columns(&mut self) {
-        let mut taken: HashSet<String> = self.written.iter().cloned().collect();
-        let mut seen = HashSet::default();
-        let mut renamed = Vec::new();
-        let mut copies = foldhash::HashMap::<String, usize>::default();
-        for (column, written) in self.written.iter().enumerate() {
-            let base = if written.is_empty() { positional_name(column) } else { written.clone() };
-            let is_free = if written.is_empty() { taken.insert(base.clone()) } else { seen.insert(written) };
-            let mut name = base.clone();
-            let copy = copies.entry(base.clone()).or_insert(1);
-            while !is_free && !taken.insert(name.clone()) {
-                *copy += 1;
-                name = format!("{base}_{copy}");
-            }
-            if !is_free && !written.is_empty() {
-                self.shared.insert(base);
-                renamed.push(name.clone());
-            }
-            self.names.push(name);
-        }
-        if !renamed.is_empty() {
-            self.warnings.push(Warning::new(
-                "duplicate_names",
-                format!(
-                    "Columns that repeat an earlier name are called {}.",
-                    listed(renamed.iter().map(String::as_str))
-                ),
             ));
         }
     }

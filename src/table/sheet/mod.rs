@@ -1,60 +1,43 @@
-//! The table inside a text: its columns' names and its rows, without the titles and notes around them.
+//! The table inside a text or a workbook's sheet: its names and its rows, without the titles and notes around them.
 
 mod delimiter;
 mod header;
+mod page;
 mod records;
 mod skipped;
 
-use std::borrow::Cow;
 use std::ops::Range;
 
 use csv::StringRecord;
 use itertools::Itertools;
-use serde::{Deserialize, Serialize};
-use serde_with::skip_serializing_none;
-use utoipa::ToSchema;
 
-pub use header::is_alike;
 pub use skipped::{Skip, Skipped};
 
-use super::source::{self, Format, Source};
-use super::{BadRows, DecimalMark, Layout, Limits, cell};
-use crate::diagnostics::ErrorCode;
-use crate::diagnostics::{Refusal, Warning, counted, quoted};
-use crate::parallel;
+use super::names::Names;
+use super::source::{Decoded, Format, Grid};
+use super::{DecimalMark, Dialect, Layout, Limits, cell};
+use crate::diagnostics::{ErrorCode, Refusal, Warning, counted, quoted};
 use header::Header;
-use records::{Records, filled};
+use page::Page;
+use records::{Read, filled};
 
 /// Sheets are saved with delimiters far past their last column.
 const WIDEST_SAMPLED_LINE: usize = 1 << 16;
 const TOTALS: [&str; 8] = ["total", "totals", "grand total", "sum", "summe", "gesamt", "totale", "subtotal"];
 
-/// How a file was read.
-#[skip_serializing_none]
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
-pub struct Dialect {
-    pub format: Format,
-    pub delimiter: Option<String>,
-    pub header: bool,
-    pub encoding: Option<String>,
-    /// The lines above the table, as `skip_rows` would count them.
-    #[serde(default)]
-    pub skipped_rows: usize,
-    pub sheet: Option<String>,
-}
-
 pub struct Sheet<'a> {
-    text: Cow<'a, str>,
-    delimiter: u8,
+    page: Page<'a>,
     header: Header,
     limits: Limits,
+    pub names: Names,
     pub dialect: Dialect,
     pub warnings: Vec<Warning>,
 }
 
-/// One row, and the byte at which it starts.
+/// One row, and the offset at which it starts.
 pub struct Row<'a> {
     record: &'a StringRecord,
+    literals: &'a [bool],
     pub offset: usize,
 }
 
@@ -62,6 +45,12 @@ impl Row<'_> {
     #[inline]
     pub fn cell(&self, column: usize) -> &str {
         cell::trimmed(self.record.get(column).unwrap_or_default())
+    }
+
+    /// Whether the cell has a type, so that its spelling is not the user's choice.
+    #[inline]
+    pub fn is_literal(&self, column: usize) -> bool {
+        self.literals.get(column) == Some(&true)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -72,128 +61,114 @@ impl Row<'_> {
 /// What stands below the header.
 pub enum Line<'a> {
     Row(Row<'a>),
-    /// A line that is no row, and the byte at which it starts.
+    /// A line that is no row, and the offset at which it starts.
     Skipped(Skip, usize),
+    /// It has too few or too many cells.
+    Ragged {
+        offset: usize,
+        cells: usize,
+    },
     /// It holds no cell at all. Those after the last record are not visited.
     Blank,
 }
 
 impl<'a> Sheet<'a> {
     /// A line that holds all the `known` names is the header, whatever else the text suggests.
-    pub fn open(bytes: &'a [u8], layout: &Layout, known: &[&str]) -> Result<Self, Refusal> {
-        let Source { mut text, format, encoding, sheet, mut warnings } = source::open(bytes, layout)?;
+    pub fn of_text(decoded: Decoded<'a>, layout: &Layout, known: &[&str]) -> Result<Self, Refusal> {
+        let Decoded { text, encoding, warnings } = decoded;
         let start = records::after_lines(&text, layout.skip_rows.unwrap_or(0));
-        let mut written = b',';
-        if format == Format::Csv {
-            written = layout
-                .delimiter
-                .as_deref()
-                .map_or_else(|| Ok(delimiter::detect(&text[start..], known)), delimiter::named)?;
-            text = delimiter::tidied(text, start, written);
-        }
-        let sample = records::sample(&text, start, written);
+        let asked = layout.delimiter.as_deref();
+        let delimiter = asked.map_or_else(|| Ok(delimiter::detect(&text[start..], known)), delimiter::named)?;
+        let dialect = Dialect {
+            delimiter: Some(char::from(delimiter).to_string()),
+            encoding: Some(encoding.to_owned()),
+            ..Dialect::of(Format::Csv)
+        };
+        let page = Page::Text { text: delimiter::tidied(text, start, delimiter), delimiter };
+        Self::find(page, start, dialect, warnings, layout, known)
+    }
+
+    pub fn of_grid(mut grid: Grid, layout: &Layout, known: &[&str]) -> Result<Self, Refusal> {
+        let start = layout.skip_rows.unwrap_or(0).min(grid.rows());
+        let dialect = Dialect { sheet: grid.sheet.take(), ..Dialect::of(grid.format) };
+        let warnings = std::mem::take(&mut grid.warnings);
+        Self::find(Page::Grid(grid), start, dialect, warnings, layout, known)
+    }
+
+    fn find(
+        page: Page<'a>,
+        start: usize,
+        dialect: Dialect,
+        mut warnings: Vec<Warning>,
+        layout: &Layout,
+        known: &[&str],
+    ) -> Result<Self, Refusal> {
+        let mut cursor = page.cursor(start..page.end());
+        let sample = records::sample_of(|record| cursor.next(record), records::SAMPLED);
         // Finding the header takes far more memory for each cell than reading it did.
         if sample.iter().any(|(_, line)| line.len() > layout.limits.columns.max(WIDEST_SAMPLED_LINE)) {
             return Err(layout.limits.too_many_columns());
         }
-        let has_names = matches!(format, Format::Json | Format::Parquet);
-        let header = Header::find(&sample, layout, has_names, known).ok_or_else(|| {
-            Refusal::new(ErrorCode::EmptyTable, "The file is empty. Send a table as the request's body.")
-        })?;
-        layout.limits.check_columns(header.names.len())?;
-        let skipped_rows = records::line_breaks(&text[..header.top]);
-        warnings.extend(header.warnings.iter().cloned());
-        if sample.first().is_some_and(|(offset, _)| *offset < header.top)
-            && text[start..header.top].contains(char::is_alphanumeric)
-        {
-            warnings.push(Warning::new(
-                "title_rows",
-                format!(
-                    "Passed over {} above the table. Pass `skip_rows` if it starts elsewhere.",
-                    counted(skipped_rows, "line")
-                ),
-            ));
+        let mut header = Header::find(&sample, layout, known).ok_or_else(empty_file)?;
+        layout.limits.check_columns(header.written.len())?;
+        let names = Names::of(std::mem::take(&mut header.written));
+        let skipped_rows = page.lines_before(header.top);
+        warnings.extend(header.warnings.drain(..).chain(names.warning()));
+        if sample.first().is_some_and(|(offset, _)| *offset < header.top) && page.says_anything(start..header.top) {
+            let lines = counted(skipped_rows, "line");
+            let message = format!("Passed over {lines} above the table. Pass `skip_rows` if it starts elsewhere.");
+            warnings.push(Warning::new("title_rows", message));
         }
-        let delimiter = (format == Format::Csv).then(|| char::from(written).to_string());
-        let dialect = Dialect {
-            format,
-            delimiter,
-            header: !header.lines.is_empty(),
-            encoding: encoding.map(str::to_owned),
-            skipped_rows,
-            sheet,
-        };
-        Ok(Self { text, delimiter: written, header, limits: layout.limits, dialect, warnings })
+        let dialect = Dialect { header: !header.lines.is_empty(), skipped_rows, ..dialect };
+        Ok(Self { page, header, limits: layout.limits, names, dialect, warnings })
     }
 
-    pub fn names(&self) -> &[String] {
-        &self.header.names
-    }
-
-    /// Whether the header gave this column no name.
-    pub fn is_unnamed(&self, column: usize) -> bool {
-        self.header.written[column].is_empty()
-    }
-
-    pub fn shares_name(&self, column: usize) -> bool {
-        self.header.shared.contains(&self.header.written[column])
-            && self.header.written[column] == self.header.names[column]
-    }
-
-    /// The lines below the names that count as part of the header: blank ones, and then one of units.
+    /// The lines below the names that count as part of the header: those of units, and blank ones among them.
     pub fn lines_of_units(&self) -> impl Iterator<Item = Skip> {
-        let read =
-            |from| Records::new(&self.text[..self.header.end], from, self.delimiter).next(&mut StringRecord::new());
-        let units = self.header.units_from.and_then(read);
-        units
-            .into_iter()
+        let mut cursor = self.page.cursor(self.header.units_from.unwrap_or(self.header.end)..self.header.end);
+        std::iter::from_fn(move || cursor.next(&mut StringRecord::new()))
             .flat_map(|units| std::iter::repeat_n(Skip::Empty, units.blank_lines_before).chain([Skip::Units]))
     }
 
-    /// The bytes below the header.
-    pub fn body(&self) -> Range<usize> {
-        self.header.end..self.text.len()
+    /// Whether a workbook has this column as durations, which it counts in days.
+    pub fn holds_durations(&self, column: usize) -> bool {
+        matches!(&self.page, Page::Grid(grid) if grid.duration_columns.contains(&column))
     }
 
-    /// The body in runs of whole lines, of about `size` bytes each. If a run ends inside a quoted
-    /// cell, reading it fails for a quote that does not close.
-    pub fn stretches(&self, size: usize) -> Vec<Range<usize>> {
-        let Range { start, end } = self.body();
-        let breaks_line = |at: usize| matches!(self.text.as_bytes()[start + at], b'\r' | b'\n');
-        let cuts = parallel::spans(end - start, size)
-            .skip(1)
-            .filter_map(|mut span| span.find(|&at| breaks_line(at) && !breaks_line(at - 1)));
-        [0].into_iter()
-            .chain(cuts)
-            .chain([end - start])
-            .tuple_windows()
-            .map(|(from, to)| start + from..start + to)
-            .collect()
+    /// The offsets below the header.
+    pub fn body(&self) -> Range<usize> {
+        self.header.end..self.page.end()
+    }
+
+    /// As [`Page::stretches`], of the body.
+    pub fn stretches(&self, bytes: usize) -> Vec<Range<usize>> {
+        self.page.stretches(self.body(), bytes)
     }
 
     /// Visits the lines of a stretch. The visitor keeps the limit on rows.
     pub fn for_each_line(
         &self,
         stretch: Range<usize>,
-        bad_rows: BadRows,
         mut visit: impl FnMut(Line) -> Result<(), Refusal>,
     ) -> Result<(), Refusal> {
-        let mut records = Records::new(&self.text[..stretch.end], stretch.start, self.delimiter);
+        let mut records = self.page.cursor(stretch);
         let mut record = StringRecord::new();
-        let width = self.header.names.len();
+        let width = self.names.unique.len();
         let empty = StringRecord::new();
         while let Some(read) = records.next(&mut record) {
             let offset = read.offset;
             // With one column, an empty line is how a missing value is saved.
-            for _ in 0..read.blank_lines_before {
-                visit(if width == 1 { Line::Row(Row { record: &empty, offset }) } else { Line::Blank })?;
+            for above in (1..=read.blank_lines_before).rev() {
+                let offset = self.page.blank_line(offset, above);
+                visit(if width == 1 { Line::Row(Row { record: &empty, literals: &[], offset }) } else { Line::Blank })?;
             }
             if read.is_cut_short {
                 return Err(self.limits.too_many_columns());
             }
             if !read.quotes_close {
                 let detail = format!(
-                    "{} opens a quote that does not close at the end of a cell. Close it, and write \"\" for a quote inside a cell.",
+                    "{} opens a quote that does not close at the end of a cell. Close it, and write \"\" \
+                     for a quote inside a cell.",
                     self.place(offset)
                 );
                 return Err(Refusal::new(ErrorCode::MalformedCsv, detail));
@@ -204,29 +179,18 @@ impl<'a> Sheet<'a> {
             let fits = record.len() == width
                 || (record.len() >= self.header.least_width
                     && record.iter().skip(width).all(|cell| cell.trim().is_empty()));
-            match self.other_than_a_row(&record, fits, read.blank_lines_before > 0, offset, &self.text[records.end..]) {
+            match self.other_than_a_row(&record, fits, &read) {
                 Some(skip) => visit(Line::Skipped(skip, offset))?,
-                None if fits => visit(Line::Row(Row { record: &record, offset }))?,
+                None if fits => visit(Line::Row(Row { record: &record, literals: records.literals(), offset }))?,
                 None if filled(&record).next().is_none() => visit(Line::Blank)?,
-                None if bad_rows == BadRows::Skip => visit(Line::Skipped(Skip::Ragged, offset))?,
-                None => return Err(self.ragged(offset, record.len())),
+                None => visit(Line::Ragged { offset, cells: record.len() })?,
             }
         }
         Ok(())
     }
 
     #[inline]
-    fn other_than_a_row(
-        &self,
-        record: &StringRecord,
-        fits: bool,
-        follows_a_gap: bool,
-        offset: usize,
-        rest: &str,
-    ) -> Option<Skip> {
-        if matches!(self.dialect.format, Format::Json | Format::Parquet) {
-            return None;
-        }
+    fn other_than_a_row(&self, record: &StringRecord, fits: bool, read: &Read) -> Option<Skip> {
         let (column, first) = filled(record).next()?;
         if first.as_bytes()[0].is_ascii_digit() {
             return None;
@@ -234,30 +198,32 @@ impl<'a> Sheet<'a> {
         if self.header.lines.iter().any(|line| header::repeats(line, record)) {
             return Some(Skip::Header);
         }
-        let is_last = || rest.chars().all(|c| !c.is_alphanumeric());
+        let rest = read.end..self.page.end();
+        let is_last = || !self.page.says_anything(rest.clone());
         let has_only_figures = || filled(record).skip(1).all(|(_, cell)| !cell::is_word(cell));
-        if self.header.names.len() > 1
+        if self.names.unique.len() > 1
             && TOTALS.iter().any(|word| first.trim_end_matches(':').eq_ignore_ascii_case(word))
             && is_last()
             && has_only_figures()
             && (self.header.holds_quantities.get(column) == Some(&true)
                 || filled(record).count() < self.header.least_width
-                || self.adds_up(record, offset))
+                || self.adds_up(record, read.offset))
         {
             return Some(Skip::Totals);
         }
         if !fits && first.starts_with('#') {
             return Some(Skip::Title);
         }
-        let stands_alone = self.header.names.len() > if fits { 2 } else { 1 }
+        let stands_alone = self.names.unique.len() > if fits { 2 } else { 1 }
             && filled(record).nth(1).is_none()
             && cell::is_word(first);
         let heads_a_table = || {
-            records::sample_of(rest, 0, self.delimiter, 1)
+            let mut cursor = self.page.cursor(rest.clone());
+            records::sample_of(|record| cursor.next(record), 1)
                 .iter()
                 .any(|(_, next)| self.header.lines.iter().any(|line| header::repeats(line, next)))
         };
-        let is_set_apart = || !fits && (follows_a_gap || first.starts_with("```"));
+        let is_set_apart = || !fits && (read.blank_lines_before > 0 || first.starts_with("```"));
         (stands_alone && (self.header.holds_quantities.get(column) == Some(&true) || is_set_apart() || heads_a_table()))
             .then_some(Skip::Title)
     }
@@ -270,7 +236,7 @@ impl<'a> Sheet<'a> {
             .cartesian_product([DecimalMark::Point, DecimalMark::Comma])
             .map(|reading| (reading, 0.0))
             .collect_vec();
-        let mut records = Records::new(&self.text[..offset], self.header.end, self.delimiter);
+        let mut records = self.page.cursor(self.header.end..offset);
         let mut record = StringRecord::new();
         while records.next(&mut record).is_some() {
             sums.iter_mut().for_each(|((column, mark), sum)| *sum += figure(&record, *column, *mark).unwrap_or(0.0));
@@ -280,14 +246,10 @@ impl<'a> Sheet<'a> {
         })
     }
 
-    /// "Line 3", or "Row 3" where the file has no lines. It counts from the start, so it is for messages only.
+    /// "Line 3", or "Row 3" in a workbook.
     pub fn place(&self, offset: usize) -> String {
-        let records = || records::count(&self.text[..offset], self.delimiter);
-        match self.dialect.format {
-            Format::Csv => format!("Line {}", records::line_breaks(&self.text[..offset]) + 1),
-            Format::Xlsx => format!("Row {}", records() + 1),
-            Format::Json | Format::Parquet => format!("Row {}", records()),
-        }
+        let noun = if self.dialect.format.is_workbook() { "Row" } else { "Line" };
+        format!("{noun} {}", self.page.lines_before(offset) + 1)
     }
 
     /// One warning for each kind of line that was left out.
@@ -295,19 +257,23 @@ impl<'a> Sheet<'a> {
         skipped.warnings(|offset| self.place(offset))
     }
 
-    /// The bytes of text that the sheet holds beside the file.
     pub fn copied_bytes(&self) -> usize {
-        if let Cow::Owned(text) = &self.text { text.len() } else { 0 }
+        self.page.copied_bytes()
     }
 
-    fn ragged(&self, offset: usize, cells: usize) -> Refusal {
+    pub fn ragged(&self, offset: usize, cells: usize) -> Refusal {
         let detail = format!(
-            "{} has {}, but the table has {}, with {} as the delimiter. Repair the line, or pass `delimiter` or `skip_rows`; an upload can leave such lines out with bad_rows=skip.",
+            "{} has {}, but the table has {}, with {} as the delimiter. Repair the line, or pass `delimiter` or \
+             `skip_rows`; an upload can leave such lines out with bad_rows=skip.",
             self.place(offset),
             counted(cells, "cell"),
-            counted(self.header.names.len(), "column"),
-            quoted(&char::from(self.delimiter).to_string()),
+            counted(self.names.unique.len(), "column"),
+            quoted(self.dialect.delimiter.as_deref().unwrap_or_default()),
         );
         Refusal::new(ErrorCode::RaggedLine, detail)
     }
+}
+
+fn empty_file() -> Refusal {
+    Refusal::new(ErrorCode::EmptyTable, "The file is empty. Send a table as the request's body.")
 }

@@ -4,10 +4,10 @@ use std::io;
 
 use csv::StringRecord;
 
-use crate::table::cell;
+use crate::table::cell::{self, line_breaks};
 
 /// Enough records to see past titles, and to tell a header from data.
-const SAMPLED: usize = 200;
+pub const SAMPLED: usize = 200;
 const SAMPLED_BYTES: usize = 1 << 20;
 const LONG_RECORD: usize = 1 << 16;
 /// Of a record, and of a sample.
@@ -19,11 +19,13 @@ pub struct Records<'a> {
     reader: csv::Reader<Feed<'a>>,
     delimiter: u8,
     /// Of the last record, before its line end.
-    pub end: usize,
+    end: usize,
 }
 
 pub struct Read {
     pub offset: usize,
+    /// Before its line end.
+    pub end: usize,
     pub blank_lines_before: usize,
     pub quotes_close: bool,
     /// Whether the record has so many cells that it was not read to its end. Nothing is read after it.
@@ -80,7 +82,13 @@ impl<'a> Records<'a> {
         if is_cut_short {
             // The cut may lie inside a character, so the text is not looked at.
             feed.rest = &[];
-            return Some(Read { offset: self.end, blank_lines_before: 0, quotes_close: true, is_cut_short });
+            return Some(Read {
+                offset: self.end,
+                end: self.end,
+                blank_lines_before: 0,
+                quotes_close: true,
+                is_cut_short,
+            });
         }
         if !has_more {
             return None;
@@ -96,6 +104,7 @@ impl<'a> Records<'a> {
             if gap.len() > own_line_end { line_breaks(gap).saturating_sub(own_line_end) } else { 0 };
         Some(Read {
             offset,
+            end: self.end,
             blank_lines_before,
             is_cut_short,
             quotes_close: !written.contains('"') || quotes_close(written, self.delimiter),
@@ -119,24 +128,26 @@ impl std::ops::Deref for Line {
 }
 
 pub fn sample(text: &str, start: usize, delimiter: u8) -> Vec<(usize, Line)> {
-    sample_of(text, start, delimiter, SAMPLED)
+    let mut records = Records::new(text, start, delimiter);
+    sample_of(|record| records.next(record), SAMPLED)
 }
 
 /// The first records that hold anything, with their offsets.
-pub fn sample_of(text: &str, start: usize, delimiter: u8, most: usize) -> Vec<(usize, Line)> {
-    let mut records = Records::new(text, start, delimiter);
+pub fn sample_of(mut next: impl FnMut(&mut StringRecord) -> Option<Read>, most: usize) -> Vec<(usize, Line)> {
     let mut cells = StringRecord::new();
     let mut lines = Vec::new();
     let mut sampled_cells = 0;
-    while let Some(read) = records.next(&mut cells) {
+    let mut sampled_bytes = 0;
+    while let Some(read) = next(&mut cells) {
+        sampled_bytes += cells.as_slice().len() + cells.len();
         if filled(&cells).next().is_some() {
             sampled_cells += cells.len();
-            lines.push((read.offset, Line { cells: cells.clone(), end: records.end, quotes_close: read.quotes_close }));
+            lines.push((read.offset, Line { cells: cells.clone(), end: read.end, quotes_close: read.quotes_close }));
         }
         if lines.len() == most
             || sampled_cells > MOST_CELLS
             || read.is_cut_short
-            || (lines.len() > 20 && records.end - start > SAMPLED_BYTES)
+            || (lines.len() > 20 && sampled_bytes > SAMPLED_BYTES)
         {
             break;
         }
@@ -144,25 +155,10 @@ pub fn sample_of(text: &str, start: usize, delimiter: u8, most: usize) -> Vec<(u
     lines
 }
 
-pub fn count(text: &str, delimiter: u8) -> usize {
-    let mut records = Records::new(text, 0, delimiter);
-    let mut record = StringRecord::new();
-    std::iter::from_fn(|| records.next(&mut record)).count()
-}
-
 /// The cells that hold anything, trimmed, with their columns.
 #[inline]
 pub fn filled(record: &StringRecord) -> impl Iterator<Item = (usize, &str)> {
     record.iter().map(cell::trimmed).enumerate().filter(|(_, cell)| !cell.is_empty())
-}
-
-pub fn line_breaks(text: &str) -> usize {
-    let bytes = text.as_bytes();
-    bytes
-        .iter()
-        .enumerate()
-        .filter(|&(index, &byte)| byte == b'\n' || (byte == b'\r' && bytes.get(index + 1) != Some(&b'\n')))
-        .count()
 }
 
 /// The offset after so many lines.

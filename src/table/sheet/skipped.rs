@@ -72,11 +72,7 @@ impl Skipped {
         lines.first_offsets.extend(offsets.into_iter().take(SHOWN - lines.first_offsets.len()));
     }
 
-    pub fn has(&self, skip: Skip) -> bool {
-        self.by_kind.contains_key(&skip)
-    }
-
-    pub(super) fn warnings(&self, place: impl Fn(usize) -> String) -> Vec<Warning> {
+    pub fn warnings(&self, place: impl Fn(usize) -> String) -> Vec<Warning> {
         let warning = |(skip, lines): (&Skip, &Lines)| {
             let places = lines.first_offsets.iter().map(|&offset| place(offset).to_lowercase()).join(", ");
             let more = if lines.count > SHOWN { ", …" } else { "" };

@@ -7,7 +7,8 @@ use itertools::Either;
 use serde::de::{Deserialize, DeserializeSeed, Deserializer, Error, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::Transcript;
+use super::format::Format;
+use super::frame::{Declared, Frame, Heading, Wanted};
 use crate::diagnostics::{ErrorCode, Refusal, quoted};
 use crate::table::Limits;
 
@@ -58,6 +59,18 @@ pub fn is_json(text: &str) -> bool {
     ["[{", "[[", "[]", "{\"", "{}", "{'"].contains(&start.as_str())
 }
 
+/// Rows of JSON below a comment or a Markdown fence would otherwise pass for a table of one column.
+pub fn check_unwrapped(text: &str) -> Result<(), Refusal> {
+    let is_wrapping =
+        |line: &&str| line.trim().is_empty() || ["//", "/*", "#", "```"].iter().any(|mark| line.starts_with(mark));
+    let start: usize = text.split_inclusive('\n').take_while(is_wrapping).map(str::len).sum();
+    if is_json(&text[start..]) {
+        let detail = "The file is JSON below a comment or a code fence, which JSON does not allow. Remove that.";
+        return Err(Refusal::new(ErrorCode::MalformedJson, detail));
+    }
+    Ok(())
+}
+
 /// Python writes NaN where JSON has no word for it.
 pub fn without_bare_nan(json: &[u8]) -> Cow<'_, [u8]> {
     let mut mended = Vec::new();
@@ -89,7 +102,8 @@ fn invalid(error: serde_json::Error) -> Refusal {
     Refusal::new(
         ErrorCode::MalformedJson,
         format!(
-            "The JSON cannot be read as rows: {cause}. Send an array of objects (in pandas, orient=\"records\"), or one object on each line."
+            "The JSON cannot be read as rows: {cause}. Send an array of objects (in pandas, \
+             orient=\"records\"), or one object on each line."
         ),
     )
 }
@@ -133,7 +147,8 @@ impl<'a> Rows<'a> {
             (_, _, None) => Ok(Self::Lines(text)),
             _ => Err(Refusal::new(
                 ErrorCode::MalformedJson,
-                "The JSON is one object, but not with one array of rows in it. Send an array of objects, one for each row.",
+                "The JSON is one object, but not with one array of rows in it. Send an array of objects, \
+                 one for each row.",
             )),
         }
     }
@@ -149,46 +164,38 @@ impl<'a> Rows<'a> {
 }
 
 /// A name that a row lacks is a missing value there. A nested value stays as its JSON text.
-pub fn read(text: &str, limits: Limits) -> Result<String, Refusal> {
-    let rows = Rows::find(text)?;
-    let mut names = IndexSet::<String>::default();
-    for (index, row) in rows.iter().enumerate() {
-        limits.check_rows(index + 1)?;
-        let no_object = |_| {
-            Refusal::new(
-                ErrorCode::MalformedJson,
-                format!("Row {} is not an object of column names and values.", index + 1),
-            )
-        };
-        for (Text(name), _) in serde_json::from_str::<Members>(row.get()).map_err(no_object)?.0 {
-            if !names.contains(name.trim()) {
+pub fn read(text: &str, limits: Limits, wanted: &Wanted) -> Result<Frame, Refusal> {
+    let mended = without_bare_nan(text.as_bytes());
+    let text = String::from_utf8_lossy(&mended);
+    let mut frame = Frame::new(Format::Json, limits);
+    let mut names = IndexSet::<String, foldhash::fast::RandomState>::default();
+    let mut cells: Vec<Option<&str>> = Vec::new();
+    for (row, object) in Rows::find(&text)?.iter().enumerate() {
+        let refusal = |code: ErrorCode, what: &str| Refusal::new(code, format!("{} {what}.", Frame::place(row)));
+        let no_object = |_| refusal(ErrorCode::MalformedJson, "is not an object of column names and values");
+        for (Text(name), value) in serde_json::from_str::<Members>(object.get()).map_err(no_object)?.0 {
+            let column = names.get_index_of(name.trim()).unwrap_or(names.len());
+            if column == names.len() {
                 names.insert(name.trim().to_owned());
+                frame.add_column(
+                    Heading { name: name.to_string(), declared: Declared::Nothing, is_index: false },
+                    wanted,
+                )?;
+                cells.push(None);
+            }
+            if cells[column].replace(value.get()).is_some() {
+                return Err(refusal(ErrorCode::DuplicateColumn, &format!("has {} twice", quoted(&name))));
             }
         }
-        limits.check_columns(names.len())?;
-    }
-    let mut transcript = Transcript::new(limits);
-    names.iter().for_each(|name| transcript.text(name));
-    transcript.end_row()?;
-    for (index, row) in rows.iter().enumerate() {
-        let mut cells = vec![None; names.len()];
-        for (Text(name), value) in serde_json::from_str::<Members>(row.get()).map_err(invalid)?.0 {
-            if names.get_index_of(name.trim()).and_then(|column| cells[column].replace(value.get())).is_some() {
-                return Err(Refusal::new(
-                    ErrorCode::DuplicateColumn,
-                    format!("Row {} has {} twice.", index + 1, quoted(&name)),
-                ));
-            }
-        }
-        for cell in cells {
-            match cell.filter(|cell| *cell != "null") {
-                Some(string) if string.starts_with('"') => {
-                    transcript.text(&serde_json::from_str::<Text>(string).map_err(invalid)?.0)
+        for (column, cell) in cells.iter_mut().enumerate() {
+            match cell.take().filter(|cell| *cell != "null").unwrap_or_default() {
+                string if string.starts_with('"') => {
+                    frame.push(column, row, &serde_json::from_str::<Text>(string).map_err(invalid)?.0, false)?
                 }
-                other => transcript.number(other.unwrap_or_default()),
+                literal => frame.push(column, row, literal, true)?,
             }
         }
-        transcript.end_row()?;
+        frame.end_rows(1)?;
     }
-    Ok(transcript.text)
+    Ok(frame)
 }

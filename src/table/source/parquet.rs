@@ -1,56 +1,89 @@
-//! Parquet files.
+//! Parquet files, through their Arrow reader.
 
-use jiff::Timestamp;
-use parquet::file::reader::{FileReader, SerializedFileReader};
-use parquet::record::Field;
+use std::sync::Arc;
 
-use super::{Format, Source, Transcript, damaged, too_large};
-use crate::decimal::format;
+use arrow_schema::{DataType, Field, Schema, TimeUnit};
+use bytes::Bytes;
+use itertools::Itertools;
+use parquet::arrow::ProjectionMask;
+use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder};
+use parquet::basic::{ConvertedType, LogicalType, Type as Physical};
+use parquet::errors::ParquetError;
+use parquet::file::metadata::{FileMetaData, ParquetMetaData};
+use parquet::schema::types::{SchemaDescriptor, Type, TypePtr};
+
+use super::arrow::{EXTENSION, Table, UUID, rows_in_a_batch};
+use super::format::Format;
+use super::frame::Wanted;
 use crate::diagnostics::Refusal;
 use crate::table::Limits;
-use crate::table::cell::date;
 
-pub fn read(bytes: &[u8], limits: Limits) -> Result<Source<'static>, Refusal> {
-    let broken = |error| damaged("Parquet", &error);
-    let reader = SerializedFileReader::new(bytes::Bytes::copy_from_slice(bytes)).map_err(broken)?;
-    let file = reader.metadata().file_metadata();
-    let groups = reader.metadata().row_groups();
-    let columns = file.schema().get_fields();
-    limits.check_columns(columns.len())?;
-    limits.check_rows(
-        groups.iter().fold(0, |rows: usize, group| rows.saturating_add(group.num_rows().unsigned_abs() as usize)),
-    )?;
-    let sizes =
-        groups.iter().flat_map(|group| group.columns()).map(|chunk| chunk.uncompressed_size().unsigned_abs() as usize);
-    if sizes.fold(0, usize::saturating_add) > limits.bytes {
-        return Err(too_large(limits.bytes));
-    }
-    // The row reader has no type for nanoseconds, which pandas writes, and gives a plain integer.
-    let in_nanoseconds = |column: &parquet::schema::types::TypePtr| matches!(column.get_basic_info().logical_type_ref(), Some(parquet::basic::LogicalType::Timestamp(time)) if time.unit == parquet::basic::TimeUnit::NANOS);
-    let in_nanoseconds: Vec<bool> = columns.iter().map(in_nanoseconds).collect();
+pub fn open(bytes: Vec<u8>, limits: Limits, wanted: &Wanted) -> Result<Table, Refusal> {
+    let broken = |error| Format::Parquet.damaged(&error);
+    let bytes = Bytes::from(bytes);
+    // A writer's Arrow schema may hold a type that is unknown here, while the Parquet one will do.
+    let load =
+        |skips: bool| ArrowReaderMetadata::load(&bytes, ArrowReaderOptions::new().with_skip_arrow_metadata(skips));
+    let declared = load(false).or_else(|_| load(true)).map_err(broken)?;
+    let metadata = declared.metadata();
+    check_stated_sizes(metadata, limits)?;
 
-    let mut transcript = Transcript::new(limits);
-    columns.iter().for_each(|column| transcript.text(column.name()));
-    transcript.end_row()?;
-    for row in reader.get_row_iter(None).map_err(broken)? {
-        for ((_, cell), &in_nanoseconds) in row.map_err(broken)?.get_column_iter().zip(&in_nanoseconds) {
-            let time = |seconds: i64| {
-                Timestamp::from_second(seconds).map_or_else(|_| seconds.to_string(), |time| time.to_string())
-            };
-            match cell {
-                Field::Null => transcript.text(""),
-                Field::Str(text) => transcript.text(text),
-                Field::Bytes(bytes) => transcript.text(&String::from_utf8_lossy(bytes.data())),
-                Field::Double(number) => transcript.number(&format(*number)),
-                Field::Float(number) => transcript.number(&number.to_string()),
-                Field::Date(days) => transcript.text(&date::spell_days(f64::from(*days))),
-                Field::TimestampMillis(count) => transcript.text(&time(count.div_euclid(1_000))),
-                Field::TimestampMicros(count) => transcript.text(&time(count.div_euclid(1_000_000))),
-                Field::Long(count) if in_nanoseconds => transcript.text(&time(count.div_euclid(1_000_000_000))),
-                other => transcript.number(&other.to_string()),
-            }
+    let columns = metadata.file_metadata().schema().get_fields();
+    let marked = |(field, column): (&Arc<Field>, &TypePtr)| match column.get_basic_info().logical_type_ref() {
+        Some(LogicalType::Uuid) => Field::clone(field).with_metadata([(EXTENSION.to_owned(), UUID.to_owned())]),
+        _ => Field::clone(field),
+    };
+    let fields = declared.schema().fields().iter().zip(columns).map(marked).collect_vec();
+    let notes = metadata.file_metadata().key_value_metadata().into_iter().flatten();
+    let pandas = notes.filter(|note| note.key == "pandas").find_map(|note| note.value.clone());
+
+    let read = columns.iter().positions(|column| wanted.has(column.name())).collect_vec();
+    let builder = ParquetRecordBatchReaderBuilder::new_with_metadata(bytes, as_stored(metadata).map_err(broken)?);
+    let rows = rows_in_a_batch(read.len());
+    let projection = ProjectionMask::roots(builder.parquet_schema(), read);
+    let batches = builder.with_projection(projection).with_batch_size(rows).build().map_err(broken)?;
+    Ok(Table { fields, pandas, batches: Box::new(batches) })
+}
+
+fn check_stated_sizes(metadata: &ParquetMetaData, limits: Limits) -> Result<(), Refusal> {
+    let sum = |sizes: &mut dyn Iterator<Item = i64>| {
+        sizes.fold(0, |sum: usize, size| sum.saturating_add(size.unsigned_abs() as usize))
+    };
+    let groups = metadata.row_groups();
+    limits.check_columns(metadata.file_metadata().schema().get_fields().len())?;
+    limits.check_rows(sum(&mut groups.iter().map(|group| group.num_rows())))?;
+    limits.check_unpacked(sum(&mut groups
+        .iter()
+        .flat_map(|group| group.columns())
+        .map(|chunk| chunk.uncompressed_size())))
+}
+
+/// Has the reader hand over what it would otherwise spoil. It drops an interval's months, does not say where text is
+/// invalid, and lets Spark's timestamps overflow past the year 2262.
+fn as_stored(metadata: &ParquetMetaData) -> Result<ArrowReaderMetadata, ParquetError> {
+    let file = metadata.file_metadata();
+    let without_meaning = |column: &TypePtr| match &**column {
+        Type::PrimitiveType { basic_info, physical_type, type_length, .. }
+            if matches!(basic_info.converted_type(), ConvertedType::INTERVAL | ConvertedType::UTF8) =>
+        {
+            let bare = Type::primitive_type_builder(column.name(), *physical_type).with_length(*type_length);
+            bare.with_repetition(basic_info.repetition()).build().map(Arc::new)
         }
-        transcript.end_row()?;
-    }
-    Ok(transcript.into_source(Format::Parquet))
+        _ => Ok(Arc::clone(column)),
+    };
+    let columns: Vec<TypePtr> = file.schema().get_fields().iter().map(without_meaning).try_collect()?;
+    let root = Type::group_type_builder(file.schema().name()).with_fields(columns.clone()).build()?;
+    let descriptor = Arc::new(SchemaDescriptor::new(Arc::new(root)));
+    let bare = FileMetaData::new(file.version(), file.num_rows(), None, None, descriptor, None);
+    let bare = Arc::new(ParquetMetaData::new(bare, metadata.row_groups().to_vec()));
+
+    let inferred = ArrowReaderMetadata::try_new(Arc::clone(&bare), ArrowReaderOptions::new())?;
+    let coarser = |(field, column): (&Arc<Field>, &TypePtr)| match field.data_type() {
+        DataType::Timestamp(..) if column.get_physical_type() == Physical::INT96 => {
+            Field::clone(field).with_data_type(DataType::Timestamp(TimeUnit::Microsecond, None))
+        }
+        _ => Field::clone(field),
+    };
+    let schema = Schema::new(inferred.schema().fields().iter().zip(&columns).map(coarser).collect_vec());
+    ArrowReaderMetadata::try_new(bare, ArrowReaderOptions::new().with_schema(Arc::new(schema)))
 }

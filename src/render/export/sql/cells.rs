@@ -11,11 +11,44 @@ impl SqlDialect {
         format!("TRIM(CAST(t.{} AS TEXT))", identifier(&field.name))
     }
 
+    /// Without the sign of a reading past a detection limit, if training had any.
+    fn number_text(self, field: &Field) -> String {
+        if field.has_limits { format!("LTRIM({}, '<>=≤≥ ')", self.text(field)) } else { self.text(field) }
+    }
+
+    /// Zeros that end a fraction do not count: 2.0 is the level 2.
+    fn level(self, field: &Field) -> String {
+        let text = self.text(field);
+        if !field.has_numeric_levels() {
+            return text;
+        }
+        let is_decimal = if self.is_sqlite() {
+            let digits = format!("LTRIM({text}, '-')");
+            format!("{digits} GLOB '[0-9]*.*' AND {digits} NOT GLOB '*[^0-9.]*' AND {digits} NOT GLOB '*.*.*'")
+        } else {
+            format!("{text} ~ '^-*[0-9]+[.][0-9]*$'")
+        };
+        let shortest = format!("CASE WHEN {is_decimal} THEN RTRIM(RTRIM({text}, '0'), '.') ELSE {text} END");
+        let padded = field.unpadded_levels().into_iter();
+        let padded =
+            padded.map(|(number, level)| format!("WHEN {} THEN {} ", self.string(number), self.string(level))).join("");
+        let level = if padded.is_empty() { shortest } else { format!("CASE {shortest} {padded}ELSE {shortest} END") };
+        match field.padded_levels().next() {
+            Some(_) => {
+                format!("CASE WHEN {text} IN {} THEN {text} ELSE {level} END", self.strings(field.padded_levels()))
+            }
+            None => level,
+        }
+    }
+
     fn is_missing(self, field: &Field) -> String {
         let text = self.text(field);
         let spellings = field.missing_spellings();
-        let folded = if spellings.any_case { format!("LOWER({text})") } else { text.clone() };
-        let listed = format!("{folded} IN {}", self.strings(spellings.words.iter().map(String::as_str).chain([""])));
+        let named = format!("{text} IN {}", self.strings(spellings.named.iter().map(String::as_str).chain([""])));
+        let listed = match &spellings.usual[..] {
+            [] => named,
+            usual => format!("(LOWER({text}) IN {} OR {named})", self.strings(usual)),
+        };
         if spellings.exceptions.is_empty() {
             listed
         } else {
@@ -54,9 +87,15 @@ impl SqlDialect {
                     )
                 };
                 let sentinels = field.missing_spellings().numbers.into_iter().map(|sentinel| self.constant(sentinel));
-                sentinels
+                let value = sentinels
                     .chain((!self.is_sqlite()).then(|| "'NaN'".to_owned()))
-                    .fold(double, |value, sentinel| format!("NULLIF({value}, {sentinel})"))
+                    .fold(double, |value, sentinel| format!("NULLIF({value}, {sentinel})"));
+                if !field.has_limits {
+                    value
+                } else {
+                    let limit = self.number_text(field);
+                    format!("CASE WHEN {limit} <> {text} THEN CAST({limit} AS DOUBLE PRECISION) ELSE {value} END")
+                }
             }
             ColumnType::Datetime => seconds(),
             ColumnType::Date if self.is_sqlite() => format!("julianday(date({text})) - 2440587.5"),
@@ -66,9 +105,9 @@ impl SqlDialect {
                     .synonyms()
                     .into_iter()
                     .map(|(word, level)| format!("WHEN {} THEN {} ", self.string(word), self.string(level)));
-                format!("CASE LOWER({text}) {}ELSE {text} END", synonyms.format(""))
+                format!("CASE LOWER({}) {}ELSE {text} END", self.level(field), synonyms.format(""))
             }
-            ColumnType::Category | ColumnType::Text => text,
+            ColumnType::Category | ColumnType::Text => self.level(field),
         };
         format!("CASE WHEN {} THEN NULL ELSE {value} END", self.is_missing(field))
     }
@@ -77,12 +116,13 @@ impl SqlDialect {
     pub(super) fn is_unreadable(self, field: &Field) -> Option<String> {
         let text = self.text(field);
         let column = format!("t.{}", identifier(&field.name));
+        let number = self.number_text(field);
         let is_odd = match field.kind {
             // The cast gives the comparison numeric affinity, which converts only text that is wholly a number.
             ColumnType::Number if field.may_misread_point() => format!(
-                "typeof({column}) = 'text' AND ({text} <> CAST({column} AS REAL) OR {text} GLOB '*.[0-9][0-9][0-9]')"
+                "typeof({column}) = 'text' AND ({number} <> CAST({number} AS REAL) OR {text} GLOB '*.[0-9][0-9][0-9]')"
             ),
-            ColumnType::Number => format!("typeof({column}) = 'text' AND +{text} <> CAST({column} AS REAL)"),
+            ColumnType::Number => format!("typeof({column}) = 'text' AND +{number} <> CAST({number} AS REAL)"),
             ColumnType::Date | ColumnType::Datetime => {
                 format!("(date({text}) IS NULL OR {text} NOT GLOB '????-??-??*') AND {column} IS NOT NULL")
             }

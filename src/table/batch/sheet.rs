@@ -1,17 +1,17 @@
-//! The rows of any file that an upload takes.
+//! The rows of delimited text, or of a workbook.
 
 use std::ops::Range;
 
-use itertools::Itertools;
 use serde_json::value::{RawValue, to_raw_value};
 
 use super::parts::{Ending, PART_BYTES, Padding, Parts, RowSource};
 use super::reader::{BatchReader, Cell, no_row};
-use crate::diagnostics::{ErrorCode, Refusal, quoted};
-use crate::table::sheet::{Line, Sheet, Skip, Skipped};
-use crate::table::{BadRows, Layout};
+use crate::diagnostics::Refusal;
+use crate::table::cell::number;
+use crate::table::duration::as_seconds;
+use crate::table::sheet::{Line, Row, Sheet, Skip, Skipped};
 
-pub struct FileRows<'a> {
+pub struct SheetRows<'a> {
     reader: BatchReader<'a>,
     sheet: Sheet<'a>,
     /// Of the fields, and then of the id.
@@ -28,26 +28,10 @@ struct Stretch {
     last_filled: usize,
 }
 
-impl<'a> FileRows<'a> {
-    /// Finds the reader's columns in the file's header.
-    pub fn open(reader: BatchReader<'a>, bytes: &'a [u8], layout: &Layout) -> Result<Self, Refusal> {
-        // Only a model whose columns had no names can take rows without a header.
-        let has_names =
-            reader.fields.is_empty() || reader.fields.iter().any(|field| !field.name.starts_with("column_"));
-        let layout = Layout { header: layout.header.or(has_names.then_some(true)), ..layout.clone() };
-        let sheet = Sheet::open(bytes, &layout, &reader.wanted().collect_vec())?;
-        let columns = reader.find(sheet.names().iter().map(String::as_str), &|| "The header".to_owned())?;
-        let mut found = reader.fields.iter().zip(&columns);
-        if let Some((field, _)) = found.find(|(field, column)| sheet.shares_name(**column) && !field.shares_name) {
-            let detail = format!("The header has {} twice. Rename or remove one.", quoted(&field.name));
-            return Err(Refusal::new(ErrorCode::DuplicateColumn, detail));
-        }
-        Ok(Self { reader, sheet, columns, lists_every_line: false, part_bytes: PART_BYTES })
-    }
-
-    /// Gives an entry also to each line that is no row, so that the answers can be laid beside the file.
-    pub fn listing_every_line(self) -> Self {
-        Self { lists_every_line: true, ..self }
+impl<'a> SheetRows<'a> {
+    pub fn new(reader: BatchReader<'a>, sheet: Sheet<'a>, lists_every_line: bool) -> Result<Self, Refusal> {
+        let columns = reader.find_in_header(&sheet.names)?;
+        Ok(Self { reader, sheet, columns, lists_every_line, part_bytes: PART_BYTES })
     }
 
     fn read_stretch(&self, bytes: Range<usize>, parts: &mut Parts) -> Result<Stretch, Refusal> {
@@ -56,7 +40,7 @@ impl<'a> FileRows<'a> {
         if bytes.start == self.sheet.body().start {
             self.sheet.lines_of_units().try_for_each(|skip| self.pass_over(skip, parts))?;
         }
-        self.sheet.for_each_line(bytes, BadRows::Error, |line| {
+        self.sheet.for_each_line(bytes, |line| {
             let number = parts.rows() + 1;
             let batch = &mut parts.batch;
             let skip = match line {
@@ -70,7 +54,7 @@ impl<'a> FileRows<'a> {
                     // Finding a line takes a scan, too slow for each of many failing rows.
                     let by_number = self.reader.keep_going || batch.is_part;
                     let place = || if by_number { format!("Row {number}") } else { self.sheet.place(row.offset) };
-                    let cells = self.columns.iter().map(|&column| Cell::Text(row.cell(column).into()));
+                    let cells = (0..self.reader.fields.len()).map(|place| self.cell(&row, place));
                     self.reader.push_row(batch, cells, &place)?;
                     return parts.end_row();
                 }
@@ -78,11 +62,26 @@ impl<'a> FileRows<'a> {
                     stretch.skipped.add(skip, offset);
                     skip
                 }
+                Line::Ragged { offset, cells } => return Err(self.sheet.ragged(offset, cells)),
                 Line::Blank => Skip::Empty,
             };
             self.pass_over(skip, parts)
         })?;
         Ok(stretch)
+    }
+
+    #[inline]
+    fn cell<'r>(&self, row: &'r Row, place: usize) -> Cell<'r> {
+        let column = self.columns[place];
+        let text = row.cell(column);
+        if !row.is_literal(column) {
+            return Cell::Text(text.into());
+        }
+        let wants_seconds = self.reader.fields[place].ticks_per_second.is_some() && self.sheet.holds_durations(column);
+        match number::plain(text).filter(|_| wants_seconds) {
+            Some(days) => Cell::Double(as_seconds(days)),
+            None => Cell::Literal(text.into()),
+        }
     }
 
     fn pass_over(&self, skip: Skip, parts: &mut Parts) -> Result<(), Refusal> {
@@ -98,7 +97,7 @@ impl<'a> FileRows<'a> {
     fn ending(&self, whole: &Stretch) -> Ending {
         let about_the_table = self.sheet.warnings.iter().filter(|warning| warning.code != "duplicate_names");
         // Spreadsheets leave empty rows at the end. With no column but the model's, they may be meant.
-        let has_padding = self.sheet.names().len() > self.columns.len();
+        let has_padding = self.sheet.names.unique.len() > self.columns.len();
         Ending {
             warnings: about_the_table.cloned().chain(self.sheet.warnings_of(&whole.skipped)).collect(),
             padding: has_padding.then_some(Padding { first_row: whole.last_filled, is_listed: self.lists_every_line }),
@@ -106,7 +105,7 @@ impl<'a> FileRows<'a> {
     }
 }
 
-impl RowSource for FileRows<'_> {
+impl RowSource for SheetRows<'_> {
     fn reader(&self) -> &BatchReader<'_> {
         &self.reader
     }

@@ -1,0 +1,39 @@
+//! The rows of any file that an upload takes.
+
+use itertools::Itertools;
+
+use super::frame::FrameRows;
+use super::parts::RowSource;
+use super::reader::BatchReader;
+use super::sheet::SheetRows;
+use crate::diagnostics::Refusal;
+use crate::table::Layout;
+use crate::table::sheet::Sheet;
+use crate::table::source::{self, Source, Wanted};
+
+/// Which lines of a file get an entry.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Listing {
+    Rows,
+    /// Also those that are no rows, so that the answers can be laid beside the file.
+    EveryLine,
+}
+
+/// Finds the reader's columns in the file.
+pub fn file_rows<'a>(
+    reader: BatchReader<'a>,
+    bytes: &'a [u8],
+    layout: &Layout,
+    listing: Listing,
+) -> Result<Box<dyn RowSource + 'a>, Refusal> {
+    // Only a model whose columns had no names can take rows without a header.
+    let has_names = reader.fields.is_empty() || reader.fields.iter().any(|field| !field.name.starts_with("column_"));
+    let layout = &Layout { header: layout.header.or(has_names.then_some(true)), ..layout.clone() };
+    let known = reader.wanted().collect_vec();
+    let sheet = match source::open(bytes, layout, Wanted(Some(reader.wanted().map(str::to_owned).collect())))? {
+        Source::Frame(frame) => return Ok(Box::new(FrameRows::new(reader, frame)?)),
+        Source::Grid(grid) => Sheet::of_grid(grid, layout, &known)?,
+        Source::Text(text) => Sheet::of_text(text, layout, &known)?,
+    };
+    Ok(Box::new(SheetRows::new(reader, sheet, listing == Listing::EveryLine)?))
+}

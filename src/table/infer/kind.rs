@@ -1,0 +1,124 @@
+//! Whether a column's texts are numbers, dates or levels.
+
+use itertools::Itertools;
+
+use super::{Cell, Inference};
+use crate::diagnostics::quoted;
+use crate::table::ColumnType;
+use crate::table::cell::{date, number};
+
+/// Up to this many distinct numbers may be codes, or grades such as 0, 1, 2, "3+".
+const GRADES: usize = 10;
+/// The others are counted, but only so many are looked into.
+const SAMPLED: usize = 1000;
+
+/// A column's distinct cells, by what each can be.
+#[derive(Default)]
+struct Census<'a> {
+    numbers: Vec<Cell<'a>>,
+    /// The first of those that are no numbers.
+    others: Vec<&'a str>,
+    distinct_others: usize,
+    other_rows: usize,
+    /// These two are among the others.
+    date_rows: usize,
+    limit_rows: usize,
+}
+
+impl<'a> Census<'a> {
+    fn of(present: impl Iterator<Item = Cell<'a>>) -> Self {
+        let mut census = Self::default();
+        for (text, seen) in present {
+            if number::plain(text).is_some() || number::parse(text).is_some() {
+                census.numbers.push((text, seen));
+                continue;
+            }
+            census.others.extend((census.others.len() < SAMPLED).then_some(text));
+            census.distinct_others += 1;
+            census.other_rows += seen.rows;
+            census.date_rows += date::parse(text).map_or(0, |_| seen.rows);
+            census.limit_rows += number::limit(text).map_or(0, |_| seen.rows);
+        }
+        census
+    }
+
+    fn numbers(&self) -> impl Iterator<Item = &'a str> {
+        self.numbers.iter().map(|(text, _)| *text)
+    }
+
+    /// Digits that a number would not keep.
+    fn code_of_digits(&self, has_fractions: bool) -> Option<&'a str> {
+        // Days and months are often padded to two digits, and are quantities all the same.
+        let is_padded_count =
+            self.numbers().all(|text| text.len() == 2) && self.numbers().any(|text| !text.starts_with('0'));
+        self.numbers().find(|text| !has_fractions && !is_padded_count && number::is_code(text))
+    }
+
+    /// A cell such as `PC 17599` or `V57`, if such cells show that the numbers beside them are codes too.
+    /// One slip of a finger does not, and nor do `about 3` and `12 kg`.
+    fn code_with_letters(&self) -> Option<&'a str> {
+        let are_long = self.numbers().all(|text| text.len() > 3 && text.bytes().all(|byte| byte.is_ascii_digit()));
+        let is_code = |text: &&str| {
+            let is_phrase = text.contains(' ') && !text.contains(char::is_uppercase);
+            let has_letters = text.contains(char::is_alphabetic) || (are_long && text.contains(['-', '/']));
+            text.contains(|c: char| c.is_ascii_digit())
+                && has_letters
+                && !is_phrase
+                && number::limit(text).is_none()
+                && date::parse(text).is_none()
+        };
+        let codes = self.others.iter().copied().filter(is_code).collect_vec();
+        let unit = codes.iter().map(|code| number::unknown_unit(code)).all_equal_value().ok().flatten();
+        let is_a_unit = unit.is_some_and(|unit| unit.len() > 1 || !unit.contains(char::is_uppercase));
+        let are_many = 2 * codes.len() >= self.others.len() && codes.len() >= if are_long { 1 } else { 3 };
+        codes.first().copied().filter(|_| are_many && !is_a_unit && !self.numbers.is_empty())
+    }
+}
+
+/// For a column that is no quantity.
+pub fn kind_of_levels(distinct: usize, rows: usize) -> ColumnType {
+    let hardly_repeats = (distinct > 20 && distinct * 2 > rows) || (distinct >= 10 && distinct == rows);
+    if hardly_repeats { ColumnType::Text } else { ColumnType::Category }
+}
+
+impl Inference<'_> {
+    pub(super) fn kind_of<'c>(&mut self, name: &str, present: impl Iterator<Item = Cell<'c>>) -> ColumnType {
+        let census = Census::of(present);
+        let Census { numbers, others, distinct_others, other_rows, date_rows, limit_rows } = &census;
+        let number_rows: usize = numbers.iter().map(|(_, seen)| seen.rows).sum();
+        let all_rows = number_rows + other_rows;
+        let has_fractions = census.numbers().any(|text| text.contains(['.', ',']));
+        let are_measured = numbers.len() > GRADES || has_fractions;
+        // Beside small counts, ">3" is one more grade.
+        let are_grades = census.numbers().all(|text| text.parse().is_ok_and(|count: usize| count <= GRADES));
+        let limit_rows = if are_grades { 0 } else { *limit_rows };
+        let number_rows = number_rows + limit_rows;
+        // A column that is mostly numbers or dates is one, and its stray words are refused by line.
+        let are_strays = are_measured || distinct_others == other_rows || (other_rows - limit_rows) * 50 < all_rows;
+        if date_rows * 2 > all_rows {
+            return ColumnType::Datetime;
+        } else if let Some(code) = census.code_of_digits(has_fractions).or_else(|| census.code_with_letters()) {
+            let what = format!(
+                "holds codes such as {}, so it is not read as numbers. Pass `types` to decide otherwise.",
+                quoted(code)
+            );
+            self.warn("codes_as_text", name, &what);
+        } else if others.is_empty() || (number_rows * 2 > all_rows && are_strays) {
+            return ColumnType::Number;
+        } else if let Some(number) = census.numbers().next() {
+            let [number, word] = [number, others[0]].map(quoted);
+            self.warn(
+                "mixed_column",
+                name,
+                &format!("mixes numbers ({number}) with words ({word}), so it is not read as numbers."),
+            );
+        } else if others.len() > 2 && others.iter().all(|word| number::unknown_unit(word).is_some()) {
+            let what = format!(
+                "holds values such as {}, which are not read as numbers. Move the unit to the header.",
+                quoted(others[0])
+            );
+            self.warn("numbers_as_text", name, &what);
+        }
+        kind_of_levels(numbers.len() + distinct_others, all_rows)
+    }
+}

@@ -1,0 +1,155 @@
+//! A column's cells in little room: where few are distinct, each row has only a code.
+
+use std::borrow::Cow;
+
+use foldhash::HashMap;
+
+use super::{Column, Field};
+
+/// A column with no more distinct cells than this takes one byte a row.
+pub const FEW: usize = 256;
+
+#[derive(Debug)]
+pub enum Codes {
+    Narrow(Vec<u8>),
+    Wide(Vec<u32>),
+}
+
+#[derive(Debug)]
+pub struct Numbers {
+    /// One for each code, or without codes, for each row.
+    values: Vec<f64>,
+    codes: Option<Codes>,
+    /// The code of each value's bits, while values are pushed and are few.
+    index: HashMap<u64, u8>,
+}
+
+/// A column that is unpacked only when its turn comes: as `f64`s, single digits take four times their text.
+#[derive(Debug)]
+pub struct PackedColumn {
+    pub field: Field,
+    pub(super) cells: Numbers,
+    /// Whether the file has it only to name the rows.
+    pub(super) is_index: bool,
+}
+
+impl Codes {
+    #[inline]
+    pub fn push(&mut self, code: usize) {
+        match self {
+            Self::Narrow(codes) if code < FEW => codes.push(code as u8),
+            Self::Narrow(codes) => {
+                *self = Self::Wide(codes.iter().map(|&code| u32::from(code)).chain([code as u32]).collect())
+            }
+            Self::Wide(codes) => codes.push(code as u32),
+        }
+    }
+
+    #[inline]
+    pub fn get(&self, row: usize) -> usize {
+        match self {
+            Self::Narrow(codes) => codes[row].into(),
+            Self::Wide(codes) => codes[row] as usize,
+        }
+    }
+
+    pub fn look_up(&self, values: &[f64]) -> Vec<f64> {
+        match self {
+            Self::Narrow(codes) => codes.iter().map(|&code| values[usize::from(code)]).collect(),
+            Self::Wide(codes) => codes.iter().map(|&code| values[code as usize]).collect(),
+        }
+    }
+}
+
+impl Default for Numbers {
+    fn default() -> Self {
+        Self::coded(Vec::new(), Codes::Narrow(Vec::new()))
+    }
+}
+
+impl From<Vec<f64>> for Numbers {
+    fn from(values: Vec<f64>) -> Self {
+        Self { values, codes: None, index: HashMap::default() }
+    }
+}
+
+impl Numbers {
+    /// `values` has the cell for each code.
+    pub fn coded(values: Vec<f64>, codes: Codes) -> Self {
+        Self { codes: Some(codes), ..values.into() }
+    }
+
+    #[inline]
+    pub fn push(&mut self, value: f64) {
+        let Some(codes) = &mut self.codes else { return self.values.push(value) };
+        if let Some(&code) = self.index.get(&value.to_bits()) {
+            return codes.push(code.into());
+        }
+        if self.values.len() < FEW {
+            self.index.insert(value.to_bits(), self.values.len() as u8);
+            codes.push(self.values.len());
+        } else {
+            *self = codes.look_up(&self.values).into();
+        }
+        self.values.push(value);
+    }
+
+    pub fn extend(&mut self, values: &[f64]) {
+        match self.codes {
+            Some(_) => values.iter().for_each(|&value| self.push(value)),
+            None => self.values.extend(values),
+        }
+    }
+
+    #[inline]
+    pub fn get(&self, row: usize) -> f64 {
+        self.values[self.codes.as_ref().map_or(row, |codes| codes.get(row))]
+    }
+
+    pub fn rows(&self) -> usize {
+        match &self.codes {
+            Some(Codes::Narrow(codes)) => codes.len(),
+            Some(Codes::Wide(codes)) => codes.len(),
+            None => self.values.len(),
+        }
+    }
+
+    /// About the memory that it takes.
+    pub fn bytes(&self) -> usize {
+        if self.codes.is_some() { self.rows() } else { 8 * self.rows() }
+    }
+
+    /// Every value that occurs, some perhaps many times.
+    pub fn values_mut(&mut self) -> &mut [f64] {
+        &mut self.values
+    }
+
+    /// `rows` rise.
+    pub fn remove(&mut self, rows: &[usize]) {
+        fn from<T>(cells: &mut Vec<T>, rows: &[usize]) {
+            let mut row = 0..;
+            cells.retain(|_| row.next().is_some_and(|row| rows.binary_search(&row).is_err()));
+        }
+        match &mut self.codes {
+            Some(Codes::Narrow(codes)) => from(codes, rows),
+            Some(Codes::Wide(codes)) => from(codes, rows),
+            None => from(&mut self.values, rows),
+        }
+    }
+}
+
+impl PackedColumn {
+    pub(super) fn new(field: Field, cells: Numbers) -> Self {
+        Self { field, cells, is_index: false }
+    }
+
+    pub fn values(&self) -> Cow<'_, [f64]> {
+        let Numbers { values, codes, .. } = &self.cells;
+        codes.as_ref().map_or(values.into(), |codes| codes.look_up(values).into())
+    }
+
+    pub fn unpack(self) -> Column {
+        let Numbers { values, codes, .. } = self.cells;
+        Column { values: codes.map(|codes| codes.look_up(&values)).unwrap_or(values), field: self.field }
+    }
+}
