@@ -2481,7 +2481,7 @@ components:
           type:
           - string
           - 'null'
-          description: The currency or percent sign that the numbers carried. 15% is held as 0.15.
+          description: The currency or percent sign that the numbers carried, or `s` or `d` for durations. 15% is held as 0.15.
         has_limits:
           type: boolean
           description: Whether the file had readings past a detection limit, such as `>900`.
