@@ -619,6 +619,49 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+  /v1/jobs/{id}/predictions:
+    get:
+      tags:
+      - jobs
+      summary: List a job's predictions for unseen rows
+      description: What each row was predicted as by the model that had not seen it, by repeat, fold and row.
+      operationId: list_held_out_predictions
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          format: uuid
+      - name: after
+        in: query
+        description: The `next` of the page before.
+        required: false
+        schema:
+          type: integer
+          format: int32
+          minimum: 0
+      - name: limit
+        in: query
+        description: 10,000 by default. A page may end sooner.
+        required: false
+        schema:
+          type: integer
+          maximum: 10000
+          minimum: 1
+      responses:
+        '200':
+          description: A page of predictions.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_HeldOutPrediction'
+        default:
+          description: Why the request failed.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
   /v1/models:
     get:
       tags:
@@ -759,6 +802,12 @@ paths:
         required: false
         schema:
           type: boolean
+      - name: reasons_for
+        in: query
+        description: 'For a card: adds the columns that draw each row toward this class, or to a `higher` or `lower` amount.'
+        required: false
+        schema:
+          type: string
       - name: id_column
         in: query
         description: A column to echo as each prediction's `id`.
@@ -942,7 +991,7 @@ paths:
       tags:
       - models
       summary: Export a model
-      description: Every export gives predict's label on every row.
+      description: Every export gives predict's answer on every row.
       operationId: export_model
       parameters:
       - name: id
@@ -961,6 +1010,7 @@ paths:
           - sql
           - python
           - onnx
+          - pmml
       - name: table
         in: query
         description: 'For sql, and needed there: the table to score. It is quoted, so a dot is part of the name.'
@@ -987,6 +1037,28 @@ paths:
           enum:
           - sqlite
           - postgresql
+          - duckdb
+          - spark
+      - name: outputs
+        in: query
+        description: |-
+          For sql and onnx: any of `label` (or `value`), `score`, `probability`, `probabilities` and `reasons`, with
+          commas between them. `score:risk` renames one.
+        required: false
+        schema:
+          type: string
+      - name: reasons_for
+        in: query
+        description: 'For the output `reasons`, and for pmml: the class that they speak for. The positive one by default.'
+        required: false
+        schema:
+          type: string
+      - name: typed
+        in: query
+        description: 'For sql: the table''s columns have the right types and hold NULL where a value is missing, so none is cleaned.'
+        required: false
+        schema:
+          type: boolean
       responses:
         '200':
           description: The export.
@@ -998,6 +1070,9 @@ paths:
               schema:
                 type: string
             text/x-python:
+              schema:
+                type: string
+            application/xml:
               schema:
                 type: string
             application/octet-stream:
@@ -1060,6 +1135,39 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/ModelEvaluation'
+        default:
+          description: Why the request failed.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/models/{id}/report:
+    get:
+      tags:
+      - models
+      summary: Get a model's report
+      description: One page to file or to print, which makes no request of its own.
+      operationId: get_report
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      - name: dataset_id
+        in: query
+        description: A dataset to score the model on, whose figures then lead the report.
+        required: false
+        schema:
+          type: string
+          format: uuid
+      responses:
+        '200':
+          description: The report.
+          content:
+            text/html:
+              schema:
+                type: string
         default:
           description: Why the request failed.
           content:
@@ -1886,6 +1994,18 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/TotalsRule'
+    ChosenColumn:
+      type: object
+      description: A column, and how many folds' models use it.
+      required:
+      - name
+      - folds
+      properties:
+        name:
+          type: string
+        folds:
+          type: integer
+          minimum: 0
     ClassCard:
       type: object
       required:
@@ -2153,6 +2273,57 @@ components:
             type: number
             format: double
           description: One for each input, with the stand-in where a number is missing.
+    Costs:
+      type: object
+      description: What each kind of error costs. Only their ratio counts.
+      required:
+      - false_positive
+      - false_negative
+      properties:
+        false_positive:
+          type: number
+          format: double
+        false_negative:
+          type: number
+          format: double
+      additionalProperties: false
+    CutoffAim:
+      oneOf:
+      - type: object
+        required:
+        - min_sensitivity
+        properties:
+          min_sensitivity:
+            type: number
+            format: double
+      - type: object
+        required:
+        - min_specificity
+        properties:
+          min_specificity:
+            type: number
+            format: double
+      - type: object
+        required:
+        - max_positive_rate
+        properties:
+          max_positive_rate:
+            type: number
+            format: double
+      - type: object
+        required:
+        - min_probability
+        properties:
+          min_probability:
+            type: number
+            format: double
+      - type: object
+        required:
+        - costs
+        properties:
+          costs:
+            $ref: '#/components/schemas/Costs'
+      description: What the cut-off was placed by, on the training rows.
     Dataset:
       allOf:
       - $ref: '#/components/schemas/DatasetSummary'
@@ -2210,6 +2381,47 @@ components:
       enum:
       - point
       - comma
+    Decision:
+      type: object
+      description: Where the cut-off goes, by the training rows. Give one of these. It needs two classes.
+      properties:
+        min_sensitivity:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: Flag as few rows as find this share of the positive ones.
+          maximum: 1
+          minimum: 0
+        min_specificity:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: Flag as many rows as leave this share of the negative ones clear.
+          maximum: 1
+          minimum: 0
+        max_positive_rate:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: Flag at most this share of all rows.
+          maximum: 1
+          minimum: 0
+        min_probability:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: Flag the rows whose printed risk is this or more.
+          maximum: 1
+          minimum: 0
+        costs:
+          oneOf:
+          - $ref: '#/components/schemas/Costs'
+          - type: 'null'
+      additionalProperties: false
     Definition:
       type: object
       description: Everything that predict and the rule text need. Features and classes are referred to by index.
@@ -2245,6 +2457,11 @@ components:
           $ref: '#/components/schemas/Rule'
         basis:
           $ref: '#/components/schemas/Basis'
+        aim:
+          oneOf:
+          - $ref: '#/components/schemas/CutoffAim'
+            description: If the job had a `decision`.
+          - type: 'null'
       additionalProperties: false
     Dialect:
       type: object
@@ -2273,6 +2490,53 @@ components:
           type:
           - string
           - 'null'
+    Difference:
+      type: object
+      description: This model's figure, less the other's.
+      required:
+      - value
+      properties:
+        value:
+          type: number
+          format: double
+        interval:
+          type:
+          - array
+          - 'null'
+          items:
+            type: number
+            format: double
+          description: The paired 95% interval. If it holds 0, these rows do not tell the two models apart.
+    Differences:
+      type: object
+      properties:
+        score_auc:
+          oneOf:
+          - $ref: '#/components/schemas/Difference'
+            description: With two classes, by DeLong's method.
+          - type: 'null'
+        accuracy:
+          oneOf:
+          - $ref: '#/components/schemas/Difference'
+          - type: 'null'
+        log_loss:
+          oneOf:
+          - $ref: '#/components/schemas/Difference'
+          - type: 'null'
+        brier:
+          oneOf:
+          - $ref: '#/components/schemas/Difference'
+          - type: 'null'
+        mae:
+          oneOf:
+          - $ref: '#/components/schemas/Difference'
+            description: For an amount.
+          - type: 'null'
+        mse:
+          oneOf:
+          - $ref: '#/components/schemas/Difference'
+            description: 'For an amount: of the mean squared error.'
+          - type: 'null'
     Direction:
       type: string
       enum:
@@ -2347,6 +2611,16 @@ components:
           type: string
           format: uuid
           description: It needs the model's columns and its target.
+        group_by:
+          type:
+          - string
+          - 'null'
+          description: A column with at most 200 values, each of which gets figures of its own.
+        against:
+          type:
+          - string
+          - 'null'
+          description: The id or alias of another model with the same classes, to compare on the same rows.
       additionalProperties: false
     Evaluated:
       allOf:
@@ -2357,6 +2631,16 @@ components:
         properties:
           method:
             $ref: '#/components/schemas/EvaluationMethod'
+          folds:
+            type: array
+            items:
+              $ref: '#/components/schemas/Fold'
+            description: Each fold's own figures.
+          chosen_columns:
+            type: array
+            items:
+              $ref: '#/components/schemas/ChosenColumn'
+            description: 'With folds: the columns that their models use, from the most often chosen.'
     EvaluationMethod:
       type: string
       enum:
@@ -2365,7 +2649,7 @@ components:
       - dataset
     EvaluationRequest:
       type: object
-      description: How to measure the model on rows that it has not seen. Give one of the three.
+      description: How to measure the model on rows that it has not seen. Give one of `folds`, `holdout` and `dataset_id`.
       properties:
         folds:
           type:
@@ -2388,6 +2672,23 @@ components:
           - 'null'
           format: uuid
           description: Another dataset with the same columns.
+        repeats:
+          type:
+          - integer
+          - 'null'
+          description: 'With folds: how often the rows are dealt anew.'
+          maximum: 10
+          minimum: 1
+        group_column:
+          type:
+          - string
+          - 'null'
+          description: Rows with the same value here, such as one patient's, are never parted.
+        time_column:
+          type:
+          - string
+          - 'null'
+          description: A date or number column. Rows are tested only by models that were trained on earlier ones.
       additionalProperties: false
     Event:
       allOf:
@@ -2539,6 +2840,34 @@ components:
       - arrow
       - xls
       - ods
+    Fold:
+      allOf:
+      - $ref: '#/components/schemas/Score'
+      - type: object
+        required:
+        - repeat
+        - fold
+        - terms
+        properties:
+          repeat:
+            type: integer
+            minimum: 0
+          fold:
+            type: integer
+            minimum: 0
+          terms:
+            type: integer
+            minimum: 0
+      description: The model that was trained without one fold, on that fold.
+    GroupEvaluation:
+      allOf:
+      - $ref: '#/components/schemas/Score'
+      - type: object
+        required:
+        - group
+        properties:
+          group:
+            description: Null for the rows without one.
     Growth:
       type: string
       description: 'cpnet: how the next neuron is chosen.'
@@ -2552,6 +2881,57 @@ components:
       properties:
         status:
           type: string
+    HeldOutPrediction:
+      type: object
+      description: A regression has `actual_value` and `value` in place of the labels, the score and the probabilities.
+      required:
+      - row
+      - repeat
+      - fold
+      properties:
+        row:
+          type: integer
+          description: The dataset's first row is 1.
+          minimum: 0
+        repeat:
+          type: integer
+          minimum: 0
+        fold:
+          type: integer
+          minimum: 0
+        actual_label:
+          type:
+          - string
+          - 'null'
+        label:
+          type:
+          - string
+          - 'null'
+        score:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: On the card of its own fold.
+        probabilities:
+          type:
+          - object
+          - 'null'
+          additionalProperties:
+            type: number
+            format: double
+          propertyNames:
+            type: string
+        actual_value:
+          type:
+          - number
+          - 'null'
+          format: double
+        value:
+          type:
+          - number
+          - 'null'
+          format: double
     Hypercube:
       type: object
       required:
@@ -2920,6 +3300,21 @@ components:
               type: string
           propertyNames:
             type: string
+        decision:
+          oneOf:
+          - $ref: '#/components/schemas/Decision'
+          - type: 'null'
+        scaling:
+          oneOf:
+          - $ref: '#/components/schemas/Scaling'
+          - type: 'null'
+        refit:
+          type:
+          - string
+          - 'null'
+          description: |-
+            A card's id or alias. Its lines are kept, and all else is fitted on this dataset. Settings that are left out
+            are taken from it.
       additionalProperties: false
     JobStatus:
       type: string
@@ -2997,6 +3392,44 @@ components:
           description: Training rows that get points from it.
           minimum: 0
       additionalProperties: false
+    LineFigures:
+      type: object
+      description: One range, set of levels or special value of a card.
+      required:
+      - columns
+      - text
+      - points
+      - rows
+      - observed
+      properties:
+        columns:
+          type: array
+          items:
+            type: string
+        text:
+          type: string
+        class:
+          type:
+          - string
+          - 'null'
+          description: 'Where each class has a card of its own: whose this is.'
+        points:
+          type: array
+          items:
+            type: number
+            format: double
+          description: As printed. A joint card has them for each class.
+        rows:
+          type: integer
+          minimum: 0
+        observed:
+          type: array
+          items:
+            type: number
+            format: double
+          description: |-
+            For each entry of `points`: the share of the rows that are of its class, or their mean amount.
+            It follows the rows' weights, and is empty without rows.
     LineTest:
       oneOf:
       - type: object
@@ -3089,6 +3522,11 @@ components:
           items:
             $ref: '#/components/schemas/SizePoint'
           description: The models on the way, by rising size.
+        by_line:
+          type: array
+          items:
+            $ref: '#/components/schemas/LineFigures'
+          description: 'For a card: the training rows in each of its ranges.'
     Model:
       allOf:
       - $ref: '#/components/schemas/Origin'
@@ -3155,6 +3593,22 @@ components:
             type: array
             items:
               type: string
+          by_line:
+            type: array
+            items:
+              $ref: '#/components/schemas/LineFigures'
+            description: 'For a card: the rows in each of its ranges.'
+          groups:
+            type:
+            - array
+            - 'null'
+            items:
+              $ref: '#/components/schemas/GroupEvaluation'
+            description: With `group_by`, by rising value.
+          against:
+            oneOf:
+            - $ref: '#/components/schemas/RivalEvaluation'
+            - type: 'null'
           warnings:
             type: array
             items:
@@ -3368,12 +3822,21 @@ components:
           oneOf:
           - $ref: '#/components/schemas/JobId'
           - type: 'null'
+        parent_id:
+          oneOf:
+          - $ref: '#/components/schemas/ModelId'
+            description: The model that this one was refitted or edited from.
+          - type: 'null'
         request:
           $ref: '#/components/schemas/JobRequest'
-          description: As it was submitted.
+          description: As it was submitted. A refit's also has what it took from its parent.
         dataset_sha256:
           type: string
           description: Of the file that the model was trained on.
+        dataset_name:
+          type:
+          - string
+          - 'null'
         trained_by:
           type: string
           description: The version of hyperplain that trained it, whose defaults filled in the request.
@@ -3381,6 +3844,11 @@ components:
           oneOf:
           - $ref: '#/components/schemas/Metrics'
             description: Null for a model that was edited after training.
+          - type: 'null'
+        proof:
+          oneOf:
+          - $ref: '#/components/schemas/Proof'
+            description: Null for a model that was edited, or trained by version 0.1.0.
           - type: 'null'
         warnings:
           type: array
@@ -3489,6 +3957,71 @@ components:
                   type: integer
                   format: int64
                   description: Rises with each event of a job, also when the job runs again after a crash.
+        next:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: Pass it as `after` for the next page. Null on the last.
+    Page_HeldOutPrediction:
+      type: object
+      required:
+      - results
+      - next
+      properties:
+        results:
+          type: array
+          items:
+            type: object
+            description: A regression has `actual_value` and `value` in place of the labels, the score and the probabilities.
+            required:
+            - row
+            - repeat
+            - fold
+            properties:
+              row:
+                type: integer
+                description: The dataset's first row is 1.
+                minimum: 0
+              repeat:
+                type: integer
+                minimum: 0
+              fold:
+                type: integer
+                minimum: 0
+              actual_label:
+                type:
+                - string
+                - 'null'
+              label:
+                type:
+                - string
+                - 'null'
+              score:
+                type:
+                - number
+                - 'null'
+                format: double
+                description: On the card of its own fold.
+              probabilities:
+                type:
+                - object
+                - 'null'
+                additionalProperties:
+                  type: number
+                  format: double
+                propertyNames:
+                  type: string
+              actual_value:
+                type:
+                - number
+                - 'null'
+                format: double
+              value:
+                type:
+                - number
+                - 'null'
+                format: double
         next:
           type:
           - integer
@@ -3803,7 +4336,7 @@ components:
           - integer
           - 'null'
           format: int64
-          description: A scorecard's least total for the positive class.
+          description: A card's least score for the positive class, or with `scaling`, its greatest.
         predictions:
           type: array
           items:
@@ -3874,7 +4407,7 @@ components:
           - number
           - 'null'
           format: double
-          description: A scorecard's total, or a hyperplane's sum.
+          description: A card's total, on its scale if it has one, or a hyperplane's sum.
         cutoff:
           type:
           - integer
@@ -3886,7 +4419,7 @@ components:
           - 'null'
           items:
             $ref: '#/components/schemas/Reason'
-          description: 'With `explain`: most points first.'
+          description: 'With `explain` or `reasons_for`: most points first.'
         warnings:
           type:
           - array
@@ -4016,6 +4549,40 @@ components:
       - pca
       - lda
       - auto
+    Proof:
+      type: object
+      description: The bounds of the last search behind a model. It is stored, so a new field needs a default.
+      required:
+      - stop_reason
+      - measure
+      - primal
+      - dual
+      - proven_optimal
+      - covers
+      properties:
+        stop_reason:
+          $ref: '#/components/schemas/StopReason'
+        measure:
+          $ref: '#/components/schemas/ProofMeasure'
+        primal:
+          type: number
+          format: double
+          description: What the model reaches on its training rows.
+        dual:
+          type: number
+          format: double
+          description: The best that any answer within `covers` can reach.
+        proven_optimal:
+          type: boolean
+        covers:
+          type: string
+          description: All that the bounds speak of.
+    ProofMeasure:
+      type: string
+      description: A weighted accuracy, or a mean log-loss or squared error.
+      enum:
+      - accuracy
+      - loss
     Reason:
       type: object
       description: One part of the rule that gave a row its label.
@@ -4027,9 +4594,9 @@ components:
         code:
           type: string
           description: |-
-            The same for every row that has this reason: `C2` is the card's second condition, `F1` an additive
-            card's first feature, `T3` a
-            hyperplane's third term, and `B1.2` the first box's range on the second axis.
+            The same for every row that has this reason: `C2` is the card's second condition, `F1` an additive card's
+            first feature, `T3` a hyperplane's third term, and `B1.2` the first box's range on the second axis.
+            With `reasons_for` it is the column's name, or a pair's names with `+` between them.
         text:
           type: string
           description: A statement that is true of the row.
@@ -4043,7 +4610,9 @@ components:
           - number
           - 'null'
           format: double
-          description: What the condition or term adds to the score.
+          description: |-
+            What the condition or term adds to the score. With `reasons_for`: how much nearer to that outcome the row
+            lies than with the column's best value.
         distance:
           type:
           - number
@@ -4080,7 +4649,7 @@ components:
         percent:
           type: number
           format: double
-          description: Never 0 or 100. It has at most one decimal, or four on an additive card.
+          description: Never 0 or 100. It has at most one decimal, or four on an additive or a scaled card.
         rows:
           type: integer
           minimum: 0
@@ -4104,7 +4673,37 @@ components:
           items:
             $ref: '#/components/schemas/Band'
           description: By rising total. The first starts at the lowest total possible.
+        scale:
+          oneOf:
+          - $ref: '#/components/schemas/Scale'
+          - type: 'null'
       additionalProperties: false
+    RivalEvaluation:
+      allOf:
+      - $ref: '#/components/schemas/Score'
+      - type: object
+        required:
+        - model_id
+        - is_training_data
+        - classes
+        - differences
+        - warnings
+        properties:
+          model_id:
+            $ref: '#/components/schemas/ModelId'
+          is_training_data:
+            type: boolean
+          classes:
+            type: array
+            items:
+              type: string
+          differences:
+            $ref: '#/components/schemas/Differences'
+          warnings:
+            type: array
+            items:
+              $ref: '#/components/schemas/Warning'
+      description: The other model's figures, which speak of its own positive class.
     Row:
       type: object
       description: 'Cells by column name: numbers, strings, and null where a value is missing.'
@@ -4168,6 +4767,11 @@ components:
           items:
             type: string
           description: What the rule text says of its chances and counts, such as how several cards' chances become probabilities.
+        scale:
+          oneOf:
+          - $ref: '#/components/schemas/Scale'
+            description: 'If the job had `scaling`: how the totals, cut-offs and points below become the scores of the rule text.'
+          - type: 'null'
         scorecards:
           type: array
           items:
@@ -4185,6 +4789,41 @@ components:
           oneOf:
           - $ref: '#/components/schemas/AdditiveRule'
           - type: 'null'
+    Scale:
+      type: object
+      description: A card's score is `base` less `step` times its total, so it falls as the risk rises.
+      required:
+      - base
+      - step
+      - scaling
+      properties:
+        base:
+          type: integer
+          format: int64
+        step:
+          type: integer
+          format: int64
+        scaling:
+          $ref: '#/components/schemas/Scaling'
+      additionalProperties: false
+    Scaling:
+      type: object
+      description: The score is `points` at `odds` negatives to one positive, and `double` more each time those odds double.
+      required:
+      - points
+      - odds
+      - double
+      properties:
+        points:
+          type: number
+          format: double
+        odds:
+          type: number
+          format: double
+        double:
+          type: number
+          format: double
+      additionalProperties: false
     Scope:
       type: string
       description: What a search chooses, and so all that its bounds speak of.
@@ -4196,7 +4835,7 @@ components:
       - points
     Score:
       type: object
-      description: A regression has `rows`, `r2`, `mae`, `rmse` and `coverage`, in which rows count by their weights. A classifier has `rows` and the others. There a whole weight counts as so many rows, and other weights count only in `weighted_accuracy`.
+      description: A regression has `rows`, `r2`, `mae`, `rmse`, `coverage` and `calibration`, in which rows count by their weights. A classifier has `rows`, `calibration` and the others, and those from `score_auc` on if it has two classes. There a whole weight counts as so many rows, and other weights count only in `weighted_accuracy`. Intervals are of 95%.
       required:
       - rows
       properties:
@@ -4262,6 +4901,226 @@ components:
           type: number
           format: double
           description: The share of the rows whose amount lies in its interval.
+        mae_interval:
+          type:
+          - array
+          - 'null'
+          items:
+            type: number
+            format: double
+        rmse_interval:
+          type:
+          - array
+          - 'null'
+          items:
+            type: number
+            format: double
+        coverage_interval:
+          type:
+          - array
+          - 'null'
+          items:
+            type: number
+            format: double
+        calibration:
+          type: array
+          items:
+            type: object
+            description: About a tenth of the rows. Equal predictions are never parted.
+            required:
+            - rows
+            - predicted
+            - observed
+            properties:
+              rows:
+                type: integer
+                description: How many it holds.
+                minimum: 0
+              predicted:
+                type: number
+                format: double
+                description: Their mean probability, or their mean predicted amount.
+              observed:
+                type: number
+                format: double
+                description: The share of them that are of the class, or their mean true amount.
+              observed_interval:
+                type:
+                - array
+                - 'null'
+                items:
+                  type: number
+                  format: double
+                description: Its 95% interval.
+          description: By rising probability of the positive class, or with more classes, of the predicted one.
+        brier:
+          type: number
+          format: double
+          description: The mean squared error of the positive class's probability. With more classes, the sum over all of them.
+        brier_interval:
+          type:
+          - array
+          - 'null'
+          items:
+            type: number
+            format: double
+          description: Its 95% interval.
+        score_auc:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The chance that a positive row has a riskier score than a negative one. With folds, their mean.
+        score_auc_interval:
+          type:
+          - array
+          - 'null'
+          items:
+            type: number
+            format: double
+          description: DeLong's.
+        ks:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The Kolmogorov-Smirnov distance between the two classes' scores. With folds, their mean.
+        ks_interval:
+          type:
+          - array
+          - 'null'
+          items:
+            type: number
+            format: double
+          description: By the normal approximation, where the distance is greatest.
+        sensitivity:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The share of the positive rows that are flagged.
+        sensitivity_interval:
+          type:
+          - array
+          - 'null'
+          items:
+            type: number
+            format: double
+          description: Wilson's, as are those below.
+        specificity:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The share of the negative rows that are not flagged.
+        specificity_interval:
+          type:
+          - array
+          - 'null'
+          items:
+            type: number
+            format: double
+          description: Of the specificity.
+        ppv:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The share of the flagged rows that are positive.
+        ppv_interval:
+          type:
+          - array
+          - 'null'
+          items:
+            type: number
+            format: double
+          description: Of the positive predictive value.
+        npv:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The share of the other rows that are negative.
+        npv_interval:
+          type:
+          - array
+          - 'null'
+          items:
+            type: number
+            format: double
+          description: Of the negative predictive value.
+        positive_rate:
+          type: number
+          format: double
+          description: The share of all rows that are flagged.
+        positive_rate_interval:
+          type: array
+          items:
+            type: number
+            format: double
+          description: Of the share that is flagged.
+        by_cutoff:
+          type: array
+          items:
+            type: object
+            description: What comes of flagging the rows with this score, and all riskier ones.
+            required:
+            - probability
+            - rows
+            - cases
+            - positive_rate
+            - chosen
+            properties:
+              cutoff:
+                type:
+                - number
+                - 'null'
+                format: double
+                description: The score. Null for boxes, and for folds, whose cards have only their probabilities in common.
+              probability:
+                type: number
+                format: double
+                description: Of the positive class, at that score.
+              rows:
+                type: integer
+                description: The rows from here up to the next entry.
+                minimum: 0
+              cases:
+                type: integer
+                description: The positive ones among them.
+                minimum: 0
+              positive_rate:
+                type: number
+                format: double
+                description: The share of all rows that are flagged.
+              sensitivity:
+                type:
+                - number
+                - 'null'
+                format: double
+                description: The share of the positive rows that are flagged.
+              specificity:
+                type:
+                - number
+                - 'null'
+                format: double
+                description: The share of the negative rows that are not.
+              ppv:
+                type:
+                - number
+                - 'null'
+                format: double
+                description: The share of the flagged rows that are positive.
+              npv:
+                type:
+                - number
+                - 'null'
+                format: double
+                description: The share of the other rows that are negative.
+              chosen:
+                type: boolean
+                description: Whether it flags the rows that the model does.
+          description: What each cut-off would give, from the one that flags every row.
     Scorecard:
       type: object
       description: Predicts the positive class when the points add up to `cutoff` or more.
@@ -4274,6 +5133,10 @@ components:
         cutoff:
           type: integer
           format: int64
+        scale:
+          oneOf:
+          - $ref: '#/components/schemas/Scale'
+          - type: 'null'
       additionalProperties: false
     ServerHealth:
       type: object

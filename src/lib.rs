@@ -47,6 +47,7 @@ mod parallel;
 mod processor;
 mod record;
 mod render;
+mod report;
 mod separate;
 #[cfg(feature = "server")]
 mod store;
@@ -64,7 +65,7 @@ pub use library::{
 };
 pub use render::Reason;
 pub use table::{ColumnType, DateOrder, DecimalMark};
-pub use validate::{Figures, RegressionFigures};
+pub use validate::{Calibration, CalibrationBand, Cutoff, Figures, RegressionFigures, Screening};
 
 /// The manual's example runs as a test.
 #[cfg(doctest)]

@@ -1,12 +1,16 @@
 //! A stored model's figures on a stored dataset.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use utoipa::ToSchema;
 
-use super::app::State;
+use super::app::{App, State};
+use super::catalog::ServedModel;
 use super::extract::{Json, NoQuery, Query};
 use super::models::Named;
-use super::peer::Caller;
+use super::peer::{Caller, Peer};
 use super::problem::Reply;
 use crate::blocking::blocking;
 use crate::diagnostics::Warning;
@@ -14,14 +18,23 @@ use crate::learn::{check_memory, overlap_with_training};
 use crate::record::view::MeasuredView;
 use crate::record::{DatasetId, ModelId, ModelRecord};
 use crate::store::{StoreError, StoredTable};
-use crate::table::TableSource;
-use crate::validate::{Counts, Measurement, Reading, TestSet};
+use crate::table::{TableSource, column_named};
+use crate::validate::{
+    Counts, Differences, LineFigures, Measurement, Reading, TestSet, by_group, by_line, check_comparable, compare,
+};
+
+/// For each row: both models' losses and ranks.
+const COMPARISON_BYTES: usize = 200;
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct EvaluateRequest {
     /// It needs the model's columns and its target.
     dataset_id: uuid::Uuid,
+    /// A column with at most 200 values, each of which gets figures of its own.
+    group_by: Option<String>,
+    /// The id or alias of another model with the same classes, to compare on the same rows.
+    against: Option<String>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -33,8 +46,84 @@ pub struct ModelEvaluation {
     classes: Vec<String>,
     #[serde(flatten)]
     figures: MeasuredView,
+    /// For a card: the rows in each of its ranges.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    by_line: Vec<LineFigures>,
+    /// With `group_by`, by rising value.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    groups: Option<Vec<GroupEvaluation>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    against: Option<RivalEvaluation>,
     /// Such as of training rows in the dataset, which are sought while the training table is stored.
     warnings: Vec<Warning>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct GroupEvaluation {
+    /// Null for the rows without one.
+    group: Value,
+    #[serde(flatten)]
+    figures: MeasuredView,
+}
+
+/// The other model's figures, which speak of its own positive class.
+#[derive(Serialize, ToSchema)]
+struct RivalEvaluation {
+    model_id: ModelId,
+    is_training_data: bool,
+    classes: Vec<String>,
+    #[serde(flatten)]
+    figures: MeasuredView,
+    differences: Differences,
+    warnings: Vec<Warning>,
+}
+
+/// A model that is to be scored, with its training table if that is still stored.
+pub struct Examinee {
+    pub model: Arc<ServedModel>,
+    training_table: Option<StoredTable>,
+}
+
+impl Examinee {
+    pub async fn of(app: &App, model: Arc<ServedModel>) -> Self {
+        let training_table = match model.origin.request.dataset_id {
+            Some(id) => app.store.table(DatasetId(id)).await.ok(),
+            None => None,
+        };
+        Self { model, training_table }
+    }
+
+    pub fn was_trained_on(&self, table: &StoredTable) -> bool {
+        table.dataset.summary.sha256 == self.model.origin.dataset_sha256
+    }
+
+    /// `target` names the column of outcomes. The warnings include that of overlap with training.
+    pub fn read(&self, table: &StoredTable, target: &str) -> Result<TestSet<'static>, StoreError> {
+        let ModelRecord { definition, origin, .. } = &**self.model;
+        let training_table = self.training_table.iter().chain([table]).find(|table| self.was_trained_on(table));
+        // An edited or imported model's request may not suit the table, which then tells nothing.
+        let overlap = training_table.and_then(|own| overlap_with_training(&origin.request, own, table).ok()?);
+        let reading = Reading { target, ..Reading::of(definition, origin.request.weight_column.as_deref()) };
+        let mut test_set = TestSet::read(table, "dataset_id", reading)?;
+        test_set.warnings.extend(overlap);
+        Ok(test_set)
+    }
+}
+
+/// Does work on a whole table, of about so many bytes, in one of the places for large requests.
+pub async fn on_a_table<T: Send + 'static>(
+    app: &App,
+    peer: &Arc<Peer>,
+    bytes: u64,
+    work: impl FnOnce() -> Result<T, StoreError> + Send + 'static,
+) -> Reply<T> {
+    check_memory(bytes, app.settings.job_memory)?;
+    let place = app.large_batches.take_for_request(peer).await?;
+    let in_its_place = move || {
+        let _place = place;
+        work()
+    };
+    Ok(blocking(in_its_place).await?)
 }
 
 /// Score a model on a dataset
@@ -54,45 +143,54 @@ pub async fn evaluate_model(
     Json(request): Json<EvaluateRequest>,
 ) -> Reply<axum::Json<ModelEvaluation>> {
     let table = app.store.table_named("dataset_id", request.dataset_id).await?;
-    check_memory(Counts::memory_needed(&stored.definition, table.rows()), app.settings.job_memory)?;
-    let training_table = match stored.origin.request.dataset_id {
-        Some(id) => app.store.table(DatasetId(id)).await.ok(),
-        None => None,
-    };
-    let place = app.large_batches.take_for_request(&peer).await?;
-    let evaluate = move || {
-        let _place = place;
-        evaluation(&stored, &table, training_table)
-    };
-    Ok(axum::Json(blocking(evaluate).await?))
+    let group_by = request.group_by.map(|name| column_named(table.profiles(), "group_by", &name)).transpose()?;
+    let mut bytes = Counts::memory_needed(&stored.definition, table.rows()) * if group_by.is_some() { 2 } else { 1 };
+    let mut rival = None;
+    if let Some(name) = &request.against {
+        let other = app.catalog.named(name).await.map_err(|error| error.for_field("against", name))?;
+        check_comparable(&stored.definition, &other.definition)?;
+        bytes += Counts::memory_needed(&other.definition, table.rows()) + (COMPARISON_BYTES * table.rows()) as u64;
+        rival = Some(Examinee::of(&app, other).await);
+    }
+    let own = Examinee::of(&app, stored).await;
+    Ok(axum::Json(on_a_table(&app, &peer, bytes, move || evaluation(&own, &table, group_by, rival)).await?))
 }
 
 fn evaluation(
-    stored: &ModelRecord,
+    own: &Examinee,
     table: &StoredTable,
-    training_table: Option<StoredTable>,
+    group_by: Option<usize>,
+    rival: Option<Examinee>,
 ) -> Result<ModelEvaluation, StoreError> {
-    let model = &stored.definition;
-    let is_training_file = |table: &StoredTable| table.dataset.summary.sha256 == stored.origin.dataset_sha256;
-    let training_table = training_table.as_ref().filter(|table| is_training_file(table));
-    // An edited or imported model's request may not suit the table, which then tells nothing.
-    let overlap = training_table
-        .or(is_training_file(table).then_some(table))
-        .and_then(|training_table| overlap_with_training(&stored.origin.request, training_table, table).ok()?);
-    let reading = Reading {
-        fields: model.features.iter().map(|feature| feature.field.clone()).collect(),
-        target: &model.target,
-        classes: &model.classes,
-        weight_column: stored.origin.request.weight_column.as_deref(),
-        basis: model.basis,
+    let model = &own.model.definition;
+    let test_set = own.read(table, &model.target)?;
+    let groups = |position: usize| {
+        let groups = by_group(model, &test_set, &table.column(position)?)?.into_iter();
+        Ok::<_, StoreError>(
+            groups.map(|group| GroupEvaluation { group: group.value, figures: group.figures.into() }).collect(),
+        )
     };
-    let test_set = TestSet::read(table, "dataset_id", reading)?;
+    let against = |rival: Examinee| {
+        let other = &rival.model.definition;
+        let its_rows = rival.read(table, &model.target)?;
+        Ok::<_, StoreError>(RivalEvaluation {
+            model_id: rival.model.id,
+            is_training_data: rival.was_trained_on(table),
+            classes: other.classes.clone(),
+            figures: Measurement::of(other, &its_rows).figures().in_brief().into(),
+            differences: compare([(model, &test_set), (other, &its_rows)]),
+            warnings: its_rows.warnings,
+        })
+    };
     Ok(ModelEvaluation {
-        model_id: stored.id,
+        model_id: own.model.id,
         dataset_id: table.dataset.id.0,
-        is_training_data: is_training_file(table),
+        is_training_data: own.was_trained_on(table),
         classes: model.classes.clone(),
+        groups: group_by.map(groups).transpose()?,
+        against: rival.map(against).transpose()?,
         figures: Measurement::of(model, &test_set).figures().into(),
-        warnings: test_set.warnings.into_iter().chain(overlap).collect(),
+        by_line: by_line(model, &test_set, None),
+        warnings: test_set.warnings,
     })
 }

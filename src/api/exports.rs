@@ -14,7 +14,7 @@ use super::turn::Turn;
 use crate::diagnostics::ErrorCode;
 use crate::model::Definition;
 use crate::record::ModelFile;
-use crate::render::{self, NetworkJson, RulesJson, SqlDialect, SqlOptions};
+use crate::render::{self, NetworkJson, Outputs, RulesJson, SqlDialect, SqlOptions};
 
 const LONGEST_TEXT: usize = 32 << 20;
 /// A name stands in the SQL once for each use of a column.
@@ -90,7 +90,7 @@ pub async fn get_rules(Named(stored): Named, Query(query): Query<RulesQuery>, tu
     .await
 }
 
-#[derive(Clone, Copy, Default, Deserialize, ToSchema)]
+#[derive(Clone, Copy, Default, PartialEq, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 enum ExportFormat {
     #[default]
@@ -99,6 +99,7 @@ enum ExportFormat {
     Sql,
     Python,
     Onnx,
+    Pmml,
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -115,6 +116,41 @@ pub struct ExportQuery {
     label_column: Option<String>,
     #[param(inline)]
     dialect: Option<SqlDialect>,
+    /// For sql and onnx: any of `label` (or `value`), `score`, `probability`, `probabilities` and `reasons`, with
+    /// commas between them. `score:risk` renames one.
+    outputs: Option<String>,
+    /// For the output `reasons`, and for pmml: the class that they speak for. The positive one by default.
+    reasons_for: Option<String>,
+    /// For sql: the table's columns have the right types and hold NULL where a value is missing, so none is cleaned.
+    typed: Option<bool>,
+}
+
+impl ExportQuery {
+    fn check(&self) -> Reply<()> {
+        let format = self.format.unwrap_or_default();
+        let is_sql = format == ExportFormat::Sql;
+        let has_outputs = is_sql || format == ExportFormat::Onnx;
+        let names = [&self.table, &self.schema, &self.label_column];
+        let is_unfit = |name: &String| name.is_empty() || name.len() > LONGEST_NAME || name.contains('\0');
+        let fault = if is_sql && (self.table.is_none() || names.into_iter().flatten().any(is_unfit)) {
+            "table: the SQL export needs the name of the table to score, \
+             and no name may be empty or longer than 1024 bytes."
+        } else if !is_sql && (self.dialect.is_some() || self.typed.is_some() || names.iter().any(|name| name.is_some()))
+        {
+            "table, schema, label_column, dialect and typed go with format=sql only."
+        } else if self.outputs.as_ref().is_some_and(|list| !has_outputs || is_unfit(list)) {
+            "outputs: list one or more in at most 1024 bytes, with format=sql or format=onnx."
+        } else if self.reasons_for.is_some() && !has_outputs && format != ExportFormat::Pmml {
+            "reasons_for goes with the formats sql, onnx and pmml."
+        } else {
+            return Ok(());
+        };
+        Err(Problem::new(ErrorCode::InvalidParameter, fault))
+    }
+
+    fn outputs(&self, model: &Definition) -> Reply<Outputs> {
+        Ok(Outputs::parse(model, self.outputs.as_deref(), self.label_column.as_deref(), self.reasons_for.as_deref())?)
+    }
 }
 
 #[derive(serde::Serialize, ToSchema)]
@@ -126,7 +162,7 @@ enum JsonExport {
 
 /// Export a model
 ///
-/// Every export gives predict's label on every row.
+/// Every export gives predict's answer on every row.
 #[utoipa::path(
     get,
     path = "/v1/models/{id}/export",
@@ -140,49 +176,35 @@ enum JsonExport {
                 (JsonExport = "application/json"),
                 (String = "application/sql"),
                 (String = "text/x-python"),
+                (String = "application/xml"),
                 (File = "application/octet-stream")
             )
         )
     )
 )]
 pub async fn export_model(Named(stored): Named, Query(query): Query<ExportQuery>, turn: Turn) -> Reply<Response> {
-    let names = [&query.table, &query.schema, &query.label_column];
-    if matches!(query.format, Some(ExportFormat::Sql)) {
-        let is_unfit = |name: &String| name.is_empty() || name.len() > LONGEST_NAME || name.contains('\0');
-        if query.table.is_none() || names.into_iter().flatten().any(is_unfit) {
-            return Err(Problem::new(
-                ErrorCode::InvalidParameter,
-                "table: the SQL export needs the name of the table to score, and no name may be empty or longer than \
-                 1024 bytes.",
-            ));
-        }
-    } else if query.dialect.is_some() || names.iter().any(|name| name.is_some()) {
-        return Err(Problem::new(
-            ErrorCode::InvalidParameter,
-            "table, schema, label_column and dialect go with format=sql only.",
-        ));
-    }
-    if !matches!(query.format.unwrap_or_default(), ExportFormat::Json) {
+    query.check()?;
+    if query.format.unwrap_or_default() != ExportFormat::Json {
         check_printable(&stored.definition)?;
     }
     turn.reply(move || match query.format.unwrap_or_default() {
         ExportFormat::Sql => {
-            let table = query.table.as_deref().unwrap_or_default();
-            let label_column = query.label_column.as_deref().unwrap_or(if stored.definition.tariff().is_some() {
-                "value"
-            } else {
-                "label"
-            });
             let options = SqlOptions {
                 dialect: query.dialect.unwrap_or_default(),
                 schema: query.schema.as_deref(),
-                table,
-                label_column,
+                table: query.table.as_deref().unwrap_or_default(),
+                outputs: &query.outputs(&stored.definition)?,
+                is_typed: query.typed.unwrap_or(false),
             };
-            Ok(typed("application/sql; charset=utf-8", render::sql(&stored.definition, &options)))
+            Ok(typed("application/sql; charset=utf-8", render::sql(&stored.definition, &options)?))
         }
         ExportFormat::Python => Ok(typed("text/x-python; charset=utf-8", render::python(&stored.definition))),
-        ExportFormat::Onnx => Ok(typed("application/octet-stream", render::onnx(&stored.definition))),
+        ExportFormat::Onnx => {
+            Ok(typed("application/octet-stream", render::onnx(&stored.definition, &query.outputs(&stored.definition)?)))
+        }
+        ExportFormat::Pmml => {
+            Ok(typed("application/xml", render::pmml(&stored.definition, query.reasons_for.as_deref())?))
+        }
         ExportFormat::Json => Ok(axum::Json(JsonExport::Model(Box::new(ModelFile::from(&**stored)))).into_response()),
         ExportFormat::Network => {
             Ok(axum::Json(JsonExport::Network(render::network_json(&stored.definition)?)).into_response())

@@ -49,6 +49,8 @@ enum OnError {
 pub struct PredictQuery {
     /// Adds each row's reasons.
     explain: Option<bool>,
+    /// For a card: adds the columns that draw each row toward this class, or to a `higher` or `lower` amount.
+    reasons_for: Option<String>,
     /// A column to echo as each prediction's `id`.
     id_column: Option<String>,
     /// What a bad cell fails.
@@ -85,7 +87,7 @@ struct PredictRequest<'a> {
 #[expect(dead_code, reason = "documents what `JsonWriter` writes; the tests hold replies to it")]
 struct PredictReply {
     model_id: ModelId,
-    /// A scorecard's least total for the positive class.
+    /// A card's least score for the positive class, or with `scaling`, its greatest.
     cutoff: Option<i64>,
     /// In the order of the rows.
     predictions: Vec<Prediction>,
@@ -105,10 +107,10 @@ struct Prediction {
     probabilities: Option<BTreeMap<String, f64>>,
     /// The number of training rows on which the probabilities rest.
     training_rows: Option<usize>,
-    /// A scorecard's total, or a hyperplane's sum.
+    /// A card's total, on its scale if it has one, or a hyperplane's sum.
     score: Option<f64>,
     cutoff: Option<i64>,
-    /// With `explain`: most points first.
+    /// With `explain` or `reasons_for`: most points first.
     reasons: Option<Vec<Reason>>,
     warnings: Option<Vec<Warning>>,
     id: Option<serde_json::Value>,
@@ -150,7 +152,7 @@ pub async fn predict(
     request: Request,
 ) -> Reply<Response> {
     // Options that do not suit the model are refused before the body is read.
-    if query.scorer(&stored)?.options.explain {
+    if query.scorer(&stored)?.gives_reasons() {
         check_printable(&stored.definition)?;
     }
     let wants_csv = prefers_to_json(request.headers(), "text/csv");
@@ -163,7 +165,11 @@ pub async fn predict(
 
 impl PredictQuery {
     fn scorer<'a>(&self, stored: &'a ServedModel) -> Reply<Scorer<'a>> {
-        let options = ScoringOptions { explain: self.explain.unwrap_or(false), min_probability: self.min_probability };
+        let options = ScoringOptions {
+            explain: self.explain.unwrap_or(false),
+            min_probability: self.min_probability,
+            reasons_for: self.reasons_for.clone(),
+        };
         Ok(Scorer::new(&stored.definition, options)?)
     }
 }
@@ -228,9 +234,12 @@ impl Predicting<'_> {
         let scorer = self.query.scorer(self.stored)?;
         let model_id = &self.stored.id_text;
         let (media_type, writer): (_, &dyn Writer) = if self.wants_csv {
-            ("text/csv; charset=utf-8", &CsvWriter::new(scorer, id_column))
+            ("text/csv; charset=utf-8", &CsvWriter::new(&scorer, id_column))
         } else {
-            ("application/json", &JsonWriter::new(scorer, model_id.to_str().unwrap_or_default(), &rows.ending.warnings))
+            (
+                "application/json",
+                &JsonWriter::new(&scorer, model_id.to_str().unwrap_or_default(), &rows.ending.warnings),
+            )
         };
         outlet.headers.insert(header::CONTENT_TYPE, HeaderValue::from_static(media_type));
         outlet.headers.insert(MODEL_ID, model_id.clone());

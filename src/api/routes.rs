@@ -4,7 +4,9 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use super::app::Shared;
-use super::{aliases, datasets, evaluate, events, exports, inference, jobs, models, operations, predict};
+use super::{
+    aliases, datasets, evaluate, events, exports, held_out, inference, jobs, models, operations, predict, report,
+};
 
 pub fn routes() -> OpenApiRouter<Shared> {
     OpenApiRouter::new()
@@ -15,6 +17,7 @@ pub fn routes() -> OpenApiRouter<Shared> {
         .routes(routes!(jobs::get_job, jobs::delete_job))
         .routes(routes!(jobs::cancel_job))
         .routes(routes!(events::list_events))
+        .routes(routes!(held_out::list_held_out_predictions))
         .routes(routes!(models::list_models, models::import_model))
         .routes(routes!(models::get_model, models::delete_model))
         .routes(routes!(predict::predict))
@@ -22,6 +25,7 @@ pub fn routes() -> OpenApiRouter<Shared> {
         .routes(routes!(exports::export_model))
         .routes(routes!(models::get_evidence))
         .routes(routes!(evaluate::evaluate_model))
+        .routes(routes!(report::get_report))
         .routes(routes!(aliases::list_aliases))
         .routes(routes!(aliases::get_alias, aliases::put_alias, aliases::delete_alias))
         .routes(routes!(aliases::roll_back_alias))

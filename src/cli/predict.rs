@@ -3,12 +3,12 @@
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use anyhow::Context;
 use clap::Args;
 
+use super::open_model;
 use super::reading::ReadingFlags;
 use super::signals::on_each_stop;
-use crate::{Model, PredictOptions};
+use crate::PredictOptions;
 
 #[derive(Args)]
 pub struct Flags {
@@ -19,6 +19,9 @@ pub struct Flags {
     /// Adds each row's reasons.
     #[arg(long)]
     explain: bool,
+    /// Adds the columns that draw each row toward this class, largest first.
+    #[arg(long, value_name = "LABEL", conflicts_with = "explain", allow_hyphen_values = true)]
+    reasons_for: Option<String>,
     /// A column to copy into the output.
     #[arg(long)]
     id_column: Option<String>,
@@ -34,14 +37,13 @@ pub struct Flags {
 
 pub fn run(flags: Flags, program: &Path) -> anyhow::Result<()> {
     on_each_stop(|stop| stop.exit())?;
-    let json =
-        std::fs::read_to_string(&flags.model).with_context(|| format!("{} cannot be read", flags.model.display()))?;
-    let model = Model::from_json(&json).with_context(|| format!("{} is no model", flags.model.display()))?;
+    let model = open_model(&flags.model)?;
     if model.is_edited() {
         model.warnings().for_each(|warning| eprintln!("warning: {warning}"));
     }
     let mut options = PredictOptions::default().explain(flags.explain).keep_going(flags.keep_going);
     options = flags.id_column.iter().fold(options, PredictOptions::id_column);
+    options = flags.reasons_for.iter().fold(options, PredictOptions::reasons_for);
     options = flags.min_probability.into_iter().fold(options, PredictOptions::min_probability);
     let predictions =
         model.predict_file(&flags.reading.read(&flags.file)?, &flags.reading.options(program), &options)?;

@@ -11,11 +11,11 @@ use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::Value;
 
-use super::reading::{ReadingFlags, by_name};
+use super::open_model;
 use super::signals::{Stop, on_each_stop};
+use super::table::TableFlags;
 use crate::decimal;
-use crate::table::{BadRows, MissingWords, parse_types};
-use crate::{Cancellation, Figures, Model, Progress, ReadOptions, RegressionFigures, StopReason, Table, Trained};
+use crate::{Cancellation, Figures, Model, Progress, RegressionFigures, StopReason, Trained, Training};
 
 const BAR_STEPS: u64 = 1000;
 
@@ -59,6 +59,15 @@ pub struct Flags {
     /// balanced, or JSON such as {"yes": 10}.
     #[arg(long, value_parser = |text: &str| anyhow::Ok(json_or_text(text)))]
     class_weights: Option<Value>,
+    /// Where the cut-off goes, such as min_sensitivity=0.95, or costs={"false_positive":1,"false_negative":5}.
+    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
+    decision: Option<(String, Value)>,
+    /// A score on which the odds double, as in points=600,odds=20,double=20.
+    #[arg(long, value_name = "NAME=VALUE", value_delimiter = ',', value_parser = assignment)]
+    scaling: Vec<(String, Value)>,
+    /// A saved card, which may be edited. Its lines are kept, and all else is fitted on this table.
+    #[arg(long, value_name = "MODEL")]
+    refit: Option<PathBuf>,
     /// In seconds. 60 by default.
     #[arg(long)]
     time_limit_s: Option<f64>,
@@ -71,20 +80,17 @@ pub struct Flags {
     /// Keeps this share of the rows out of training, and tests on it.
     #[arg(long)]
     holdout: Option<f64>,
+    /// How often the folds are dealt anew.
+    #[arg(long)]
+    repeats: Option<usize>,
+    /// For folds or a holdout: rows with the same value here are never parted.
+    #[arg(long)]
+    group_column: Option<String>,
+    /// For folds or a holdout: rows are tested only by models that were trained on earlier ones.
+    #[arg(long)]
+    time_column: Option<String>,
     #[command(flatten)]
-    reading: ReadingFlags,
-    /// The spellings of a missing value, in place of the usual ones: ?,-999
-    #[arg(long, allow_hyphen_values = true, help_heading = "Reading the file")]
-    missing: Option<String>,
-    /// Further spellings of a missing value: -999,x, or a JSON object of arrays by column
-    #[arg(long, allow_hyphen_values = true, help_heading = "Reading the file")]
-    also_missing: Option<String>,
-    /// Columns' types: zip:category,age:number
-    #[arg(long, help_heading = "Reading the file")]
-    types: Option<String>,
-    /// error or skip.
-    #[arg(long, value_parser = by_name::<BadRows>, help_heading = "Reading the file")]
-    bad_rows: Option<BadRows>,
+    table: TableFlags,
 }
 
 fn json_or_text(text: &str) -> Value {
@@ -106,10 +112,11 @@ pub fn run(flags: Flags, program: &Path) -> anyhow::Result<()> {
     let folder = output.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
     // A folder that cannot be written to must cost no work, and a signal must leave no file.
     tempfile::tempfile_in(folder).with_context(saving)?;
-    let table = Table::read_with(&flags.reading.read(&flags.file)?, &flags.read_options(program)?)?;
-    table.warnings().for_each(|warning| eprintln!("warning: {warning}"));
+    let parent = flags.refit.as_deref().map(open_model).transpose()?;
+    let table = flags.table.read(&flags.file, program)?;
 
     let mut training = table.train(&flags.target).cbc_program(program).cancellation(&cancellation);
+    training = parent.iter().fold(training, Training::refit);
     for (field, value) in flags.request() {
         training = training.set(&field, value);
     }
@@ -147,28 +154,9 @@ fn exit_or_cancel_on_stop(cancellation: Cancellation, is_training: Arc<AtomicBoo
 }
 
 impl Flags {
-    fn read_options(&self, program: &Path) -> anyhow::Result<ReadOptions> {
-        let mut options = self.reading.options(program).skip_bad_rows(self.bad_rows == Some(BadRows::Skip));
-        if let Some(missing) = &self.missing {
-            let MissingWords { everywhere, by_column } = MissingWords::parse("missing", missing)?;
-            options = everywhere.into_iter().fold(options, ReadOptions::missing);
-            options = by_column.into_iter().fold(options, |options, (column, words)| options.missing_in(column, words));
-        }
-        if let Some(missing) = &self.also_missing {
-            let MissingWords { everywhere, by_column } = MissingWords::parse("also_missing", missing)?;
-            options = everywhere.into_iter().fold(options, ReadOptions::also_missing);
-            options =
-                by_column.into_iter().fold(options, |options, (column, words)| options.also_missing_in(column, words));
-        }
-        for (column, kind) in parse_types(self.types.as_deref().unwrap_or_default())? {
-            options = options.column_type(column, kind);
-        }
-        Ok(options)
-    }
-
     /// The fields of a job request that the flags give.
     fn request(&self) -> Vec<(String, Value)> {
-        let fields: [(&str, Value); 13] = [
+        let fields: [(&str, Value); 16] = [
             ("task", self.task.clone().into()),
             ("special_values", self.special_values.clone().into()),
             ("ordered", self.ordered.clone().into()),
@@ -182,13 +170,19 @@ impl Flags {
             ("seed", self.seed.into()),
             ("evaluation.folds", self.folds.into()),
             ("evaluation.holdout", self.holdout.into()),
+            ("evaluation.repeats", self.repeats.into()),
+            ("evaluation.group_column", self.group_column.clone().into()),
+            ("evaluation.time_column", self.time_column.clone().into()),
         ];
-        let params = self.param.iter().map(|(name, value)| (format!("params.{name}"), value.clone()));
+        let objects = [("params", &self.param[..]), ("decision", self.decision.as_slice()), ("scaling", &self.scaling)];
+        let members = objects.into_iter().flat_map(|(object, members)| {
+            members.iter().map(move |(name, value)| (format!("{object}.{name}"), value.clone()))
+        });
         fields
             .into_iter()
             .filter(|(_, value)| !value.is_null())
             .map(|(field, value)| (field.to_owned(), value))
-            .chain(params)
+            .chain(members)
             .collect()
     }
 }
@@ -228,6 +222,12 @@ fn report(model: &Model, last: &Progress, stop_reason: StopReason) {
     };
     model.training_metrics().inspect(|figures| eprintln!("Right on training rows: {}.", accuracy(figures)));
     model.evaluation_metrics().inspect(|figures| eprintln!("Right on unseen rows: {}.", accuracy(figures)));
+    if let Some(figures) = model.evaluation_metrics().and_then(|figures| figures.screening.as_ref()) {
+        let named =
+            [("AUC", figures.score_auc), ("sensitivity", figures.sensitivity), ("specificity", figures.specificity)];
+        let known = named.into_iter().filter_map(|(name, figure)| Some(format!("{name} {:.3}", figure?)));
+        eprintln!("On unseen rows: {}.", known.collect::<Vec<_>>().join(", "));
+    }
     let errors = |figures: &RegressionFigures| {
         let r2 = figures.r2.map(|r2| format!("R² {r2:.3}, ")).unwrap_or_default();
         let [mae, rmse] = [figures.mae, figures.rmse].map(short);

@@ -1,13 +1,15 @@
-//! A request prepared on the stored tables that it names.
+//! A request prepared on the stored tables and the model that it names.
 
 use crate::blocking::blocking;
 use crate::diagnostics::{ErrorCode, Refusal};
 use crate::learn::{Prepared, Request};
+use crate::record::ModelRecord;
 use crate::store::{Store, StoreError, StoredTable};
 
 pub struct Tables {
     training: StoredTable,
     test: Option<StoredTable>,
+    parent: Option<ModelRecord>,
 }
 
 impl Tables {
@@ -19,7 +21,19 @@ impl Tables {
             Some(id) => Some(store.table_named("evaluation.dataset_id", id).await?),
             None => None,
         };
-        Ok(Self { training, test })
+        let parent = match &request.refit {
+            Some(name) => Some(store.model_named("refit", name).await?),
+            None => None,
+        };
+        Ok(Self { training, test, parent })
+    }
+
+    /// The request as it is stored. A refit's names its model by id, since an alias may move while the job waits.
+    pub fn completed(&self, request: Request) -> Result<Request, Refusal> {
+        match &self.parent {
+            Some(parent) => parent.refit_request(request, &self.training.dataset.summary.columns),
+            None => Ok(request),
+        }
     }
 
     pub fn cells(&self) -> usize {
@@ -29,7 +43,11 @@ impl Tables {
 
     /// Also returns the table to learn from.
     pub async fn prepare(self, request: Request, job_memory: u64) -> Result<(Prepared, StoredTable), StoreError> {
-        let Self { training, test } = self;
-        blocking(move || Ok((Prepared::new(&request, &training, test.as_ref(), job_memory)?, training))).await
+        let Self { training, test, parent } = self;
+        let parent = parent.map(|parent| parent.definition);
+        blocking(move || {
+            Ok((Prepared::new(&request, parent.as_ref(), &training, test.as_ref(), job_memory)?, training))
+        })
+        .await
     }
 }

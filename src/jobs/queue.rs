@@ -42,6 +42,7 @@ impl Queue {
             return Ok(self.with_progress(earlier));
         }
         let tables = Tables::of(&self.store, &request).await?;
+        let request = tables.completed(request)?;
         let turn = if tables.cells() > FEW_CELLS { Some(self.checking_large_tables.lock().await) } else { None };
         let warnings = tables.prepare(request.clone(), self.settings.job_memory).await?.0.warnings().to_vec();
         drop(turn);

@@ -18,7 +18,7 @@ use crate::blocking::blocking;
 use crate::child::ChildProgram;
 use crate::diagnostics::{ErrorCode, Refusal, Warning};
 use crate::learn::{Environment, StopReason, Trained};
-use crate::record::ModelRecord;
+use crate::record::{ModelRecord, Source};
 use crate::store::{Ended, Job, JobSummary, Status, Store, StoreError};
 
 /// The pause before another try when the store fails, as it does on a full disk.
@@ -122,7 +122,8 @@ impl Worker {
         let tables = Tables::of(&self.store, &job.request).await.map_err(refusal_of)?;
         let (prepared, table) =
             tables.prepare(job.request.clone(), self.settings.job_memory).await.map_err(refusal_of)?;
-        let dataset_sha256 = table.dataset.summary.sha256.clone();
+        let summary = &table.dataset.summary;
+        let source = Source { sha256: summary.sha256.clone(), name: summary.name.clone() };
         let load = move || prepared.load_features(&table).map(|features| (prepared, features));
         let (prepared, features) = blocking(load).await.map_err(refusal_of)?;
 
@@ -142,7 +143,7 @@ impl Worker {
             Refusal::new(ErrorCode::InternalError, format!("No thread could be started for the job: {error}."))
         })?;
         let (trained, processor_s) = finished.await.map_err(|_| panicked())?;
-        Ok(with_model(job, dataset_sha256, trained?, processor_s))
+        Ok(with_model(job, source, trained?, processor_s))
     }
 }
 
@@ -156,9 +157,9 @@ fn short_of_processor(trained: &Trained, processor_s: f64) -> Option<Warning> {
     was_starved.then(|| Warning::new("short_of_processor", message))
 }
 
-fn with_model(job: &Job, dataset_sha256: String, mut trained: Trained, processor_s: Option<f64>) -> Ended {
+fn with_model(job: &Job, source: Source, mut trained: Trained, processor_s: Option<f64>) -> Ended {
     trained.warnings.extend(processor_s.and_then(|processor_s| short_of_processor(&trained, processor_s)));
-    let model = ModelRecord::trained(&trained, Some(job.id), job.request.clone(), dataset_sha256);
+    let model = ModelRecord::trained(&trained, Some(job.id), job.request.clone(), source);
     Ended {
         status: if trained.stop_reason == StopReason::Cancelled { Status::Cancelled } else { Status::Succeeded },
         summary: JobSummary {
@@ -172,6 +173,7 @@ fn with_model(job: &Job, dataset_sha256: String, mut trained: Trained, processor
         },
         model: Some(model),
         evidence: trained.evidence,
+        held_out: trained.held_out,
         events: Vec::new(),
     }
 }
@@ -182,6 +184,7 @@ fn failed(job: &Job, error: Refusal) -> Ended {
         summary: JobSummary { error: Some(error), ..job.summary.clone() },
         model: None,
         evidence: None,
+        held_out: None,
         events: Vec::new(),
     }
 }

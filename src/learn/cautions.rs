@@ -2,10 +2,11 @@
 
 use itertools::Itertools;
 
+use super::evaluation::RUSHED;
 use super::run::{Interruption, Run};
 use crate::diagnostics::{listed, quoted};
-use crate::model::Definition;
-use crate::validate::{Figures, RegressionFigures};
+use crate::model::{Aim, Definition};
+use crate::validate::{Evaluated, Figures, Measured, Method, Metrics, RegressionFigures};
 
 /// Recalls that lie this far apart are another operating point, if the share of rows given the class moves with them.
 const FAR_IN_RECALL: f64 = 0.15;
@@ -15,6 +16,7 @@ const FAR_IN_SHARE: f64 = 1.2;
 struct ClassCounts {
     rows: f64,
     found: f64,
+    /// As a share of all rows.
     predicted: f64,
 }
 
@@ -23,7 +25,8 @@ impl ClassCounts {
         Self {
             rows: figures.confusion[class].iter().sum::<usize>() as f64,
             found: figures.confusion[class][class] as f64,
-            predicted: figures.confusion.iter().map(|predicted| predicted[class]).sum::<usize>() as f64,
+            predicted: figures.confusion.iter().map(|predicted| predicted[class]).sum::<usize>() as f64
+                / figures.confusion.iter().flatten().sum::<usize>() as f64,
         }
     }
 
@@ -33,12 +36,64 @@ impl ClassCounts {
 }
 
 /// `interruption` is what cut the model's own training short.
-pub fn unpredicted_classes(run: &Run, classes: &[String], train: &Figures, interruption: Option<Interruption>) {
+pub fn about_figures(
+    run: &Run,
+    model: &Definition,
+    metrics: &Metrics,
+    class_weights: &[f64],
+    interruption: Option<Interruption>,
+) {
+    // Folds that were cut short say little about the model, and have a warning of their own.
+    let unseen = metrics.evaluation.as_ref().filter(|_| !run.has_warned(RUSHED));
+    let Some(train) = metrics.train.of_classes() else {
+        return explains_nothing(run, model, unseen.and_then(|unseen| unseen.figures.of_an_amount()), interruption);
+    };
+    unpredicted_classes(run, model, train, interruption);
+    if let Some(Evaluated { method, figures: Measured::Classes(unseen), .. }) = unseen {
+        match model.aim {
+            Some(aim) => misses_its_aim(run, aim, unseen),
+            None => no_better_than_majority(run, unseen, class_weights),
+        }
+        if *method == Method::Folds {
+            other_operating_point(run, &model.classes, train, unseen);
+        }
+    }
+}
+
+/// A decision gives up accuracy on purpose, so it is judged by its own measure.
+fn misses_its_aim(run: &Run, aim: Aim, unseen: &Figures) {
+    let Some(figures) = &unseen.screening else { return };
+    let is_under = |interval: Option<[f64; 2]>, least: f64| interval.is_some_and(|[_, high]| high < least);
+    let (name, found, wanted) = match aim {
+        Aim::MinSensitivity(least) if is_under(figures.sensitivity_interval, least) => {
+            ("sensitivity", figures.sensitivity, least)
+        }
+        Aim::MinSpecificity(least) if is_under(figures.specificity_interval, least) => {
+            ("specificity", figures.specificity, least)
+        }
+        Aim::MaxPositiveRate(most) if figures.positive_rate_interval[0] > most => {
+            ("share flagged", Some(figures.positive_rate), most)
+        }
+        _ => return,
+    };
+    let [found, wanted] = [found.unwrap_or(0.0), wanted].map(|share| 100.0 * share);
+    let message = format!(
+        "On unseen rows the {name} is {found:.1}%, which misses the {wanted:.1}% of `decision` by more than chance. \
+         Ask for a stricter one."
+    );
+    run.warn("decision_missed", message);
+}
+
+fn unpredicted_classes(run: &Run, model: &Definition, train: &Figures, interruption: Option<Interruption>) {
+    let classes = &model.classes;
     let (predicted, never): (Vec<usize>, Vec<usize>) =
         (0..classes.len()).partition(|&class| ClassCounts::of(train, class).predicted > 0.0);
     let cause = match interruption {
         Some(Interruption::Cancel) => "the job was cancelled before a better one was found.",
         Some(Interruption::TimeLimit) => "time ran out before a better one was found. Raise `time_limit_s`.",
+        None if model.aim.is_some() && !model.features.is_empty() => {
+            "no other cut-off meets `decision`. Ask for less, or allow more terms."
+        }
         None if run.has_warned("step_time_limit") => {
             "a search ran out of time, which may be why. Raise `step_time_limit_s`."
         }
@@ -57,7 +112,7 @@ pub fn unpredicted_classes(run: &Run, classes: &[String], train: &Figures, inter
 }
 
 /// For an amount.
-pub fn explains_nothing(
+fn explains_nothing(
     run: &Run,
     model: &Definition,
     unseen: Option<&RegressionFigures>,
@@ -79,7 +134,7 @@ pub fn explains_nothing(
 }
 
 /// Class weights give up accuracy on purpose, so with them it is the weighted accuracy that must beat the majority.
-pub fn no_better_than_majority(run: &Run, unseen: &Figures, class_weights: &[f64]) {
+fn no_better_than_majority(run: &Run, unseen: &Figures, class_weights: &[f64]) {
     let message = if class_weights.iter().all_equal() {
         let [least, most] = unseen.accuracy_interval.map(|end| 100.0 * end);
         (least <= 100.0 * unseen.majority_baseline).then(|| {
@@ -116,7 +171,7 @@ pub fn no_better_than_majority(run: &Run, unseen: &Figures, class_weights: &[f64
 
 /// Each fold chooses a cut-off of its own. Where those lie elsewhere than the model's, their figures are not its
 /// figures.
-pub fn other_operating_point(run: &Run, classes: &[String], train: &Figures, folds: &Figures) {
+fn other_operating_point(run: &Run, classes: &[String], train: &Figures, folds: &Figures) {
     let gap = |class: usize| {
         let [own, pooled] = [train, folds].map(|figures| ClassCounts::of(figures, class));
         let gap = (own.recall() - pooled.recall()).abs();

@@ -54,13 +54,21 @@ fn set_special_values(field: &mut Field, values: &[f64]) -> Result<(), Refusal> 
     if field.kind != ColumnType::Number {
         return Err(invalid("special_values", format!("{} does not hold numbers.", quoted(&field.name))));
     }
+    // A refit's field comes with those of its model.
+    let values = values
+        .iter()
+        .chain(&field.special_values)
+        .map(|value| value + 0.0)
+        .sorted_by(f64::total_cmp)
+        .dedup()
+        .collect_vec();
     if values.len() > MOST_SPECIAL_VALUES || values.iter().any(|value| value.abs() > 1e100) {
         return Err(invalid(
             "special_values",
             format!("a column takes at most {MOST_SPECIAL_VALUES}, each within 1e100."),
         ));
     }
-    field.special_values = values.iter().map(|value| value + 0.0).sorted_by(f64::total_cmp).dedup().collect();
+    field.special_values = values;
     Ok(())
 }
 

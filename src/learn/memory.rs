@@ -4,6 +4,7 @@ use super::growth::tuning::{DRAWN_ROWS, TEACHER_TERMS};
 use super::request::{Engine, Projection};
 use super::settings::Learner;
 use crate::table::Profile;
+use crate::validate::HeldOut;
 
 const FIXED: usize = 32 << 20;
 
@@ -45,4 +46,14 @@ pub fn needed(learner: &Learner, splits_rows: bool, features: &[&Profile], rows:
     let figures = if classes > 2 && matches!(learner, Learner::Additive(_)) { 64 * classes * rows } else { 0 };
     let copies = if splits_rows { 2 } else { 1 };
     (FIXED + copies * sample_bytes(columns, rows) + working.max(figures)) as u64
+}
+
+/// For so many predictions on unseen rows, and the copy of them that is stored.
+pub fn for_held_out(predictions: usize, classes: usize) -> u64 {
+    HeldOut::numbers_kept(predictions, classes).map_or(0, |numbers| 16 * numbers as u64)
+}
+
+/// A refit fits the lines of its model on all rows.
+pub fn for_kept(lines: usize, rows: usize) -> u64 {
+    (26 * lines * rows) as u64
 }

@@ -4,18 +4,23 @@ mod additive;
 mod calendar;
 mod cautions;
 mod cpnet;
+mod cutoff;
+mod decision;
 mod declared;
 mod evaluation;
 mod evidence;
 mod growth;
 mod hypercube;
 mod hyperplane;
+mod inheritance;
+mod kept;
 mod labels;
 mod memory;
 mod neuron;
 mod plan;
 mod prepare;
 mod progress;
+mod recipe;
 pub mod request;
 mod risk;
 mod roles;
@@ -23,6 +28,7 @@ mod rounding;
 mod run;
 mod sample;
 mod settings;
+mod split;
 mod train;
 mod weights;
 
@@ -36,9 +42,7 @@ pub use train::Trained;
 use crate::diagnostics::{ErrorCode, Refusal};
 use crate::model::Rule;
 use crate::separate::milp::CbcError;
-use run::{Searched, Stage};
-use sample::Sample;
-use settings::Learner;
+use run::Searched;
 
 #[derive(Debug, thiserror::Error)]
 pub enum TrainError {
@@ -65,15 +69,4 @@ struct Fitted {
     path: Vec<Rule>,
     last: Searched,
     evidence: Option<Evidence>,
-}
-
-impl Learner {
-    fn fit(&self, sample: &Sample, stage: Stage) -> Result<Fitted, TrainError> {
-        match self {
-            Self::CpNet(settings) => cpnet::fit(sample, settings, stage),
-            Self::Additive(settings) => additive::fit(sample, settings, stage),
-            Self::Hyperplane(settings) => hyperplane::fit(sample, settings, stage),
-            Self::Hypercube(settings) => Ok(hypercube::fit(sample, settings, stage)),
-        }
-    }
 }

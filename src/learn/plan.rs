@@ -4,9 +4,12 @@ use std::time::Duration;
 
 use itertools::Itertools;
 
+use super::decision::{check_decision, check_scaling};
+use super::evaluation::Evaluation;
 use super::labels::{Labels, named_class};
 use super::memory;
-use super::request::{Algorithm, ClassWeights, EvaluationRequest, Objective, Request};
+use super::recipe::Recipe;
+use super::request::{Algorithm, ClassWeights, Objective, Request};
 use super::roles::Roles;
 use super::sample::{Sample, Task};
 use super::settings::{Context, Learner, invalid, seconds, within};
@@ -20,23 +23,15 @@ const DEFAULT_TIME_LIMIT: Duration = Duration::from_secs(60);
 /// Below this share of the rows, fewest errors is a poor guide to a class.
 const RARE: f64 = 0.1;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Evaluation {
-    None,
-    Folds(usize),
-    Holdout(f64),
-    Dataset,
-}
-
 pub struct Plan {
-    pub(super) learner: Learner,
+    pub(super) recipe: Recipe,
     pub(super) evaluation: Evaluation,
     pub(super) seed: u64,
     pub time_limit: Duration,
     pub warnings: Vec<Warning>,
     /// A generous guess at the bytes that training takes.
     pub memory: u64,
-    task: Task,
+    pub(super) task: Task,
     labels: Vec<Option<u32>>,
     /// Empty for classes.
     amounts: Vec<f64>,
@@ -44,13 +39,14 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// `target` and `weight` are the columns that `roles` names.
+    /// `target`, `weight` and `parting` are the columns that `roles` names.
     pub fn check(
         request: &Request,
         columns: &[Profile],
         roles: &Roles,
         target: &Column,
         weight: Option<Column>,
+        parting: Option<Column>,
     ) -> Result<Self, Refusal> {
         let time_limit = seconds("time_limit_s", request.time_limit_s)?.unwrap_or(DEFAULT_TIME_LIMIT);
         let row_weights = weight.map(|weight| check_row_weights(weight, target)).transpose()?;
@@ -63,7 +59,16 @@ impl Plan {
         };
         let features = roles.features.iter().map(|&column| &columns[column]).collect_vec();
         let ordered = request.ordered.iter().flatten().map(|(name, _)| name.trim()).collect();
-        let context = Context { features: &features, classes: &labels.classes, ordered, time_limit };
+        let aim = check_decision(request, labels.classes.len())?;
+        let scaling = check_scaling(request, labels.classes.len())?;
+        let context = Context {
+            features: &features,
+            classes: &labels.classes,
+            ordered,
+            time_limit,
+            is_for_ranking: aim.is_some() || scaling.is_some(),
+            is_refit: request.refit.is_some(),
+        };
         let learner =
             Learner::check(request.chosen_algorithm(), &request.params.clone().unwrap_or_default(), &context)?;
         let counted_weights = row_weights.iter().flatten().zip(&labels.of_row).filter(|(_, class)| class.is_some());
@@ -81,22 +86,34 @@ impl Plan {
             (None, classes) => (classes == 2).then(|| labels.usual_positive()),
         };
         let weighting = check_class_weights(request.class_weights.as_ref(), &labels.classes)?;
-        let evaluation = check_evaluation(request.evaluation.as_ref(), &labels.rows_by_class(repeats))?;
+        let evaluation = Evaluation::check(request.evaluation.as_ref(), &labels, repeats, parting)?;
 
         let mut warnings = roles.warnings.clone();
         warnings.extend(labels.warning.clone());
         warnings.extend(labels.amount_warning(target));
         warnings.extend(left_out_rows(target, &labels));
+        warnings.extend(request.idle_params());
         let minds_rare_classes = request.class_weights.is_some()
+            || context.is_for_ranking
             || matches!(learner, Learner::Additive(_))
             || request.params.as_ref().is_some_and(|params| params.objective == Some(Objective::LogLoss));
         warnings.extend((!minds_rare_classes).then(|| imbalance(&labels, row_weights.as_deref())).flatten());
-        let task = Task { target: target.field.name.clone(), classes: labels.classes, positive, weighting, basis };
-        let splits_rows = matches!(evaluation, Evaluation::Folds(_) | Evaluation::Holdout(_));
-        let memory = memory::needed(&learner, splits_rows, &features, target.values.len(), task.classes.len());
+        let classes = labels.classes.len();
+        let rows = target.values.len();
+        let memory = memory::needed(&learner, evaluation.splits_rows(), &features, rows, classes)
+            + memory::for_held_out(evaluation.most_predictions(rows), classes);
+        let task = Task {
+            target: target.field.name.clone(),
+            classes: labels.classes,
+            positive,
+            weighting,
+            basis,
+            aim,
+            scaling,
+        };
         Ok(Self {
             memory,
-            learner,
+            recipe: Recipe { learner, kept: None },
             evaluation,
             seed: request.seed.unwrap_or(0),
             time_limit,
@@ -106,14 +123,6 @@ impl Plan {
             amounts: if request.is_regression() { target.values.clone() } else { Vec::new() },
             row_weights,
         })
-    }
-
-    pub fn classes(&self) -> &[String] {
-        &self.task.classes
-    }
-
-    pub fn basis(&self) -> Basis {
-        self.task.basis
     }
 
     /// The rows that count, of the columns that `Roles::features` names.
@@ -196,31 +205,6 @@ fn check_class_weights(asked: Option<&ClassWeights>, classes: &[String]) -> Resu
     Ok(ClassWeighting::Given(weights))
 }
 
-fn check_evaluation(asked: Option<&EvaluationRequest>, rows_by_class: &[usize]) -> Result<Evaluation, Refusal> {
-    let Some(asked) = asked else { return Ok(Evaluation::None) };
-    let rows: usize = rows_by_class.iter().sum();
-    match (within("evaluation.folds", asked.folds, 2..=20)?, asked.holdout, asked.dataset_id) {
-        (Some(folds), None, None) if folds > rows => {
-            Err(invalid("evaluation.folds", format!("{rows} rows do not fill {folds} folds.")))
-        }
-        (Some(folds), None, None) => Ok(Evaluation::Folds(folds)),
-        (None, Some(share), None) if share <= 0.0 || share >= 1.0 => {
-            Err(invalid("evaluation.holdout", format!("{share} is out of range. Use more than 0 and less than 1.")))
-        }
-        (None, Some(share), None)
-            if rows_by_class.iter().all(|&rows| super::evaluation::held_out(rows, share) == 0) =>
-        {
-            Err(invalid(
-                "evaluation.holdout",
-                format!("{share} of {rows} rows holds out none. Hold out more, or use folds."),
-            ))
-        }
-        (None, Some(share), None) => Ok(Evaluation::Holdout(share)),
-        (None, None, Some(_)) => Ok(Evaluation::Dataset),
-        _ => Err(invalid("evaluation", "give exactly one of folds, holdout and dataset_id.")),
-    }
-}
-
 fn left_out_rows(target: &Column, labels: &Labels) -> impl Iterator<Item = Warning> {
     let unlabelled = target.values.len() - target.present().count();
     let weightless = labels.of_row.iter().filter(|label| label.is_none()).count() - unlabelled;
@@ -242,7 +226,8 @@ fn imbalance(labels: &Labels, row_weights: Option<&[f64]>) -> Option<Warning> {
     (share * (sizes.len() as f64) < 2.0 * RARE).then(|| {
         let message = format!(
             "Only {:.1}% of the rows are {}, so the model with the fewest errors may all but ignore them. \
-             To rank rows by their risk, use the algorithm \"additive\". To move the labels, use `class_weights`.",
+             To rank rows by their risk, use the algorithm \"additive\". \
+             To move the cut-off, use `decision` or `class_weights`.",
             100.0 * share,
             quoted(&labels.classes[rarest]),
         );

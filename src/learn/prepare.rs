@@ -1,6 +1,7 @@
 //! A request made ready to train. A submission, a worker and the library all come this way.
 
 use super::declared::{declared_fields, with_field};
+use super::kept::{Kept, widened};
 use super::memory;
 use super::plan::Plan;
 use super::request::Request;
@@ -8,6 +9,7 @@ use super::roles::Roles;
 use super::run::Environment;
 use super::train::{Trained, train};
 use crate::diagnostics::{ErrorCode, Refusal, Warning};
+use crate::model::Definition;
 use crate::table::{Column, Field, TableSource};
 use crate::validate::{Reading, TestSet, overlap};
 
@@ -21,38 +23,54 @@ pub struct Prepared {
 }
 
 impl Prepared {
-    /// Checks all that can be checked without training. `test_table` is the one that the request's
-    /// evaluation names, and a job that may need more than `most_bytes` is refused.
+    /// Checks all that can be checked without training. `test_table` is the one that the request's evaluation
+    /// names, and `parent` is the model that it refits. A job that may need more than `most_bytes` is refused.
     pub fn new<T: TableSource>(
         request: &Request,
+        parent: Option<&Definition>,
         table: &T,
         test_table: Option<&T>,
         most_bytes: u64,
     ) -> Result<Self, T::Error> {
-        let roles = Roles::assign(request, table.profiles())?;
+        let roles = Roles::assign(request, parent, table.profiles())?;
         // No column is read for a job that cannot fit.
         let test_bytes = test_table.map_or(0, |test_table| 16 * (test_table.rows() * roles.features.len()) as u64);
         check_memory(memory::at_least(roles.features.len(), table.rows()) + test_bytes, most_bytes)?;
         let target = table.column(roles.target)?;
-        let weight = roles.weight.map(|position| table.column(position)).transpose()?;
-        let mut plan = Plan::check(request, table.profiles(), &roles, &target, weight)?;
-        check_memory(plan.memory + test_bytes, most_bytes)?;
-
+        let column = |position: Option<usize>| position.map(|position| table.column(position)).transpose();
+        let mut plan =
+            Plan::check(request, table.profiles(), &roles, &target, column(roles.weight)?, column(roles.parting)?)?;
         let fields = || roles.features.iter().map(|&position| table.field(position)).collect::<Result<Vec<_>, _>>();
-        let declares = request.special_values.is_some() || request.ordered.is_some();
-        let declared = if declares { Some(declared_fields(request, fields()?)?) } else { None };
+        let declared = match parent {
+            Some(parent) => {
+                let field = |&position: &usize| {
+                    let column = table.column(position)?;
+                    let field = widened(parent, &column);
+                    Ok::<_, T::Error>(read_anew(&column, &field).map(|_| field)?)
+                };
+                let fields = declared_fields(request, roles.features.iter().map(field).collect::<Result<_, _>>()?)?;
+                let kept = plan.recipe.kept.insert(Kept::of(parent, &fields, plan.task.classes.as_slice())?);
+                plan.memory += memory::for_kept(kept.most_lines(), table.rows());
+                Some(fields)
+            }
+            None if request.special_values.is_some() || request.ordered.is_some() => {
+                Some(declared_fields(request, fields()?)?)
+            }
+            None => None,
+        };
+        check_memory(plan.memory + test_bytes, most_bytes)?;
         let mut test_set = None;
         if let Some(test_table) = test_table {
             let reading = Reading {
                 fields: declared.clone().map_or_else(fields, Ok)?,
                 target: &request.target,
-                classes: plan.classes(),
+                classes: &plan.task.classes,
                 weight_column: request.weight_column.as_deref(),
-                basis: plan.basis(),
+                basis: plan.task.basis,
             };
             let read = test_set.insert(TestSet::read(test_table, "evaluation.dataset_id", reading)?);
             plan.warnings.append(&mut read.warnings);
-            plan.warnings.extend(overlap_with_training(request, table, test_table)?);
+            plan.warnings.extend(overlap_in_roles(&roles, table, test_table)?);
         }
         Ok(Self { plan, features: roles.features, declared, test_set })
     }
@@ -65,6 +83,9 @@ impl Prepared {
     pub fn load_features<T: TableSource>(&self, table: &T) -> Result<Vec<Column>, T::Error> {
         let columns = self.features.iter().map(|&position| table.column(position));
         match &self.declared {
+            Some(fields) if self.plan.recipe.kept.is_some() => {
+                columns.zip(fields).map(|(column, field)| Ok(read_anew(&column?, field)?)).collect()
+            }
             Some(fields) => columns.zip(fields).map(|(column, field)| Ok(with_field(column?, field))).collect(),
             None => columns.collect(),
         }
@@ -82,9 +103,16 @@ pub fn overlap_with_training<T: TableSource>(
     table: &T,
     test_table: &T,
 ) -> Result<Option<Warning>, T::Error> {
-    let roles = Roles::assign(request, table.profiles())?;
-    let positions = roles.features.into_iter().chain([roles.target]).chain(roles.weight);
+    overlap_in_roles(&Roles::assign(request, None, table.profiles())?, table, test_table)
+}
+
+fn overlap_in_roles<T: TableSource>(roles: &Roles, table: &T, test_table: &T) -> Result<Option<Warning>, T::Error> {
+    let positions = roles.features.iter().copied().chain([roles.target]).chain(roles.weight);
     overlap(table, test_table, &positions.map(|position| table.profiles()[position].name.as_str()).collect::<Vec<_>>())
+}
+
+fn read_anew(column: &Column, field: &Field) -> Result<Column, Refusal> {
+    Ok(Column { field: field.clone(), values: field.reread(column, &Vec::from_iter(0..column.values.len()))? })
 }
 
 pub fn check_memory(needed: u64, most_bytes: u64) -> Result<(), Refusal> {

@@ -10,7 +10,7 @@ use serde_with::skip_serializing_none;
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-use crate::model::BoxShape;
+use crate::model::{BoxShape, Costs, Scaling};
 
 #[skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -32,6 +32,30 @@ pub struct Request {
     pub task: Option<TaskKind>,
     pub special_values: Option<SpecialValues>,
     pub ordered: Option<BTreeMap<String, Vec<String>>>,
+    pub decision: Option<Decision>,
+    pub scaling: Option<Scaling>,
+    /// A stored job has the model's id here, where its submission may have had an alias.
+    pub refit: Option<String>,
+}
+
+/// Where the cut-off goes, by the training rows. Give one of these. It needs two classes.
+#[skip_serializing_none]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Decision {
+    /// Flag as few rows as find this share of the positive ones.
+    #[schema(minimum = 0, maximum = 1)]
+    pub min_sensitivity: Option<f64>,
+    /// Flag as many rows as leave this share of the negative ones clear.
+    #[schema(minimum = 0, maximum = 1)]
+    pub min_specificity: Option<f64>,
+    /// Flag at most this share of all rows.
+    #[schema(minimum = 0, maximum = 1)]
+    pub max_positive_rate: Option<f64>,
+    /// Flag the rows whose printed risk is this or more.
+    #[schema(minimum = 0, maximum = 1)]
+    pub min_probability: Option<f64>,
+    pub costs: Option<Costs>,
 }
 
 /// What the target is. An amount needs the algorithm `additive`, which is then the default.
@@ -159,6 +183,9 @@ pub struct EvaluationRequest {
     pub folds: Option<usize>,
     pub holdout: Option<f64>,
     pub dataset_id: Option<Uuid>,
+    pub repeats: Option<usize>,
+    pub group_column: Option<String>,
+    pub time_column: Option<String>,
 }
 
 impl Request {

@@ -17,7 +17,7 @@ pub struct Count {
     rows: usize,
     cases: usize,
     /// The weight outside and inside the class.
-    weights: [f64; 2],
+    pub weights: [f64; 2],
 }
 
 impl Count {

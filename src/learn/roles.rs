@@ -5,25 +5,32 @@ use itertools::Itertools;
 use super::request::Request;
 use super::settings::invalid;
 use crate::diagnostics::{ErrorCode, Refusal, Warning, listed, quoted};
+use crate::model::Definition;
 use crate::table::{ColumnType, Profile, column_named};
 
 /// The dataset's columns that a request names.
 pub struct Roles {
     pub target: usize,
     pub weight: Option<usize>,
+    /// The evaluation's group or time column.
+    pub parting: Option<usize>,
     pub features: Vec<usize>,
     pub warnings: Vec<Warning>,
 }
 
 impl Roles {
-    pub fn assign(request: &Request, columns: &[Profile]) -> Result<Self, Refusal> {
+    /// A refit learns from the columns of its `parent`, whatever they hold.
+    pub fn assign(request: &Request, parent: Option<&Definition>, columns: &[Profile]) -> Result<Self, Refusal> {
         let all_named = |field, names: &Option<Vec<String>>| {
             names.iter().flatten().map(|name| column_named(columns, field, name)).collect::<Result<Vec<_>, _>>()
         };
         let target = column_named(columns, "target", &request.target)?;
         let weight =
             request.weight_column.as_ref().map(|name| column_named(columns, "weight_column", name)).transpose()?;
-        let asked = all_named("features", &request.features)?;
+        let parting = parting_column(request, columns)?;
+        let kept = parent.map(|parent| parent.features.iter().map(|feature| feature.field.name.clone()).collect());
+        let (asking, asked) = if kept.is_some() { ("refit", &kept) } else { ("features", &request.features) };
+        let asked = all_named(asking, asked)?;
         let excluded = all_named("exclude", &request.exclude)?;
         if request.features.is_some() && request.exclude.is_some() {
             return Err(invalid("exclude", "give `features` or `exclude`, not both."));
@@ -31,12 +38,21 @@ impl Roles {
         if weight == Some(target) {
             return Err(invalid("weight_column", "the target cannot weight its own rows."));
         }
+        if parting == Some(target) {
+            return Err(invalid(
+                "evaluation",
+                "the target cannot part the rows, since training would miss some of its values.",
+            ));
+        }
         let has_a_role = |column: &usize| *column == target || Some(*column) == weight;
         if let Some(&column) = asked.iter().find(|column| has_a_role(column)) {
             return Err(invalid(
-                "features",
+                asking,
                 format!("{} is the target or the weight, so it cannot be learned from.", quoted(&columns[column].name)),
             ));
+        }
+        if kept.is_some() {
+            return Ok(Self { target, weight, parting, features: asked, warnings: Vec::new() });
         }
         let required = request
             .params
@@ -51,6 +67,7 @@ impl Roles {
         let why_unused = |column: usize| match &columns[column] {
             profile if profile.constant => Some("constant"),
             _ if is_asked(column) => None,
+            _ if Some(column) == parting => Some("parts the rows for the evaluation"),
             profile if profile.kind == ColumnType::Text => Some("identifiers or free text"),
             // A lone column that counts the rows is more likely a plain number.
             profile if profile.identifier && offered.len() > 1 => Some("row numbers or identifiers"),
@@ -76,8 +93,18 @@ impl Roles {
         Ok(Self {
             target,
             weight,
+            parting,
             features,
             warnings: Vec::from_iter((!unused.is_empty()).then(|| Warning::new("unused_columns", message))),
         })
+    }
+}
+
+fn parting_column(request: &Request, columns: &[Profile]) -> Result<Option<usize>, Refusal> {
+    match request.evaluation.as_ref().map(|asked| (&asked.group_column, &asked.time_column)) {
+        Some((Some(_), Some(_))) => Err(invalid("evaluation", "give `group_column` or `time_column`, not both.")),
+        Some((Some(name), None)) => column_named(columns, "evaluation.group_column", name).map(Some),
+        Some((None, Some(name))) => column_named(columns, "evaluation.time_column", name).map(Some),
+        _ => Ok(None),
     }
 }

@@ -75,6 +75,8 @@ pub struct Closed {
 pub struct Searched {
     pub progress: Progress,
     pub ending: Ending,
+    /// For a search that counts errors: the fewest that any answer makes.
+    dual: Option<Weight>,
 }
 
 impl<'a> Run<'a> {
@@ -175,7 +177,15 @@ impl<'a> Stage<'a> {
             ..self.begin(Scope::Points, step)
         };
         self.run.environment.observer.observe(progress.clone());
-        Searched { progress, ending: Ending::Converged }
+        Searched { progress, ending: Ending::Converged, dual: None }
+    }
+
+    /// For an answer whose cut-off has moved, so that it makes other errors. The dual holds for every cut-off.
+    pub fn recounted(self, last: Searched, scale: Scale, errors: Weight) -> Searched {
+        let Some(dual) = last.dual else { return last };
+        let search = self.search(last.progress.scope, last.progress.step, scale, None);
+        search.report(Bounds { primal: errors, dual });
+        search.finish(errors, last.ending)
     }
 
     fn begin(self, scope: Scope, step: usize) -> Progress {
@@ -266,6 +276,7 @@ impl Search<'_> {
         Searched {
             progress: self.state.into_inner().progress,
             ending: if errors == known.dual { Ending::Converged } else { ending },
+            dual: Some(known.dual),
         }
     }
 }

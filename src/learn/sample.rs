@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::weights::{ClassWeighting, Weights};
 use crate::decimal;
-use crate::model::{Basis, Cells, Condition, Definition, Feature, Input, Rule};
+use crate::model::{Aim, Basis, Cells, Condition, Definition, Feature, Input, OneCell, Rule, Scaling, Test};
 use crate::separate::Weight;
 use crate::table::Column;
 use crate::validate::{RowWeights, TestSet};
@@ -21,6 +21,8 @@ pub struct Task {
     pub positive: Option<usize>,
     pub weighting: ClassWeighting,
     pub basis: Basis,
+    pub aim: Option<Aim>,
+    pub scaling: Option<Scaling>,
 }
 
 impl Task {
@@ -155,6 +157,16 @@ impl Sample {
         (0..self.rows()).map(|row| condition.holds(SampleRow { columns: &self.columns, row })).collect()
     }
 
+    /// How many times each row gets a line's points.
+    pub fn counts(&self, test: &Test) -> Vec<u8> {
+        match test.lone_feature().map(|feature| &self.columns[feature]) {
+            Some(Column { field, values }) => {
+                values.iter().map(|&cell| test.count(OneCell::of(field, cell)) as u8).collect()
+            }
+            None => (0..self.rows()).map(|row| test.count(SampleRow { columns: &self.columns, row }) as u8).collect(),
+        }
+    }
+
     /// The condition that holds on just the other training rows, if it is no longer to print.
     pub fn opposite(&self, condition: &Condition) -> Option<Condition> {
         let features = condition.features();
@@ -222,9 +234,9 @@ impl Sample {
 
     /// The model of a rule that refers to this sample's columns.
     pub fn model(&self, rule: Rule) -> Definition {
-        Definition::new(&self.task.target, &self.task.classes, self.task.positive, self.task.basis, rule, |index| {
-            Feature::of(&self.columns[index])
-        })
+        let Task { target, classes, positive, basis, aim, .. } = &self.task;
+        let feature = |index: usize| Feature::of(&self.columns[index]);
+        Definition { aim: *aim, ..Definition::new(target, classes, *positive, *basis, rule, feature) }
     }
 }
 

@@ -109,6 +109,9 @@ pub struct Context<'a> {
     /// The categories that were given an order.
     pub ordered: Vec<&'a str>,
     pub time_limit: Duration,
+    /// Whether the cut-off or the scale is given, so that the points need only rank the rows.
+    pub is_for_ranking: bool,
+    pub is_refit: bool,
 }
 
 impl Learner {
@@ -162,7 +165,7 @@ impl CpNetSettings {
     }
 
     fn check(params: &Params, context: &Context) -> Result<Self, Refusal> {
-        let growth = params.growth.unwrap_or_default();
+        let growth = params.growth.filter(|_| !context.is_refit).unwrap_or_default();
         let classes = context.classes.len();
 
         let settings = Self {
@@ -170,6 +173,7 @@ impl CpNetSettings {
             max_neurons: at_least_one("params.max_neurons", params.max_neurons)?.unwrap_or(usize::MAX),
             allows_pairs: within("params.max_features", params.max_features, 1..=2)? != Some(1),
             max_output_weights: at_least_one("params.max_output_weights", params.max_output_weights)?
+                .filter(|_| !context.is_refit)
                 .unwrap_or(if growth == Growth::Paper { 3 } else { usize::MAX }),
             max_points: within("params.max_points", params.max_points, 1..=10_000)?.map(|points| points as i64),
             tolerance: within("params.tolerance", params.tolerance, 0.0..=1.0)?,
@@ -177,7 +181,11 @@ impl CpNetSettings {
                 .unwrap_or(context.time_limit / 6),
             growth,
             engine: params.engine.unwrap_or_default(),
-            objective: params.objective.unwrap_or_default(),
+            objective: params.objective.unwrap_or(if context.is_for_ranking {
+                Objective::LogLoss
+            } else {
+                Objective::Errors
+            }),
             directions: context.directions(params)?,
             required: context.required(params)?,
         };
@@ -205,7 +213,12 @@ impl AdditiveSettings {
         if context.classes.is_empty() && params.max_points.is_some() {
             return Err(invalid("params.max_points", "the lines of a regression give amounts, and no points."));
         }
-        let default_points = if context.classes.len() > 2 { 30 } else { 10 };
+        let default_points = match context.classes.len() {
+            3.. => 30,
+            // A kept ladder cannot trade rungs for points, so it needs room for two a rung.
+            _ if context.is_refit => 20,
+            _ => 10,
+        };
         let settings = Self {
             max_terms: context.max_terms(params)?,
             max_points: within("params.max_points", params.max_points, 1..=MOST_RUNGS)?.unwrap_or(default_points),

@@ -3,12 +3,14 @@
 use super::error::Error;
 use super::predictions::{PredictOptions, Prediction, Predictions};
 use super::read_options::ReadOptions;
+use super::table::Table;
 use crate::diagnostics::{ErrorCode, Refusal};
 use crate::model::{Basis, Scorer, ScoringOptions};
 use crate::record::{ModelFile, ModelRecord};
 use crate::render;
+use crate::report::{self, Trial};
 use crate::table::{BatchReader, Cell, CheckedRows, Listing, file_rows};
-use crate::validate::{Figures, RegressionFigures};
+use crate::validate::{Figures, Reading, RegressionFigures, TestSet};
 
 /// A trained model.
 pub struct Model {
@@ -32,6 +34,19 @@ impl Model {
     /// The model as text to read. Applied by hand, it gives the label that [`Model::predict`] gives.
     pub fn rules(&self) -> String {
         render::text(&self.record.definition)
+    }
+
+    /// The card, its data and settings, its figures and its proof, as one HTML page that makes no request.
+    pub fn report(&self) -> String {
+        report::page(&self.record, None)
+    }
+
+    /// As [`Model::report`], led by the model's figures on a table that has its columns and its target.
+    pub fn report_on(&self, table: &Table) -> Result<String, Error> {
+        let ModelRecord { definition, origin, .. } = &self.record;
+        let reading = Reading::of(definition, origin.request.weight_column.as_deref());
+        let test_set = TestSet::read(&table.columns, "table", reading).map_err(Error)?;
+        Ok(report::page(&self.record, Some(&Trial::of(definition, test_set, table.source.clone()))))
     }
 
     /// What training has to say about the model, such as a suspected leak.
@@ -95,7 +110,7 @@ impl Model {
         options: &PredictOptions,
     ) -> Result<Predictions<'_>, Error> {
         let model = &self.record.definition;
-        let scorer = Scorer::new(model, options.scoring).map_err(Error)?;
+        let scorer = Scorer::new(model, options.scoring.clone()).map_err(Error)?;
         let reading = &reading.inner;
         let fields = model.features.iter().map(|feature| feature.field.written_with(reading.decimal, reading.dates));
         let id_column = options.id_column.as_deref();

@@ -30,6 +30,13 @@ impl PredictOptions {
         self
     }
 
+    /// For a card: gives as reasons the columns that draw each row toward this class, or for task `regression`
+    /// toward a `higher` or a `lower` amount.
+    pub fn reasons_for(mut self, label: impl Into<String>) -> Self {
+        self.scoring.reasons_for = Some(label.into());
+        self
+    }
+
     /// With two classes: predicts the positive one from this probability up, in place of the model's own cut-off.
     pub fn min_probability(mut self, probability: f64) -> Self {
         self.scoring.min_probability = Some(probability);
@@ -61,11 +68,11 @@ pub struct Prediction {
     pub interval: Option<[f64; 2]>,
     /// Each class, with its probability.
     pub probabilities: Vec<(String, f64)>,
-    /// A scorecard's total, or a hyperplane's sum.
+    /// A card's total, on its scale if it has one, or a hyperplane's sum.
     pub score: Option<f64>,
     /// The number of training rows on which the probabilities rest.
     pub training_rows: usize,
-    /// With [`PredictOptions::explain`]: most points first.
+    /// With [`PredictOptions::explain`] or [`PredictOptions::reasons_for`]: most points first.
     pub reasons: Vec<Reason>,
     /// About cells that are unlike any in training.
     pub warnings: Vec<String>,
@@ -101,7 +108,7 @@ impl Predictions<'_> {
 
     /// Writes what the HTTP API answers to `Accept: text/csv`.
     pub fn write_csv(&self, mut output: impl Write) -> io::Result<()> {
-        let writer = CsvWriter::new(self.scorer, self.id_column.as_deref());
+        let writer = CsvWriter::new(&self.scorer, self.id_column.as_deref());
         let mut header = Vec::new();
         writer.begin(&mut header);
         output.write_all(&header)?;

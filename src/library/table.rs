@@ -3,12 +3,13 @@
 use super::error::Error;
 use super::read_options::ReadOptions;
 use crate::diagnostics::Refusal;
+use crate::record::Source;
 use crate::table::{self, Column, Field, PackedColumn, Profile, TableSource};
 
 /// A table to learn from.
 pub struct Table {
     pub(super) columns: Columns,
-    pub(super) sha256: String,
+    pub(super) source: Source,
     warnings: Vec<String>,
 }
 
@@ -33,9 +34,16 @@ impl Table {
         let columns = upload.columns.into_iter().map(PackedColumn::unpack).collect();
         Ok(Self {
             columns: Columns { rows: upload.rows, columns, profiles },
-            sha256: table::sha256(file),
+            source: Source { sha256: table::sha256(file), name: None },
             warnings: upload.warnings.into_iter().map(|warning| warning.message).collect(),
         })
+    }
+
+    /// Gives it the name that its models and their reports call it by.
+    #[must_use]
+    pub fn named(mut self, name: impl Into<String>) -> Self {
+        self.source.name = Some(name.into());
+        self
     }
 
     /// What the reader assumed or left out.

@@ -16,6 +16,7 @@ use crate::diagnostics::{ErrorCode, Refusal};
 use crate::learn::{Environment, Observer, Prepared, Progress, Request, StopReason};
 use crate::record::ModelRecord;
 use crate::record::view::RequestView;
+use crate::table::TableSource;
 
 /// A request to train, made by [`Table::train`].
 #[must_use]
@@ -23,6 +24,7 @@ pub struct Training<'a> {
     table: &'a Table,
     /// As JSON, or the first fault that `set` met.
     request: Result<Map<String, Value>, Refusal>,
+    parent: Option<&'a Model>,
     child_program: ChildProgram,
     cancellation: Cancellation,
 }
@@ -62,13 +64,14 @@ impl Table {
         Training {
             table: self,
             request: Ok(Map::from_iter([("target".to_owned(), target.into())])),
+            parent: None,
             child_program: ChildProgram::at("hyperplain"),
             cancellation: Cancellation::default(),
         }
     }
 }
 
-impl Training<'_> {
+impl<'a> Training<'a> {
     /// Sets a field of the HTTP API's job request. A dot reaches into an object, as in `params.max_terms`.
     pub fn set(mut self, field: &str, value: impl Serialize) -> Self {
         self.request = self.request.and_then(|mut request| {
@@ -84,6 +87,11 @@ impl Training<'_> {
             Ok(request)
         });
         self
+    }
+
+    /// Keeps the lines of this card, and fits its points, risks and cut-off on the table.
+    pub fn refit(self, parent: &'a Model) -> Self {
+        Self { parent: Some(parent), ..self }
     }
 
     /// The `hyperplain` program that engine `milp` starts to run CBC. By default it is looked up on the PATH.
@@ -105,14 +113,18 @@ impl Training<'_> {
     /// solvers' threads, which wait for them.
     pub fn run_with_progress(self, on_progress: impl Fn(&Progress) + Sync) -> Result<Trained, Error> {
         let began = Instant::now();
-        let request = self.request.and_then(parsed).map_err(Error)?;
+        let mut request = self.request.and_then(parsed).map_err(Error)?;
         let columns = &self.table.columns;
-        let prepared = Prepared::new(&request, columns, None, u64::MAX).map_err(Error)?;
+        if let Some(parent) = self.parent {
+            request = parent.record.refit_request(request, columns.profiles()).map_err(Error)?;
+        }
+        let parent = self.parent.map(|parent| &parent.record.definition);
+        let prepared = Prepared::new(&request, parent, columns, None, u64::MAX).map_err(Error)?;
         let features = prepared.load_features(columns).map_err(Error)?;
         let observer = Watcher { on_progress: &on_progress, cancellation: &self.cancellation };
         let environment = Environment { observer: &observer, began, child_program: &self.child_program };
         let trained = prepared.train(features, environment).map_err(Error)?;
-        let record = ModelRecord::trained(&trained, None, request, self.table.sha256.clone());
+        let record = ModelRecord::trained(&trained, None, request, self.table.source.clone());
         Ok(Trained { model: Model { record }, progress: trained.progress, stop_reason: trained.stop_reason })
     }
 }
@@ -127,6 +139,9 @@ fn parsed(fields: Map<String, Value>) -> Result<Request, Refusal> {
     let request = Request::from(view);
     if request.test_dataset().is_some() {
         return Err(invalid("evaluation.dataset_id: only a server has datasets. Use folds or holdout."));
+    }
+    if request.refit.is_some() {
+        return Err(invalid("refit: only a server has ids and aliases. Pass the model to `Training::refit`."));
     }
     Ok(request)
 }

@@ -5,6 +5,7 @@ use utoipa::ToSchema;
 
 use super::cells::Row;
 use super::line::Line;
+use super::scale::Scale;
 use super::scorecard::Band;
 use super::verdict::{Estimate, Predicted, Verdict};
 
@@ -32,6 +33,8 @@ pub struct RiskCurve {
     pub cutoff: i64,
     /// By rising total. The first starts at the lowest total possible.
     pub bands: Vec<Band>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub scale: Option<Scale>,
 }
 
 /// A total for each class. A class's probability is its share, divided by the sum of all classes' shares.

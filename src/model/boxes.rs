@@ -62,6 +62,16 @@ impl Axis {
     }
 }
 
+impl Hypercube {
+    /// The network's softmax is no probability, so these are the box's counts, with one row more
+    /// spread over all classes.
+    pub fn probabilities(&self) -> impl Iterator<Item = f64> {
+        let total = self.counts.iter().sum::<f64>() + 1.0;
+        let prior = 1.0 / self.counts.len() as f64;
+        self.counts.iter().map(move |count| (count + prior) / total)
+    }
+}
+
 impl Side {
     /// How far a value lies outside the range.
     pub fn excess(&self, value: f64) -> f64 {
@@ -100,16 +110,9 @@ impl Boxes {
         self.boxes.iter().enumerate().map(handicapped).min_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |(_, index)| index)
     }
 
-    /// The network's softmax is no probability, so these are the box's counts, with one row more
-    /// spread over all classes.
     pub(super) fn predict(&self, row: &[f64], probabilities: &mut [f64]) -> Verdict {
         let hypercube = &self.boxes[self.nearest(&self.place(row))];
-        let total = hypercube.counts.iter().sum::<f64>() + 1.0;
-        let prior = 1.0 / hypercube.counts.len() as f64;
-        probabilities
-            .iter_mut()
-            .zip(&hypercube.counts)
-            .for_each(|(probability, count)| *probability = (count + prior) / total);
+        probabilities.iter_mut().zip(hypercube.probabilities()).for_each(|(probability, own)| *probability = own);
         Verdict { predicted: Predicted::Class(hypercube.class), score: None, support: hypercube.rows }
     }
 

@@ -40,6 +40,11 @@ impl Feature {
         }
     }
 
+    /// One that no training has seen.
+    pub fn unread(field: Field) -> Self {
+        Self { field, range: None, had_missing: false, had_fractions: false, unseen_specials: Vec::new() }
+    }
+
     /// Whether training saw only the numbers 0 and 1.
     pub fn is_flag(&self) -> bool {
         self.field.kind == ColumnType::Number && self.range == Some([0.0, 1.0]) && !self.had_fractions

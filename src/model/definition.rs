@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{
-    Additive, Boxes, Feature, Linear, Output, PerClass, Predicted, Risk, Row, Scorecard, Tally, Tariff, Verdict,
-    risk_at, weighted_sum,
+    Additive, Aim, Band, Boxes, Characteristic, Feature, Line, Linear, Output, PerClass, Predicted, Risk, Row, Scale,
+    Scorecard, Tally, Tariff, Verdict, risk_at, total_range, weighted_sum,
 };
 
 pub const FORMAT_VERSION: u32 = 1;
@@ -25,6 +25,9 @@ pub struct Definition {
     pub rule: Rule,
     #[serde(default, skip_serializing_if = "Basis::is_rows")]
     pub basis: Basis,
+    /// If the job had a `decision`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub aim: Option<Aim>,
 }
 
 /// What a rule's chances and counts rest on.
@@ -58,6 +61,27 @@ pub enum Rule {
     Additive(Additive),
 }
 
+/// What the two kinds of card for two classes have in common.
+#[derive(Clone, Copy)]
+pub struct RiskCard<'a> {
+    pub cutoff: i64,
+    pub bands: &'a [Band],
+    pub scale: Option<Scale>,
+    /// The lowest and the highest total.
+    pub range: [i64; 2],
+}
+
+impl RiskCard<'_> {
+    pub fn score(self, total: i64) -> i64 {
+        self.scale.map_or(total, |scale| scale.score(total))
+    }
+
+    /// The least total whose risk passes this test, or one that no row reaches.
+    pub fn first_total(self, passes: impl Fn(&Risk) -> bool) -> i64 {
+        self.bands.iter().find(|band| passes(&band.risk)).map_or(self.range[1] + 1, |band| band.from)
+    }
+}
+
 impl Definition {
     /// `rule` refers to some wider list of features, of which the model keeps those that it uses.
     pub fn new(
@@ -68,12 +92,7 @@ impl Definition {
         mut rule: Rule,
         feature: impl Fn(usize) -> Feature,
     ) -> Self {
-        let mut used = Vec::new();
-        rule.for_each_feature(&mut |index| used.push(*index));
-        used.sort_unstable();
-        used.dedup();
-        rule.for_each_feature(&mut |index| *index = used.partition_point(|other| other < index));
-        let features = used.into_iter().map(feature).collect();
+        let features = rule.keep_used_features().into_iter().map(feature).collect();
         Self {
             format_version: FORMAT_VERSION,
             target: target.to_owned(),
@@ -82,6 +101,7 @@ impl Definition {
             features,
             rule,
             basis,
+            aim: None,
         }
     }
 
@@ -107,6 +127,7 @@ impl Definition {
             }
         }
         self.basis = Basis::Edited;
+        self.aim = None;
     }
 
     /// The negative and the positive class of a model with two.
@@ -123,6 +144,17 @@ impl Definition {
         }
     }
 
+    /// A line's points as the rule text has them: on the card's scale, or as an amount.
+    pub fn printed(&self, points: i64) -> f64 {
+        let points = self.rule.scale().map_or(points, |scale| scale.points(points));
+        self.tariff().map_or(points as f64, |tariff| tariff.amount(points))
+    }
+
+    /// A card's, or of one card for each class, that class's.
+    pub fn characteristics(&self, class: usize) -> Vec<Characteristic> {
+        Characteristic::all(&self.features, &self.rule.lines(class))
+    }
+
     /// Scores a row, and writes each class's probability.
     pub fn predict(&self, cells: &[f64], probabilities: &mut [f64]) -> Verdict {
         let row = Row { features: &self.features, cells };
@@ -133,10 +165,11 @@ impl Definition {
             let predicted = Predicted::Class(if is_positive { positive } else { negative });
             Verdict { predicted, score: Some(score), support: risk.rows }
         };
+        let score = |total: i64, scale: Option<Scale>| scale.map_or(total, |scale| scale.score(total)) as f64;
         match &self.rule {
             Rule::Scorecard(card) => {
                 let total = card.tally.total(row);
-                two_sided(total >= card.cutoff, total as f64, risk_at(&card.tally.bands, total))
+                two_sided(total >= card.cutoff, score(total, card.scale), risk_at(&card.tally.bands, total))
             }
             Rule::Linear(linear) => {
                 let sum = weighted_sum(&linear.terms, cells);
@@ -148,7 +181,7 @@ impl Definition {
             Rule::Additive(card) => match &card.output {
                 Output::Risk(curve) => {
                     let total = card.total(row);
-                    two_sided(total >= curve.cutoff, total as f64, risk_at(&curve.bands, total))
+                    two_sided(total >= curve.cutoff, score(total, curve.scale), risk_at(&curve.bands, total))
                 }
                 Output::Classes(softmax) => softmax.predict(&card.lines, row, probabilities),
                 Output::Amount(tariff) => tariff.predict(card.total(row)),
@@ -168,6 +201,51 @@ impl Rule {
             Self::Boxes(boxes) => boxes.terms(),
             Self::Additive(card) => card.terms(),
         }
+    }
+
+    pub fn is_card(&self) -> bool {
+        !matches!(self, Self::Linear(_) | Self::Boxes(_))
+    }
+
+    /// As [`Definition::characteristics`].
+    pub fn lines(&self, class: usize) -> Vec<Line> {
+        match self {
+            Self::Scorecard(card) => card.tally.lines(),
+            Self::PerClass(cards) => cards.cards[class].tally.lines(),
+            Self::Additive(card) => card.lines.clone(),
+            Self::Linear(_) | Self::Boxes(_) => Vec::new(),
+        }
+    }
+
+    pub fn risk_card(&self) -> Option<RiskCard<'_>> {
+        let (cutoff, bands, range) = match self {
+            Self::Scorecard(Scorecard { tally, cutoff, .. }) => {
+                (*cutoff, &tally.bands, [tally.lowest_total(), tally.highest_total()])
+            }
+            Self::Additive(Additive { lines, output: Output::Risk(curve) }) => {
+                (curve.cutoff, &curve.bands, total_range(lines, 0))
+            }
+            _ => return None,
+        };
+        Some(RiskCard { cutoff, bands, scale: self.scale(), range })
+    }
+
+    pub fn scale(&self) -> Option<Scale> {
+        match self {
+            Self::Scorecard(card) => card.scale,
+            Self::Additive(Additive { output: Output::Risk(curve), .. }) => curve.scale,
+            _ => None,
+        }
+    }
+
+    /// Numbers the features that it uses from 0, and returns the numbers that they had.
+    pub(super) fn keep_used_features(&mut self) -> Vec<usize> {
+        let mut used = Vec::new();
+        self.for_each_feature(&mut |index| used.push(*index));
+        used.sort_unstable();
+        used.dedup();
+        self.for_each_feature(&mut |index| *index = used.partition_point(|other| other < index));
+        used
     }
 
     /// The scorecards' tallies, if the rule has any.

@@ -68,7 +68,7 @@ impl Test {
         }
     }
 
-    pub(super) fn for_each_feature(&mut self, visit: &mut dyn FnMut(&mut usize)) {
+    pub fn for_each_feature(&mut self, visit: &mut dyn FnMut(&mut usize)) {
         match self {
             Self::Condition(condition) => condition.for_each_feature(visit),
             Self::Ladder(ladder) => visit(ladder.feature_mut()),

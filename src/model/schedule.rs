@@ -67,7 +67,7 @@ struct Rung<'a> {
 
 impl Edge {
     /// The least value of the upper range.
-    fn first(self) -> f64 {
+    pub fn first(self) -> f64 {
         if self.is_over { self.at.next_up() } else { self.at }
     }
 }
@@ -137,8 +137,20 @@ impl<'a> Schedule<'a> {
         entries
     }
 
+    /// A number column's rising ranges, with each rung apart, and their points.
+    pub(super) fn steps(&self) -> Vec<(Span, Vec<i64>)> {
+        let lows = [None].into_iter().chain(self.borders().into_iter().map(|border| Some(border.edge)));
+        let starts = lows.map(|low| (low, self.points_above(low))).dedup_by(|a, b| a.1 == b.1).collect_vec();
+        let highs = starts.iter().skip(1).map(|(low, _)| *low).chain([None]).collect_vec();
+        starts.into_iter().zip(highs).map(|((low, points), high)| (Span::Range { low, high }, points)).collect()
+    }
+
+    fn points_above(&self, edge: Option<Edge>) -> Vec<i64> {
+        self.points(OneCell { cell: f64::INFINITY, amount: edge.map_or(f64::MIN, Edge::first) })
+    }
+
     /// Levels with the same points, in the column's order if it has one, and else by falling points.
-    fn level_groups(&self) -> Vec<Entry> {
+    pub(super) fn level_groups(&self) -> Vec<Entry> {
         let field = &self.feature.field;
         let rated = |level: usize| (self.points(OneCell::of(field, level as f64)), level);
         let levels = if field.has_order() {
@@ -203,10 +215,6 @@ impl<'a> Schedule<'a> {
 
     fn ranges(&self) -> Vec<Entry> {
         let borders = self.with_starts(self.borders());
-        let points_above = |edge: Option<Edge>| {
-            let amount = edge.map_or(f64::MIN, Edge::first);
-            self.points(OneCell { cell: f64::INFINITY, amount })
-        };
         let mut entries: Vec<Entry> = Vec::new();
         let mut low = None;
         let mut rest = &borders[..];
@@ -215,7 +223,7 @@ impl<'a> Schedule<'a> {
             let high = rest.get(run.len()).map(|border| border.edge);
             let climb = climb_over(run);
             let foot = run.last().filter(|_| climb.as_ref().is_some_and(|climb| climb.step < 0.0));
-            let points = points_above(foot.map(|border| border.edge).or(low));
+            let points = self.points_above(foot.map(|border| border.edge).or(low));
             match entries.last_mut() {
                 Some(Entry { span: Span::Range { high: end, .. }, points: same, climb: None })
                     if climb.is_none() && *same == points =>

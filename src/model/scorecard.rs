@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Condition, Line, Predicted, Row, Test, Verdict};
+use super::{Condition, Line, Predicted, Row, Scale, Test, Verdict};
 use crate::decimal::nearest_whole;
 
 /// Predicts the positive class when the points add up to `cutoff` or more.
@@ -14,6 +14,8 @@ use crate::decimal::nearest_whole;
 pub struct Scorecard {
     pub tally: Tally,
     pub cutoff: i64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub scale: Option<Scale>,
 }
 
 /// One card for each class, in the classes' order. The highest risk times `weight` wins, and the first of equals.
@@ -60,7 +62,7 @@ pub struct Band {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Risk {
-    /// Never 0 or 100. It has at most one decimal, or four on an additive card.
+    /// Never 0 or 100. It has at most one decimal, or four on an additive or a scaled card.
     pub percent: f64,
     pub rows: usize,
     /// Those of the rows that are of the class.

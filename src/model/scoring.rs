@@ -1,11 +1,12 @@
 //! The one step from a batch's cells to its answers. Every kind of reply is written from these.
 
 use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
 use itertools::Itertools;
 use serde_json::value::RawValue;
 
-use super::{Additive, Contribution, Definition, Feature, Output, Predicted, Rule, Verdict};
+use super::{Contribution, Definition, Factor, Feature, Outcome, Predicted, Row, Verdict};
 use crate::diagnostics::{ErrorCode, Refusal, Warning, quoted};
 use crate::parallel;
 use crate::table::{Batch, UNSEEN};
@@ -14,19 +15,23 @@ use crate::table::{Batch, UNSEEN};
 const BYTES_PER_SPAN: usize = 512 << 10;
 const SPANS_AT_ONCE: usize = 8;
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct ScoringOptions {
     /// Whether each answer lists its contributions.
     pub explain: bool,
     /// With two classes: predict the positive one from this probability up, in place of the model's own cut-off.
     pub min_probability: Option<f64>,
+    /// The outcome for which each answer lists its shortfalls.
+    pub reasons_for: Option<String>,
 }
 
 /// A model with options that suit it.
-#[derive(Clone, Copy)]
 pub struct Scorer<'a> {
     pub model: &'a Definition,
-    pub options: ScoringOptions,
+    options: ScoringOptions,
+    outcome: Option<Outcome<'a>>,
+    /// The outcome's, once a row needs them.
+    factors: OnceLock<Vec<Arc<Factor>>>,
 }
 
 /// The answers for some rows of a batch.
@@ -70,28 +75,28 @@ impl<'a> Scorer<'a> {
             let detail = "min_probability: use 0 to 1, with a model of two classes.";
             return Err(Refusal::new(ErrorCode::InvalidParameter, detail));
         }
-        Ok(Self { model, options })
+        if options.explain && options.reasons_for.is_some() {
+            let detail = "reasons_for: it takes the place of explain=true. Ask for one of the two.";
+            return Err(Refusal::new(ErrorCode::InvalidParameter, detail));
+        }
+        let outcome = options.reasons_for.as_deref().map(|label| Outcome::named(model, Some(label))).transpose()?;
+        Ok(Self { model, options, outcome, factors: OnceLock::new() })
     }
 
-    /// A card's least total for the positive class.
+    pub fn gives_reasons(&self) -> bool {
+        self.options.explain || self.outcome.is_some()
+    }
+
+    /// A card's least score for the positive class, or on a scale, its greatest.
     pub fn cutoff(&self) -> Option<i64> {
-        let (cutoff, bands, highest) = match &self.model.rule {
-            Rule::Scorecard(card) => (card.cutoff, &card.tally.bands, card.tally.highest_total()),
-            Rule::Additive(Additive { lines, output: Output::Risk(curve) }) => {
-                (curve.cutoff, &curve.bands, super::total_range(lines, 0)[1])
-            }
-            _ => return None,
-        };
-        let reaching = |least| {
-            let band = bands.iter().find(|band| band.risk.probability() >= least);
-            band.map_or(highest + 1, |band| band.from)
-        };
-        Some(self.options.min_probability.map_or(cutoff, reaching))
+        let card = self.model.rule.risk_card()?;
+        let reaching = |least| card.first_total(|risk| risk.probability() >= least);
+        Some(card.score(self.options.min_probability.map_or(card.cutoff, reaching)))
     }
 
     /// An upper guess at the bytes of one row's answer, in any format.
     pub fn answer_bytes(&self) -> usize {
-        self.model.answer_bytes(self.options.explain)
+        self.model.answer_bytes(self.gives_reasons())
     }
 
     /// Scores the batches a span of rows at a time, so that memory does not grow with the answers. Each span's
@@ -136,8 +141,14 @@ impl<'a> Scorer<'a> {
             let [negative, positive] = self.model.sides();
             verdict.predicted = Predicted::Class(if probabilities[positive] >= least { positive } else { negative });
         }
-        let contributions =
-            if self.options.explain { Contribution::all(self.model, cells, &verdict) } else { Vec::new() };
+        let contributions = match self.outcome {
+            Some(outcome) => {
+                let row = Row { features: &self.model.features, cells };
+                Contribution::shortfalls(outcome, self.factors.get_or_init(|| outcome.factors()), row)
+            }
+            None if self.options.explain => Contribution::all(self.model, cells, &verdict),
+            None => Vec::new(),
+        };
         let mut warnings = Vec::new();
         for (index, (feature, &value)) in self.model.features.iter().zip(cells).enumerate() {
             if !is_familiar(feature, value) {

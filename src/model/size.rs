@@ -2,7 +2,7 @@
 //!
 //! A definition names a column or a level once and refers to it by index, so a small one can stand for a huge text.
 
-use super::{Additive, Condition, Definition, Input, Output, Rule, Tally, Test, WeightedInput};
+use super::{Additive, Condition, Definition, Feature, Input, Line, Output, Rule, Tally, Test, WeightedInput};
 
 /// The words and numbers around one name, in any format.
 const PER_PART: usize = 160;
@@ -42,10 +42,13 @@ impl Definition {
             Rule::Scorecard(_) | Rule::PerClass(_) => {
                 self.rule.tallies().into_iter().map(|tally| self.conditions_bytes(tally)).max()
             }
-            Rule::Additive(_) => {
-                let longest_level = |feature: usize| self.features[feature].field.levels.iter().map(String::len).max();
-                let column = |feature: usize| self.name_bytes(feature) + longest_level(feature).unwrap_or(0);
-                Some((0..self.features.len()).map(column).sum())
+            Rule::Additive(card) => {
+                let line = |line: &Line| match &line.test {
+                    Test::Condition(condition) => self.condition_bytes(condition),
+                    Test::Ladder(ladder) => self.comparison_bytes(ladder.feature),
+                };
+                let longest_level = |feature: &Feature| feature.field.levels.iter().map(String::len).max();
+                Some(card.lines.iter().map(line).chain(self.features.iter().filter_map(longest_level)).sum())
             }
             Rule::Linear(linear) => Some(self.terms_bytes(&linear.terms)),
             Rule::Boxes(boxes) => Some(boxes.axes.iter().map(|axis| self.terms_bytes(&axis.terms)).sum()),
@@ -94,7 +97,8 @@ impl Definition {
         });
         let parts = match &card.output {
             Output::Risk(curve) => curve.bands.len(),
-            Output::Classes(softmax) => softmax.shares.len(),
+            // An export has the table of shares once for each class.
+            Output::Classes(softmax) => softmax.shares.len() * self.classes.len().div_ceil(4),
             Output::Amount(tariff) => tariff.margins.len(),
         };
         lines.sum::<usize>() + parts * PER_PART

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use utoipa::ToSchema;
 
 use super::checksum::checksum;
+use super::editing::spell_out;
 use super::ids::ModelId;
 use super::model::{ModelRecord, Origin};
 use super::version::{invalid_model, read_definition};
@@ -16,6 +17,8 @@ use crate::table::ColumnType;
 
 /// The fields that only repeat the definition and the request.
 const SUMMARY: [&str; 6] = ["algorithm", "target", "classes", "positive_class", "features", "size"];
+/// Those of them that an editor of the rule need not keep in step.
+const OF_THE_RULE: [&str; 2] = ["features", "size"];
 
 #[derive(Serialize, ToSchema)]
 #[schema(as = Model)]
@@ -70,7 +73,6 @@ struct ModelSize {
 struct Heading {
     id: ModelId,
     created_at: String,
-    checksum: Option<String>,
     #[serde(flatten)]
     origin: OriginView,
 }
@@ -110,22 +112,31 @@ impl ModelFile {
     /// Reads and checks a file of any released format. A model that was edited comes without its old figures.
     pub fn read(mut given: Value) -> Result<(ModelRecord, Integrity), Refusal> {
         let definition = given.as_object_mut().and_then(|fields| fields.shift_remove("definition"));
-        let definition =
+        let mut definition =
             definition.ok_or_else(|| invalid_model("The model cannot be read: missing field `definition`"))?;
         let present_checksum = checksum(&definition, &given["metrics"]);
-        let definition = read_definition(definition)?;
+        let mut integrity = match given["checksum"].as_str() {
+            None => Integrity::Unknown,
+            Some(stated) if stated == present_checksum => Integrity::Intact,
+            Some(_) => Integrity::Edited,
+        };
+        let mut needed_help = integrity != Integrity::Intact && spell_out(&mut definition)?;
+        let mut definition = read_definition(definition)?;
+        if integrity != Integrity::Intact {
+            let as_given = definition.clone();
+            definition.mend();
+            needed_help |= definition != as_given;
+        }
         let heading: Heading = serde_path_to_error::deserialize(&given)
             .map_err(|error| invalid_model(&format!("The model cannot be read: {error}")))?;
         definition.check().map_err(|fault| invalid_model(&format!("definition: {fault}")))?;
         let mut origin = Origin::from(heading.origin);
         origin.request.dataset_id.take_if(|id| id.is_nil());
         let mut record = ModelRecord::recalled(heading.id, heading.created_at, definition, origin);
-        check_other_fields(&given, &record)?;
-        let integrity = match heading.checksum {
-            None => Integrity::Unknown,
-            Some(stated) if stated == present_checksum => Integrity::Intact,
-            Some(_) => Integrity::Edited,
-        };
+        let is_stale = check_other_fields(&given, &record, integrity)?;
+        if needed_help || is_stale {
+            integrity = Integrity::Edited;
+        }
         if integrity == Integrity::Edited {
             record.mark_as_edited();
         }
@@ -133,19 +144,19 @@ impl ModelFile {
     }
 }
 
-/// An edit of the summary must not pass for a change of the model.
-fn check_other_fields(given: &Value, record: &ModelRecord) -> Result<(), Refusal> {
+/// An edit of the summary must not pass for a change of the model. Returns whether it lags behind an edited rule.
+fn check_other_fields(given: &Value, record: &ModelRecord, integrity: Integrity) -> Result<bool, Refusal> {
     let expected = serde_json::to_value(ModelFile::from(record)).map_err(|error| invalid_model(&error.to_string()))?;
+    let mut is_stale = false;
     for (name, value) in given.as_object().into_iter().flatten() {
-        match expected.get(name) {
-            None => {
-                return Err(Refusal::new(ErrorCode::UnknownField, format!("A model has no field {}.", quoted(name))));
-            }
-            Some(own) if SUMMARY.contains(&name.as_str()) && own != value => {
-                return Err(invalid_model(&format!("{name} does not match the definition")));
-            }
-            Some(_) => {}
+        let unknown = || Refusal::new(ErrorCode::UnknownField, format!("A model has no field {}.", quoted(name)));
+        if expected.get(name).ok_or_else(unknown)? == value || !SUMMARY.contains(&name.as_str()) {
+            continue;
         }
+        if integrity == Integrity::Intact || !OF_THE_RULE.contains(&name.as_str()) {
+            return Err(invalid_model(&format!("{name} does not match the definition")));
+        }
+        is_stale = true;
     }
-    Ok(())
+    Ok(is_stale)
 }

@@ -2,10 +2,12 @@
 
 mod checksum;
 mod clock;
+mod editing;
 mod evidence;
 mod file;
 mod ids;
 mod model;
+mod proof;
 mod version;
 pub mod view;
 
@@ -13,5 +15,6 @@ pub use clock::now;
 pub use evidence::EvidenceRecord;
 pub use file::{Integrity, ModelFile};
 pub use ids::{DatasetId, JobId, ModelId};
-pub use model::{ModelRecord, Origin};
+pub use model::{ModelRecord, Origin, Source};
+pub use proof::{Measure, Proof};
 pub use version::read_definition;

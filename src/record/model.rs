@@ -4,9 +4,11 @@ use serde::{Deserialize, Serialize};
 
 use super::clock::now;
 use super::ids::{JobId, ModelId};
-use crate::diagnostics::Warning;
+use super::proof::Proof;
+use crate::diagnostics::{Refusal, Warning};
 use crate::learn::{Request, Trained};
 use crate::model::{Basis, Definition};
+use crate::table::Profile;
 use crate::validate::Metrics;
 
 pub struct ModelRecord {
@@ -28,6 +30,16 @@ pub struct Origin {
     pub warnings: Vec<Warning>,
     #[serde(default)]
     pub imported: bool,
+    pub parent_id: Option<ModelId>,
+    pub dataset_name: Option<String>,
+    pub proof: Option<Proof>,
+}
+
+/// The file that a model was trained on.
+#[derive(Clone)]
+pub struct Source {
+    pub sha256: String,
+    pub name: Option<String>,
 }
 
 impl ModelRecord {
@@ -47,17 +59,31 @@ impl ModelRecord {
     /// Drops all that was measured on the model before the edit.
     pub fn mark_as_edited(&mut self) {
         let message = "The model's file was edited after training, so its counts, metrics and warnings were dropped. \
-            Its probabilities were not measured for it. Evaluate it on a dataset before you rely on it.";
+            Its probabilities were not measured for it. Refit it, or evaluate it on a dataset, before you rely on it.";
         self.definition.mark_as_edited();
         self.origin.metrics = None;
+        self.origin.proof = None;
+        self.origin.parent_id = Some(self.id);
         self.origin.warnings = vec![Warning::new("edited_model", message)];
     }
 
-    pub fn trained(trained: &Trained, job_id: Option<JobId>, request: Request, dataset_sha256: String) -> Self {
+    /// A request to refit this model on a table with these columns, with all that it inherits.
+    pub fn refit_request(&self, request: Request, columns: &[Profile]) -> Result<Request, Refusal> {
+        Request { refit: Some(self.id.to_string()), ..request }.inheriting(
+            &self.definition,
+            &self.origin.request,
+            columns,
+        )
+    }
+
+    pub fn trained(trained: &Trained, job_id: Option<JobId>, request: Request, source: Source) -> Self {
         let origin = Origin {
             job_id,
+            parent_id: request.refit.as_ref().and_then(|id| id.parse().ok()).map(ModelId),
             request,
-            dataset_sha256,
+            dataset_sha256: source.sha256,
+            dataset_name: source.name,
+            proof: Proof::of(&trained.progress, trained.stop_reason),
             trained_by: env!("CARGO_PKG_VERSION").to_owned(),
             metrics: Some(trained.metrics.clone()),
             warnings: trained.warnings.clone(),

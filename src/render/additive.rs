@@ -8,14 +8,14 @@ use super::prose::Align::Right;
 use super::prose::{Prose, code};
 use super::scorecard::add_cutoff;
 use crate::decimal::format;
-use crate::model::{Additive, Definition, Output, RiskCurve, Softmax, Tariff, total_range};
+use crate::model::{Additive, Band, Definition, Line, Output, RiskCard, Softmax, Tariff};
 
 pub fn prose(model: &Definition, card: &Additive) -> Prose {
     let words = Phrases { model };
     let rows = card::rows(words, &card.lines);
     let mut prose = Prose::default();
     match &card.output {
-        Output::Risk(curve) => add_risk(&mut prose, words, &rows, curve, total_range(&card.lines, 0)),
+        Output::Risk(_) => return with_a_curve(model, &card.lines),
         Output::Classes(softmax) => add_classes(&mut prose, words, rows, softmax),
         Output::Amount(tariff) => add_amount(&mut prose, words, &rows, tariff),
     }
@@ -24,20 +24,32 @@ pub fn prose(model: &Definition, card: &Additive) -> Prose {
 }
 
 /// Each band's lowest and highest total.
-pub fn band_ends(curve: &RiskCurve, highest: i64) -> impl Iterator<Item = (i64, i64)> {
-    curve.bands.iter().map(|band| band.from).chain([highest + 1]).tuple_windows().map(|(from, next)| (from, next - 1))
+pub fn band_ends(bands: &[Band], highest: i64) -> impl Iterator<Item = (i64, i64)> {
+    bands.iter().map(|band| band.from).chain([highest + 1]).tuple_windows().map(|(from, next)| (from, next - 1))
 }
 
-fn add_risk(prose: &mut Prose, words: Phrases, rows: &[CardRow], curve: &RiskCurve, range: [i64; 2]) {
-    add_cutoff(prose, words, curve.cutoff, range);
-    card::add_table(prose, rows, &["points".to_owned()], &signed);
-    let risks = band_ends(curve, range[1]).zip(&curve.bands).map(|((from, to), band)| {
-        [
-            if from == to { from.to_string() } else { format!("{from} to {to}") },
-            format!("{}%", format(band.risk.percent)),
-        ]
-    });
-    prose.strip(["total".to_owned(), format!("chance of {}", code(words.class(words.model.sides()[1])))], risks);
+/// A card for two classes whose risks lie on a curve.
+pub fn with_a_curve(model: &Definition, lines: &[Line]) -> Prose {
+    let words = Phrases { model };
+    let mut prose = Prose::default();
+    if let Some(card) = model.rule.risk_card() {
+        add_cutoff(&mut prose, words, card);
+        let spell = |points: i64| signed(model.printed(points) as i64);
+        card::add_table(&mut prose, &card::rows(words, lines), &["points".to_owned()], &spell);
+        add_risks(&mut prose, words, card);
+    }
+    prose.paragraph(card::notes(words, lines));
+    prose
+}
+
+fn add_risks(prose: &mut Prose, words: Phrases, card: RiskCard) {
+    let risk = |((from, to), band): ((i64, i64), &Band)| {
+        let mut ends = [from, to].map(|total| card.score(total)).into_iter().sorted().dedup();
+        (card.score(from), [ends.join(" to "), format!("{}%", format(band.risk.percent))])
+    };
+    let risks = band_ends(card.bands, card.range[1]).zip(card.bands).map(risk).sorted().map(|(_, column)| column);
+    let title = if card.scale.is_some() { "score" } else { "total" };
+    prose.strip([title.to_owned(), format!("chance of {}", code(words.class(words.model.sides()[1])))], risks);
 }
 
 fn add_classes(prose: &mut Prose, words: Phrases, mut rows: Vec<CardRow>, softmax: &Softmax) {

@@ -1,7 +1,9 @@
 //! What a reader must know to take a rule's numbers for what they are.
 
-use super::phrase;
-use crate::model::{Basis, Definition, Rule};
+use super::phrase::{self, Phrases};
+use super::prose::code;
+use crate::decimal::{format, round_to_digits};
+use crate::model::{Aim, Basis, Costs, Definition, Rule, Scaling};
 
 pub fn notes(model: &Definition) -> Vec<String> {
     let scaling = match &model.rule {
@@ -22,5 +24,36 @@ pub fn notes(model: &Definition) -> Vec<String> {
     let fields = model.features.iter().map(|feature| &feature.field);
     let durations =
         fields.filter_map(|field| Some(format!("{} is in {}.", phrase::name(&field.name), field.duration_unit()?)));
-    durations.chain(scaling.into_iter().chain(basis).map(str::to_owned)).collect()
+    let scale = model.rule.scale().filter(|_| model.basis != Basis::Edited).map(|scale| odds(model, scale.scaling));
+    let about_the_score = model.aim.map(|aim| cutoff(model, aim)).into_iter().chain(scale);
+    about_the_score.chain(durations).chain(scaling.into_iter().chain(basis).map(str::to_owned)).collect()
+}
+
+fn cutoff(model: &Definition, aim: Aim) -> String {
+    let [negative, positive] = model.sides().map(|class| code(Phrases { model }.class(class)));
+    let percent = |share: f64| format(round_to_digits(100.0 * share, 12));
+    let purpose = match aim {
+        Aim::MinSensitivity(share) => {
+            format!("find at least {}% of the training rows that are {positive}", percent(share))
+        }
+        Aim::MinSpecificity(share) => {
+            format!("clear at least {}% of the training rows that are {negative}", percent(share))
+        }
+        Aim::MaxPositiveRate(share) => format!("flag at most {}% of the training rows", percent(share)),
+        Aim::MinProbability(chance) => format!("flag a chance of {}% or more", percent(chance)),
+        Aim::Costs(Costs { false_positive, false_negative }) => {
+            format!(
+                "cost least, at {} for a false alarm and {} for a miss",
+                format(false_positive),
+                format(false_negative)
+            )
+        }
+    };
+    format!("The cut-off was set to {purpose}.")
+}
+
+fn odds(model: &Definition, scaling: Scaling) -> String {
+    let [points, odds, double] = [scaling.points, scaling.odds, scaling.double].map(format);
+    let positive = code(Phrases { model }.class(model.sides()[1]));
+    format!("At {points}, the odds are {odds} to 1 against {positive}. Each {double} points more double them.")
 }

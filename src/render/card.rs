@@ -44,7 +44,10 @@ fn column_rows(words: Phrases, schedule: &Schedule) -> Vec<CardRow> {
         .retain(|entry| entry.gives_points() || matches!(entry.span, Span::Special(value) if !unseen.contains(&value)));
     let ranges = entries.iter().filter(|entry| matches!(entry.span, Span::Range { .. })).count();
     let mut rows = entries.iter().flat_map(|entry| entry_rows(words, feature, entry, ranges == 1)).collect_vec();
-    let is_one_with_missing = matches!(&entries[..], [Entry { climb: None, points, .. }, Entry { span: Span::Missing, points: same, .. }] if points == same);
+    let is_one_with_missing = matches!(
+        &entries[..],
+        [Entry { climb: None, points, .. }, Entry { span: Span::Missing, points: same, .. }] if points == same
+    );
     if is_one_with_missing && rows.len() == 2 {
         rows.pop();
         rows[0].when += ", or is missing";

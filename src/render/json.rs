@@ -5,10 +5,10 @@ use utoipa::ToSchema;
 
 use super::additive::band_ends;
 use super::phrase::{self, Phrases};
-use super::{basis, card};
+use super::{basis, card, prose};
 use crate::model::{
-    Additive, Basis, BoxShape, Boxes, Condition, Definition, Input, Line, Output, Risk, Rule, Softmax, Tally, Tariff,
-    WeightedInput, total_range,
+    Additive, Basis, BoxShape, Boxes, Condition, Definition, Input, Line, Output, Risk, Rule, Scale, Softmax, Tally,
+    Tariff, WeightedInput, total_range,
 };
 
 #[derive(Serialize, ToSchema)]
@@ -20,6 +20,9 @@ pub struct RulesJson {
     basis: Basis,
     /// What the rule text says of its chances and counts, such as how several cards' chances become probabilities.
     notes: Vec<String>,
+    /// If the job had `scaling`: how the totals, cut-offs and points below become the scores of the rule text.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    scale: Option<Scale>,
     /// One card for two classes, or one for each class.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     scorecards: Vec<CardRule>,
@@ -165,7 +168,8 @@ pub fn rules_json(model: &Definition) -> RulesJson {
         classes: model.classes.clone(),
         positive_class: model.positive_class.map(|class| model.classes[class].clone()),
         basis: model.basis,
-        notes: basis::notes(model),
+        notes: basis::notes(model).iter().map(|note| prose::plain(note)).collect(),
+        scale: model.rule.scale(),
         scorecards: Vec::new(),
         hyperplane: None,
         boxes: None,
@@ -275,7 +279,7 @@ fn additive_rule(model: &Definition, card: &Additive) -> AdditiveRule {
     };
     match &card.output {
         Output::Risk(curve) => {
-            let bands = band_ends(curve, total_range(&card.lines, 0)[1]).zip(&curve.bands);
+            let bands = band_ends(&curve.bands, total_range(&card.lines, 0)[1]).zip(&curve.bands);
             let totals = bands.map(|((from, to), band)| TotalsRule { from, to, risk: band.risk }).collect();
             AdditiveRule { cutoff: Some(curve.cutoff), totals, ..bare }
         }

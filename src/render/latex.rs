@@ -153,7 +153,12 @@ impl Math<'_> {
     }
 
     fn scorecard(self, card: &Scorecard) -> Vec<String> {
-        vec![self.total("S", &card.tally), self.decision(card.cutoff as f64), note(MISSING)]
+        let lines = [self.total("S", &card.tally), self.decision(card.cutoff as f64)];
+        lines.into_iter().chain(self.scaled_score()).chain([note(MISSING)]).collect()
+    }
+
+    fn scaled_score(self) -> Option<String> {
+        self.model.rule.scale().map(|scale| format!("{} &= {} - {} \\, S", text("score"), scale.base, scale.step))
     }
 
     fn per_class(self, cards: &PerClass) -> Vec<String> {
@@ -234,6 +239,7 @@ impl Math<'_> {
                 ));
             }
         }
+        lines.extend(self.scaled_score());
         lines.push(note(MISSING));
         lines
     }

@@ -15,9 +15,10 @@ mod scorecard;
 mod spans;
 mod text;
 
-pub use export::{NetworkJson, SqlDialect, SqlOptions, network_json, onnx, python, sql};
+pub use export::{NetworkJson, Outputs, SqlDialect, SqlOptions, network_json, onnx, pmml, python, sql};
 pub use json::{RulesJson, rules_json};
 pub use latex::latex;
+pub use phrase::Phrases;
 pub use predictions::{CsvWriter, JsonWriter, Writer, id_as_text};
 pub use reasons::Reason;
-pub use text::{markdown, text};
+pub use text::{html, markdown, text};

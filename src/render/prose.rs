@@ -1,6 +1,7 @@
-//! Sentences and tables, laid out as plain text or as Markdown.
+//! Sentences and tables, laid out as plain text, Markdown or HTML.
 
 use itertools::Itertools;
+use maud::{Markup, html};
 use unicode_width::UnicodeWidthStr;
 
 /// Stands before and after a user's words, which Markdown sets as code. `phrase` lets no control
@@ -16,6 +17,11 @@ pub const PAGE: usize = 100;
 /// The columns that a cell takes in plain text.
 pub fn width(cell: &str) -> usize {
     cell.replace(MARK, "").width()
+}
+
+/// Without the marks of [`code`].
+pub fn plain(text: &str) -> String {
+    text.replace(MARK, "")
 }
 
 /// Joins parts into as few lines of this width as hold them.
@@ -42,6 +48,8 @@ enum Block {
     Paragraph(Vec<String>),
     /// The first row is the header.
     Table(Vec<Align>, Vec<Vec<String>>),
+    /// As much of a strip as fits the page of plain text.
+    Panel(Vec<Align>, Vec<Vec<String>>),
 }
 
 #[derive(Default)]
@@ -86,14 +94,14 @@ impl Prose {
             }
             let aligns = [Align::Left].into_iter().chain(panel.iter().map(|_| Align::Right)).collect();
             let row = |row: usize| [&titles].into_iter().chain(&panel).map(|column| column[row].clone()).collect();
-            self.blocks.push(Block::Table(aligns, vec![row(0), row(1)]));
+            self.blocks.push(Block::Panel(aligns, vec![row(0), row(1)]));
         }
     }
 
     pub fn to_text(&self) -> String {
         let block = |block: &Block| match block {
             Block::Paragraph(sentences) => sentences.join("\n").replace(MARK, ""),
-            Block::Table(aligns, rows) => {
+            Block::Table(aligns, rows) | Block::Panel(aligns, rows) => {
                 let rows =
                     rows.iter().map(|row| row.iter().map(|cell| cell.replace(MARK, "")).collect_vec()).collect_vec();
                 let widths = (0..aligns.len())
@@ -116,7 +124,7 @@ impl Prose {
     pub fn to_markdown(&self) -> String {
         let block = |block: &Block| match block {
             Block::Paragraph(sentences) => sentences.iter().map(|sentence| with_code_spans(sentence)).join("\n"),
-            Block::Table(aligns, rows) => {
+            Block::Table(aligns, rows) | Block::Panel(aligns, rows) => {
                 let line =
                     |row: &Vec<String>| format!("| {} |", row.iter().map(|cell| markdown_cell(cell)).join(" | "));
                 let rule = format!(
@@ -127,6 +135,65 @@ impl Prose {
             }
         };
         self.blocks.iter().map(block).join("\n\n") + "\n"
+    }
+
+    pub fn to_html(&self) -> Markup {
+        let is_one_strip = |a: &Block, b: &Block| match (a, b) {
+            (Block::Panel(_, a), Block::Panel(_, b)) => a.iter().map(|row| &row[0]).eq(b.iter().map(|row| &row[0])),
+            _ => false,
+        };
+        html! {
+            @for blocks in self.blocks.chunk_by(is_one_strip) {
+                @match &blocks[0] {
+                    Block::Paragraph(sentences) => p {
+                        @for sentence in sentences { (with_code_tags(sentence)) " " }
+                    },
+                    Block::Table(aligns, rows) => (html_table(aligns, rows)),
+                    Block::Panel(_, rows) => (html_strip(rows, blocks)),
+                }
+            }
+        }
+    }
+}
+
+/// The browser breaks it, where the page ends.
+fn html_strip(first: &[Vec<String>], panels: &[Block]) -> Markup {
+    let columns = panels.iter().flat_map(|panel| match panel {
+        Block::Panel(_, rows) => rows[0].iter().zip(&rows[1]).skip(1).collect(),
+        _ => Vec::new(),
+    });
+    html! {
+        p { "For each " b { (with_code_tags(&first[0][0])) } ", the " (with_code_tags(&first[1][0])) ":" }
+        dl.strip {
+            @for (above, below) in columns {
+                div { dt { (with_code_tags(above)) } dd { (with_code_tags(below)) } }
+            }
+        }
+    }
+}
+
+fn html_table(aligns: &[Align], rows: &[Vec<String>]) -> Markup {
+    let class = |align: &Align| (*align == Align::Right).then_some("figure");
+    html! {
+        table {
+            thead { tr { @for (title, align) in rows[0].iter().zip(aligns) { th class=[class(align)] { (with_code_tags(title)) } } } }
+            tbody {
+                @for row in &rows[1..] {
+                    tr { @for (cell, align) in row.iter().zip(aligns) { td class=[class(align)] { (with_code_tags(cell)) } } }
+                }
+            }
+        }
+    }
+}
+
+/// Spaces that indent it stay as wide ones.
+fn with_code_tags(text: &str) -> Markup {
+    let words = text.trim_start_matches(' ');
+    html! {
+        ("\u{2003}".repeat((text.len() - words.len()) / 2))
+        @for (index, part) in words.split(MARK).enumerate() {
+            @if index % 2 == 0 { (part) } @else { code { (part) } }
+        }
     }
 }
 

@@ -11,15 +11,16 @@ use crate::model::{Answer, Contribution, Definition};
 #[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
 #[non_exhaustive]
 pub struct Reason {
-    /// The same for every row that has this reason: `C2` is the card's second condition, `F1` an additive
-    /// card's first feature, `T3` a
-    /// hyperplane's third term, and `B1.2` the first box's range on the second axis.
+    /// The same for every row that has this reason: `C2` is the card's second condition, `F1` an additive card's
+    /// first feature, `T3` a hyperplane's third term, and `B1.2` the first box's range on the second axis.
+    /// With `reasons_for` it is the column's name, or a pair's names with `+` between them.
     pub code: String,
     /// A statement that is true of the row.
     pub text: String,
     /// Those that it speaks of.
     pub columns: Vec<String>,
-    /// What the condition or term adds to the score.
+    /// What the condition or term adds to the score. With `reasons_for`: how much nearer to that outcome the row
+    /// lies than with the column's best value.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub points: Option<f64>,
     /// What the range adds to the box's distance: 0 if the row lies in it.
@@ -33,7 +34,7 @@ impl Reason {
         let name = |feature: usize| model.features[feature].field.name.clone();
         let points = contribution.points();
         match *contribution {
-            Contribution::Condition { index, item } => Self {
+            Contribution::Condition { index, item, .. } => Self {
                 code: format!("C{}", index + 1),
                 text: words.condition(&item.condition),
                 columns: item.condition.features().into_iter().map(name).collect(),
@@ -47,6 +48,16 @@ impl Reason {
                 points,
                 distance: None,
             },
+            Contribution::Shortfall { ref factor, ref attributes, .. } => {
+                let each = factor.characteristics.iter().zip(attributes);
+                Self {
+                    code: words.code_of(factor),
+                    text: each.map(|(own, &index)| words.attribute(own, &own.attributes[index])).unique().join(" and "),
+                    columns: factor.features().iter().copied().map(name).collect(),
+                    points,
+                    distance: None,
+                }
+            }
             Contribution::Term { index, term, .. } => Self {
                 code: format!("T{}", index + 1),
                 text: words.formula(&[*term]),

@@ -5,29 +5,36 @@ use super::phrase::{self, Phrases, Rounded};
 use super::prose::Align::{Left, Right};
 use super::prose::{Prose, code};
 use crate::decimal::format;
-use crate::model::{Basis, Definition, Input, Linear, PerClass, Risk, Scorecard, Tally};
+use crate::model::{Basis, Definition, Input, Linear, PerClass, Risk, RiskCard, Scorecard, Tally};
 
 pub fn two_classes(model: &Definition, card: &Scorecard) -> Prose {
     let words = Phrases { model };
     let mut prose = Prose::default();
-    add_cutoff(&mut prose, words, card.cutoff, [card.tally.lowest_total(), card.tally.highest_total()]);
+    model.rule.risk_card().into_iter().for_each(|card| add_cutoff(&mut prose, words, card));
     add_tally(&mut prose, words, &card.tally, model.sides()[1]);
     add_notes(&mut prose, model);
     prose
 }
 
-/// The opening of a card for two classes, whose totals lie in this range.
-pub fn add_cutoff(prose: &mut Prose, words: Phrases, cutoff: i64, [lowest, highest]: [i64; 2]) {
+/// The opening of a card for two classes.
+pub fn add_cutoff(prose: &mut Prose, words: Phrases, card: RiskCard) {
+    let RiskCard { cutoff, range: [lowest, highest], scale, .. } = card;
     let [negative, positive] = words.model.sides();
     let outcome = |class| code(words.outcome(class));
-    if cutoff <= lowest || cutoff > highest {
+    let start = scale.map(|scale| format!("The score is {}, plus the points that apply.", scale.base));
+    let rule = if cutoff <= lowest || cutoff > highest {
         let class = if cutoff <= lowest { positive } else { negative };
         let purpose = (lowest < highest).then(|| format!("The points only rank the chance of {}.", outcome(positive)));
-        prose.paragraph([format!("Predict {} for every row.", outcome(class))].into_iter().chain(purpose));
+        [Some(format!("Predict {} for every row.", outcome(class))), purpose]
     } else {
-        let rule = format!("Predict {} when the points add up to {cutoff} or more.", outcome(positive));
-        prose.paragraph([rule, format!("Otherwise predict {}.", outcome(negative))]);
-    }
+        let when = match scale {
+            Some(scale) => format!("the score is {} or less", scale.score(cutoff)),
+            None => format!("the points add up to {cutoff} or more"),
+        };
+        [format!("Predict {} when {when}.", outcome(positive)), format!("Otherwise predict {}.", outcome(negative))]
+            .map(Some)
+    };
+    prose.paragraph(start.into_iter().chain(rule.into_iter().flatten()));
 }
 
 pub fn per_class(model: &Definition, cards: &PerClass) -> Prose {

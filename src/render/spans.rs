@@ -2,9 +2,9 @@
 
 use itertools::Itertools;
 
-use super::phrase::Phrases;
+use super::phrase::{Phrases, Rounded};
 use crate::decimal::format;
-use crate::model::{Climb, Edge, Span};
+use crate::model::{Attribute, Characteristic, Climb, Edge, Factor, Span};
 use crate::table::ColumnType;
 
 impl Phrases<'_> {
@@ -13,6 +13,7 @@ impl Phrases<'_> {
         match span {
             Span::Missing => "is missing".to_owned(),
             Span::Special(value) => format!("is {}", format(*value)),
+            Span::Levels(levels) if levels.is_empty() => "is none of the listed values".to_owned(),
             Span::Levels(levels) => {
                 format!("is {}", levels.iter().map(|&level| self.level(feature, level)).join(" or "))
             }
@@ -29,6 +30,35 @@ impl Phrases<'_> {
                 format!("is {}", ends.into_iter().flatten().join(" and "))
             }
         }
+    }
+
+    /// A whole statement, which is true of every row that has the attribute.
+    pub fn attribute(self, characteristic: &Characteristic, attribute: &Attribute) -> String {
+        let Characteristic { features, sum, .. } = characteristic;
+        let name = self.feature(features[0]);
+        match &attribute.span {
+            Span::Missing if sum.len() > 1 => {
+                let has_codes = features.iter().any(|&own| !self.model.features[own].field.special_values.is_empty());
+                let names = features.iter().map(|&feature| self.feature(feature)).join(" or ");
+                format!("{names} is missing{}", if has_codes { " or a code" } else { "" })
+            }
+            Span::Range { low, high } if !sum.is_empty() => {
+                let Rounded { rounding, threshold } = Rounded::of(low.or(*high).map_or(0.0, |edge| edge.at));
+                let side = if low.is_some() { format!("{threshold} or more") } else { format!("under {threshold}") };
+                format!("{}{rounding} is {side}", self.sum_of(sum))
+            }
+            Span::Levels(levels) if levels.is_empty() && characteristic.listed_levels().next().is_some() => {
+                let mut listed = characteristic.listed_levels().map(|level| self.level(features[0], level));
+                format!("{name} is not {}", listed.join(" or "))
+            }
+            Span::Levels(levels) if levels.is_empty() => format!("{name} is not missing"),
+            span => format!("{name} {}", self.span(features[0], span)),
+        }
+    }
+
+    /// A name that stays with a reason from one model to the next.
+    pub fn code_of(self, factor: &Factor) -> String {
+        factor.features().iter().map(|&feature| self.feature(feature)).sorted().join("+")
     }
 
     /// Whether it is one of the two sides of a column of 0 and 1.

@@ -1,4 +1,4 @@
-//! A model as plain text or Markdown.
+//! A model as plain text, Markdown or HTML.
 
 use super::prose::Prose;
 use super::{additive, basis, boxes, scorecard};
@@ -12,8 +12,13 @@ pub fn markdown(model: &Definition) -> String {
     prose(model).to_markdown()
 }
 
+pub fn html(model: &Definition) -> maud::Markup {
+    prose(model).to_html()
+}
+
 fn prose(model: &Definition) -> Prose {
     let mut prose = match &model.rule {
+        Rule::Scorecard(card) if card.scale.is_some() => additive::with_a_curve(model, &card.tally.lines()),
         Rule::Scorecard(card) => scorecard::two_classes(model, card),
         Rule::PerClass(cards) => scorecard::per_class(model, cards),
         Rule::Linear(linear) => scorecard::hyperplane(model, linear),

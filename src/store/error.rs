@@ -1,6 +1,6 @@
 //! What can go wrong in the store.
 
-use crate::diagnostics::{ErrorCode, Refusal};
+use crate::diagnostics::{ErrorCode, Refusal, quoted};
 use crate::record::{DatasetId, JobId, ModelId};
 
 const SQLITE_FULL: i32 = 13;
@@ -34,6 +34,15 @@ pub enum StoreError {
 }
 
 impl StoreError {
+    pub(super) fn unknown_model(field: &str, name: &str) -> Self {
+        Refusal::new(ErrorCode::UnknownModel, format!("{field}: there is no model or alias {}.", quoted(name))).into()
+    }
+
+    /// A model that a request's `field` names in vain is a fault of the request, not a missing page.
+    pub fn for_field(self, field: &str, name: &str) -> Self {
+        if matches!(self, Self::NotFound { .. }) { Self::unknown_model(field, name) } else { self }
+    }
+
     pub fn code(&self) -> ErrorCode {
         match self {
             Self::NotFound { .. } => ErrorCode::NotFound,

@@ -8,12 +8,13 @@ use utoipa::ToSchema;
 use super::error::Missing;
 use super::page::Listing;
 use super::{
-    Event, Idempotency, Page, PageRequest, Result, Store, StoreError, events, json_in, models, text_in, to_json,
+    Event, Idempotency, Page, PageRequest, Result, Store, StoreError, events, held_out, json_in, models, text_in,
+    to_json,
 };
 use crate::diagnostics::{ErrorCode, Refusal, Warning};
 use crate::learn::{Evidence, Progress, Request, StopReason};
 use crate::record::{DatasetId, JobId, ModelId, ModelRecord, now};
-use crate::validate::Metrics;
+use crate::validate::{HeldOut, Metrics};
 
 /// A job that was running at this many crashes may well be their cause.
 const MOST_INTERRUPTIONS: i64 = 5;
@@ -72,6 +73,7 @@ pub struct Ended {
     pub summary: JobSummary,
     pub model: Option<ModelRecord>,
     pub evidence: Option<Evidence>,
+    pub held_out: Option<HeldOut>,
     pub events: Vec<Event>,
 }
 
@@ -129,6 +131,11 @@ impl Store {
                 .fetch_optional(&mut *transaction)
                 .await?;
             found.ok_or_else(|| id.not_found())?;
+        }
+        if let Some(parent) = &request.refit {
+            let found =
+                sqlx::query("SELECT 1 FROM models WHERE id = ?").bind(parent).fetch_optional(&mut *transaction).await?;
+            found.ok_or_else(|| StoreError::unknown_model("refit", parent))?;
         }
         if count_queued(&mut *transaction).await? >= max_queued {
             return Err(StoreError::QueueFull(max_queued));
@@ -198,6 +205,9 @@ impl Store {
         let Some(seq) = update.fetch_optional(&mut *transaction).await? else { return Ok(()) };
         events::insert(&mut transaction, seq, &ended.events).await?;
         let Some(model) = &ended.model else { return Ok(transaction.commit().await?) };
+        if let Some(predictions) = &ended.held_out {
+            held_out::insert(&mut transaction, seq, predictions).await?;
+        }
         models::insert(&mut transaction, model, ended.evidence.clone()).await?;
         self.commit_growth(transaction).await
     }

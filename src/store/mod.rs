@@ -10,6 +10,7 @@ mod datasets;
 mod disk;
 mod error;
 mod events;
+mod held_out;
 mod jobs;
 mod models;
 mod page;

@@ -32,6 +32,15 @@ pub(super) async fn insert(
 }
 
 impl Store {
+    /// The model whose id or alias a request's `field` gives.
+    pub async fn model_named(&self, field: &str, name: &str) -> Result<ModelRecord> {
+        let find = async {
+            let id = if let Ok(id) = name.parse() { ModelId(id) } else { self.alias(name).await?.model_id };
+            self.model(id).await
+        };
+        find.await.map_err(|error| error.for_field(field, name))
+    }
+
     pub async fn model(&self, id: ModelId) -> Result<ModelRecord> {
         let select =
             sqlx::query("SELECT id, created_at, definition, origin FROM models WHERE id = ?").bind(id.to_string());
@@ -74,6 +83,15 @@ impl Store {
             return Err(StoreError::InUse(format!(
                 "The alias {alias} points to this model. Move or delete the alias first."
             )));
+        }
+        let refit: Option<String> = sqlx::query_scalar(
+            "SELECT id FROM jobs WHERE status IN ('queued', 'running') AND request ->> '$.refit' = ?",
+        )
+        .bind(id.to_string())
+        .fetch_optional(&mut *transaction)
+        .await?;
+        if let Some(job) = refit {
+            return Err(StoreError::InUse(format!("Job {job} refits this model. Wait for it, or cancel it.")));
         }
         match sqlx::query("DELETE FROM models WHERE id = ?")
             .bind(id.to_string())

@@ -1,9 +1,13 @@
 //! The figures of a model whose target is an amount.
 
+use foldhash::HashMap;
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
+use super::calibration::{Alike, CalibrationBand, in_tenths};
+use super::interval::{Mean, normal, wilson};
 use super::test_set::TestSet;
-use crate::model::Definition;
+use crate::model::{Definition, Estimate};
 
 /// How far a model's values lie from the true amounts. Rows count by their weights.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -19,48 +23,61 @@ pub struct RegressionFigures {
     pub rmse: f64,
     /// The share of the rows whose amount lies in its interval.
     pub coverage: f64,
+    /// The 95% interval of the mean absolute error.
+    pub mae_interval: Option<[f64; 2]>,
+    /// The 95% interval of the root of the mean squared error.
+    pub rmse_interval: Option<[f64; 2]>,
+    /// Wilson's 95% interval of the coverage.
+    pub coverage_interval: Option<[f64; 2]>,
+    /// By rising prediction.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub calibration: Vec<CalibrationBand>,
 }
 
 /// What [`RegressionFigures`] follow from. Several models may add to them, each on its own rows.
 #[derive(Clone, Default)]
 pub struct Errors {
     rows: usize,
-    weight: f64,
-    /// This and the rest are weighted means, since sums of large amounts' squares could overflow.
-    amount: f64,
-    variance: f64,
-    absolute: f64,
-    squared: f64,
-    covered: f64,
+    amount: Mean,
+    absolute: Mean,
+    squared: Mean,
+    covered: Mean,
+    /// By the leading bits of the prediction, which keep the entries few.
+    by_value: HashMap<u64, Alike>,
 }
 
 impl Errors {
     pub fn add(&mut self, model: &Definition, test: &TestSet) {
-        let columns = test.columns_for(model);
-        let mut cells = vec![0.0; columns.len()];
-        for (row, &amount) in test.amounts.iter().enumerate() {
-            let weight = test.weights.as_ref().map_or(1.0, |weights| weights.values[row] / weights.per_unit);
-            cells.iter_mut().zip(&columns).for_each(|(cell, column)| *cell = column[row]);
-            let Some(estimate) = model.predict(&cells, &mut []).estimate().filter(|_| weight > 0.0) else { continue };
-            self.rows += test.repeats.as_ref().map_or(1, |repeats| repeats[row] as usize);
-            self.weight += weight;
-            let share = weight / self.weight;
-            let take_in = |mean: &mut f64, value: f64| *mean += share * (value - *mean);
-            take_in(&mut self.variance, (1.0 - share) * (amount - self.amount).powi(2));
-            take_in(&mut self.amount, amount);
-            take_in(&mut self.absolute, (estimate.value - amount).abs());
-            take_in(&mut self.squared, (estimate.value - amount).powi(2));
-            take_in(&mut self.covered, f64::from((estimate.interval[0]..=estimate.interval[1]).contains(&amount)));
-        }
+        test.for_each_answer(model, |row, verdict, _| {
+            let (amount, weight, rows) = (test.amounts[row], test.weight(row), test.repeats(row));
+            let Some(Estimate { value, interval }) = verdict.estimate().filter(|_| weight > 0.0) else { return };
+            self.rows += rows;
+            self.amount.add(amount, weight, rows);
+            self.absolute.add((value - amount).abs(), weight, rows);
+            self.squared.add((value - amount).powi(2), weight, rows);
+            self.covered.add(f64::from((interval[0]..=interval[1]).contains(&amount)), weight, rows);
+            self.by_value.entry(value.to_bits() >> 40).or_default().add(value, amount, weight, rows);
+        });
     }
 
-    pub fn figures(&self) -> RegressionFigures {
+    pub fn r2(&self) -> Option<f64> {
+        Some(1.0 - self.squared.value / self.amount.spread()).filter(|r2| r2.is_finite())
+    }
+
+    /// Each row was scored `repeats` times, which narrows no interval.
+    pub fn figures(&self, repeats: f64) -> RegressionFigures {
+        let interval = |mean: Mean| normal(mean.value, mean.variance() * repeats, [0.0, f64::MAX]);
+        let rising = self.by_value.values().copied().sorted_by(|a, b| a.predicted.value.total_cmp(&b.predicted.value));
         RegressionFigures {
             rows: self.rows,
-            r2: Some(1.0 - self.squared / self.variance).filter(|r2| r2.is_finite()),
-            mae: self.absolute,
-            rmse: self.squared.sqrt(),
-            coverage: self.covered,
+            r2: self.r2(),
+            mae: self.absolute.value,
+            rmse: self.squared.value.sqrt(),
+            coverage: self.covered.value,
+            mae_interval: interval(self.absolute),
+            rmse_interval: interval(self.squared).map(|ends| ends.map(f64::sqrt)),
+            coverage_interval: (self.rows > 0).then(|| wilson(self.covered.value.min(1.0), self.rows as f64 / repeats)),
+            calibration: in_tenths(rising).into_iter().map(|alike| alike.as_amount(repeats)).collect(),
         }
     }
 }

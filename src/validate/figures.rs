@@ -7,8 +7,12 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::calibration::{Alike, Calibration, in_tenths};
+use super::interval::{Mean, normal, wilson};
+use super::ranking::{Ranking, Step};
+use super::screening::{Flags, Screening};
 use super::test_set::TestSet;
-use crate::model::{Definition, Rule};
+use crate::model::{Band, Definition, Rule};
 
 /// Rows that are counted as one piece of parallel work.
 const CHUNK: usize = 1 << 14;
@@ -40,6 +44,12 @@ pub struct Figures {
     pub confusion: Vec<Vec<usize>>,
     /// The accuracy of always predicting the commonest class of these rows.
     pub majority_baseline: f64,
+    /// A model of version 0.1.0 has none.
+    #[serde(flatten)]
+    pub calibration: Option<Calibration>,
+    /// For two classes. A model of version 0.1.0 has none.
+    #[serde(flatten)]
+    pub screening: Option<Screening>,
 }
 
 /// What [`Figures`] follow from. Several models may add to them, each on its own rows.
@@ -49,6 +59,20 @@ pub struct Counts {
     /// For each class, by the bits of its probability: the rows of the other classes, and its own.
     by_probability: Vec<HashMap<u64, [usize; 2]>>,
     weighted: Option<WeightedAccuracy>,
+    positive: Option<usize>,
+    /// With two classes: one for each model.
+    rankings: Vec<Ranking>,
+    /// With more: by the predicted class's probability in thousandths, the rows that are wrong and that are right.
+    by_confidence: Vec<[usize; 2]>,
+    brier: Mean,
+}
+
+/// The counts of a chunk of rows.
+struct Part {
+    counts: Counts,
+    steps: Vec<Step>,
+    /// Of the rows that are right.
+    right_weight: f64,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -66,6 +90,10 @@ impl Counts {
             confusion: vec![vec![0; classes]; classes],
             by_probability: vec![HashMap::default(); classes],
             weighted: None,
+            positive: model.positive_class,
+            rankings: Vec::new(),
+            by_confidence: vec![[0; 2]; if classes > 2 { 1001 } else { 0 }],
+            brier: Mean::default(),
         }
     }
 
@@ -83,14 +111,17 @@ impl Counts {
     pub fn add(&mut self, model: &Definition, test: &TestSet) {
         let columns = test.columns_for(model);
         let mut right_weight = 0.0;
+        let mut steps = Vec::new();
         // A few chunks at a time, since each has a confusion matrix of its own.
         for starts in &(0..test.labels.len()).step_by(CHUNK).chunks(CHUNKS_AT_ONCE) {
             let count = |start: usize| self.of_rows(model, test, &columns, start..test.labels.len().min(start + CHUNK));
-            for (part, weight) in starts.collect_vec().into_par_iter().map(count).collect::<Vec<_>>() {
-                self.absorb(part);
-                right_weight += weight;
+            for mut part in starts.collect_vec().into_par_iter().map(count).collect::<Vec<_>>() {
+                self.absorb(part.counts);
+                steps.append(&mut part.steps);
+                right_weight += part.right_weight;
             }
         }
+        self.rankings.extend((!steps.is_empty()).then(|| Ranking::of(steps)));
         if let Some(weights) = &test.weights {
             let all: f64 = weights.values.iter().sum();
             let WeightedAccuracy { share, weight } = self.weighted.unwrap_or_default();
@@ -100,30 +131,65 @@ impl Counts {
         }
     }
 
-    /// Also returns the weight of the rows that are right.
-    fn of_rows(&self, model: &Definition, test: &TestSet, columns: &[&[f64]], rows: Range<usize>) -> (Self, f64) {
+    fn of_rows(&self, model: &Definition, test: &TestSet, columns: &[&[f64]], rows: Range<usize>) -> Part {
         let mut counts = Self::empty(model);
         counts.by_probability.truncate(self.by_probability.len());
         let mut right_weight = 0.0;
+        let mut steps = HashMap::<u64, Step>::default();
         let mut cells = vec![0.0; columns.len()];
         let mut probabilities = vec![0.0; model.classes.len()];
         for row in rows {
             let label = test.labels[row] as usize;
-            let repeats = test.repeats.as_ref().map_or(1, |repeats| repeats[row] as usize);
+            let repeats = test.repeats(row);
             cells.iter_mut().zip(columns).for_each(|(cell, column)| *cell = column[row]);
-            let predicted = model.predict(&cells, &mut probabilities).class().unwrap_or(label);
+            let verdict = model.predict(&cells, &mut probabilities);
+            let predicted = verdict.class().unwrap_or(label);
             counts.confusion[label][predicted] += repeats;
             right_weight +=
                 test.weights.as_ref().filter(|_| predicted == label).map_or(0.0, |weights| weights.values[row]);
+            if counts.by_probability.is_empty() {
+                continue;
+            }
             for (class, (rows, probability)) in counts.by_probability.iter_mut().zip(&probabilities).enumerate() {
                 rows.entry(probability.to_bits()).or_default()[usize::from(class == label)] += repeats;
             }
+            counts.brier.add(squared_error(&probabilities, label), repeats as f64, repeats);
+            if let Some(positive) = self.positive {
+                let step = Step::of(model, verdict, &probabilities);
+                steps.entry(step.rank.to_bits()).or_insert(step).rows[usize::from(label == positive)] += repeats;
+            } else {
+                let thousandths = (probabilities[predicted] * 1e3).round() as usize;
+                counts.by_confidence[thousandths][usize::from(predicted == label)] += repeats;
+            }
         }
-        (counts, right_weight)
+        Part { counts, steps: steps.into_values().collect(), right_weight }
+    }
+
+    /// What a card's table of risks tells of its training rows, which is all that version 0.1.0 kept of their scores.
+    pub fn of_bands(model: &Definition) -> Option<Self> {
+        let card = model.rule.risk_card()?;
+        let [negative, positive] = model.sides();
+        let mut counts = Self::empty(model);
+        let mut steps = Vec::new();
+        for Band { from, risk } in card.bands {
+            let rows = [risk.rows.checked_sub(risk.cases)?, risk.cases].map(|rows| rows.min(u32::MAX as usize));
+            let is_flagged = *from >= card.cutoff;
+            let score = Some(card.score(*from) as f64);
+            steps.push(Step { rank: *from as f64, score, probability: risk.probability(), is_flagged, rows });
+            for (label, rows) in [negative, positive].into_iter().zip(rows) {
+                counts.confusion[label][if is_flagged { positive } else { negative }] += rows;
+                counts.brier.add((risk.probability() - f64::from(label == positive)).powi(2), rows as f64, rows);
+            }
+        }
+        counts.rankings.push(Ranking::of(steps));
+        Some(counts).filter(|counts| counts.rows() > 0)
     }
 
     fn absorb(&mut self, other: Self) {
         self.confusion.iter_mut().flatten().zip(other.confusion.iter().flatten()).for_each(|(sum, rows)| *sum += rows);
+        let more = other.by_confidence.as_flattened();
+        self.by_confidence.as_flattened_mut().iter_mut().zip(more).for_each(|(sum, rows)| *sum += rows);
+        self.brier.absorb(other.brier);
         for (sums, other) in self.by_probability.iter_mut().zip(other.by_probability) {
             for (probability, rows) in other {
                 let sum = sums.entry(probability).or_default();
@@ -138,7 +204,9 @@ impl Counts {
         let probabilities =
             if model.classes.len() > 2 && !matches!(model.rule, Rule::Boxes(_)) { model.classes.len() } else { 0 };
         let matrices = 8 * (CHUNKS_AT_ONCE + 3) * model.classes.len().pow(2);
-        (matrices + rows * (8 * model.features.len() + 48 * probabilities + 64)) as u64
+        // So may it have a hyperplane's sum.
+        let scores = if matches!(model.rule, Rule::Linear(_)) { 2 * size_of::<Step>() } else { 0 };
+        (matrices + rows * (8 * model.features.len() + 48 * probabilities + scores + 64)) as u64
     }
 
     fn rows(&self) -> usize {
@@ -158,7 +226,28 @@ impl Counts {
         self.weighted.map_or_else(|| self.accuracy(), |weighted| weighted.share)
     }
 
-    pub fn figures(&self) -> Figures {
+    fn calibration(&self, repeats: f64) -> Calibration {
+        let steps =
+            self.rankings.iter().flat_map(|ranking| &ranking.0).map(|step| (step.probability.to_bits(), step.rows));
+        let confidences = self.by_confidence.iter().zip(0..).map(|(&rows, at)| ((f64::from(at) / 1e3).to_bits(), rows));
+        let add = |sum: [usize; 2], _: &u64, rows: [usize; 2]| [sum[0] + rows[0], sum[1] + rows[1]];
+        let rising = steps.chain(confidences).into_grouping_map().reduce(add).into_iter().sorted();
+        let bands = in_tenths(rising.map(|(bits, rows)| Alike::of_counts(f64::from_bits(bits), rows)));
+        Calibration {
+            brier: self.brier.value,
+            brier_interval: normal(self.brier.value, self.brier.variance() * repeats, [0.0, 2.0]),
+            calibration: bands.into_iter().map(|alike| alike.as_share(repeats)).collect(),
+        }
+    }
+
+    fn screening(&self, repeats: f64) -> Option<Screening> {
+        let sides = self.positive.map(|positive| [1 - positive, positive])?;
+        let [cleared, flagged] = sides.map(|predicted| sides.map(|label| self.confusion[label][predicted]));
+        Some(Screening::of(&self.rankings, Flags { cleared, flagged }, repeats))
+    }
+
+    /// Each row was scored `repeats` times, which narrows no interval.
+    pub fn figures(&self, repeats: f64) -> Figures {
         let rows = self.rows() as f64;
         let sizes = self.confusion.iter().map(|predicted| predicted.iter().sum::<usize>() as f64).collect_vec();
         let recalls = (0..sizes.len())
@@ -176,13 +265,15 @@ impl Counts {
             rows: self.rows(),
             errors: self.rows() - self.right(),
             accuracy: self.accuracy(),
-            accuracy_interval: wilson(self.accuracy(), rows),
+            accuracy_interval: wilson(self.accuracy(), rows / repeats),
             weighted_accuracy: self.weighted.map(|_| self.weighted_accuracy()),
             balanced_accuracy: mean(recalls).unwrap_or(0.0),
             auc: mean(rising.iter().filter_map(|rising| auc(rising.iter().map(|(_, rows)| *rows)))),
             log_loss: surprise / rows,
             confusion: self.confusion.clone(),
             majority_baseline: sizes.iter().copied().fold(0.0, f64::max) / rows,
+            calibration: Some(self.calibration(repeats)),
+            screening: self.screening(repeats),
         }
     }
 }
@@ -192,10 +283,10 @@ fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {
     (count > 0.0).then_some(sum / count)
 }
 
-fn wilson(share: f64, rows: f64) -> [f64; 2] {
-    const Z: f64 = 1.959_963_984_540_054;
-    let spread = Z * (share * (1.0 - share) / rows + Z * Z / (4.0 * rows * rows)).sqrt();
-    [-spread, spread].map(|side| ((share + Z * Z / (2.0 * rows) + side) / (1.0 + Z * Z / rows)).clamp(0.0, 1.0))
+/// What one row adds to the Brier score.
+pub(super) fn squared_error(probabilities: &[f64], label: usize) -> f64 {
+    let errors = probabilities.iter().enumerate().map(|(class, chance)| (chance - f64::from(class == label)).powi(2));
+    errors.sum::<f64>() / if probabilities.len() == 2 { 2.0 } else { 1.0 }
 }
 
 /// From the negative and positive rows at each rising score. A tie counts half.
@@ -219,10 +310,5 @@ mod tests {
     fn auc_counts_a_tie_as_half() {
         assert_eq!(auc([[2, 0], [1, 1], [0, 1]].into_iter()), Some(5.5 / 6.0));
         assert_eq!(auc([[3, 0]].into_iter()), None);
-    }
-
-    #[test]
-    fn wilsons_interval_for_81_of_100() {
-        assert_eq!(wilson(0.81, 100.0).map(|end| (end * 1e4).round()), [7222.0, 8749.0]);
     }
 }

@@ -9,6 +9,7 @@ use crate::model::Definition;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]
+#[expect(clippy::large_enum_variant, reason = "there are few, and most are of classes")]
 pub enum Measured {
     Classes(Figures),
     Amount(RegressionFigures),
@@ -24,6 +25,18 @@ pub enum Measurement {
 impl Measured {
     pub fn of_classes(&self) -> Option<&Figures> {
         if let Self::Classes(figures) = self { Some(figures) } else { None }
+    }
+
+    /// Without the tables of calibration and of cut-offs.
+    pub fn in_brief(mut self) -> Self {
+        match &mut self {
+            Self::Classes(Figures { calibration, screening, .. }) => {
+                calibration.iter_mut().for_each(|own| own.calibration.clear());
+                screening.iter_mut().for_each(|own| own.by_cutoff.clear());
+            }
+            Self::Amount(figures) => figures.calibration.clear(),
+        }
+        self
     }
 
     pub fn of_an_amount(&self) -> Option<&RegressionFigures> {
@@ -63,13 +76,18 @@ impl Measurement {
     }
 
     pub fn r2(&self) -> Option<f64> {
-        if let Self::Amount(errors) = self { errors.figures().r2 } else { None }
+        if let Self::Amount(errors) = self { errors.r2() } else { None }
     }
 
     pub fn figures(&self) -> Measured {
+        self.figures_of_repeats(1)
+    }
+
+    /// Where each row was scored so many times.
+    pub fn figures_of_repeats(&self, repeats: usize) -> Measured {
         match self {
-            Self::Classes(counts) => Measured::Classes(counts.figures()),
-            Self::Amount(errors) => Measured::Amount(errors.figures()),
+            Self::Classes(counts) => Measured::Classes(counts.figures(repeats as f64)),
+            Self::Amount(errors) => Measured::Amount(errors.figures(repeats as f64)),
         }
     }
 }

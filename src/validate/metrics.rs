@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::lines::LineFigures;
 use super::measurement::Measured;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -10,6 +11,8 @@ pub struct Metrics {
     pub train: Measured,
     pub evaluation: Option<Evaluated>,
     pub by_size: Vec<Size>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub by_line: Vec<LineFigures>,
 }
 
 /// The figures on rows that the model had not seen.
@@ -18,6 +21,27 @@ pub struct Evaluated {
     pub method: Method,
     #[serde(flatten)]
     pub figures: Measured,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub folds: Vec<Fold>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub chosen_columns: Vec<ChosenColumn>,
+}
+
+/// The model that was trained without one fold, on that fold.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Fold {
+    pub repeat: usize,
+    pub fold: usize,
+    pub terms: usize,
+    #[serde(flatten)]
+    pub figures: Measured,
+}
+
+/// A column, and how many folds' models use it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct ChosenColumn {
+    pub name: String,
+    pub folds: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]

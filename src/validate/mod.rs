@@ -1,15 +1,29 @@
 //! The figures of a model on labelled rows. Nothing here knows how the model was trained.
 
 mod amounts;
+mod calibration;
+mod comparison;
 mod figures;
+mod groups;
+mod held_out;
+mod interval;
+mod lines;
 mod measurement;
 mod metrics;
 mod overlap;
+mod ranking;
+mod screening;
 mod test_set;
 
 pub use amounts::RegressionFigures;
+pub use calibration::{Calibration, CalibrationBand};
+pub use comparison::{Differences, check_comparable, compare};
 pub use figures::{Counts, Figures};
+pub use groups::by_group;
+pub use held_out::{HeldOut, HeldOutPrediction};
+pub use lines::{LineFigures, by_line};
 pub use measurement::{Measured, Measurement};
-pub use metrics::{Evaluated, Method, Metrics, Size};
+pub use metrics::{ChosenColumn, Evaluated, Fold, Method, Metrics, Size};
 pub use overlap::overlap;
+pub use screening::{Cutoff, Screening};
 pub use test_set::{Reading, RowWeights, TestSet, are_repeats};

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use crate::decimal::EXACT_WHOLE;
 use crate::diagnostics::{ErrorCode, Refusal, Warning, listed, quoted};
-use crate::model::{Basis, Definition, class_of};
+use crate::model::{Basis, Definition, Verdict, class_of};
 use crate::table::{Column, ColumnType, Field, TableSource, column_named};
 
 pub struct TestSet<'a> {
@@ -15,8 +15,10 @@ pub struct TestSet<'a> {
     /// In place of the labels, if the target is an amount.
     pub(super) amounts: Cow<'a, [f64]>,
     /// How many rows each stands for, if its weight is that.
-    pub(super) repeats: Option<Cow<'a, [f64]>>,
+    repeats: Option<Cow<'a, [f64]>>,
     pub(super) weights: Option<RowWeights>,
+    /// For a table that was read: each row's index in it.
+    pub source_rows: Vec<usize>,
     /// About how the table was read.
     pub warnings: Vec<Warning>,
 }
@@ -35,6 +37,18 @@ pub struct Reading<'a> {
     /// It weights the test rows too, if their table has it.
     pub weight_column: Option<&'a str>,
     pub basis: Basis,
+}
+
+impl<'a> Reading<'a> {
+    pub fn of(model: &'a Definition, weight_column: Option<&'a str>) -> Self {
+        Self {
+            fields: model.features.iter().map(|feature| feature.field.clone()).collect(),
+            target: &model.target,
+            classes: &model.classes,
+            weight_column,
+            basis: model.basis,
+        }
+    }
 }
 
 /// Whether the weights are whole, and so few in all that counts of them are exact.
@@ -58,6 +72,7 @@ impl<'a> TestSet<'a> {
             amounts: amounts.into(),
             repeats: repeats.map(Cow::from),
             weights,
+            source_rows: Vec::new(),
             warnings: Vec::new(),
         }
     }
@@ -88,12 +103,13 @@ impl<'a> TestSet<'a> {
             amounts: amounts.into(),
             repeats: None,
             weights: None,
+            source_rows: Vec::new(),
             warnings: Vec::new(),
         };
         if let Some(position) = reading.weight_column.and_then(|name| position_of(name).ok()) {
             test_set.weigh(&table.column(position)?, &rows, reading.basis);
         }
-        Ok(test_set)
+        Ok(Self { source_rows: rows, ..test_set })
     }
 
     fn weigh(&mut self, weight: &Column, rows: &[usize], basis: Basis) {
@@ -113,6 +129,49 @@ impl<'a> TestSet<'a> {
             self.repeats = Some(values.clone().into());
         }
         self.weights = Some(RowWeights { values, per_unit: 1.0 });
+    }
+
+    pub(super) fn rows(&self) -> usize {
+        self.labels.len().max(self.amounts.len())
+    }
+
+    #[inline]
+    pub(super) fn repeats(&self, row: usize) -> usize {
+        self.repeats.as_ref().map_or(1, |repeats| repeats[row] as usize)
+    }
+
+    /// In the user's units.
+    pub(super) fn weight(&self, row: usize) -> f64 {
+        self.weights.as_ref().map_or(1.0, |weights| weights.values[row] / weights.per_unit)
+    }
+
+    pub(super) fn part(&self, rows: &[usize]) -> TestSet<'static> {
+        fn pick<T: Copy>(values: &[T], rows: &[usize]) -> Vec<T> {
+            rows.iter().filter_map(|&row| values.get(row).copied()).collect()
+        }
+        let column = |column: &Column| Column { field: column.field.clone(), values: pick(&column.values, rows) };
+        let weights = |weights: &RowWeights| RowWeights { values: pick(&weights.values, rows), ..*weights };
+        TestSet {
+            columns: self.columns.iter().map(column).collect(),
+            labels: pick(&self.labels, rows).into(),
+            amounts: pick(&self.amounts, rows).into(),
+            repeats: self.repeats.as_ref().map(|repeats| pick(repeats, rows).into()),
+            weights: self.weights.as_ref().map(weights),
+            source_rows: pick(&self.source_rows, rows),
+            warnings: Vec::new(),
+        }
+    }
+
+    /// Visits each row, with the model's verdict and probabilities.
+    pub fn for_each_answer(&self, model: &Definition, mut visit: impl FnMut(usize, Verdict, &[f64])) {
+        let columns = self.columns_for(model);
+        let mut cells = vec![0.0; columns.len()];
+        let mut probabilities = vec![0.0; model.classes.len()];
+        for row in 0..self.rows() {
+            cells.iter_mut().zip(&columns).for_each(|(cell, column)| *cell = column[row]);
+            let verdict = model.predict(&cells, &mut probabilities);
+            visit(row, verdict, &probabilities);
+        }
     }
 
     /// The columns of the model's features, in its order.

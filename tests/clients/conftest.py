@@ -5,8 +5,10 @@ import io
 import random
 import shutil
 from dataclasses import dataclass
+from urllib.parse import urlencode
 
 import pytest
+from engines import postgresql, spark  # noqa: F401 (they are fixtures)
 from playwright.sync_api import sync_playwright
 
 from bench.harness import serving
@@ -15,17 +17,36 @@ NUMBERS = {"size (cm)": -1, 'dose"; --': -8, "label": 0, "größe\n%s": -2, "_1"
 LEVELS = ["O'Neil", "a, b", "007", "back\\slash", "😀"]
 CLASSES = ["stay", 'it\'s "100%"\\', "-1", "é"]
 DECLARED = {"special_values": [-3, 0.2, 0.01], "ordered": {"who": LEVELS}}
+SCALING = {"points": 600, "odds": 20, "double": 20}
+PAIR = [{"feature": "size (cm)"}, {"feature": 'dose"; --', "coefficient": 2e7}]
+# What no learner is sure to find: several lines on one pair, a date, a time, and a column with a factor.
+ADDED_LINES = [
+    {"type": "threshold", "terms": PAIR, "comparison": "at_least", "threshold": 0.3},
+    {"type": "threshold", "terms": PAIR, "comparison": "below", "threshold": -0.4, "or_missing": True},
+    {"type": "threshold", "terms": [{"feature": "label", "coefficient": -2}], "comparison": "below", "threshold": 4},
+    {"type": "threshold", "feature": "seen", "comparison": "at_least", "threshold": "1970-01-14"},
+    {"type": "threshold", "feature": "at", "comparison": "below", "threshold": "2024-03-01T11:30:00Z"},
+    {"type": "one_of", "feature": "smoker", "levels": ["Yes"], "or_missing": True},
+    {"type": "special", "feature": "label", "value": -3},
+]
 REQUESTS = {
     "scorecard": (2, {"params": {"max_terms": 12}}),
     "class cards": (3, {"class_weights": "balanced"}),
     "declared scorecard": (2, DECLARED),
     "additive": (2, {"algorithm": "additive", "params": {"max_terms": 12}}),
     "declared additive": (2, {"algorithm": "additive", **DECLARED}),
+    "scaled scorecard": (2, {"scaling": SCALING, "decision": {"min_sensitivity": 0.9}, **DECLARED}),
+    "scaled additive": (2, {"algorithm": "additive", "scaling": SCALING, "decision": {"max_positive_rate": 0.2}}),
+    "edited scorecard": (2, DECLARED),
     "joint card": (4, {"algorithm": "additive", "class_weights": "balanced"}),
     "amount": (4, {"task": "regression", "target": "size (cm)", **DECLARED}),
     "constant": (2, {"features": ["coin"]}),
     "pair": (2, {"algorithm": "hyperplane", "params": {"max_features": 2}}),
     "hyperplane": (2, {"algorithm": "hyperplane", "params": {"tolerance": 0.15}}),
+    "moved hyperplane": (
+        2,
+        {"algorithm": "hyperplane", "params": {"tolerance": 0.15}, "decision": {"min_specificity": 0.99}},
+    ),
     "tight boxes": (4, {"algorithm": "hypercube", "params": {"max_boxes": 30}}),
     "cells": (3, {"algorithm": "hypercube", "params": {"boxes": "cells", "max_boxes": 30}}),
     "projected boxes": (3, {"algorithm": "hypercube", "params": {"projection": "lda"}}),
@@ -61,6 +82,10 @@ class Case:
     types: dict
     rows: list
     labels: list
+    # What predict answers, with the reasons for `outcome` if the model is a card.
+    predictions: list
+    outcome: str | None
+    model: dict
 
 
 @pytest.fixture(scope="session")
@@ -79,7 +104,12 @@ def case(server, request):
     writer = csv.DictWriter(text, list(training[0]))
     writer.writeheader()
     writer.writerows(training)
-    model = server.get(f"/v1/models/{server.train(text.getvalue().encode(), **job_request)['model_id']}")
+    job = server.train(text.getvalue().encode(), **job_request)
+    model = server.get(f"/v1/models/{job['model_id']}")
+    if request.param == "edited scorecard":
+        model["definition"]["rule"]["scorecard"]["tally"]["items"] += [{"condition": own} for own in ADDED_LINES]
+        job = server.wait(server.post("/v1/jobs", job["request"] | {"refit": server.post("/v1/models", model)["id"]}))
+        model = server.get(f"/v1/models/{job['model_id']}")
     types = {feature["name"]: feature["type"] for feature in model["features"]}
     own_numbers = numbers_in(model["definition"]["rule"])
     rows = [awkward_row(rng, classes, 7) for _ in range(1500)]
@@ -93,7 +123,11 @@ def case(server, request):
                 row[name] = rng.choice(others)
     labels = server.labels(model["id"], rows)
     assert (len(set(labels)) == 1) == (request.param == "constant")
-    return Case(model["id"], types, rows, labels)
+    is_card = not {"linear", "boxes"} & model["definition"]["rule"].keys()
+    outcome = [*model["classes"], "lower"][0] if is_card else None
+    query = urlencode({"reasons_for": outcome} if is_card else {})
+    predictions = server.post(f"/v1/models/{model['id']}/predict?{query}", {"rows": rows})["predictions"]
+    return Case(model["id"], types, rows, labels, predictions, outcome, model)
 
 
 @pytest.fixture(scope="module")

@@ -10,7 +10,7 @@ use tempfile::TempDir;
 use crate::support::Server;
 use crate::support::host::signal;
 use crate::support::server::program;
-use crate::support::tables::{BREAST_CANCER, noise};
+use crate::support::tables::{BREAST_CANCER, LOANS, noise};
 
 fn run_in(folder: &TempDir, arguments: &str) -> (bool, String, String) {
     let Output { status, stdout, stderr } = program().args(arguments.split(' ')).current_dir(folder).output().unwrap();
@@ -75,4 +75,25 @@ fn ctrl_c_keeps_the_best_model_so_far() {
             && String::from_utf8(output.stdout).unwrap().contains("Predict y = ")
             && saved(&folder)["algorithm"] == "hyperplane"
     );
+}
+
+#[test]
+fn a_card_is_cut_scaled_refitted_explained_and_reported() {
+    let folder = folder_with(LOANS);
+    let train = "train data.csv --target outcome --algorithm additive --decision min_sensitivity=0.9 \
+        --scaling points=600,odds=20,double=20 --folds 2 --time-column applied";
+    let (succeeded, rules, report) = run_in(&folder, train);
+    assert!(succeeded && rules.contains("at least 90%") && report.contains("AUC 0."), "{rules}{report}");
+    let parent = saved(&folder);
+    let (_, rules, report) = run_in(&folder, "train data.csv --target outcome --refit data.model.json");
+    assert!(rules.contains("At 600, the odds are 20 to 1") && saved(&folder)["parent_id"] == parent["id"], "{report}");
+    assert!(
+        run_in(&folder, "predict data.model.json data.csv --reasons-for default")
+            .1
+            .contains("debt_ratio: debt_ratio is")
+    );
+    for arguments in ["report data.model.json", "report data.model.json data.csv"] {
+        let (_, page, errors) = run_in(&folder, arguments);
+        assert!(page.contains("<svg") && page.contains("data.csv"), "{errors}");
+    }
 }

@@ -32,7 +32,7 @@ fn assert_all_agree(server: &Server, mut table: Awkward, request: Value) {
             assert_eq!(prediction["score"].to_string(), pencil::score(&rules, row).to_string(), "{row}\n{rules}");
         }
         let chances = match trained.model["positive_class"].as_str() {
-            _ if trained.model["algorithm"] != "additive" => Vec::new(),
+            _ if trained.model["algorithm"] != "additive" && !rules.starts_with("The score is") => Vec::new(),
             Some(class) => vec![(class.to_owned(), pencil::risk(&rules, row))],
             None => pencil::shares(&rules, row),
         };

@@ -6,6 +6,7 @@ use serde_json::{Map, Value, json};
 
 pub const BREAST_CANCER: &str = include_str!("../../samples/breast_cancer.csv");
 pub const IRIS: &str = include_str!("../../samples/iris.csv");
+pub const LOANS: &str = include_str!("../../samples/loans.csv");
 pub const WINE: &str = include_str!("../../samples/wine.csv");
 
 /// From `"x,y / 1,a / 2,b"`: the header once, and the rows so many times.
@@ -107,11 +108,15 @@ pub fn every_kind_of_model() -> Vec<(usize, Value)> {
     let hypercube = |params| json!({"algorithm": "hypercube", "params": params});
     let order = json!({"who {is}": ["a, b", "x|`y`\\", "007", "missing", "O'Neil"]});
     let declared = |algorithm| json!({"algorithm": algorithm, "special_values": [-0.3, 2, 0.01], "ordered": order});
+    let scaling = json!({"points": 500, "odds": 4, "double": 15});
     vec![
         (2, json!({})),
         (2, declared("cpnet")),
         (2, json!({"algorithm": "additive"})),
         (2, declared("additive")),
+        (2, json!({"scaling": scaling, "decision": {"min_sensitivity": 0.9}})),
+        (2, json!({"algorithm": "additive", "scaling": scaling, "decision": {"max_positive_rate": 0.3}})),
+        (2, json!({"algorithm": "hyperplane", "params": {"tolerance": 0.15}, "decision": {"max_positive_rate": 0.3}})),
         (4, json!({"algorithm": "additive", "class_weights": "balanced"})),
         (2, json!({"params": {"growth": "paper", "max_terms": 5}})),
         (3, json!({"class_weights": "balanced"})),

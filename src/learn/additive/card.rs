@@ -63,7 +63,8 @@ impl Outline {
 
     fn risk_card(&self, ground: Ground) -> Additive {
         let points = self.whole_points(ground).by_output.swap_remove(0);
-        let divisor = points[1..].iter().copied().fold(0, num_integer::gcd).max(1);
+        let scaling = ground.sample.task.scaling;
+        let divisor = if scaling.is_some() { 1 } else { points[1..].iter().copied().fold(0, num_integer::gcd).max(1) };
         let lines = self.lines(ground, |index| vec![points[index + 1] / divisor]);
         let prior = |(index, line): (usize, &DraftLine)| {
             let most = (points[index + 1] / divisor * line.test.highest_count() as i64) as f64;
@@ -71,10 +72,12 @@ impl Outline {
         };
         let ridge = self.draft.lines.iter().enumerate().map(prior).sum();
         let totals = self.totals_of(ground.sample.rows(), &lines, 0);
-        Additive {
-            output: Output::Risk(outputs::risk_curve(ground.sample, &totals, total_range(&lines, 0), ridge)),
-            lines,
-        }
+        let range = total_range(&lines, 0);
+        let curve = match scaling {
+            Some(scaling) => outputs::scaled_curve(ground.sample, &totals, range, scaling, self.unit),
+            None => outputs::risk_curve(ground.sample, &totals, range, ridge),
+        };
+        Additive { output: Output::Risk(curve), lines }
     }
 
     fn classes_card(&self, ground: Ground) -> Additive {

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use crate::decimal::roundest_between;
 use crate::learn::growth::{Design, Fit, Ground, Sketch, Values};
-use crate::model::{OneCell, Test};
+use crate::model::Test;
 use crate::separate::Monitor;
 
 /// Rounding may move an amount's line by this share of the errors' spread, which costs a thousandth of their variance.
@@ -34,10 +34,9 @@ impl DraftLine {
 
 impl Draft {
     pub fn fitted(ground: Ground, lines: Vec<DraftLine>, start: DMatrix<f64>) -> Self {
-        let values_of = |DraftLine { test, .. }: &DraftLine| {
-            let column = &ground.sample.columns[test.features()[0]];
-            let counts = column.values.iter().map(|&cell| test.count(OneCell::of(&column.field, cell)) as u8);
-            Values { counts: counts.collect(), full: test.highest_count() }
+        let values_of = |DraftLine { test, .. }: &DraftLine| Values {
+            counts: ground.sample.counts(test),
+            full: test.highest_count(),
         };
         let values: Vec<Values> = lines.par_iter().map(values_of).collect();
         let design = Design { likelihood: ground.likelihood, lines: values.iter().collect() };

@@ -5,6 +5,7 @@
 
 mod card;
 mod draft;
+mod kept;
 mod ladders;
 mod outline;
 mod outputs;
@@ -12,6 +13,7 @@ mod points;
 
 use std::collections::HashSet;
 
+pub use kept::{fit_points, on_a_scale};
 use outline::Outline;
 
 use super::growth::tuning::Strictness;

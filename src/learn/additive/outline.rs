@@ -1,6 +1,7 @@
 //! A grown layer's lines as printed tests, at the worth of a point that suits them.
 
 use itertools::Itertools;
+use nalgebra::DMatrix;
 use rayon::prelude::*;
 
 use super::draft::{Draft, DraftLine};
@@ -15,6 +16,10 @@ const LEAST_UNIT: f64 = 0.03;
 /// With several classes, a rung needs about so many points to tell them apart.
 const POINTS_A_RUNG: f64 = 4.0;
 const RUNGS_FOR_AN_AMOUNT: usize = 16;
+/// From one size of the largest line to the next that is tried.
+const TOP_RATIO: f64 = 0.94;
+/// In the points of a scale.
+const MOST_STEP: f64 = 10_000.0;
 /// Several worths of a point are tried only if a pass takes fewer products.
 const MOST_TRIAL_WORK: usize = 1 << 23;
 
@@ -64,6 +69,32 @@ impl Outline {
         outlines.into_iter().min_by(|(a, _), (b, _)| a.total_cmp(b)).expect("there is a trial").1
     }
 
+    /// For tests that must stay as they are. No ladder can be shaped to a point's worth, so more worths are tried.
+    pub fn of_lines(ground: Ground, lines: Vec<DraftLine>, max_points: usize) -> Self {
+        let max_points = lines.iter().map(|line| line.test.highest_count()).fold(max_points, usize::max);
+        let start = DMatrix::zeros(ground.likelihood.outputs, lines.len() + 1);
+        let draft = Draft::fitted(ground, lines, start);
+        let largest = draft
+            .fit
+            .coefficients
+            .column_iter()
+            .skip(1)
+            .map(|effects| reach_of(effects.as_slice()))
+            .fold(0.0, f64::max);
+        let trials = match ground.likelihood.family {
+            Family::Logistic => 40,
+            Family::Softmax if draft.design(ground).work() < MOST_TRIAL_WORK => 6,
+            _ => 1,
+        };
+        let tops = (0..trials).map(|trial| max_points as f64 * TOP_RATIO.powi(trial));
+        let units = tops.map(|top| (top, unit_near(ground, largest / top))).dedup_by(|a, b| a.1 == b.1).collect_vec();
+        let cost =
+            |&(top, unit): &(f64, f64)| WholePoints::of(ground, &draft, unit, max_points).loss + POINT_PRICE * top;
+        let costs: Vec<f64> = if trials > 1 { units.par_iter().map(cost).collect() } else { Vec::new() };
+        let (_, unit) = units[costs.into_iter().position_min_by(f64::total_cmp).unwrap_or(0)];
+        Self { draft, unit, max_points }
+    }
+
     /// The same tests, fitted on other rows.
     pub fn moved_to(self, ground: Ground) -> Self {
         Self { draft: Draft::fitted(ground, self.draft.lines, self.draft.fit.coefficients), ..self }
@@ -72,6 +103,16 @@ impl Outline {
     pub fn whole_points(&self, ground: Ground) -> WholePoints {
         WholePoints::of(ground, &self.draft, self.unit, self.max_points)
     }
+}
+
+/// On a scale, a point must be a whole number of the scale's own.
+fn unit_near(ground: Ground, wanted: f64) -> f64 {
+    let wanted = wanted.max(LEAST_UNIT);
+    ground
+        .sample
+        .task
+        .scaling
+        .map_or(wanted, |scaling| (wanted / scaling.unit()).round().clamp(1.0, MOST_STEP) * scaling.unit())
 }
 
 /// How far a line moves a score, or two classes' scores apart.
@@ -96,7 +137,7 @@ impl<'a> Drafter<'a> {
     fn outline(&self, top: usize, most_rungs: usize) -> Outline {
         let Self { ground, layer, max_points, .. } = *self;
         let largest = (0..layer.lines.len()).map(|index| reach_of(layer.effects(index))).fold(0.0, f64::max);
-        let unit = (largest / top as f64).max(LEAST_UNIT);
+        let unit = unit_near(ground, largest / top as f64);
         let mut start = layer.fit.coefficients.clone();
         let line = |(index, ladder): (usize, Option<Ladder>)| {
             let sketch = &layer.lines[index].sketch;

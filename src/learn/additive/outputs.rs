@@ -6,10 +6,13 @@ use itertools::Itertools;
 
 use crate::learn::risk::{self, Count};
 use crate::learn::sample::Sample;
-use crate::model::{Band, Margin, Risk, RiskCurve, Softmax, Tariff};
+use crate::model::{Band, Margin, Risk, RiskCurve, Scale, Scaling, Softmax, Tariff};
+use crate::separate::logistic::probability;
 
 /// What a model file may hold.
 const MOST_BANDS: usize = 1000;
+/// Beyond these, a risk prints as the least or the greatest that there is.
+const MOST_LOG_ODDS: f64 = 15.0;
 /// The share of the class with the highest total.
 const FULL_SHARE: f64 = 1000.0;
 
@@ -19,10 +22,39 @@ const MOST_MARGINS: usize = 5;
 const FEWEST_ROWS_A_MARGIN: f64 = 250.0;
 
 /// One logistic curve in the total. `ridge` is the prior's precision for its slope.
-pub fn risk_curve(sample: &Sample, totals: &[i64], [lowest, highest]: [i64; 2], ridge: f64) -> RiskCurve {
+pub fn risk_curve(sample: &Sample, totals: &[i64], range: [i64; 2], ridge: f64) -> RiskCurve {
+    let by_total = risk::by_total(sample, totals, sample.task.positive.unwrap_or(1));
+    tabulated(sample, &by_total, range, risk::logistic_curve(&by_total, ridge), None)
+}
+
+/// The curve that the scale prescribes, with the base that gives the right mean risk. `unit` is a point's log-odds.
+pub fn scaled_curve(sample: &Sample, totals: &[i64], range: [i64; 2], scaling: Scaling, unit: f64) -> RiskCurve {
+    let by_total = risk::by_total(sample, totals, sample.task.positive.unwrap_or(1));
+    let excess = |intercept: f64| {
+        let of_total = |(&total, count): (&i64, &Count)| {
+            probability(intercept + unit * total as f64) * (count.weights[0] + count.weights[1]) - count.weights[1]
+        };
+        by_total.iter().map(of_total).sum::<f64>()
+    };
+    let mut ends = [-MOST_LOG_ODDS - unit * range[1] as f64, MOST_LOG_ODDS - unit * range[0] as f64];
+    for _ in 0..60 {
+        let middle = ends[0].midpoint(ends[1]);
+        ends[usize::from(excess(middle) > 0.0)] = middle;
+    }
+    let scale =
+        Scale { base: scaling.score(ends[0]).round() as i64, step: (unit / scaling.unit()).round() as i64, scaling };
+    let risk_at = |total: f64| probability(scaling.log_odds(scale.base as f64 - scale.step as f64 * total));
+    tabulated(sample, &by_total, range, risk_at, Some(scale))
+}
+
+fn tabulated(
+    sample: &Sample,
+    by_total: &BTreeMap<i64, Count>,
+    [lowest, highest]: [i64; 2],
+    risk_at: impl Fn(f64) -> f64,
+    scale: Option<Scale>,
+) -> RiskCurve {
     let positive = sample.task.positive.unwrap_or(1);
-    let by_total: BTreeMap<i64, Count> = risk::by_total(sample, totals, positive);
-    let risk_at = risk::logistic_curve(&by_total, ridge);
     let width = ((highest - lowest + 1) as usize).div_ceil(MOST_BANDS);
     let starts = (lowest..=highest).step_by(width).collect_vec();
     let percents = starts.iter().map(|&from| 100.0 * risk_at(from as f64 + (width - 1) as f64 / 2.0)).collect_vec();
@@ -31,7 +63,7 @@ pub fn risk_curve(sample: &Sample, totals: &[i64], [lowest, highest]: [i64; 2], 
         let count =
             by_total.range(from..from + width as i64).fold(Count::default(), |sum, (_, &count)| sum.joined(count));
         let Risk { rows, cases, .. } = count.risk();
-        let percent = printed_percent(&percents, index);
+        let percent = printed_percent(&percents, index, scale.map_or(1, |scale| scale.step));
         match bands.last_mut() {
             Some(Band { risk, .. }) if risk.percent >= percent => {
                 *risk = Risk { rows: risk.rows + rows, cases: risk.cases + cases, ..*risk }
@@ -42,14 +74,15 @@ pub fn risk_curve(sample: &Sample, totals: &[i64], [lowest, highest]: [i64; 2], 
     let [negative_weight, positive_weight] = [1 - positive, positive].map(|class| sample.weights.by_class[class]);
     let is_positive =
         |band: &&Band| band.risk.probability() * positive_weight >= band.risk.complement() * negative_weight;
-    RiskCurve { cutoff: bands.iter().find(is_positive).map_or(highest + 1, |band| band.from), bands }
+    RiskCurve { cutoff: bands.iter().find(is_positive).map_or(highest + 1, |band| band.from), bands, scale }
 }
 
-/// With the fewest decimals that keep it well apart from its neighbours, and from 0 and 100.
-fn printed_percent(percents: &[f64], index: usize) -> f64 {
+/// With the fewest decimals that keep it well apart from its neighbours, and from 0 and 100. On a scale it is as near
+/// as if each of the `step` scores up to a neighbour had its own.
+fn printed_percent(percents: &[f64], index: usize, step: i64) -> f64 {
     let percent = percents[index];
     let steps = percents[index.saturating_sub(1)..].iter().take(3).tuple_windows().map(|(below, above)| above - below);
-    let room = steps.fold(percent.min(100.0 - percent) / 5.0, f64::min);
+    let room = steps.fold(percent.min(100.0 - percent) / 5.0, f64::min) / step as f64;
     let per_percent =
         [1.0, 10.0, 100.0, 1000.0].into_iter().find(|per_percent| room * per_percent >= 1.5).unwrap_or(1e4);
     (percent * per_percent).round().clamp(1.0, 100.0 * per_percent - 1.0) / per_percent

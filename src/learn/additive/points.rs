@@ -25,6 +25,7 @@ struct Rounding<'a> {
     /// For each place, the coefficient that one point stands for.
     worths: DVector<f64>,
     most: usize,
+    is_scaled: bool,
 }
 
 impl WholePoints {
@@ -33,13 +34,13 @@ impl WholePoints {
         let design = draft.design(ground);
         let fulls = [1].into_iter().chain(draft.values.iter().map(|values| values.full));
         let worths = DVector::from_iterator(design.width(), fulls.map(|full| unit * full as f64));
-        let rounding = Rounding { draft, design, worths, most };
+        let rounding = Rounding { draft, design, worths, most, is_scaled: ground.sample.task.scaling.is_some() };
         if ground.likelihood.family == Family::Softmax { rounding.for_classes() } else { rounding.for_a_risk() }
     }
 }
 
 impl Rounding<'_> {
-    /// A risk curve has a real intercept and slope of its own, which follow the points.
+    /// A risk curve has a real intercept and slope of its own, which follow the points. A scale fixes the slope.
     fn for_a_risk(&self) -> WholePoints {
         let fit = &self.draft.fit;
         let mut gram = self.design.parabola(&fit.coefficients).gram;
@@ -48,7 +49,11 @@ impl Rounding<'_> {
         let points = self.rounded(&real, &gram);
         let whole = self.coefficients(&points);
         let product = |left: &DVector<f64>, right: &DVector<f64>| left.dot(&(&gram * right));
-        let kept = product(&whole, &real).max(0.0).powi(2) / product(&whole, &whole).max(f64::MIN_POSITIVE);
+        let kept = if self.is_scaled {
+            2.0 * product(&whole, &real) - product(&whole, &whole)
+        } else {
+            product(&whole, &real).max(0.0).powi(2) / product(&whole, &whole).max(f64::MIN_POSITIVE)
+        };
         WholePoints { by_output: vec![points], loss: fit.cost + 0.5 * (product(&real, &real) - kept) }
     }
 

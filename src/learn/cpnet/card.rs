@@ -49,5 +49,5 @@ fn assemble<'a>(
     let by_total = risk::by_total(sample, &totals, class);
     let mut tally = Tally { items, bands: Vec::new() };
     tally.bands = risk::bands(&by_total, &tally, sample.task.positive.map(|_| cutoff));
-    Scorecard { tally, cutoff }
+    Scorecard { tally, cutoff, scale: None }
 }

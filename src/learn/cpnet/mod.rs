@@ -18,6 +18,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 pub use card::one_condition_card;
+use hidden::{Hidden, Unit};
 use pairs::{Pairs, holds_codes};
 use path::{Finished, Path};
 use problem::Problem;
@@ -25,6 +26,7 @@ use search::NeuronSearch;
 
 use super::growth::tuning::{PAIR_ROWS, Strictness};
 use super::growth::{Draw, Ground, Grower, Likelihood, Limits, bin_columns};
+use super::kept::sign_of;
 use super::neuron::Finder;
 use super::request::{Growth, Objective};
 use super::run::Stage;
@@ -32,15 +34,11 @@ use super::sample::Sample;
 use super::settings::CpNetSettings;
 use super::{Fitted, TrainError};
 use crate::decimal;
-use crate::model::{ClassCard, PerClass, Rule, Scorecard};
+use crate::model::{ClassCard, PerClass, Rule, Scorecard, Test};
 use crate::separate::Monitor;
 
 pub fn fit(sample: &Sample, settings: &CpNetSettings, whole_run: Stage) -> Result<Fitted, TrainError> {
-    // Class weights say where to cut, and nothing about how rows rank.
-    let likelihood_weights = match settings.objective {
-        Objective::Errors => sample.weights.for_likelihood(&sample.labels),
-        Objective::LogLoss => sample.weights.frequencies.clone(),
-    };
+    let likelihood_weights = likelihood_weights(sample, settings);
     let seed = whole_run.run.seed;
     let cards = sample.task.cards();
     let draw = (!settings.is_exact()).then(|| Draw::for_growth(sample, &likelihood_weights, cards, seed)).flatten();
@@ -105,6 +103,54 @@ pub fn fit(sample: &Sample, settings: &CpNetSettings, whole_run: Stage) -> Resul
         by_class.push(finished);
     }
     Ok(one_card_each(sample, &by_class))
+}
+
+/// Solves only the output layer. `kept` has the conditions of one card, or of each class's.
+pub fn fit_points(
+    sample: &Sample,
+    settings: &CpNetSettings,
+    kept: &[Vec<Test>],
+    whole_run: Stage,
+) -> Result<Fitted, TrainError> {
+    let likelihood_weights = &likelihood_weights(sample, settings);
+    let solve = |class: usize, tests: &[Test], stage: Stage| {
+        let problem = &Problem {
+            sample,
+            settings,
+            class,
+            signed_weights: &sample.signed_weights(class),
+            likelihood_weights,
+            stage,
+        };
+        let unit = |test: &Test| {
+            let Test::Condition(condition) = test else { return None };
+            let turned = (sign_of(test, &settings.directions) < 0.0).then(|| sample.opposite(condition)).flatten();
+            Some(Unit::new(problem, turned.unwrap_or_else(|| condition.clone()), true))
+        };
+        let hidden = Hidden::of(problem, tests.iter().filter_map(unit).collect());
+        let output = output::solve(problem, &hidden, 0, true)?;
+        Ok::<_, TrainError>(Finished {
+            cards: Vec::new(),
+            best: card::build(problem, &hidden, &output.card),
+            searched: output.searched,
+        })
+    };
+    if let Some(positive) = sample.task.positive {
+        let Finished { best, searched, .. } = solve(positive, &kept[0], whole_run)?;
+        return Ok(Fitted { rule: Rule::Scorecard(best), path: Vec::new(), last: searched, evidence: None });
+    }
+    let of_class = |(class, label): (usize, &String)| {
+        solve(class, &kept[class], Stage { class: Some(label), ..whole_run.share(kept.len() - class) })
+    };
+    Ok(one_card_each(sample, &sample.task.classes.iter().enumerate().map(of_class).collect::<Result<Vec<_>, _>>()?))
+}
+
+/// Class weights say where to cut, and nothing about how rows rank.
+fn likelihood_weights(sample: &Sample, settings: &CpNetSettings) -> Vec<f64> {
+    match settings.objective {
+        Objective::Errors => sample.weights.for_likelihood(&sample.labels),
+        Objective::LogLoss => sample.weights.frequencies.clone(),
+    }
 }
 
 fn one_card_each(sample: &Sample, by_class: &[Finished]) -> Fitted {

@@ -1,25 +1,21 @@
 //! Training in order to judge: folds, held-out rows, the smaller models on the way, and suspect columns.
 
+mod blocks;
+mod cross;
 mod leak;
-mod split;
+mod scheme;
 
 use std::time::Duration;
 
 use itertools::Itertools;
 
+pub use cross::{RUSHED, cross_validate};
 pub use leak::leak;
-pub use split::{folds, held_out, split_off};
+pub use scheme::Evaluation;
 
-use super::TrainError;
-use super::run::{Interruption, Stage};
 use super::sample::Sample;
-use super::settings::Learner;
 use crate::model::{Definition, Rule};
-use crate::separate::Monitor;
-use crate::validate::Measurement;
-
-/// The code of the warning that folds had too little time.
-pub const RUSHED: &str = "evaluation_rushed";
+use crate::validate::{Evaluated, HeldOut, Measurement, Method, TestSet};
 
 /// A guess at the time that scoring the training rows takes, which a learner must leave.
 pub fn time_to_score(sample: &Sample) -> Duration {
@@ -33,48 +29,39 @@ pub fn by_size(sample: &Sample, path: Vec<Rule>, chosen: &Definition) -> Vec<Def
     others.map(|rule| sample.model(rule)).chain([chosen.clone()]).sorted_by_key(|model| model.rule.terms()).collect()
 }
 
-/// Trains anew without each fold and scores on it, for every size in `models`. `None` if time ran out first.
-pub fn cross_validate(
-    sample: &Sample,
-    learner: &Learner,
-    count: usize,
-    models: &[Definition],
-    chosen: usize,
-    stage: Stage,
-) -> Result<Option<Vec<Measurement>>, TrainError> {
-    let mut counts = Measurement::by_size(models, chosen);
-    let mut rushed = 0;
-    for (fold, [training, testing]) in folds(sample, count, stage.run.seed).enumerate() {
-        let fold_stage = Stage { fold: Some(fold + 1), ..stage.share(count - fold).sparing(time_to_score(&testing)) };
-        let (fitted, interruption) =
-            stage.run.watching(|| (!stage.should_stop()).then(|| learner.fit(&training, fold_stage)));
-        let Some(fitted) = fitted.transpose()?.filter(|_| interruption != Some(Interruption::Cancel)) else {
-            let message = if stage.run.is_cancelled() {
-                format!("The job was cancelled after {fold} of {count} folds, so it reports no evaluation.")
-            } else {
-                format!(
-                    "Time ran out after {fold} of {count} folds, so the job reports no evaluation. \
-                     Raise `time_limit_s`."
-                )
-            };
-            stage.run.warn("evaluation_incomplete", message);
-            return Ok(None);
-        };
-        rushed += usize::from(interruption.is_some());
-        let own = training.model(fitted.rule);
-        let sizes = by_size(&training, fitted.path, &own);
-        let test = testing.test_set();
-        for (index, (counts, model)) in counts.iter_mut().zip(models).enumerate() {
-            let as_small = sizes.iter().rfind(|other| other.rule.terms() <= model.rule.terms()).unwrap_or(&sizes[0]);
-            counts.add(if index == chosen { &own } else { as_small }, &test);
+/// What became of a model, and of the smaller ones on its way, on rows that they had not seen.
+pub struct Unseen {
+    /// One for each model.
+    pub by_size: Vec<Measurement>,
+    pub evaluated: Evaluated,
+    pub held_out: Option<HeldOut>,
+}
+
+/// The job's own model among those on its way.
+#[derive(Clone, Copy)]
+pub struct Sizes<'a> {
+    pub models: &'a [Definition],
+    pub chosen: usize,
+}
+
+impl Sizes<'_> {
+    pub fn on(self, test: &TestSet) -> Vec<Measurement> {
+        let mut measurements = Measurement::by_size(self.models, self.chosen);
+        measurements.iter_mut().zip(self.models).for_each(|(measurement, model)| measurement.add(model, test));
+        measurements
+    }
+
+    /// `source_rows` has each test row's index in its dataset.
+    pub fn tested(self, method: Method, test: &TestSet, source_rows: &[usize]) -> Unseen {
+        let model = &self.models[self.chosen];
+        let by_size = self.on(test);
+        let mut held_out = HeldOut::with_room(source_rows.len(), &model.classes);
+        held_out.iter_mut().for_each(|held_out| held_out.add(model, test, source_rows, 1, 1));
+        let figures = by_size[self.chosen].figures();
+        Unseen {
+            by_size,
+            evaluated: Evaluated { method, figures, folds: Vec::new(), chosen_columns: Vec::new() },
+            held_out,
         }
     }
-    if rushed > 0 {
-        let message = format!(
-            "Time ran out in {rushed} of {count} folds, so the evaluation may understate the model. \
-             Raise `time_limit_s`, or use fewer folds."
-        );
-        stage.run.warn(RUSHED, message);
-    }
-    Ok(Some(counts))
 }

@@ -14,7 +14,7 @@ use super::request::Projection;
 use super::run::Stage;
 use super::sample::Sample;
 use super::settings::HypercubeSettings;
-use super::{Fitted, evaluation};
+use super::{Fitted, split};
 use crate::model::{BoxShape, Rule};
 use crate::separate::{Ending, Monitor};
 use crate::validate::Counts;
@@ -67,7 +67,7 @@ fn choose_projection(sample: &Sample, settings: &HypercubeSettings, stage: Stage
     let candidates = [Projection::None, Projection::Lda, Projection::Pca];
     let mut accuracies = [0.0; 3];
     let deals = if sample.rows() < INNER_FOLDS { 0 } else { INNER_ROWS.div_ceil(sample.rows()).min(10) as u64 };
-    let folds = (0..deals).flat_map(|deal| evaluation::folds(sample, INNER_FOLDS, stage.run.seed.wrapping_add(deal)));
+    let folds = (0..deals).flat_map(|deal| split::folds(sample, INNER_FOLDS, stage.run.seed.wrapping_add(deal)));
     for [training, testing] in folds.take_while(|_| !stage.should_stop()) {
         let trial = |projection| {
             let fitted = fit_on(projection, &training, settings, Stage { is_silent: true, ..stage });

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::{Checked, check_risk, each, in_range, require};
 use crate::decimal::Decimal;
 use crate::model::{
-    Additive, Band, Condition, Definition, Ladder, MOST_RUNGS, Output, Softmax, Tally, Tariff, Test, total_range,
+    Additive, Band, Condition, Definition, Ladder, MOST_RUNGS, Output, Scale, Softmax, Tally, Tariff, Test, total_range,
 };
 
 const MOST_POINTS: u64 = 1_000_000;
@@ -34,6 +34,11 @@ fn check_fine_risk(Band { risk, .. }: &Band) -> Checked {
         (1..1_000_000).contains(&risk.per_million()) && risk.per_million() as f64 / 1e4 == risk.percent,
         "a risk must be 0.0001 to 99.9999 percent, with four decimals at most",
     )
+}
+
+fn check_scale(scale: Option<Scale>) -> Checked {
+    let is_within = |scale: Scale| (1..=10_000).contains(&scale.step) && are_within(&[scale.base], 1 << 40);
+    require(scale.is_none_or(is_within), "the scale's step must be 1 to 10,000, and its base not too large")
 }
 
 fn check_softmax(softmax: &Softmax, classes: usize) -> Checked {
@@ -70,12 +75,14 @@ fn check_tariff(tariff: &Tariff) -> Checked {
 }
 
 impl Definition {
-    pub(super) fn check_tally(&self, tally: &Tally) -> Checked {
+    pub(super) fn check_tally(&self, tally: &Tally, scale: Option<Scale>) -> Checked {
+        check_scale(scale)?;
         each("items", &tally.items, |item| {
             require(are_within(&[item.points], MOST_POINTS), "the points are too large")
                 .and_then(|()| self.check_condition(&item.condition))
         })?;
-        check_bands(&tally.bands, [tally.lowest_total(), tally.highest_total()], |band| check_risk(&band.risk))
+        let check = if scale.is_some() { check_fine_risk } else { |band: &Band| check_risk(&band.risk) };
+        check_bands(&tally.bands, [tally.lowest_total(), tally.highest_total()], check)
     }
 
     pub(super) fn check_additive(&self, card: &Additive) -> Checked {
@@ -93,7 +100,8 @@ impl Definition {
         match &card.output {
             Output::Risk(curve) => {
                 require(self.classes.len() == 2, "a risk curve needs two classes")?;
-                require(are_within(&[curve.cutoff], LARGEST_TOTAL), "the cut-off is too large")?;
+                require(are_within(&[curve.cutoff], 1 << 40), "the cut-off is too large")?;
+                check_scale(curve.scale)?;
                 check_bands(&curve.bands, total_range(&card.lines, 0), check_fine_risk)
             }
             Output::Classes(softmax) => check_softmax(softmax, self.classes.len()),

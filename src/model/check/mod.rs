@@ -98,6 +98,7 @@ impl Definition {
         each("features", &self.features, check_feature)?;
         let is_two_sided = matches!(self.rule, Rule::Scorecard(_) | Rule::Linear(_));
         require(!is_two_sided || self.classes.len() == 2, "this kind of rule needs two classes")?;
+        require(self.aim.is_none() || self.classes.len() == 2, "only a model of two classes has an aim")?;
         let is_plain = |Feature { field, .. }: &Feature| field.special_values.is_empty() && field.ranks.is_empty();
         require(
             !matches!(self.rule, Rule::Linear(_) | Rule::Boxes(_)) || self.features.iter().all(is_plain),
@@ -105,12 +106,12 @@ impl Definition {
         )?;
         match &self.rule {
             Rule::Scorecard(card) => require(card.cutoff.unsigned_abs() < 1 << 40, "the cut-off is too large")
-                .and_then(|()| self.check_tally(&card.tally)),
+                .and_then(|()| self.check_tally(&card.tally, card.scale)),
             Rule::PerClass(cards) => {
                 require(cards.cards.len() == self.classes.len(), "there must be one card for each class")?;
                 each("cards", &cards.cards, |card| {
                     require((1..=1 << 40).contains(&card.weight), "the weight is out of range")
-                        .and_then(|()| self.check_tally(&card.tally))
+                        .and_then(|()| self.check_tally(&card.tally, None))
                 })
             }
             Rule::Linear(linear) => self

@@ -6,7 +6,10 @@ use serde::{Deserialize, Serialize};
 use utoipa::openapi::{ObjectBuilder, RefOr, Schema};
 use utoipa::{PartialSchema, ToSchema};
 
-use crate::validate::{Evaluated, Figures, Measured, Method, Metrics, RegressionFigures, Size};
+use crate::validate::{
+    Calibration, CalibrationBand, ChosenColumn, Evaluated, Figures, Fold, LineFigures, Measured, Method, Metrics,
+    RegressionFigures, Screening, Size,
+};
 
 #[derive(Serialize, Deserialize, ToSchema)]
 #[schema(as = Metrics)]
@@ -17,26 +20,31 @@ pub struct MetricsView {
     evaluation: Option<EvaluatedView>,
     /// The models on the way, by rising size.
     by_size: Vec<SizeView>,
+    /// For a card: the training rows in each of its ranges.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    by_line: Vec<LineFigures>,
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(untagged, expecting = "expected the figures of a classifier or of a regression")]
+#[expect(clippy::large_enum_variant, reason = "there are few, and most are of classes")]
 pub enum MeasuredView {
-    Classes(FiguresView),
+    Classes(ClassifierView),
     Amount(RegressionView),
 }
 
 /// One object with the fields of both kinds, since client generators cannot merge a `oneOf` into another object.
 impl PartialSchema for MeasuredView {
     fn schema() -> RefOr<Schema> {
-        let kinds = [FiguresView::schema(), RegressionView::schema()];
+        let kinds = [FiguresView::schema(), RegressionView::schema(), Calibration::schema(), Screening::schema()];
         let fields = kinds.into_iter().flat_map(|kind| match kind {
             RefOr::T(Schema::Object(object)) => Vec::from_iter(object.properties),
             _ => Vec::new(),
         });
-        let about = "A regression has `rows`, `r2`, `mae`, `rmse` and `coverage`, in which rows count by their weights. \
-            A classifier has `rows` and the others. There a whole weight counts as so many rows, and other weights \
-            count only in `weighted_accuracy`.";
+        let about = "A regression has `rows`, `r2`, `mae`, `rmse`, `coverage` and `calibration`, in which rows count \
+            by their weights. A classifier has `rows`, `calibration` and the others, and those from `score_auc` on if \
+            it has two classes. There a whole weight counts as so many rows, and other weights count only in \
+            `weighted_accuracy`. Intervals are of 95%.";
         let object = ObjectBuilder::new().description(Some(about)).required("rows");
         fields.fold(object, |object, (name, field)| object.property(name, field)).into()
     }
@@ -57,10 +65,26 @@ pub struct RegressionView {
     rmse: f64,
     /// The share of the rows whose amount lies in its interval.
     coverage: f64,
+    mae_interval: Option<[f64; 2]>,
+    rmse_interval: Option<[f64; 2]>,
+    coverage_interval: Option<[f64; 2]>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schema(inline)]
+    calibration: Vec<CalibrationBand>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct ClassifierView {
+    #[serde(flatten)]
+    figures: FiguresView,
+    #[serde(flatten)]
+    calibration: Option<Calibration>,
+    #[serde(flatten)]
+    screening: Option<Screening>,
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
-pub struct FiguresView {
+struct FiguresView {
     rows: usize,
     errors: usize,
     accuracy: f64,
@@ -84,6 +108,23 @@ pub struct FiguresView {
 #[schema(as = Evaluated)]
 struct EvaluatedView {
     method: Method,
+    #[serde(flatten)]
+    figures: MeasuredView,
+    /// Each fold's own figures.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    folds: Vec<FoldView>,
+    /// With folds: the columns that their models use, from the most often chosen.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    chosen_columns: Vec<ChosenColumn>,
+}
+
+/// The model that was trained without one fold, on that fold.
+#[derive(Serialize, Deserialize, ToSchema)]
+#[schema(as = Fold)]
+struct FoldView {
+    repeat: usize,
+    fold: usize,
+    terms: usize,
     #[serde(flatten)]
     figures: MeasuredView,
 }
@@ -112,6 +153,7 @@ impl From<Metrics> for MetricsView {
             train: metrics.train.into(),
             evaluation: metrics.evaluation.map(Into::into),
             by_size: metrics.by_size.into_iter().map(Into::into).collect(),
+            by_line: metrics.by_line,
         }
     }
 }
@@ -122,6 +164,7 @@ impl From<MetricsView> for Metrics {
             train: view.train.into(),
             evaluation: view.evaluation.map(Into::into),
             by_size: view.by_size.into_iter().map(Into::into).collect(),
+            by_line: view.by_line,
         }
     }
 }
@@ -130,9 +173,7 @@ impl From<Measured> for MeasuredView {
     fn from(measured: Measured) -> Self {
         match measured {
             Measured::Classes(figures) => Self::Classes(figures.into()),
-            Measured::Amount(RegressionFigures { rows, r2, mae, rmse, coverage }) => {
-                Self::Amount(RegressionView { rows, r2, mae, rmse, coverage })
-            }
+            Measured::Amount(figures) => Self::Amount(figures.into()),
         }
     }
 }
@@ -141,16 +182,46 @@ impl From<MeasuredView> for Measured {
     fn from(view: MeasuredView) -> Self {
         match view {
             MeasuredView::Classes(figures) => Self::Classes(figures.into()),
-            MeasuredView::Amount(RegressionView { rows, r2, mae, rmse, coverage }) => {
-                Self::Amount(RegressionFigures { rows, r2, mae, rmse, coverage })
-            }
+            MeasuredView::Amount(view) => Self::Amount(view.into()),
         }
     }
 }
 
-impl From<Figures> for FiguresView {
-    fn from(figures: Figures) -> Self {
+impl From<RegressionFigures> for RegressionView {
+    fn from(figures: RegressionFigures) -> Self {
         Self {
+            rows: figures.rows,
+            r2: figures.r2,
+            mae: figures.mae,
+            rmse: figures.rmse,
+            coverage: figures.coverage,
+            mae_interval: figures.mae_interval,
+            rmse_interval: figures.rmse_interval,
+            coverage_interval: figures.coverage_interval,
+            calibration: figures.calibration,
+        }
+    }
+}
+
+impl From<RegressionView> for RegressionFigures {
+    fn from(view: RegressionView) -> Self {
+        Self {
+            rows: view.rows,
+            r2: view.r2,
+            mae: view.mae,
+            rmse: view.rmse,
+            coverage: view.coverage,
+            mae_interval: view.mae_interval,
+            rmse_interval: view.rmse_interval,
+            coverage_interval: view.coverage_interval,
+            calibration: view.calibration,
+        }
+    }
+}
+
+impl From<Figures> for ClassifierView {
+    fn from(figures: Figures) -> Self {
+        let view = FiguresView {
             rows: figures.rows,
             errors: figures.errors,
             accuracy: figures.accuracy,
@@ -161,12 +232,13 @@ impl From<Figures> for FiguresView {
             log_loss: figures.log_loss,
             confusion: figures.confusion,
             majority_baseline: figures.majority_baseline,
-        }
+        };
+        Self { figures: view, calibration: figures.calibration, screening: figures.screening }
     }
 }
 
-impl From<FiguresView> for Figures {
-    fn from(view: FiguresView) -> Self {
+impl From<ClassifierView> for Figures {
+    fn from(ClassifierView { figures: view, calibration, screening }: ClassifierView) -> Self {
         Self {
             rows: view.rows,
             errors: view.errors,
@@ -178,19 +250,33 @@ impl From<FiguresView> for Figures {
             log_loss: view.log_loss,
             confusion: view.confusion,
             majority_baseline: view.majority_baseline,
+            calibration,
+            screening,
         }
     }
 }
 
 impl From<Evaluated> for EvaluatedView {
     fn from(evaluated: Evaluated) -> Self {
-        Self { method: evaluated.method, figures: evaluated.figures.into() }
+        let fold = |Fold { repeat, fold, terms, figures }| FoldView { repeat, fold, terms, figures: figures.into() };
+        Self {
+            method: evaluated.method,
+            figures: evaluated.figures.into(),
+            folds: evaluated.folds.into_iter().map(fold).collect(),
+            chosen_columns: evaluated.chosen_columns,
+        }
     }
 }
 
 impl From<EvaluatedView> for Evaluated {
     fn from(view: EvaluatedView) -> Self {
-        Self { method: view.method, figures: view.figures.into() }
+        let fold = |FoldView { repeat, fold, terms, figures }| Fold { repeat, fold, terms, figures: figures.into() };
+        Self {
+            method: view.method,
+            figures: view.figures.into(),
+            folds: view.folds.into_iter().map(fold).collect(),
+            chosen_columns: view.chosen_columns,
+        }
     }
 }
 

@@ -8,7 +8,8 @@ use utoipa::ToSchema;
 use uuid::Uuid;
 
 use super::params::ParamsView;
-use crate::learn::request::{Algorithm, ClassWeights, EvaluationRequest, Request, SpecialValues, TaskKind};
+use crate::learn::request::{Algorithm, ClassWeights, Decision, EvaluationRequest, Request, SpecialValues, TaskKind};
+use crate::model::Scaling;
 
 #[skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -42,9 +43,14 @@ pub struct RequestView {
     special_values: Option<SpecialValues>,
     /// cpnet, additive: for a category, all its levels from the lowest. It is then cut like a number.
     ordered: Option<BTreeMap<String, Vec<String>>>,
+    decision: Option<Decision>,
+    scaling: Option<Scaling>,
+    /// A card's id or alias. Its lines are kept, and all else is fitted on this dataset. Settings that are left out
+    /// are taken from it.
+    refit: Option<String>,
 }
 
-/// How to measure the model on rows that it has not seen. Give one of the three.
+/// How to measure the model on rows that it has not seen. Give one of `folds`, `holdout` and `dataset_id`.
 #[skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -58,6 +64,13 @@ pub struct EvaluationRequestView {
     holdout: Option<f64>,
     /// Another dataset with the same columns.
     dataset_id: Option<Uuid>,
+    /// With folds: how often the rows are dealt anew.
+    #[schema(minimum = 1, maximum = 10)]
+    repeats: Option<usize>,
+    /// Rows with the same value here, such as one patient's, are never parted.
+    group_column: Option<String>,
+    /// A date or number column. Rows are tested only by models that were trained on earlier ones.
+    time_column: Option<String>,
 }
 
 /// Clients count on a UUID here.
@@ -83,6 +96,9 @@ impl From<Request> for RequestView {
             task: request.task,
             special_values: request.special_values,
             ordered: request.ordered,
+            decision: request.decision,
+            scaling: request.scaling,
+            refit: request.refit,
         }
     }
 }
@@ -105,18 +121,35 @@ impl From<RequestView> for Request {
             task: view.task,
             special_values: view.special_values,
             ordered: view.ordered,
+            decision: view.decision,
+            scaling: view.scaling,
+            refit: view.refit,
         }
     }
 }
 
 impl From<EvaluationRequest> for EvaluationRequestView {
     fn from(request: EvaluationRequest) -> Self {
-        Self { folds: request.folds, holdout: request.holdout, dataset_id: request.dataset_id }
+        Self {
+            folds: request.folds,
+            holdout: request.holdout,
+            dataset_id: request.dataset_id,
+            repeats: request.repeats,
+            group_column: request.group_column,
+            time_column: request.time_column,
+        }
     }
 }
 
 impl From<EvaluationRequestView> for EvaluationRequest {
     fn from(view: EvaluationRequestView) -> Self {
-        Self { folds: view.folds, holdout: view.holdout, dataset_id: view.dataset_id }
+        Self {
+            folds: view.folds,
+            holdout: view.holdout,
+            dataset_id: view.dataset_id,
+            repeats: view.repeats,
+            group_column: view.group_column,
+            time_column: view.time_column,
+        }
     }
 }

@@ -22,10 +22,11 @@ pub struct Expression {
     precedence: Precedence,
 }
 
-/// A language's words for the two logical operators.
+/// A language's words for the operators that SQL and Python spell differently.
 pub struct Connectives {
     pub and: &'static str,
     pub or: &'static str,
+    pub equal: &'static str,
 }
 
 impl Expression {
@@ -51,6 +52,8 @@ impl Expression {
             Operator::Divide => ("/", Precedence::Product),
             Operator::Add => ("+", Precedence::Sum),
             Operator::Compare(comparison) => (comparison.symbol(), Precedence::Comparison),
+            Operator::AtMost => ("<=", Precedence::Comparison),
+            Operator::Equal => (connectives.equal, Precedence::Comparison),
             Operator::And => (connectives.and, Precedence::And),
             Operator::Or => (connectives.or, Precedence::Or),
         };

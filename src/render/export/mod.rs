@@ -2,16 +2,21 @@
 //!
 //! A rule becomes one [`program::Program`], whose sums keep the model's order, and every export
 //! prints that. So the exports cannot drift apart, from each other or from predict. A new kind of
-//! rule needs only `translation`, and a new language only its printer.
+//! rule needs only `translation` and `answers`, and a new language only its printer.
 
+mod answers;
+mod columns;
 mod expression;
 mod language;
+mod names;
 mod network;
 mod onnx;
-mod onnx_proto;
+mod outputs;
+mod pmml;
 mod predicates;
 mod program;
 mod python;
+mod reasons;
 mod sql;
 #[cfg(test)]
 mod tests;
@@ -19,5 +24,7 @@ mod translation;
 
 pub use network::{NetworkJson, network_json};
 pub use onnx::onnx;
+pub use outputs::Outputs;
+pub use pmml::pmml;
 pub use python::python;
 pub use sql::{SqlDialect, SqlOptions, sql};

@@ -1,5 +1,7 @@
 //! A model as arithmetic that any language has.
 
+use std::collections::HashSet;
+
 use crate::model::{Comparison, Input, Term};
 
 #[derive(Clone, Debug)]
@@ -34,6 +36,30 @@ pub enum Number {
         floor: f64,
         stairs: Vec<Stair>,
     },
+    Derived(Box<Derived>),
+}
+
+/// What only `answers` uses, and a network has no neurons for.
+#[derive(Clone, Debug)]
+pub enum Derived {
+    /// The value of the first case that holds.
+    First {
+        cases: Vec<(Guard, Number)>,
+        otherwise: Number,
+    },
+    Quotient(Number, Number),
+    /// Of one or more variables.
+    Greatest(Vec<String>),
+    Least(Vec<String>),
+}
+
+/// None holds for a missing cell, unless its predicate does.
+#[derive(Clone, Debug)]
+pub enum Guard {
+    Holds(Predicate),
+    CellIs(usize, f64),
+    CellAtMost(usize, f64),
+    VariableIs(String, Number),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -101,9 +127,66 @@ impl Number {
     pub fn times(coefficient: f64, number: Self) -> Self {
         if coefficient == 1.0 { number } else { Self::Times(coefficient, Box::new(number)) }
     }
+
+    /// Those that it reads.
+    pub fn variables(&self) -> Vec<&str> {
+        match self {
+            Self::Constant(_) | Self::Input(_) | Self::Points(..) => Vec::new(),
+            Self::Variable(variable) | Self::Staircase { variable, .. } => vec![variable],
+            Self::Times(_, number) | Self::PositivePart(number) => number.variables(),
+            Self::Sum(terms) => terms.iter().flat_map(Self::variables).collect(),
+            Self::Derived(derived) => match &**derived {
+                Derived::First { cases, otherwise } => {
+                    let in_guards = cases.iter().flat_map(|(guard, _)| match guard {
+                        Guard::VariableIs(name, value) => [vec![name.as_str()], value.variables()].concat(),
+                        _ => Vec::new(),
+                    });
+                    cases
+                        .iter()
+                        .map(|(_, value)| value)
+                        .chain([otherwise])
+                        .flat_map(Self::variables)
+                        .chain(in_guards)
+                        .collect()
+                }
+                Derived::Quotient(above, below) => [above.variables(), below.variables()].concat(),
+                Derived::Greatest(names) | Derived::Least(names) => names.iter().map(String::as_str).collect(),
+            },
+        }
+    }
+}
+
+impl From<Derived> for Number {
+    fn from(derived: Derived) -> Self {
+        Self::Derived(Box::new(derived))
+    }
+}
+
+impl Decision {
+    pub fn variables(&self) -> Vec<&str> {
+        match self {
+            Self::Threshold { score, .. } | Self::Amount(Scaled { total: score, .. }) => vec![score],
+            Self::Greatest(rivals) | Self::Least(rivals) => {
+                rivals.iter().map(|rival| rival.variable.as_str()).collect()
+            }
+        }
+    }
 }
 
 impl Program {
+    /// The layers, with only these variables and those that they read.
+    pub fn layers_for<'a>(&'a self, wanted: impl IntoIterator<Item = &'a str>) -> Vec<Vec<&'a Variable>> {
+        let mut wanted: HashSet<&str> = wanted.into_iter().collect();
+        let mut layers = Vec::new();
+        for layer in self.layers.iter().rev() {
+            let kept: Vec<&Variable> =
+                layer.iter().filter(|variable| wanted.contains(variable.name.as_str())).collect();
+            wanted.extend(kept.iter().flat_map(|variable| variable.value.variables()));
+            layers.splice(..0, Some(kept).filter(|kept| !kept.is_empty()));
+        }
+        layers
+    }
+
     /// The same arithmetic with no sum of more than `most` terms. A long one is carried on from layer to layer.
     pub fn with_sums_of_at_most(self, most: usize) -> Self {
         let mut layers = Vec::new();

@@ -19,6 +19,7 @@ fn model() -> Definition {
         classes: Vec::new(),
         positive_class: None,
         basis: Basis::Rows,
+        aim: None,
         features: features
             .map(|field| Feature {
                 field,
@@ -75,7 +76,8 @@ async fn in_sqlite(predicate: &Predicate) -> sqlx::Result<Vec<bool>> {
     use super::sql::{Sql, SqlDialect};
 
     let model = model();
-    let points = Sql { model: &model, dialect: SqlDialect::Sqlite }.number(&Number::Points(1.0, predicate.clone()));
+    let points = Sql { model: &model, dialect: SqlDialect::Sqlite, only_variable: None }
+        .number(&Number::Points(1.0, predicate.clone()));
     let query = format!("SELECT {points} > 0 FROM (SELECT ? AS x1, ? AS x2, ? AS x3)");
     let mut connection = sqlx::SqliteConnection::connect(":memory:").await?;
     let mut truths = Vec::new();

@@ -4,6 +4,9 @@ use super::predicates::{count_of, predicate_of};
 use super::program::{Decision, Number, Program, Rival, Scaled, Stair, Variable};
 use crate::model::{Additive, Band, Boxes, Definition, Item, Output, PerClass, Rule, Side, Tally, WeightedInput};
 
+/// The variable that a rule with one sum decides by.
+pub const TOTAL: &str = "total";
+
 pub fn program_of(model: &Definition) -> Program {
     match &model.rule {
         Rule::Scorecard(card) => by_threshold(model, total_of(model, &card.tally), card.cutoff as f64),
@@ -16,7 +19,7 @@ pub fn program_of(model: &Definition) -> Program {
 
 fn by_threshold(model: &Definition, value: Number, threshold: f64) -> Program {
     let [negative, positive] = model.sides();
-    let score = "score".to_owned();
+    let score = TOTAL.to_owned();
     Program {
         layers: vec![vec![Variable { name: score.clone(), value }]],
         decision: Decision::Threshold { score, threshold, negative, positive },
@@ -53,9 +56,9 @@ fn by_lines(model: &Definition, card: &Additive) -> Program {
             Program { decision: Decision::Greatest(rivals(&totals, 0..)), layers: vec![totals] }
         }
         Output::Amount(tariff) => Program {
-            layers: vec![vec![Variable { name: "total".to_owned(), value: total(0, tariff.base) }]],
+            layers: vec![vec![Variable { name: TOTAL.to_owned(), value: total(0, tariff.base) }]],
             decision: Decision::Amount(Scaled {
-                total: "total".to_owned(),
+                total: TOTAL.to_owned(),
                 multiplier: tariff.unit.max(1.0),
                 divisor: tariff.divisor().unwrap_or(1.0),
             }),
@@ -99,7 +102,7 @@ fn formula(terms: &[WeightedInput]) -> Number {
     Number::Sum(terms.iter().map(|term| Number::times(term.coefficient, Number::Input(term.input))).collect())
 }
 
-fn numbered(name: &str, values: impl Iterator<Item = Number>) -> Vec<Variable> {
+pub fn numbered(name: &str, values: impl Iterator<Item = Number>) -> Vec<Variable> {
     values.enumerate().map(|(index, value)| Variable { name: format!("{name}_{}", index + 1), value }).collect()
 }
 

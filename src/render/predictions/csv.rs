@@ -11,7 +11,7 @@ use crate::model::{Answer, Estimate, Predicted, Scorer, Scores};
 use crate::render::reasons::Reason;
 
 pub struct CsvWriter<'a> {
-    scorer: Scorer<'a>,
+    scorer: &'a Scorer<'a>,
     /// The name of the column of ids, if the rows have any.
     id_column: Option<&'a str>,
     /// The titles between the id and the error.
@@ -39,7 +39,7 @@ fn in_memory(output: &mut Vec<u8>, write: impl FnOnce(&mut Lines) -> csv::Result
 }
 
 impl<'a> CsvWriter<'a> {
-    pub fn new(scorer: Scorer<'a>, id_column: Option<&'a str>) -> Self {
+    pub fn new(scorer: &'a Scorer<'a>, id_column: Option<&'a str>) -> Self {
         let is_amount = scorer.model.tariff().is_some();
         let mut titles = if is_amount {
             ["value", "interval_low", "interval_high"].map(str::to_owned).into()
@@ -49,7 +49,7 @@ impl<'a> CsvWriter<'a> {
         titles.extend(scorer.model.classes.iter().map(|class| format!("probability_{class}")));
         titles.extend((!is_amount).then(|| "score".to_owned()));
         titles.push("training_rows".to_owned());
-        titles.extend(scorer.options.explain.then(|| "reasons".to_owned()));
+        titles.extend(scorer.gives_reasons().then(|| "reasons".to_owned()));
         titles.push("warnings".to_owned());
         Self { scorer, id_column, answer_titles: titles }
     }
@@ -91,7 +91,7 @@ impl<'a> CsvWriter<'a> {
             }
         }
         lines.write_field(answer.verdict.support.to_string())?;
-        if self.scorer.options.explain {
+        if self.scorer.gives_reasons() {
             lines.write_field(inert(&Reason::all(model, answer).iter().join("; ")).as_bytes())?;
         }
         lines.write_field(inert(&answer.warnings.iter().map(|warning| &warning.message).join(" ")).as_bytes())

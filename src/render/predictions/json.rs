@@ -13,7 +13,7 @@ use crate::model::{Answer, Predicted, Scorer, Scores};
 use crate::render::reasons::Reason;
 
 pub struct JsonWriter<'a> {
-    scorer: Scorer<'a>,
+    scorer: &'a Scorer<'a>,
     cutoff: Option<i64>,
     model_id: &'a str,
     /// About the batch as a whole.
@@ -61,7 +61,7 @@ impl Writer for JsonWriter<'_> {
 }
 
 impl<'a> JsonWriter<'a> {
-    pub fn new(scorer: Scorer<'a>, model_id: &'a str, warnings: &'a [Warning]) -> Self {
+    pub fn new(scorer: &'a Scorer<'a>, model_id: &'a str, warnings: &'a [Warning]) -> Self {
         Self { scorer, cutoff: scorer.cutoff(), model_id, warnings }
     }
 
@@ -90,7 +90,7 @@ impl<'a> JsonWriter<'a> {
             Some(score) => append(output, ",\"score\":", &score),
             None => {}
         }
-        if self.scorer.options.explain {
+        if self.scorer.gives_reasons() {
             append(output, ",\"reasons\":", &Reason::all(self.scorer.model, answer));
         }
         if !answer.warnings.is_empty() {

@@ -21,9 +21,9 @@ pub fn compares(value: BigDecimal, statement: &Words) -> bool {
             )
         }
         ["is", ends @ ..] => ends.split(|word| *word == "and").all(|end| match end {
-            ["any"] | ["not", "missing"] => true,
-            [low, "or", "more" | "more." | "later"] => value >= number(low),
-            ["at", "most", high] | [high, "or", "earlier"] => value <= number(high),
+            ["any" | "any:"] | ["not", "missing" | "missing:"] => true,
+            [low, "or", "more" | "more." | "more:" | "later" | "later:"] => value >= number(low),
+            ["at", "most", high] | [high, "or", "earlier" | "earlier:"] => value <= number(high),
             ["over" | "after", low] => value > number(low),
             ["under" | "before", high] => value < number(high),
             [low, "to", high] => (number(low)..=number(high)).contains(&value),
@@ -138,12 +138,13 @@ fn look_up(rules: &str, title: &str, key: &BigDecimal) -> f64 {
 }
 
 pub fn score(rules: &str, row: &Value) -> BigDecimal {
-    all_totals(rules, row).into_iter().map(|(_, total)| total).sum()
+    let start = rules.strip_prefix("The score is ").map(|rest| number(words(rest)[0]));
+    all_totals(rules, row).into_iter().map(|(_, total)| total).chain(start).sum()
 }
 
 /// Of an additive card for two classes.
 pub fn risk(rules: &str, row: &Value) -> f64 {
-    look_up(rules, "total", &score(rules, row)) / 100.0
+    look_up(rules, if rules.starts_with("The score is") { "score" } else { "total" }, &score(rules, row)) / 100.0
 }
 
 pub(super) fn best_class(rules: &str, row: &Value) -> String {

@@ -70,6 +70,13 @@ pub fn label(rules: &str, row: &Value) -> String {
         ["Predict", _, "=", label, "when", "the", "points", "add", "up", "to", cutoff, "or", "more."] => {
             pencil.either(label, score(rules, row) >= number(cutoff))
         }
+        ["The", "score", "is", ..] => match words(pencil.blocks[0].lines().nth(1).unwrap())[..] {
+            ["Predict", _, "=", label, "for", "every", "row."] => plain(label),
+            ["Predict", _, "=", label, "when", "the", "score", "is", cutoff, "or", "less."] => {
+                pencil.either(label, score(rules, row) <= number(cutoff))
+            }
+            _ => panic!("cannot follow {rules}"),
+        },
         ["Multiply", ..] => {
             let decision = words(pencil.blocks[0].lines().nth(1).unwrap());
             pencil.either(decision[3], card::compares(pencil.weighted_sum(), &decision[7..]))

@@ -204,6 +204,7 @@ impl Neurons {
                 let is_neuron = matches!(truth.as_unit(), Some(Unit::Neuron(_)));
                 (if is_neuron { truth } else { self.neuron(truth + -0.5, Activation::Step) }) * *points
             }
+            Number::Derived(_) => unreachable!("a network is made from `translation` alone"),
             Number::Staircase { variable, floor, stairs } => {
                 let mut sum = Affine::constant(*floor);
                 let mut below = *floor;

@@ -2,33 +2,45 @@
 
 use itertools::Itertools;
 
-use super::dialect::{SqlDialect, identifier};
+use super::dialect::SqlDialect;
 use crate::table::{ColumnType, Field};
 
 impl SqlDialect {
     /// Qualified, because SQLite takes an unknown name in double quotes for a string.
-    fn text(self, field: &Field) -> String {
-        format!("TRIM(CAST(t.{} AS TEXT))", identifier(&field.name))
+    pub(super) fn column(self, field: &Field) -> String {
+        format!("t.{}", self.identifier(&field.name))
+    }
+
+    pub(super) fn text(self, field: &Field) -> String {
+        format!("TRIM({})", self.as_text(&self.column(field)))
     }
 
     /// Without the sign of a reading past a detection limit, if training had any.
     fn number_text(self, field: &Field) -> String {
-        if field.has_limits { format!("LTRIM({}, '<>=≤≥ ')", self.text(field)) } else { self.text(field) }
+        if field.has_limits { self.trimmed(&self.text(field), "<>=≤≥ ", true) } else { self.text(field) }
     }
 
     /// Zeros that end a fraction do not count: 2.0 is the level 2.
     fn level(self, field: &Field) -> String {
-        let text = self.text(field);
+        let mut text = self.text(field);
         if !field.has_numeric_levels() {
             return text;
+        }
+        if self == Self::Spark {
+            // It writes a double of ten million as 1.0E7.
+            let is_double = format!("typeof({}) IN ('double', 'float')", self.column(field));
+            text = format!(
+                "IF({is_double} AND {text} LIKE '%E%', CAST(TRY_CAST({text} AS DECIMAL(38, 10)) AS STRING), {text})"
+            );
         }
         let is_decimal = if self.is_sqlite() {
             let digits = format!("LTRIM({text}, '-')");
             format!("{digits} GLOB '[0-9]*.*' AND {digits} NOT GLOB '*[^0-9.]*' AND {digits} NOT GLOB '*.*.*'")
         } else {
-            format!("{text} ~ '^-*[0-9]+[.][0-9]*$'")
+            self.matches(&text, "^-*[0-9]+[.][0-9]*$")
         };
-        let shortest = format!("CASE WHEN {is_decimal} THEN RTRIM(RTRIM({text}, '0'), '.') ELSE {text} END");
+        let unpadded = self.trimmed(&self.trimmed(&text, "0", false), ".", false);
+        let shortest = format!("CASE WHEN {is_decimal} THEN {unpadded} ELSE {text} END");
         let padded = field.unpadded_levels().into_iter();
         let padded =
             padded.map(|(number, level)| format!("WHEN {} THEN {} ", self.string(number), self.string(level))).join("");
@@ -39,6 +51,16 @@ impl SqlDialect {
             }
             None => level,
         }
+    }
+
+    /// As [`Self::level`], and any spelling of yes or no as the model's own.
+    fn category(self, field: &Field) -> String {
+        if !field.is_boolean() {
+            return self.level(field);
+        }
+        let synonyms = field.synonyms().into_iter();
+        let synonyms = synonyms.map(|(word, level)| format!("WHEN {} THEN {} ", self.string(word), self.string(level)));
+        format!("CASE LOWER({}) {}ELSE {} END", self.level(field), synonyms.format(""), self.text(field))
     }
 
     fn is_missing(self, field: &Field) -> String {
@@ -56,67 +78,79 @@ impl SqlDialect {
         }
     }
 
-    pub(super) fn cell(self, field: &Field) -> String {
-        let text = self.text(field);
-        let column = format!("t.{}", identifier(&field.name));
-        let seconds = || {
-            if self.is_sqlite() {
-                return format!("CAST(strftime('%s', {text}) AS REAL)");
-            }
-            // A date's own text follows the session's `datestyle` and `timezone`, and JSON has it in ISO 8601.
-            // Text without a zone is UTC.
-            let iso = format!("TRIM(to_jsonb({column}) #>> '{{}}')");
-            let epoch = |kind: &str| format!("EXTRACT(EPOCH FROM CAST({iso} AS {kind}))");
-            format!(
-                "CAST(FLOOR(CASE WHEN {iso} ~ ':.*[-+Zz]' THEN {} ELSE {} END) AS DOUBLE PRECISION)",
-                epoch("TIMESTAMPTZ"),
-                epoch("TIMESTAMP"),
-            )
+    /// Outside its ANSI mode, Spark would take text that it cannot cast for a missing value.
+    pub(super) fn or_fail(self, field: &Field, cast: &str) -> String {
+        let message = self.string(&format!("A cell of the column {} cannot be read.", field.name));
+        format!("COALESCE({cast}, IF({} IS NULL, NULL, raise_error({message})))", self.column(field))
+    }
+
+    fn without_sentinels(self, field: &Field, double: String) -> String {
+        let sentinels = field.missing_spellings().numbers.into_iter().map(|sentinel| self.constant(sentinel));
+        let not_a_number = match self {
+            Self::Sqlite => None,
+            Self::Spark => Some(self.as_double("'NaN'")),
+            Self::Postgresql | Self::Duckdb => Some("'NaN'".to_owned()),
         };
+        sentinels.chain(not_a_number).fold(double, |value, sentinel| format!("NULLIF({value}, {sentinel})"))
+    }
+
+    fn number(self, field: &Field) -> String {
+        let [column, text] = [self.column(field), self.text(field)];
+        let parsed = |text: &str| match self {
+            Self::Spark => self.or_fail(field, &format!("TRY_CAST({text} AS DOUBLE)")),
+            _ => self.as_double(text),
+        };
+        // By way of text, a real of 0.1 becomes the double 0.1, as it would in a file.
+        let double = match self {
+            Self::Sqlite => self.as_double(&column),
+            // The text of a double follows the session's `extra_float_digits`, so that one is taken as it is.
+            Self::Postgresql => format!(
+                "CASE WHEN pg_typeof({column}) = CAST('double precision' AS regtype) THEN {} ELSE {} END",
+                self.as_double(&column),
+                parsed(&text),
+            ),
+            Self::Duckdb | Self::Spark => parsed(&text),
+        };
+        let value = self.without_sentinels(field, double);
+        let limit = self.number_text(field);
+        if field.has_limits {
+            format!("CASE WHEN {limit} <> {text} THEN {} ELSE {value} END", parsed(&limit))
+        } else {
+            value
+        }
+    }
+
+    pub(super) fn cell(self, field: &Field) -> String {
         let value = match field.kind {
-            ColumnType::Number => {
-                // By way of text, PostgreSQL's real 0.1 becomes the double 0.1, as it would in a file.
-                let double = if self.is_sqlite() {
-                    format!("CAST({column} AS REAL)")
-                } else {
-                    // The text of a double follows the session's `extra_float_digits`, so that one is taken as it is.
-                    let is_double = format!("pg_typeof({column}) = CAST('double precision' AS regtype)");
-                    format!(
-                        "CASE WHEN {is_double} THEN CAST({column} AS DOUBLE PRECISION) ELSE CAST({text} AS DOUBLE \
-                         PRECISION) END"
-                    )
-                };
-                let sentinels = field.missing_spellings().numbers.into_iter().map(|sentinel| self.constant(sentinel));
-                let value = sentinels
-                    .chain((!self.is_sqlite()).then(|| "'NaN'".to_owned()))
-                    .fold(double, |value, sentinel| format!("NULLIF({value}, {sentinel})"));
-                if !field.has_limits {
-                    value
-                } else {
-                    let limit = self.number_text(field);
-                    format!("CASE WHEN {limit} <> {text} THEN CAST({limit} AS DOUBLE PRECISION) ELSE {value} END")
-                }
-            }
-            ColumnType::Datetime => seconds(),
-            ColumnType::Date if self.is_sqlite() => format!("julianday(date({text})) - 2440587.5"),
-            ColumnType::Date => format!("FLOOR({} / 86400)", seconds()),
-            ColumnType::Category | ColumnType::Text if field.is_boolean() => {
-                let synonyms = field
-                    .synonyms()
-                    .into_iter()
-                    .map(|(word, level)| format!("WHEN {} THEN {} ", self.string(word), self.string(level)));
-                format!("CASE LOWER({}) {}ELSE {text} END", self.level(field), synonyms.format(""))
-            }
-            ColumnType::Category | ColumnType::Text => self.level(field),
+            ColumnType::Number => self.number(field),
+            ColumnType::Date | ColumnType::Datetime => self.moment(field),
+            ColumnType::Category | ColumnType::Text => self.category(field),
         };
         format!("CASE WHEN {} THEN NULL ELSE {value} END", self.is_missing(field))
     }
 
+    /// For a column that has the right type, and NULL for the usual spellings of a missing value.
+    /// What the upload named as missing, and what a number or a boolean may be stored as, is part of the model.
+    pub(super) fn typed_cell(self, field: &Field) -> String {
+        let column = self.column(field);
+        let value = match field.kind {
+            ColumnType::Number if self.is_sqlite() => return self.without_sentinels(field, column),
+            ColumnType::Number => return self.without_sentinels(field, self.as_double(&column)),
+            ColumnType::Date if self == Self::Spark => format!("unix_date({column})"),
+            ColumnType::Date if !self.is_sqlite() => format!("{column} - DATE '1970-01-01'"),
+            ColumnType::Date | ColumnType::Datetime => self.moment(field),
+            _ if field.is_boolean() || field.has_numeric_levels() => format!("NULLIF({}, '')", self.category(field)),
+            _ => format!("NULLIF({}, '')", self.as_text(&column)),
+        };
+        match &field.missing_spellings().named[..] {
+            [] => value,
+            named => format!("CASE WHEN {} IN {} THEN NULL ELSE {value} END", self.text(field), self.strings(named)),
+        }
+    }
+
     /// SQLite casts any text to a number without complaint, so such a row must get no label.
     pub(super) fn is_unreadable(self, field: &Field) -> Option<String> {
-        let text = self.text(field);
-        let column = format!("t.{}", identifier(&field.name));
-        let number = self.number_text(field);
+        let [column, text, number] = [self.column(field), self.text(field), self.number_text(field)];
         let is_odd = match field.kind {
             // The cast gives the comparison numeric affinity, which converts only text that is wholly a number.
             ColumnType::Number if field.may_misread_point() => format!(
@@ -124,7 +158,7 @@ impl SqlDialect {
             ),
             ColumnType::Number => format!("typeof({column}) = 'text' AND +{number} <> CAST({number} AS REAL)"),
             ColumnType::Date | ColumnType::Datetime => {
-                format!("(date({text}) IS NULL OR {text} NOT GLOB '????-??-??*') AND {column} IS NOT NULL")
+                format!("({} IS NULL OR {text} NOT GLOB '????-??-??*') AND {column} IS NOT NULL", self.moment(field))
             }
             ColumnType::Category | ColumnType::Text => return None,
         };

@@ -13,10 +13,8 @@ pub enum SqlDialect {
     Sqlite,
     #[serde(alias = "postgres")]
     Postgresql,
-}
-
-pub fn identifier(name: &str) -> String {
-    format!("\"{}\"", name.replace('"', "\"\""))
+    Duckdb,
+    Spark,
 }
 
 impl SqlDialect {
@@ -24,10 +22,52 @@ impl SqlDialect {
         self == Self::Sqlite
     }
 
+    pub fn identifier(self, name: &str) -> String {
+        let mark = if self == Self::Spark { "`" } else { "\"" };
+        format!("{mark}{}{mark}", name.replace(mark, &mark.repeat(2)))
+    }
+
+    pub fn as_text(self, value: &str) -> String {
+        format!("CAST({value} AS {})", if self == Self::Spark { "STRING" } else { "TEXT" })
+    }
+
+    pub fn as_double(self, value: &str) -> String {
+        let name = match self {
+            Self::Sqlite => "REAL",
+            Self::Postgresql => "DOUBLE PRECISION",
+            Self::Duckdb | Self::Spark => "DOUBLE",
+        };
+        format!("CAST({value} AS {name})")
+    }
+
+    /// Without these characters at its start, or at its end.
+    pub fn trimmed(self, text: &str, characters: &str, at_start: bool) -> String {
+        let [function, side] = if at_start { ["LTRIM", "LEADING"] } else { ["RTRIM", "TRAILING"] };
+        if self == Self::Spark {
+            format!("TRIM({side} '{characters}' FROM {text})")
+        } else {
+            format!("{function}({text}, '{characters}')")
+        }
+    }
+
+    /// Whether the pattern occurs in the text. SQLite has no such test.
+    pub fn matches(self, text: &str, pattern: &str) -> String {
+        match self {
+            Self::Spark => format!("{text} RLIKE '{pattern}'"),
+            Self::Duckdb => format!("regexp_matches({text}, '{pattern}')"),
+            Self::Sqlite | Self::Postgresql => format!("{text} ~ '{pattern}'"),
+        }
+    }
+
     pub fn string(self, text: &str) -> String {
-        let quoted = format!("'{}'", text.replace('\'', "''"));
-        // What a backslash means in a plain string hangs on a setting of the server.
-        if self.is_sqlite() || !text.contains('\\') { quoted } else { format!("E{}", quoted.replace('\\', "\\\\")) }
+        let quoted = || format!("'{}'", text.replace('\'', "''"));
+        match self {
+            // Spark puts its own settings in the place of `${...}`.
+            Self::Spark => format!("'{}'", text.replace('\\', "\\\\").replace('\'', "\\'").replace("${", "$\\u007B")),
+            // What a backslash means in a plain string hangs on a setting of the server.
+            Self::Postgresql if text.contains('\\') => format!("E{}", quoted().replace('\\', "\\\\")),
+            _ => quoted(),
+        }
     }
 
     pub fn strings<T: AsRef<str>>(self, texts: impl IntoIterator<Item = T>) -> String {
@@ -38,7 +78,13 @@ impl SqlDialect {
     pub fn constant(self, value: f64) -> String {
         let Decimal { digits, exponent } = Decimal::of(value);
         match exponent {
-            _ if !self.is_sqlite() => format!("CAST('{value:?}' AS DOUBLE PRECISION)"),
+            _ if self == Self::Postgresql => format!("'{value:?}'::float8"),
+            _ if self == Self::Spark => format!("{value:?}D"),
+            // Only a literal with an exponent is a double.
+            _ if self == Self::Duckdb => {
+                let text = format!("{value:?}");
+                if text.contains('e') { text } else { text + "e0" }
+            }
             _ if (value * 16.0).fract() == 0.0 && value.abs() < EXACT_WHOLE / 1e4 => format!("{:?}", value + 0.0),
             -18..0 if (digits.abs() as f64) < EXACT_WHOLE => {
                 format!("({digits}.0 / {})", 10_i64.pow(exponent.unsigned_abs()))

@@ -1,7 +1,8 @@
-//! One SELECT that adds a label to each row of a table.
+//! One SELECT that adds a label, and what else is asked for, to each row of a table.
 
 mod cells;
 mod dialect;
+mod moments;
 mod printer;
 mod query;
 

@@ -7,39 +7,63 @@ use crate::model::Definition;
 use crate::render::export::expression::{Connectives, Expression, Precedence};
 use crate::render::export::language::{Case, Language, Operator};
 use crate::render::export::program::{Decision, Rival};
+use crate::render::export::reasons::{Listed, Reasons};
 
 /// SQLite lets a function take little more than this many arguments.
 const MOST_ARGUMENTS: usize = 100;
+/// A thousand such whole numbers add up within 32 bits.
+const LARGEST_PLAIN: f64 = 1e6;
+/// Ends a line of an expression. The query indents what follows. It cannot come from a user, whose line breaks in
+/// names and levels must stay as they are.
+pub const BREAK: &str = "\0";
 
 pub struct Sql<'a> {
     pub model: &'a Definition,
     pub dialect: SqlDialect,
+    /// What stands for every variable, in a query that has only one.
+    pub only_variable: Option<&'a str>,
 }
 
 impl Sql<'_> {
-    /// The label, on several lines.
+    /// The label, or the value.
     pub fn decision(&mut self, decision: &Decision) -> String {
-        let label = |class: usize| self.dialect.string(&self.model.classes[class]);
-        // A CASE takes the first rival that equals the best.
-        let best_of = |function: &str, rivals: &[Rival]| {
-            let best = call(function, rivals.iter().map(|rival| rival.variable.clone()).collect());
-            let cases =
-                rivals.iter().map(|rival| format!("        WHEN {} THEN {}\n", rival.variable, label(rival.class)));
-            format!("CASE {best}\n{}    END", cases.format(""))
-        };
+        let Self { model, dialect, .. } = *self;
+        let label = |class: usize| dialect.string(&model.classes[class]);
         match decision {
             Decision::Threshold { score, threshold, negative, positive } => {
                 let [negative, positive] = [*negative, *positive].map(label);
                 format!("CASE WHEN {} THEN {positive} ELSE {negative} END", self.reaches(score, *threshold))
             }
-            Decision::Amount(scaled) => self.amount(scaled).to_string(),
-            Decision::Greatest(rivals) => best_of(self.greatest(), rivals),
-            Decision::Least(rivals) => best_of(if self.dialect.is_sqlite() { "min" } else { "LEAST" }, rivals),
+            Decision::Amount(scaled) => dialect.as_double(&self.amount(scaled).to_string()),
+            // A CASE takes the first rival that equals the best.
+            Decision::Greatest(rivals) | Decision::Least(rivals) => {
+                let names = rivals.iter().map(|rival| rival.variable.clone()).collect();
+                let best = call(self.extreme_name(matches!(decision, Decision::Greatest(_))), names);
+                let case = |rival: &Rival| format!("{BREAK}    WHEN {} THEN {}", rival.variable, label(rival.class));
+                format!("CASE {best}{}{BREAK}END", rivals.iter().map(case).format(""))
+            }
         }
     }
 
-    fn greatest(&self) -> &'static str {
-        if self.dialect.is_sqlite() { "max" } else { "GREATEST" }
+    /// A JSON array of those that apply.
+    pub fn reasons(&mut self, reasons: &Reasons) -> String {
+        let part = |reason: &Listed| {
+            let json = self.dialect.string(&format!(",{}", reason.json));
+            format!(
+                "{BREAK}    CASE WHEN {} = {} THEN {json} ELSE '' END",
+                reasons.cases[reason.factor].name, reason.case
+            )
+        };
+        let parts = reasons.listed.iter().map(part).chain(["''".to_owned()]).collect_vec();
+        let joined = match self.dialect {
+            SqlDialect::Spark | SqlDialect::Duckdb => call("concat", parts),
+            _ => parts.chunks(MOST_ARGUMENTS).map(|some| format!("({})", some.join(" || "))).join(" || "),
+        };
+        format!("'[' || SUBSTR({joined}, 2) || ']'")
+    }
+
+    fn extreme_name(&self, is_greatest: bool) -> &'static str {
+        [["LEAST", "GREATEST"], ["min", "max"]][usize::from(self.dialect.is_sqlite())][usize::from(is_greatest)]
     }
 }
 
@@ -60,25 +84,42 @@ impl Language for Sql<'_> {
         Expression::atom(self.dialect.constant(value))
     }
 
+    fn plain(&mut self, value: f64) -> Expression {
+        let is_plain = value.fract() == 0.0 && value.abs() <= LARGEST_PLAIN;
+        if is_plain { Expression::atom((value as i64).to_string()) } else { self.constant(value) }
+    }
+
+    /// Its number keeps it apart from all others, and the start of its name tells the reader which it is.
     fn cell(&mut self, feature: usize) -> Expression {
-        Expression::atom(format!("x{}", feature + 1))
+        let words = self.model.features[feature].field.name.split(|c: char| !c.is_ascii_alphanumeric());
+        let name: String =
+            words.filter(|word| !word.is_empty()).map(|word| format!("_{word}")).join("").chars().take(40).collect();
+        Expression::atom(format!("x{}{}", feature + 1, name.to_lowercase()))
     }
 
     fn variable(&mut self, name: &str) -> Expression {
-        Expression::atom(name.to_owned())
+        Expression::atom(self.only_variable.unwrap_or(name).to_owned())
     }
 
     fn binary(&mut self, left: Expression, operator: Operator, right: Expression) -> Expression {
-        left.infix(operator, right, Connectives { and: "AND", or: "OR" })
+        // Whole numbers would be divided without a remainder.
+        let left = if matches!(operator, Operator::Divide) {
+            Expression::atom(self.dialect.as_double(&left.to_string()))
+        } else {
+            left
+        };
+        left.infix(operator, right, Connectives { and: "AND", or: "OR", equal: "=" })
     }
 
-    fn positive_part(&mut self, value: Expression) -> Expression {
-        Expression::atom(format!("{}({value}, 0)", self.greatest()))
+    fn extreme(&mut self, values: Vec<Expression>, is_greatest: bool) -> Expression {
+        Expression::atom(call(self.extreme_name(is_greatest), values.iter().map(Expression::to_string).collect()))
     }
 
     fn cases(&mut self, cases: Vec<Case<Expression>>, otherwise: Expression) -> Expression {
-        let cases = cases.iter().map(|Case { when, then }| format!("WHEN {when} THEN {then} "));
-        Expression::atom(format!("CASE {}ELSE {otherwise} END", cases.format("")))
+        let [gap, last_gap] =
+            if cases.len() > 1 { [format!("{BREAK}    "), BREAK.to_owned()] } else { [" ", " "].map(String::from) };
+        let cases = cases.iter().map(|Case { when, then }| format!("{gap}WHEN {when} THEN {then}"));
+        Expression::atom(format!("CASE{}{gap}ELSE {otherwise}{last_gap}END", cases.format("")))
     }
 
     fn is_missing(&mut self, feature: usize) -> Expression {

@@ -1,60 +1,35 @@
-//! A Python module that needs only the standard library.
+//! A program's expressions in Python.
 
 use itertools::Itertools;
 
-use super::expression::{Connectives, Expression, Precedence};
-use super::language::{Case, Language, Operator};
-use super::program::{Decision, Rival};
-use super::translation::program_of;
 use crate::model::Definition;
-use crate::render::text::text_as_comment;
+use crate::render::export::expression::{Connectives, Expression, Precedence};
+use crate::render::export::language::{Case, Language, Operator};
+use crate::render::export::program::{Decision, Rival};
 use crate::table::{ColumnType, Field};
 
-/// Python takes an encoding from the first two lines, which this keeps clear of users' text.
-const DOCSTRING: &str = r#""""A Hyperplain model. predict(row) takes a mapping of column names to values.""""#;
-const PRELUDE: &str = include_str!("prelude.py");
+/// Python's compiler recurses for each `else`, so more cases go into a list.
+const MOST_NESTED: usize = 100;
 
-pub(super) struct Python<'a> {
+pub struct Python<'a> {
     pub model: &'a Definition,
 }
 
-pub fn python(model: &Definition) -> String {
-    let program = program_of(model);
-    let mut python = Python { model };
-    let mut body = Vec::new();
-    for (index, feature) in model.features.iter().enumerate() {
-        body.push(format!("{} = {}", python.cell(index), reading(&feature.field)));
-    }
-    for variable in program.layers.iter().flatten() {
-        body.push(format!("{} = {}", variable.name, python.number(&variable.value)));
-    }
-    body.extend(python.decision(&program.decision));
-    format!(
-        "{DOCSTRING}\n\n{}\n{PRELUDE}\n\ndef predict(row: Mapping[str, Any]) -> {}:\n    {}\n",
-        text_as_comment(model, "#"),
-        if model.tariff().is_some() { "float" } else { "str" },
-        body.join("\n    "),
-    )
-}
-
 impl Python<'_> {
-    /// The lines that return the label.
-    fn decision(&mut self, decision: &Decision) -> Vec<String> {
+    /// The label, or the value.
+    pub fn decision(&mut self, decision: &Decision) -> String {
         let label = |class: usize| string(&self.model.classes[class]);
         // Both `min` and `max` return the first of equals.
         let best_of = |function: &str, rivals: &[Rival]| {
-            let mut lines = vec!["rivals = [".to_owned()];
-            lines.extend(rivals.iter().map(|rival| format!("    ({}, {}),", rival.variable, label(rival.class))));
-            lines.push("]".to_owned());
-            lines.push(format!("return {function}(rivals, key=lambda rival: rival[0])[1]"));
-            lines
+            let pairs = rivals.iter().map(|rival| format!("({}, {})", rival.variable, label(rival.class)));
+            format!("{function}([{}], key=lambda rival: rival[0])[1]", pairs.format(", "))
         };
         match decision {
             Decision::Threshold { score, threshold, negative, positive } => {
                 let [negative, positive] = [*negative, *positive].map(label);
-                vec![format!("return {positive} if {} else {negative}", self.reaches(score, *threshold))]
+                format!("{positive} if {} else {negative}", self.reaches(score, *threshold))
             }
-            Decision::Amount(scaled) => vec![format!("return {}", self.amount(scaled))],
+            Decision::Amount(scaled) => self.amount(scaled).to_string(),
             Decision::Greatest(rivals) => best_of("max", rivals),
             Decision::Least(rivals) => best_of("min", rivals),
         }
@@ -77,14 +52,21 @@ impl Language for Python<'_> {
     }
 
     fn binary(&mut self, left: Expression, operator: Operator, right: Expression) -> Expression {
-        left.infix(operator, right, Connectives { and: "and", or: "or" })
+        left.infix(operator, right, Connectives { and: "and", or: "or", equal: "==" })
     }
 
-    fn positive_part(&mut self, value: Expression) -> Expression {
-        Expression::atom(format!("max({value}, 0.0)"))
+    fn extreme(&mut self, values: Vec<Expression>, is_greatest: bool) -> Expression {
+        Expression::atom(format!("{}({})", if is_greatest { "max" } else { "min" }, values.iter().format(", ")))
     }
 
     fn cases(&mut self, cases: Vec<Case<Expression>>, otherwise: Expression) -> Expression {
+        if cases.len() > MOST_NESTED {
+            let pairs = cases.iter().map(|Case { when, then }| format!("({when}, {then}), "));
+            return Expression::atom(format!(
+                "next(value for holds, value in [{}(True, {otherwise})] if holds)",
+                pairs.format("")
+            ));
+        }
         let cases = cases.into_iter().map(|Case { when, then }| {
             format!("{} if {} else ", then.inside(Precedence::Conditional), when.inside(Precedence::Conditional))
         });
@@ -110,7 +92,7 @@ impl Language for Python<'_> {
     }
 }
 
-fn string(text: &str) -> String {
+pub fn string(text: &str) -> String {
     let escape = |c: char| match c {
         '"' | '\\' => format!("\\{c}"),
         ' '..='~' => c.to_string(),
@@ -119,11 +101,11 @@ fn string(text: &str) -> String {
     format!("\"{}\"", text.chars().map(escape).join(""))
 }
 
-fn strings<T: AsRef<str>>(texts: impl IntoIterator<Item = T>) -> String {
+pub fn strings<T: AsRef<str>>(texts: impl IntoIterator<Item = T>) -> String {
     format!("[{}]", texts.into_iter().map(|text| string(text.as_ref())).join(", "))
 }
 
-fn reading(field: &Field) -> String {
+pub fn reading(field: &Field) -> String {
     let cell = format!("row[{}]", string(&field.name));
     let spellings = field.missing_spellings();
     let [usual, named, exceptions] =

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use itertools::Itertools;
 
-use crate::learn::sample::Sample;
+use super::sample::Sample;
 
 /// How many of a class's rows are held out. One always stays.
 pub fn held_out(rows: usize, share: f64) -> usize {

@@ -3,7 +3,7 @@ import decimal
 import math
 import re
 import unicodedata
-from collections.abc import Mapping  # noqa: F401 (predict, further down, uses it)
+from collections.abc import Mapping  # noqa: F401 (the functions further down use it)
 from typing import Any
 
 _NULLS = ("nan", "NaT", "<NA>")

@@ -1,0 +1,63 @@
+//! /v1/models/{id}/report
+
+use axum::http::header;
+use axum::response::{IntoResponse, Response};
+use serde::Deserialize;
+use utoipa::IntoParams;
+
+use super::app::State;
+use super::evaluate::{Examinee, on_a_table};
+use super::exports::check_printable;
+use super::extract::Query;
+use super::models::Named;
+use super::peer::Caller;
+use super::problem::Reply;
+use super::turn::Turn;
+use crate::record::Source;
+use crate::report::{self, Trial};
+use crate::table::TableSource;
+use crate::validate::Counts;
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct ReportQuery {
+    /// A dataset to score the model on, whose figures then lead the report.
+    dataset_id: Option<uuid::Uuid>,
+}
+
+/// Get a model's report
+///
+/// One page to file or to print, which makes no request of its own.
+#[utoipa::path(
+    get,
+    path = "/v1/models/{id}/report",
+    tag = "models",
+    params(("id" = String, Path), ReportQuery),
+    responses((status = 200, description = "The report.", content((String = "text/html"))))
+)]
+pub async fn get_report(
+    app: State,
+    Named(stored): Named,
+    Query(query): Query<ReportQuery>,
+    Caller(peer): Caller,
+) -> Reply<Response> {
+    check_printable(&stored.definition)?;
+    let mut trial = None;
+    if let Some(id) = query.dataset_id {
+        let table = app.store.table_named("dataset_id", id).await?;
+        let bytes = Counts::memory_needed(&stored.definition, table.rows());
+        let own = Examinee::of(&app, stored.clone()).await;
+        let score = move || {
+            let model = &own.model.definition;
+            let summary = &table.dataset.summary;
+            let source = Source { sha256: summary.sha256.clone(), name: summary.name.clone() };
+            Ok(Trial::of(model, own.read(&table, &model.target)?, source))
+        };
+        trial = Some(on_a_table(&app, &peer, bytes, score).await?);
+    }
+    let turn = Turn::with(app.ordinary.take_for_request(&peer).await?, &app).await?;
+    let headers =
+        [(header::CONTENT_TYPE, "text/html; charset=utf-8"), (header::CONTENT_SECURITY_POLICY, report::POLICY)];
+    turn.reply(move || Ok((headers, report::page(&stored, trial.as_ref())).into_response())).await
+}

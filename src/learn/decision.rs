@@ -1,0 +1,67 @@
+//! The checks on a request's `decision` and `scaling`.
+
+use itertools::Itertools;
+
+use super::request::{Algorithm, Objective, Request};
+use super::settings::{invalid, within};
+use crate::diagnostics::Refusal;
+use crate::model::{Aim, Scaling};
+
+fn need_two(field: &str, classes: usize) -> Result<(), Refusal> {
+    match classes {
+        2 => Ok(()),
+        0 => Err(invalid(field, "it needs two classes, and task \"regression\" has none.")),
+        _ => Err(invalid(field, format!("it needs two classes, and the target has {classes}."))),
+    }
+}
+
+pub fn check_decision(request: &Request, classes: usize) -> Result<Option<Aim>, Refusal> {
+    let Some(decision) = request.decision else { return Ok(None) };
+    need_two("decision", classes)?;
+    let share = |name: &str, share: Option<f64>| within(&format!("decision.{name}"), share, 0.0..=1.0);
+    if let Some(costs) = decision.costs {
+        within("decision.costs.false_positive", Some(costs.false_positive), 0.000_001..=1e12)?;
+        within("decision.costs.false_negative", Some(costs.false_negative), 0.000_001..=1e12)?;
+    }
+    let aims = [
+        share("min_sensitivity", decision.min_sensitivity)?.map(Aim::MinSensitivity),
+        share("min_specificity", decision.min_specificity)?.map(Aim::MinSpecificity),
+        share("max_positive_rate", decision.max_positive_rate)?.map(Aim::MaxPositiveRate),
+        share("min_probability", decision.min_probability)?.map(Aim::MinProbability),
+        decision.costs.map(Aim::Costs),
+    ];
+    let aim = aims.into_iter().flatten().exactly_one().map_err(|_| {
+        invalid(
+            "decision",
+            "give exactly one of min_sensitivity, min_specificity, max_positive_rate, min_probability and costs.",
+        )
+    })?;
+    match (request.chosen_algorithm(), aim) {
+        (Algorithm::Hypercube, _) => {
+            Err(invalid("decision", "the boxes of hypercube have no score to cut. Use `class_weights`."))
+        }
+        (Algorithm::Hyperplane, Aim::MinProbability(_)) => Err(invalid(
+            "decision.min_probability",
+            "a hyperplane has only one probability on each side. Use additive or cpnet, or another decision.",
+        )),
+        _ if request.class_weights.is_some() => {
+            Err(invalid("decision", "it and `class_weights` both place the cut-off. Give one of the two."))
+        }
+        _ => Ok(Some(aim)),
+    }
+}
+
+pub fn check_scaling(request: &Request, classes: usize) -> Result<Option<Scaling>, Refusal> {
+    let Some(scaling) = request.scaling else { return Ok(None) };
+    if !matches!(request.chosen_algorithm(), Algorithm::Cpnet | Algorithm::Additive) {
+        return Err(invalid("scaling", "only the algorithms cpnet and additive take it."));
+    }
+    need_two("scaling", classes)?;
+    if request.params.as_ref().is_some_and(|params| params.objective == Some(Objective::Errors)) {
+        return Err(invalid("scaling", "its points follow the odds, so it cannot go with the objective \"errors\"."));
+    }
+    within("scaling.points", Some(scaling.points), -1e6..=1e6)?;
+    within("scaling.odds", Some(scaling.odds), 0.000_001..=1e6)?;
+    within("scaling.double", Some(scaling.double), 1.0..=1000.0)?;
+    Ok(Some(scaling))
+}

@@ -1,0 +1,104 @@
+//! Cross-validation: trains anew without each fold, and scores on it.
+
+use std::cmp::Reverse;
+
+use itertools::{Either, Itertools};
+
+use super::scheme::Folds;
+use super::{Sizes, Unseen, by_size, time_to_score};
+use crate::learn::TrainError;
+use crate::learn::recipe::Recipe;
+use crate::learn::run::{Interruption, Stage};
+use crate::learn::sample::Sample;
+use crate::learn::split;
+use crate::separate::Monitor;
+use crate::validate::{ChosenColumn, Evaluated, Fold, HeldOut, Measurement, Method};
+
+/// The code of the warning that folds had too little time.
+pub const RUSHED: &str = "evaluation_rushed";
+/// Each fold's figures are kept only if their confusion matrices have fewer counts in all.
+const MOST_COUNTS: usize = 50_000;
+
+/// `None` if time ran out first.
+pub fn cross_validate(
+    sample: &Sample,
+    recipe: &Recipe,
+    folds: &Folds,
+    Sizes { models, chosen }: Sizes,
+    stage: Stage,
+) -> Result<Option<Unseen>, TrainError> {
+    let count = folds.count * folds.repeats;
+    let classes = &sample.task.classes;
+    let mut pooled = Measurement::by_size(models, chosen);
+    // A row's repeats may fall into several folds, unless a column parts the rows.
+    let places = |row: usize| if folds.parting.is_some() { 1 } else { sample.repeats(row).min(folds.count) };
+    let mut held_out = HeldOut::with_room((0..sample.rows()).map(places).sum::<usize>() * folds.repeats, classes);
+    let mut each = Vec::new();
+    let mut columns = Vec::new();
+    let mut rushed = 0;
+    for (done, [training, testing]) in splits(sample, folds, stage.run.seed).enumerate() {
+        let fold_stage = Stage { fold: Some(done + 1), ..stage.share(count - done).sparing(time_to_score(&testing)) };
+        let (fitted, interruption) =
+            stage.run.watching(|| (!stage.should_stop()).then(|| recipe.fit(&training, fold_stage)));
+        let Some(fitted) = fitted.transpose()?.filter(|_| interruption != Some(Interruption::Cancel)) else {
+            warn_of_an_early_end(stage, done, count);
+            return Ok(None);
+        };
+        rushed += usize::from(interruption.is_some());
+        let own = training.model(fitted.rule);
+        let sizes = by_size(&training, fitted.path, &own);
+        let test = testing.test_set();
+        for (index, (measurement, model)) in pooled.iter_mut().zip(models).enumerate() {
+            let as_small = sizes.iter().rfind(|other| other.rule.terms() <= model.rule.terms()).unwrap_or(&sizes[0]);
+            measurement.add(if index == chosen { &own } else { as_small }, &test);
+        }
+        let [repeat, fold] = [done / folds.count + 1, done % folds.count + 1];
+        held_out.iter_mut().for_each(|held_out| held_out.add(&own, &test, &testing.source_rows, repeat, fold));
+        if count * classes.len().pow(2) <= MOST_COUNTS {
+            each.push(Fold {
+                repeat,
+                fold,
+                terms: own.rule.terms(),
+                figures: Measurement::of(&own, &test).figures().in_brief(),
+            });
+        }
+        columns.extend(own.features.into_iter().map(|feature| feature.field.name));
+    }
+    if rushed > 0 {
+        let message = format!(
+            "Time ran out in {rushed} of {count} folds, so the evaluation may understate the model. \
+             Raise `time_limit_s`, or use fewer folds."
+        );
+        stage.run.warn(RUSHED, message);
+    }
+    let mut times = columns.into_iter().counts();
+    for feature in &models[chosen].features {
+        times.entry(feature.field.name.clone()).or_default();
+    }
+    let times = times.into_iter().sorted().sorted_by_key(|(_, folds)| Reverse(*folds));
+    let evaluated = Evaluated {
+        method: Method::Folds,
+        figures: pooled[chosen].figures_of_repeats(folds.repeats),
+        folds: each,
+        chosen_columns: times.map(|(name, folds)| ChosenColumn { name, folds }).collect(),
+    };
+    Ok(Some(Unseen { by_size: pooled, evaluated, held_out }))
+}
+
+fn splits<'a>(sample: &'a Sample, folds: &'a Folds, seed: u64) -> impl Iterator<Item = [Sample; 2]> {
+    // Far apart, so that neighbouring seeds share no repeat.
+    let seeds = (0..folds.repeats as u64).map(move |repeat| seed.wrapping_add(repeat << 40));
+    seeds.flat_map(move |seed| match &folds.parting {
+        Some(parting) => Either::Left(parting.folds(sample, folds.count, seed)),
+        None => Either::Right(split::folds(sample, folds.count, seed)),
+    })
+}
+
+fn warn_of_an_early_end(stage: Stage, done: usize, count: usize) {
+    let message = if stage.run.is_cancelled() {
+        format!("The job was cancelled after {done} of {count} folds, so it reports no evaluation.")
+    } else {
+        format!("Time ran out after {done} of {count} folds, so the job reports no evaluation. Raise `time_limit_s`.")
+    };
+    stage.run.warn("evaluation_incomplete", message);
+}

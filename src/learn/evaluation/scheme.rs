@@ -1,0 +1,108 @@
+//! How a job's model is to be judged, checked against its dataset.
+
+use itertools::Itertools;
+
+use super::blocks::Parting;
+use crate::diagnostics::{Refusal, counted, quoted};
+use crate::learn::labels::Labels;
+use crate::learn::request::EvaluationRequest;
+use crate::learn::settings::{invalid, within};
+use crate::learn::split::held_out;
+use crate::table::Column;
+
+pub enum Evaluation {
+    None,
+    Folds(Folds),
+    Holdout(f64, Option<Parting>),
+    Dataset,
+}
+
+pub struct Folds {
+    pub count: usize,
+    pub repeats: usize,
+    pub parting: Option<Parting>,
+}
+
+impl Evaluation {
+    /// `weights` are the rows' if they are repeats, and `column` is the group or time column.
+    pub fn check(
+        asked: Option<&EvaluationRequest>,
+        labels: &Labels,
+        weights: Option<&[f64]>,
+        column: Option<Column>,
+    ) -> Result<Self, Refusal> {
+        let Some(asked) = asked else { return Ok(Self::None) };
+        let repeats = within("evaluation.repeats", asked.repeats, 1..=10)?.unwrap_or(1);
+        if repeats > 1 && (asked.folds.is_none() || asked.time_column.is_some()) {
+            return Err(invalid(
+                "evaluation.repeats",
+                "it needs folds, and those by a `time_column` are always the same.",
+            ));
+        }
+        let rows_by_class = labels.rows_by_class(weights);
+        let rows: usize = rows_by_class.iter().sum();
+        let parting = |blocks: usize| column.map(|column| check_parting(asked, column, labels, blocks)).transpose();
+        match (within("evaluation.folds", asked.folds, 2..=20)?, asked.holdout, asked.dataset_id) {
+            (Some(folds), None, None) if folds > rows => {
+                Err(invalid("evaluation.folds", format!("{rows} rows do not fill {folds} folds.")))
+            }
+            (Some(count), None, None) => Ok(Self::Folds(Folds {
+                count,
+                repeats,
+                parting: parting(count + usize::from(asked.time_column.is_some()))?,
+            })),
+            (None, Some(share), None) if share <= 0.0 || share >= 1.0 => {
+                Err(invalid("evaluation.holdout", format!("{share} is out of range. Use more than 0 and less than 1.")))
+            }
+            (None, Some(share), None) if rows_by_class.iter().all(|&rows| held_out(rows, share) == 0) => Err(invalid(
+                "evaluation.holdout",
+                format!("{share} of {rows} rows holds out none. Hold out more, or use folds."),
+            )),
+            (None, Some(share), None) => Ok(Self::Holdout(share, parting(2)?)),
+            (None, None, Some(_)) if asked.group_column.is_some() || asked.time_column.is_some() => {
+                Err(invalid("evaluation", "`group_column` and `time_column` go with folds or a holdout."))
+            }
+            (None, None, Some(_)) => Ok(Self::Dataset),
+            _ => Err(invalid("evaluation", "give exactly one of folds, holdout and dataset_id.")),
+        }
+    }
+
+    pub fn splits_rows(&self) -> bool {
+        matches!(self, Self::Folds(_) | Self::Holdout(..))
+    }
+
+    /// On a training table of so many rows, each of which stands for one.
+    pub fn most_predictions(&self, rows: usize) -> usize {
+        match self {
+            Self::Folds(folds) => rows * folds.repeats,
+            Self::Holdout(..) => rows,
+            Self::None | Self::Dataset => 0,
+        }
+    }
+}
+
+fn check_parting(
+    asked: &EvaluationRequest,
+    column: Column,
+    labels: &Labels,
+    blocks: usize,
+) -> Result<Parting, Refusal> {
+    let is_time = asked.time_column.is_some();
+    let field = if is_time { "evaluation.time_column" } else { "evaluation.group_column" };
+    let name = quoted(&column.field.name);
+    if is_time && !column.field.is_number() {
+        return Err(invalid(field, format!("{name} holds neither dates nor numbers.")));
+    }
+    let rows = || labels.of_row.iter().positions(Option::is_some);
+    if let Some(row) = rows().find(|&row| column.values[row].is_nan()) {
+        return Err(invalid(field, format!("{name} is missing in row {}. Give every row a value.", row + 1)));
+    }
+    let values = rows().map(|row| (column.values[row] + 0.0).to_bits()).unique().take(blocks).count();
+    if values < blocks {
+        return Err(invalid(
+            field,
+            format!("{name} has {}, and this evaluation needs {blocks}.", counted(values, "value")),
+        ));
+    }
+    Ok(if is_time { Parting::Times(column.values) } else { Parting::Groups(column.values) })
+}

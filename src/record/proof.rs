@@ -1,0 +1,38 @@
+//! What a model keeps of how its training ended, since its job may be deleted.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::learn::{Progress, StopReason};
+
+/// The bounds of the last search behind a model. It is stored, so a new field needs a default.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Proof {
+    pub stop_reason: StopReason,
+    pub measure: Measure,
+    /// What the model reaches on its training rows.
+    pub primal: f64,
+    /// The best that any answer within `covers` can reach.
+    pub dual: f64,
+    pub proven_optimal: bool,
+    /// All that the bounds speak of.
+    pub covers: String,
+}
+
+/// A weighted accuracy, or a mean log-loss or squared error.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+#[schema(as = ProofMeasure)]
+pub enum Measure {
+    Accuracy,
+    Loss,
+}
+
+impl Proof {
+    pub(super) fn of(last: &Progress, stop_reason: StopReason) -> Option<Self> {
+        let by_loss = last.loss_bounds.map(|bounds| (Measure::Loss, bounds.primal, bounds.dual));
+        let (measure, primal, dual) =
+            last.bounds.map(|bounds| (Measure::Accuracy, bounds.primal, bounds.dual)).or(by_loss)?;
+        Some(Self { stop_reason, measure, primal, dual, proven_optimal: last.proven_optimal, covers: last.covers() })
+    }
+}

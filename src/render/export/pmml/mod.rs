@@ -1,0 +1,222 @@
+//! PMML 4.4: a Scorecard where the rule is one, and else derived fields under a tree that only names the class.
+
+mod element;
+mod printer;
+mod scorecard;
+
+use itertools::Itertools;
+
+use element::Element;
+use printer::{Pmml, apply, double, field, literal};
+
+use super::answers::{Answers, WINNER};
+use super::language::Language;
+use super::names::{inner_prefix, output_name, texts_of_missing};
+use super::program::{Decision, Scaled};
+use super::translation::TOTAL;
+use crate::diagnostics::{ErrorCode, Refusal, quoted};
+use crate::model::{Definition, Outcome};
+use crate::render::text::text;
+use crate::table::{ColumnType, Field};
+
+/// As many as the usual rules for a letter ask for.
+const MOST_REASON_CODES: usize = 5;
+
+pub fn pmml(model: &Definition, reasons_for: Option<&str>) -> Result<Vec<u8>, Refusal> {
+    check_texts(model)?;
+    let mut pmml = Pmml { model, prefix: inner_prefix(model, &[&model.target]) };
+    let answers = Answers::of(model);
+    let is_scorecard = model.rule.risk_card().is_some() || model.tariff().is_some();
+    if reasons_for.is_some() && !is_scorecard {
+        let detail = "reasons_for: PMML has reason codes only for a card of two classes, or of an amount.";
+        return Err(Refusal::new(ErrorCode::InvalidParameter, detail));
+    }
+    let body = if is_scorecard {
+        pmml.as_a_scorecard(&answers, Outcome::named(model, reasons_for)?)
+    } else {
+        pmml.as_a_tree(&answers)
+    };
+    let mut fields = model.features.iter().map(|feature| data_field(&feature.field)).collect_vec();
+    fields.push(match is_scorecard {
+        true => typed("DataField", &pmml.inner("target"), "double"),
+        false => typed("DataField", &pmml.inner("target"), "string")
+            .with(model.classes.iter().map(|class| Element::new("Value", [("value", class)]))),
+    });
+    let application = Element::new("Application", [("name", "hyperplain"), ("version", env!("CARGO_PKG_VERSION"))]);
+    let header = Element::new("Header", []).with([application, Element::new("Annotation", []).saying(&text(model))]);
+    let root = Element::new("PMML", [("xmlns", "http://www.dmg.org/PMML-4_4"), ("version", "4.4")]);
+    Ok(root.with([header, Element::new("DataDictionary", []).with(fields), body]).to_document())
+}
+
+/// XML has no way to write most control characters.
+fn check_texts(model: &Definition) -> Result<(), Refusal> {
+    let fields = model.features.iter().map(|feature| &feature.field);
+    let texts = fields.flat_map(|field| field.levels.iter().chain(field.named_missing()).chain([&field.name]));
+    let is_barred = |c: char| (c < ' ' && !"\t\n\r".contains(c)) || matches!(c, '\u{FFFE}' | '\u{FFFF}');
+    let Some(text) = texts.chain(&model.classes).chain([&model.target]).find(|text| text.contains(is_barred)) else {
+        return Ok(());
+    };
+    Err(Refusal::new(
+        ErrorCode::InvalidParameter,
+        format!("format: PMML cannot hold the control character in {}.", quoted(text)),
+    ))
+}
+
+fn typed(tag: &'static str, name: &str, kind: &str) -> Element {
+    Element::new(
+        tag,
+        [("name", name), ("optype", if kind == "string" { "categorical" } else { "continuous" }), ("dataType", kind)],
+    )
+}
+
+fn data_field(field: &Field) -> Element {
+    let (kind, missing) = match field.kind {
+        ColumnType::Number => {
+            ("double", field.missing_spellings().numbers.into_iter().map(double).chain(["NaN".to_owned()]).collect())
+        }
+        ColumnType::Date => ("date", field.missing_spellings().named),
+        ColumnType::Datetime => ("dateTime", field.missing_spellings().named),
+        ColumnType::Category | ColumnType::Text => ("string", texts_of_missing(field)),
+    };
+    typed("DataField", &field.name, kind)
+        .with(missing.iter().map(|text| Element::new("Value", [("value", text), ("property", "missing")])))
+}
+
+impl Pmml<'_> {
+    fn output(&self, title: &str, kind: &str, feature: &str) -> Element {
+        typed("OutputField", &output_name(self.model, title), kind).set("feature", feature)
+    }
+
+    fn computed(&self, title: &str, kind: &str, value: Element) -> Element {
+        self.output(title, kind, "transformedValue").with([value])
+    }
+
+    /// The score and the probabilities.
+    fn figures(&mut self, answers: &Answers) -> Vec<Element> {
+        let single = [("score", &answers.score), ("probability", &answers.probability)];
+        let single = single.into_iter().filter_map(|(title, number)| Some((title.to_owned(), number.as_ref()?)));
+        let each = self.model.classes.iter().map(|class| format!("probability({class})")).zip(&answers.probabilities);
+        let output = |(title, number): (String, _)| {
+            let value = self.number(number);
+            self.computed(&title, "double", value)
+        };
+        single.chain(each).collect_vec().into_iter().map(output).collect()
+    }
+
+    /// The parts that every kind of model begins with.
+    fn opening(&mut self, outputs: Vec<Element>, derived: Vec<Element>) -> Vec<Element> {
+        let names = self.model.features.iter().map(|feature| &feature.field.name);
+        let target = Element::new("MiningField", [("name", &self.inner("target")), ("usageType", "target")]);
+        let schema = Element::new("MiningSchema", [])
+            .with(names.map(|name| Element::new("MiningField", [("name", name)])))
+            .with([target]);
+        let derived = (0..self.model.features.len()).filter_map(|feature| self.since_1970(feature)).chain(derived);
+        vec![schema, Element::new("Output", []).with(outputs), Element::new("LocalTransformations", []).with(derived)]
+    }
+
+    fn since_1970(&self, feature: usize) -> Option<Element> {
+        let Field { name, kind, .. } = &self.model.features[feature].field;
+        let days = apply("dateDaysSinceYear", [field(name), literal("integer", "1970")]);
+        let value = match kind {
+            ColumnType::Date => days,
+            // In seconds alone, the count would overflow an engine's integer in 2038.
+            ColumnType::Datetime => apply(
+                "+",
+                [apply("*", [literal("double", "86400"), days]), apply("dateSecondsSinceMidnight", [field(name)])],
+            ),
+            _ => return None,
+        };
+        // The date functions fail on a missing value, and an `if` without its last part passes one on.
+        Some(self.derived_field(&self.cell_name(feature), apply("if", [apply("isNotMissing", [field(name)]), value])))
+    }
+
+    fn as_a_scorecard(&mut self, answers: &Answers, outcome: Outcome) -> Element {
+        let model = self.model;
+        let card = self.scorecard(outcome);
+        let inner = |name: &str, feature: &str| {
+            typed("OutputField", &self.inner(name), "double").set("feature", feature).set("isFinalResult", "false")
+        };
+        let (start, mut outputs) = match &answers.program.decision {
+            // The points are amounts, whose sum has rounding errors that a whole number of units does not have.
+            Decision::Amount(scaled @ Scaled { multiplier, divisor, .. }) => {
+                let units = apply(
+                    "/",
+                    [
+                        apply("*", [field(&self.inner("amount")), literal("double", &double(*divisor))]),
+                        literal("double", &double(*multiplier)),
+                    ],
+                );
+                let mut outputs = vec![
+                    inner("amount", "predictedValue"),
+                    inner(TOTAL, "transformedValue").with([apply("rint", [units])]),
+                ];
+                let value = self.amount(scaled);
+                outputs.push(self.computed("value", "double", value));
+                (model.tariff().map_or(0.0, |tariff| tariff.amount(tariff.base)), outputs)
+            }
+            decision => {
+                let total = inner(TOTAL, "predictedValue");
+                let label = self.label(decision);
+                (
+                    model.rule.scale().map_or(0.0, |scale| scale.base as f64),
+                    vec![total, self.computed("label", "string", label)],
+                )
+            }
+        };
+        outputs.extend(self.figures(answers));
+        let reason =
+            |rank: usize| self.output(&format!("reason_{rank}"), "string", "reasonCode").set("rank", &rank.to_string());
+        outputs.extend((1..=card.factors.min(MOST_REASON_CODES)).map(reason));
+        let heading = [
+            ("modelName", model.target.as_str()),
+            ("functionName", "regression"),
+            ("initialScore", &double(start)),
+            ("useReasonCodes", if card.factors > 0 { "true" } else { "false" }),
+            ("reasonCodeAlgorithm", if card.is_rising { "pointsAbove" } else { "pointsBelow" }),
+        ];
+        Element::new("Scorecard", heading).with(self.opening(outputs, card.derived)).with([card.characteristics])
+    }
+
+    fn label(&mut self, decision: &Decision) -> Element {
+        let Decision::Threshold { score, threshold, negative, positive } = decision else {
+            unreachable!("a Scorecard has a cut-off")
+        };
+        let [negative, positive] = [negative, positive].map(|&class| literal("string", &self.model.classes[class]));
+        apply("if", [self.reaches(score, *threshold), positive, negative])
+    }
+
+    fn as_a_tree(&mut self, answers: &Answers) -> Element {
+        let mut derived = Vec::new();
+        for variable in answers.program.layers.iter().flatten() {
+            let value = self.number(&variable.value);
+            derived.push(self.derived_field(&self.inner(&variable.name), value));
+        }
+        let node = |class: usize, variable: &str, operator: &str, value: f64| {
+            let test = Element::new(
+                "SimplePredicate",
+                [("field", &self.inner(variable)), ("operator", operator), ("value", &double(value))],
+            );
+            Element::new("Node", [("score", &self.model.classes[class])]).with([test])
+        };
+        let nodes = match &answers.program.decision {
+            Decision::Threshold { score, threshold, negative, positive } => {
+                vec![
+                    node(*positive, score, "greaterOrEqual", *threshold),
+                    node(*negative, score, "lessThan", *threshold),
+                ]
+            }
+            _ => answers
+                .rivals()
+                .iter()
+                .enumerate()
+                .map(|(index, rival)| node(rival.class, WINNER, "equal", index as f64))
+                .collect(),
+        };
+        let mut outputs = vec![self.output("label", "string", "predictedValue")];
+        outputs.extend(self.figures(answers));
+        let root = Element::new("Node", []).with([Element::new("True", [])]).with(nodes);
+        let heading =
+            Element::new("TreeModel", [("modelName", &self.model.target), ("functionName", "classification")]);
+        heading.with(self.opening(outputs, derived)).with([root])
+    }
+}

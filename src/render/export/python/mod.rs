@@ -1,0 +1,136 @@
+//! A Python module that needs only the standard library.
+
+mod printer;
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+pub(super) use printer::Python;
+use printer::{reading, string, strings};
+
+use super::answers::Answers;
+use super::columns::by_attribute;
+use super::language::Language;
+use crate::model::{Attribute, Characteristic, Definition, Factor, Outcome, Rule};
+use crate::render::Phrases;
+use crate::render::text::text_as_comment;
+
+/// Python takes an encoding from the first two lines, which this keeps clear of users' text.
+const DOCSTRING: &str = r#""""A Hyperplain model. Each function takes a row: a mapping of column names to values.""""#;
+const PRELUDE: &str = include_str!("prelude.py");
+const REASONS: &str = include_str!("reasons.py");
+const ROW: &str = "row: Mapping[str, Any]";
+
+pub fn python(model: &Definition) -> String {
+    let mut python = Python { model };
+    let readings = model.features.iter().map(|feature| format!("    {},", reading(&feature.field)));
+    let mut parts = vec![
+        format!("{DOCSTRING}\n\n{}\n{}", text_as_comment(model, "#"), PRELUDE.trim_end()),
+        function(
+            &format!("_cells({ROW}) -> list[Any]"),
+            ["return [".to_owned()].into_iter().chain(readings).chain(["]".to_owned()]),
+        ),
+    ];
+    parts.extend(python.answers());
+    parts.extend(python.reasons());
+    parts.join("\n\n\n") + "\n"
+}
+
+fn function(signature: &str, body: impl IntoIterator<Item = String>) -> String {
+    format!("def {signature}:\n    {}", body.into_iter().format("\n    "))
+}
+
+impl Python<'_> {
+    fn unpacking(&mut self) -> String {
+        format!("[{}] = _cells(row)", (0..self.model.features.len()).map(|feature| self.cell(feature)).format(", "))
+    }
+
+    fn answers(&mut self) -> Vec<String> {
+        let answers = Answers::of(self.model);
+        let mut body = vec![self.unpacking()];
+        for variable in answers.program.layers.iter().flatten() {
+            body.push(format!("{} = {}", variable.name, self.number(&variable.value)));
+        }
+        let label = self.decision(&answers.program.decision);
+        if self.model.tariff().is_some() {
+            body.push(format!("return {label}"));
+            return vec![function(&format!("predict({ROW}) -> float"), body)];
+        }
+        body.extend([format!("label = {label}"), "chances = {".to_owned()]);
+        for (class, probability) in self.model.classes.iter().zip(&answers.probabilities) {
+            body.push(format!("    {}: {},", string(class), self.number(probability)));
+        }
+        let score = answers.score.as_ref().map(|score| self.number(score).to_string());
+        let score_type = if score.is_some() { "float" } else { "None" };
+        body.extend(["}".to_owned(), format!("return label, {}, chances", score.as_deref().unwrap_or("None"))]);
+        let parts = [("predict", "str"), ("score", score_type), ("probabilities", "dict[str, float]")];
+        let part = |(place, (name, kind))| {
+            function(&format!("{name}({ROW}) -> {kind}"), [format!("return _answer(row)[{place}]")])
+        };
+        let whole = function(&format!("_answer({ROW}) -> tuple[str, {score_type}, dict[str, float]]"), body);
+        [whole].into_iter().chain(parts.into_iter().enumerate().map(part)).collect()
+    }
+
+    /// None for a rule that is no card.
+    fn reasons(&mut self) -> Vec<String> {
+        let model = self.model;
+        let outcomes = Outcome::all(model).collect_vec();
+        let Some([multiplier, divisor]) = outcomes.first().map(|outcome| outcome.unit()) else { return Vec::new() };
+        // A card for each class has factors of its own for each outcome.
+        let cards = outcomes.chunks(if matches!(model.rule, Rule::PerClass(_)) { 1 } else { outcomes.len() });
+        let factors: Vec<(Arc<Factor>, &[Outcome])> =
+            cards.flat_map(|own| own[0].factors().into_iter().map(move |factor| (factor, own))).collect();
+        let table = factors
+            .iter()
+            .map(|(factor, outcomes)| format!("    {},\n", factor_as_data(model, factor, outcomes)))
+            .join("");
+
+        let labels = strings(outcomes.iter().map(|outcome| outcome.label()));
+        let mut body = vec![
+            r#""""The columns that draw the row toward this outcome, largest first.""""#.to_owned(),
+            format!("outcome = {labels}.index(label)"),
+            self.unpacking(),
+            "picks: list[list[float]] = [".to_owned(),
+        ];
+        for (factor, _) in &factors {
+            let mut picks =
+                factor.characteristics.iter().map(|own| self.number(&by_attribute(model, own, |index| index as f64)));
+            body.push(format!("    [{}],", picks.join(", ")));
+        }
+        body.extend([
+            "]".to_owned(),
+            format!("return _reasons(_FACTORS, picks, outcome, {multiplier:?}, {divisor:?})"),
+        ]);
+        let usual =
+            Outcome::named(model, None).map(|usual| format!(" = {}", string(usual.label()))).unwrap_or_default();
+        vec![
+            // The prelude has its imports.
+            REASONS.lines().skip(2).join("\n"),
+            format!("_FACTORS: list[_Factor] = [\n{table}]"),
+            function(&format!("reasons({ROW}, label: str{usual}) -> list[dict[str, Any]]"), body),
+        ]
+    }
+}
+
+fn factor_as_data(model: &Definition, factor: &Factor, outcomes: &[Outcome]) -> String {
+    let words = Phrases { model };
+    let table = |own: &Characteristic| {
+        let leasts = outcomes.iter().map(|outcome| outcome.least(own)).collect_vec();
+        let range = |attribute: &Attribute| {
+            let pulls = outcomes
+                .iter()
+                .zip(&leasts)
+                .map(|(outcome, least)| (outcome.index, outcome.pull(&attribute.points) - least));
+            let mut pulls = pulls.filter(|(_, pull)| *pull != 0).map(|(outcome, pull)| format!("{outcome}: {pull}"));
+            format!("({}, {{{}}})", string(&words.attribute(own, attribute)), pulls.join(", "))
+        };
+        format!("[{}]", own.attributes.iter().map(range).format(", "))
+    };
+    let columns = strings(factor.features().iter().map(|&feature| &model.features[feature].field.name));
+    format!(
+        "({}, {columns}, [{}])",
+        string(&words.code_of(factor)),
+        factor.characteristics.iter().map(table).format(", ")
+    )
+}

@@ -1,0 +1,279 @@
+//! The tables of figures: by set of rows, by cut-off and by fold.
+
+use itertools::Itertools;
+use maud::{Markup, html};
+
+use super::evidence::Evidence;
+use super::format::{Format, NONE, amount, count, fraction, or_none, percent};
+use crate::decimal::{format, round_to_digits};
+use crate::model::Definition;
+use crate::record::ModelRecord;
+use crate::validate::{Cutoff, Evaluated, Figures, Measured};
+
+/// About what a printed page holds.
+const MOST_CUTOFFS: usize = 40;
+const MOST_CLASSES_IN_A_MATRIX: usize = 10;
+const HEADLINE: usize = 4;
+const GIVEN_LINES: &str = "This is a refit: the figures flatter it if its lines were chosen on these rows.";
+
+struct Figure {
+    name: &'static str,
+    meaning: &'static str,
+    value: Option<f64>,
+    interval: Option<[f64; 2]>,
+    format: Format,
+}
+
+/// The most telling first.
+fn listed(measured: &Measured) -> Vec<Figure> {
+    let figure = |name, meaning, value, interval, format| Figure { name, meaning, value, interval, format };
+    let own = match measured {
+        Measured::Classes(own) => own,
+        Measured::Amount(own) => {
+            return vec![
+                figure("R²", "share of the variance explained", own.r2, None, fraction),
+                figure("MAE", "mean absolute error", Some(own.mae), own.mae_interval, amount),
+                figure("RMSE", "root of the mean squared error", Some(own.rmse), own.rmse_interval, amount),
+                figure("Coverage", "amounts inside their interval", Some(own.coverage), own.coverage_interval, percent),
+            ];
+        }
+    };
+    let mut all = own.screening.as_ref().map_or_else(Vec::new, |own| {
+        vec![
+            figure("AUC", "of the score; 0.5 is chance", own.score_auc, own.score_auc_interval, fraction),
+            figure("Sensitivity", "positive rows that are flagged", own.sensitivity, own.sensitivity_interval, percent),
+            figure("Specificity", "negative rows that are not", own.specificity, own.specificity_interval, percent),
+            figure("Flagged", "share of all rows", Some(own.positive_rate), Some(own.positive_rate_interval), percent),
+            figure("PPV", "flagged rows that are positive", own.ppv, own.ppv_interval, percent),
+            figure("NPV", "other rows that are negative", own.npv, own.npv_interval, percent),
+            figure("KS", "widest gap between the classes", own.ks, own.ks_interval, fraction),
+        ]
+    });
+    all.extend([
+        figure("Accuracy", "rows given their own label", Some(own.accuracy), Some(own.accuracy_interval), percent),
+        figure("Baseline", "always the commonest class", Some(own.majority_baseline), None, percent),
+        figure("Balanced accuracy", "mean of the classes' recalls", Some(own.balanced_accuracy), None, percent),
+        figure("Log-loss", "of the probabilities; lower is better", Some(own.log_loss), None, fraction),
+    ]);
+    all.extend(
+        own.calibration
+            .as_ref()
+            .map(|own| figure("Brier score", "lower is better", Some(own.brier), own.brier_interval, fraction)),
+    );
+    all
+}
+
+fn rows_of(measured: &Measured) -> usize {
+    match measured {
+        Measured::Classes(figures) => figures.rows,
+        Measured::Amount(figures) => figures.rows,
+    }
+}
+
+impl Figure {
+    fn interval(&self) -> Option<String> {
+        self.interval.map(|ends| ends.map(self.format).join(" to "))
+    }
+}
+
+pub fn headline(evidence: &[Evidence]) -> Markup {
+    html! {
+        @if let Some(lead) = evidence.first() {
+            div.tiles {
+                @for figure in listed(&lead.figures).iter().take(HEADLINE) {
+                    div {
+                        span { (figure.name) } strong { (or_none(figure.value, figure.format)) }
+                        small { (figure.interval().unwrap_or_default()) }
+                    }
+                }
+            }
+            p.soft {
+                "On " (lead.rows) ". Intervals are of 95%."
+                @if lead.has_given_lines { " " (GIVEN_LINES) }
+                @if lead.is_training {
+                    " " b { "Training figures flatter a model, and this one was not tested on unseen rows." }
+                }
+            }
+        } @else {
+            p { b { "This model has no figures. Refit it, or make its report on a table." } }
+        }
+    }
+}
+
+pub fn performance(model: &Definition, evidence: &[Evidence]) -> Markup {
+    let Some(lead) = evidence.first() else { return html! {} };
+    let by_set = evidence.iter().map(|own| listed(&own.figures)).collect_vec();
+    let fullest = by_set.iter().max_by_key(|figures| figures.len()).into_iter().flatten();
+    html! {
+        section {
+            h2 { "Performance" }
+            p { "The small figures are 95% intervals." }
+            @if let Some(positive) = model.positive_class {
+                p {
+                    "A row is positive if it is " code { (model.classes[positive]) }
+                    ", and flagged if the model predicts that."
+                }
+            }
+            div.wide { table {
+                thead { tr { th { "figure" } @for own in evidence { th.figure { (own.title) } } } }
+                tbody {
+                    tr { td { "Rows" } @for own in evidence { td.figure { (count(rows_of(&own.figures))) } } }
+                    @for Figure { name, meaning, .. } in fullest {
+                        tr {
+                            td { (name) " " small { (meaning) } }
+                            @for figures in &by_set {
+                                @if let Some(own) = figures.iter().find(|own| own.name == *name) {
+                                    td.figure {
+                                        @if let Some(ends) = own.interval() { small { (ends) } " " }
+                                        span.value { (or_none(own.value, own.format)) }
+                                    }
+                                } @else {
+                                    td.figure { (NONE) }
+                                }
+                            }
+                        }
+                    }
+                }
+            } }
+            @if let Some(figures) = lead.figures.of_classes() { (confusion(model, figures, lead.rows)) }
+        }
+    }
+}
+
+/// An imported model's figures may be of any shape.
+fn confusion(model: &Definition, figures: &Figures, rows: &str) -> Markup {
+    let is_narrow = model.classes.len() <= MOST_CLASSES_IN_A_MATRIX;
+    html! {
+        h3 { "True and predicted classes, on " (rows) }
+        div.wide { table.narrow {
+            thead { tr {
+                th { "true class" }
+                @if is_narrow {
+                    @for class in &model.classes { th.figure { "as " code { (class) } } }
+                } @else {
+                    th.figure { "right" } th.figure { "wrong" }
+                }
+            } }
+            tbody {
+                @for (own, (class, counts)) in model.classes.iter().zip(&figures.confusion).enumerate() {
+                    @let right = counts.get(own).copied().unwrap_or(0);
+                    @let all = counts.iter().copied().fold(0, usize::saturating_add);
+                    @let shown = if is_narrow { counts.clone() } else { vec![right, all - right] };
+                    tr { td { code { (class) } } @for rows in shown { td.figure { (count(rows)) } } }
+                }
+            }
+        } }
+    }
+}
+
+/// The folds' cards have scores of their own, so their table is followed by one in this card's scores.
+pub fn cutoffs(model: &Definition, evidence: &[Evidence]) -> Markup {
+    let tables = evidence.iter().filter_map(|own| Some((own.rows, &own.screening()?.by_cutoff)));
+    let tables = tables.filter(|(_, table)| !table.is_empty());
+    let tables = tables.take_while_inclusive(|(_, table)| table[0].cutoff.is_none()).take(2).collect_vec();
+    let side = if model.rule.scale().is_some() { "score at most" } else { "score at least" };
+    html! {
+        @if !tables.is_empty() {
+            section {
+                h2 { "Cut-offs" }
+                p { "What comes of flagging every row that is at least so risky." }
+                @for (rows, table) in tables { h3 { "On " (rows) } (cutoff_table(table, side)) }
+            }
+        }
+    }
+}
+
+fn cutoff_table(table: &[Cutoff], side: &str) -> Markup {
+    let has_scores = table[0].cutoff.is_some();
+    let stride = table.len().div_ceil(if has_scores { MOST_CUTOFFS } else { MOST_CUTOFFS / 3 });
+    let shown = table.iter().enumerate().filter(|(index, cutoff)| index % stride == 0 || cutoff.chosen);
+    html! {
+        div.wide { table {
+            thead { tr {
+                @if has_scores { th.figure { (side) } }
+                @for title in ["risk at least", "flagged", "sensitivity", "specificity", "PPV", "NPV", ""] {
+                    th.figure { (title) }
+                }
+            } }
+            tbody {
+                @for (_, own) in shown {
+                    tr.chosen[own.chosen] {
+                        @if let Some(score) = own.cutoff { td.figure { (format(round_to_digits(score, 10))) } }
+                        @for share in [own.probability, own.positive_rate] { td.figure { (percent(share)) } }
+                        @for share in [own.sensitivity, own.specificity, own.ppv, own.npv] {
+                            td.figure { (or_none(share, percent)) }
+                        }
+                        td { @if own.chosen { "← the model" } }
+                    }
+                }
+            }
+        } }
+    }
+}
+
+pub fn folds(record: &ModelRecord) -> Markup {
+    let evaluated = record.origin.metrics.as_ref().and_then(|metrics| metrics.evaluation.as_ref());
+    let Some((evaluated, first)) = evaluated.and_then(|own| Some((own, own.folds.first()?))) else { return html! {} };
+    let repeats = evaluated.folds.iter().map(|fold| fold.repeat).max().unwrap_or(1);
+    let request = record.origin.request.evaluation.as_ref();
+    let is_refit = record.origin.request.refit.is_some();
+    html! {
+        section {
+            h2 { "Folds" }
+            p {
+                "Each fold was tested by a model that was trained anew on "
+                @if request.is_some_and(|own| own.time_column.is_some()) {
+                    "earlier rows."
+                } @else {
+                    "the other folds."
+                }
+                @if let Some(name) = request.and_then(|own| own.group_column.as_ref()) {
+                    " Rows with one value of " code { (name) } " were kept together."
+                }
+                " So the figures judge the method behind this model."
+                @if is_refit { " " (GIVEN_LINES) }
+                @if repeats > 1 {
+                    " Each row was tested " (repeats) " times. It counts so often, but narrows no interval."
+                }
+            }
+            div.wide { table {
+                thead { tr {
+                    @for title in ["fold", "rows", "terms"] { th.figure { (title) } }
+                    @for figure in listed(&first.figures).iter().take(HEADLINE) { th.figure { (figure.name) } }
+                } }
+                tbody {
+                    @for fold in &evaluated.folds {
+                        tr {
+                            td.figure { @if repeats > 1 { (fold.repeat) "." } (fold.fold) }
+                            td.figure { (count(rows_of(&fold.figures))) }
+                            td.figure { (fold.terms) }
+                            @for figure in listed(&fold.figures).iter().take(HEADLINE) {
+                                td.figure { (or_none(figure.value, figure.format)) }
+                            }
+                        }
+                    }
+                }
+            } }
+            @if !is_refit { (chosen_columns(record, evaluated)) }
+        }
+    }
+}
+
+fn chosen_columns(record: &ModelRecord, evaluated: &Evaluated) -> Markup {
+    let is_used = |name: &str| record.definition.features.iter().any(|feature| feature.field.name == name);
+    html! {
+        h3 { "How often each column was chosen" }
+        table.narrow {
+            thead { tr { th { "column" } th.figure { "folds" } th { "in this model" } } }
+            tbody {
+                @for column in &evaluated.chosen_columns {
+                    tr {
+                        td { code { (column.name) } }
+                        td.figure { (column.folds) " of " (evaluated.folds.len()) }
+                        td { @if is_used(&column.name) { "yes" } @else { "no" } }
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,35 @@
+//! Figures as a reader takes them in.
+
+use itertools::Itertools;
+
+use crate::decimal::{format, round_to_digits};
+
+pub type Format = fn(f64) -> String;
+
+/// For a figure that no row bears on.
+pub const NONE: &str = "–";
+
+/// Only all and none print as such.
+pub fn percent(share: f64) -> String {
+    match 100.0 * share {
+        percent if percent > 0.0 && percent < 0.05 => "<0.1%".to_owned(),
+        percent if percent >= 99.95 && percent < 100.0 => ">99.9%".to_owned(),
+        percent => format!("{percent:.1}%"),
+    }
+}
+
+pub fn fraction(value: f64) -> String {
+    format!("{value:.3}")
+}
+
+pub fn amount(value: f64) -> String {
+    format(round_to_digits(value, 4))
+}
+
+pub fn count(rows: usize) -> String {
+    rows.to_string().as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).join(",")
+}
+
+pub fn or_none(value: Option<f64>, format: Format) -> String {
+    value.map_or(NONE.to_owned(), format)
+}

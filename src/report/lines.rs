@@ -1,0 +1,93 @@
+//! Each range of a card, with its rows and what became of them.
+
+use itertools::Itertools;
+use maud::{Markup, html};
+
+use super::evidence::Evidence;
+use super::format::{Format, NONE, amount, count, percent};
+use crate::decimal::format;
+use crate::model::Definition;
+use crate::validate::LineFigures;
+
+pub fn section(model: &Definition, evidence: &[Evidence]) -> Markup {
+    let sets = evidence.iter().filter(|own| !own.by_line.is_empty()).rev().collect_vec();
+    if sets.is_empty() {
+        let note = "This model has no counts by line. Make its report on a table to get them.";
+        return html! {
+            @if model.rule.is_card() && !model.features.is_empty() {
+                section { h2 { "Rows and rates by line" } p { (note) } }
+            }
+        };
+    }
+    let key = |line: &LineFigures| (line.class.clone(), line.text.clone());
+    let by_set = sets.iter().map(|own| own.by_line.iter().into_group_map_by(|line| key(line))).collect_vec();
+    let lines = sets.iter().flat_map(|own| own.by_line).unique_by(|line| key(line));
+    let by_column = lines.fold(indexmap::IndexMap::<_, Vec<_>>::new(), |mut groups, line| {
+        groups.entry((&line.class, &line.columns)).or_default().push(line);
+        groups
+    });
+    let (outcome, spell): (_, Format) = if model.tariff().is_some() { ("mean", amount) } else { ("rate", percent) };
+    let signed = |points: f64| if points > 0.0 { format!("+{}", format(points)) } else { format(points) };
+    html! {
+        section {
+            h2 { "Rows and rates by line" }
+            p { (about(model)) }
+            div.wide { table.lines {
+                thead {
+                    @if sets.len() > 1 {
+                        tr { th colspan="2" {} @for own in &sets { th.figure colspan="2" { (own.title) } } }
+                    }
+                    tr {
+                        th { "when" } th.figure { "points" }
+                        @for _ in &sets { th.figure { "rows" } th.figure { (outcome) } }
+                    }
+                }
+                @for lines in by_column.values() {
+                    tbody {
+                        @for line in lines {
+                            tr {
+                                td { @if let Some(class) = &line.class { code { (class) } ": " } (line.text) }
+                                td.figure { (line.points.iter().copied().map(signed).join(" / ")) }
+                                @for own in by_set.iter().map(|lines| lines.get(&key(line)).map(|found| found[0])) {
+                                    @let observed = own.map_or(&[][..], |own| &own.observed);
+                                    td.figure { (count(own.map_or(0, |own| own.rows))) }
+                                    td.figure {
+                                        @if observed.is_empty() {
+                                            (NONE)
+                                        } @else {
+                                            (observed.iter().copied().map(spell).join(" / "))
+                                        }
+                                        @if let ([share], None) = (observed, model.tariff()) {
+                                            span.bar {
+                                                span style=(format!("width:{:.0}%", 100.0 * share.clamp(0.0, 1.0))) {}
+                                            }
+                                        }
+                                    }
+                                }
+                            }
+                        }
+                    }
+                }
+            } }
+        }
+    }
+}
+
+fn about(model: &Definition) -> Markup {
+    html! {
+        @match (model.positive_class, model.rule.tallies().len()) {
+            _ if model.tariff().is_some() => "The mean is that of the rows' true amounts.",
+            (Some(positive), _) => {
+                "The rate is the share of the rows that are " code { (model.classes[positive]) } "."
+            },
+            (None, 0) => {
+                "Points and rates are for " @for (index, class) in model.classes.iter().enumerate() {
+                    @if index > 0 { " / " } code { (class) }
+                }
+                "."
+            },
+            (None, _) => "The rate is the share of the rows that are of the card's class.",
+        }
+        " Unlike the points, it takes no account of the other columns."
+    }
+}

@@ -1,0 +1,96 @@
+//! Whether things happen as often as a model says.
+
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::interval::{Mean, normal, wilson};
+
+const BANDS: usize = 10;
+
+/// How near a classifier's probabilities lie to what happened.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[non_exhaustive]
+pub struct Calibration {
+    /// The mean squared error of the positive class's probability. With more classes, the sum over all of them.
+    pub brier: f64,
+    /// Its 95% interval.
+    pub brier_interval: Option<[f64; 2]>,
+    /// By rising probability of the positive class, or with more classes, of the predicted one.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schema(inline)]
+    pub calibration: Vec<CalibrationBand>,
+}
+
+/// About a tenth of the rows. Equal predictions are never parted.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[non_exhaustive]
+pub struct CalibrationBand {
+    /// How many it holds.
+    pub rows: usize,
+    /// Their mean probability, or their mean predicted amount.
+    pub predicted: f64,
+    /// The share of them that are of the class, or their mean true amount.
+    pub observed: f64,
+    /// Its 95% interval.
+    pub observed_interval: Option<[f64; 2]>,
+}
+
+/// The rows with one prediction.
+#[derive(Clone, Copy, Default)]
+pub struct Alike {
+    pub rows: usize,
+    pub predicted: Mean,
+    pub observed: Mean,
+}
+
+impl Alike {
+    /// From the rows that are not of the class, and those that are.
+    pub fn of_counts(probability: f64, rows: [usize; 2]) -> Self {
+        let mut alike = Self::default();
+        [0.0, 1.0]
+            .into_iter()
+            .zip(rows)
+            .for_each(|(observed, rows)| alike.add(probability, observed, rows as f64, rows));
+        alike
+    }
+
+    pub fn add(&mut self, predicted: f64, observed: f64, weight: f64, rows: usize) {
+        self.rows += rows;
+        self.predicted.add(predicted, weight, rows);
+        self.observed.add(observed, weight, rows);
+    }
+
+    fn joined(mut self, other: Self) -> Self {
+        self.rows += other.rows;
+        self.predicted.absorb(other.predicted);
+        self.observed.absorb(other.observed);
+        self
+    }
+
+    /// Each row was predicted `repeats` times, which makes nothing surer.
+    pub fn as_share(self, repeats: f64) -> CalibrationBand {
+        self.band(Some(wilson(self.observed.value.clamp(0.0, 1.0), self.rows as f64 / repeats)))
+    }
+
+    pub fn as_amount(self, repeats: f64) -> CalibrationBand {
+        self.band(normal(self.observed.value, self.observed.variance() * repeats, [f64::MIN, f64::MAX]))
+    }
+
+    fn band(self, observed_interval: Option<[f64; 2]>) -> CalibrationBand {
+        let Self { rows, predicted, observed } = self;
+        CalibrationBand { rows, predicted: predicted.value, observed: observed.value, observed_interval }
+    }
+}
+
+/// Joins neighbours, by the tenth in which their middle row lies.
+pub fn in_tenths(rising: impl Iterator<Item = Alike> + Clone) -> Vec<Alike> {
+    let all: usize = rising.clone().map(|alike| alike.rows).sum();
+    let mut before = 0;
+    let placed = rising.filter(|alike| alike.rows > 0).map(|alike| {
+        before += alike.rows;
+        ((before - alike.rows.div_ceil(2)) * BANDS / all, alike)
+    });
+    let joined = placed.coalesce(|a, b| if a.0 == b.0 { Ok((a.0, a.1.joined(b.1))) } else { Err((a, b)) });
+    joined.map(|(_, alike)| alike).collect()
+}

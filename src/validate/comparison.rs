@@ -1,0 +1,124 @@
+//! Two models on the same rows. They err on many of the same, so their difference is surer than either figure.
+
+use itertools::Itertools;
+use serde::Serialize;
+use serde_with::skip_serializing_none;
+use utoipa::ToSchema;
+
+use super::figures::squared_error;
+use super::interval::{Mean, normal};
+use super::ranking::{Ranking, Step};
+use super::test_set::TestSet;
+use crate::diagnostics::{ErrorCode, Refusal};
+use crate::model::{Definition, label_key};
+
+/// This model's figure, less the other's.
+#[derive(Serialize, ToSchema)]
+pub struct Difference {
+    value: f64,
+    /// The paired 95% interval. If it holds 0, these rows do not tell the two models apart.
+    interval: Option<[f64; 2]>,
+}
+
+#[skip_serializing_none]
+#[derive(Default, Serialize, ToSchema)]
+pub struct Differences {
+    /// With two classes, by DeLong's method.
+    score_auc: Option<Difference>,
+    accuracy: Option<Difference>,
+    log_loss: Option<Difference>,
+    brier: Option<Difference>,
+    /// For an amount.
+    mae: Option<Difference>,
+    /// For an amount: of the mean squared error.
+    mse: Option<Difference>,
+}
+
+/// A model with the rows as it reads them.
+pub type Contender<'a> = (&'a Definition, &'a TestSet<'a>);
+
+pub fn check_comparable(own: &Definition, other: &Definition) -> Result<(), Refusal> {
+    let keys = |model: &Definition| model.classes.iter().map(|class| label_key(class)).sorted().collect_vec();
+    if keys(own) == keys(other) {
+        return Ok(());
+    }
+    Err(Refusal::new(ErrorCode::InvalidParameter, "against: the two models do not predict the same classes."))
+}
+
+/// Rows count as in the first one's figures.
+pub fn compare(contenders: [Contender; 2]) -> Differences {
+    let (model, test) = contenders[0];
+    let is_amount = model.tariff().is_some();
+    let [own, other] = contenders.map(losses);
+    let difference = |kind: usize| {
+        let mut mean = Mean::default();
+        for (row, (own, other)) in own.iter().zip(&other).enumerate() {
+            let weight = if is_amount { test.weight(row) } else { test.repeats(row) as f64 };
+            mean.add(own[kind] - other[kind], weight, test.repeats(row));
+        }
+        Some(Difference::of(mean.value, mean.variance()))
+    };
+    if is_amount {
+        return Differences { mae: difference(0), mse: difference(1), ..Differences::default() };
+    }
+    Differences {
+        score_auc: auc_difference(contenders),
+        accuracy: difference(0),
+        log_loss: difference(1),
+        brier: difference(2),
+        ..Differences::default()
+    }
+}
+
+impl Difference {
+    fn of(value: f64, variance: f64) -> Self {
+        Self { value, interval: normal(value, variance, [f64::MIN, f64::MAX]) }
+    }
+}
+
+/// What each row adds to the accuracy, the log-loss and the Brier score, or its absolute and its squared error.
+fn losses((model, test): Contender) -> Vec<[f64; 3]> {
+    let mut losses = Vec::with_capacity(test.rows());
+    test.for_each_answer(model, |row, verdict, probabilities| {
+        losses.push(match verdict.estimate().map(|estimate| estimate.value - test.amounts[row]) {
+            Some(error) => [error.abs(), error * error, 0.0],
+            None => {
+                let label = test.labels[row] as usize;
+                [
+                    f64::from(verdict.class() == Some(label)),
+                    -probabilities[label].ln(),
+                    squared_error(probabilities, label),
+                ]
+            }
+        });
+    });
+    losses
+}
+
+fn auc_difference(contenders: [Contender; 2]) -> Option<Difference> {
+    let (_, test) = contenders[0];
+    let [own, other] = contenders.map(|contender| placements(contender, test));
+    let mut means = [Mean::default(); 2];
+    for (row, (own, other)) in own?.into_iter().zip(other?).enumerate() {
+        means[test.labels[row] as usize].add(own - other, test.repeats(row) as f64, test.repeats(row));
+    }
+    Some(Difference::of(means[0].value, means[0].variance() + means[1].variance()))
+}
+
+/// Each row's, as in [`Ranking::placements`]. `counted` says how often each row counts.
+fn placements((model, test): Contender, counted: &TestSet) -> Option<Vec<f64>> {
+    let positive = model.positive_class?;
+    let side = |row: usize| usize::from(test.labels[row] as usize == positive);
+    let mut steps = Vec::with_capacity(test.rows());
+    test.for_each_answer(model, |row, verdict, probabilities| {
+        steps.push(Step::of(model, verdict, probabilities));
+        steps[row].rows[side(row)] = counted.repeats(row);
+    });
+    let ranks = steps.iter().map(|step| step.rank).collect_vec();
+    let ranking = Ranking::of(steps);
+    let by_step = ranking.placements()?.collect_vec();
+    let of_row = |(row, rank): (usize, f64)| {
+        by_step.get(ranking.0.partition_point(|step| step.rank < rank)).map_or(0.0, |placements| placements[side(row)])
+    };
+    Some(ranks.into_iter().enumerate().map(of_row).collect())
+}

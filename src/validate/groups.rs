@@ -1,0 +1,40 @@
+//! A model's figures for each value of some column, such as a region or a sex.
+
+use itertools::Itertools;
+use serde_json::Value;
+
+use super::measurement::{Measured, Measurement};
+use super::test_set::TestSet;
+use crate::diagnostics::{ErrorCode, Refusal, quoted};
+use crate::model::Definition;
+use crate::table::Column;
+
+const MOST_GROUPS: usize = 200;
+/// Each group has a confusion matrix.
+const MOST_COUNTS: usize = 2_000_000;
+
+pub struct Group {
+    /// Null for the rows without one.
+    pub value: Value,
+    pub figures: Measured,
+}
+
+/// `column` is of the table that `test` was read from. The groups come by rising value.
+pub fn by_group(model: &Definition, test: &TestSet, column: &Column) -> Result<Vec<Group>, Refusal> {
+    let value_of = |row: usize| Some(column.values[test.source_rows[row]]).filter(|value| !value.is_nan());
+    let key_of = |row: usize| value_of(row).map(f64::to_bits);
+    let counted = || (0..test.rows()).filter(|&row| test.repeats(row) > 0 && test.weight(row) > 0.0);
+    let most = MOST_GROUPS.min(MOST_COUNTS / model.classes.len().pow(2).max(1));
+    if counted().map(key_of).unique().nth(most).is_some() {
+        let name = quoted(&column.field.name);
+        let detail = format!("group_by: {name} has more than {most} values. Add a column with fewer, such as bands.");
+        return Err(Refusal::new(ErrorCode::InvalidParameter, detail));
+    }
+    let groups = counted().into_group_map_by(|&row| key_of(row)).into_values();
+    let groups = groups.map(|rows| (value_of(rows[0]).unwrap_or(f64::NAN), rows));
+    let group = |(value, rows): (f64, Vec<usize>)| Group {
+        value: column.field.to_json(value),
+        figures: Measurement::of(model, &test.part(&rows)).figures().in_brief(),
+    };
+    Ok(groups.sorted_by(|(a, _), (b, _)| a.total_cmp(b)).map(group).collect())
+}

@@ -1,0 +1,185 @@
+//! The figures of a model that flags rows of one class among two.
+
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::interval::{normal, wilson};
+use super::ranking::{Estimate, Ranking, Step};
+
+/// A longer table of cut-offs is thinned to about so many.
+const MOST_CUTOFFS: usize = 100;
+
+/// How a model of two classes ranks and flags. Intervals are of 95%, and a figure is null where no row bears on it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[non_exhaustive]
+pub struct Screening {
+    /// The chance that a positive row has a riskier score than a negative one. With folds, their mean.
+    pub score_auc: Option<f64>,
+    /// DeLong's.
+    pub score_auc_interval: Option<[f64; 2]>,
+    /// The Kolmogorov-Smirnov distance between the two classes' scores. With folds, their mean.
+    pub ks: Option<f64>,
+    /// By the normal approximation, where the distance is greatest.
+    pub ks_interval: Option<[f64; 2]>,
+    /// The share of the positive rows that are flagged.
+    pub sensitivity: Option<f64>,
+    /// Wilson's, as are those below.
+    pub sensitivity_interval: Option<[f64; 2]>,
+    /// The share of the negative rows that are not flagged.
+    pub specificity: Option<f64>,
+    /// Of the specificity.
+    pub specificity_interval: Option<[f64; 2]>,
+    /// The share of the flagged rows that are positive.
+    pub ppv: Option<f64>,
+    /// Of the positive predictive value.
+    pub ppv_interval: Option<[f64; 2]>,
+    /// The share of the other rows that are negative.
+    pub npv: Option<f64>,
+    /// Of the negative predictive value.
+    pub npv_interval: Option<[f64; 2]>,
+    /// The share of all rows that are flagged.
+    pub positive_rate: f64,
+    /// Of the share that is flagged.
+    pub positive_rate_interval: [f64; 2],
+    /// What each cut-off would give, from the one that flags every row.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schema(inline)]
+    pub by_cutoff: Vec<Cutoff>,
+}
+
+/// What comes of flagging the rows with this score, and all riskier ones.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[non_exhaustive]
+pub struct Cutoff {
+    /// The score. Null for boxes, and for folds, whose cards have only their probabilities in common.
+    pub cutoff: Option<f64>,
+    /// Of the positive class, at that score.
+    pub probability: f64,
+    /// The rows from here up to the next entry.
+    pub rows: usize,
+    /// The positive ones among them.
+    pub cases: usize,
+    /// The share of all rows that are flagged.
+    pub positive_rate: f64,
+    /// The share of the positive rows that are flagged.
+    pub sensitivity: Option<f64>,
+    /// The share of the negative rows that are not.
+    pub specificity: Option<f64>,
+    /// The share of the flagged rows that are positive.
+    pub ppv: Option<f64>,
+    /// The share of the other rows that are negative.
+    pub npv: Option<f64>,
+    /// Whether it flags the rows that the model does.
+    pub chosen: bool,
+}
+
+/// The negative and the positive rows, by whether they are flagged.
+#[derive(Clone, Copy)]
+pub struct Flags {
+    pub cleared: [usize; 2],
+    pub flagged: [usize; 2],
+}
+
+#[derive(Clone, Copy)]
+struct Share {
+    part: usize,
+    rest: usize,
+}
+
+impl Share {
+    fn value(self) -> Option<f64> {
+        (self.part + self.rest > 0).then(|| self.part as f64 / (self.part + self.rest) as f64)
+    }
+
+    fn interval(self, repeats: f64) -> Option<[f64; 2]> {
+        self.value().map(|share| wilson(share, (self.part + self.rest) as f64 / repeats))
+    }
+}
+
+impl Flags {
+    /// Sensitivity, specificity, the two predictive values, and the positive rate.
+    fn shares(self) -> [Share; 5] {
+        let Self { cleared: [true_negatives, misses], flagged: [false_alarms, hits] } = self;
+        [
+            Share { part: hits, rest: misses },
+            Share { part: true_negatives, rest: false_alarms },
+            Share { part: hits, rest: false_alarms },
+            Share { part: true_negatives, rest: misses },
+            Share { part: hits + false_alarms, rest: true_negatives + misses },
+        ]
+    }
+}
+
+impl Screening {
+    /// `rankings` has one for each model that scored some of the rows. Each row was scored `repeats` times.
+    pub(super) fn of(rankings: &[Ranking], flags: Flags, repeats: f64) -> Self {
+        let mean = |figure: fn(&Ranking) -> Option<Estimate>| {
+            let estimates = rankings.iter().filter_map(figure).collect_vec();
+            let count = estimates.len() as f64;
+            let value = estimates.iter().map(|estimate| estimate.value).sum::<f64>() / count;
+            let variance = estimates.iter().map(|estimate| estimate.variance).sum::<f64>() * repeats / (count * count);
+            if estimates.is_empty() { (None, None) } else { (Some(value), normal(value, variance, [0.0, 1.0])) }
+        };
+        let (score_auc, score_auc_interval) = mean(Ranking::auc);
+        let (ks, ks_interval) = mean(Ranking::ks);
+        let [sensitivity, specificity, ppv, npv, positive_rate] = flags.shares();
+        Self {
+            score_auc,
+            score_auc_interval,
+            ks,
+            ks_interval,
+            sensitivity: sensitivity.value(),
+            sensitivity_interval: sensitivity.interval(repeats),
+            specificity: specificity.value(),
+            specificity_interval: specificity.interval(repeats),
+            ppv: ppv.value(),
+            ppv_interval: ppv.interval(repeats),
+            npv: npv.value(),
+            npv_interval: npv.interval(repeats),
+            positive_rate: positive_rate.value().unwrap_or(0.0),
+            positive_rate_interval: positive_rate.interval(repeats).unwrap_or([0.0, 1.0]),
+            by_cutoff: match rankings {
+                [only] => cutoffs(only),
+                _ => cutoffs(&pooled(rankings)),
+            },
+        }
+    }
+}
+
+fn pooled(rankings: &[Ranking]) -> Ranking {
+    let by_probability = |step: &Step| Step { rank: step.probability, score: None, is_flagged: false, ..*step };
+    Ranking::of(rankings.iter().flat_map(|ranking| &ranking.0).map(by_probability).collect())
+}
+
+fn cutoffs(ranking: &Ranking) -> Vec<Cutoff> {
+    let sizes = ranking.sizes();
+    let chosen = ranking.0.iter().position(|step| step.is_flagged);
+    let chosen = chosen.filter(|&first| ranking.0[first..].iter().all(|step| step.is_flagged));
+    // Half the entries go by each class's rows, so that a rare class keeps its detail.
+    let part_of = |below: [usize; 2]| [0, 1].map(|side| below[side] * (MOST_CUTOFFS / 2) / sizes[side].max(1));
+    let mut last = None;
+    let kept = ranking.with_rows_below().enumerate().filter(|&(index, (_, below))| {
+        let opens_a_part = last.replace(part_of(below)) != Some(part_of(below));
+        opens_a_part || ranking.0.len() <= MOST_CUTOFFS || Some(index) == chosen
+    });
+    let kept = kept.collect_vec();
+    let ends = kept.iter().skip(1).map(|(_, (_, below))| *below).chain([sizes]);
+    let cutoff = |(&(index, (step, below)), end): (&(usize, (&Step, [usize; 2])), [usize; 2])| {
+        let flags = Flags { cleared: below, flagged: [0, 1].map(|side| sizes[side] - below[side]) };
+        let [sensitivity, specificity, ppv, npv, positive_rate] = flags.shares().map(Share::value);
+        Cutoff {
+            cutoff: step.score,
+            probability: step.probability,
+            rows: end[0] + end[1] - below[0] - below[1],
+            cases: end[1] - below[1],
+            positive_rate: positive_rate.unwrap_or(0.0),
+            sensitivity,
+            specificity,
+            ppv,
+            npv,
+            chosen: Some(index) == chosen,
+        }
+    };
+    kept.iter().zip(ends).map(cutoff).collect()
+}

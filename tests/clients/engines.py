@@ -1,0 +1,94 @@
+"""The programs that exports run in, and what predict says that they must give."""
+
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+from urllib.parse import urlencode
+
+import pytest
+from pyspark.sql import SparkSession
+
+
+def export(server, model, **query):
+    return server.send("GET", f"/v1/models/{model}/export?{urlencode(query)}")
+
+
+def every_output(case):
+    """The query that asks for all that this model has."""
+    names = [name for name in ("label", "value", "score") if name in case.predictions[0]]
+    names += ["probability", "probabilities"] if case.model["classes"] else []
+    if case.outcome:
+        return {"outputs": ",".join([*names, "reasons"]), "reasons_for": case.outcome}
+    return {"outputs": ",".join(names)}
+
+
+def expected(case):
+    """For each row, those outputs side by side."""
+
+    def outputs(answer):
+        cells = [answer[name] for name in ("label", "value", "score") if name in answer]
+        if chances := answer.get("probabilities"):
+            cells.append(chances[case.model["positive_class"] or answer["label"]])
+            cells += [chances[label] for label in case.model["classes"]]
+        return cells + ([answer["reasons"]] if case.outcome else [])
+
+    return [outputs(answer) for answer in case.predictions]
+
+
+def check_rows(case, rows):
+    """The outputs come first, and the table's own columns follow."""
+    wanted = expected(case)
+    width = len(wanted[0])
+    assert len(rows) == len(wanted) and len(rows[0]) == width + len(case.rows[0])
+    for row, own, cells in zip(rows, wanted, case.rows, strict=True):
+        found = [*row[: width - 1], json.loads(row[width - 1])] if case.outcome else [*row[:width]]
+        assert found == own, cells
+
+
+@pytest.fixture(scope="session")
+def postgresql():
+    """A server of its own, on a socket in a temporary folder. It refuses to run as root."""
+    programs = max(Path("/usr/lib/postgresql").glob("*/bin"))
+    user = "postgres" if os.geteuid() == 0 else None
+    with tempfile.TemporaryDirectory() as folder:
+        if user:
+            shutil.chown(folder, user)
+
+        def run(program, *arguments):
+            subprocess.run(
+                [programs / program, "-D", "data", *arguments],
+                cwd=folder,
+                user=user,
+                check=True,
+                stdout=subprocess.DEVNULL,
+            )
+
+        run("initdb", "--no-sync", "--auth=trust", "--username=test", "--encoding=UTF8", "--locale=C")
+        run("pg_ctl", "start", "--log=log", f"--options=-k {folder} -c listen_addresses= -c timezone=Asia/Tokyo")
+        try:
+            yield {"host": folder, "user": "test", "dbname": "postgres"}
+        finally:
+            run("pg_ctl", "stop", "--mode=immediate")
+
+
+@pytest.fixture(scope="session")
+def spark(tmp_path_factory):
+    """On loopback, in a zone that is not UTC."""
+    folder = tmp_path_factory.mktemp("spark")
+    settings = {
+        "spark.driver.host": "127.0.0.1",
+        "spark.driver.bindAddress": "127.0.0.1",
+        "spark.ui.enabled": "false",
+        "spark.sql.session.timeZone": "Asia/Kolkata",
+        "spark.sql.warehouse.dir": str(folder / "warehouse"),
+        "spark.local.dir": str(folder),
+    }
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
+        session = SparkSession.builder.master("local[1]").config(map=settings).getOrCreate()
+    session.sparkContext.setLogLevel("OFF")
+    yield session
+    session.stop()
