@@ -4703,7 +4703,7 @@ components:
             type: array
             items:
               $ref: '#/components/schemas/Warning'
-      description: The other model's figures, which speak of its own positive class.
+      description: The other model's figures, with the first one's weights. They speak of its own positive class.
     Row:
       type: object
       description: 'Cells by column name: numbers, strings, and null where a value is missing.'

@@ -15,6 +15,7 @@ use super::problem::Reply;
 use crate::blocking::blocking;
 use crate::diagnostics::Warning;
 use crate::learn::{check_memory, overlap_with_training};
+use crate::model::{Definition, label_key};
 use crate::record::view::MeasuredView;
 use crate::record::{DatasetId, ModelId, ModelRecord};
 use crate::store::{StoreError, StoredTable};
@@ -66,7 +67,7 @@ struct GroupEvaluation {
     figures: MeasuredView,
 }
 
-/// The other model's figures, which speak of its own positive class.
+/// The other model's figures, with the first one's weights. They speak of its own positive class.
 #[derive(Serialize, ToSchema)]
 struct RivalEvaluation {
     model_id: ModelId,
@@ -97,13 +98,17 @@ impl Examinee {
         table.dataset.summary.sha256 == self.model.origin.dataset_sha256
     }
 
-    /// `target` names the column of outcomes. The warnings include that of overlap with training.
-    pub fn read(&self, table: &StoredTable, target: &str) -> Result<TestSet<'static>, StoreError> {
+    /// `lead` is the model whose target and weights count. The warnings include that of overlap with training.
+    pub fn read(&self, table: &StoredTable, lead: &ModelRecord) -> Result<TestSet<'static>, StoreError> {
         let ModelRecord { definition, origin, .. } = &**self.model;
         let training_table = self.training_table.iter().chain([table]).find(|table| self.was_trained_on(table));
         // An edited or imported model's request may not suit the table, which then tells nothing.
         let overlap = training_table.and_then(|own| overlap_with_training(&origin.request, own, table).ok()?);
-        let reading = Reading { target, ..Reading::of(definition, origin.request.weight_column.as_deref()) };
+        let reading = Reading {
+            target: &lead.definition.target,
+            basis: lead.definition.basis,
+            ..Reading::of(definition, lead.origin.request.weight_column.as_deref())
+        };
         let mut test_set = TestSet::read(table, "dataset_id", reading)?;
         test_set.warnings.extend(overlap);
         Ok(test_set)
@@ -163,7 +168,7 @@ fn evaluation(
     rival: Option<Examinee>,
 ) -> Result<ModelEvaluation, StoreError> {
     let model = &own.model.definition;
-    let test_set = own.read(table, &model.target)?;
+    let test_set = own.read(table, &own.model)?;
     let groups = |position: usize| {
         let groups = by_group(model, &test_set, &table.column(position)?)?.into_iter();
         Ok::<_, StoreError>(
@@ -172,7 +177,12 @@ fn evaluation(
     };
     let against = |rival: Examinee| {
         let other = &rival.model.definition;
-        let its_rows = rival.read(table, &model.target)?;
+        let mut its_rows = rival.read(table, &own.model)?;
+        let positive = |model: &Definition| model.positive_class.map(|class| label_key(&model.classes[class]));
+        if positive(model) != positive(other) {
+            let message = "This model has the other positive class, so its sensitivity is the first one's specificity.";
+            its_rows.warnings.push(Warning::new("other_positive_class", message));
+        }
         Ok::<_, StoreError>(RivalEvaluation {
             model_id: rival.model.id,
             is_training_data: rival.was_trained_on(table),

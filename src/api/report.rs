@@ -52,7 +52,7 @@ pub async fn get_report(
             let model = &own.model.definition;
             let summary = &table.dataset.summary;
             let source = Source { sha256: summary.sha256.clone(), name: summary.name.clone() };
-            Ok(Trial::of(model, own.read(&table, &model.target)?, source))
+            Ok(Trial::of(model, own.read(&table, &own.model)?, source))
         };
         trial = Some(on_a_table(&app, &peer, bytes, score).await?);
     }

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::evaluation::RUSHED;
 use super::run::{Interruption, Run};
 use crate::diagnostics::{listed, quoted};
-use crate::model::{Aim, Definition};
+use crate::model::{Aim, Basis, Definition};
 use crate::validate::{Evaluated, Figures, Measured, Method, Metrics, RegressionFigures};
 
 /// Recalls that lie this far apart are another operating point, if the share of rows given the class moves with them.
@@ -51,6 +51,8 @@ pub fn about_figures(
     unpredicted_classes(run, model, train, interruption);
     if let Some(Evaluated { method, figures: Measured::Classes(unseen), .. }) = unseen {
         match model.aim {
+            // The aim follows the weights, and these figures do not.
+            Some(_) if model.basis == Basis::WeightedRows => {}
             Some(aim) => misses_its_aim(run, aim, unseen),
             None => no_better_than_majority(run, unseen, class_weights),
         }

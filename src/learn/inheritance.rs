@@ -81,6 +81,14 @@ impl Request {
         }
     }
 
+    /// For a refit whose positive class is not its parent's.
+    pub(super) fn not_inherited(&self, parent: &Definition) -> Option<Warning> {
+        let positive = self.positive_class.as_ref().and_then(|label| class_of(&parent.classes, label));
+        let message = "The positive class is not the parent's, so its `decision`, `class_weights`, `scaling` and \
+            `monotone` are not taken over. Give those that you want.";
+        (positive != parent.positive_class).then(|| Warning::new("not_inherited", message))
+    }
+
     /// For a refit that has parameters of growth.
     pub(super) fn idle_params(&self) -> Option<Warning> {
         let params = self.params.clone().filter(|_| self.refit.is_some())?;

@@ -17,7 +17,7 @@ use super::weights::ClassWeighting;
 use crate::diagnostics::{Refusal, Warning, counted, quoted};
 use crate::model::Basis;
 use crate::table::{Column, ColumnType, Profile};
-use crate::validate::are_repeats;
+use crate::validate::{are_repeats, unweighted_figures};
 
 const DEFAULT_TIME_LIMIT: Duration = Duration::from_secs(60);
 /// Below this share of the rows, fewest errors is a poor guide to a class.
@@ -93,6 +93,8 @@ impl Plan {
         warnings.extend(labels.amount_warning(target));
         warnings.extend(left_out_rows(target, &labels));
         warnings.extend(request.idle_params());
+        warnings.extend((basis == Basis::WeightedRows && !request.is_regression()).then(unweighted_figures));
+        warnings.extend(evaluation.parts_repeats(repeats));
         let minds_rare_classes = request.class_weights.is_some()
             || context.is_for_ranking
             || matches!(learner, Learner::Additive(_))

@@ -51,6 +51,7 @@ impl Prepared {
                 let fields = declared_fields(request, roles.features.iter().map(field).collect::<Result<_, _>>()?)?;
                 let kept = plan.recipe.kept.insert(Kept::of(parent, &fields, plan.task.classes.as_slice())?);
                 plan.memory += memory::for_kept(kept.most_lines(), table.rows());
+                plan.warnings.extend(request.not_inherited(parent));
                 Some(fields)
             }
             None if request.special_values.is_some() || request.ordered.is_some() => {
@@ -69,6 +70,7 @@ impl Prepared {
                 basis: plan.task.basis,
             };
             let read = test_set.insert(TestSet::read(test_table, "evaluation.dataset_id", reading)?);
+            read.warnings.retain(|warning| !plan.warnings.contains(warning));
             plan.warnings.append(&mut read.warnings);
             plan.warnings.extend(overlap_in_roles(&roles, table, test_table)?);
         }

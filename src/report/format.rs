@@ -13,7 +13,7 @@ pub const NONE: &str = "–";
 pub fn percent(share: f64) -> String {
     match 100.0 * share {
         percent if percent > 0.0 && percent < 0.05 => "<0.1%".to_owned(),
-        percent if percent >= 99.95 && percent < 100.0 => ">99.9%".to_owned(),
+        percent if (99.95..100.0).contains(&percent) => ">99.9%".to_owned(),
         percent => format!("{percent:.1}%"),
     }
 }

@@ -91,6 +91,6 @@ pub fn in_tenths(rising: impl Iterator<Item = Alike> + Clone) -> Vec<Alike> {
         before += alike.rows;
         ((before - alike.rows.div_ceil(2)) * BANDS / all, alike)
     });
-    let joined = placed.coalesce(|a, b| if a.0 == b.0 { Ok((a.0, a.1.joined(b.1))) } else { Err((a, b)) });
-    joined.map(|(_, alike)| alike).collect()
+    let by_band = placed.chunk_by(|(band, _)| *band);
+    by_band.into_iter().filter_map(|(_, own)| own.map(|(_, alike)| alike).reduce(Alike::joined)).collect()
 }

@@ -26,4 +26,4 @@ pub use measurement::{Measured, Measurement};
 pub use metrics::{ChosenColumn, Evaluated, Fold, Method, Metrics, Size};
 pub use overlap::overlap;
 pub use screening::{Cutoff, Screening};
-pub use test_set::{Reading, RowWeights, TestSet, are_repeats};
+pub use test_set::{Reading, RowWeights, TestSet, are_repeats, unweighted_figures};

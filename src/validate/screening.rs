@@ -10,6 +10,9 @@ use super::ranking::{Estimate, Ranking, Step};
 /// A longer table of cut-offs is thinned to about so many.
 const MOST_CUTOFFS: usize = 100;
 
+/// A step of the ranking, with the negative and the positive rows below it.
+type Parted<'a> = (&'a Step, [usize; 2]);
+
 /// How a model of two classes ranks and flags. Intervals are of 95%, and a figure is null where no row bears on it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[non_exhaustive]
@@ -165,7 +168,7 @@ fn cutoffs(ranking: &Ranking) -> Vec<Cutoff> {
     });
     let kept = kept.collect_vec();
     let ends = kept.iter().skip(1).map(|(_, (_, below))| *below).chain([sizes]);
-    let cutoff = |(&(index, (step, below)), end): (&(usize, (&Step, [usize; 2])), [usize; 2])| {
+    let cutoff = |(&(index, (step, below)), end): (&(usize, Parted), [usize; 2])| {
         let flags = Flags { cleared: below, flagged: [0, 1].map(|side| sizes[side] - below[side]) };
         let [sensitivity, specificity, ppv, npv, positive_rate] = flags.shares().map(Share::value);
         Cutoff {

@@ -57,6 +57,14 @@ pub fn are_repeats(mut weights: impl Iterator<Item = f64>) -> bool {
     total.is_some_and(|total| total < EXACT_WHOLE)
 }
 
+/// For a classifier whose rows have weights that are no repeats.
+pub fn unweighted_figures() -> Warning {
+    let message = "The weights do not count as repeats, so every figure but `weighted_accuracy` counts each row once. \
+        The model's chances follow the weights, and will look miscalibrated beside those figures. Whole weights count \
+        in all of them.";
+    Warning::new("unweighted_figures", message)
+}
+
 impl<'a> TestSet<'a> {
     /// Rows that were read by the fields of training.
     pub fn new(
@@ -127,6 +135,8 @@ impl<'a> TestSet<'a> {
         // Figures are counted as those of training were, so that the two can be compared.
         if basis != Basis::WeightedRows && are_repeats(values.iter().copied()) {
             self.repeats = Some(values.clone().into());
+        } else if self.amounts.is_empty() {
+            self.warnings.push(unweighted_figures());
         }
         self.weights = Some(RowWeights { values, per_unit: 1.0 });
     }

@@ -103,3 +103,30 @@ fn a_required_column_may_be_constant_within_a_fold() {
     assert!(trained.features().contains(&"rare"));
     assert_eq!(trained.get("").json()["metrics"]["evaluation"]["method"], "folds");
 }
+
+#[test]
+fn weights_neither_turn_a_comparison_round_nor_mislead_in_silence() {
+    let server = Server::start();
+    let table = |weight: &str| {
+        let lines = format!("x,w,y / 1,{weight},no / 1,{weight},no / 2,{weight},no / 2,1,yes / 2,1,yes / 3,1,yes");
+        server.upload(repeated(&lines, 50))
+    };
+    let (whole, fractional) = (table("10"), table("10.5"));
+    let request = json!({"features": ["x"], "weight_column": "w", "evaluation": {"folds": 2}});
+    let weighted = server.train_on(&whole, request.clone());
+    assert!(codes(&weighted.job).contains(&"repeats_parted"));
+    let plain = server.train_on(&whole, json!({"features": ["x"], "positive_class": "no"}));
+    for (own, other) in [(&weighted, &plain), (&plain, &weighted)] {
+        let request = json!({"dataset_id": whole["id"], "against": other.model["id"]});
+        let reply = server.post(&own.path("/evaluate"), &request).json();
+        let rival = &reply["against"];
+        let difference = reply["accuracy"].number() - rival["accuracy"].number();
+        assert!((difference - rival["differences"]["accuracy"]["value"].number()).abs() < 1e-9 && difference > 0.0);
+        assert!(reply["rows"] == rival["rows"] && codes(rival).contains(&"other_positive_class"));
+    }
+    assert!(codes(&server.train_on(&fractional, request).job).contains(&"unweighted_figures"));
+    let reply = server.post(&weighted.path("/evaluate"), &json!({"dataset_id": fractional["id"]})).json();
+    assert!(codes(&reply).contains(&"unweighted_figures"));
+    let turned = server.train_on(&whole, json!({"refit": plain.model["id"], "positive_class": "yes"}));
+    assert!(codes(&turned.job).contains(&"not_inherited"));
+}

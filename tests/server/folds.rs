@@ -42,7 +42,7 @@ fn a_groups_rows_are_tested_together() {
 fn rows_are_tested_only_by_earlier_ones() {
     let server = Server::start();
     // The table is in falling order, and the rule turns round on its last 20 days.
-    let line = |row: usize| format!("{},{},{}\n", 99 - row / 4, row % 2, (row % 2 == 0) == (row < 80));
+    let line = |row: usize| format!("{},{},{}\n", 99 - row / 4, row % 2, row.is_multiple_of(2) == (row < 80));
     let dataset = server.upload(format!("day,x,y\n{}", (0..400).map(line).join("")));
     let folds = server.train_on(&dataset, json!({"evaluation": {"folds": 4, "time_column": "day"}}));
     assert!(some(held_out(&folds)).all(|own| own["fold"] == 4 - row_of(&own) / 80));

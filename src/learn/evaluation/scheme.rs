@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::blocks::Parting;
-use crate::diagnostics::{Refusal, counted, quoted};
+use crate::diagnostics::{Refusal, Warning, counted, quoted};
 use crate::learn::labels::Labels;
 use crate::learn::request::EvaluationRequest;
 use crate::learn::settings::{invalid, within};
@@ -69,6 +69,14 @@ impl Evaluation {
 
     pub fn splits_rows(&self) -> bool {
         matches!(self, Self::Folds(_) | Self::Holdout(..))
+    }
+
+    /// That is right for a table of counts, and a leak for a sample.
+    pub fn parts_repeats(&self, repeats: Option<&[f64]>) -> Option<Warning> {
+        let deals_rows = matches!(self, Self::Folds(Folds { parting: None, .. }) | Self::Holdout(_, None));
+        let message = "Whole weights are repeats, so copies of one row are both trained on and tested. If they are \
+            sampling weights, that flatters the model: name a column of ids as `evaluation.group_column`.";
+        (deals_rows && repeats?.iter().any(|&weight| weight > 1.0)).then(|| Warning::new("repeats_parted", message))
     }
 
     /// On a training table of so many rows, each of which stands for one.
