@@ -9,6 +9,8 @@ COPY src src
 RUN touch src/lib.rs && cargo build --release --locked
 
 FROM debian:bookworm-slim
+# The roots against which a database's certificate is checked.
+COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
 RUN useradd --system --uid 10001 --no-create-home hyperplain && install --directory --owner hyperplain /data
 COPY --from=build /source/target/release/hyperplain /usr/local/bin/
 USER 10001

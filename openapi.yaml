@@ -5,15 +5,40 @@ info:
   license:
     name: MIT OR Apache-2.0
     identifier: MIT OR Apache-2.0
-  version: 0.1.0
+  version: 0.2.0
 paths:
   /v1/datasets:
     get:
       tags:
       - datasets
       summary: List the datasets
+      description: A dataset must meet every filter that is given.
       operationId: list_datasets
       parameters:
+      - name: name
+        in: query
+        description: The whole name, in its own case.
+        required: false
+        schema:
+          type: string
+      - name: sha256
+        in: query
+        description: Of the file as it was uploaded.
+        required: false
+        schema:
+          type: string
+      - name: created_after
+        in: query
+        description: From this day or time on, in RFC 3339. A day starts at 00:00 UTC.
+        required: false
+        schema:
+          type: string
+      - name: created_before
+        in: query
+        description: Up to this day or time, and without it.
+        required: false
+        schema:
+          type: string
       - name: after
         in: query
         description: The `next` of the page before.
@@ -37,6 +62,14 @@ paths:
           enum:
           - oldest
           - newest
+      - name: tag
+        in: query
+        description: '`KEY:VALUE`. Repeat it for several tags.'
+        required: false
+        schema:
+          type: array
+          items:
+            type: string
       responses:
         '200':
           description: A page of datasets.
@@ -140,6 +173,14 @@ paths:
           enum:
           - error
           - skip
+      - name: tag
+        in: query
+        description: '`KEY:VALUE`. Repeat it for several tags.'
+        required: false
+        schema:
+          type: array
+          items:
+            type: string
       - name: Idempotency-Key
         in: header
         description: A retry with the same key returns the same dataset.
@@ -181,6 +222,7 @@ paths:
                 id: 01936f6e-8a3c-7d21-9a55-3f1c2b7e4d10
                 created_at: 2026-01-15T09:30:00.000Z
                 name: fever
+                tags: {}
                 rows: 4
                 columns:
                 - name: temperature
@@ -246,6 +288,7 @@ paths:
                 id: 01936f6e-8a3c-7d21-9a55-3f1c2b7e4d10
                 created_at: 2026-01-15T09:30:00.000Z
                 name: fever
+                tags: {}
                 rows: 4
                 columns:
                 - name: temperature
@@ -358,6 +401,7 @@ paths:
       tags:
       - jobs
       summary: List the jobs
+      description: A job must meet every filter that is given.
       operationId: list_jobs
       parameters:
       - name: status
@@ -371,6 +415,45 @@ paths:
           - succeeded
           - failed
           - cancelled
+      - name: name
+        in: query
+        description: The whole name, in its own case.
+        required: false
+        schema:
+          type: string
+      - name: dataset_id
+        in: query
+        required: false
+        schema:
+          type: string
+          format: uuid
+      - name: target
+        in: query
+        required: false
+        schema:
+          type: string
+      - name: algorithm
+        in: query
+        required: false
+        schema:
+          type: string
+          enum:
+          - cpnet
+          - hyperplane
+          - hypercube
+          - additive
+      - name: created_after
+        in: query
+        description: From this day or time on, in RFC 3339. A day starts at 00:00 UTC.
+        required: false
+        schema:
+          type: string
+      - name: created_before
+        in: query
+        description: Up to this day or time, and without it.
+        required: false
+        schema:
+          type: string
       - name: after
         in: query
         description: The `next` of the page before.
@@ -394,6 +477,14 @@ paths:
           enum:
           - oldest
           - newest
+      - name: tag
+        in: query
+        description: '`KEY:VALUE`. Repeat it for several tags.'
+        required: false
+        schema:
+          type: array
+          items:
+            type: string
       responses:
         '200':
           description: A page of jobs.
@@ -667,8 +758,48 @@ paths:
       tags:
       - models
       summary: List the models
+      description: A model must meet every filter that is given.
       operationId: list_models
       parameters:
+      - name: name
+        in: query
+        description: The whole name, in its own case.
+        required: false
+        schema:
+          type: string
+      - name: dataset_id
+        in: query
+        required: false
+        schema:
+          type: string
+          format: uuid
+      - name: target
+        in: query
+        required: false
+        schema:
+          type: string
+      - name: algorithm
+        in: query
+        required: false
+        schema:
+          type: string
+          enum:
+          - cpnet
+          - hyperplane
+          - hypercube
+          - additive
+      - name: created_after
+        in: query
+        description: From this day or time on, in RFC 3339. A day starts at 00:00 UTC.
+        required: false
+        schema:
+          type: string
+      - name: created_before
+        in: query
+        description: Up to this day or time, and without it.
+        required: false
+        schema:
+          type: string
       - name: after
         in: query
         description: The `next` of the page before.
@@ -692,6 +823,14 @@ paths:
           enum:
           - oldest
           - newest
+      - name: tag
+        in: query
+        description: '`KEY:VALUE`. Repeat it for several tags.'
+        required: false
+        schema:
+          type: array
+          items:
+            type: string
       responses:
         '200':
           description: A page of models.
@@ -713,6 +852,15 @@ paths:
         Takes what `export?format=json` or `hyperplain train` wrote, checks it, and stores it under a new id.
         One that was edited loses its counts and metrics, and warns of `edited_model`.
       operationId: import_model
+      parameters:
+      - name: Idempotency-Key
+        in: header
+        description: A retry with the same key returns the same model.
+        required: false
+        schema:
+          type:
+          - string
+          - 'null'
       requestBody:
         content:
           application/json:
@@ -936,7 +1084,7 @@ paths:
       tags:
       - models
       summary: Get a model's rules
-      description: 'They are the model itself: applied to any row, they give predict''s label.'
+      description: 'They are the model itself: applied to any row, they give predict''s label. `html` is a fragment without styles.'
       operationId: get_rules
       parameters:
       - name: id
@@ -952,6 +1100,7 @@ paths:
           enum:
           - text
           - markdown
+          - html
           - latex
           - json
       responses:
@@ -972,6 +1121,9 @@ paths:
                       0            17%       0 of 2
                       1            83%       2 of 2
             text/markdown:
+              schema:
+                type: string
+            text/html:
               schema:
                 type: string
             application/x-latex:
@@ -1174,6 +1326,109 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+  /v1/models/{id}/drift:
+    get:
+      tags:
+      - models
+      summary: Get the drift of what a model has scored
+      description: |-
+        Compares the rows that predict and infer have answered, on all replicas, with the training rows. By custom, a PSI
+        under 0.1 is stable, and one over 0.25 is a large shift.
+      operationId: get_drift
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      - name: from
+        in: query
+        description: The first day, in UTC, such as 2026-03-01. By default, the period has 30 days. It may have 366.
+        required: false
+        schema:
+          type: string
+      - name: to
+        in: query
+        description: The last day, which counts too. Today by default.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The drift.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Drift'
+        default:
+          description: Why the request failed.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    post:
+      tags:
+      - models
+      summary: Get a dataset's drift from a model's training rows
+      description: Its rows are not added to the model's counts.
+      operationId: measure_drift
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/DriftRequest'
+        required: true
+      responses:
+        '200':
+          description: The drift.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Drift'
+        default:
+          description: Why the request failed.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/models/{id}/drift/reference:
+    put:
+      tags:
+      - models
+      summary: Set the rows that a model's drift is measured against
+      description: They take the place of the training rows, also for past days. The dataset may be deleted afterwards.
+      operationId: put_drift_reference
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/DriftRequest'
+        required: true
+      responses:
+        '200':
+          description: The reference.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/DriftReference'
+        default:
+          description: Why the request failed.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
   /v1/aliases:
     get:
       tags:
@@ -1181,6 +1436,12 @@ paths:
       summary: List the aliases
       operationId: list_aliases
       parameters:
+      - name: model_id
+        in: query
+        description: Only the aliases that point to this model.
+        required: false
+        schema:
+          $ref: '#/components/schemas/ModelId'
       - name: after
         in: query
         description: The `next` of the page before.
@@ -1232,6 +1493,10 @@ paths:
       responses:
         '200':
           description: The alias.
+          headers:
+            ETag:
+              schema:
+                type: string
           content:
             application/json:
               schema:
@@ -1246,7 +1511,9 @@ paths:
       tags:
       - aliases
       summary: Create or move an alias
-      description: The name then works wherever a model's id does. Every request gets the old model or the new, whole.
+      description: |-
+        The name then works wherever a model's id does. Every request gets the old model or the new, whole.
+        `warnings` says if the new one needs other columns, or has other classes or another scale.
       operationId: put_alias
       parameters:
       - name: name
@@ -1255,6 +1522,22 @@ paths:
         schema:
           type: string
           pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$
+      - name: If-Match
+        in: header
+        description: The alias's ETag, which is its model's id in quotes. It is a 412 if the alias has moved since.
+        required: false
+        schema:
+          type:
+          - string
+          - 'null'
+      - name: If-None-Match
+        in: header
+        description: '`*` makes it a 412 if the alias exists.'
+        required: false
+        schema:
+          type:
+          - string
+          - 'null'
       requestBody:
         content:
           application/json:
@@ -1264,6 +1547,10 @@ paths:
       responses:
         '200':
           description: The alias.
+          headers:
+            ETag:
+              schema:
+                type: string
           content:
             application/json:
               schema:
@@ -1286,6 +1573,22 @@ paths:
         required: true
         schema:
           type: string
+      - name: If-Match
+        in: header
+        description: The alias's ETag, which is its model's id in quotes. It is a 412 if the alias has moved since.
+        required: false
+        schema:
+          type:
+          - string
+          - 'null'
+      - name: If-None-Match
+        in: header
+        description: '`*` makes it a 412 if the alias exists.'
+        required: false
+        schema:
+          type:
+          - string
+          - 'null'
       responses:
         '204':
           description: Deleted.
@@ -1300,7 +1603,7 @@ paths:
       tags:
       - aliases
       summary: Undo an alias's last move
-      description: Each call goes one move further back. It is a 409 if there is no earlier model.
+      description: Each call goes one move further back, and steps over deleted models. It is a 409 if there is no earlier model.
       operationId: roll_back_alias
       parameters:
       - name: name
@@ -1308,9 +1611,29 @@ paths:
         required: true
         schema:
           type: string
+      - name: If-Match
+        in: header
+        description: The alias's ETag, which is its model's id in quotes. It is a 412 if the alias has moved since.
+        required: false
+        schema:
+          type:
+          - string
+          - 'null'
+      - name: If-None-Match
+        in: header
+        description: '`*` makes it a 412 if the alias exists.'
+        required: false
+        schema:
+          type:
+          - string
+          - 'null'
       responses:
         '200':
           description: The alias.
+          headers:
+            ETag:
+              schema:
+                type: string
           content:
             application/json:
               schema:
@@ -1619,7 +1942,9 @@ paths:
       tags:
       - operations
       summary: Whether the server can take work
-      description: It is a 503 while the server stops, or if the database does not answer.
+      description: |-
+        It is a 503 while the server stops, or if its data folder's database does not answer. An outage of PostgreSQL
+        leaves it ready, since warm models go on predicting.
       operationId: get_readiness
       responses:
         '200':
@@ -1765,6 +2090,11 @@ components:
           items:
             $ref: '#/components/schemas/AliasMove'
           description: The latest moves, newest first. Lists leave it out.
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/Warning'
+          description: 'After a move or a rollback: what its callers will find changed.'
     AliasMove:
       type: object
       required:
@@ -2029,6 +2359,48 @@ components:
         propertyNames:
           type: string
       description: '`"balanced"`, or a weight for each label. A label that is left out has weight 1.'
+    ColumnDrift:
+      type: object
+      required:
+      - name
+      - psi
+      - missing
+      - unseen
+      - below_range
+      - above_range
+      - bins
+      properties:
+        name:
+          type: string
+        psi:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: Null without rows, or without a reference.
+        missing:
+          type: integer
+          format: int64
+          description: Rows without a value.
+          minimum: 0
+        unseen:
+          type: integer
+          format: int64
+          description: Rows with a category that training never saw.
+          minimum: 0
+        below_range:
+          type: integer
+          format: int64
+          description: Rows with a number below all that training saw.
+          minimum: 0
+        above_range:
+          type: integer
+          format: int64
+          minimum: 0
+        bins:
+          type: array
+          items:
+            $ref: '#/components/schemas/DriftBin'
     ColumnProfile:
       type: object
       required:
@@ -2343,6 +2715,7 @@ components:
     DatasetSummary:
       type: object
       required:
+      - tags
       - rows
       - columns
       - warnings
@@ -2353,6 +2726,12 @@ components:
           type:
           - string
           - 'null'
+        tags:
+          type: object
+          additionalProperties:
+            type: string
+          propertyNames:
+            type: string
         rows:
           type: integer
           minimum: 0
@@ -2542,6 +2921,131 @@ components:
       enum:
       - increasing
       - decreasing
+    Drift:
+      type: object
+      required:
+      - model_id
+      - rows
+      - reference
+      - score_psi
+      - score_bins
+      - columns
+      - days
+      - warnings
+      properties:
+        model_id:
+          $ref: '#/components/schemas/ModelId'
+        dataset_id:
+          oneOf:
+          - $ref: '#/components/schemas/DatasetId'
+            description: The table that is judged. Without it, these are the rows that predict scored from `from` to `to`.
+          - type: 'null'
+        from:
+          type:
+          - string
+          - 'null'
+        to:
+          type:
+          - string
+          - 'null'
+        rows:
+          type: integer
+          format: int64
+          minimum: 0
+        reference:
+          oneOf:
+          - $ref: '#/components/schemas/DriftReference'
+          - type: 'null'
+        score_psi:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: Of the score or the amount, or with more than two classes, of the label. Null without rows or a reference.
+        score_bins:
+          type: array
+          items:
+            $ref: '#/components/schemas/DriftBin'
+        columns:
+          type: array
+          items:
+            $ref: '#/components/schemas/ColumnDrift'
+          description: Those that the model uses.
+        days:
+          type: array
+          items:
+            $ref: '#/components/schemas/DriftDay'
+          description: Those of the period on which a row was scored.
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/Warning'
+    DriftBin:
+      type: object
+      required:
+      - text
+      - rows
+      properties:
+        text:
+          type: string
+        rows:
+          type: integer
+          format: int64
+          minimum: 0
+        share:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: Null without rows.
+        reference_share:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: Null without a reference.
+    DriftDay:
+      type: object
+      required:
+      - day
+      - rows
+      - score_psi
+      properties:
+        day:
+          type: string
+        rows:
+          type: integer
+          format: int64
+          minimum: 0
+        score_psi:
+          type:
+          - number
+          - 'null'
+          format: double
+    DriftReference:
+      type: object
+      description: The rows that others are compared with.
+      required:
+      - dataset_id
+      - rows
+      properties:
+        dataset_id:
+          $ref: '#/components/schemas/DatasetId'
+          description: It may have been deleted since.
+        rows:
+          type: integer
+          format: int64
+          minimum: 0
+    DriftRequest:
+      type: object
+      required:
+      - dataset_id
+      properties:
+        dataset_id:
+          type: string
+          format: uuid
+          description: It needs the model's columns, and no target.
+      additionalProperties: false
     Engine:
       type: string
       description: 'cpnet, hyperplane: the solver.'
@@ -2562,6 +3066,7 @@ components:
       - request_timeout
       - in_use
       - no_earlier_model
+      - precondition_failed
       - body_too_large
       - unsupported_encoding
       - unknown_field
@@ -3140,6 +3645,16 @@ components:
       properties:
         id:
           $ref: '#/components/schemas/JobId'
+        name:
+          type:
+          - string
+          - 'null'
+        tags:
+          type: object
+          additionalProperties:
+            type: string
+          propertyNames:
+            type: string
         status:
           $ref: '#/components/schemas/JobStatus'
         stop_reason:
@@ -3186,7 +3701,7 @@ components:
         attempts:
           type: integer
           format: int64
-          description: How often it has started. A job that a crash or a shutdown interrupts runs again.
+          description: How often it has started. A job whose worker stops, dies or falls silent runs again.
         created_at:
           type: string
           format: date-time
@@ -3315,6 +3830,21 @@ components:
           description: |-
             A card's id or alias. Its lines are kept, and all else is fitted on this dataset. Settings that are left out
             are taken from it.
+        name:
+          type:
+          - string
+          - 'null'
+          description: For the job and its model. It need not be unique.
+          maxLength: 200
+        tags:
+          type:
+          - object
+          - 'null'
+          description: 'For the job and its model: up to 32, with no colon in a key.'
+          additionalProperties:
+            type: string
+          propertyNames:
+            type: string
       additionalProperties: false
     JobStatus:
       type: string
@@ -3543,6 +4073,17 @@ components:
         properties:
           id:
             $ref: '#/components/schemas/ModelId'
+          name:
+            type:
+            - string
+            - 'null'
+            description: The job's. An import may give another, and other tags.
+          tags:
+            type: object
+            additionalProperties:
+              type: string
+            propertyNames:
+              type: string
           algorithm:
             $ref: '#/components/schemas/Algorithm'
           target:
@@ -3905,6 +4446,11 @@ components:
                 items:
                   $ref: '#/components/schemas/AliasMove'
                 description: The latest moves, newest first. Lists leave it out.
+              warnings:
+                type: array
+                items:
+                  $ref: '#/components/schemas/Warning'
+                description: 'After a move or a rollback: what its callers will find changed.'
         next:
           type:
           - integer
@@ -4051,6 +4597,16 @@ components:
             properties:
               id:
                 $ref: '#/components/schemas/JobId'
+              name:
+                type:
+                - string
+                - 'null'
+              tags:
+                type: object
+                additionalProperties:
+                  type: string
+                propertyNames:
+                  type: string
               status:
                 $ref: '#/components/schemas/JobStatus'
               stop_reason:
@@ -4097,7 +4653,7 @@ components:
               attempts:
                 type: integer
                 format: int64
-                description: How often it has started. A job that a crash or a shutdown interrupts runs again.
+                description: How often it has started. A job whose worker stops, dies or falls silent runs again.
               created_at:
                 type: string
                 format: date-time
@@ -4141,6 +4697,17 @@ components:
               properties:
                 id:
                   $ref: '#/components/schemas/ModelId'
+                name:
+                  type:
+                  - string
+                  - 'null'
+                  description: The job's. An import may give another, and other tags.
+                tags:
+                  type: object
+                  additionalProperties:
+                    type: string
+                  propertyNames:
+                    type: string
                 algorithm:
                   $ref: '#/components/schemas/Algorithm'
                 target:

@@ -18,29 +18,40 @@ Json = Any
 
 
 class RefusedError(Exception):
-    def __init__(self, status: int, body: bytes) -> None:
+    def __init__(self, status: int, body: bytes, retry_after: str | None) -> None:
         super().__init__(f"{status}: {body[:300]!r}")
         self.status = status
+        self.retry_after = retry_after
 
 
 class Server:
     def __init__(self, folder: Path, *flags: str, program: Path = PROGRAM) -> None:
         self.folder = folder
+        self.log = folder / "log"
         self.flags = flags
         self.program = program
         self.start()
 
-    def start(self) -> None:
-        command = [str(self.program), "serve", "--listen", "127.0.0.1:0", "--data-dir", str(self.folder), *self.flags]
-        self.process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
+    def start(self, address: str = "127.0.0.1:0") -> None:
+        command = [str(self.program), "serve", "--listen", address, "--data-dir", str(self.folder), *self.flags]
+        self.folder.mkdir(exist_ok=True)
+        with self.log.open("a") as log:
+            self.process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log, text=True)
         assert self.process.stdout
         with self.process.stdout as output:
-            self.url = output.readline().split()[-1]
+            line = output.readline()
+        assert line, self.log.read_text()
+        self.url = line.split()[-1]
         self.address = self.url.removeprefix("http://")
 
     def kill(self) -> None:
         self.process.kill()
         self.process.wait()
+
+    def restart(self) -> None:
+        """On the same port."""
+        self.kill()
+        self.start(self.address)
 
     def send(self, method: str, path: str, body: Json = None, headers: Mapping[str, str] | None = None) -> bytes:
         connection = http.client.HTTPConnection(self.address, timeout=300)
@@ -52,7 +63,7 @@ class Server:
         finally:
             connection.close()
         if reply.status >= 300:
-            raise RefusedError(reply.status, data)
+            raise RefusedError(reply.status, data, reply.getheader("Retry-After"))
         return data
 
     def get(self, path: str) -> Json:

@@ -1,18 +1,22 @@
 //! What every handler shares.
 
+use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
-use super::catalog::Catalog;
+use super::catalog::{Catalog, ServedModel};
 use super::guard::Access;
 use super::places::Places;
 use super::problem::{Problem, Reply};
 use super::telemetry::Telemetry;
+use super::traffic::{Seen, Traffic, Witness};
 use crate::child::ChildProgram;
 use crate::jobs::Queue;
+use crate::record::ModelId;
 use crate::store::Store;
 use crate::table::Limits;
 
@@ -42,13 +46,19 @@ pub struct Settings {
     pub max_connections: usize,
     /// An evaluation that may need more bytes than this is refused.
     pub job_memory: u64,
+    pub counts_drift: bool,
+    /// Those that the gauges of drift cover, up to today.
+    pub drift_days: u16,
 }
 
 pub struct App {
     pub(super) store: Store,
     pub(super) queue: Queue,
     pub(super) settings: Settings,
-    pub(super) catalog: Catalog,
+    pub(super) catalog: Arc<Catalog>,
+    pub(super) traffic: Arc<Traffic>,
+    /// When /metrics last had a model's reference sought.
+    pub(super) references_sought: Mutex<HashMap<ModelId, Instant>>,
     pub(super) telemetry: Arc<Telemetry>,
     /// For requests that are neither tiny nor large.
     pub(super) ordinary: Places,
@@ -66,6 +76,8 @@ impl App {
     pub fn new(store: Store, queue: Queue, settings: Settings, stopping: Stopping) -> Shared {
         Arc::new(Self {
             catalog: Catalog::new(store.clone(), settings.model_cache_bytes),
+            traffic: Traffic::start(store.clone()),
+            references_sought: Mutex::default(),
             telemetry: Arc::new(Telemetry::new()),
             ordinary: Places::new(ORDINARY_PLACES, settings.client_timeout),
             large_uploads: Places::new(settings.max_uploads, Duration::ZERO),
@@ -77,6 +89,22 @@ impl App {
             settings,
             shutdown: stopping.shutdown,
         })
+    }
+
+    pub(super) fn witness<'a>(&self, model: &'a ServedModel) -> Witness<'a> {
+        Witness(self.settings.counts_drift.then_some(model))
+    }
+
+    pub(super) fn count_predictions(&self, model: &ServedModel, rows: usize, seen: &Seen) {
+        self.telemetry.count_predictions(rows);
+        self.traffic.count(model, seen);
+    }
+
+    /// Stores what is still in memory.
+    pub async fn wind_down(&self) {
+        if let Err(error) = self.traffic.store().await {
+            tracing::warn!(cause = error.cause(), "the latest counts of drift are lost");
+        }
     }
 }
 

@@ -1,18 +1,27 @@
 //! The models in use, kept in memory so that predict does not touch the database.
+//!
+//! An entry goes only when it is known to be stale, so an outage of the database takes none away.
 
 use std::ops::Deref;
 use std::sync::Arc;
+use std::time::Duration;
 
 use axum::http::HeaderValue;
+use itertools::Itertools;
+use parking_lot::Mutex;
 use quick_cache::sync::{Cache, DefaultLifecycle};
 use quick_cache::{DefaultHashBuilder, OptionsBuilder, Weighter};
-use tokio::sync::{RwLock, Semaphore};
+use tokio::sync::{Semaphore, broadcast};
 
 use crate::blocking::blocking;
 use crate::record::{ModelId, ModelRecord};
-use crate::store::{Store, StoreError};
+use crate::store::{Stale, Store, StoreError};
+use crate::validate::Slots;
 
 const MOST_ALIASES: usize = 10_000;
+/// What is read while something changes is not kept, and is read again up to so often.
+const MOST_READINGS: usize = 3;
+const RETRY: Duration = Duration::from_millis(250);
 const READINGS_AT_ONCE: usize = 2;
 /// The size of a usual model, from which the cache guesses how many it will hold.
 const USUAL_BYTES: u64 = 16 << 10;
@@ -21,8 +30,10 @@ pub struct Catalog {
     store: Store,
     models: Cache<ModelId, Arc<ServedModel>, BySize>,
     aliases: Cache<String, ModelId>,
-    /// Loading reads it and changes write it, so that nothing stale enters a cache after a change.
-    changing: RwLock<()>,
+    /// Aliases, each with a model to which it has pointed.
+    versions: Cache<(String, ModelId), ()>,
+    /// Rises with each change, so that nothing which was read before it enters a cache after it.
+    generation: Mutex<u64>,
     readings: Semaphore,
 }
 
@@ -32,6 +43,7 @@ pub struct ServedModel {
     pub id_text: HeaderValue,
     /// About what it takes in memory.
     pub bytes: usize,
+    pub slots: Slots,
 }
 
 impl Deref for ServedModel {
@@ -47,7 +59,7 @@ impl ServedModel {
         // In memory, a model takes about twice the bytes of its JSON.
         let bytes = 2 * serde_json::to_vec(&(&record.definition, &record.origin))?.len();
         let id_text = HeaderValue::try_from(record.id.to_string()).expect("a UUID is plain text");
-        Ok(Self { record, id_text, bytes })
+        Ok(Self { slots: Slots::of(&record.definition), record, id_text, bytes })
     }
 }
 
@@ -59,12 +71,12 @@ struct BySize {
 
 impl Weighter<ModelId, Arc<ServedModel>> for BySize {
     fn weight(&self, _: &ModelId, model: &Arc<ServedModel>) -> u64 {
-        (model.bytes as u64).clamp(1, self.most)
+        ((model.bytes + model.slots.bytes()) as u64).clamp(1, self.most)
     }
 }
 
 impl Catalog {
-    pub fn new(store: Store, most_bytes: usize) -> Self {
+    pub fn new(store: Store, most_bytes: usize) -> Arc<Self> {
         let capacity = most_bytes.max(1) as u64;
         // Each shard would get only its part of the bytes, and hits share a read lock anyway.
         let options = OptionsBuilder::new()
@@ -74,13 +86,17 @@ impl Catalog {
             .build()
             .expect("both capacities are given");
         let weighter = BySize { most: (capacity / 10 * 9).max(1) };
-        Self {
+        let notices = store.notices().of_caches();
+        let catalog = Arc::new(Self {
             store,
             models: Cache::with_options(options, weighter, DefaultHashBuilder::default(), DefaultLifecycle::default()),
             aliases: Cache::new(MOST_ALIASES),
-            changing: RwLock::default(),
+            versions: Cache::new(MOST_ALIASES),
+            generation: Mutex::default(),
             readings: Semaphore::new(READINGS_AT_ONCE),
-        }
+        });
+        tokio::spawn(Arc::clone(&catalog).follow(notices));
+        catalog
     }
 
     /// The model with this id or alias.
@@ -102,21 +118,11 @@ impl Catalog {
         if let Some(id) = self.aliases.get(alias) {
             return Ok(id);
         }
-        let _loading = self.changing.read().await;
-        let id = Box::pin(self.store.alias(alias)).await?.model_id;
-        self.aliases.insert(alias.to_owned(), id);
-        Ok(id)
+        let read = || async { Ok(self.store.alias(alias).await?.model_id) };
+        Box::pin(self.read_and_keep(read, |id| self.aliases.insert(alias.to_owned(), *id))).await
     }
 
-    /// Runs a change to an alias in the store, and forgets where the alias pointed.
-    pub async fn changing_alias<T>(&self, alias: &str, change: impl Future<Output = T>) -> T {
-        let _changing = self.changing.write().await;
-        let changed = change.await;
-        self.aliases.remove(alias);
-        changed
-    }
-
-    async fn get(&self, id: ModelId) -> Result<Arc<ServedModel>, StoreError> {
+    pub async fn get(&self, id: ModelId) -> Result<Arc<ServedModel>, StoreError> {
         match self.models.get(&id) {
             Some(model) => Ok(model),
             None => Box::pin(self.load(id)).await,
@@ -125,21 +131,93 @@ impl Catalog {
 
     async fn load(&self, id: ModelId) -> Result<Arc<ServedModel>, StoreError> {
         let _turn = self.readings.acquire().await;
-        let _loading = self.changing.read().await;
         // A request that was ahead in the line may have read it.
         if let Some(model) = self.models.get(&id) {
             return Ok(model);
         }
-        let record = self.store.model(id).await?;
-        let model = Arc::new(blocking(|| ServedModel::new(record)).await?);
-        self.models.insert(id, Arc::clone(&model));
-        Ok(model)
+        let read = || async {
+            let record = self.store.model(id).await?;
+            blocking(|| ServedModel::new(record)).await.map(Arc::new)
+        };
+        self.read_and_keep(read, |model| self.models.insert(id, Arc::clone(model))).await
+    }
+
+    pub async fn has_pointed_to(&self, alias: &str, model: ModelId) -> Result<bool, StoreError> {
+        let version = (alias.to_owned(), model);
+        if self.versions.get(&version).is_some() {
+            return Ok(true);
+        }
+        let keep = |&has: &bool| {
+            if has {
+                self.versions.insert(version, ());
+            }
+        };
+        self.read_and_keep(|| self.store.has_pointed_to(alias, model), keep).await
+    }
+
+    async fn read_and_keep<T, F: Future<Output = Result<T, StoreError>>>(
+        &self,
+        read: impl Fn() -> F,
+        keep: impl FnOnce(&T),
+    ) -> Result<T, StoreError> {
+        for _ in 1..MOST_READINGS {
+            let before = *self.generation.lock();
+            let found = read().await?;
+            let generation = self.generation.lock();
+            if *generation == before {
+                keep(&found);
+                return Ok(found);
+            }
+        }
+        read().await
     }
 
     pub async fn delete(&self, id: ModelId) -> Result<(), StoreError> {
-        let _changing = self.changing.write().await;
-        self.store.delete_model(id).await?;
+        self.store.delete_model(id).await.map(|()| self.forget_model(id))
+    }
+
+    fn forget_model(&self, id: ModelId) {
+        *self.generation.lock() += 1;
         self.models.remove(&id);
+    }
+
+    /// Forgets where the alias pointed. One that was in use is read again at once, to be warm in an outage.
+    pub fn refresh_alias(self: &Arc<Self>, alias: &str) {
+        *self.generation.lock() += 1;
+        self.versions.retain(|(name, _), ()| name != alias);
+        if let Some((alias, _)) = self.aliases.remove(alias) {
+            let catalog = Arc::clone(self);
+            tokio::spawn(async move { catalog.named(&alias).await.ok() });
+        }
+    }
+
+    async fn follow(self: Arc<Self>, mut notices: broadcast::Receiver<Stale>) {
+        loop {
+            match notices.recv().await {
+                Ok(Stale::Alias(alias)) => self.refresh_alias(&alias),
+                Ok(Stale::Model(id)) => self.forget_model(id),
+                // This keeps the store, and with it the sender, so it can only have fallen behind.
+                Ok(Stale::Everything) | Err(_) => {
+                    while self.check_everything().await.is_err() {
+                        tokio::time::sleep(RETRY).await;
+                    }
+                }
+            }
+        }
+    }
+
+    async fn check_everything(self: &Arc<Self>) -> Result<(), StoreError> {
+        *self.generation.lock() += 1;
+        self.versions.clear();
+        let (names, kept): (Vec<String>, Vec<ModelId>) = self.aliases.iter().unzip();
+        let stored = self.store.aliases_among(&names).await?.into_iter().map(|alias| (alias.name, alias.model_id));
+        let stored: foldhash::HashMap<_, _> = stored.collect();
+        for (name, _) in names.iter().zip(kept).filter(|(name, model)| stored.get(*name) != Some(model)) {
+            self.refresh_alias(name);
+        }
+        let kept = self.models.iter().map(|(id, _)| id).collect_vec();
+        let stored: foldhash::HashSet<_> = self.store.models_among(&kept).await?.into_iter().collect();
+        kept.into_iter().filter(|id| !stored.contains(id)).for_each(|id| self.forget_model(id));
         Ok(())
     }
 }

@@ -11,8 +11,9 @@ use super::app::{Settings, State, to_the_end};
 use super::bodies::{File, FileForm, Row};
 use super::body::{BodyReader, Received};
 use super::examples;
-use super::extract::{Id, IdempotencyKey, NoQuery, Paging, Query, page_limit};
+use super::extract::{Id, IdempotencyKey, NoQuery, Query, TagQuery, Tagged, page_limit};
 use super::headers::location;
+use super::lists::DatasetsQuery;
 use super::peer::Caller;
 use super::problem::Reply;
 use super::turn::Turn;
@@ -102,6 +103,7 @@ impl UploadQuery {
     tag = "datasets",
     params(
         UploadQuery,
+        TagQuery,
         (
             "Idempotency-Key" = Option<String>,
             Header,
@@ -127,7 +129,7 @@ impl UploadQuery {
 )]
 pub async fn upload_dataset(
     app: State,
-    Query(query): Query<UploadQuery>,
+    Tagged(query, tags): Tagged<UploadQuery>,
     key: IdempotencyKey,
     Caller(peer): Caller,
     request: Request,
@@ -138,21 +140,22 @@ pub async fn upload_dataset(
     let received = BodyReader::for_upload(&app, &peer).read_file(request).await?;
     let dataset = to_the_end(async move {
         let (sha256, received) = blocking(move || (table::sha256(&received.bytes), received)).await;
-        let idempotency = key.for_request(&format!("{sha256} {asked}"));
-        if let Some(earlier) = app.store.dataset_by_key(idempotency.as_ref()).await? {
+        let idempotency = key.for_request(|| format!("{sha256} {asked}"));
+        if let Some(earlier) = app.store.dataset_by_key(&idempotency).await? {
             return Ok(earlier);
         }
         let (upload, received) = read_in_its_place(&BodyReader::for_upload(&app, &peer), received, options).await?;
         let (columns, upload) = blocking(move || (upload.profiles(), upload)).await;
         let summary = DatasetSummary {
             name: query.name.or(received.file_name.clone()),
+            tags,
             rows: upload.rows,
             columns,
             warnings: upload.warnings,
             dialect: upload.dialect,
             sha256,
         };
-        let stored = app.store.insert_dataset(summary, upload.columns, idempotency.as_ref()).await;
+        let stored = app.store.insert_dataset(summary, upload.columns, &idempotency).await;
         drop(received);
         Ok(stored?)
     });
@@ -190,15 +193,18 @@ async fn read_in_its_place(
 }
 
 /// List the datasets
+///
+/// A dataset must meet every filter that is given.
 #[utoipa::path(
     get,
     path = "/v1/datasets",
     tag = "datasets",
-    params(Paging),
+    params(DatasetsQuery, TagQuery),
     responses((status = 200, description = "A page of datasets.", body = Page<DatasetView>))
 )]
-pub async fn list_datasets(app: State, Query(paging): Query<Paging>, turn: Turn) -> Reply<Response> {
-    let page = app.store.datasets(paging.checked()?).await?;
+pub async fn list_datasets(app: State, Tagged(query, tags): Tagged<DatasetsQuery>, turn: Turn) -> Reply<Response> {
+    let page = query.page()?;
+    let page = app.store.datasets(&query.filter(tags)?, page).await?;
     turn.reply(|| Ok(axum::Json(page.map(DatasetView::from)))).await
 }
 

@@ -25,6 +25,7 @@ pub fn dataset() -> Value {
         "id": DATASET,
         "created_at": "2026-01-15T09:30:00.000Z",
         "name": "fever",
+        "tags": {},
         "rows": 4,
         "columns": [
             {"name": "temperature", "type": "number", "missing": 0, "constant": false, "min": 36.5, "max": 39.5},

@@ -26,6 +26,7 @@ enum RulesFormat {
     #[default]
     Text,
     Markdown,
+    Html,
     Latex,
     Json,
 }
@@ -58,7 +59,7 @@ fn typed(media_type: &'static str, body: impl IntoResponse) -> Response {
 
 /// Get a model's rules
 ///
-/// They are the model itself: applied to any row, they give predict's label.
+/// They are the model itself: applied to any row, they give predict's label. `html` is a fragment without styles.
 #[utoipa::path(
     get,
     path = "/v1/models/{id}/rules",
@@ -71,6 +72,7 @@ fn typed(media_type: &'static str, body: impl IntoResponse) -> Response {
             content(
                 (String = "text/plain", example = json!(examples::RULES)),
                 (String = "text/markdown"),
+                (String = "text/html"),
                 (String = "application/x-latex"),
                 (RulesJson = "application/json")
             )
@@ -83,6 +85,7 @@ pub async fn get_rules(Named(stored): Named, Query(query): Query<RulesQuery>, tu
         Ok(match query.format.unwrap_or_default() {
             RulesFormat::Text => typed("text/plain; charset=utf-8", render::text(&stored.definition)),
             RulesFormat::Markdown => typed("text/markdown; charset=utf-8", render::markdown(&stored.definition)),
+            RulesFormat::Html => typed("text/html; charset=utf-8", render::html(&stored.definition).into_string()),
             RulesFormat::Latex => typed("application/x-latex; charset=utf-8", render::latex(&stored.definition)),
             RulesFormat::Json => axum::Json(render::rules_json(&stored.definition)).into_response(),
         })

@@ -12,7 +12,8 @@ use super::peer::Peer;
 use super::problem::{Problem, Reply};
 use super::turn::Turn;
 use crate::diagnostics::{ErrorCode, quoted};
-use crate::store::{Idempotency, Order, PageRequest};
+use crate::learn::{Tags, check_naming};
+use crate::store::Idempotency;
 use crate::table::sha256;
 
 /// Each value takes about a hundred bytes once it is parsed, however short its text.
@@ -25,16 +26,49 @@ impl<T: DeserializeOwned> FromRequestParts<Shared> for Query<T> {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, _: &Shared) -> Reply<Self> {
-        let pairs = || {
-            serde_urlencoded::Deserializer::new(form_urlencoded::parse(
-                parts.uri.query().unwrap_or_default().as_bytes(),
-            ))
-        };
-        // As in `parse_json`, the path is tracked only to explain a failure.
-        T::deserialize(pairs())
-            .or_else(|_| serde_path_to_error::deserialize(pairs()))
-            .map(Self)
-            .map_err(|error| invalid_field("The query", error.path(), error.inner()))
+        parse_query(parts.uri.query().unwrap_or_default()).map(Self)
+    }
+}
+
+fn parse_query<T: DeserializeOwned>(query: &str) -> Reply<T> {
+    let pairs = || serde_urlencoded::Deserializer::new(form_urlencoded::parse(query.as_bytes()));
+    // As in `parse_json`, the path is tracked only to explain a failure.
+    T::deserialize(pairs())
+        .or_else(|_| serde_path_to_error::deserialize(pairs()))
+        .map_err(|error| invalid_field("The query", error.path(), error.inner()))
+}
+
+/// As [`Query`], with each `tag=KEY:VALUE` set apart, since it may be repeated.
+pub struct Tagged<T>(pub T, pub Tags);
+
+#[derive(IntoParams)]
+#[into_params(parameter_in = Query)]
+#[expect(dead_code, reason = "documents what `Tagged` reads")]
+pub struct TagQuery {
+    /// `KEY:VALUE`. Repeat it for several tags.
+    tag: Option<Vec<String>>,
+}
+
+impl<T: DeserializeOwned> FromRequestParts<Shared> for Tagged<T> {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, _: &Shared) -> Reply<Self> {
+        let invalid = |detail: String| Problem::new(ErrorCode::InvalidParameter, format!("tag: {detail}"));
+        let mut others = form_urlencoded::Serializer::new(String::new());
+        let mut tags = Tags::new();
+        for (name, text) in form_urlencoded::parse(parts.uri.query().unwrap_or_default().as_bytes()) {
+            if name != "tag" {
+                others.append_pair(&name, &text);
+                continue;
+            }
+            let (key, value) =
+                text.split_once(':').ok_or_else(|| invalid(format!("write {} as KEY:VALUE.", quoted(&text))))?;
+            if tags.insert(key.to_owned(), value.to_owned()).is_some_and(|earlier| earlier != value) {
+                return Err(invalid(format!("{} has two values, and a key can have only one.", quoted(key))));
+            }
+        }
+        check_naming(None, Some(&tags))?;
+        Ok(Self(parse_query(&others.finish())?, tags))
     }
 }
 
@@ -128,8 +162,8 @@ pub struct IdempotencyKey(Option<String>);
 
 impl IdempotencyKey {
     /// `request` must differ whenever the request does.
-    pub fn for_request(self, request: &str) -> Option<Idempotency> {
-        self.0.map(|key| Idempotency { key, fingerprint: sha256(request.as_bytes()) })
+    pub fn for_request(self, request: impl FnOnce() -> String) -> Idempotency {
+        Idempotency { fingerprint: self.0.as_ref().map(|_| sha256(request().as_bytes())), key: self.0 }
     }
 }
 
@@ -145,29 +179,6 @@ impl FromRequestParts<Shared> for IdempotencyKey {
                 "Idempotency-Key: use 1 to 255 visible ASCII characters.",
             )),
         }
-    }
-}
-
-#[derive(Deserialize, IntoParams)]
-#[serde(deny_unknown_fields)]
-#[into_params(parameter_in = Query)]
-pub struct Paging {
-    /// The `next` of the page before.
-    pub after: Option<i64>,
-    /// 100 by default.
-    #[param(minimum = 1, maximum = 1000)]
-    pub limit: Option<usize>,
-    #[param(inline)]
-    pub order: Option<Order>,
-}
-
-impl Paging {
-    pub fn checked(&self) -> Reply<PageRequest> {
-        Ok(PageRequest {
-            after: self.after,
-            limit: page_limit(self.limit, 100)?,
-            order: self.order.unwrap_or_default(),
-        })
     }
 }
 

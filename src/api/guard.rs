@@ -72,6 +72,7 @@ impl Access {
 
     pub(super) fn cors(&self) -> Option<CorsLayer> {
         let exposed = [
+            header::ETAG,
             header::LOCATION,
             header::RETRY_AFTER,
             HeaderName::from_static("x-request-id"),

@@ -1,5 +1,6 @@
 //! /v1/jobs
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use axum::http::{HeaderMap, StatusCode};
@@ -10,8 +11,9 @@ use utoipa::{IntoParams, ToSchema};
 use super::app::{State, to_the_end};
 use super::bodies::Failure;
 use super::examples;
-use super::extract::{Document, Id, IdempotencyKey, NoQuery, Paging, Query};
+use super::extract::{Document, Id, IdempotencyKey, NoQuery, Query, TagQuery, Tagged};
 use super::headers::location;
+use super::lists::JobsQuery;
 use super::peer::{Caller, IDLE_GRACE};
 use super::problem::{Problem, Reply};
 use super::progress::ProgressView;
@@ -21,7 +23,7 @@ use crate::learn::StopReason;
 use crate::learn::request::Algorithm;
 use crate::record::view::{MetricsView, RequestView};
 use crate::record::{JobId, ModelId};
-use crate::store::{Job, Order, Page, Status};
+use crate::store::{Job, Page, Status};
 
 /// Proxies and load balancers mostly give up after 60.
 const LONGEST_WAIT_S: f64 = 55.0;
@@ -30,6 +32,9 @@ const LONGEST_WAIT_S: f64 = 55.0;
 #[schema(as = Job)]
 pub struct JobView {
     id: JobId,
+    name: Option<String>,
+    #[schema(required = false)]
+    tags: BTreeMap<String, String>,
     status: Status,
     stop_reason: Option<StopReason>,
     /// Set once the job has a model, which a cancelled job may have too.
@@ -45,7 +50,7 @@ pub struct JobView {
     target: String,
     algorithm: Algorithm,
     request: RequestView,
-    /// How often it has started. A job that a crash or a shutdown interrupts runs again.
+    /// How often it has started. A job whose worker stops, dies or falls silent runs again.
     attempts: i64,
     #[schema(format = DateTime)]
     created_at: String,
@@ -59,6 +64,8 @@ impl From<Job> for JobView {
     fn from(job: Job) -> Self {
         Self {
             id: job.id,
+            name: job.request.name.clone(),
+            tags: job.request.tags.clone().unwrap_or_default(),
             status: job.status,
             stop_reason: job.summary.stop_reason,
             model_id: job.summary.model_id,
@@ -101,7 +108,7 @@ pub async fn submit_job(
     headers: HeaderMap,
     Document(request, turn): Document<RequestView>,
 ) -> Reply<impl IntoResponse> {
-    let idempotency = key.for_request(&serde_json::to_string(&request).map_err(|error| Problem::internal(&error))?);
+    let idempotency = key.for_request(|| serde_json::to_string(&request).expect("a request is plain data"));
     let place = turn.into_place();
     let submit = async move {
         let _place = place;
@@ -111,35 +118,19 @@ pub async fn submit_job(
     Ok((StatusCode::ACCEPTED, location(&headers, &format!("/v1/jobs/{}", job.id)), axum::Json(JobView::from(job))))
 }
 
-#[derive(Deserialize, IntoParams)]
-#[serde(deny_unknown_fields)]
-#[into_params(parameter_in = Query)]
-pub struct JobsQuery {
-    #[param(inline)]
-    status: Option<Status>,
-    /// The `next` of the page before.
-    after: Option<i64>,
-    /// 100 by default.
-    #[param(minimum = 1, maximum = 1000)]
-    limit: Option<usize>,
-    #[param(inline)]
-    order: Option<Order>,
-}
-
 /// List the jobs
+///
+/// A job must meet every filter that is given.
 #[utoipa::path(
     get,
     path = "/v1/jobs",
     tag = "jobs",
-    params(JobsQuery),
+    params(JobsQuery, TagQuery),
     responses((status = 200, description = "A page of jobs.", body = Page<JobView>))
 )]
-pub async fn list_jobs(
-    app: State,
-    Query(JobsQuery { status, after, limit, order }): Query<JobsQuery>,
-    turn: Turn,
-) -> Reply<Response> {
-    let page = app.store.jobs(status, Paging { after, limit, order }.checked()?).await?;
+pub async fn list_jobs(app: State, Tagged(query, tags): Tagged<JobsQuery>, turn: Turn) -> Reply<Response> {
+    let (status, page) = (query.status, query.page()?);
+    let page = app.store.jobs(status, &query.filter(tags)?, page).await?;
     turn.reply(move || Ok(axum::Json(page.map(|job| JobView::from(app.queue.with_progress(job)))))).await
 }
 
@@ -210,6 +201,6 @@ pub async fn cancel_job(app: State, Id(id): Id<JobId>, _: Query<NoQuery>) -> Rep
     responses((status = 204, description = "Deleted."))
 )]
 pub async fn delete_job(app: State, Id(id): Id<JobId>, _: Query<NoQuery>) -> Reply<StatusCode> {
-    to_the_end(async move { Ok(app.queue.delete(id).await?) }).await?;
+    to_the_end(async move { Ok(app.store.delete_job(id).await?) }).await?;
     Ok(StatusCode::NO_CONTENT)
 }

@@ -9,13 +9,15 @@ use axum::response::Response;
 
 use super::app::{App, Shared, State, to_the_end};
 use super::catalog::ServedModel;
-use super::extract::{Document, Id, NoQuery, Paging, Query};
+use super::extract::{Document, Id, IdempotencyKey, NoQuery, Query, TagQuery, Tagged};
 use super::headers::location;
+use super::lists::ModelsQuery;
 use super::problem::{Problem, Reply};
 use super::turn::Turn;
 use crate::blocking::blocking;
 use crate::diagnostics::{ErrorCode, Warning};
 use crate::learn::Evidence;
+use crate::parallel;
 use crate::record::{Integrity, ModelFile, ModelRecord, Origin};
 use crate::store::{Page, StoreError};
 
@@ -39,22 +41,27 @@ impl FromRequestParts<Shared> for Named {
     post,
     path = "/v1/models",
     tag = "models",
+    params(
+        ("Idempotency-Key" = Option<String>, Header, description = "A retry with the same key returns the same model.")
+    ),
     request_body = ModelFile,
     responses((status = 201, description = "The model.", body = ModelFile, headers(("Location" = String))))
 )]
 pub async fn import_model(
     app: State,
     _: Query<NoQuery>,
+    key: IdempotencyKey,
     headers: HeaderMap,
     Document(given, turn): Document<serde_json::Value>,
 ) -> Reply<Response> {
-    let ((mut model, integrity), turn) = turn.run(|| Ok(ModelFile::read(given)?)).await?;
+    let read = || Ok((key.for_request(|| given.to_string()), ModelFile::read(given)?));
+    let ((idempotency, (mut model, integrity)), turn) = turn.run(read).await?;
     to_the_end(async move {
         if integrity == Integrity::Unknown {
             model = compared_with_original(&app, model).await?;
         }
         let model = ModelRecord::new(model.definition, Origin { job_id: None, imported: true, ..model.origin });
-        app.store.insert_model(&model).await?;
+        let model = app.store.insert_model(model, &idempotency).await?;
         let location = location(&headers, &format!("/v1/models/{}", model.id));
         turn.reply(move || Ok((StatusCode::CREATED, location, axum::Json(ModelFile::from(&model))))).await
     })
@@ -82,16 +89,21 @@ async fn compared_with_original(app: &App, mut model: ModelRecord) -> Reply<Mode
 }
 
 /// List the models
+///
+/// A model must meet every filter that is given.
 #[utoipa::path(
     get,
     path = "/v1/models",
     tag = "models",
-    params(Paging),
+    params(ModelsQuery, TagQuery),
     responses((status = 200, description = "A page of models.", body = Page<ModelFile>))
 )]
-pub async fn list_models(app: State, Query(paging): Query<Paging>, turn: Turn) -> Reply<Response> {
-    let page = app.store.models(paging.checked()?).await?;
-    turn.reply(|| Ok(axum::Json(page.map(|stored| ModelFile::from(&stored))))).await
+pub async fn list_models(app: State, Tagged(query, tags): Tagged<ModelsQuery>, turn: Turn) -> Reply<Response> {
+    let page = query.page()?;
+    let page = app.store.models(&query.filter(tags)?, page).await?;
+    // Their checksums take most of a page's time.
+    let results = || parallel::map(page.results, |stored| ModelFile::from(&stored));
+    turn.reply(move || Ok(axum::Json(Page { results: results(), next: page.next }))).await
 }
 
 /// Get a model

@@ -6,8 +6,10 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::app::State;
+use super::gauges;
 use super::problem::{Problem, Reply};
 use crate::diagnostics::ErrorCode;
+use crate::store::Status;
 
 #[derive(Serialize, ToSchema)]
 pub struct Health {
@@ -28,7 +30,8 @@ pub async fn get_health() -> axum::Json<Health> {
 
 /// Whether the server can take work
 ///
-/// It is a 503 while the server stops, or if the database does not answer.
+/// It is a 503 while the server stops, or if its data folder's database does not answer. An outage of PostgreSQL
+/// leaves it ready, since warm models go on predicting.
 #[utoipa::path(
     get,
     path = "/readyz",
@@ -40,10 +43,11 @@ pub async fn get_readiness(app: State) -> Reply<axum::Json<Health>> {
     if app.stop_announced.is_cancelled() {
         return Err(Problem::new(ErrorCode::NotReady, "The server is stopping."));
     }
-    app.store
-        .queued_jobs()
-        .await
-        .map_err(|error| Problem::new(ErrorCode::NotReady, format!("The database does not answer: {error}")))?;
+    // Every replica would leave the service at once, though warm models can still predict.
+    if !app.store.is_shared() {
+        let silent = |error| Problem::new(ErrorCode::NotReady, format!("The database does not answer: {error}"));
+        app.store.count_jobs(Status::Running).await.map_err(silent)?;
+    }
     Ok(get_health().await)
 }
 
@@ -62,9 +66,9 @@ pub async fn get_readiness(app: State) -> Reply<axum::Json<Health>> {
     )
 )]
 pub async fn get_metrics(app: State) -> Reply<impl IntoResponse> {
-    let text = app
-        .telemetry
-        .render(&app.queue.activity, app.store.queued_jobs().await?)
-        .map_err(|error| Problem::internal(&error))?;
+    let mut registry = app.telemetry.registry(&app.queue.activity);
+    gauges::register(&app, &mut registry).await;
+    let mut text = String::new();
+    prometheus_client::encoding::text::encode(&mut text, &registry).map_err(|error| Problem::internal(&error))?;
     Ok(([(header::CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")], text))
 }

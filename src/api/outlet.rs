@@ -14,6 +14,7 @@ use super::body::{BodyReader, Received};
 use super::catalog::ServedModel;
 use super::peer::{Peer, TRANSFER_GRACE};
 use super::problem::{Problem, Reply};
+use super::traffic::Seen;
 use crate::diagnostics::{ErrorCode, Refusal};
 
 /// A body up to this size, for a usual model, takes well under a millisecond.
@@ -27,6 +28,7 @@ const CHUNKS_AHEAD: usize = 4;
 #[derive(Default)]
 pub struct Outlet {
     pub headers: HeaderMap,
+    pub seen: Seen,
     held: Vec<u8>,
     /// An async thread has none, since it must not wait for the client.
     client: Option<Client>,
@@ -123,7 +125,7 @@ pub async fn answer_batch(
         let mut outlet = Outlet { held: Vec::with_capacity(512), ..Outlet::default() };
         let answered = answer(&app, &model, &received, &mut outlet);
         if !outlet.has_overflowed && !received.has_outgrown(&answered) {
-            app.telemetry.count_predictions(answered?);
+            app.count_predictions(&model, answered?, &outlet.seen);
             return Ok(outlet.whole());
         }
     }
@@ -143,7 +145,8 @@ pub async fn answer_batch(
             if received.has_outgrown(&answered) {
                 return Some(received);
             }
-            outlet.finish(answered.map(|labelled| app.telemetry.count_predictions(labelled)));
+            let counted = answered.map(|labelled| app.count_predictions(&model, labelled, &outlet.seen));
+            outlet.finish(counted);
             None
         });
         if let Ok(reply) = has_begun.await {

@@ -21,8 +21,9 @@ use super::headers::{MediaType, prefers_to_json};
 use super::models::Named;
 use super::outlet::{Outlet, answer_batch};
 use super::problem::{Problem, Reply};
+use super::traffic::Witness;
 use crate::diagnostics::{ErrorCode, Warning};
-use crate::model::{Scorer, ScoringOptions};
+use crate::model::{Scorer, Scores, ScoringOptions};
 use crate::record::ModelId;
 use crate::render::{CsvWriter, JsonWriter, Reason, Writer};
 use crate::table::{
@@ -158,7 +159,9 @@ pub async fn predict(
     let wants_csv = prefers_to_json(request.headers(), "text/csv");
     let says_json = MediaType::of_body(request.headers()).is("application/json");
     answer_batch(app.0, stored, request, move |app, stored, received, outlet| {
-        Predicting { stored, query: &query, settings: &app.settings, wants_csv, says_json }.answer(received, outlet)
+        let witness = app.witness(stored);
+        Predicting { stored, witness, query: &query, settings: &app.settings, wants_csv, says_json }
+            .answer(received, outlet)
     })
     .await
 }
@@ -176,6 +179,7 @@ impl PredictQuery {
 
 struct Predicting<'a> {
     stored: &'a ServedModel,
+    witness: Witness<'a>,
     query: &'a PredictQuery,
     settings: &'a Settings,
     wants_csv: bool,
@@ -245,7 +249,11 @@ impl Predicting<'_> {
         outlet.headers.insert(MODEL_ID, model_id.clone());
         outlet.write(|output| writer.begin(output))?;
         rows.for_each(|batches| {
-            scorer.score_in_spans(batches, |scores| writer.written(scores), |text| outlet.send(text))
+            let write = |scores: &Scores| (writer.written(scores), self.witness.sight(scores));
+            scorer.score_in_spans(batches, write, |(text, sightings)| {
+                self.witness.note(&mut outlet.seen, sightings);
+                outlet.send(text)
+            })
         })?;
         outlet.write(|output| writer.end(output))?;
         Ok(rows.labelled)

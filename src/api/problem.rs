@@ -39,6 +39,7 @@ fn status_of(code: ErrorCode) -> StatusCode {
         ErrorCode::MethodNotAllowed => StatusCode::METHOD_NOT_ALLOWED,
         ErrorCode::RequestTimeout => StatusCode::REQUEST_TIMEOUT,
         ErrorCode::InUse | ErrorCode::NoEarlierModel => StatusCode::CONFLICT,
+        ErrorCode::PreconditionFailed => StatusCode::PRECONDITION_FAILED,
         ErrorCode::BodyTooLarge => StatusCode::PAYLOAD_TOO_LARGE,
         ErrorCode::UnsupportedEncoding => StatusCode::UNSUPPORTED_MEDIA_TYPE,
         ErrorCode::UnknownField
@@ -94,6 +95,10 @@ impl Problem {
         }
     }
 
+    pub fn is_unprocessable(&self) -> bool {
+        self.status == StatusCode::UNPROCESSABLE_ENTITY
+    }
+
     /// The cause goes to the log, not to the client.
     pub fn internal(cause: &dyn std::fmt::Display) -> Self {
         let detail = "The server failed. Its log has the cause, under this reply's X-Request-Id.";
@@ -130,9 +135,10 @@ impl From<Refusal> for Problem {
 
 impl From<StoreError> for Problem {
     fn from(error: StoreError) -> Self {
+        let cause = matches!(error, StoreError::Unavailable(_)).then(|| error.cause());
         match error.code() {
             ErrorCode::InternalError => Self::internal(&error),
-            code => Self::new(code, error.to_string()),
+            code => Self { cause, ..Self::new(code, error.to_string()) },
         }
     }
 }

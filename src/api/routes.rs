@@ -5,7 +5,7 @@ use utoipa_axum::routes;
 
 use super::app::Shared;
 use super::{
-    aliases, datasets, evaluate, events, exports, held_out, inference, jobs, models, operations, predict, report,
+    aliases, datasets, drift, evaluate, events, exports, held_out, inference, jobs, models, operations, predict, report,
 };
 
 pub fn routes() -> OpenApiRouter<Shared> {
@@ -26,6 +26,8 @@ pub fn routes() -> OpenApiRouter<Shared> {
         .routes(routes!(models::get_evidence))
         .routes(routes!(evaluate::evaluate_model))
         .routes(routes!(report::get_report))
+        .routes(routes!(drift::get_drift, drift::measure_drift))
+        .routes(routes!(drift::put_drift_reference))
         .routes(routes!(aliases::list_aliases))
         .routes(routes!(aliases::get_alias, aliases::put_alias, aliases::delete_alias))
         .routes(routes!(aliases::roll_back_alias))

@@ -7,7 +7,7 @@ use axum::extract::{MatchedPath, Request, State};
 use axum::http::{HeaderName, HeaderValue, Method};
 use axum::middleware::Next;
 use axum::response::Response;
-use prometheus_client::encoding::{EncodeLabelSet, EncodeLabelValue, LabelValueEncoder, text};
+use prometheus_client::encoding::{EncodeLabelSet, EncodeLabelValue, LabelValueEncoder};
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::ConstGauge;
@@ -81,7 +81,8 @@ impl Telemetry {
         self.predictions.inc_by(rows as u64);
     }
 
-    pub fn render(&self, jobs: &Activity, queued: usize) -> Result<String, std::fmt::Error> {
+    /// The figures of this process.
+    pub fn registry(&self, jobs: &Activity) -> Registry {
         let ended = Family::<[(&'static str, &'static str); 1], Counter>::default();
         for (status, count) in jobs.endings() {
             ended.get_or_create(&[("outcome", status.name())]).inc_by(count);
@@ -91,10 +92,8 @@ impl Telemetry {
         registry.register("http_request_duration_seconds", "Time to a reply's first byte", self.durations.clone());
         registry.register("predictions", "Rows predicted", self.predictions.clone());
         registry.register("jobs", "Jobs ended", ended);
-        registry.register("jobs_queued", "Jobs waiting for a worker", ConstGauge::new(queued as i64));
         registry.register("jobs_running", "Jobs being trained", ConstGauge::new(jobs.running_jobs() as i64));
-        let mut output = String::new();
-        text::encode(&mut output, &registry).map(|()| output)
+        registry
     }
 }
 

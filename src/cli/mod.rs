@@ -1,6 +1,7 @@
 //! The command line: flags, start-up and shutdown.
 
 mod backup;
+mod copy;
 mod health;
 mod limits;
 mod predict;
@@ -8,6 +9,7 @@ mod reading;
 mod report;
 mod serve;
 mod signals;
+mod storage;
 mod table;
 mod train;
 
@@ -48,6 +50,8 @@ enum Command {
     Report(Box<report::Flags>),
     /// Copies the data folder, consistently, even while a server uses it.
     Backup(backup::Flags),
+    /// Copies the data folder into PostgreSQL, with every id kept.
+    Copy(copy::Flags),
     /// Succeeds if the server is ready.
     Health(health::Flags),
     /// Prints the OpenAPI document.
@@ -80,6 +84,7 @@ fn run(command: Command) -> anyhow::Result<()> {
         Command::Predict(flags) => predict::run(*flags, &program()?),
         Command::Report(flags) => report::run(*flags, &program()?),
         Command::Backup(flags) => backup::run(flags),
+        Command::Copy(flags) => copy::run(flags),
         Command::Health(flags) => health::run(flags),
         Command::Openapi => print(crate::api::openapi_yaml()),
         Command::CbcWorker => Ok(serve_as_worker()?),

@@ -3,7 +3,7 @@
 use std::io::IsTerminal;
 use std::net::SocketAddr;
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -15,22 +15,19 @@ use tokio::net::TcpListener;
 use tracing_subscriber::EnvFilter;
 
 use super::signals::StopSignals;
+use super::storage::StorageFlags;
 use crate::api::{self, Access, App, Stopping};
 use crate::child::ChildProgram;
-use crate::jobs::{Activity, Queue, QueueSettings, SOLVER_THREAD, WorkerSettings, Workers, lower_priority};
-use crate::store::Store;
+use crate::jobs::{Activity, Queue, QueueSettings, SOLVER_THREAD, WorkerSettings, Workers, keep_up, lower_priority};
 
 #[derive(Args)]
 pub struct Flags {
     /// The address to listen on. Port 0 takes a free one.
     #[arg(long, env = "HYPERPLAIN_LISTEN", default_value = super::DEFAULT_ADDRESS)]
     listen: SocketAddr,
-    /// The folder of the database. It is created if need be.
-    #[arg(long, env = "HYPERPLAIN_DATA_DIR", default_value = super::DEFAULT_DATA_DIR)]
-    data_dir: PathBuf,
-    /// Jobs that train at once.
-    #[arg(long, env = "HYPERPLAIN_WORKERS", default_value = "2")]
-    workers: NonZeroUsize,
+    /// Jobs that train at once. With 0, the server answers requests and leaves the jobs to other replicas.
+    #[arg(long, env = "HYPERPLAIN_WORKERS", default_value_t = 2)]
+    workers: usize,
     /// Solver threads, shared by all jobs. One for each core by default.
     #[arg(long, env = "HYPERPLAIN_THREADS")]
     threads: Option<NonZeroUsize>,
@@ -104,6 +101,27 @@ pub struct Flags {
     )]
     client_timeout_s: u32,
 
+    #[command(flatten)]
+    storage: StorageFlags,
+
+    /// Keeps no counts of the rows that this server scores.
+    #[arg(
+        long,
+        env = "HYPERPLAIN_NO_DRIFT",
+        value_parser = clap::builder::BoolishValueParser::new(),
+        help_heading = "Drift",
+    )]
+    no_drift: bool,
+    /// The days that the gauges of drift in /metrics cover, up to today.
+    #[arg(
+        long,
+        env = "HYPERPLAIN_DRIFT_DAYS",
+        default_value_t = 7,
+        value_parser = clap::value_parser!(u16).range(1..=366),
+        help_heading = "Drift",
+    )]
+    drift_days: u16,
+
     /// What to log: a level such as info or debug, or a tracing filter.
     #[arg(long, env = "HYPERPLAIN_LOG", default_value = "info,sqlx=error", help_heading = "Logs")]
     log: String,
@@ -140,8 +158,10 @@ pub fn run(flags: Flags, program: &Path) -> anyhow::Result<()> {
 
 fn start_logging(flags: &Flags) -> anyhow::Result<()> {
     let is_terminal = std::io::stderr().is_terminal();
+    // That part of sqlx may quote a line of the password file.
+    let filter = EnvFilter::try_new(&flags.log).context("--log")?.add_directive("sqlx_postgres::options=off".parse()?);
     let logs = tracing_subscriber::fmt()
-        .with_env_filter(EnvFilter::try_new(&flags.log).context("--log")?)
+        .with_env_filter(filter)
         .with_writer(std::io::stderr)
         .with_target(false)
         .log_internal_errors(false);
@@ -173,20 +193,25 @@ async fn serve(flags: Flags, child_program: ChildProgram) -> anyhow::Result<()> 
         tokio::time::timeout(delay, signals.next()).await.ok();
         on_signal.shutdown.cancel();
     });
-    let store = Store::open(&flags.data_dir)
-        .await
-        .with_context(|| format!("the data folder {} cannot be opened", flags.data_dir.display()))?;
+    let store = flags.storage.open().await?;
     let listener = TcpListener::bind(flags.listen)
         .await
         .with_context(|| format!("cannot listen on {}; choose another address with --listen", flags.listen))?;
-    let address_file = flags.data_dir.join(super::ADDRESS_FILE);
-    if let Err(error) = std::fs::write(&address_file, listener.local_addr()?.to_string()) {
+    let address_file = flags.storage.folder().map(|folder| folder.join(super::ADDRESS_FILE));
+    if let Some(file) = &address_file
+        && let Err(error) = std::fs::write(file, listener.local_addr()?.to_string())
+    {
         tracing::warn!(%error, "the address could not be noted, so `health` needs --listen");
+    }
+    if flags.workers == 0 && !store.is_shared() {
+        tracing::warn!("with --workers 0 and a data folder, nothing trains the jobs that are submitted");
     }
     let job_memory = api_settings.job_memory;
     let activity = Arc::new(Activity::default());
-    let worker_settings = WorkerSettings { workers: flags.workers.get(), job_memory, child_program };
+    let worker_settings = WorkerSettings { workers: flags.workers, job_memory, child_program };
     let workers = Workers::start(store.clone(), worker_settings, Arc::clone(&activity), shutdown.clone());
+    let upkeep = keep_up(store.clone(), Arc::clone(&activity), flags.storage.retention());
+    tokio::spawn(shutdown.clone().run_until_cancelled_owned(upkeep));
     let queue_settings = QueueSettings { max_queued: flags.max_queued.get(), job_memory };
     let queue = Queue::new(store.clone(), queue_settings, activity, shutdown);
     super::print(&format!("Listening on http://{}\n", listener.local_addr()?)).ok();
@@ -197,10 +222,13 @@ async fn serve(flags: Flags, child_program: ChildProgram) -> anyhow::Result<()> 
         "started"
     );
 
-    api::serve(listener, App::new(store.clone(), queue, api_settings, stopping)).await;
-    std::fs::remove_file(address_file).ok();
+    let app = App::new(store.clone(), queue, api_settings, stopping);
+    api::serve(listener, Arc::clone(&app)).await;
+    if let Some(file) = address_file {
+        std::fs::remove_file(file).ok();
+    }
     let wind_down = async {
-        workers.stopped().await;
+        tokio::join!(workers.stopped(), app.wind_down());
         store.close().await;
     };
     tokio::time::timeout(Duration::from_secs(3), wind_down).await.ok();
@@ -231,11 +259,13 @@ impl Flags {
             client_timeout: Duration::from_secs(self.client_timeout_s.into()),
             max_connections: self.max_connections as usize,
             job_memory: self.job_memory(),
+            counts_drift: !self.no_drift,
+            drift_days: self.drift_days,
         })
     }
 
     fn job_memory(&self) -> u64 {
-        let share_of_memory = || memory_limit().unwrap_or(u64::MAX) / 4 * 3 / self.workers.get() as u64;
+        let share_of_memory = || memory_limit().unwrap_or(u64::MAX) / 4 * 3 / self.workers.max(1) as u64;
         self.job_memory_mb.map_or_else(share_of_memory, |megabytes| u64::from(megabytes) << 20)
     }
 }

@@ -32,6 +32,8 @@ pub enum ErrorCode {
     InUse,
     /// The alias has no model to go back to.
     NoEarlierModel,
+    /// The alias does not point where If-Match or If-None-Match expects.
+    PreconditionFailed,
     /// The body or the file is past the limit on bytes.
     BodyTooLarge,
     /// The body has a compression or a charset that is not read.

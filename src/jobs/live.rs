@@ -6,28 +6,23 @@ use std::time::Instant;
 use tokio::sync::watch;
 
 use crate::learn::{Observer, Progress};
-use crate::store::Event;
+use crate::store::{Attempt, Event};
 
 /// Past this many events, every other one of the older half is dropped.
-const MOST_EVENTS: usize = 2000;
+pub const MOST_EVENTS: usize = 2000;
 /// Each attempt numbers its events from its own multiple of this, so that a client's cursor stays good.
 const SEQS_PER_ATTEMPT: i64 = 1_000_000_000;
 
 pub struct Live {
+    pub attempt: Attempt,
     pub began: Instant,
-    first_seq: i64,
     events: watch::Sender<Vec<Event>>,
     is_cancelled: AtomicBool,
 }
 
 impl Live {
-    pub fn new(attempt: i64) -> Self {
-        Self {
-            began: Instant::now(),
-            first_seq: (attempt - 1) * SEQS_PER_ATTEMPT + 1,
-            events: watch::Sender::default(),
-            is_cancelled: AtomicBool::new(false),
-        }
+    pub fn new(attempt: Attempt) -> Self {
+        Self { attempt, began: Instant::now(), events: watch::Sender::default(), is_cancelled: AtomicBool::new(false) }
     }
 
     pub fn cancel(&self) {
@@ -52,7 +47,7 @@ impl Live {
 impl Observer for Live {
     fn observe(&self, progress: Progress) {
         self.events.send_modify(|events| {
-            let seq = events.last().map_or(self.first_seq, |last| last.seq + 1);
+            let seq = events.last().map_or((self.attempt.number - 1) * SEQS_PER_ATTEMPT, |last| last.seq) + 1;
             if events.len() >= MOST_EVENTS {
                 let mut indices = 0..;
                 events.retain(|_| {
@@ -74,7 +69,7 @@ mod tests {
 
     #[test]
     fn a_long_job_keeps_a_bounded_history_with_its_first_and_last_event() {
-        let live = Live::new(1);
+        let live = Live::new(Attempt { job: crate::record::JobId::random(), number: 1 });
         let progress: Progress = serde_json::from_str(
             r#"{"elapsed_s": 0, "search": 1, "step": 1, "scope": "output", "proven_optimal": false}"#,
         )

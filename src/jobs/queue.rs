@@ -1,12 +1,15 @@
-//! The side of jobs that clients see: submit, wait, watch, cancel and delete.
+//! The side of jobs that clients see: submit, wait, watch and cancel.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::sync::Mutex;
+use tokio::time::{Instant, sleep, timeout_at};
 use tokio_util::sync::CancellationToken;
 
 use super::activity::Activity;
+use super::heartbeat::SHARED_EVERY;
+use super::live::Live;
 use super::prepare::Tables;
 use crate::learn::Request;
 use crate::record::JobId;
@@ -16,6 +19,7 @@ use crate::store::{Event, Idempotency, Job, Status, Store, StoreError};
 const CANCEL_WAIT: Duration = Duration::from_secs(1);
 /// A submission on tables with more cells takes enough memory to need a turn.
 const FEW_CELLS: usize = 100_000;
+const EVENTS_AT_ONCE: usize = 1000;
 
 #[derive(Clone, Debug)]
 pub struct QueueSettings {
@@ -37,8 +41,8 @@ impl Queue {
         Self { store, settings, activity, checking_large_tables: Mutex::default(), shutdown }
     }
 
-    pub async fn submit(&self, request: Request, idempotency: Option<Idempotency>) -> Result<Job, StoreError> {
-        if let Some(earlier) = self.store.job_by_key(idempotency.as_ref()).await? {
+    pub async fn submit(&self, request: Request, idempotency: Idempotency) -> Result<Job, StoreError> {
+        if let Some(earlier) = self.store.job_by_key(&idempotency).await? {
             return Ok(self.with_progress(earlier));
         }
         let tables = Tables::of(&self.store, &request).await?;
@@ -46,59 +50,48 @@ impl Queue {
         let turn = if tables.cells() > FEW_CELLS { Some(self.checking_large_tables.lock().await) } else { None };
         let warnings = tables.prepare(request.clone(), self.settings.job_memory).await?.0.warnings().to_vec();
         drop(turn);
-        let job = self.store.insert_job(&request, warnings, self.settings.max_queued, idempotency.as_ref()).await?;
-        self.activity.submitted.notify_one();
-        Ok(job)
+        self.store.insert_job(&request, warnings, self.settings.max_queued, &idempotency).await
     }
 
-    /// A running job's progress is in memory only.
-    pub fn with_progress(&self, mut job: Job) -> Job {
-        if job.status == Status::Running {
-            job.summary.progress = self.activity.live(job.id).and_then(|live| live.latest());
-        }
-        job
+    /// The progress of a job that runs in this process is newer than the store's.
+    pub fn with_progress(&self, job: Job) -> Job {
+        let live = self.activity.live(job.id);
+        with_progress_of(live, job)
     }
 
     /// The job once it has ended, or as it is after `patience`.
     pub async fn wait(&self, id: JobId, patience: Duration) -> Result<Job, StoreError> {
-        let mut changed = self.activity.changed.subscribe();
-        let deadline = tokio::time::Instant::now() + patience;
+        self.watch(id, patience, |_| {}).await
+    }
+
+    /// As [`Self::wait`]. `visit` is called whenever the job is found to run in this process.
+    async fn watch(&self, id: JobId, patience: Duration, visit: fn(&Live)) -> Result<Job, StoreError> {
+        let mut changed = self.store.notices().of_job(id);
+        let deadline = Instant::now() + patience;
         loop {
             // Taken first, so that a job which ends during the read still shows its progress.
-            let live = self.activity.live(id);
-            let mut job = self.store.job(id).await?;
-            if job.status.has_ended() || tokio::time::Instant::now() >= deadline || self.shutdown.is_cancelled() {
-                if job.status == Status::Running {
-                    job.summary.progress = live.or_else(|| self.activity.live(id)).and_then(|live| live.latest());
-                }
-                return Ok(job);
+            let live = self.activity.live(id).inspect(|live| visit(live));
+            let job = self.store.job(id).await?;
+            if job.status.has_ended() || Instant::now() >= deadline || self.shutdown.is_cancelled() {
+                return Ok(with_progress_of(live.or_else(|| self.activity.live(id)), job));
             }
-            self.shutdown.run_until_cancelled(tokio::time::timeout_at(deadline, changed.changed())).await;
+            self.shutdown.run_until_cancelled(timeout_at(deadline, changed.changed())).await;
         }
     }
 
+    /// A worker in another process hears of it with its next heartbeat.
     pub async fn cancel(&self, id: JobId) -> Result<Job, StoreError> {
-        let claiming = self.activity.claiming.lock().await;
         if self.store.request_cancel(id).await? {
             self.activity.count_ending(Status::Cancelled);
         }
-        self.activity.live(id).inspect(|live| live.cancel());
-        drop(claiming);
-        self.activity.announce_change();
-        self.wait(id, CANCEL_WAIT).await
-    }
-
-    pub async fn delete(&self, id: JobId) -> Result<(), StoreError> {
-        self.store.delete_job(id).await?;
-        self.activity.announce_change();
-        Ok(())
+        self.watch(id, CANCEL_WAIT, Live::cancel).await
     }
 
     pub async fn events(&self, id: JobId, after: i64, most: usize) -> Result<Vec<Event>, StoreError> {
         match self.activity.live(id) {
             Some(live) => Ok(live.events(after, most)),
             None => {
-                self.store.job(id).await?;
+                self.store.status(id).await?;
                 self.store.events(id, after, most).await
             }
         }
@@ -106,20 +99,32 @@ impl Queue {
 
     /// Waits for events past `after`. There are none only if the job has ended or the server is stopping.
     pub async fn next_events(&self, id: JobId, after: i64) -> Result<Vec<Event>, StoreError> {
-        let mut changed = self.activity.changed.subscribe();
+        let mut changed = self.store.notices().of_job(id);
         while !self.shutdown.is_cancelled() {
-            let mut news = self.activity.live(id).map(|live| live.subscribe());
-            let has_ended = news.is_none() && self.store.job(id).await?.status.has_ended();
-            let events = self.events(id, after, 1000).await?;
+            let live = self.activity.live(id);
+            let mut news = live.as_ref().map(|live| live.subscribe());
+            let has_ended = live.is_none() && self.store.status(id).await?.has_ended();
+            let events = match &live {
+                Some(live) => live.events(after, EVENTS_AT_ONCE),
+                None => self.store.events(id, after, EVENTS_AT_ONCE).await?,
+            };
             if has_ended || !events.is_empty() {
                 return Ok(events);
             }
             tokio::select! {
                 _ = changed.changed() => {}
                 Some(Ok(())) = async { Some(news.as_mut()?.changed().await) } => {}
+                () = sleep(SHARED_EVERY), if self.store.is_shared() => {}
                 () = self.shutdown.cancelled() => {}
             }
         }
         Ok(Vec::new())
     }
+}
+
+fn with_progress_of(live: Option<Arc<Live>>, mut job: Job) -> Job {
+    if let Some(live) = live.filter(|live| job.status == Status::Running && live.attempt.number == job.attempts) {
+        job.summary.progress = live.latest();
+    }
+    job
 }

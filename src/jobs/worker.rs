@@ -6,23 +6,30 @@ use std::time::Duration;
 
 use futures_util::FutureExt;
 use tokio::sync::oneshot;
+use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use super::activity::Activity;
+use super::ending::{failed, panicked, refusal_of, with_model};
+use super::heartbeat::keep_lease;
 use super::live::Live;
 use super::meter::Meter;
 use super::prepare::Tables;
 use super::priority::lower_priority;
 use crate::blocking::blocking;
 use crate::child::ChildProgram;
-use crate::diagnostics::{ErrorCode, Refusal, Warning};
-use crate::learn::{Environment, StopReason, Trained};
-use crate::record::{ModelRecord, Source};
-use crate::store::{Ended, Job, JobSummary, Status, Store, StoreError};
+use crate::diagnostics::{ErrorCode, Refusal};
+use crate::learn::Environment;
+use crate::record::Source;
+use crate::store::{Attempt, Ended, Job, Notice, Store, StoreError};
 
 /// The pause before another try when the store fails, as it does on a full disk.
-const RETRY: Duration = Duration::from_secs(1);
+const RETRY: Duration = Duration::from_millis(500);
+/// A wake-up may go to a replica that then dies, so idle workers of a shared store also look for themselves.
+const IDLE_POLL: Duration = Duration::from_secs(1);
+/// How often a database that is up may fail to take a model in time, before the job fails.
+const MOST_TIMEOUTS: usize = 10;
 
 #[derive(Clone, Debug)]
 pub struct WorkerSettings {
@@ -64,52 +71,89 @@ struct Worker {
 
 impl Worker {
     async fn work(self) {
+        let queued = &self.store.notices().queued;
         while !self.shutdown.is_cancelled() {
-            match self.claim().await {
-                Ok(Some((job, live))) => {
+            let pause = match self.store.claim_job().await {
+                Ok(Some(job)) => {
                     // More may be waiting, and their wake-ups do not add up.
-                    self.activity.submitted.notify_one();
-                    self.activity.announce_change();
+                    queued.notify_one();
+                    let live = self.activity.begin(Attempt { job: job.id, number: job.attempts });
+                    self.store.notices().deliver(Notice::Job(job.id));
                     self.attend(&job, &live).await;
-                    self.activity.running.lock().remove(&job.id);
-                    self.activity.announce_change();
+                    self.activity.forget(live.attempt);
+                    self.store.notices().deliver(Notice::Job(job.id));
+                    continue;
                 }
-                Ok(None) => drop(self.shutdown.run_until_cancelled(self.activity.submitted.notified()).await),
+                Ok(None) if self.store.is_shared() => IDLE_POLL,
+                Ok(None) => Duration::MAX,
                 Err(error) => {
-                    tracing::error!(%error, "no job could be claimed");
-                    self.shutdown.run_until_cancelled(tokio::time::sleep(RETRY)).await;
+                    if self.store.up_for().is_some() {
+                        tracing::error!(cause = error.cause(), "no job could be claimed");
+                    }
+                    IDLE_POLL
                 }
-            }
+            };
+            self.shutdown.run_until_cancelled(timeout(pause, queued.notified())).await;
         }
-    }
-
-    async fn claim(&self) -> Result<Option<(Job, Arc<Live>)>, StoreError> {
-        let _claiming = self.activity.claiming.lock().await;
-        let Some(job) = self.store.claim_job().await? else { return Ok(None) };
-        let live = Arc::new(Live::new(job.attempts));
-        self.activity.running.lock().insert(job.id, Arc::clone(&live));
-        Ok(Some((job, live)))
     }
 
     /// Runs a job and stores its end, or puts it back in the queue at a shutdown.
     async fn attend(&self, job: &Job, live: &Arc<Live>) {
         tracing::info!(job = %job.id, attempt = job.attempts, "job started");
-        let running = AssertUnwindSafe(self.run(job, live)).catch_unwind();
-        let Some(outcome) = self.shutdown.run_until_cancelled(running).await else {
-            live.cancel();
-            if let Err(error) = self.store.requeue_job(job.id).await {
-                tracing::error!(job = %job.id, %error, "the job is left for the next start to recover");
-            }
-            return;
+        let trained = CancellationToken::new();
+        let training = async {
+            let _trained = trained.drop_guard_ref();
+            self.shutdown.run_until_cancelled(AssertUnwindSafe(self.run(job, live)).catch_unwind()).await
         };
-        let mut ended = outcome.unwrap_or_else(|_| Err(panicked())).unwrap_or_else(|error| failed(job, error));
+        let (outcome, ()) = tokio::join!(training, keep_lease(&self.store, &self.activity, live, &trained));
+        let mut ended = match outcome {
+            Some(Ok(Ok(ended))) => ended,
+            Some(Ok(Err(StoreError::Unavailable(cause)))) => {
+                tracing::warn!(job = %job.id, cause, "the job's table did not load, so it will run again");
+                return self.release_after_outage(live).await;
+            }
+            Some(Ok(Err(error))) => failed(job, refusal_of(error)),
+            Some(Err(_)) => failed(job, panicked()),
+            None => {
+                live.cancel();
+                if let Err(error) = self.store.release_job(live.attempt).await {
+                    tracing::error!(job = %job.id, cause = error.cause(), "the job runs again once its lease has ended");
+                }
+                return;
+            }
+        };
         ended.events = live.events(0, usize::MAX);
-        // A model that cannot be stored fails its job, which takes far less room to record.
-        while let Err(error) = self.store.end_job(job.id, &ended).await {
-            tracing::error!(job = %job.id, %error, "the job's end could not be stored");
-            if ended.model.is_some() {
+        self.end(job, live, ended).await;
+    }
+
+    /// An outage is not the job's fault. After any other failure its lease ends, which counts against it.
+    async fn release_after_outage(&self, live: &Live) {
+        while self.shutdown.run_until_cancelled(sleep(RETRY)).await.is_some() {
+            let was_up = self.store.up_for().is_some_and(|up_for| up_for > live.began.elapsed());
+            if was_up || self.store.release_job(live.attempt).await.is_ok() {
+                return;
+            }
+        }
+    }
+
+    /// Waits out an outage.
+    async fn end(&self, job: &Job, live: &Live, mut ended: Ended) {
+        let mut timeouts = 0;
+        loop {
+            let error = match self.store.end_job(live.attempt, &ended).await {
+                Ok(true) => break,
+                Ok(false) => return tracing::warn!(job = %job.id, "the job is no longer this worker's"),
+                Err(error) => error,
+            };
+            if self.store.up_for().is_some() {
+                tracing::error!(job = %job.id, cause = error.cause(), "the job's end could not be stored");
+                timeouts += 1;
+            }
+            let may_pass = matches!(error, StoreError::Unavailable(_)) && timeouts <= MOST_TIMEOUTS;
+            if ended.model.is_some() && !may_pass {
+                // A model that cannot be stored fails its job, which takes far less room to record.
                 ended = failed(job, refusal_of(error));
-            } else if self.shutdown.run_until_cancelled(tokio::time::sleep(RETRY)).await.is_none() {
+            } else if self.shutdown.run_until_cancelled(sleep(RETRY)).await.is_none() {
                 return;
             }
         }
@@ -118,14 +162,13 @@ impl Worker {
         tracing::info!(job = %job.id, status = ended.status.name(), seconds, "job ended");
     }
 
-    async fn run(&self, job: &Job, live: &Arc<Live>) -> Result<Ended, Refusal> {
-        let tables = Tables::of(&self.store, &job.request).await.map_err(refusal_of)?;
-        let (prepared, table) =
-            tables.prepare(job.request.clone(), self.settings.job_memory).await.map_err(refusal_of)?;
+    async fn run(&self, job: &Job, live: &Arc<Live>) -> Result<Ended, StoreError> {
+        let tables = Tables::of(&self.store, &job.request).await?;
+        let (prepared, table) = tables.prepare(job.request.clone(), self.settings.job_memory).await?;
         let summary = &table.dataset.summary;
         let source = Source { sha256: summary.sha256.clone(), name: summary.name.clone() };
         let load = move || prepared.load_features(&table).map(|features| (prepared, features));
-        let (prepared, features) = blocking(load).await.map_err(refusal_of)?;
+        let (prepared, features) = blocking(load).await?;
 
         let (finish, finished) = oneshot::channel();
         let live = Arc::clone(live);
@@ -133,7 +176,12 @@ impl Worker {
         let meter = Arc::clone(&self.meter);
         let train = move || {
             lower_priority();
-            let environment = Environment { observer: &*live, began: live.began, child_program: &child_program };
+            let environment = Environment {
+                observer: &*live,
+                began: live.began,
+                child_program: &child_program,
+                keeps_reference: true,
+            };
             let (trained, used) = meter.measure(|| prepared.train(features, environment));
             let processor_s = used.map(|used| (used + *used_by_children.lock()).as_micros() as f64 / 1e6);
             // Nobody listens after a shutdown.
@@ -145,57 +193,4 @@ impl Worker {
         let (trained, processor_s) = finished.await.map_err(|_| panicked())?;
         Ok(with_model(job, source, trained?, processor_s))
     }
-}
-
-fn short_of_processor(trained: &Trained, processor_s: f64) -> Option<Warning> {
-    let elapsed_s = trained.progress.elapsed_s;
-    let message = format!(
-        "The job ran out of time after {elapsed_s:.2} s, in which it trained for only {processor_s:.2} s of one core. \
-         Raise `time_limit_s`, or train when the machine is less busy."
-    );
-    let was_starved = trained.stop_reason == StopReason::TimeLimit && elapsed_s >= 1.0 && processor_s < elapsed_s / 2.0;
-    was_starved.then(|| Warning::new("short_of_processor", message))
-}
-
-fn with_model(job: &Job, source: Source, mut trained: Trained, processor_s: Option<f64>) -> Ended {
-    trained.warnings.extend(processor_s.and_then(|processor_s| short_of_processor(&trained, processor_s)));
-    let model = ModelRecord::trained(&trained, Some(job.id), job.request.clone(), source);
-    Ended {
-        status: if trained.stop_reason == StopReason::Cancelled { Status::Cancelled } else { Status::Succeeded },
-        summary: JobSummary {
-            stop_reason: Some(trained.stop_reason),
-            model_id: Some(model.id),
-            error: None,
-            warnings: trained.warnings,
-            progress: Some(trained.progress),
-            metrics: Some(trained.metrics),
-            processor_s,
-        },
-        model: Some(model),
-        evidence: trained.evidence,
-        held_out: trained.held_out,
-        events: Vec::new(),
-    }
-}
-
-fn failed(job: &Job, error: Refusal) -> Ended {
-    Ended {
-        status: Status::Failed,
-        summary: JobSummary { error: Some(error), ..job.summary.clone() },
-        model: None,
-        evidence: None,
-        held_out: None,
-        events: Vec::new(),
-    }
-}
-
-fn refusal_of(error: StoreError) -> Refusal {
-    match error.code() {
-        code @ ErrorCode::InternalError => Refusal::new(code, format!("The store failed: {error}")),
-        code => Refusal::new(code, error.to_string()),
-    }
-}
-
-fn panicked() -> Refusal {
-    Refusal::new(ErrorCode::InternalError, "Training hit a fault in hyperplain. The server's log has the details.")
 }

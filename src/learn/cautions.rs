@@ -224,7 +224,8 @@ mod tests {
             serde_json::from_value(figures).unwrap()
         });
         let child_program = &ChildProgram::at("");
-        let run = Run::new(Environment { observer: &Deaf, began: Instant::now(), child_program }, 0);
+        let run =
+            Run::new(Environment { observer: &Deaf, began: Instant::now(), child_program, keeps_reference: false }, 0);
         other_operating_point(&run, &["no".into(), "yes".into()], &train, &folds);
         run.has_warned("operating_point_differs")
     }

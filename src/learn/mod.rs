@@ -16,6 +16,7 @@ mod inheritance;
 mod kept;
 mod labels;
 mod memory;
+mod naming;
 mod neuron;
 mod plan;
 mod prepare;
@@ -33,9 +34,10 @@ mod train;
 mod weights;
 
 pub use evidence::{Conflict, Evidence};
+pub use naming::check_naming;
 pub use prepare::{Prepared, check_memory, overlap_with_training};
 pub use progress::{Bounds, LossBounds, Observer, Progress, Scope, StopReason};
-pub use request::Request;
+pub use request::{Request, Tags};
 pub use run::Environment;
 pub use train::Trained;
 

@@ -3,6 +3,7 @@
 use super::declared::{declared_fields, with_field};
 use super::kept::{Kept, widened};
 use super::memory;
+use super::naming::check_naming;
 use super::plan::Plan;
 use super::request::Request;
 use super::roles::Roles;
@@ -32,6 +33,7 @@ impl Prepared {
         test_table: Option<&T>,
         most_bytes: u64,
     ) -> Result<Self, T::Error> {
+        check_naming(request.name.as_deref(), request.tags.as_ref())?;
         let roles = Roles::assign(request, parent, table.profiles())?;
         // No column is read for a job that cannot fit.
         let test_bytes = test_table.map_or(0, |test_table| 16 * (test_table.rows() * roles.features.len()) as u64);

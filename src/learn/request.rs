@@ -12,6 +12,8 @@ use uuid::Uuid;
 
 use crate::model::{BoxShape, Costs, Scaling};
 
+pub type Tags = BTreeMap<String, String>;
+
 #[skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -36,6 +38,8 @@ pub struct Request {
     pub scaling: Option<Scaling>,
     /// A stored job has the model's id here, where its submission may have had an alias.
     pub refit: Option<String>,
+    pub name: Option<String>,
+    pub tags: Option<Tags>,
 }
 
 /// Where the cut-off goes, by the training rows. Give one of these. It needs two classes.
@@ -76,8 +80,9 @@ pub enum SpecialValues {
     ByColumn(BTreeMap<String, Vec<f64>>),
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema, strum::IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum Algorithm {
     #[default]
     Cpnet,

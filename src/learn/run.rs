@@ -20,6 +20,8 @@ pub struct Environment<'a> {
     pub began: Instant,
     /// For CBC.
     pub child_program: &'a ChildProgram,
+    /// Whether to count the training rows, for drift to be measured against.
+    pub keeps_reference: bool,
 }
 
 pub struct Run<'a> {

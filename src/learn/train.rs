@@ -13,7 +13,7 @@ use crate::diagnostics::Warning;
 use crate::model::Definition;
 use crate::separate::Monitor;
 use crate::table::Column;
-use crate::validate::{HeldOut, Method, Metrics, Size, TestSet, by_line};
+use crate::validate::{Distribution, HeldOut, Method, Metrics, Size, Slots, TestSet, by_line};
 
 /// A run that is out of time scores the smaller models on its way only if that is this quick.
 const LONGEST_SCORING_WHEN_LATE: Duration = Duration::from_millis(100);
@@ -23,6 +23,7 @@ pub struct Trained {
     pub metrics: Metrics,
     pub evidence: Option<Evidence>,
     pub held_out: Option<HeldOut>,
+    pub reference: Option<Distribution>,
     /// The last search behind the model.
     pub progress: Progress,
     pub stop_reason: StopReason,
@@ -79,6 +80,7 @@ pub fn train(
     let (evaluation, held_out) = unseen.map(|unseen| (unseen.evaluated, unseen.held_out)).unzip();
     let by_line = by_line(&model, &sample.test_set(), Some(&sample.weights.frequencies));
     let metrics = Metrics { train: training[chosen].figures(), evaluation, by_size, by_line };
+    let reference = environment.keeps_reference.then(|| Slots::of(&model).count_rows(&model, &sample.test_set()));
 
     cautions::about_figures(&run, &model, &metrics, &sample.weights.by_class, interruption);
     if let Some(message) = evaluation::leak(&sample) {
@@ -92,6 +94,7 @@ pub fn train(
         metrics,
         evidence: fitted.evidence,
         held_out: held_out.flatten(),
+        reference,
         progress,
         stop_reason,
         warnings,

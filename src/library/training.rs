@@ -122,7 +122,8 @@ impl<'a> Training<'a> {
         let prepared = Prepared::new(&request, parent, columns, None, u64::MAX).map_err(Error)?;
         let features = prepared.load_features(columns).map_err(Error)?;
         let observer = Watcher { on_progress: &on_progress, cancellation: &self.cancellation };
-        let environment = Environment { observer: &observer, began, child_program: &self.child_program };
+        let environment =
+            Environment { observer: &observer, began, child_program: &self.child_program, keeps_reference: false };
         let trained = prepared.train(features, environment).map_err(Error)?;
         let record = ModelRecord::trained(&trained, None, request, self.table.source.clone());
         Ok(Trained { model: Model { record }, progress: trained.progress, stop_reason: trained.stop_reason })

@@ -10,6 +10,7 @@ mod characteristic;
 mod check;
 mod classes;
 mod condition;
+mod contrast;
 mod contribution;
 mod decision;
 mod definition;

@@ -61,6 +61,8 @@ pub struct ScoredRow<'a> {
 /// All that a model says of one row.
 #[derive(Clone, Copy)]
 pub struct Answer<'a> {
+    /// What the model read, for each of its features.
+    pub cells: &'a [f64],
     pub verdict: Verdict,
     /// In the order of the classes.
     pub probabilities: &'a [f64],
@@ -175,7 +177,7 @@ impl Scores<'_> {
             id: self.batch.ids.get(row).map(Box::as_ref),
             answer: match scored {
                 Ok(Scored { verdict, contributions, warnings }) => {
-                    Ok(Answer { verdict: *verdict, probabilities, contributions, warnings })
+                    Ok(Answer { cells: self.batch.row(row), verdict: *verdict, probabilities, contributions, warnings })
                 }
                 Err(refusal) => Err(refusal),
             },

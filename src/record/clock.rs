@@ -1,6 +1,12 @@
 //! The time that records carry.
 
-/// In RFC 3339, to the millisecond.
+use jiff::Timestamp;
+
+/// In RFC 3339, to the millisecond. These texts sort as their times do.
+pub fn spell_time(time: Timestamp) -> String {
+    format!("{time:.3}")
+}
+
 pub fn now() -> String {
-    format!("{:.3}", jiff::Timestamp::now())
+    spell_time(Timestamp::now())
 }

@@ -1,5 +1,7 @@
 //! A model with its origin, as one JSON document: what the API shows, exports and imports, and what `train` saves.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use utoipa::ToSchema;
@@ -12,6 +14,7 @@ use super::version::{invalid_model, read_definition};
 use super::view::{MetricsView, OriginView};
 use crate::diagnostics::{ErrorCode, Refusal, quoted};
 use crate::learn::request::Algorithm;
+use crate::learn::{Tags, check_naming};
 use crate::model::{Definition, Rule};
 use crate::table::ColumnType;
 
@@ -24,6 +27,11 @@ const OF_THE_RULE: [&str; 2] = ["features", "size"];
 #[schema(as = Model)]
 pub struct ModelFile {
     id: ModelId,
+    /// The job's. An import may give another, and other tags.
+    #[schema(required = false)]
+    name: Option<String>,
+    #[schema(required = false)]
+    tags: BTreeMap<String, String>,
     algorithm: Algorithm,
     target: String,
     classes: Vec<String>,
@@ -73,6 +81,8 @@ struct ModelSize {
 struct Heading {
     id: ModelId,
     created_at: String,
+    name: Option<String>,
+    tags: Option<Tags>,
     #[serde(flatten)]
     origin: OriginView,
 }
@@ -91,6 +101,8 @@ impl From<&ModelRecord> for ModelFile {
         Self {
             checksum: record.checksum(),
             id: record.id,
+            name: record.origin.request.name.clone(),
+            tags: record.origin.request.tags.clone().unwrap_or_default(),
             algorithm: record.origin.request.chosen_algorithm(),
             target: model.target.clone(),
             classes: model.classes.clone(),
@@ -132,6 +144,13 @@ impl ModelFile {
         definition.check().map_err(|fault| invalid_model(&format!("definition: {fault}")))?;
         let mut origin = Origin::from(heading.origin);
         origin.request.dataset_id.take_if(|id| id.is_nil());
+        if given.get("name").is_some() {
+            origin.request.name = heading.name;
+        }
+        if heading.tags.as_ref().is_some_and(|tags| *tags != origin.request.tags.clone().unwrap_or_default()) {
+            origin.request.tags = heading.tags;
+        }
+        check_naming(origin.request.name.as_deref(), origin.request.tags.as_ref())?;
         let mut record = ModelRecord::recalled(heading.id, heading.created_at, definition, origin);
         let is_stale = check_other_fields(&given, &record, integrity)?;
         if needed_help || is_stale {

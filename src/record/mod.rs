@@ -11,7 +11,7 @@ mod proof;
 mod version;
 pub mod view;
 
-pub use clock::now;
+pub use clock::{now, spell_time};
 pub use evidence::EvidenceRecord;
 pub use file::{Integrity, ModelFile};
 pub use ids::{DatasetId, JobId, ModelId};

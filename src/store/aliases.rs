@@ -1,14 +1,14 @@
 //! Names for models, each with the moves that it has made.
 
 use serde::Serialize;
-use sqlx::sqlite::SqliteRow;
-use sqlx::{Row, SqliteConnection};
 use utoipa::ToSchema;
 
-use super::error::Missing;
+use super::database::Transaction;
+use super::error::{Missing, Result, StoreError};
 use super::page::Listing;
-use super::{Page, PageRequest, Result, Store, StoreError, text_in};
-use crate::diagnostics::quoted;
+use super::sql::{ROWS_PER_STATEMENT, Row, Statement, sql};
+use super::{Filter, Notice, Page, PageRequest, Stale, Store};
+use crate::diagnostics::{Warning, quoted};
 use crate::record::{ModelId, now};
 
 /// Older moves stay stored, and a rollback still reaches them.
@@ -21,6 +21,9 @@ pub struct Alias {
     /// The latest moves, newest first. Lists leave it out.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub history: Vec<AliasMove>,
+    /// After a move or a rollback: what its callers will find changed.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<Warning>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -33,25 +36,54 @@ pub struct AliasMove {
     undone_at: Option<String>,
 }
 
+/// Where an alias must point for a change to go ahead.
+#[derive(Clone, Default)]
+pub struct Precondition {
+    /// To one of these. Without any, it may point anywhere.
+    pub among: Vec<ModelId>,
+    pub exists: Option<bool>,
+}
+
+impl Precondition {
+    fn check(&self, present: Option<ModelId>) -> Result<()> {
+        let is_among = self.among.is_empty() || present.is_some_and(|model| self.among.contains(&model));
+        if is_among && self.exists.is_none_or(|exists| exists == present.is_some()) {
+            return Ok(());
+        }
+        Err(StoreError::PreconditionFailed(match present {
+            Some(model) => {
+                format!("The alias points to {model}, which the request did not expect. Nothing was changed.")
+            }
+            None => "There is no such alias, and If-Match needs one.".to_owned(),
+        }))
+    }
+}
+
 fn not_found(name: &str) -> StoreError {
     StoreError::NotFound { kind: "model or alias", id: quoted(name) }
 }
 
-fn read(row: &SqliteRow) -> Result<Alias> {
-    Ok(Alias { name: row.try_get("name")?, model_id: text_in(row, "model_id")?, history: Vec::new() })
+/// Starts a statement with the name as `$1`. PostgreSQL would fail on a NUL, which no alias has.
+fn about(name: &str, text: &'static str) -> Result<Statement> {
+    if name.contains('\0') { Err(not_found(name)) } else { Ok(sql(text).bind(name)) }
 }
 
-async fn with_history(connection: &mut SqliteConnection, name: &str) -> Result<Alias> {
-    let select = sqlx::query(
-        "SELECT a.name, a.model_id, m.model_id AS moved_to, m.moved_at, m.undone_at
-         FROM aliases a JOIN alias_moves m ON m.alias = a.seq WHERE a.name = ? ORDER BY m.seq DESC LIMIT ?",
-    );
-    let rows = select.bind(name).bind(SHOWN_MOVES).fetch_all(connection).await?;
-    let moved = |row: &SqliteRow| {
+fn read(row: &Row) -> Result<Alias> {
+    Ok(Alias { name: row.get("name")?, model_id: row.text("model_id")?, history: Vec::new(), warnings: Vec::new() })
+}
+
+fn select_history(name: &str) -> Result<Statement> {
+    let text = "SELECT a.name, a.model_id, m.model_id AS moved_to, m.moved_at, m.undone_at
+         FROM aliases a JOIN alias_moves m ON m.alias = a.seq WHERE a.name = $1 ORDER BY m.seq DESC LIMIT $2";
+    Ok(about(name, text)?.bind(SHOWN_MOVES))
+}
+
+fn with_history(name: &str, rows: &[Row]) -> Result<Alias> {
+    let moved = |row: &Row| {
         Ok(AliasMove {
-            model_id: text_in(row, "moved_to")?,
-            moved_at: row.try_get("moved_at")?,
-            undone_at: row.try_get("undone_at")?,
+            model_id: row.text("moved_to")?,
+            moved_at: row.get("moved_at")?,
+            undone_at: row.get("undone_at")?,
         })
     };
     Ok(Alias {
@@ -60,82 +92,101 @@ async fn with_history(connection: &mut SqliteConnection, name: &str) -> Result<A
     })
 }
 
-async fn point(connection: &mut SqliteConnection, name: &str, model: ModelId) -> Result<i64> {
-    let upsert = sqlx::query_scalar(
-        "INSERT INTO aliases (name, model_id) SELECT ?, id FROM models WHERE id = ?
-         ON CONFLICT (name) DO UPDATE SET model_id = excluded.model_id RETURNING seq",
-    );
-    upsert.bind(name).bind(model.to_string()).fetch_optional(connection).await?.ok_or_else(|| model.not_found())
+/// Returns the alias's `seq`.
+async fn point(transaction: &mut Transaction, name: &str, model: ModelId) -> Result<i64> {
+    let upsert = "INSERT INTO aliases (name, model_id) SELECT $1, id FROM models WHERE id = $2
+         ON CONFLICT (name) DO UPDATE SET model_id = excluded.model_id RETURNING seq";
+    transaction.announce(Notice::Stale(Stale::Alias(name.to_owned())));
+    transaction.run(about(name, upsert)?.bind(model)).await?.pop().ok_or_else(|| model.not_found())?.get("seq")
 }
 
 impl Store {
     pub async fn alias(&self, name: &str) -> Result<Alias> {
-        with_history(&mut *self.readers.acquire().await?, name).await
+        with_history(name, &self.database.read(select_history(name)?).await?)
+    }
+
+    /// Those of these aliases that exist, without their histories.
+    pub async fn aliases_among(&self, names: &[String]) -> Result<Vec<Alias>> {
+        let mut found = Vec::new();
+        for some in names.chunks(ROWS_PER_STATEMENT) {
+            let select = sql("SELECT name, model_id FROM aliases WHERE name IN").rows([some.to_vec()]);
+            for row in self.database.read(select).await? {
+                found.push(read(&row)?);
+            }
+        }
+        Ok(found)
     }
 
     pub async fn has_pointed_to(&self, name: &str, model: ModelId) -> Result<bool> {
-        let select = sqlx::query(
-            "SELECT 1 FROM alias_moves m JOIN aliases a ON a.seq = m.alias WHERE a.name = ? AND m.model_id = ?",
-        );
-        Ok(select.bind(name).bind(model.to_string()).fetch_optional(&self.readers).await?.is_some())
+        let text = "SELECT 1 FROM alias_moves m JOIN aliases a ON a.seq = m.alias WHERE a.name = $1 AND m.model_id = $2 LIMIT 1";
+        Ok(!self.database.read(about(name, text)?.bind(model)).await?.is_empty())
     }
 
-    pub async fn aliases(&self, request: PageRequest) -> Result<Page<Alias>> {
-        self.page(Listing { columns: "*", source: "aliases WHERE TRUE", bytes: "octet_length(name)" }, request, read)
-            .await
+    pub async fn aliases(&self, model: Option<ModelId>, request: PageRequest) -> Result<Page<Alias>> {
+        let listing = Listing {
+            table: "aliases",
+            cursor: "seq",
+            columns: "name, model_id",
+            bytes: "octet_length(name)",
+            condition: &model.map_or("TRUE".to_owned(), |model| format!("model_id = '{model}'")),
+            terms: "",
+        };
+        self.page(listing, &Filter::default(), request, read).await
     }
 
-    /// Creates or moves an alias. Pointing it where it already points adds no move, so a retry is safe.
-    pub async fn move_alias(&self, name: &str, model: ModelId) -> Result<Alias> {
-        let mut transaction = self.begin().await?;
-        let before: Option<String> = sqlx::query_scalar("SELECT model_id FROM aliases WHERE name = ?")
-            .bind(name)
-            .fetch_optional(&mut *transaction)
-            .await?;
-        if before != Some(model.to_string()) {
+    /// Also returns the model to which the alias points.
+    async fn begin_change(&self, name: &str, precondition: &Precondition) -> Result<(Transaction, Option<ModelId>)> {
+        let select = about(name, "SELECT model_id FROM aliases WHERE name = $1")?;
+        let mut transaction = self.database.begin_in_turn().await?;
+        let present = transaction.run(select).await?.pop().map(|row| row.text("model_id")).transpose()?;
+        precondition.check(present)?;
+        Ok((transaction, present))
+    }
+
+    /// Creates or moves an alias, and also returns the model that it had. Pointing it where it already points adds no
+    /// move, so a retry is safe.
+    pub async fn move_alias(
+        &self,
+        name: &str,
+        model: ModelId,
+        precondition: &Precondition,
+    ) -> Result<(Alias, Option<ModelId>)> {
+        let (mut transaction, before) = self.begin_change(name, precondition).await?;
+        if before != Some(model) {
             let alias = point(&mut transaction, name, model).await?;
-            let record = sqlx::query("INSERT INTO alias_moves (alias, model_id, moved_at) VALUES (?, ?, ?)");
-            record.bind(alias).bind(model.to_string()).bind(now()).execute(&mut *transaction).await?;
+            let record = sql("INSERT INTO alias_moves (alias, model_id, moved_at) VALUES ($1, $2, $3)");
+            transaction.run(record.bind(alias).bind(model).bind(now())).await?;
         }
-        let alias = with_history(&mut transaction, name).await?;
-        self.commit_growth(transaction).await?;
-        Ok(alias)
+        let alias = with_history(name, &transaction.run(select_history(name)?).await?)?;
+        transaction.commit_growth().await.map(|()| (alias, before))
     }
 
-    /// Undoes the latest move that still stands.
-    pub async fn roll_back_alias(&self, name: &str) -> Result<Alias> {
-        let mut transaction = self.begin().await?;
-        let standing = sqlx::query(
-            "SELECT m.seq, m.model_id FROM alias_moves m JOIN aliases a ON a.seq = m.alias WHERE a.name = ? AND \
-             m.undone_at IS NULL ORDER BY m.seq DESC LIMIT 2",
-        );
-        let standing = standing.bind(name).fetch_all(&mut *transaction).await?;
-        let (latest, earlier) = match &standing[..] {
-            [] => return Err(not_found(name)),
-            [latest, earlier] => (latest.try_get::<i64, _>("seq")?, text_in::<ModelId>(earlier, "model_id")?),
-            _ => return Err(StoreError::NoEarlierModel("The alias has no earlier model to go back to.".to_owned())),
-        };
-        point(&mut transaction, name, earlier).await.map_err(|error| match error {
-            StoreError::NotFound { .. } => StoreError::NoEarlierModel(format!(
-                "The alias's earlier model, {earlier}, was deleted. Move the alias with PUT instead."
-            )),
-            other => other,
+    /// Undoes moves until the alias has another model that is still stored. Also returns the model that it had.
+    pub async fn roll_back_alias(&self, name: &str, precondition: &Precondition) -> Result<(Alias, Option<ModelId>)> {
+        let (mut transaction, before) = self.begin_change(name, precondition).await?;
+        before.ok_or_else(|| not_found(name))?;
+        let standing = "SELECT m.seq, m.model_id FROM aliases a JOIN alias_moves m ON m.alias = a.seq
+             WHERE a.name = $1 AND m.undone_at IS NULL AND m.model_id != a.model_id
+             AND EXISTS (SELECT 1 FROM models WHERE id = m.model_id) ORDER BY m.seq DESC LIMIT 1";
+        let earlier = transaction.run(about(name, standing)?).await?.pop().ok_or_else(|| {
+            let detail = "The alias has no earlier model to go back to, or all were deleted. Move it with PUT instead.";
+            StoreError::NoEarlierModel(detail.to_owned())
         })?;
-        sqlx::query("UPDATE alias_moves SET undone_at = ? WHERE seq = ?")
-            .bind(now())
-            .bind(latest)
-            .execute(&mut *transaction)
-            .await?;
-        let alias = with_history(&mut transaction, name).await?;
-        transaction.commit().await?;
-        Ok(alias)
+        let alias = point(&mut transaction, name, earlier.text("model_id")?).await?;
+        let undo = sql("UPDATE alias_moves SET undone_at = $1 WHERE alias = $2 AND seq > $3 AND undone_at IS NULL");
+        transaction.run(undo.bind(now()).bind(alias).bind(earlier.get::<i64>("seq")?)).await?;
+        let alias = with_history(name, &transaction.run(select_history(name)?).await?)?;
+        transaction.commit().await.map(|()| (alias, before))
     }
 
-    pub async fn delete_alias(&self, name: &str) -> Result<()> {
+    pub async fn delete_alias(&self, name: &str, precondition: &Precondition) -> Result<()> {
         let delete = || async {
-            let deleted = sqlx::query("DELETE FROM aliases WHERE name = ?").bind(name).execute(&self.writer).await?;
-            if deleted.rows_affected() == 0 { Err(not_found(name)) } else { Ok(()) }
+            let (mut transaction, before) = self.begin_change(name, precondition).await?;
+            before.ok_or_else(|| not_found(name))?;
+            transaction.run(about(name, "DELETE FROM aliases WHERE name = $1")?).await?;
+            transaction.announce(Notice::Stale(Stale::Alias(name.to_owned())));
+            transaction.commit().await
         };
-        self.erasing(delete).await
+        self.database.erasing(delete).await
     }
 }

@@ -2,11 +2,15 @@
 
 use std::ops::Range;
 
-use futures_util::{StreamExt, TryStreamExt};
-use sqlx::{Row, Sqlite, Transaction};
+use futures_util::StreamExt;
+use tokio::sync::mpsc;
 
-use super::error::Missing;
-use super::{Dataset, Result, Store, cells};
+use super::database::Transaction;
+use super::error::{Missing, Result, StoreError};
+use super::sql::{Value, sql};
+use super::{Store, cells};
+use crate::blocking::blocking;
+use crate::record::DatasetId;
 use crate::table::{Column, PackedColumn};
 
 /// Part of the stored format: reading a range of rows counts on it.
@@ -15,83 +19,98 @@ const ROWS_PER_CHUNK: usize = 1 << 16;
 pub(super) const FIELD_CHUNK_BYTES: usize = 1 << 19;
 const BYTES_PER_TRANSACTION: usize = 8 << 20;
 const ENCODED_AHEAD: usize = 3;
+const CHUNKS_PER_STATEMENT: usize = 64;
 
-impl Store {
-    /// Commits now and then, and returns the last transaction still open.
-    pub(super) async fn write_chunks(
-        &self,
-        mut transaction: Transaction<'static, Sqlite>,
-        dataset: i64,
-        columns: Vec<PackedColumn>,
-    ) -> Result<Transaction<'static, Sqlite>> {
-        let mut pending = 0;
-        // The next columns are encoded while one is written.
-        let encode = |column: PackedColumn| tokio::task::spawn_blocking(|| chunks_of(column.unpack()));
-        let mut encoded = futures_util::stream::iter(columns).map(encode).buffered(ENCODED_AHEAD).enumerate();
-        while let Some((position, chunks)) = encoded.next().await {
-            let chunks = chunks.map_err(|_| sqlx::Error::WorkerCrashed)??;
-            for Chunk { part, number, bytes } in chunks {
-                pending += bytes.len() + 4096;
-                let insert = sqlx::query(
-                    "INSERT INTO dataset_chunks (dataset, position, part, chunk, bytes) VALUES (?, ?, ?, ?, ?)",
-                );
-                insert
-                    .bind(dataset)
-                    .bind(position as i64)
-                    .bind(part)
-                    .bind(number)
-                    .bind(bytes)
-                    .execute(&mut *transaction)
-                    .await?;
-                if pending >= BYTES_PER_TRANSACTION {
-                    self.commit_growth(transaction).await?;
-                    transaction = self.begin().await?;
-                    pending = 0;
-                }
-            }
-        }
-        Ok(transaction)
-    }
-
-    /// `rows` must lie within the dataset.
-    pub(super) async fn cells(&self, dataset: &Dataset, position: usize, rows: Range<usize>) -> Result<Vec<f64>> {
-        let select = sqlx::query(
-            "SELECT chunk, bytes FROM dataset_chunks
-             WHERE dataset = ? AND position = ? AND part = 'cells' AND chunk BETWEEN ? AND ? ORDER BY chunk",
-        );
-        let [first, last] = [rows.start, rows.end.saturating_sub(1)].map(|row| (row / ROWS_PER_CHUNK) as i64);
-        let mut chunks = select.bind(dataset.seq).bind(position as i64).bind(first).bind(last).fetch(&self.readers);
-        let mut values = Vec::with_capacity(rows.len());
-        while let Some(chunk) = chunks.try_next().await? {
-            let skipped = rows.start.saturating_sub(chunk.try_get::<i64, _>("chunk")? as usize * ROWS_PER_CHUNK);
-            let cells = cells::decode(chunk.try_get("bytes")?)
-                .ok_or_else(|| sqlx::Error::Decode("a dataset's chunk is damaged".into()))?;
-            values.extend(cells.iter().skip(skipped).take(rows.len() - values.len()));
-        }
-        // The dataset may have been deleted since it was looked up.
-        if values.len() == rows.len() { Ok(values) } else { Err(dataset.id.not_found()) }
-    }
-
-    /// One piece of the JSON of a column's field. It is empty past the last.
-    pub(super) async fn field_chunk(&self, dataset: &Dataset, position: usize, chunk: i64) -> Result<Vec<u8>> {
-        let select = sqlx::query_scalar(
-            "SELECT bytes FROM dataset_chunks WHERE dataset = ? AND position = ? AND part = 'field' AND chunk = ?",
-        );
-        let found = select.bind(dataset.seq).bind(position as i64).bind(chunk).fetch_optional(&self.readers).await?;
-        Ok(found.unwrap_or_default())
-    }
-}
-
-struct Chunk {
+pub(super) struct Chunk {
+    position: usize,
     part: &'static str,
     number: i64,
     bytes: Vec<u8>,
 }
 
-fn chunks_of(column: Column) -> Result<Vec<Chunk>> {
+/// The chunks of one transaction.
+pub(super) struct Load {
+    chunks: Vec<Chunk>,
+    pub is_last: bool,
+}
+
+/// Encodes the next load while one is written. The channel closes without a last load if that panics.
+pub(super) fn loads_of(columns: Vec<PackedColumn>) -> mpsc::Receiver<Result<Load>> {
+    let (sender, receiver) = mpsc::channel(1);
+    tokio::spawn(async move {
+        let encode = |(position, column): (usize, PackedColumn)| blocking(move || chunks_of(position, column.unpack()));
+        let mut encoded = futures_util::stream::iter(columns).enumerate().map(encode).buffered(ENCODED_AHEAD);
+        let mut chunks = Vec::new();
+        let mut bytes = 0;
+        while let Some(of_column) = encoded.next().await {
+            let of_column = match of_column {
+                Ok(of_column) => of_column,
+                Err(error) => return sender.send(Err(error)).await,
+            };
+            for chunk in of_column {
+                if bytes >= BYTES_PER_TRANSACTION {
+                    sender.send(Ok(Load { chunks: std::mem::take(&mut chunks), is_last: false })).await?;
+                    bytes = 0;
+                }
+                bytes += chunk.bytes.len() + 4096;
+                chunks.push(chunk);
+            }
+        }
+        sender.send(Ok(Load { chunks, is_last: true })).await
+    });
+    receiver
+}
+
+impl Load {
+    pub async fn write(mut self, transaction: &mut Transaction, dataset: i64) -> Result<()> {
+        let values = |Chunk { position, part, number, bytes }| {
+            [Value::from(dataset), position.into(), part.into(), number.into(), bytes.into()]
+        };
+        while !self.chunks.is_empty() {
+            let some = self.chunks.drain(..self.chunks.len().min(CHUNKS_PER_STATEMENT)).map(values);
+            let insert = sql("INSERT INTO dataset_chunks (dataset, position, part, chunk, bytes) VALUES").rows(some);
+            // SQLite would keep the bytes with a kept statement.
+            transaction.run(insert.planned_anew()).await?;
+        }
+        Ok(())
+    }
+}
+
+impl Store {
+    /// `rows` must lie within the dataset.
+    pub(super) async fn cells(&self, id: DatasetId, seq: i64, position: usize, rows: Range<usize>) -> Result<Vec<f64>> {
+        let select = sql("SELECT chunk, bytes FROM dataset_chunks
+             WHERE dataset = $1 AND position = $2 AND part = 'cells' AND chunk BETWEEN $3 AND $4 ORDER BY chunk");
+        let [first, last] = [rows.start, rows.end.saturating_sub(1)].map(|row| row / ROWS_PER_CHUNK);
+        let at_once = BYTES_PER_TRANSACTION / (8 * ROWS_PER_CHUNK);
+        let mut values = Vec::with_capacity(rows.len());
+        for from in (first..=last).step_by(at_once) {
+            let select = select.clone().bind(seq).bind(position).bind(from).bind(last.min(from + at_once - 1));
+            for chunk in self.database.read(select).await? {
+                let skipped = rows.start.saturating_sub(chunk.get::<i64>("chunk")? as usize * ROWS_PER_CHUNK);
+                let cells =
+                    cells::decode(chunk.get("bytes")?).ok_or_else(|| StoreError::damaged("a dataset's chunk"))?;
+                values.extend(cells.iter().skip(skipped).take(rows.len() - values.len()));
+            }
+        }
+        // The dataset may have been deleted since it was looked up.
+        if values.len() == rows.len() { Ok(values) } else { Err(id.not_found()) }
+    }
+
+    /// One piece of the JSON of a column's field. It is empty past the last.
+    pub(super) async fn field_chunk(&self, dataset: i64, position: usize, chunk: i64) -> Result<Vec<u8>> {
+        let select = sql(
+            "SELECT bytes FROM dataset_chunks WHERE dataset = $1 AND position = $2 AND part = 'field' AND chunk = $3",
+        );
+        let found = self.database.read(select.bind(dataset).bind(position).bind(chunk)).await?.pop();
+        found.map_or(Ok(Vec::new()), |row| row.get("bytes"))
+    }
+}
+
+fn chunks_of(position: usize, column: Column) -> Result<Vec<Chunk>> {
     let field = serde_json::to_vec(&column.field)?;
     drop(column.field);
-    let numbered = |part| move |(bytes, number)| Chunk { part, number, bytes };
+    let numbered = |part| move |(bytes, number)| Chunk { position, part, number, bytes };
     let fields = field.chunks(FIELD_CHUNK_BYTES).map(<[u8]>::to_vec).zip(0..).map(numbered("field"));
     let cells = column.values.chunks(ROWS_PER_CHUNK).map(cells::encode).zip(0..).map(numbered("cells"));
     Ok(fields.chain(cells).collect())

@@ -1,20 +1,30 @@
 //! Datasets: hidden while their chunks are written, and visible once whole.
 
 use serde::{Deserialize, Serialize};
-use sqlx::sqlite::SqliteRow;
-use sqlx::{Row, SqliteExecutor};
 use utoipa::ToSchema;
 
-use super::error::Missing;
+use super::chunks::loads_of;
+use super::database::Transaction;
+use super::error::{Missing, Result, StoreError};
 use super::page::Listing;
-use super::{Idempotency, Page, PageRequest, Result, Store, StoreError, json_in, text_in, to_json};
+use super::sql::{Row, sql, to_json};
+use super::{Filter, Idempotency, Page, PageRequest, Store};
 use crate::diagnostics::Warning;
+use crate::learn::Tags;
 use crate::record::{DatasetId, now};
 use crate::table::{Dialect, PackedColumn, Profile};
+
+const COLUMNS: &str = "seq, id, created_at, summary";
+/// An upload renews its lease only between loads, and a long column is slow to encode. So its lease is this many of
+/// a job's.
+const UPLOAD_LEASES: u32 = 20;
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct DatasetSummary {
     pub name: Option<String>,
+    #[serde(default)]
+    #[schema(required, value_type = std::collections::BTreeMap<String, String>)]
+    pub tags: Tags,
     pub rows: usize,
     pub columns: Vec<Profile>,
     pub warnings: Vec<Warning>,
@@ -31,106 +41,128 @@ pub struct Dataset {
     pub(super) seq: i64,
 }
 
-fn read(row: &SqliteRow) -> Result<Dataset> {
+fn read(row: &Row) -> Result<Dataset> {
     Ok(Dataset {
-        id: text_in(row, "id")?,
-        created_at: row.try_get("created_at")?,
-        summary: json_in(row, "summary")?,
-        seq: row.try_get("seq")?,
+        id: row.text("id")?,
+        created_at: row.get("created_at")?,
+        summary: row.json("summary")?,
+        seq: row.get("seq")?,
     })
 }
 
-async fn by_key(executor: impl SqliteExecutor<'_>, idempotency: Option<&Idempotency>) -> Result<Option<Dataset>> {
-    let Some(idempotency) = idempotency else { return Ok(None) };
-    let earlier = sqlx::query("SELECT * FROM datasets WHERE idempotency_key = ?")
-        .bind(&idempotency.key)
-        .fetch_optional(executor)
-        .await?;
-    idempotency.confirm(earlier)?.as_ref().map(read).transpose()
+/// Gives the dataset the next place in the list, unless a retry has overtaken its upload. That one is then returned.
+async fn reveal(
+    mut transaction: Transaction,
+    seq: i64,
+    summary: &DatasetSummary,
+    idempotency: &Idempotency,
+) -> Result<Option<Dataset>> {
+    transaction.take_turn().await?;
+    if let Some(earlier) = idempotency.earlier(transaction.run(idempotency.select(COLUMNS, "datasets"))).await? {
+        return read(&earlier).map(Some);
+    }
+    let next =
+        transaction.run(sql("UPDATE dataset_order SET last_listed = last_listed + 1 RETURNING last_listed")).await?;
+    let listed: i64 = next.first().ok_or_else(|| StoreError::damaged("the datasets' order"))?.get("last_listed")?;
+    let update =
+        sql("UPDATE datasets SET is_visible = 1, listed = $1, idempotency_key = $2, fingerprint = $3 WHERE seq = $4");
+    let Idempotency { key, fingerprint } = idempotency.clone();
+    transaction.run(update.bind(listed).bind(key).bind(fingerprint).bind(seq)).await?;
+    let labels = Filter::for_labels(summary.name.as_ref(), Some(&summary.tags));
+    transaction.run(Filter { sha256: Some(summary.sha256.clone()), ..labels }.index("dataset_terms", listed)).await?;
+    transaction.commit_growth().await.map(|()| None)
 }
 
 impl Store {
-    pub async fn dataset_by_key(&self, idempotency: Option<&Idempotency>) -> Result<Option<Dataset>> {
-        by_key(&self.readers, idempotency).await
+    pub async fn dataset_by_key(&self, idempotency: &Idempotency) -> Result<Option<Dataset>> {
+        let earlier = idempotency.earlier(self.database.read(idempotency.select(COLUMNS, "datasets"))).await?;
+        earlier.as_ref().map(read).transpose()
     }
 
     pub async fn insert_dataset(
         &self,
         summary: DatasetSummary,
         columns: Vec<PackedColumn>,
-        idempotency: Option<&Idempotency>,
+        idempotency: &Idempotency,
     ) -> Result<Dataset> {
         let id = DatasetId::random();
+        let stored = self.write_dataset(id, summary, columns, idempotency).await;
+        if !stored.as_ref().is_ok_and(|dataset| dataset.id == id) {
+            self.clear_away(id).await;
+        }
+        stored
+    }
+
+    async fn write_dataset(
+        &self,
+        id: DatasetId,
+        summary: DatasetSummary,
+        columns: Vec<PackedColumn>,
+        idempotency: &Idempotency,
+    ) -> Result<Dataset> {
         let created_at = now();
-        let mut transaction = self.begin().await?;
-        let insert = sqlx::query("INSERT INTO datasets (id, created_at, summary) VALUES (?, ?, ?)")
-            .bind(id.to_string())
-            .bind(&created_at);
-        let seq = insert.bind(to_json(&summary)?).execute(&mut *transaction).await?.last_insert_rowid();
-        let written = async {
-            let mut transaction = self.write_chunks(transaction, seq, columns).await?;
-            // A retry may have overtaken this upload.
-            let earlier = by_key(&mut *transaction, idempotency).await?;
-            if earlier.is_none() {
-                let reveal = sqlx::query(
-                    "UPDATE datasets SET is_visible = 1, idempotency_key = ?, fingerprint = ? WHERE seq = ?",
-                );
-                reveal
-                    .bind(idempotency.map(|it| &it.key))
-                    .bind(idempotency.map(|it| &it.fingerprint))
-                    .bind(seq)
-                    .execute(&mut *transaction)
-                    .await?;
-                self.commit_growth(transaction).await?;
+        let lease_end = self.lease_end(UPLOAD_LEASES);
+        let insert = sql(format!(
+            "INSERT INTO datasets (id, created_at, summary, lease_until) VALUES ($1, $2, $3, {lease_end}) RETURNING seq"
+        ));
+        let renew = sql(format!(
+            "UPDATE datasets SET lease_until = {lease_end} WHERE id = $1 AND lease_until > 0 RETURNING seq"
+        ));
+        let mut opening = insert.bind(id).bind(created_at.as_str()).bind(to_json(&summary)?);
+        let mut loads = loads_of(columns);
+        loop {
+            let load = loads.recv().await.ok_or(sqlx::Error::WorkerCrashed)??;
+            let is_last = load.is_last;
+            let mut transaction = self.database.begin().await?;
+            let held = transaction.run(opening).await?.pop();
+            let seq = held.ok_or_else(|| StoreError::Unavailable("the upload's lease ended".to_owned()))?.get("seq")?;
+            load.write(&mut transaction, seq).await?;
+            if is_last {
+                let earlier = reveal(transaction, seq, &summary, idempotency).await?;
+                return Ok(earlier.unwrap_or(Dataset { id, created_at, summary, seq }));
             }
-            Ok(earlier)
-        };
-        match written.await.transpose() {
-            None => Ok(Dataset { id, created_at, summary, seq }),
-            Some(outcome) => {
-                // If no part was committed, another upload may have been given the same `seq`.
-                let left = sqlx::query_scalar("SELECT seq FROM datasets WHERE id = ? AND NOT is_visible");
-                self.clear_away(left.bind(id.to_string()).fetch_optional(&self.writer).await?).await;
-                outcome
-            }
+            transaction.commit_growth().await?;
+            opening = renew.clone().bind(id);
         }
     }
 
     pub async fn dataset(&self, id: DatasetId) -> Result<Dataset> {
-        let row = sqlx::query("SELECT * FROM datasets WHERE id = ? AND is_visible")
-            .bind(id.to_string())
-            .fetch_optional(&self.readers)
-            .await?;
-        read(&row.ok_or_else(|| id.not_found())?)
+        let select = sql(format!("SELECT {COLUMNS} FROM datasets WHERE id = $1 AND is_visible = 1")).bind(id);
+        read(&self.database.read(select).await?.pop().ok_or_else(|| id.not_found())?)
     }
 
-    pub async fn datasets(&self, request: PageRequest) -> Result<Page<Dataset>> {
-        let listing = Listing { columns: "*", source: "datasets WHERE is_visible", bytes: "octet_length(summary)" };
-        self.page(listing, request, read).await
+    pub async fn datasets(&self, filter: &Filter, request: PageRequest) -> Result<Page<Dataset>> {
+        let listing = Listing {
+            table: "datasets",
+            cursor: "listed",
+            columns: COLUMNS,
+            bytes: "octet_length(summary)",
+            condition: "is_visible = 1",
+            terms: "dataset_terms",
+        };
+        self.page(listing, filter, request, read).await
     }
 
     pub async fn delete_dataset(&self, id: DatasetId) -> Result<()> {
-        let seq = self.with_reserve(|| self.hide_dataset(id)).await?;
-        self.clear_away([seq]).await;
+        self.database.with_reserve(|| self.hide_dataset(id)).await?;
+        self.clear_away(id).await;
         Ok(())
     }
 
-    async fn hide_dataset(&self, id: DatasetId) -> Result<i64> {
-        let mut transaction = self.begin().await?;
-        let unfinished = sqlx::query_scalar(
-            "SELECT id FROM jobs WHERE status IN ('queued', 'running') AND ? IN (dataset_id, test_dataset_id)",
+    async fn hide_dataset(&self, id: DatasetId) -> Result<()> {
+        let mut transaction = self.database.begin_in_turn().await?;
+        let unfinished = sql(
+            "SELECT id FROM jobs WHERE status IN ('queued', 'running') AND $1 IN (dataset_id, test_dataset_id) LIMIT 1",
         );
-        if let Some(job) = unfinished.bind(id.to_string()).fetch_optional(&mut *transaction).await? as Option<String> {
+        if let Some(job) = transaction.run(unfinished.bind(id)).await?.pop() {
+            let job: String = job.get("id")?;
             return Err(StoreError::InUse(format!(
                 "Job {job} still needs this dataset. Cancel the job, or wait for it to end."
             )));
         }
-        let hide = sqlx::query_scalar(
-            "UPDATE datasets SET is_visible = 0, idempotency_key = NULL, summary = ''
-             WHERE id = ? AND is_visible RETURNING seq",
-        );
-        let seq = hide.bind(id.to_string()).fetch_optional(&mut *transaction).await?.ok_or_else(|| id.not_found())?;
-        transaction.commit().await?;
-        Ok(seq)
+        let hide = sql("UPDATE datasets SET is_visible = 0, lease_until = 0, idempotency_key = NULL, summary = ''
+             WHERE id = $1 AND is_visible = 1 RETURNING seq");
+        transaction.run(hide.bind(id)).await?.pop().ok_or_else(|| id.not_found())?;
+        transaction.commit().await
     }
 }

@@ -1,10 +1,21 @@
 //! What can go wrong in the store.
 
+use sqlx::migrate::MigrateError;
+use sqlx::postgres::PgDatabaseError;
+use sqlx::sqlite::SqliteError;
+
 use crate::diagnostics::{ErrorCode, Refusal, quoted};
 use crate::record::{DatasetId, JobId, ModelId};
 
 const SQLITE_FULL: i32 = 13;
 const SQLITE_IOERR: i32 = 10;
+const POSTGRES_DISK_FULL: &str = "53100";
+/// The starts of PostgreSQL's codes for what passes: a lost connection, a standby, an idle transaction that was
+/// ended, a password that is being changed, a deadlock, a lack of resources, a lock's timeout, and a shutdown or a
+/// statement's timeout.
+const POSTGRES_PASSING: [&str; 8] = ["08", "25006", "25P03", "28", "40", "53", "55P03", "57"];
+
+pub type Result<T, E = StoreError> = std::result::Result<T, E>;
 
 #[derive(Debug, thiserror::Error)]
 pub enum StoreError {
@@ -15,15 +26,25 @@ pub enum StoreError {
     InUse(String),
     #[error("{0}")]
     NoEarlierModel(String),
+    #[error("{0}")]
+    PreconditionFailed(String),
     #[error("This Idempotency-Key was used before with another request. Use a new key for a new request.")]
     KeyReused,
     #[error("The queue is full, with {0} jobs waiting. Try again later.")]
     QueueFull(usize),
     #[error(
-        "The data folder's disk is full, or refuses writes. Nothing was changed. \
+        "The database's disk is full, or refuses writes. Nothing was changed. \
          Free some space, or delete a dataset, and try again."
     )]
     DiskFull,
+    /// With the cause, for the log. A write that was under way may or may not have been committed.
+    #[error(
+        "The database does not answer. Try again shortly. A write may have been stored, so repeat it with \
+         the same Idempotency-Key, or a rollback with If-Match."
+    )]
+    Unavailable(String),
+    #[error("A job was submitted to a newer version of hyperplain than this replica's. Try again after the upgrade.")]
+    NewerJob,
     /// What was asked of a stored thing does not suit it.
     #[error(transparent)]
     Refused(#[from] Refusal),
@@ -43,11 +64,26 @@ impl StoreError {
         if matches!(self, Self::NotFound { .. }) { Self::unknown_model(field, name) } else { self }
     }
 
+    pub(super) fn damaged(what: &str) -> Self {
+        Self::Database(sqlx::Error::Decode(format!("{what} is damaged").into()))
+    }
+
+    /// For the log.
+    pub fn cause(&self) -> String {
+        if let Self::Unavailable(cause) = self {
+            format!("the database does not answer: {cause}")
+        } else {
+            self.to_string()
+        }
+    }
+
     pub fn code(&self) -> ErrorCode {
         match self {
             Self::NotFound { .. } => ErrorCode::NotFound,
             Self::InUse(_) => ErrorCode::InUse,
             Self::NoEarlierModel(_) => ErrorCode::NoEarlierModel,
+            Self::PreconditionFailed(_) => ErrorCode::PreconditionFailed,
+            Self::Unavailable(_) | Self::NewerJob => ErrorCode::NotReady,
             Self::KeyReused => ErrorCode::IdempotencyKeyReused,
             Self::QueueFull(_) => ErrorCode::QueueFull,
             Self::DiskFull => ErrorCode::DiskFull,
@@ -80,15 +116,25 @@ impl Missing for ModelId {
 
 /// SQLite's primary result code, and what its extended code adds.
 pub(super) fn result_code(error: &sqlx::Error) -> Option<(i32, i32)> {
-    let code: i32 = error.as_database_error()?.code()?.parse().ok()?;
+    let error = error.as_database_error().filter(|error| error.try_downcast_ref::<SqliteError>().is_some())?;
+    let code: i32 = error.code()?.parse().ok()?;
     Some((code & 0xFF, code >> 8))
+}
+
+fn sqlstate(error: &sqlx::Error) -> Option<&str> {
+    Some(error.as_database_error()?.try_downcast_ref::<PgDatabaseError>()?.code())
 }
 
 impl From<sqlx::Error> for StoreError {
     fn from(error: sqlx::Error) -> Self {
-        // A quota or a size limit shows as a failed write, sync or growth of the index, not as "full".
-        match result_code(&error) {
-            Some((SQLITE_FULL, _) | (SQLITE_IOERR, 3 | 4 | 19)) => Self::DiskFull,
+        use sqlx::Error::{Io, PoolClosed, PoolTimedOut, Tls};
+        match (result_code(&error), sqlstate(&error)) {
+            // A quota or a size limit shows as a failed write, sync or growth of the index, not as "full".
+            (Some((SQLITE_FULL, _) | (SQLITE_IOERR, 3 | 4 | 19)), _) | (_, Some(POSTGRES_DISK_FULL)) => Self::DiskFull,
+            (_, Some(code)) if POSTGRES_PASSING.iter().any(|start| code.starts_with(start)) => {
+                Self::Unavailable(error.to_string())
+            }
+            _ if matches!(error, Io(_) | Tls(_) | PoolClosed | PoolTimedOut) => Self::Unavailable(error.to_string()),
             _ => Self::Database(error),
         }
     }
@@ -100,12 +146,32 @@ pub enum OpenError {
     InUse,
     #[error("its database was written by a newer version of hyperplain")]
     Newer,
+    #[error("{0}")]
+    Url(String),
+    #[error("no connection to PostgreSQL: {0}")]
+    Unreachable(String),
+    #[error("the database's encoding is {0}. Create one with UTF8")]
+    Encoding(String),
+    #[error("the database is not empty: it has rows in {0}")]
+    NotEmpty(&'static str),
     #[error(transparent)]
     Io(#[from] std::io::Error),
     #[error(transparent)]
     Database(#[from] sqlx::Error),
     #[error(transparent)]
-    Migration(sqlx::migrate::MigrateError),
-    #[error(transparent)]
-    Recovery(#[from] StoreError),
+    Migration(MigrateError),
+    #[error("{}", .0.cause())]
+    Store(StoreError),
+}
+
+impl From<StoreError> for OpenError {
+    fn from(error: StoreError) -> Self {
+        Self::Store(error)
+    }
+}
+
+impl From<MigrateError> for OpenError {
+    fn from(error: MigrateError) -> Self {
+        if matches!(error, MigrateError::VersionMissing(_)) { Self::Newer } else { Self::Migration(error) }
+    }
 }

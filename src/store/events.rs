@@ -1,8 +1,9 @@
-//! The progress that a job kept, written when it ends.
+//! The progress that a job has kept.
 
-use sqlx::{QueryBuilder, Row, SqliteConnection};
-
-use super::{Result, Store, json_in, to_json};
+use super::Store;
+use super::database::Transaction;
+use super::error::Result;
+use super::sql::{ROWS_PER_STATEMENT, Value, sql, to_json};
 use crate::learn::Progress;
 use crate::record::JobId;
 
@@ -13,25 +14,26 @@ pub struct Event {
     pub progress: Progress,
 }
 
-pub(super) async fn insert(connection: &mut SqliteConnection, job: i64, events: &[Event]) -> Result<()> {
-    for batch in events.chunks(500) {
-        let rows = batch.iter().map(|event| Ok((event.seq, to_json(&event.progress)?))).collect::<Result<Vec<_>>>()?;
-        let mut insert = QueryBuilder::new("INSERT INTO job_events (job, seq, progress) ");
-        insert.push_values(rows, |mut values, (seq, progress)| {
-            values.push_bind(job).push_bind(seq).push_bind(progress);
-        });
-        insert.build().persistent(false).execute(&mut *connection).await?;
+/// An event that is stored already stays as it is, so a retry is safe.
+pub(super) async fn insert(transaction: &mut Transaction, job: i64, events: &[Event]) -> Result<()> {
+    for batch in events.chunks(ROWS_PER_STATEMENT) {
+        let values = |event: &Event| Ok([Value::from(job), event.seq.into(), to_json(&event.progress)?.into()]);
+        let rows = batch.iter().map(values).collect::<Result<Vec<_>>>()?;
+        let insert = sql("INSERT INTO job_events (job, seq, progress) VALUES").rows(rows);
+        transaction.run(insert.then("ON CONFLICT DO NOTHING")).await?;
     }
     Ok(())
 }
 
+pub(super) async fn clear(transaction: &mut Transaction, job: i64) -> Result<()> {
+    transaction.run(sql("DELETE FROM job_events WHERE job = $1").bind(job)).await.map(drop)
+}
+
 impl Store {
     pub async fn events(&self, job: JobId, after: i64, most: usize) -> Result<Vec<Event>> {
-        let select = sqlx::query(
-            "SELECT e.seq, e.progress FROM job_events e JOIN jobs j ON j.seq = e.job WHERE j.id = ? AND e.seq > ? \
-             ORDER BY e.seq LIMIT ?",
-        );
-        let rows = select.bind(job.to_string()).bind(after).bind(most as i64).fetch_all(&self.readers).await?;
-        rows.iter().map(|row| Ok(Event { seq: row.try_get("seq")?, progress: json_in(row, "progress")? })).collect()
+        let select = sql("SELECT seq, progress FROM job_events
+             WHERE job = (SELECT seq FROM jobs WHERE id = $1) AND seq > $2 ORDER BY seq LIMIT $3");
+        let rows = self.database.read(select.bind(job).bind(after).bind(most)).await?;
+        rows.iter().map(|row| Ok(Event { seq: row.get("seq")?, progress: row.json("progress")? })).collect()
     }
 }

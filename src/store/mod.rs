@@ -1,145 +1,109 @@
 //! Every SQL statement. A write that has returned is on disk.
 //!
-//! One connection writes, in short transactions, while a few others read.
+//! The same statements run on SQLite and on PostgreSQL. `database.rs` holds what differs.
 
 mod aliases;
-mod backup;
 mod cells;
 mod chunks;
+mod clearing;
+mod copy;
+mod database;
 mod datasets;
-mod disk;
+mod drift;
 mod error;
 mod events;
 mod held_out;
+mod idempotency;
 mod jobs;
+mod leases;
 mod models;
+mod notices;
 mod page;
+mod postgres;
+mod retention;
 mod rows;
-mod space;
+mod sql;
+mod sqlite;
 mod tables;
+mod terms;
 
-use std::fs::{File, TryLockError};
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde::Serialize;
-use serde::de::DeserializeOwned;
-use sqlx::migrate::MigrateError;
-use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteRow, SqliteSynchronous};
-use sqlx::{Row, Sqlite, SqlitePool, Transaction};
+use database::{Database, Engine};
+use error::Result;
 
-use disk::Disk;
-use space::Backlog;
-
-pub use aliases::Alias;
-pub use backup::back_up;
+pub use aliases::{Alias, Precondition};
+pub use copy::copy_to_postgres;
 pub use datasets::{Dataset, DatasetSummary};
+pub use drift::{Day, DayCounts, Reference};
 pub use error::{OpenError, StoreError};
 pub use events::Event;
-pub use jobs::{Ended, Job, JobSummary, Status};
+pub use idempotency::Idempotency;
+pub use jobs::{Job, JobSummary, Status};
+pub use leases::{Attempt, Ended, Heartbeat, Standing};
+pub use notices::{Notice, Notices, Stale};
 pub use page::{Order, Page, PageRequest};
+pub use postgres::PostgresSettings;
+pub use sqlite::{back_up, has_database};
 pub use tables::StoredTable;
-
-const DATABASE_FILE: &str = "hyperplain.sqlite";
-const LOCK_FILE: &str = "hyperplain.lock";
-
-type Result<T, E = StoreError> = std::result::Result<T, E>;
+pub use terms::{Filter, LONGEST_FILTER};
 
 #[derive(Clone)]
 pub struct Store {
-    writer: SqlitePool,
-    readers: SqlitePool,
-    disk: Arc<Disk>,
-    backlog: Arc<Backlog>,
-    /// The system frees it when the process ends, however that happens.
-    _lock: Arc<File>,
-}
-
-/// Makes a retried request return what the first one made.
-#[derive(Clone)]
-pub struct Idempotency {
-    pub key: String,
-    /// A hash of the request, to tell a retry from another use of the key.
-    pub fingerprint: String,
-}
-
-impl Idempotency {
-    /// Passes on the row that was found by this key, if it came from the same request.
-    fn confirm(&self, earlier: Option<SqliteRow>) -> Result<Option<SqliteRow>> {
-        match earlier {
-            Some(row) if row.try_get::<&str, _>("fingerprint")? != self.fingerprint => Err(StoreError::KeyReused),
-            earlier => Ok(earlier),
-        }
-    }
+    database: Database,
+    /// How long a silent worker keeps its job.
+    pub lease: Duration,
 }
 
 impl Store {
-    /// Creates or migrates the database, and clears up after a crash.
-    pub async fn open(folder: &Path) -> Result<Self, OpenError> {
-        std::fs::create_dir_all(folder)?;
-        let lock = File::options().create(true).append(true).open(folder.join(LOCK_FILE))?;
-        lock.try_lock().map_err(|error| match error {
-            TryLockError::WouldBlock => OpenError::InUse,
-            TryLockError::Error(error) => error.into(),
-        })?;
-        let options =
-            SqliteConnectOptions::new().filename(folder.join(DATABASE_FILE)).busy_timeout(Duration::from_secs(30));
-        let writing = options
-            .clone()
-            .create_if_missing(true)
-            .journal_mode(SqliteJournalMode::Wal)
-            .synchronous(SqliteSynchronous::Full);
-        let pool = |size| {
-            SqlitePoolOptions::new()
-                .max_connections(size)
-                .test_before_acquire(false)
-                .idle_timeout(None)
-                .max_lifetime(None)
-        };
-        let disk = Disk::new(folder);
-        // Opening takes some room too. The reserve is made anew below.
-        disk.give_up_reserve();
-        let writing = writing.pragma("journal_size_limit", "67108864").pragma("secure_delete", "on");
-        let writer = pool(1).connect_with(writing).await?;
-        sqlx::migrate!().run(&writer).await.map_err(|error| match error {
-            MigrateError::VersionMissing(_) => OpenError::Newer,
-            other => OpenError::Migration(other),
-        })?;
-        let store = Self {
-            writer,
-            readers: pool(4).connect_lazy_with(options.pragma("query_only", "on")),
-            disk: Arc::new(disk),
-            backlog: Arc::default(),
-            _lock: Arc::new(lock),
-        };
-        let hidden =
-            sqlx::query_scalar("SELECT seq FROM datasets WHERE NOT is_visible").fetch_all(&store.writer).await?;
-        store.clear_away(hidden).await;
-        store.with_reserve(|| store.recover_jobs()).await?;
+    /// Creates or migrates the folder's database, and clears up after a crash.
+    pub async fn in_folder(folder: &Path, lease: Duration) -> Result<Self, OpenError> {
+        let sqlite = Arc::new(sqlite::Sqlite::open(folder).await?);
+        let database = Database { engine: Engine::Sqlite(Arc::clone(&sqlite)), notices: Arc::new(Notices::new()) };
+        let store = Self { database, lease };
+        // The folder's lock proves that the holder of every lease is gone.
+        store.database.with_reserve(|| store.end_all_leases()).await?;
+        store.tidy().await;
+        sqlite.erase_traces().await;
+        store.recover_jobs(&[]).await?;
         Ok(store)
     }
 
+    /// Creates or migrates the tables.
+    pub async fn on_postgres(settings: PostgresSettings, connections: u32, lease: Duration) -> Result<Self, OpenError> {
+        let notices = Arc::new(Notices::new());
+        let postgres = postgres::Postgres::open(settings.for_replica(connections, lease), Arc::clone(&notices)).await?;
+        Ok(Self { database: Database { engine: Engine::Postgres(postgres), notices }, lease })
+    }
+
     pub async fn close(&self) {
-        self.readers.close().await;
-        self.writer.close().await;
+        match &self.database.engine {
+            Engine::Sqlite(sqlite) => sqlite.close().await,
+            Engine::Postgres(postgres) => postgres.close().await,
+        }
     }
 
-    /// A deferred transaction that reads and then writes fails at once if another writer got in between.
-    async fn begin(&self) -> Result<Transaction<'static, Sqlite>> {
-        Ok(self.writer.begin_with("BEGIN IMMEDIATE").await?)
+    /// Whether other processes may use it too.
+    pub fn is_shared(&self) -> bool {
+        matches!(self.database.engine, Engine::Postgres(_))
     }
-}
 
-fn to_json(value: &impl Serialize) -> Result<String> {
-    Ok(serde_json::to_string(value)?)
-}
+    /// How long the database has been within reach. None during an outage.
+    pub fn up_for(&self) -> Option<Duration> {
+        match &self.database.engine {
+            Engine::Sqlite(_) => Some(Duration::MAX),
+            Engine::Postgres(postgres) => postgres.up_for(),
+        }
+    }
 
-fn json_in<T: DeserializeOwned>(row: &SqliteRow, column: &str) -> Result<T> {
-    Ok(serde_json::from_str(row.try_get::<Option<&str>, _>(column)?.unwrap_or("null"))?)
-}
+    pub fn notices(&self) -> &Notices {
+        &self.database.notices
+    }
 
-/// A text column, as the type that reads from a JSON string.
-fn text_in<T: DeserializeOwned>(row: &SqliteRow, column: &str) -> Result<T> {
-    Ok(serde_json::from_value(row.try_get::<Option<String>, _>(column)?.into())?)
+    /// SQL for the end of a lease that starts now, and is so many times as long as a job's.
+    fn lease_end(&self, times: u32) -> String {
+        format!("{} + {}", self.database.dialect().now, (self.lease * times).as_millis())
+    }
 }

@@ -1,34 +1,48 @@
 //! Models. One never changes once stored, and needs nothing else that is stored.
 
-use sqlx::sqlite::SqliteRow;
-use sqlx::{Row, SqliteConnection};
-
-use super::error::Missing;
+use super::database::Transaction;
+use super::error::{Missing, Result, StoreError};
 use super::page::Listing;
-use super::{Page, PageRequest, Result, Store, StoreError, json_in, text_in, to_json};
+use super::sql::{ROWS_PER_STATEMENT, Row, Statement, sql, to_json};
+use super::{Filter, Idempotency, Notice, Page, PageRequest, Stale, Store};
 use crate::blocking::blocking;
 use crate::learn::Evidence;
 use crate::record::{EvidenceRecord, ModelId, ModelRecord, read_definition};
 
-fn read(row: &SqliteRow) -> Result<ModelRecord> {
-    let definition = read_definition(json_in(row, "definition")?)?;
-    Ok(ModelRecord::recalled(text_in(row, "id")?, row.try_get("created_at")?, definition, json_in(row, "origin")?))
+const COLUMNS: &str = "id, created_at, definition, origin";
+
+fn read(row: &Row) -> Result<ModelRecord> {
+    let definition = read_definition(row.json("definition")?)?;
+    Ok(ModelRecord::recalled(row.text("id")?, row.get("created_at")?, definition, row.json("origin")?))
 }
 
-pub(super) async fn insert(
-    connection: &mut SqliteConnection,
-    model: &ModelRecord,
-    evidence: Option<Evidence>,
-) -> Result<()> {
-    sqlx::query("INSERT INTO models (id, created_at, definition, origin, evidence) VALUES (?, ?, ?, ?, ?)")
-        .bind(model.id.to_string())
-        .bind(&model.created_at)
-        .bind(to_json(&model.definition)?)
-        .bind(to_json(&model.origin)?)
-        .bind(evidence.map(|evidence| to_json(&EvidenceRecord::from(evidence))).transpose()?)
-        .execute(connection)
-        .await?;
-    Ok(())
+/// A model that is ready to be written, so that no transaction waits for its JSON.
+pub(super) struct NewModel {
+    insert: Statement,
+    terms: Filter,
+}
+
+impl NewModel {
+    pub fn of(model: &ModelRecord, evidence: Option<Evidence>, idempotency: &Idempotency) -> Result<Self> {
+        let insert =
+            sql("INSERT INTO models (id, created_at, definition, origin, evidence, idempotency_key, fingerprint)
+             VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING seq")
+            .bind(model.id)
+            .bind(model.created_at.as_str())
+            .bind(to_json(&model.definition)?)
+            .bind(to_json(&model.origin)?)
+            .bind(evidence.map(|evidence| to_json(&EvidenceRecord::from(evidence))).transpose()?)
+            .bind(idempotency.key.clone())
+            .bind(idempotency.fingerprint.clone());
+        Ok(Self { insert, terms: Filter::for_request(&model.origin.request, &model.definition.target) })
+    }
+
+    /// The transaction must have the turn. Returns the model's `seq`.
+    pub async fn insert(self, transaction: &mut Transaction) -> Result<i64> {
+        let seq = transaction.run(self.insert).await?.pop().ok_or(sqlx::Error::RowNotFound)?.get("seq")?;
+        transaction.run(self.terms.index("model_terms", seq)).await?;
+        Ok(seq)
+    }
 }
 
 impl Store {
@@ -42,65 +56,74 @@ impl Store {
     }
 
     pub async fn model(&self, id: ModelId) -> Result<ModelRecord> {
-        let select =
-            sqlx::query("SELECT id, created_at, definition, origin FROM models WHERE id = ?").bind(id.to_string());
-        let row = select.fetch_optional(&self.readers).await?.ok_or_else(|| id.not_found())?;
+        let select = sql(format!("SELECT {COLUMNS} FROM models WHERE id = $1")).bind(id);
+        let row = self.database.read(select).await?.pop().ok_or_else(|| id.not_found())?;
         blocking(move || read(&row)).await
     }
 
+    /// Those of the models that are still stored.
+    pub async fn models_among(&self, ids: &[ModelId]) -> Result<Vec<ModelId>> {
+        let mut stored = Vec::new();
+        for some in ids.chunks(ROWS_PER_STATEMENT) {
+            for row in self.database.read(sql("SELECT id FROM models WHERE id IN").rows([some.to_vec()])).await? {
+                stored.push(row.text("id")?);
+            }
+        }
+        Ok(stored)
+    }
+
     pub async fn evidence(&self, id: ModelId) -> Result<Option<EvidenceRecord>> {
-        let select = sqlx::query("SELECT evidence FROM models WHERE id = ?").bind(id.to_string());
-        let row = select.fetch_optional(&self.readers).await?.ok_or_else(|| id.not_found())?;
-        blocking(move || json_in(&row, "evidence")).await
+        let found = self.database.read(sql("SELECT evidence FROM models WHERE id = $1").bind(id)).await?.pop();
+        let row = found.ok_or_else(|| id.not_found())?;
+        blocking(move || row.json("evidence")).await
     }
 
-    pub async fn models(&self, request: PageRequest) -> Result<Page<ModelRecord>> {
+    pub async fn models(&self, filter: &Filter, request: PageRequest) -> Result<Page<ModelRecord>> {
         let listing = Listing {
-            columns: "seq, id, created_at, definition, origin",
-            source: "models WHERE TRUE",
+            table: "models",
+            cursor: "seq",
+            columns: COLUMNS,
             bytes: "octet_length(definition) + octet_length(origin)",
+            condition: "TRUE",
+            terms: "model_terms",
         };
-        self.page(listing, request, read).await
+        self.page(listing, filter, request, read).await
     }
 
-    pub async fn insert_model(&self, model: &ModelRecord) -> Result<()> {
-        let mut transaction = self.begin().await?;
-        insert(&mut transaction, model, None).await?;
-        self.commit_growth(transaction).await
+    /// Returns the model that an earlier request with this key stored, if there is one.
+    pub async fn insert_model(&self, model: ModelRecord, idempotency: &Idempotency) -> Result<ModelRecord> {
+        let new = NewModel::of(&model, None, idempotency)?;
+        let mut transaction = self.database.begin_in_turn().await?;
+        if let Some(earlier) = idempotency.earlier(transaction.run(idempotency.select("id", "models"))).await? {
+            drop(transaction);
+            return self.model(earlier.text("id")?).await;
+        }
+        new.insert(&mut transaction).await?;
+        transaction.commit_growth().await.map(|()| model)
     }
 
     pub async fn delete_model(&self, id: ModelId) -> Result<()> {
-        self.erasing(|| self.remove_model(id)).await
+        self.database.erasing(|| self.remove_model(id)).await
     }
 
     async fn remove_model(&self, id: ModelId) -> Result<()> {
-        let mut transaction = self.begin().await?;
-        let alias: Option<String> = sqlx::query_scalar("SELECT name FROM aliases WHERE model_id = ?")
-            .bind(id.to_string())
-            .fetch_optional(&mut *transaction)
-            .await?;
-        if let Some(alias) = alias {
+        let mut transaction = self.database.begin_in_turn().await?;
+        if let Some(alias) =
+            transaction.run(sql("SELECT name FROM aliases WHERE model_id = $1 LIMIT 1").bind(id)).await?.pop()
+        {
+            let alias: String = alias.get("name")?;
             return Err(StoreError::InUse(format!(
                 "The alias {alias} points to this model. Move or delete the alias first."
             )));
         }
-        let refit: Option<String> = sqlx::query_scalar(
-            "SELECT id FROM jobs WHERE status IN ('queued', 'running') AND request ->> '$.refit' = ?",
-        )
-        .bind(id.to_string())
-        .fetch_optional(&mut *transaction)
-        .await?;
-        if let Some(job) = refit {
+        let refit = sql("SELECT id FROM jobs WHERE status IN ('queued', 'running') AND parent_id = $1 LIMIT 1");
+        if let Some(job) = transaction.run(refit.bind(id)).await?.pop() {
+            let job: String = job.get("id")?;
             return Err(StoreError::InUse(format!("Job {job} refits this model. Wait for it, or cancel it.")));
         }
-        match sqlx::query("DELETE FROM models WHERE id = ?")
-            .bind(id.to_string())
-            .execute(&mut *transaction)
-            .await?
-            .rows_affected()
-        {
-            0 => Err(id.not_found()),
-            _ => Ok(transaction.commit().await?),
-        }
+        let deleted = transaction.run(sql("DELETE FROM models WHERE id = $1 RETURNING seq").bind(id)).await?;
+        deleted.first().ok_or_else(|| id.not_found())?;
+        transaction.announce(Notice::Stale(Stale::Model(id)));
+        transaction.commit().await
     }
 }

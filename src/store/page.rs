@@ -1,13 +1,18 @@
 //! Lists, a page at a time.
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
-use sqlx::sqlite::SqliteRow;
-use sqlx::{QueryBuilder, Row, Sqlite};
 use utoipa::ToSchema;
 
-use super::{Result, Store};
+use super::Store;
+use super::error::Result;
+use super::sql::{Row, Statement, sql};
+use super::terms::Filter;
 use crate::blocking::blocking;
+use crate::parallel;
 
+/// Terms are compared by their items up to this many, to find the rarest.
+const MOST_COUNTED: usize = 5000;
 pub(super) const PAGE_BYTES: usize = 8 << 20;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, ToSchema)]
@@ -16,6 +21,12 @@ pub enum Order {
     #[default]
     Oldest,
     Newest,
+}
+
+impl Order {
+    fn in_sql(self) -> &'static str {
+        if self == Self::Oldest { "ASC" } else { "DESC" }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -51,46 +62,99 @@ impl<T> Page<T> {
 
 /// The parts of a list's SQL.
 pub(super) struct Listing<'a> {
-    /// `seq` must be among them.
+    pub table: &'a str,
+    /// The column that orders it. Its values rise in the order of their commits.
+    pub cursor: &'a str,
     pub columns: &'a str,
-    /// A table and a WHERE clause.
-    pub source: &'a str,
     /// About what an item takes.
     pub bytes: &'a str,
+    /// What every item meets.
+    pub condition: &'a str,
+    /// The table of its terms.
+    pub terms: &'a str,
 }
 
 impl Store {
-    /// A page of large items ends early. It always has one.
+    /// A page of large items ends early.
     pub(super) async fn page<T: Send + 'static>(
         &self,
         listing: Listing<'_>,
+        filter: &Filter,
         request: PageRequest,
-        read: fn(&SqliteRow) -> Result<T>,
+        read: fn(&Row) -> Result<T>,
     ) -> Result<Page<T>> {
-        let select = |columns: &str, limit: usize| {
-            let mut query = QueryBuilder::<Sqlite>::new(format!("SELECT {columns} FROM {} AND seq ", listing.source));
-            match request.order {
-                Order::Oldest => query.push("> ").push_bind(request.after.unwrap_or(0)).push(" ORDER BY seq"),
-                Order::Newest => {
-                    query.push("< ").push_bind(request.after.unwrap_or(i64::MAX)).push(" ORDER BY seq DESC")
-                }
-            };
-            query.push(" LIMIT ").push_bind(limit as i64);
-            query
-        };
-        // Both queries must see the same items.
-        let mut snapshot = self.readers.begin().await?;
-        let sizes: Vec<i64> =
-            select(listing.bytes, request.limit + 1).build_query_scalar().fetch_all(&mut *snapshot).await?;
+        let found = self.database.read(self.sizes(&listing, filter, request).await?).await?;
+        let sizes: Vec<(i64, i64)> =
+            found.iter().map(|row| Ok((row.get("place")?, row.get("bytes")?))).collect::<Result<_>>()?;
         let mut total = 0;
-        let fitting = sizes.iter().take_while(|&&bytes| {
-            total += bytes as usize;
+        let fitting = sizes.iter().take_while(|(_, bytes)| {
+            total += *bytes as usize;
             total <= PAGE_BYTES
         });
         let count = fitting.count().clamp(1, request.limit);
-        let rows = select(listing.columns, count).build().fetch_all(&mut *snapshot).await?;
-        snapshot.commit().await?;
-        let next = rows.last().filter(|_| sizes.len() > count).map(|last| last.try_get("seq")).transpose()?;
-        Ok(Page { results: blocking(move || rows.iter().map(read).collect::<Result<_>>()).await?, next })
+        let places = sizes.iter().take(count).map(|(place, _)| *place).collect_vec();
+        let Some(&last) = places.last() else { return Ok(Page { results: Vec::new(), next: None }) };
+        let Listing { table, cursor, columns, condition, .. } = listing;
+        let select = sql(format!("SELECT {columns} FROM {table} WHERE {condition} AND {cursor} IN")).rows([places]);
+        let rows = self.database.read(select.then(&format!("ORDER BY {cursor} {}", request.order.in_sql()))).await?;
+        let results =
+            blocking(move || parallel::map(rows, |row| read(&row)).into_iter().collect::<Result<_>>()).await?;
+        Ok(Page { results, next: (sizes.len() > count).then_some(last) })
+    }
+
+    /// Selects the `place` and the `bytes` of the page's items, and of one more.
+    async fn sizes(&self, listing: &Listing<'_>, filter: &Filter, request: PageRequest) -> Result<Statement> {
+        let Listing { table, cursor, bytes, condition, terms: index, .. } = listing;
+        let mut terms = self.rarest_first(index, filter.terms()).await?.into_iter();
+        let start = |place: &str| format!("SELECT {place} AS place, CAST({bytes} AS BIGINT) AS bytes FROM");
+        // SQLite keeps the order of a CROSS JOIN.
+        let (place, mut select) = match terms.next() {
+            None => (*cursor, sql(format!("{} {table} WHERE {condition}", start(cursor)))),
+            Some(term) => {
+                let source = format!("{index} rarest CROSS JOIN {table} WHERE {cursor} = rarest.item");
+                let select = sql(format!("{} {source} AND {condition}", start("rarest.item")));
+                ("rarest.item", select.and("AND rarest.term =", term))
+            }
+        };
+        for term in terms {
+            select =
+                select.and(&format!("AND EXISTS (SELECT 1 FROM {index} WHERE item = rarest.item AND term ="), term);
+            select = select.then(")");
+        }
+        let (mut above, mut below) = match request.order {
+            Order::Oldest => (request.after.unwrap_or(0), i64::MAX),
+            Order::Newest => (0, request.after.unwrap_or(i64::MAX)),
+        };
+        if let Some(time) = &filter.created_after {
+            above = above.max(self.outermost(listing, "min", ">=", time).await?.map_or(i64::MAX, |first| first - 1));
+            select = select.and("AND created_at || '' >=", time.as_str());
+        }
+        if let Some(time) = &filter.created_before {
+            below = below.min(self.outermost(listing, "max", "<", time).await?.map_or(0, |last| last + 1));
+            select = select.and("AND created_at || '' <", time.as_str());
+        }
+        let select = select.and(&format!("AND {place} >"), above).and(&format!("AND {place} <"), below);
+        Ok(select.and(&format!("ORDER BY {place} {} LIMIT", request.order.in_sql()), request.limit + 1).planned_anew())
+    }
+
+    /// Turns a limit on time into one on the cursor. Here `+ 0` makes the database use the index of times, and
+    /// `|| ''` keeps the page's own query off that index, which is in another order.
+    async fn outermost(&self, listing: &Listing<'_>, end: &str, comparison: &str, time: &str) -> Result<Option<i64>> {
+        let Listing { table, cursor, .. } = listing;
+        let select = sql(format!("SELECT {end}({cursor} + 0) AS place FROM {table} WHERE created_at {comparison} $1"));
+        self.database.read(select.bind(time).planned_anew()).await?.pop().map_or(Ok(None), |row| row.get("place"))
+    }
+
+    async fn rarest_first(&self, index: &str, terms: Vec<Vec<u8>>) -> Result<Vec<Vec<u8>>> {
+        if terms.len() < 2 {
+            return Ok(terms);
+        }
+        let count = sql(format!("SELECT count(*) AS items FROM (SELECT 1 FROM {index} WHERE term = $1 LIMIT $2) AS t"));
+        let mut counted = Vec::new();
+        for term in terms {
+            let rows = self.database.read(count.clone().bind(term.clone()).bind(MOST_COUNTED).planned_anew()).await?;
+            counted.push((rows.first().map_or(Ok(0_i64), |row| row.get("items"))?, term));
+        }
+        Ok(counted.into_iter().sorted_by_key(|(items, _)| *items).map(|(_, term)| term).collect())
     }
 }

@@ -3,6 +3,7 @@
 use std::io::{self, BufRead, Cursor, Read};
 use std::ops::Range;
 
+use serde_json::error::Category;
 use tokio::runtime::Handle;
 use uuid::Uuid;
 
@@ -35,7 +36,7 @@ impl Read for FieldJson<'_> {
         {
             let StoredTable { dataset, store, runtime } = self.table;
             let chunk =
-                runtime.block_on(store.field_chunk(dataset, self.position, number)).map_err(io::Error::other)?;
+                runtime.block_on(store.field_chunk(dataset.seq, self.position, number)).map_err(io::Error::other)?;
             self.next_chunk = (chunk.len() == FIELD_CHUNK_BYTES).then_some(number + 1);
             self.chunk = Cursor::new(chunk);
         }
@@ -45,7 +46,7 @@ impl Read for FieldJson<'_> {
 
 impl StoredTable {
     pub(super) fn cells(&self, position: usize, rows: Range<usize>) -> Result<Vec<f64>> {
-        self.runtime.block_on(self.store.cells(&self.dataset, position, rows))
+        self.runtime.block_on(self.store.cells(self.dataset.id, self.dataset.seq, position, rows))
     }
 
     pub(super) fn field_json(&self, position: usize) -> FieldJson<'_> {
@@ -54,8 +55,17 @@ impl StoredTable {
 
     /// A field breaks off if its dataset is deleted meanwhile.
     pub(super) fn unreadable(&self, error: serde_json::Error) -> StoreError {
-        if error.is_eof() { self.dataset.id.not_found() } else { error.into() }
+        match error.classify() {
+            Category::Eof => self.dataset.id.not_found(),
+            Category::Io => unwrapped(error.into()),
+            Category::Syntax | Category::Data => error.into(),
+        }
     }
+}
+
+/// What [`FieldJson`] had to pass on as an I/O error.
+fn unwrapped(error: io::Error) -> StoreError {
+    error.downcast().unwrap_or_else(|other| StoreError::Database(other.into()))
 }
 
 impl Store {
@@ -88,7 +98,7 @@ impl TableSource for StoredTable {
 
     fn field(&self, position: usize) -> Result<Field> {
         let mut json = Vec::new();
-        self.field_json(position).read_to_end(&mut json).map_err(sqlx::Error::Io)?;
+        self.field_json(position).read_to_end(&mut json).map_err(unwrapped)?;
         serde_json::from_slice(&json).map_err(|error| self.unreadable(error))
     }
 

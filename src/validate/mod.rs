@@ -3,6 +3,7 @@
 mod amounts;
 mod calibration;
 mod comparison;
+mod drift;
 mod figures;
 mod groups;
 mod held_out;
@@ -18,6 +19,7 @@ mod test_set;
 pub use amounts::RegressionFigures;
 pub use calibration::{Calibration, CalibrationBand};
 pub use comparison::{Differences, check_comparable, compare};
+pub use drift::{Bin, ColumnDrift, Distribution, ScoreDrift, Sightings, Slots};
 pub use figures::{Counts, Figures};
 pub use groups::by_group;
 pub use held_out::{HeldOut, HeldOutPrediction};

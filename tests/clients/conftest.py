@@ -144,6 +144,8 @@ def browser():
 def page(browser):
     """Fails the test if a script fails, the content policy blocks something, or a request leaves the server."""
     page, faults = browser.new_page(viewport={"width": 1280, "height": 800}), []
+    # Listening takes a moment to start, and a file dialog that opens meanwhile would be missed.
+    page.on("filechooser", lambda _: None)
     page.on("pageerror", lambda error: faults.append(error))
     page.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
     page.on(

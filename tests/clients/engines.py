@@ -1,15 +1,12 @@
 """The programs that exports run in, and what predict says that they must give."""
 
 import json
-import os
-import shutil
-import subprocess
-import tempfile
-from pathlib import Path
 from urllib.parse import urlencode
 
 import pytest
 from pyspark.sql import SparkSession
+
+from bench.postgres import cluster
 
 
 def export(server, model, **query):
@@ -50,28 +47,8 @@ def check_rows(case, rows):
 
 @pytest.fixture(scope="session")
 def postgresql():
-    """A server of its own, on a socket in a temporary folder. It refuses to run as root."""
-    programs = max(Path("/usr/lib/postgresql").glob("*/bin"))
-    user = "postgres" if os.geteuid() == 0 else None
-    with tempfile.TemporaryDirectory() as folder:
-        if user:
-            shutil.chown(folder, user)
-
-        def run(program, *arguments):
-            subprocess.run(
-                [programs / program, "-D", "data", *arguments],
-                cwd=folder,
-                user=user,
-                check=True,
-                stdout=subprocess.DEVNULL,
-            )
-
-        run("initdb", "--no-sync", "--auth=trust", "--username=test", "--encoding=UTF8", "--locale=C")
-        run("pg_ctl", "start", "--log=log", f"--options=-k {folder} -c listen_addresses= -c timezone=Asia/Tokyo")
-        try:
-            yield {"host": folder, "user": "test", "dbname": "postgres"}
-        finally:
-            run("pg_ctl", "stop", "--mode=immediate")
+    with cluster(timezone="Asia/Tokyo", fsync="off") as database:
+        yield {"conninfo": database.url}
 
 
 @pytest.fixture(scope="session")

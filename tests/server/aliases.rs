@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::support::client::Reply;
 use crate::support::tables::repeated;
-use crate::support::{Server, Strict, id};
+use crate::support::{Server, Strict, codes, id};
 
 /// A model that gives x = 2 this label.
 fn model(server: &Server, label: &str) -> Value {
@@ -83,4 +83,57 @@ fn while_an_alias_moves_each_prediction_names_the_model_that_made_it() {
         }
     });
     assert_eq!(predict(&server)["model_id"], models[1]["id"]);
+}
+
+#[test]
+fn a_rollback_steps_over_deleted_models() {
+    let server = Server::start();
+    let models = ["first", "second", "third"].map(|label| model(&server, label));
+    models.iter().for_each(|model| drop(point(&server, "churn", model).text()));
+    server.delete(&format!("/v1/models/{}", id(&models[1]))).text();
+    assert_eq!(server.send("POST", "/v1/aliases/churn/rollback", &[], []).json()["model_id"], models[0]["id"]);
+    assert_eq!(predict(&server)["predictions"][0]["label"], "first");
+    assert_eq!(server.get(&format!("/v1/aliases?model_id={}", id(&models[0]))).json()["results"][0]["name"], "churn");
+    assert_eq!(server.get(&format!("/v1/aliases?model_id={}", id(&models[2]))).json()["results"], json!([]));
+}
+
+#[test]
+fn of_those_who_move_an_alias_from_one_model_only_one_succeeds() {
+    let server = Server::start();
+    let models = ["a", "b", "c", "d", "e"].map(|label| model(&server, label));
+    let put = |model: &Value, header: (&str, &str)| {
+        server.send("PUT", "/v1/aliases/churn", &[header], json!({"model_id": model["id"]}).to_string())
+    };
+    put(&models[0], ("if-match", "*")).refused(412, "precondition_failed", &["no such alias"]);
+    let etag = put(&models[0], ("if-none-match", "*")).header("etag").to_owned();
+    assert_eq!([&etag, server.get("/v1/aliases/churn").header("etag")], [&format!("\"{}\"", id(&models[0])); 2]);
+    put(&models[1], ("if-none-match", "*")).refused(412, "precondition_failed", &[id(&models[0])]);
+    put(&models[1], ("if-match", "\"nonsense\"")).refused(412, "precondition_failed", &["ETag"]);
+
+    let mut statuses = std::thread::scope(|scope| {
+        let (put, etag) = (&put, &etag);
+        let racing: Vec<_> =
+            models[1..].iter().map(|model| scope.spawn(move || put(model, ("if-match", etag)))).collect();
+        racing.into_iter().map(|reply| reply.join().unwrap().status).collect::<Vec<_>>()
+    });
+    statuses.sort_unstable();
+    assert_eq!(statuses, [200, 412, 412, 412]);
+    for (method, path) in [("POST", "/v1/aliases/churn/rollback"), ("DELETE", "/v1/aliases/churn")] {
+        server.send(method, path, &[("if-match", &etag)], []).refused(412, "precondition_failed", &[]);
+    }
+}
+
+#[test]
+fn a_move_says_what_callers_will_find_changed() {
+    let server = Server::start();
+    let train = |lines: &str, request: Value| server.train(repeated(lines, 10), request).model;
+    let moved = |model: Value| point(&server, "churn", &model).json();
+    assert!(codes(&moved(train("x,y / 1,no / 2,yes", json!({})))).is_empty());
+    assert!(codes(&moved(train("x,y / 1,no / 5,yes", json!({})))).is_empty());
+    let other_column = moved(train("z,y / 1,no / 2,yes", json!({})));
+    assert_eq!(codes(&other_column), ["other_columns"]);
+    assert!(other_column["warnings"][0]["message"].as_str().unwrap().contains("\"z\""));
+    assert_eq!(codes(&moved(train("z,y / 1,no / 2,yes", json!({"positive_class": "no"})))), ["other_classes"]);
+    let scaled = json!({"positive_class": "no", "scaling": {"points": 600, "odds": 20, "double": 20}});
+    assert_eq!(codes(&moved(train("z,y / 1,no / 2,yes", scaled))), ["other_scale"]);
 }

@@ -33,7 +33,7 @@ fn a_conflict_holds_a_wrong_row_however_many_levels_a_category_has() {
 
 #[test]
 fn an_unchecked_conflict_that_the_model_gets_right_is_not_served() {
-    let server = Server::start();
+    let server = Server::on_sqlite(&[]);
     let trained = server.train(repeated("x,y / 1,a / 2,b / 3,a / 4,b", 5), json!({"algorithm": "hyperplane"}));
     let stored = trained.get("/evidence").json();
     execute(&server, "UPDATE models SET evidence = json_remove(evidence, '$.is_checked')");

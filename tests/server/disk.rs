@@ -17,7 +17,7 @@ fn holds(server: &Server, word: &str) -> bool {
 
 #[test]
 fn a_deleted_dataset_leaves_the_disk_while_the_server_runs() {
-    let server = Server::start();
+    let server = Server::on_sqlite(&[]);
     let deleted = server.upload(patients("GONE", 200_000));
     let kept = server.upload(patients("KEPT", 1000));
     assert!(holds(&server, "GONE199999") && stored_bytes(&server).len() > 3 << 20);
@@ -28,7 +28,7 @@ fn a_deleted_dataset_leaves_the_disk_while_the_server_runs() {
 
 #[test]
 fn a_deleted_job_model_and_alias_leave_no_trace() {
-    let server = Server::start();
+    let server = Server::on_sqlite(&[]);
     let trained = server.train(repeated("x,y / SECRET1,SECRET2 / b,no", 20), json!({"positive_class": "SECRET2"}));
     server.send("PUT", "/v1/aliases/SECRET3", &[], json!({"model_id": trained.model["id"]}).to_string()).json();
     let dataset = trained.job["dataset_id"].as_str().unwrap();
@@ -46,7 +46,7 @@ fn a_deleted_job_model_and_alias_leave_no_trace() {
 
 #[test]
 fn what_an_earlier_release_deleted_is_erased_at_the_start() {
-    let mut server = Server::start();
+    let mut server = Server::on_sqlite(&[]);
     let kept = server.upload(IRIS);
     server.upload(patients("GONE", 200_000));
     server.kill();
@@ -65,7 +65,7 @@ fn what_an_earlier_release_deleted_is_erased_at_the_start() {
 #[test]
 fn a_full_disk_gives_a_clear_error_and_no_damage() {
     use rustix::process::{Pid, Resource, Rlimit, prlimit};
-    let mut server = Server::start();
+    let mut server = Server::on_sqlite(&[]);
     let job = server.train(IRIS, json!({})).job;
     let pid = Pid::from_raw(server.process.id() as i32);
     let limit_files = |current| prlimit(pid, Resource::Fsize, Rlimit { current, maximum: None }).unwrap();
@@ -83,7 +83,7 @@ fn a_full_disk_gives_a_clear_error_and_no_damage() {
 #[test]
 fn deletes_make_room_on_a_full_disk() {
     use rustix::process::{Pid, Resource, Rlimit, prlimit};
-    let server = Server::start();
+    let server = Server::on_sqlite(&[]);
     let trained = server.train(IRIS, json!({}));
     let pid = Pid::from_raw(server.process.id() as i32);
     prlimit(pid, Resource::Fsize, Rlimit { current: Some(3 << 20), maximum: None }).unwrap();

@@ -45,6 +45,7 @@ fn a_killed_server_runs_its_jobs_again_but_not_for_ever() {
     let waiting = server.submit(&server.upload(IRIS), json!({}));
     for attempt in 2..=5 {
         server.restart();
+        eventually(|| (server.job(&endless)["attempts"] == attempt).then_some(()));
         let events = eventually(|| {
             Some(server.all(&format!("/v1/jobs/{}/events", id(&endless)))).filter(|events| !events.is_empty())
         });
@@ -52,7 +53,7 @@ fn a_killed_server_runs_its_jobs_again_but_not_for_ever() {
     }
     server.restart();
     assert_eq!(
-        (&server.wait(&waiting)["status"], &server.job(&endless)["error"]["code"]),
+        (&server.wait(&waiting)["status"], &server.wait(&endless)["error"]["code"]),
         (&json!("succeeded"), &json!("interrupted"))
     );
 }
@@ -103,7 +104,7 @@ fn no_cbc_child_outlives_the_server() {
 
 #[test]
 fn a_model_that_cannot_be_stored_fails_its_job_and_leaves_no_half() {
-    let server = Server::start();
+    let server = Server::on_sqlite(&[]);
     execute(&server, "CREATE TRIGGER refuse BEFORE INSERT ON job_events BEGIN SELECT RAISE(ABORT, 'refused'); END");
     let job = server.wait(&server.submit(&server.upload(IRIS), json!({})));
     assert!(
@@ -114,7 +115,7 @@ fn a_model_that_cannot_be_stored_fails_its_job_and_leaves_no_half() {
 
 #[test]
 fn a_second_server_and_a_newer_database_are_refused() {
-    let mut server = Server::start();
+    let mut server = Server::on_sqlite(&[]);
     let refusal = |server: &Server| {
         let run =
             program().args(["serve", "--listen", "127.0.0.1:0", "--data-dir"]).arg(server.data_dir()).output().unwrap();
@@ -133,7 +134,7 @@ fn a_second_server_and_a_newer_database_are_refused() {
 
 #[test]
 fn a_backup_taken_while_serving_is_a_data_folder() {
-    let server = Server::start();
+    let server = Server::on_sqlite(&[]);
     let trained = server.train(IRIS, json!({}));
     endless_job(&server, "auto");
     let copy = TempDir::new().unwrap();
@@ -226,7 +227,7 @@ fn a_client_that_stalls_is_let_go() {
 
 #[test]
 fn a_warm_model_predicts_without_the_database_and_a_cold_one_is_loaded_again() {
-    let server = Server::with(&["--model-cache-mb", "0"]);
+    let server = Server::on_sqlite(&["--model-cache-mb", "0"]);
     let first = server.train(IRIS, json!({}));
     let second = server.train(IRIS, json!({"algorithm": "hypercube"}));
     let row = &first.training_rows()[..1];
@@ -242,7 +243,7 @@ fn a_warm_model_predicts_without_the_database_and_a_cold_one_is_loaded_again() {
 
 #[test]
 fn a_stored_model_of_a_later_format_is_refused_by_its_version() {
-    let mut server = Server::start();
+    let mut server = Server::on_sqlite(&[]);
     let path = server.train(IRIS, json!({})).path("/predict");
     execute(&server, "UPDATE models SET definition = json_set(definition, '$.format_version', 99)");
     server.restart();

@@ -42,7 +42,7 @@ fn readiness_says_so_while_the_server_stops() {
 
 #[test]
 fn health_finds_the_address_that_the_server_was_given() {
-    let server = Server::start();
+    let server = Server::on_sqlite(&[]);
     let mut health = program();
     health.arg("health").env("HYPERPLAIN_LISTEN", "127.0.0.1:0").env("HYPERPLAIN_DATA_DIR", server.data_dir());
     assert!(health.output().unwrap().status.success());
@@ -55,7 +55,7 @@ fn a_data_folder_that_cannot_be_written_to_is_backed_up() {
     std::fs::set_permissions(&place, Permissions::from_mode(0o777)).unwrap();
     let copy = copy_of_program(place.path());
     for stop in [Signal::TERM, Signal::KILL] {
-        let mut server = Server::start();
+        let mut server = Server::on_sqlite(&[]);
         server.upload(IRIS);
         signal(server.process.id(), stop);
         server.process.wait().unwrap();

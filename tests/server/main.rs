@@ -1,4 +1,4 @@
-//! Drives the real program over loopback, with real SQLite and real CBC.
+//! Drives the real program over loopback, with real CBC, and with real SQLite or PostgreSQL.
 
 #[path = "../support/mod.rs"]
 mod support;
@@ -15,6 +15,7 @@ mod datasets;
 mod decision;
 mod declared;
 mod disk;
+mod drift;
 mod evaluation;
 mod faults;
 mod files;
@@ -34,6 +35,7 @@ mod quality;
 mod readme;
 mod reasons;
 mod refit;
+mod registry;
 mod regression;
 mod report;
 mod rules;

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::support::{Server, Strict};
+use crate::support::{Server, Strict, id};
 
 /// A later release may add fields to a reply, but keeps all that was there.
 fn assert_keeps(now: &Value, then: &Value, place: &str) {
@@ -50,6 +50,13 @@ fn every_released_database_opens_and_answers_as_it_did() {
             let reply =
                 if exchange["body"].is_null() { server.get(path) } else { server.post(path, &exchange["body"]) };
             assert_keeps(&reply.json(), &exchange["reply"], path);
+        }
+        for model in server.all("/v1/models") {
+            let (target, algorithm) = (model["target"].as_str().unwrap(), model["algorithm"].as_str().unwrap());
+            let found = server.get(&format!("/v1/models?target={target}&algorithm={algorithm}")).json();
+            assert!(found["results"].items().contains(&model));
+            let drift = server.get(&format!("/v1/models/{}/drift", id(&model))).json();
+            assert_eq!(drift["reference"]["dataset_id"], model["request"]["dataset_id"]);
         }
         for exported in record["exports"].items() {
             assert_keeps(

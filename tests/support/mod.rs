@@ -5,6 +5,7 @@ pub mod host;
 pub mod json;
 pub mod network;
 pub mod pencil;
+pub mod postgres;
 pub mod seeded;
 pub mod server;
 pub mod tables;

@@ -1,4 +1,4 @@
-//! The built program, serving from a temporary folder.
+//! The built program, serving from a temporary folder or from a database of its own.
 
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
@@ -7,6 +7,8 @@ use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
 
+use super::postgres::Database;
+
 pub const PROGRAM: &str = env!("CARGO_BIN_EXE_hyperplain");
 
 pub struct Server {
@@ -14,6 +16,7 @@ pub struct Server {
     pub url: String,
     pub folder: TempDir,
     pub flags: Vec<String>,
+    database: Option<Database>,
 }
 
 /// The program, deaf to the settings of whoever runs the tests.
@@ -29,9 +32,12 @@ pub fn program_at(path: &Path) -> Command {
     command
 }
 
-fn launch(mut command: Command, folder: &Path, flags: &[String]) -> (Child, String) {
+fn launch(mut command: Command, folder: &Path, database: Option<&Database>, flags: &[String]) -> (Child, String) {
     let log = std::fs::File::options().create(true).append(true).open(folder.join("log")).unwrap();
     command.args(["serve", "--listen", "127.0.0.1:0", "--data-dir"]).arg(folder.join("data")).args(flags);
+    if let Some(database) = database {
+        command.args(["--database-url", &database.url(), "--lease-s", "3"]);
+    }
     let mut process = command.stdout(Stdio::piped()).stderr(log).spawn().unwrap();
     let mut line = String::new();
     BufReader::new(process.stdout.take().unwrap()).read_line(&mut line).unwrap();
@@ -48,6 +54,11 @@ impl Server {
     }
 
     pub fn with(flags: &[&str]) -> Self {
+        Self::on(Database::if_asked_for(), program(), TempDir::new().unwrap(), flags)
+    }
+
+    /// For a test of the data folder itself.
+    pub fn on_sqlite(flags: &[&str]) -> Self {
         Self::in_folder(TempDir::new().unwrap(), flags)
     }
 
@@ -56,9 +67,13 @@ impl Server {
     }
 
     pub fn run_by(command: Command, folder: TempDir, flags: &[&str]) -> Self {
+        Self::on(None, command, folder, flags)
+    }
+
+    fn on(database: Option<Database>, command: Command, folder: TempDir, flags: &[&str]) -> Self {
         let flags: Vec<String> = flags.iter().map(|flag| flag.to_string()).collect();
-        let (process, url) = launch(command, folder.path(), &flags);
-        Self { process, url, folder, flags }
+        let (process, url) = launch(command, folder.path(), database.as_ref(), &flags);
+        Self { process, url, folder, flags, database }
     }
 
     pub fn data_dir(&self) -> PathBuf {
@@ -77,7 +92,7 @@ impl Server {
     /// Kills the server outright if it still runs, and starts it again on the same data.
     pub fn restart(&mut self) {
         self.kill();
-        (self.process, self.url) = launch(program(), self.folder.path(), &self.flags);
+        (self.process, self.url) = launch(program(), self.folder.path(), self.database.as_ref(), &self.flags);
     }
 }
 

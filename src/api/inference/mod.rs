@@ -130,7 +130,7 @@ impl FromRequestParts<Shared> for Addressed {
             return Ok(Self { name, model });
         }
         // A client that was given a version keeps it after the alias has moved on.
-        if !app.store.has_pointed_to(&name, id).await? {
+        if !app.catalog.has_pointed_to(&name, id).await? {
             return Err(unknown());
         }
         Ok(Self { name, model: app.catalog.named(&version).await? })
@@ -243,7 +243,7 @@ pub async fn infer(app: State, Addressed { name, model }: Addressed, request: Re
         let request: InferenceRequest = parse_json(&json)?;
         let source = request.rows(&stored.definition, tensors, app.settings.limits)?;
         let rows = CheckedRows::check(&source, app.settings.limits)?;
-        reply::write(&name, stored, &request, &rows, outlet)?;
+        reply::write(&name, stored, app.witness(stored), &request, &rows, outlet)?;
         Ok(rows.labelled)
     })
     .await

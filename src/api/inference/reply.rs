@@ -9,6 +9,7 @@ use utoipa::ToSchema;
 use super::request::InferenceRequest;
 use super::tensor::TensorParameters;
 use crate::api::outlet::Outlet;
+use crate::api::traffic::{Seen, Witness};
 use crate::diagnostics::{ErrorCode, Refusal};
 use crate::model::{Definition, Scorer, Scores, ScoringOptions};
 use crate::record::{ModelId, ModelRecord};
@@ -114,12 +115,13 @@ struct Tensors<'a> {
 pub fn write(
     name: &str,
     stored: &ModelRecord,
+    witness: Witness,
     request: &InferenceRequest,
     rows: &CheckedRows,
     outlet: &mut Outlet,
 ) -> Result<(), Refusal> {
     let outputs = requested(request, &stored.definition)?;
-    let tensors = Tensors::score(&stored.definition, rows)?;
+    let tensors = Tensors::score(&stored.definition, rows, witness, &mut outlet.seen)?;
     let opening = format!(
         r#"{{"model_name":{},"model_version":"{}","id":{},"parameters":{},"outputs":["#,
         json!(name),
@@ -152,7 +154,12 @@ pub fn write(
 }
 
 impl<'a> Tensors<'a> {
-    fn score(model: &'a Definition, rows: &'a CheckedRows<'a>) -> Result<Self, Refusal> {
+    fn score(
+        model: &'a Definition,
+        rows: &'a CheckedRows<'a>,
+        witness: Witness,
+        seen: &mut Seen,
+    ) -> Result<Self, Refusal> {
         let scorer = Scorer::new(model, ScoringOptions::default())?;
         let keeps = rows.rows * model.classes.len() <= MOST_KEPT;
         let mut classes = Vec::with_capacity(rows.rows);
@@ -164,10 +171,12 @@ impl<'a> Tensors<'a> {
             (
                 answers.collect::<Result<Vec<_>, _>>(),
                 if keeps { Output::Probabilities.numbers(scores) } else { Vec::new() },
+                witness.sight(scores),
             )
         };
         rows.for_each(|batches| {
-            scorer.score_in_spans(batches, outputs_of, |(more_classes, more_probabilities)| {
+            scorer.score_in_spans(batches, outputs_of, |(more_classes, more_probabilities, sightings)| {
+                witness.note(seen, sightings);
                 classes.extend(more_classes?);
                 probabilities.extend(more_probabilities);
                 Ok(())

@@ -48,6 +48,11 @@ pub struct RequestView {
     /// A card's id or alias. Its lines are kept, and all else is fitted on this dataset. Settings that are left out
     /// are taken from it.
     refit: Option<String>,
+    /// For the job and its model. It need not be unique.
+    #[schema(max_length = 200)]
+    name: Option<String>,
+    /// For the job and its model: up to 32, with no colon in a key.
+    tags: Option<BTreeMap<String, String>>,
 }
 
 /// How to measure the model on rows that it has not seen. Give one of `folds`, `holdout` and `dataset_id`.
@@ -99,6 +104,8 @@ impl From<Request> for RequestView {
             decision: request.decision,
             scaling: request.scaling,
             refit: request.refit,
+            name: request.name,
+            tags: request.tags,
         }
     }
 }
@@ -124,6 +131,8 @@ impl From<RequestView> for Request {
             decision: view.decision,
             scaling: view.scaling,
             refit: view.refit,
+            name: view.name,
+            tags: view.tags,
         }
     }
 }

@@ -3,41 +3,31 @@
 //! Freed pages are overwritten and cut off the file as a delete commits. Older copies of them stay in
 //! SQLite's log, so a delete ends by emptying that.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::time::Duration;
+use std::sync::atomic::Ordering::Relaxed;
 
 use itertools::Itertools;
-use parking_lot::Mutex;
-use sqlx::{Row, Sqlite, SqliteExecutor, Transaction};
+use sqlx::{Row, SqliteConnection, SqliteExecutor};
 
-use super::{Result, Store, StoreError};
+use super::Sqlite;
+use crate::store::error::{Result, StoreError};
 
 /// A dataset goes in steps, so that other writes get their turns and the log stays small.
 const BYTES_PER_STEP: i64 = 8 << 20;
-const RETRY: Duration = Duration::from_secs(5);
-
-/// What is still to be cleared away.
-#[derive(Default)]
-pub struct Backlog {
-    /// The `seq` of each hidden dataset that nobody writes to.
-    datasets: Mutex<Vec<i64>>,
-    is_being_retried: AtomicBool,
-}
 
 async fn database_bytes(executor: impl SqliteExecutor<'_>) -> Result<u64> {
     let select = sqlx::query_scalar("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size");
     Ok(select.fetch_one(executor).await.map(i64::unsigned_abs)?)
 }
 
-impl Store {
-    /// Commits a write that adds something, unless it would leave no room for a delete.
-    pub(super) async fn commit_growth(&self, mut transaction: Transaction<'static, Sqlite>) -> Result<()> {
-        let bytes = database_bytes(&mut *transaction).await?;
+impl Sqlite {
+    /// Fails if the transaction's writes would leave no room for a delete.
+    pub async fn check_room(&self, transaction: &mut SqliteConnection) -> Result<()> {
+        let bytes = database_bytes(transaction).await?;
         if !self.disk.can_hold(bytes) {
             return Err(StoreError::DiskFull);
         }
         self.keep_reserve(bytes);
-        Ok(transaction.commit().await?)
+        Ok(())
     }
 
     fn keep_reserve(&self, database_bytes: u64) {
@@ -47,7 +37,7 @@ impl Store {
     }
 
     /// Runs a write that must work on a full disk too.
-    pub(super) async fn with_reserve<T, F: Future<Output = Result<T>>>(&self, write: impl Fn() -> F) -> Result<T> {
+    pub async fn with_reserve<T, F: Future<Output = Result<T>>>(&self, write: impl Fn() -> F) -> Result<T> {
         match write().await {
             Err(StoreError::DiskFull) => {
                 self.disk.give_up_reserve();
@@ -59,56 +49,32 @@ impl Store {
         }
     }
 
-    /// Runs a delete, and then erases what it leaves behind.
-    pub(super) async fn erasing<F: Future<Output = Result<()>>>(&self, delete: impl Fn() -> F) -> Result<()> {
-        self.with_reserve(delete).await?;
-        self.clear_away([]).await;
-        Ok(())
-    }
-
-    /// Removes these hidden datasets, and all traces of what was deleted. What fails now is tried again later.
-    pub(super) async fn clear_away(&self, datasets: impl IntoIterator<Item = i64>) {
-        self.backlog.datasets.lock().extend(datasets);
-        let is_clear = self.work_off_backlog(true).await;
-        if is_clear || self.backlog.is_being_retried.swap(true, Relaxed) {
-            return;
-        }
-        let store = self.clone();
-        tokio::spawn(async move {
-            loop {
-                tokio::time::sleep(RETRY).await;
-                // Cleared first, so that a delete which fails from here on is not forgotten.
-                store.backlog.is_being_retried.store(false, Relaxed);
-                let is_done = store.writer.is_closed() || store.work_off_backlog(false).await;
-                if is_done || store.backlog.is_being_retried.swap(true, Relaxed) {
-                    break;
-                }
-            }
-        });
-    }
-
-    /// Returns whether all is done.
-    async fn work_off_backlog(&self, may_rebuild: bool) -> bool {
-        let mut is_done = true;
-        let datasets = std::mem::take(&mut *self.backlog.datasets.lock());
-        for dataset in datasets {
-            if let Err(error) = self.remove_hidden(dataset).await {
-                tracing::warn!(%error, "a deleted dataset is still on disk, and will be tried again");
-                self.backlog.datasets.lock().push(dataset);
-                is_done = false;
-            }
-        }
-        if may_rebuild && let Err(error) = self.make_shrinkable().await {
+    /// Removes all traces of what was deleted.
+    pub async fn erase_traces(&self) {
+        if let Err(error) = self.make_shrinkable().await {
             tracing::warn!(%error, "the database could not be rebuilt, so it reuses freed space and does not shrink");
         }
-        is_done &= self.empty_log().await.unwrap_or(false);
+        self.erase_log().await;
+    }
+
+    /// Does what `erase_traces` has had to leave.
+    pub async fn finish_erasing(&self) {
+        // Cleared first, so that a delete from here on is not forgotten.
+        if self.has_traces.swap(false, Relaxed) {
+            self.erase_log().await;
+        }
+    }
+
+    async fn erase_log(&self) {
+        if !self.empty_log().await.unwrap_or(false) {
+            self.has_traces.store(true, Relaxed);
+        }
         if let Ok(bytes) = database_bytes(&self.writer).await {
             self.keep_reserve(bytes);
         }
-        is_done
     }
 
-    async fn remove_hidden(&self, dataset: i64) -> Result<()> {
+    pub async fn remove_chunks(&self, dataset: i64) -> Result<()> {
         // The last chunks go first, since pages at the file's end are cut off without moving others.
         let select = sqlx::query_as("SELECT rowid, length(bytes) FROM dataset_chunks WHERE dataset = ? ORDER BY rowid");
         let mut chunks: Vec<(i64, i64)> = select.bind(dataset).fetch_all(&self.writer).await?;
@@ -130,11 +96,7 @@ impl Store {
                 Err(error) => return Err(error),
             }
         }
-        let delete = || async {
-            let delete = sqlx::query("DELETE FROM datasets WHERE seq = ? AND NOT is_visible");
-            Ok(delete.bind(dataset).execute(&self.writer).await.map(drop)?)
-        };
-        self.with_reserve(delete).await
+        Ok(())
     }
 
     /// Rebuilds a database that keeps its freed pages, as those of version 0.1.0 do.

@@ -7,8 +7,8 @@ use std::path::Path;
 use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{ConnectOptions, Connection};
 
-use super::error::result_code;
-use super::{DATABASE_FILE, OpenError};
+use super::DATABASE_FILE;
+use crate::store::error::{OpenError, result_code};
 
 const SQLITE_READONLY: i32 = 8;
 const SQLITE_CANTOPEN: i32 = 14;

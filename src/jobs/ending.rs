@@ -1,0 +1,61 @@
+//! What is stored of a job that has ended, with a model or without.
+
+use crate::diagnostics::{ErrorCode, Refusal, Warning};
+use crate::learn::{StopReason, Trained};
+use crate::record::{ModelRecord, Source};
+use crate::store::{Ended, Job, JobSummary, Reference, Status, StoreError};
+
+fn short_of_processor(trained: &Trained, processor_s: f64) -> Option<Warning> {
+    let elapsed_s = trained.progress.elapsed_s;
+    let message = format!(
+        "The job ran out of time after {elapsed_s:.2} s, in which it trained for only {processor_s:.2} s of one core. \
+         Raise `time_limit_s`, or train when the machine is less busy."
+    );
+    let was_starved = trained.stop_reason == StopReason::TimeLimit && elapsed_s >= 1.0 && processor_s < elapsed_s / 2.0;
+    was_starved.then(|| Warning::new("short_of_processor", message))
+}
+
+pub fn with_model(job: &Job, source: Source, mut trained: Trained, processor_s: Option<f64>) -> Ended {
+    trained.warnings.extend(processor_s.and_then(|processor_s| short_of_processor(&trained, processor_s)));
+    let model = ModelRecord::trained(&trained, Some(job.id), job.request.clone(), source);
+    Ended {
+        status: if trained.stop_reason == StopReason::Cancelled { Status::Cancelled } else { Status::Succeeded },
+        summary: JobSummary {
+            stop_reason: Some(trained.stop_reason),
+            model_id: Some(model.id),
+            error: None,
+            warnings: trained.warnings,
+            progress: Some(trained.progress),
+            metrics: Some(trained.metrics),
+            processor_s,
+        },
+        model: Some(model),
+        evidence: trained.evidence,
+        reference: trained.reference.map(|distribution| Reference { dataset_id: job.dataset_id, distribution }),
+        held_out: trained.held_out,
+        events: Vec::new(),
+    }
+}
+
+pub fn failed(job: &Job, error: Refusal) -> Ended {
+    Ended {
+        status: Status::Failed,
+        summary: JobSummary { error: Some(error), progress: None, ..job.summary.clone() },
+        model: None,
+        evidence: None,
+        reference: None,
+        held_out: None,
+        events: Vec::new(),
+    }
+}
+
+pub fn refusal_of(error: StoreError) -> Refusal {
+    match error.code() {
+        code @ ErrorCode::InternalError => Refusal::new(code, format!("The store failed: {error}")),
+        code => Refusal::new(code, error.to_string()),
+    }
+}
+
+pub fn panicked() -> Refusal {
+    Refusal::new(ErrorCode::InternalError, "Training hit a fault in hyperplain. The server's log has the details.")
+}

@@ -1,0 +1,122 @@
+//! A data folder's database, copied into an empty PostgreSQL with every id and cursor kept.
+
+use std::path::Path;
+use std::time::Duration;
+
+use futures_util::TryStreamExt;
+use itertools::Itertools;
+use sqlx::{AssertSqlSafe, Connection, PgConnection, Row, SqlitePool};
+
+use super::error::OpenError;
+use super::sql::{ROWS_PER_STATEMENT, Value, sql, to_json};
+use super::{Notice, PostgresSettings, Stale, Store, back_up, postgres, sqlite};
+
+const BYTES_PER_STATEMENT: usize = 4 << 20;
+/// Each comes after those that it refers to.
+const TABLES: [&str; 14] = [
+    "datasets",
+    "dataset_order",
+    "dataset_chunks",
+    "dataset_terms",
+    "jobs",
+    "job_events",
+    "job_predictions",
+    "job_terms",
+    "models",
+    "model_terms",
+    "drift_references",
+    "drift_counts",
+    "aliases",
+    "alias_moves",
+];
+
+/// All of it arrives or none, and the folder stays as it is. Returns each table's name and rows.
+pub async fn copy_to_postgres(
+    folder: &Path,
+    settings: &PostgresSettings,
+) -> Result<Vec<(&'static str, usize)>, OpenError> {
+    // What a running server acknowledged from here on would be left behind.
+    let _held = sqlite::hold(folder)?;
+    let scratch = tempfile::tempdir()?;
+    back_up(folder, scratch.path()).await?;
+    let mut target = postgres::migrated(settings).await?;
+    // Opening migrates the backup, puts its running jobs back in the queue, and clears its unfinished uploads.
+    Store::in_folder(scratch.path(), Duration::ZERO).await?.close().await;
+    let source = sqlite::Sqlite::open(scratch.path()).await?;
+    let copied = copy_tables(&source.readers, &mut target).await;
+    source.close().await;
+    copied
+}
+
+async fn copy_tables(source: &SqlitePool, target: &mut PgConnection) -> Result<Vec<(&'static str, usize)>, OpenError> {
+    let mut transaction = target.begin().await?;
+    sql("SET LOCAL synchronous_commit = on").on_postgres(&mut transaction).await?;
+    sql(format!("LOCK TABLE {} IN EXCLUSIVE MODE", TABLES.join(", "))).on_postgres(&mut transaction).await?;
+    // It has a row from the start.
+    sql("DELETE FROM dataset_order").on_postgres(&mut transaction).await?;
+    for table in TABLES {
+        if !sql(format!("SELECT 1 FROM {table} LIMIT 1")).on_postgres(&mut transaction).await?.is_empty() {
+            return Err(OpenError::NotEmpty(table));
+        }
+    }
+    let mut copied = Vec::new();
+    for table in TABLES {
+        copied.push((table, copy_table(source, &mut transaction, table).await?));
+    }
+    let sequences: Vec<(String, i64)> =
+        sqlx::query_as("SELECT name, seq FROM sqlite_sequence WHERE seq > 0").fetch_all(source).await?;
+    for (table, last) in sequences {
+        let resume = sql("SELECT setval(pg_get_serial_sequence($1, 'seq'), $2)").bind(table).bind(last);
+        resume.on_postgres(&mut transaction).await?;
+    }
+    sql(format!("ANALYZE {}", TABLES.join(", "))).on_postgres(&mut transaction).await?;
+    postgres::notify(to_json(&Notice::Stale(Stale::Everything))?).on_postgres(&mut transaction).await?;
+    transaction.commit().await?;
+    Ok(copied)
+}
+
+async fn copy_table(source: &SqlitePool, target: &mut PgConnection, table: &str) -> Result<usize, OpenError> {
+    let describe = sqlx::query_as("SELECT name, type FROM pragma_table_info($1)").bind(table);
+    let columns: Vec<(String, String)> = describe.fetch_all(source).await?;
+    let names = columns.iter().map(|(name, _)| name).join(", ");
+    let insert = sql(format!("INSERT INTO {table} ({names}) VALUES"));
+    let mut rows = sqlx::query(AssertSqlSafe(format!("SELECT {names} FROM {table}"))).fetch(source);
+    let mut waiting: Vec<Vec<Value>> = Vec::new();
+    let (mut bytes, mut count) = (0, 0);
+    loop {
+        let row = rows.try_next().await?;
+        if let Some(row) = &row {
+            let value = |(index, (_, kind)): (usize, &(String, String))| match kind.as_str() {
+                "INTEGER" => row.try_get(index).map(Value::Integer),
+                "BLOB" => row.try_get(index).map(Value::Bytes),
+                _ => row.try_get(index).map(Value::Text),
+            };
+            let values: Vec<Value> = columns.iter().enumerate().map(value).try_collect()?;
+            bytes += values.iter().map(Value::bytes).sum::<usize>();
+            count += 1;
+            waiting.push(values);
+        }
+        if waiting.len() == ROWS_PER_STATEMENT || bytes >= BYTES_PER_STATEMENT || (row.is_none() && !waiting.is_empty())
+        {
+            insert.clone().rows(waiting.drain(..)).on_postgres(target).await?;
+            bytes = 0;
+        }
+        if row.is_none() {
+            return Ok(count);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn no_table_is_left_out() {
+        let folder = tempfile::tempdir().unwrap();
+        let source = sqlite::Sqlite::open(folder.path()).await.unwrap();
+        let select = "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT GLOB '*sql*' ORDER BY name";
+        let tables: Vec<String> = sqlx::query_scalar(select).fetch_all(&source.readers).await.unwrap();
+        assert_eq!(tables, TABLES.into_iter().sorted().collect_vec());
+    }
+}

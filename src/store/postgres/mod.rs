@@ -1,0 +1,214 @@
+//! PostgreSQL, which any number of replicas share.
+//!
+//! One connection listens for notices, and is asked now and then whether it still lives. When it does not, all
+//! statements fail at once, and go on failing until a new connection listens, with a new pool.
+
+mod settings;
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use parking_lot::RwLock;
+use sqlx::postgres::PgListener;
+use sqlx::{ConnectOptions, Connection, PgConnection, PgPool, Transaction};
+use tokio::sync::{Mutex, OwnedMutexGuard};
+use tokio::time::{sleep, timeout};
+use tokio_util::sync::CancellationToken;
+
+use super::error::{OpenError, Result, StoreError};
+use super::notices::{Notice, Notices, Stale};
+use super::sql::{Row, Statement, sql};
+
+use settings::LONGEST_WAIT;
+pub use settings::PostgresSettings;
+
+const CHANNEL: &str = "hyperplain";
+/// Of the advisory lock behind a transaction's turn: "hyperpln" in ASCII.
+const TURN: i64 = 0x6879_7065_7270_6c6e;
+const PING_EVERY: Duration = Duration::from_secs(1);
+/// A database that is silent for so long counts as down.
+const PATIENCE: Duration = Duration::from_secs(4);
+const RECONNECT_EVERY: Duration = Duration::from_millis(250);
+/// The database may have been started together with the replica.
+const PATIENCE_AT_START: Duration = Duration::from_secs(10);
+/// Of at most 512 kB each.
+const CHUNKS_PER_DELETE: usize = 64;
+
+pub struct Postgres {
+    settings: PostgresSettings,
+    link: RwLock<Link>,
+    closing: CancellationToken,
+    /// One session at a time asks for the turn. If this process froze, each that waited would get it and sit on it.
+    pub line_for_turn: Arc<Mutex<()>>,
+    /// For those who need the turn from the start, so that they wait without a connection.
+    pub line_to_begin: Arc<Mutex<()>>,
+}
+
+/// The connections from one outage to the next.
+#[derive(Clone)]
+struct Link {
+    pool: PgPool,
+    outage: Outage,
+    since: Instant,
+}
+
+#[derive(Clone, Default)]
+pub struct Outage(CancellationToken);
+
+impl Outage {
+    pub async fn guard<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        let done = self.0.run_until_cancelled(Box::pin(work)).await;
+        done.unwrap_or_else(|| Err(StoreError::Unavailable("the connection is lost".to_owned())))
+    }
+}
+
+pub async fn first_in(line: &Arc<Mutex<()>>) -> Result<OwnedMutexGuard<()>> {
+    let place = timeout(LONGEST_WAIT, Arc::clone(line).lock_owned()).await;
+    place.map_err(|_| StoreError::Unavailable("too many writes are waiting".to_owned()))
+}
+
+pub fn take_turn() -> Statement {
+    sql("SELECT pg_advisory_xact_lock($1)").bind(TURN)
+}
+
+pub fn notify(notice: String) -> Statement {
+    sql("SELECT pg_notify($1, $2)").bind(CHANNEL).bind(notice)
+}
+
+/// A pool would hide why it fails, and try again at ever longer intervals.
+async fn connect(settings: &PostgresSettings) -> Result<PgConnection, sqlx::Error> {
+    timeout(PATIENCE, settings.options.connect()).await.map_err(std::io::Error::from)?
+}
+
+/// Creates or migrates the tables. sqlx holds a lock meanwhile, so replicas may start together.
+pub async fn migrated(settings: &PostgresSettings) -> Result<PgConnection, OpenError> {
+    let deadline = Instant::now() + PATIENCE_AT_START;
+    let mut connection = loop {
+        match connect(settings).await.map_err(StoreError::from) {
+            Err(StoreError::Unavailable(_)) if Instant::now() < deadline => sleep(RECONNECT_EVERY).await,
+            Err(StoreError::Unavailable(cause)) => return Err(OpenError::Unreachable(cause)),
+            connected => break connected?,
+        }
+    };
+    let encoding: String = sqlx::query_scalar("SHOW server_encoding").fetch_one(&mut connection).await?;
+    if !["UTF8", "SQL_ASCII"].contains(&encoding.as_str()) {
+        return Err(OpenError::Encoding(encoding));
+    }
+    sqlx::migrate!("migrations/postgres").run(&mut connection).await?;
+    Ok(connection)
+}
+
+async fn listen(settings: &PostgresSettings) -> Result<(Link, PgListener), sqlx::Error> {
+    let pool = settings.pool();
+    let listening = async {
+        let mut listener = PgListener::connect_with(&pool).await?;
+        listener.eager_reconnect(false);
+        listener.listen(CHANNEL).await.map(|()| listener)
+    };
+    let listener = timeout(PATIENCE, listening).await.map_err(std::io::Error::from)??;
+    Ok((Link { pool, outage: Outage::default(), since: Instant::now() }, listener))
+}
+
+/// Returns why it ended.
+async fn relay(mut listener: PgListener, notices: &Notices) -> String {
+    loop {
+        match timeout(PING_EVERY, listener.try_recv()).await {
+            // A newer replica may send a kind that this one does not know.
+            Ok(Ok(Some(heard))) => {
+                notices.deliver(serde_json::from_str(heard.payload()).unwrap_or(Notice::Stale(Stale::Everything)));
+            }
+            Ok(Ok(None)) => return "it closed the connection".to_owned(),
+            Ok(Err(error)) => return error.to_string(),
+            Err(_) => match timeout(PATIENCE, sqlx::query("SELECT 1").execute(&mut listener)).await {
+                Ok(Ok(_)) => {}
+                Ok(Err(error)) => return error.to_string(),
+                Err(_) => return "it does not answer".to_owned(),
+            },
+        }
+    }
+}
+
+impl Postgres {
+    pub async fn open(settings: PostgresSettings, notices: Arc<Notices>) -> Result<Arc<Self>, OpenError> {
+        migrated(&settings).await?.close().await?;
+        let (link, listener) = listen(&settings).await?;
+        let postgres = Arc::new(Self {
+            settings,
+            link: RwLock::new(link),
+            closing: CancellationToken::new(),
+            line_for_turn: Arc::default(),
+            line_to_begin: Arc::default(),
+        });
+        let linked = Arc::clone(&postgres).stay_linked(listener, notices);
+        tokio::spawn(postgres.closing.clone().run_until_cancelled_owned(linked));
+        Ok(postgres)
+    }
+
+    async fn stay_linked(self: Arc<Self>, mut listener: PgListener, notices: Arc<Notices>) {
+        loop {
+            let cause = relay(listener, &notices).await;
+            self.link().outage.0.cancel();
+            tracing::error!(cause, "the database is down");
+            let link;
+            (link, listener) = self.reconnect().await;
+            *self.link.write() = link;
+            notices.deliver(Notice::Stale(Stale::Everything));
+            tracing::info!("the database is back");
+        }
+    }
+
+    async fn reconnect(&self) -> (Link, PgListener) {
+        let mut last_cause = String::new();
+        loop {
+            let attempt = async {
+                connect(&self.settings).await?.close().await?;
+                listen(&self.settings).await
+            };
+            match attempt.await.map_err(|error| error.to_string()) {
+                Ok(linked) => return linked,
+                Err(cause) if cause == last_cause => {}
+                Err(cause) => {
+                    tracing::warn!(cause, "the database cannot be reached");
+                    last_cause = cause;
+                }
+            }
+            sleep(RECONNECT_EVERY).await;
+        }
+    }
+
+    fn link(&self) -> Link {
+        self.link.read().clone()
+    }
+
+    /// None during an outage.
+    pub fn up_for(&self) -> Option<Duration> {
+        let Link { outage, since, .. } = self.link();
+        (!outage.0.is_cancelled()).then(|| since.elapsed())
+    }
+
+    pub async fn run(&self, statement: Statement) -> Result<Vec<Row>> {
+        let Link { pool, outage, .. } = self.link();
+        outage.guard(async { statement.on_postgres(&mut *pool.acquire().await?).await }).await
+    }
+
+    pub async fn begin(&self) -> Result<(Transaction<'static, sqlx::Postgres>, Outage)> {
+        let Link { pool, outage, .. } = self.link();
+        Ok((outage.guard(async { Ok(pool.begin().await?) }).await?, outage))
+    }
+
+    /// In steps, and beside any other replica that does the same.
+    pub async fn remove_chunks(&self, dataset: i64) -> Result<()> {
+        let delete = sql("DELETE FROM dataset_chunks WHERE ctid = ANY (ARRAY(
+                 SELECT ctid FROM dataset_chunks WHERE dataset = $1 LIMIT $2 FOR UPDATE SKIP LOCKED
+             )) RETURNING chunk");
+        let delete = delete.bind(dataset).bind(CHUNKS_PER_DELETE);
+        while self.run(delete.clone()).await?.len() == CHUNKS_PER_DELETE {}
+        Ok(())
+    }
+
+    pub async fn close(&self) {
+        self.closing.cancel();
+        let Link { pool, outage, .. } = self.link();
+        outage.0.run_until_cancelled(pool.close()).await;
+    }
+}

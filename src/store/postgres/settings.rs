@@ -1,0 +1,91 @@
+//! Where PostgreSQL is, and how each session is set up.
+
+use std::time::Duration;
+
+use sqlx::Connection;
+use sqlx::postgres::{PgConnectOptions, PgPool, PgPoolOptions};
+
+use crate::store::error::OpenError;
+
+/// sqlx ignores any other, and a misspelt `sslmode` would then leave the connection unchecked.
+const URL_PARAMETERS: [&str; 12] = [
+    "sslmode",
+    "sslrootcert",
+    "sslcert",
+    "sslkey",
+    "host",
+    "hostaddr",
+    "port",
+    "dbname",
+    "user",
+    "password",
+    "application_name",
+    "options",
+];
+
+/// A frozen replica holds its locks for this long, or for its lease if that is shorter.
+const LONGEST_IDLE_TRANSACTION: Duration = Duration::from_secs(5);
+/// For a connection, or for the turn.
+pub const LONGEST_WAIT: Duration = Duration::from_secs(15);
+
+/// Statements that wait for a turn must see what was committed meanwhile, and a commit must be on disk.
+const SESSION: &str = "SELECT set_config('idle_in_transaction_session_timeout', $1, false),
+    set_config('lock_timeout', '15s', false),
+    set_config('statement_timeout', '60s', false),
+    set_config('default_transaction_isolation', 'read committed', false),
+    set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'), false)";
+
+/// It has no `Debug`, so that the password is never logged.
+#[derive(Clone)]
+pub struct PostgresSettings {
+    pub(super) options: PgConnectOptions,
+    connections: u32,
+    idle_transaction: Duration,
+}
+
+impl PostgresSettings {
+    /// No error quotes the URL.
+    pub fn new(url: &str) -> Result<Self, OpenError> {
+        if !url.starts_with("postgres://") && !url.starts_with("postgresql://") {
+            return Err(OpenError::Url("it must start with postgres://".to_owned()));
+        }
+        let query = url.split_once('?').map_or("", |(_, query)| query);
+        if form_urlencoded::parse(query.as_bytes()).any(|(name, _)| !URL_PARAMETERS.contains(&&*name)) {
+            return Err(OpenError::Url(format!("it may have no parameters but {}", URL_PARAMETERS.join(", "))));
+        }
+        let unreadable = "it cannot be read. Check its port and its sslmode, and percent-encode the password";
+        let options: PgConnectOptions = url.parse().map_err(|_| OpenError::Url(unreadable.to_owned()))?;
+        let name = options.get_application_name().unwrap_or("hyperplain").to_owned();
+        Ok(Self {
+            options: options.application_name(&name),
+            connections: 1,
+            idle_transaction: LONGEST_IDLE_TRANSACTION,
+        })
+    }
+
+    pub fn for_replica(self, connections: u32, lease: Duration) -> Self {
+        Self { connections, idle_transaction: lease.min(LONGEST_IDLE_TRANSACTION), ..self }
+    }
+
+    pub(super) fn pool(&self) -> PgPool {
+        let idle_transaction = self.idle_transaction.as_millis().to_string();
+        PgPoolOptions::new()
+            .max_connections(self.connections)
+            .acquire_timeout(LONGEST_WAIT)
+            .test_before_acquire(false)
+            .before_acquire(|connection, state| {
+                Box::pin(async move {
+                    // Something on the way may have dropped a connection that lay idle.
+                    if state.idle_for > Duration::from_secs(1) {
+                        connection.ping().await?;
+                    }
+                    Ok(true)
+                })
+            })
+            .after_connect(move |connection, _| {
+                let session = sqlx::query(SESSION).bind(idle_transaction.clone());
+                Box::pin(async move { session.execute(connection).await.map(drop) })
+            })
+            .connect_lazy_with(self.options.clone())
+    }
+}

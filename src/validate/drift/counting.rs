@@ -1,0 +1,115 @@
+//! Counting rows in a model's slots.
+
+use std::ops::Range;
+
+use itertools::Itertools;
+
+use super::slots::{Slots, score_of};
+use crate::model::{Basis, Definition, Scores};
+use crate::parallel;
+use crate::table::{ColumnType, TableSource, column_named};
+use crate::validate::test_set::{TestSet, are_repeats};
+
+/// A table is counted in at most so many parts, each with counts of its own.
+const MOST_PARTS: usize = 16;
+const LEAST_ROWS_PER_PART: usize = 1 << 14;
+
+/// How many rows lie in each slot. `counts` may end early.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Distribution {
+    pub rows: u64,
+    pub counts: Vec<u64>,
+}
+
+/// The slots of a few rows, which take less room than a count for every slot would.
+#[derive(Default)]
+pub struct Sightings {
+    pub rows: u64,
+    pub slots: Vec<u32>,
+}
+
+impl Distribution {
+    pub fn add(&mut self, other: &Self) {
+        self.rows += other.rows;
+        self.counts.resize(self.counts.len().max(other.counts.len()), 0);
+        self.counts.iter_mut().zip(&other.counts).for_each(|(count, more)| *count += more);
+    }
+
+    pub fn add_sightings(&mut self, slots: &Slots, sightings: &Sightings) {
+        self.rows += sightings.rows;
+        self.counts.resize(slots.count, 0);
+        sightings.slots.iter().for_each(|&slot| self.counts[slot as usize] += 1);
+    }
+}
+
+impl Slots {
+    /// Of the rows that have an answer.
+    pub fn sight(&self, model: &Definition, scores: &Scores) -> Sightings {
+        let answered = scores.rows().filter_map(|row| row.answer.ok());
+        let mut sightings =
+            Sightings { rows: 0, slots: Vec::with_capacity(scores.rows().len() * (self.columns.len() + 1)) };
+        for answer in answered {
+            sightings.rows += 1;
+            sightings.slots.extend(self.of_row(answer.cells, score_of(model, &answer.verdict, answer.probabilities)));
+        }
+        sightings
+    }
+
+    pub fn count_rows(&self, model: &Definition, rows: &TestSet) -> Distribution {
+        self.count(model, &rows.columns_for(model), rows.rows(), |row| rows.repeats(row))
+    }
+
+    /// The table needs no target. Whole weights count as repeats, as they did in training.
+    pub fn count_table<T: TableSource>(
+        &self,
+        model: &Definition,
+        table: &T,
+        weight_column: Option<&str>,
+    ) -> Result<Distribution, T::Error> {
+        let position_of = |name: &str| column_named(table.profiles(), "dataset_id", name);
+        let positions: Vec<usize> =
+            model.features.iter().map(|feature| position_of(&feature.field.name)).try_collect()?;
+        let rows = Vec::from_iter(0..table.rows());
+        let mut columns = Vec::new();
+        for (feature, position) in model.features.iter().zip(positions) {
+            columns.push(feature.field.reread(&table.column(position)?, &rows)?);
+        }
+        let weights = weight_column.filter(|_| model.basis == Basis::Repeats).and_then(|name| position_of(name).ok());
+        let weights = weights.map(|position| table.column(position)).transpose()?.filter(|weights| {
+            let values = weights.values.iter().copied();
+            weights.field.kind == ColumnType::Number
+                && values.clone().all(|weight| weight >= 0.0)
+                && are_repeats(values)
+        });
+        let repeats = |row: usize| weights.as_ref().map_or(1, |weights| weights.values[row] as usize);
+        Ok(self.count(model, &columns.iter().map(Vec::as_slice).collect_vec(), table.rows(), repeats))
+    }
+
+    fn count(
+        &self,
+        model: &Definition,
+        columns: &[&[f64]],
+        rows: usize,
+        repeats: impl Fn(usize) -> usize + Sync,
+    ) -> Distribution {
+        let count_part = |rows: Range<usize>| {
+            let mut part = Distribution { rows: 0, counts: vec![0; self.count] };
+            let mut cells = vec![0.0; columns.len()];
+            let mut probabilities = vec![0.0; model.classes.len()];
+            for row in rows {
+                cells.iter_mut().zip(columns).for_each(|(cell, column)| *cell = column[row]);
+                let verdict = model.predict(&cells, &mut probabilities);
+                let repeats = repeats(row) as u64;
+                part.rows += repeats;
+                for slot in self.of_row(&cells, score_of(model, &verdict, &probabilities)) {
+                    part.counts[slot as usize] += repeats;
+                }
+            }
+            part
+        };
+        let parts = parallel::spans(rows, rows.div_ceil(MOST_PARTS).max(LEAST_ROWS_PER_PART));
+        let mut whole = Distribution::default();
+        parallel::map(parts.collect(), count_part).iter().for_each(|part| whole.add(part));
+        whole
+    }
+}
