@@ -1,0 +1,253 @@
+"""scikit-learn estimators that train and predict on a server."""
+
+import html
+import os
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import Any, Self, TypeAlias
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.utils import Tags, check_array, check_consistent_length, column_or_1d
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from .client import Client
+from .errors import NotFoundError
+from .labels import names_for
+from .model import Model
+from .transport import Json
+
+Rows: TypeAlias = pd.DataFrame | ArrayLike
+
+
+@lru_cache(maxsize=16)
+def _client(url: str | None, api_key: str | None, process: int) -> Client:
+    """Estimators share their connections, and so hold none that a pickle would need. A forked process gets its own."""
+    return Client(url, api_key)
+
+
+def _unused(name: str, taken: Sequence[str]) -> str:
+    return _unused(f"{name}_", taken) if name in map(str.strip, taken) else name
+
+
+class _Estimator(BaseEstimator):
+    url: str | None
+    api_key: str | None
+    max_terms: int | None
+    params: Mapping[str, Json] | None
+    features: Sequence[str] | None
+    special_values: Sequence[float] | Mapping[str, Sequence[float]] | None
+    ordered: Mapping[str, Sequence[str]] | None
+    time_limit_s: float | None
+    random_state: int | None
+    name: str | None
+    tags: Mapping[str, str] | None
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
+
+    def _connect(self) -> Client:
+        return _client(self.url, self.api_key, os.getpid())
+
+    def _frame(self, X: Rows, reset: bool) -> pd.DataFrame:
+        """Columns go by their place, under the names of training."""
+        if not isinstance(X, pd.DataFrame):
+            least = 2 if reset else 1
+            array = check_array(X, dtype=None, ensure_all_finite="allow-nan", ensure_min_samples=least, estimator=self)
+            frame = pd.DataFrame(array)
+            # A list of mixed cells would become an array of strings.
+            frame = (pd.DataFrame(X) if isinstance(X, list) and array.dtype.kind == "U" else frame).infer_objects()
+        else:
+            frame = X
+        validate_data(self, X if hasattr(X, "columns") else frame, reset=reset, skip_check_array=True)
+        names = getattr(self, "feature_names_in_", [f"x{index}" for index in range(self.n_features_in_)])
+        return frame.set_axis(list(names), axis="columns").reset_index(drop=True)
+
+    def _targets(self, y: ArrayLike) -> NDArray[Any]:
+        if y is None:
+            raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None")
+        if isinstance(y, pd.Series | pd.Index | pd.api.extensions.ExtensionArray) and not isinstance(y.dtype, np.dtype):
+            # scikit-learn would turn nullable whole numbers and booleans into floats.
+            if y.isna().any():
+                raise ValueError("y has missing values")
+            y = np.asarray(y.tolist())
+        targets: NDArray[Any] = column_or_1d(check_array(y, dtype=None, ensure_2d=False, input_name="y"), warn=True)
+        return targets
+
+    def _train(
+        self, frame: pd.DataFrame, y: ArrayLike, targets: pd.Series, weights: ArrayLike | None, **own: Json
+    ) -> None:
+        check_consistent_length(frame, targets, weights)
+        name = y.name.strip() if isinstance(y, pd.Series) and isinstance(y.name, str) else ""
+        target = _unused(name or "y", list(frame))
+        table = frame.assign(**{target: targets})
+        weight_column = None
+        if weights is not None:
+            weight_column = _unused("weight", list(table))
+            table[weight_column] = column_or_1d(weights, dtype=float, input_name="sample_weight")
+            if not table[weight_column].any():
+                raise ValueError("sample_weight is zero in every row")
+        request: dict[str, Json] = {
+            "params": ({} if self.max_terms is None else {"max_terms": self.max_terms}) | dict(self.params or {}),
+            "features": None if self.features is None else list(self.features),
+            "special_values": self.special_values,
+            "ordered": self.ordered,
+            "time_limit_s": self.time_limit_s,
+            "seed": self.random_state,
+            "name": self.name,
+            "tags": {"client": "scikit-learn", **(self.tags or {})},
+            "weight_column": weight_column,
+        }
+        model = self._connect().train(table, target, progress=False, **request, **own)
+        self.document_ = model.document
+        self.rules_ = model.rules()
+        # Predicting may not change an estimator's attributes, and may have to import the model.
+        self._imported: dict[str | None, dict[str, Json]] = {}
+
+    @property
+    def model_(self) -> Model:
+        """The model on the server. If that has none of this id, it is imported from `document_`."""
+        check_is_fitted(self)
+        client = self._connect()
+        try:
+            return client.model(self._imported.get(self.url, self.document_)["id"])
+        except NotFoundError:
+            model = client.import_model(self.document_)
+            self._imported[self.url] = model.document
+            return model
+
+    def _answers(self, X: Rows) -> pd.DataFrame:
+        check_is_fitted(self)
+        frame = self._frame(X, reset=False)
+        return self.model_.predict(frame)
+
+    def _repr_html_inner(self) -> str:
+        card = f"<pre>{html.escape(self.rules_)}</pre>" if hasattr(self, "rules_") else ""
+        return f"{super()._repr_html_inner()}{card}"
+
+
+class HyperplainClassifier(ClassifierMixin, _Estimator):
+    """A card, a hyperplane or boxes. The parameters are a job's fields, and `random_state` is its seed.
+
+    Once fitted it has `classes_`, the text `rules_`, the model's file `document_`, and the server's `model_`.
+    """
+
+    def __init__(
+        self,
+        url: str | None = None,
+        *,
+        algorithm: str = "additive",
+        max_terms: int | None = None,
+        params: Mapping[str, Json] | None = None,
+        positive_class: object = None,
+        class_weight: str | Mapping[Any, float] | None = None,
+        decision: Mapping[str, Json] | None = None,
+        scaling: Mapping[str, float] | None = None,
+        features: Sequence[str] | None = None,
+        special_values: Sequence[float] | Mapping[str, Sequence[float]] | None = None,
+        ordered: Mapping[str, Sequence[str]] | None = None,
+        time_limit_s: float | None = None,
+        random_state: int | None = None,
+        name: str | None = None,
+        tags: Mapping[str, str] | None = None,
+        api_key: str | None = None,
+    ) -> None:
+        self.url = url
+        self.algorithm = algorithm
+        self.max_terms = max_terms
+        self.params = params
+        self.positive_class = positive_class
+        self.class_weight = class_weight
+        self.decision = decision
+        self.scaling = scaling
+        self.features = features
+        self.special_values = special_values
+        self.ordered = ordered
+        self.time_limit_s = time_limit_s
+        self.random_state = random_state
+        self.name = name
+        self.tags = tags
+        self.api_key = api_key
+
+    def fit(self, X: Rows, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Whole weights count as repeats of their rows."""
+        frame, labels = self._frame(X, reset=True), self._targets(y)
+        check_classification_targets(labels)
+        self.classes_, indices = np.unique(labels, return_inverse=True)
+        self._names = names_for(self.classes_.tolist())
+        name_of = dict(zip(self.classes_.tolist(), self._names, strict=True))
+        class_weights = self.class_weight
+        if isinstance(class_weights, Mapping):
+            class_weights = {name_of.get(label, str(label)): weight for label, weight in class_weights.items()}
+        positive_class = (
+            None if self.positive_class is None else name_of.get(self.positive_class, str(self.positive_class))
+        )
+        targets = pd.Series(pd.Categorical.from_codes(indices, pd.Index(self._names)))
+        own = {"algorithm": self.algorithm, "decision": self.decision, "scaling": self.scaling}
+        self._train(frame, y, targets, sample_weight, positive_class=positive_class, class_weights=class_weights, **own)
+        if strangers := set(self.document_["classes"]) - set(self._names):
+            raise ValueError(f"the server read the labels {self._names} as {sorted(strangers)}; give them other names")
+        return self
+
+    def predict(self, X: Rows) -> NDArray[Any]:
+        """By the model's own cut-off, which need not be at a probability of one half."""
+        labels = self._answers(X)["label"]
+        predicted: NDArray[Any] = self.classes_[pd.Index(self._names).get_indexer(pd.Index(labels))]
+        return predicted
+
+    def predict_proba(self, X: Rows) -> NDArray[np.float64]:
+        """In the order of `classes_`."""
+        answers = self._answers(X)
+        # The model does not know a class whose rows all had the weight 0.
+        return np.asarray(answers.reindex(columns=[f"probability_{name}" for name in self._names], fill_value=0), float)
+
+
+class HyperplainRegressor(RegressorMixin, _Estimator):
+    """An additive card for an amount. The parameters and attributes are as the classifier's."""
+
+    def __init__(
+        self,
+        url: str | None = None,
+        *,
+        algorithm: str = "additive",
+        max_terms: int | None = None,
+        params: Mapping[str, Json] | None = None,
+        features: Sequence[str] | None = None,
+        special_values: Sequence[float] | Mapping[str, Sequence[float]] | None = None,
+        ordered: Mapping[str, Sequence[str]] | None = None,
+        time_limit_s: float | None = None,
+        random_state: int | None = None,
+        name: str | None = None,
+        tags: Mapping[str, str] | None = None,
+        api_key: str | None = None,
+    ) -> None:
+        self.url = url
+        self.algorithm = algorithm
+        self.max_terms = max_terms
+        self.params = params
+        self.features = features
+        self.special_values = special_values
+        self.ordered = ordered
+        self.time_limit_s = time_limit_s
+        self.random_state = random_state
+        self.name = name
+        self.tags = tags
+        self.api_key = api_key
+
+    def fit(self, X: Rows, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Whole weights count as repeats of their rows."""
+        frame, amounts = self._frame(X, reset=True), pd.Series(self._targets(y), dtype=float)
+        self._train(frame, y, amounts, sample_weight, algorithm=self.algorithm, task="regression")
+        return self
+
+    def predict(self, X: Rows) -> NDArray[np.float64]:
+        return np.asarray(self._answers(X)["value"], float)
+
+    def predict_interval(self, X: Rows) -> NDArray[np.float64]:
+        """For each row, the ends between which the true amount lies for about 95% of new rows."""
+        return np.asarray(self._answers(X)[["interval_low", "interval_high"]], float)

@@ -1,0 +1,126 @@
+"""A trained model."""
+
+import html
+import re
+from collections.abc import Iterator
+from datetime import date
+from typing import Literal
+
+import pandas as pd
+
+from .dataset import Dataset, stored_id
+from .errors import HyperplainError, InvalidRequestError, pass_on
+from .tables import Table, body_of, name_of
+from .transport import Json, Transport, path_of
+
+CELLS_PER_REQUEST = 1_000_000
+# Without it, a frame with none of the model's columns would have no rows.
+ROW_NUMBER = "hyperplain row"
+
+
+def renumbered(error: InvalidRequestError, rows_before: int) -> InvalidRequestError:
+    """The server counts the rows of one part."""
+    detail = re.sub(r"(?<=^Row )\d+", lambda row: str(int(row[0]) + rows_before), error.detail)
+    return InvalidRequestError(error.code, detail, error.status)
+
+
+class Model:
+    """One version of a model, also if it was fetched by an alias. `document` is its file, with its metrics."""
+
+    def __init__(self, transport: Transport, document: dict[str, Json]) -> None:
+        self._transport = transport
+        self._path = path_of("models", document["id"])
+        self.document = document
+        self.id: str = document["id"]
+        self.name: str | None = document["name"]
+        self.classes: list[str] = document["classes"]
+        self.features: list[str] = [feature["name"] for feature in document["features"]]
+        self.metrics: dict[str, Json] | None = document["metrics"]
+
+    def __repr__(self) -> str:
+        return f"<Model {self.id}: {self.document['algorithm']} for {self.document['target']!r}>"
+
+    def _repr_html_(self) -> str:
+        return f"<p><small>{html.escape(repr(self))}</small></p>{self.rules('html')}"
+
+    def rules(self, format: Literal["text", "markdown", "html", "latex"] = "text") -> str:
+        """The model itself: applied by hand, they give what `predict` does."""
+        return self._transport.send("GET", f"{self._path}/rules", query={"format": format}).text
+
+    def report(self, dataset: Dataset | None = None) -> str:
+        """One HTML page. With a dataset, the figures on it lead."""
+        return self._transport.send(
+            "GET", f"{self._path}/report", query={"dataset_id": None if dataset is None else stored_id(dataset)}
+        ).text
+
+    def export(self, format: Literal["json", "sql", "python", "onnx", "pmml", "network"], **options: Json) -> bytes:
+        """`options` are those of the route, such as `table="loans", dialect="duckdb", outputs="label,score"`."""
+        return self._transport.send("GET", f"{self._path}/export", query={"format": format, **options}).content
+
+    def predict(self, table: Table, **options: Json) -> pd.DataFrame:
+        """A row for each of the table's, under a DataFrame's own index.
+
+        The columns are `label`, `probability_CLASS` and `score`, or `value`, `interval_low` and `interval_high`.
+        `reasons`, `warnings` and `error` follow if a row has any. `options` are those of the route, such as
+        `reasons_for="bad"`, `explain=True` or `min_probability=0.2`.
+        """
+        index = table.index if isinstance(table, pd.DataFrame) else None
+        answers: list[Json] = []
+        for part in self._parts(table, options.get("id_column")) if isinstance(table, pd.DataFrame) else [table]:
+            try:
+                reply = self._transport.send("POST", f"{self._path}/predict", body_of(part), query=options).json()
+            except InvalidRequestError as error:
+                raise renumbered(error, len(answers)) from None
+            pass_on(reply.get("warnings", []))
+            answers += reply["predictions"]
+        if index is not None and len(answers) != len(index):
+            raise HyperplainError("unexpected_reply", "The reply does not have an answer for each row.")
+        return self._as_frame(answers, index)
+
+    def _parts(self, frame: pd.DataFrame, id_column: str | None) -> Iterator[pd.DataFrame]:
+        """Only the model's own columns leave this process, unless the server must match their names."""
+        is_needed = frame.columns.map(lambda name: name_of(name) in [*self.features, id_column]).to_numpy(dtype=bool)
+        if set(self.features) <= {name_of(name) for name in frame.columns}:
+            frame = frame.loc[:, is_needed]
+        rows = max(CELLS_PER_REQUEST // (frame.shape[1] + len(self.classes) + 1), 1)
+        for start in range(0, len(frame), rows):
+            part = frame.iloc[start : start + rows]
+            yield part.assign(**{ROW_NUMBER: range(len(part))})
+
+    def _as_frame(self, answers: list[Json], index: pd.Index | None) -> pd.DataFrame:
+        def column(name: str) -> list[Json]:
+            return [answer.get(name) for answer in answers]
+
+        if self.classes:
+            columns = {"label": column("label")}
+            for label in self.classes:
+                columns[f"probability_{label}"] = [own and own[label] for own in column("probabilities")]
+        else:
+            columns = {"value": column("value")}
+            for side, name in enumerate(["interval_low", "interval_high"]):
+                columns[name] = [interval and interval[side] for interval in column("interval")]
+        for name in ("score", "id", "reasons", "warnings", "error"):
+            if any(name in answer for answer in answers):
+                columns[name] = column(name)
+        return pd.DataFrame(columns, index=index)
+
+    def evaluate(self, dataset: Dataset, group_by: str | None = None, against: "Model | str | None" = None) -> Json:
+        """The figures on a labelled dataset, also by group, or beside another model's."""
+        other = against.id if isinstance(against, Model) else against
+        request = {"dataset_id": stored_id(dataset), "group_by": group_by, "against": other}
+        figures = self._transport.send("POST", f"{self._path}/evaluate", request).json()
+        pass_on(figures["warnings"])
+        return figures
+
+    def drift(
+        self, dataset: Dataset | None = None, since: date | str | None = None, until: date | str | None = None
+    ) -> Json:
+        """How a dataset, or else the rows scored in that period, differ from the training rows."""
+        period = {"from": since, "to": until}
+        method, request = ("GET", None) if dataset is None else ("POST", {"dataset_id": stored_id(dataset)})
+        drift = self._transport.send(method, f"{self._path}/drift", request, query=period).json()
+        pass_on(drift["warnings"])
+        return drift
+
+    def delete(self) -> None:
+        self._transport.send("DELETE", self._path)

@@ -1,0 +1,197 @@
+"""The Python client, against a real server."""
+
+import datetime
+import http.client
+import http.server
+import json
+import os
+import pickle
+import re
+import signal
+import subprocess
+import sys
+import threading
+import time
+import venv
+from contextlib import contextmanager
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import hyperplain
+from bench.harness import ROOT, free_port, serving
+
+CLIENT = ROOT / "clients/python"
+CANCER = ROOT / "samples/breast_cancer.csv"
+
+
+@pytest.fixture
+def client():
+    with serving() as server, hyperplain.Client(server.url) as own:
+        yield own
+
+
+def loans(rows=400):
+    rng = np.random.default_rng(1)
+    frame = pd.DataFrame(
+        {
+            "debt": np.where(rng.random(rows) < 0.1, np.nan, rng.random(rows) / 3),
+            "zip": rng.choice(["007", "7", "042"], rows),
+            "since": pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.integers(0, 400, rows), "D"),
+            "owner": pd.array(rng.choice([True, False, None], rows), "boolean"),
+            "age": pd.cut(rng.integers(20, 80, rows), [0, 40, 60, 100]),
+            7: rng.choice(np.array([1, "two", None], object), rows),
+        },
+        index=[f"loan {n // 2}" for n in range(rows)],
+    )
+    return frame.assign(status=np.where((frame.debt > 0.2) | (frame.zip == "007"), "<bad>", "good"))
+
+
+@contextmanager
+def losing_each_first_answer(url):
+    """A proxy that passes every request on, and answers 503 to the first try of each write."""
+    tried = set()
+
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def relay(self):
+            body = self.rfile.read(int(self.headers.get("content-length", 0)))
+            connection = http.client.HTTPConnection(url.removeprefix("http://"))
+            connection.request(self.command, self.path, body, dict(self.headers) | {"Accept-Encoding": "identity"})
+            reply = connection.getresponse()
+            request = (self.command, self.path, body, self.headers["idempotency-key"])
+            is_lost = self.command != "GET" and request not in tried
+            tried.add(request)
+            self.send_response(503 if is_lost else reply.status)
+            self.send_header("content-type", "text/plain" if is_lost else reply.getheader("content-type", ""))
+            self.end_headers()
+            self.wfile.write(reply.read())
+            connection.close()
+
+        do_GET = do_POST = do_PUT = do_DELETE = relay  # noqa: N815
+
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as proxy:
+        threading.Thread(target=proxy.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{proxy.server_port}"
+        proxy.shutdown()
+
+
+def test_a_frame_keeps_its_types_and_gets_its_own_index_back(client, monkeypatch):
+    frame = loans()
+    dataset = client.upload(frame, name="loans", tags={"team": "risk"})
+    types = {column["name"]: column["type"] for column in dataset.document["columns"]}
+    assert types == dict.fromkeys(map(str, frame), "category") | {"debt": "number", "since": "date"}
+    model = client.train(dataset, "status", progress=False, algorithm="additive", name="card")
+    monkeypatch.setattr("hyperplain.model.CELLS_PER_REQUEST", 700)
+    answers = model.predict(frame, reasons_for="<bad>")
+    assert answers.index.equals(frame.index) and (answers.label == frame.status).mean() > 0.99
+    assert np.allclose(answers["probability_<bad>"] + answers.probability_good, 1)
+    assert answers.reasons[(frame.zip == "007").to_numpy()].map(str).str.contains("007").all()
+    assert model.predict(frame[:0]).empty and len(model.predict(pd.DataFrame({"debt": [None], "zip": [None]}))) == 1
+    with pytest.raises(ValueError, match="Row 400, "):
+        model.predict(frame.assign(debt=["0.1"] * 399 + ["much"]))
+    with pytest.raises(TypeError, match="upload"):
+        model.evaluate(frame)
+    assert model.drift()["rows"] >= 401 and model.drift(dataset)["score_psi"] == 0
+    assert model.drift(since=datetime.date(2020, 1, 1), until="2020-02-01")["rows"] == 0
+    assert [own.id for own in client.models(name="card")] == [model.id]
+    assert [own.id for own in client.datasets(tags={"team": "risk"})] == [dataset.id]
+
+
+def test_a_file_gives_rules_a_report_exports_and_a_card_for_a_notebook(client, capsys):
+    model = client.train(CANCER, "diagnosis", params={"max_terms": np.int64(3)})
+    assert "succeeded" in (bar := capsys.readouterr().err) and "(output): proven at" in bar
+    assert list(client.datasets()) == []
+    program = {}
+    exec(model.export("python"), program)
+    frame = pd.read_csv(CANCER)
+    assert model.predict(CANCER).label.tolist() == [program["predict"](row) for row in frame.to_dict("records")]
+    assert "Predict diagnosis = malignant" in model.rules() and model.report().startswith("<!DOCTYPE html>")
+    assert b'"loans"' in model.export("sql", table="loans", typed=True)
+    card = client.train(loans(), "status", progress=False)._repr_html_()
+    assert "<table>" in card and "&lt;bad&gt;" in card and "<bad>" not in card
+
+
+def test_errors_and_warnings_carry_the_servers_code(client):
+    with pytest.raises(ValueError, match='unknown_column: .*Did you mean "status"') as refusal:
+        client.train(loans(), "statu")
+    assert (pickle.loads(pickle.dumps(refusal.value)).code, refusal.value.status) == ("unknown_column", 422)
+    assert list(client.datasets()) == []
+    with pytest.raises(hyperplain.NotFoundError, match="no model or alias"):
+        client.model("../jobs")
+    with pytest.warns(hyperplain.HyperplainWarning, match="other_columns"):
+        for name in ("debt", "zip"):
+            client.set_alias("live", client.train(loans(), "status", progress=False, features=[name]))
+    with pytest.raises(hyperplain.HyperplainError, match="unreachable"):
+        hyperplain.Client(f"http://127.0.0.1:{free_port()}").model("live")
+    with serving("--api-key", "a-key-of-sixteen-or-more") as server:
+        assert list(hyperplain.Client(server.url, "a-key-of-sixteen-or-more").jobs()) == []
+        with pytest.raises(hyperplain.HyperplainError, match="unauthorized"):
+            list(hyperplain.Client(server.url).jobs())
+
+
+def test_a_write_whose_answer_is_lost_takes_effect_once(client):
+    with losing_each_first_answer(client.url) as url, hyperplain.Client(url) as unlucky:
+        first = unlucky.train(loans(), "status", progress=False)
+        second, third = (unlucky.import_model(first.document) for _ in range(2))
+        unlucky.set_alias("live", first)
+        unlucky.set_alias("live", second, if_at=first)
+        unlucky.set_alias("live", third)
+        assert unlucky.roll_back_alias("live").model_id == second.id
+    assert [len(list(own)) for own in (client.datasets(), client.jobs(), client.models())] == [0, 1, 3]
+    with pytest.raises(hyperplain.HyperplainError, match="precondition_failed"):
+        client.set_alias("live", third, if_at=first)
+    assert list(client.aliases()) == [hyperplain.Alias("live", second.id)]
+
+
+def test_a_full_queue_is_waited_for_but_not_for_ever():
+    with serving("--workers", "0", "--max-queued", "1") as server:
+        client = hyperplain.Client(server.url)
+        dataset = client.upload(loans())
+        blocker = client.submit(dataset, "status")
+        with pytest.raises(hyperplain.HyperplainError, match="queue_full"):
+            hyperplain.Client(server.url, patience_s=0).submit(dataset, "status")
+        threading.Timer(0.5, blocker.cancel).start()
+        assert client.submit(dataset, "status").status == "queued"
+        with pytest.raises(hyperplain.HyperplainError, match="cancelled"):
+            blocker.wait(progress=False)
+
+
+def test_ctrl_c_cancels_the_job_and_leaves_no_dataset(client):
+    script = """
+import hyperplain, numpy, pandas, signal
+signal.signal(signal.SIGINT, signal.default_int_handler)
+frame = pandas.DataFrame(numpy.random.default_rng(1).random((300, 30)))
+hyperplain.Client().train(frame.assign(y=[0, 1] * 150), "y", algorithm="hyperplane", time_limit_s=600)
+"""
+    settings = os.environ | {"HYPERPLAIN_URL": client.url, "PYTHONPATH": str(CLIENT)}
+    with subprocess.Popen([sys.executable, "-c", script], env=settings, stderr=subprocess.PIPE) as user:
+        while not any(job.document["progress"] for job in client.jobs()):
+            assert user.poll() is None
+            time.sleep(0.05)
+        user.send_signal(signal.SIGINT)
+        assert b"KeyboardInterrupt" in user.stderr.read()
+    assert [job.status for job in client.jobs()] == ["cancelled"] and list(client.datasets()) == []
+
+
+def test_the_wheel_runs_its_readmes_example_in_a_clean_environment(client, tmp_path):
+    def run(*command):
+        settings = os.environ | {"HYPERPLAIN_URL": client.url}
+        return subprocess.run(command, cwd=tmp_path, env=settings, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+    run(sys.executable, "-m", "pip", "wheel", "--no-deps", CLIENT)
+    (wheel,) = tmp_path.glob("hyperplain-*.whl")
+    assert wheel.name.split("-")[1] == json.loads(client._transport.send("GET", "/v2").content)["version"]
+    venv.create(tmp_path / "clean", with_pip=True)
+    python = tmp_path / "clean/bin/python"
+    run(python, "-m", "pip", "install", "--no-compile", wheel)
+    run(
+        python,
+        "-c",
+        "import hyperplain, importlib.resources as r; assert r.files(hyperplain).joinpath('py.typed').is_file()",
+    )
+    run(python, "-m", "pip", "install", "--no-compile", f"{wheel}[sklearn]")
+    (example,) = re.findall(r"```python\n(.*?)```", (CLIENT / "README.md").read_text(), re.DOTALL)
+    printed = run(python, "-c", example)
+    assert "Predict diagnosis = malignant" in printed and float(printed.split()[-1]) > 0.95
+    assert client.model("screening").document["size"]["terms"] <= 4 and list(client.datasets()) == []
