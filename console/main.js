@@ -1,30 +1,57 @@
-// Shows the page that the address names.
+// Shows the page that the address names: #/KIND/ID/PART?QUERY.
 
+import { aliasesPage } from "./aliases.js";
 import { askForKey } from "./api.js";
 import { datasetPage } from "./dataset.js";
-import { h, present } from "./dom.js";
+import { fillWith, h, link } from "./dom.js";
 import { homePage } from "./home.js";
 import { jobPage } from "./job.js";
+import { listPage } from "./lists.js";
 import { modelPage } from "./model.js";
 
-const PAGES = new Map([["datasets", datasetPage], ["jobs", jobPage], ["models", modelPage]]);
+const PAGES = new Map([
+  ["datasets", datasetPage],
+  ["jobs", jobPage],
+  ["models", modelPage],
+]);
 const main = document.querySelector("main");
 let visit = new AbortController();
+let shown = null;
+
+function pageFor(place) {
+  if (place.kind === "aliases") return aliasesPage;
+  if (!PAGES.has(place.kind)) return homePage;
+  return place.id ? PAGES.get(place.kind) : listPage;
+}
 
 async function show() {
   visit.abort();
   const { signal } = (visit = new AbortController());
-  const [, kind, id = ""] = location.hash.split("/");
-  const page = await (PAGES.get(kind) ?? homePage)(encodeURIComponent(id), signal).catch((error) => [
+  const { pathname, searchParams } = new URL(`https://console/${location.hash.replace(/^#\/*/, "")}`);
+  const [, kind, id, part] = pathname.split("/");
+  const place = {
+    kind,
+    id,
+    part,
+    query: Object.fromEntries(searchParams),
+    signal,
+    reload: () => signal.aborted || show(),
+  };
+  const page = await pageFor(place)(place).catch((error) => [
     h("h1", {}, "This page cannot be shown"),
     h("p", { class: "notice error", role: "alert" }, error.message),
-    h("p", {}, h("a", { href: "#/" }, "Back to the start")),
+    h("p", {}, link("", "Back to the start")),
   ]);
   if (signal.aborted) return;
-  main.replaceChildren(...present(page));
+  fillWith(main, page);
   document.title = `${main.querySelector("h1").textContent} · Hyperplain`;
-  main.focus({ preventScroll: true });
-  scrollTo(0, 0);
+  for (const own of document.querySelectorAll("header nav a"))
+    own.ariaCurrent = own.hash === `#/${kind}` ? "page" : null;
+  // From one of a model's tabs to another, the focus stays among them.
+  const tab = shown?.id === id && main.querySelector(".tabs [aria-current]");
+  (tab || main).focus({ preventScroll: true });
+  if (!tab) scrollTo(0, 0);
+  shown = place;
 }
 
 document.querySelector("#change-key").addEventListener("click", async () => {

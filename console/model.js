@@ -1,58 +1,114 @@
-// A model: its rules, how good it is, a row to try, and its exports.
+// A model: where it came from, and a tab for each thing that can be done with it.
 
-import { get, query, send } from "./api.js";
-import { attempt, errorBox, h, heading, hint, input, notices, section, when } from "./dom.js";
-import { figuresSection, sizesSection } from "./figures.js";
-import { rulesSection } from "./rules.js";
+import { find, get } from "./api.js";
+import { compareTab } from "./compare.js";
+import { cutoffTab } from "./cutoff.js";
+import { columns, facts, fillWith, h, halves, heading, link, notices, section, stack, tags } from "./dom.js";
+import { driftTab } from "./drift.js";
+import { editTab } from "./edit.js";
+import { figuresTab, summarySection } from "./figures.js";
+import { ENDINGS, counted, datasetName, modelName, when } from "./format.js";
+import { cardsOf } from "./lines.js";
+import { printedRules } from "./rules.js";
 import { scatterSection } from "./scatter.js";
+import { shapesSection } from "./shapes.js";
 import { trialSection } from "./trial.js";
+import { useTab } from "./use.js";
 
-const DOWNLOADS = [
-  ["Text", "txt", () => "rules"],
-  ["Markdown", "md", () => "rules?format=markdown"],
-  ["LaTeX", "tex", () => "rules?format=latex"],
-  ["JSON", "json", () => "export?format=json"],
-  ["Python", "py", () => "export?format=python"],
-  ["ONNX", "onnx", () => "export?format=onnx"],
-  ["SQLite", "sql", (table) => `export?${query({ format: "sql", table })}`],
-  ["PostgreSQL", "sql", (table) => `export?${query({ format: "sql", table, dialect: "postgresql" })}`],
-];
-
-function downloads(model) {
-  const [errors, table] = [errorBox(), input("Table to score, for SQL", "table", { value: "data" })];
-  const buttons = DOWNLOADS.map(([name, ending, route]) => {
-    // A plain link could not carry the API key.
-    const save = async () => {
-      const reply = await send("GET", `/v1/models/${model.id}/${route(table.control.value)}`);
-      const href = URL.createObjectURL(await reply.blob());
-      h("a", { href, download: `model.${ending}` }).click();
-      setTimeout(() => URL.revokeObjectURL(href), 60_000);
-    };
-    return h("button", { class: "secondary", onclick: (event) => attempt(event.target, errors, save) }, name);
-  });
-  return section("Download", h("div", { class: "stack" }, h("div", { class: "actions" }, buttons), table, errors), hint("Each gives the same label as the server, on every row."));
-}
-
-/** Up to a thousand rows from all over the training table, or none if it has been deleted. */
-async function trainingRows(model) {
-  const path = `/v1/datasets/${model.request.dataset_id}`;
-  const dataset = model.imported ? null : await get(path).catch(() => null);
-  if (!dataset) return [];
+/** Up to a thousand rows from all over the table. */
+async function someRows(dataset) {
   const pages = dataset.rows > 1000 ? 5 : 1;
   const starts = Array.from({ length: pages }, (_, page) => Math.floor((page * dataset.rows) / pages));
-  return (await Promise.all(starts.map((after) => get(`${path}/rows?after=${after}&limit=${1000 / pages}`)))).flatMap((page) => page.results);
+  const page = (after) => get(`/v1/datasets/${dataset.id}/rows?after=${after}&limit=${1000 / pages}`);
+  return (await Promise.all(starts.map(page))).flatMap(({ results }) => results);
 }
 
-export async function modelPage(id) {
-  const model = await get(`/v1/models/${id}`);
-  const path = `/v1/models/${model.id}/rules`;
-  const [rules, text, rows] = await Promise.all([get(`${path}?format=json`), send("GET", path).then((reply) => reply.text()), trainingRows(model)]);
-  const job = model.job_id && [" · ", h("a", { href: `#/jobs/${model.job_id}` }, "its job")];
+async function rulesTab({ model, dataset }) {
+  const [printed, rules] = await Promise.all([printedRules(model), get(`/v1/models/${model.id}/rules?format=json`)]);
+  const hasPair = rules.scorecards?.some((card) => card.conditions.some((condition) => condition.columns.length === 2));
+  const rows = !dataset
+    ? []
+    : hasPair
+      ? await someRows(dataset)
+      : (await get(`/v1/datasets/${dataset.id}/rows?limit=1`)).results;
+  const card = section(rules.boxes ? "Boxes" : rules.hyperplane ? "Hyperplane" : "Card", printed);
+  const beside = [summarySection(model), trialSection(model, rows[0])];
+  if (printed.querySelector(".wide, .stacked"))
+    return [card, halves(beside), shapesSection(model), scatterSection(rules, rows)];
+  return columns(stack(card, scatterSection(rules, rows)), stack(beside[0], shapesSection(model), beside[1]));
+}
+
+function tabsOf(model) {
   return [
-    heading(`Model for ${model.target}`, `${model.algorithm} · ${model.size.terms} ${model.size.terms === 1 ? "term" : "terms"} · ${when(model.created_at)} · `, h("code", {}, model.id), job),
-    notices(model.warnings),
-    h("div", { class: "columns" },
-      h("div", { class: "stack" }, rulesSection(rules, text), scatterSection(rules, rows), trialSection(model, rows[0])),
-      h("div", { class: "stack" }, figuresSection(model), sizesSection(model), downloads(model))),
+    ["", "Rules", rulesTab],
+    ["figures", "Figures", figuresTab],
+    model.positive_class != null && ["cutoff", "Cut-off", cutoffTab],
+    cardsOf(model.definition).length > 0 && ["edit", "Edit", editTab],
+    ["compare", "Compare", compareTab],
+    ["drift", "Drift", driftTab],
+    ["use", "Use", useTab],
+  ].filter(Boolean);
+}
+
+function training(model, job) {
+  const ending = model.metrics
+    ? ENDINGS[model.proof?.stop_reason ?? job?.stop_reason]
+    : "It was edited by hand, and not fitted since.";
+  const proof = model.proof?.proven_optimal && [
+    " ",
+    h("span", { title: model.proof.covers }, "The last search's bounds met."),
+  ];
+  return [
+    ending ?? "How it ended was not kept.",
+    proof,
+    model.imported && model.metrics && " That is its file's word.",
+    job && [" ", link(`jobs/${job.id}`, "Its job")],
+  ];
+}
+
+export async function modelPage(place) {
+  const model = await get(`/v1/models/${place.id}`);
+  const related = (kind, id) => id && find(`/v1/${kind}/${id}`);
+  const [dataset, job, parent] = await Promise.all([
+    related("datasets", model.request.dataset_id),
+    related("jobs", model.job_id),
+    related("models", model.parent_id),
+  ]);
+  const origin = h("div");
+  const showFacts = async () => {
+    const aliases = (await get(`/v1/aliases?model_id=${model.id}`)).results.map(({ name }) => [
+      link("aliases", name),
+      " ",
+    ]);
+    fillWith(
+      origin,
+      facts([
+        [
+          "Table",
+          dataset
+            ? link(`datasets/${dataset.id}`, datasetName(dataset))
+            : `${model.dataset_name ?? "A table"}, which is no longer here`,
+        ],
+        ["Training", training(model, job)],
+        model.parent_id && [
+          "Made from",
+          parent ? link(`models/${parent.id}`, modelName(parent)) : "A model that is not stored here",
+        ],
+        ["Aliases", aliases.length ? aliases : "None"],
+      ]),
+    );
+  };
+  const tabs = tabsOf(model);
+  const shown = tabs.find(([part]) => part === place.part) ?? tabs[0];
+  const [content] = await Promise.all([shown[2]({ model, dataset, showFacts }, place), showFacts()]);
+  const tab = (own) =>
+    h("a", { href: `#/models/${model.id}/${own[0]}`, "aria-current": own === shown && "page" }, own[1]);
+  const about = `Predicts ${model.target} · ${model.algorithm} · ${counted(model.size.terms, "term")} · ${when(model.created_at)} · `;
+  return [
+    heading(modelName(model), about, h("code", {}, model.id), tags(model.tags)),
+    origin,
+    h("nav", { class: "tabs", "aria-label": "Model" }, tabs.map(tab)),
+    shown === tabs[0] && notices(model.warnings),
+    content,
   ];
 }

@@ -1,35 +1,40 @@
-// A model's rules. Cards for two classes become tables; the other kinds are shown as the server prints them.
+// A model's rules, in the server's own words.
 
-import { count, h, hint, section, table } from "./dom.js";
+import { send } from "./api.js";
+import { fillWith, h } from "./dom.js";
 
-const signed = (points) => (points > 0 ? `+${points}` : String(points));
+/** A table with more columns is stacked where the page is narrow. */
+const MOST_SIDE_BY_SIDE = 3;
 
-/** An edited model's counts are not its own, so their column is left out. */
-function card(scorecard, hasCounts) {
-  const shown = (cells) => (hasCounts ? cells : cells.slice(0, -1));
-  const rows = scorecard.rows.map(({ depth, when, points }) => [
-    h("code", { style: `margin-left: ${1.2 * depth}em` }, when),
-    h("strong", {}, points.map(signed)),
-  ]);
-  const totals = scorecard.totals.map(({ from, to, risk }) => [
-    from === to ? from : `${from} to ${to}`,
-    `${risk.percent}%`,
-    h("div", { class: "bar" }, h("div", { style: `width: ${risk.percent}%` })),
-    `${count(risk.cases)} of ${count(risk.rows)}`,
-  ]);
-  const isPositive = (band) => scorecard.cutoff != null && scorecard.totals[band].from >= scorecard.cutoff;
-  return [
-    scorecard.cutoff == null && h("h3", {}, `Card for ${scorecard.class}`, scorecard.weight !== 1 && `, weight ${scorecard.weight}`),
-    rows.length > 0 && table(["When", "#Points"], rows),
-    table(shown(["#Total", `#Chance of ${scorecard.class}`, "", "#In training"]), totals.map(shown), isPositive),
-  ];
+/** The server indents with wide spaces, which would leave out a cell's further lines. */
+function indent(cell) {
+  const depth = cell.textContent.search(/[^\u2003]/);
+  if (depth <= 0) return;
+  cell.firstChild.data = cell.firstChild.data.slice(depth);
+  cell.classList.add("inner");
+  cell.style.paddingLeft = `${0.6 + depth}rem`;
 }
 
-export function rulesSection(rules, text) {
-  const scorecards = rules.additive?.cutoff == null ? rules.scorecards : [{ ...rules.additive, class: rules.positive_class }];
-  if (!scorecards) return section(rules.additive ? "Card" : rules.boxes ? "Boxes" : "Hyperplane", h("pre", { tabindex: 0 }, text));
-  const paragraphs = text.trim().split("\n\n");
-  const hasRows = scorecards.some((scorecard) => scorecard.rows.length > 0);
-  const cards = scorecards.map((scorecard) => card(scorecard, rules.basis !== "edited"));
-  return section("Scorecard", h("p", { class: "lead" }, paragraphs[0]), cards, hasRows && hint(paragraphs.at(-1)));
+function breakAtUnderscores(code) {
+  fillWith(
+    code,
+    code.textContent.split(/(?<=_)/).map((part) => [part, h("wbr")]),
+  );
+}
+
+export async function printedRules(model) {
+  // The server escapes users' text, and the page's policy runs no script from it.
+  const html = await (await send("GET", `/v1/models/${model.id}/rules?format=html`)).text();
+  const printed = h("div", { class: "printed" }, [
+    ...new DOMParser().parseFromString(html, "text/html").body.childNodes,
+  ]);
+  printed.querySelectorAll("td").forEach(indent);
+  printed.querySelectorAll("code").forEach(breakAtUnderscores);
+  for (const table of printed.querySelectorAll("table")) {
+    const titles = [...table.rows[0].cells].map((cell) => cell.textContent);
+    if (titles.length <= MOST_SIDE_BY_SIDE) continue;
+    table.classList.add(titles.length > 8 ? "stacked" : "wide");
+    for (const cell of table.querySelectorAll("td")) cell.dataset.title = titles[cell.cellIndex];
+  }
+  return printed;
 }

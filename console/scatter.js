@@ -1,11 +1,17 @@
 // A condition on two columns, drawn over the training rows.
 
 import { chart, dot, legend, line, padded } from "./chart.js";
-import { h, hint, section, select, svg } from "./dom.js";
+import { h, hint, section, svg } from "./dom.js";
+import { select } from "./forms.js";
 
 /** The corners of the part of a rectangle where `excess` is not negative, and the ends of its edge. */
 function clipped([left, right], [bottom, top], excess) {
-  const corners = [[left, bottom], [right, bottom], [right, top], [left, top]];
+  const corners = [
+    [left, bottom],
+    [right, bottom],
+    [right, top],
+    [left, top],
+  ];
   const [region, edge] = [[], []];
   corners.forEach((from, index) => {
     const to = corners[(index + 1) % 4];
@@ -21,31 +27,61 @@ function clipped([left, right], [bottom, top], excess) {
 }
 
 function plot(condition, label, target, allRows) {
-  const rows = allRows.filter((row) => row[target] != null && condition.columns.every((name) => row[name] != null));
+  const rows = allRows.filter(
+    (row) => row[target] != null && condition.columns.every((name) => typeof row[name] === "number"),
+  );
   if (!rows.length) return [hint("None of the rows shown has both values.")];
-  const [x, y] = condition.columns.map((title) => ({ title, range: padded(rows.map((row) => row[title]), 0) }));
+  const [x, y] = condition.columns.map((title) => ({
+    title,
+    range: padded(
+      rows.map((row) => row[title]),
+      0,
+    ),
+  }));
   const side = condition.operator === ">=" ? 1 : -1;
-  const { region, edge } = clipped(x.range, y.range, ([a, b]) => side * (condition.coefficients[0] * a + condition.coefficients[1] * b - condition.threshold));
-  const isCase = (cell) => (typeof cell === "number" ? cell === Number(label.replace(",", ".")) : cell.toLowerCase() === label.toLowerCase());
+  const { region, edge } = clipped(
+    x.range,
+    y.range,
+    ([a, b]) => side * (condition.coefficients[0] * a + condition.coefficients[1] * b - condition.threshold),
+  );
+  const isCase = (cell) =>
+    typeof cell === "number"
+      ? cell === Number(label.replace(",", "."))
+      : String(cell).toLowerCase() === label.toLowerCase();
   const drawn = chart({ label: `${condition.text}, over the training rows`, height: 360, x, y }, (place) => ({
     below: svg("polygon", { class: "region", points: region.map((corner) => place(...corner)).join(" ") }),
     above: [
       rows.map((row) => {
         const [across, up] = place(row[x.title], row[y.title]);
         // The classes differ in shape as well as in colour.
-        return isCase(row[target]) ? svg("rect", { class: "dot second faint", x: across - 2.5, y: up - 2.5, width: 5, height: 5 }) : dot("first faint", [across, up], 2.6);
+        return isCase(row[target])
+          ? svg("rect", { class: "dot second faint", x: across - 2.5, y: up - 2.5, width: 5, height: 5 })
+          : dot("first faint", [across, up], 2.6);
       }),
-      line("rule", edge.map((end) => place(...end))),
+      line(
+        "rule",
+        edge.map((end) => place(...end)),
+      ),
     ],
   }));
-  return [drawn, legend("Other rows", label), hint(`The condition holds in the shaded part. ${rows.length} rows are shown.`)];
+  return [
+    drawn,
+    legend("Other rows", label),
+    hint(`The condition holds in the shaded part. ${rows.length} rows are shown.`),
+  ];
 }
 
 export function scatterSection(rules, rows) {
-  const pairs = (rules.scorecards ?? []).flatMap((card) => card.conditions.filter((condition) => condition.columns.length === 2).map((condition) => [condition, card.class]));
+  const pairs = (rules.scorecards ?? []).flatMap((card) =>
+    card.conditions.filter((condition) => condition.columns.length === 2).map((condition) => [condition, card.class]),
+  );
   if (!pairs.length || !rows.length) return null;
   const view = h("div", {}, plot(...pairs[0], rules.target, rows));
-  const picker = select("Condition", "condition", pairs.map(([condition], index) => [index, condition.text]));
+  const picker = select(
+    "Condition",
+    "condition",
+    pairs.map(([condition], index) => [index, condition.text]),
+  );
   picker.onchange = (event) => view.replaceChildren(...plot(...pairs[event.target.value], rules.target, rows));
   return section("A condition over the data", picker, view);
 }

@@ -1,52 +1,179 @@
-// The form that submits a job.
+// The form that submits a job. What the user needs chooses the algorithm.
 
 import { post } from "./api.js";
-import { form, h, input, select } from "./dom.js";
+import { h } from "./dom.js";
+import { fields, form, goAfter, input, more, optionInput, optionSelect, select } from "./forms.js";
+import { labelOf } from "./words.js";
 
-const ALGORITHMS = [["cpnet", "Scorecard (CPNet)"], ["additive", "Card that ranks risk (additive)"], ["regression", "Card for an amount"], ["hyperplane", "One hyperplane"], ["hypercube", "Boxes (hypercube)"]];
+const NEEDS = [
+  ["risk", "A ranking of risk", "A card of points, with the chance of each outcome."],
+  ["errors", "The fewest errors", "Yes-or-no conditions that get the most labels right."],
+  ["amount", "An amount", "A card that adds up to a number, with an interval."],
+];
+const KINDS = [
+  ["cpnet", "Scorecard (CPNet)"],
+  ["hyperplane", "One hyperplane"],
+  ["hypercube", "Boxes"],
+];
+const AIMS = [
+  ["", "Fewest errors"],
+  ["min_sensitivity", "Find this share of the positive rows"],
+  ["min_specificity", "Clear this share of the negative rows"],
+  ["max_positive_rate", "Flag at most this share of all rows"],
+  ["min_probability", "Flag from this risk up"],
+];
+const CREDIT_SCALE = { points: 600, odds: 20, double: 20 };
 
-const whole = (label, name, placeholder) => input(label, name, { type: "number", min: 1, placeholder });
+const whole = (name, placeholder) => optionInput(name, { type: "number", min: 1, placeholder });
+const algorithmOf = ({ need, kind }) => (need === "errors" ? kind : "additive");
+const isCard = (values) => ["additive", "cpnet"].includes(algorithmOf(values));
+const hasCutoff = (values) => values.need !== "amount" && algorithmOf(values) !== "hypercube";
 
-function parameters(algorithm) {
-  const engine = select("Engine", "engine", [["", "Fast"], ["milp", "The paper's, on CBC"]]);
-  if (algorithm === "cpnet") return [whole("Most terms", "max_terms", "8"), select("Aim", "objective", [["", "Fewest errors"], ["log_loss", "Rank the risk"]])];
-  if (algorithm === "additive" || algorithm === "regression") return [whole("Most terms", "max_terms", "8")];
-  if (algorithm === "hyperplane") return [whole("Most columns", "max_features", "all"), engine];
-  return [
-    whole("Most boxes", "max_boxes", "12"),
-    select("Shape", "boxes", [["", "Tight ranges"], ["cells", "Plain rules"]]),
-    select("Axes", "projection", [["", "The columns"], ["lda", "Discriminants"], ["pca", "Components"], ["auto", "Whichever is best"]]),
-  ];
+function numbersIn(text) {
+  const numbers = text
+    .split(/[\s,;]+/)
+    .filter(Boolean)
+    .map(Number);
+  if (!numbers.every(Number.isFinite)) throw new Error("special_values: write numbers, with commas between them.");
+  return numbers;
 }
 
-/** `features` gives the names of the columns that are ticked. */
-export function trainingForm(dataset, features) {
-  const names = dataset.columns.map((column) => [column.name, column.name]);
-  const algorithm = select("Kind of model", "algorithm", ALGORITHMS);
-  const own = h("div", { class: "fields" }, parameters("cpnet"));
-  algorithm.onchange = (event) => own.replaceChildren(...parameters(event.target.value));
-  const submit = async ({ target, algorithm, folds, time_limit_s, class_weights, positive_class, ...params }) => {
-    const typed = Object.entries(params).map(([name, value]) => [name, name.startsWith("max_") ? Number(value) : value]);
-    const job = await post("/v1/jobs", {
-      dataset_id: dataset.id,
-      target,
-      ...(algorithm === "regression" ? { task: algorithm } : { algorithm }),
-      params: Object.fromEntries(typed),
-      features: features().filter((name) => name !== target),
-      positive_class,
-      class_weights,
-      time_limit_s: time_limit_s && Number(time_limit_s),
-      evaluation: folds && { folds: Number(folds) },
-    });
-    location.hash = `#/jobs/${job.id}`;
+function tagsIn(text) {
+  const pair = (tag) => {
+    const [, key, value] = tag.match(/^\s*([^:]+?)\s*:\s*(.*?)\s*$/) ?? [];
+    if (!key) throw new Error("Tags: write each as key:value, with commas between them.");
+    return [key, value];
   };
-  return form("Train", submit,
-    select("Column to predict", "target", names, names.at(-1)[0]),
-    algorithm,
-    own,
-    h("div", { class: "fields" },
-      select("Test on unseen rows", "folds", [["5", "5 folds"], ["10", "10 folds"], ["", "No"]]),
-      input("Time limit in seconds", "time_limit_s", { type: "number", min: 0.1, step: "any", placeholder: "60" }),
-      select("Classes count", "class_weights", [["", "By their rows"], ["balanced", "Equally"]]),
-      input("Positive class", "positive_class", { placeholder: "automatic" })));
+  return Object.fromEntries(
+    text
+      .split(",")
+      .filter((tag) => tag.trim())
+      .map(pair),
+  );
+}
+
+function request(filled) {
+  const { need, target, name, positive_class, class_weights, engine, boxes, projection } = filled;
+  const number = (field) => filled[field] && Number(filled[field]);
+  return {
+    target,
+    name,
+    tags: filled.tags && tagsIn(filled.tags),
+    algorithm: algorithmOf(filled),
+    task: need === "amount" ? "regression" : undefined,
+    params: {
+      max_terms: number("max_terms"),
+      max_features: number("max_features"),
+      max_boxes: number("max_boxes"),
+      engine,
+      boxes,
+      projection,
+    },
+    special_values: filled.special_values && numbersIn(filled.special_values),
+    decision: filled.decision && { [filled.decision]: number("share") / 100 },
+    scaling: filled.scaling && CREDIT_SCALE,
+    positive_class,
+    class_weights,
+    time_limit_s: number("time_limit_s"),
+    evaluation: filled.folds && { folds: number("folds") },
+  };
+}
+
+function needs() {
+  const choice = ([value, title, about], index) =>
+    h(
+      "label",
+      { class: "choice" },
+      h("input", { type: "radio", name: "need", value, checked: index === 0 }),
+      h("strong", {}, title),
+      h("span", {}, about),
+    );
+  return h("fieldset", {}, h("legend", {}, "What do you need?"), NEEDS.map(choice));
+}
+
+/** The form's values are kept for this tab, so that going back finds them. */
+function keep(key, element, boxes) {
+  const controls = [...element.elements].filter((control) => control.name);
+  const kept = JSON.parse(sessionStorage.getItem(key));
+  for (const { name } of kept ? controls : []) element.elements[name].value = kept.values[name] ?? "";
+  kept?.ticked.forEach((isTicked, index) => (boxes[index].checked = isTicked));
+  const values = () => Object.fromEntries(controls.map(({ name }) => [name, element.elements[name].value]));
+  const note = () =>
+    sessionStorage.setItem(key, JSON.stringify({ values: values(), ticked: boxes.map((box) => box.checked) }));
+  for (const watched of [element, ...boxes]) watched.addEventListener("input", note);
+  element.querySelector("details").open = Boolean(kept);
+  return values;
+}
+
+/** `boxes` has a checkbox for each of the table's columns. */
+export function trainingForm(dataset, boxes) {
+  const names = dataset.columns.map((column) => [column.name, column.name]);
+  const conditions = new Map();
+  const only = (applies, ...labels) => labels.map((label) => (conditions.set(label, applies), label));
+  const submit = (filled) => {
+    const features = dataset.columns
+      .filter((column, index) => boxes[index].checked && column.name !== filled.target)
+      .map((column) => column.name);
+    return goAfter(
+      post("/v1/jobs", { dataset_id: dataset.id, features, ...request(filled) }).then((job) => `jobs/${job.id}`),
+    );
+  };
+  const element = form(
+    "Train",
+    submit,
+    needs(),
+    select(labelOf("target"), "target", names, names.at(-1)[0]),
+    input("Name of the model", "name", { maxlength: 200, placeholder: "optional" }),
+    more(
+      "More settings",
+      fields(
+        only((values) => values.need === "errors", select("Kind of model", "kind", KINDS)),
+        only(isCard, whole("max_terms", "8"), optionInput("special_values", { placeholder: "-7, -8" })),
+        only(
+          (values) => algorithmOf(values) === "hyperplane",
+          whole("max_features", "all"),
+          optionSelect("engine", "Fast"),
+        ),
+        only(
+          (values) => algorithmOf(values) === "hypercube",
+          whole("max_boxes", "12"),
+          optionSelect("boxes", "Tight ranges"),
+          optionSelect("projection", "The columns"),
+        ),
+        only(hasCutoff, select(labelOf("decision"), "decision", AIMS)),
+        only(
+          (values) => hasCutoff(values) && values.decision,
+          input("That share, in percent", "share", { type: "number", min: 0, max: 100, step: "any", required: true }),
+        ),
+        only(
+          (values) => hasCutoff(values) && isCard(values),
+          select(labelOf("scaling"), "scaling", [
+            ["", "Plain points"],
+            ["credit", "600 at 20 to 1, doubling every 20"],
+          ]),
+        ),
+        only((values) => values.need !== "amount", optionInput("positive_class", { placeholder: "automatic" })),
+        only(
+          (values) => values.need !== "amount" && !(hasCutoff(values) && values.decision),
+          select(labelOf("class_weights"), "class_weights", [
+            ["", "By their rows"],
+            ["balanced", "Equally"],
+          ]),
+        ),
+        select(labelOf("evaluation"), "folds", [
+          ["5", "5 folds"],
+          ["10", "10 folds"],
+          ["", "No"],
+        ]),
+        optionInput("time_limit_s", { type: "number", min: 0.1, step: "any", placeholder: "60" }),
+        input("Tags", "tags", { placeholder: "team:risk" }),
+      ),
+    ),
+  );
+  const values = keep(`training-${dataset.id}`, element, boxes);
+  const adapt = () =>
+    conditions.forEach((applies, label) => (label.hidden = label.control.disabled = !applies(values())));
+  element.addEventListener("input", adapt);
+  adapt();
+  return element;
 }

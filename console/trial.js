@@ -1,25 +1,62 @@
 // A form that predicts one row and shows why.
 
 import { post } from "./api.js";
-import { figures, form, h, hint, input, notices, percent, present, section, select, table } from "./dom.js";
+import { figures, fillWith, h, hint, notices, section, table } from "./dom.js";
+import { exact, percent, signed } from "./format.js";
+import { fields, form, input, select } from "./forms.js";
 
 const MOST_CHOICES = 200;
 
 function field({ field, range }, index, example) {
   const value = example?.[field.name] ?? "";
-  if (field.levels?.length <= MOST_CHOICES) return select(field.name, index, [["", "(missing)"], ...field.levels.map((level) => [level, level])], value);
-  if (field.type === "number") return input(field.name, index, { type: "number", step: "any", value, placeholder: range?.join(" to ") });
+  if (field.levels?.length <= MOST_CHOICES)
+    return select(field.name, index, [["", "(missing)"], ...field.levels.map((level) => [level, level])], value);
+  if (field.type === "number")
+    return input(field.name, index, {
+      type: "number",
+      step: "any",
+      value,
+      placeholder: range?.map(exact).join(" to "),
+    });
   return input(field.name, index, { type: field.type === "date" ? "date" : "text", value });
 }
 
+/** What decided: the score against its cut-off, or the box. */
+function grounds(model, { score, cutoff, reasons }) {
+  const { linear, scorecard, additive } = model.definition.rule;
+  const side = (scorecard ?? additive?.output.risk)?.scale ? "less" : "more";
+  const box = reasons[0]?.code.match(/^B(\d+)\./)?.[1];
+  if (box) return `The row lies ${reasons.some((reason) => reason.distance > 0) ? "nearest to" : "in"} box ${box}.`;
+  if (linear)
+    return `The sum is ${exact(score)}, and ${exact(linear.threshold)} or more predicts ${model.positive_class}.`;
+  if (cutoff != null) return `The score is ${score}, and ${cutoff} or ${side} predicts ${model.positive_class}.`;
+  return score != null && `That class has ${score} points.`;
+}
+
 function answer(model, prediction) {
-  const { label, probabilities, value, interval, score, cutoff, reasons } = prediction;
-  const reasonRow = (reason) => [h("code", {}, reason.text), reason.points ?? reason.distance];
+  const { label, probabilities, value, interval, reasons } = prediction;
+  const shown = model.positive_class ?? label;
+  // With two classes a rule prints its chances, and these are those.
+  const isPrinted = model.positive_class != null && !model.definition.rule.boxes;
+  const chance = isPrinted ? `${exact(100 * probabilities[shown])}%` : percent(probabilities?.[shown]);
+  const reasonRow = (reason) => [reason.text, reason.points == null ? exact(reason.distance) : signed(reason.points)];
   return [
     h("h3", {}, "Prediction"),
-    figures(interval ? [[model.target, String(value)], ["Interval", interval.join(" to ")]] : [[model.target, label], ["Probability", percent(probabilities[label])]]),
-    score != null && hint(`The score is ${score}`, cutoff != null && `, and the cut-off is ${cutoff}`, "."),
-    reasons.length > 0 ? table(["Because", reasons[0].points == null ? "#Distance" : "#Points"], reasons.map(reasonRow)) : hint("No condition holds."),
+    figures(
+      interval
+        ? [
+            [model.target, exact(value)],
+            ["95% interval", interval.map(exact).join(" to ")],
+          ]
+        : [
+            [model.target, label],
+            [`Chance of ${shown}`, chance],
+          ],
+    ),
+    hint(grounds(model, prediction)),
+    reasons.length > 0
+      ? table(["Because", reasons[0].points == null ? "#Distance" : "#Adds"], reasons.map(reasonRow))
+      : hint("No line applies."),
     notices(prediction.warnings),
   ];
 }
@@ -27,13 +64,24 @@ function answer(model, prediction) {
 export function trialSection(model, example) {
   const { features } = model.definition;
   const result = h("div", { role: "status" });
+  let edits = 0;
   const submit = async (filled) => {
-    result.replaceChildren();
+    const before = edits;
+    fillWith(result);
     const cell = (field, text) => (text != null && field.type === "number" ? Number(text) : (text ?? null));
     const row = Object.fromEntries(features.map(({ field }, index) => [field.name, cell(field, filled[index])]));
     const { predictions } = await post(`/v1/models/${model.id}/predict?explain=true`, { rows: [row] });
-    result.replaceChildren(...present(answer(model, predictions[0])));
+    if (edits === before) fillWith(result, answer(model, predictions[0]));
   };
-  const fields = h("div", { class: "fields" }, features.map((feature, index) => field(feature, index, example)));
-  return section("Try a row", form("Predict", submit, fields, hint("An empty field is a missing value.")), result);
+  const element = form(
+    "Predict",
+    submit,
+    fields(features.map((feature, index) => field(feature, index, example))),
+    hint("An empty field is a missing value."),
+  );
+  element.oninput = () => {
+    edits += 1;
+    fillWith(result);
+  };
+  return section("Try a row", element, result);
 }

@@ -1,109 +1,369 @@
-"""The console in headless Chromium. SCREENSHOTS may name a folder for a picture of each page."""
+"""The console in headless Chromium."""
 
-import os
+import csv
+import io
 import random
 import re
 
 import pytest
+from browsing import DESKTOP, PHONE, agree, choose_file, downloaded, drop, enter, look, press, reach, unfold
 from playwright.sync_api import expect
 
 from bench.harness import ROOT, serving
 
-expect.set_options(timeout=60_000)
+CANCER = ROOT / "samples/breast_cancer.csv"
+WINE = ROOT / "samples/wine.csv"
 
 
-def shoot(page, name):
-    if folder := os.environ.get("SCREENSHOTS"):
-        page.screenshot(path=f"{folder}/{name}.png", full_page=True)
+@pytest.fixture
+def fresh():
+    with serving() as running:
+        yield running
 
 
-def drop(page, name, text):
-    script = (
-        "([name, text]) => { const held = new DataTransfer(); held.items.add(new File([text], name)); return held; }"
-    )
-    page.locator(".drop").dispatch_event("drop", {"dataTransfer": page.evaluate_handle(script, [name, text])})
+def applicants(rows, seed=1, shift=0):
+    rng = random.Random(seed)
+    lines = ["applicant,age,debt,months_since_arrears,housing,outcome"]
+    for number in range(rows):
+        age, debt = rng.randint(19, 75), round(rng.lognormvariate(8 + shift, 0.7), -1)
+        months, housing = rng.choice([-7, -7, rng.randint(0, 60)]), rng.choice(["owns", "rents", "family"])
+        pull = (40 - age) / 18 + min(debt, 9000) / 3000 + (0 <= months < 24) * 1.6 + (housing == "rents") - 3
+        lines.append(f"A-{number},{age},{debt:.0f},{months},{housing},{'bad' if rng.gauss(pull, 1.2) > 0 else 'good'}")
+    return "\n".join(lines)
 
 
-def press(page, name):
-    """Reaches a button with Tab alone, and presses it with Enter."""
-    button = page.get_by_role("button", name=name, exact=True)
-    expect(button).to_be_visible()
-    for _ in range(80):
-        if button.evaluate("button => button === document.activeElement"):
-            return page.keyboard.press("Enter")
-        page.keyboard.press("Tab")
-    pytest.fail(f"Tab never reaches {name}")
+def bits():
+    rng = random.Random(1)
+    rows = [",".join(rng.choice("01") for _ in range(12)) for _ in range(220)]
+    return "\n".join([",".join(f"x{n}" for n in range(12)), *rows])
 
 
-def test_from_a_file_to_a_prediction_and_an_export_by_keyboard(server, page):
-    page.goto(server.url)
-    page.locator("input[type=file]").set_input_files(ROOT / "samples/breast_cancer.csv")
-    expect(page.get_by_text("569 rows · 31 columns")).to_be_visible()
-    shoot(page, "dataset")
+def open_model(page, server, table, tab="", **request):
+    model = server.train(table, **request)["model_id"]
+    page.goto(f"{server.url}/#/models/{model}/{tab}")
+    expect(page.get_by_text(model)).to_be_visible()
+    return model
+
+
+def tab(page, name, heading):
+    press(page, name, "link", page.get_by_role("navigation", name="Model"))
+    expect(page.get_by_role("heading", name=heading, exact=True)).to_be_visible()
+
+
+@pytest.mark.parametrize("screen", [DESKTOP, PHONE], ids=["desktop", "phone"])
+def test_from_a_file_to_an_edited_aliased_model_and_a_scored_file_by_keyboard(fresh, page, screen, tmp_path):
+    (tmp_path / "loans.csv").write_text(applicants(3000))
+    (tmp_path / "april.csv").write_text(applicants(800, seed=2, shift=0.6))
+    page.set_viewport_size(screen)
+    page.goto(fresh.url)
+    choose_file(page, page.locator("input[type=file]"), tmp_path / "loans.csv")
+    expect(page.get_by_text("3,000 rows · 6 columns")).to_be_visible()
+    enter(page, page.get_by_label("Name of the model"), "Arrears card")
+    unfold(page, "More settings")
+    enter(page, page.get_by_label("Special values"), "-7")
+    enter(page, page.get_by_label("Scale of the score"), "600")
+    look(page, "dataset")
     press(page, "Train")
-    expect(page.get_by_text("none: proven")).to_be_visible()
+    expect(page.get_by_role("button", name="Open the model")).to_be_visible()
+    look(page, "job")
     press(page, "Open the model")
-    expect(page.get_by_text("Predict diagnosis = malignant when the points add up to")).to_be_visible()
-    expect(page.get_by_role("heading", name="On unseen rows")).to_be_visible()
+
+    expect(page.get_by_text("Predict outcome = bad when the score is")).to_be_visible()
+    expect(page.get_by_role("link", name="loans.csv")).to_be_visible()
+    expect(page.get_by_text("The algorithm ended by itself.")).to_be_visible()
+    expect(page.get_by_role("img", name="Points against debt")).to_be_visible()
     press(page, "Predict")
-    expect(page.get_by_role("status").get_by_text("malignant", exact=True)).to_be_visible()
-    with page.expect_download() as download:
-        press(page, "Python")
-    assert "def predict(row" in download.value.path().read_text()
-    shoot(page, "model")
-    page.get_by_role("link", name="Hyperplain").click()
-    expect(page.get_by_role("link", name="breast_cancer.csv")).to_be_visible()
-    shoot(page, "home")
+    expect(page.get_by_role("status")).to_contain_text("or less predicts bad")
+    look(page, "rules")
+    tab(page, "Figures", "Calibration")
+    look(page, "figures")
+    tab(page, "Cut-off", "ROC curve")
+    reach(page, page.get_by_role("slider"))
+    page.keyboard.press("End")
+    cases = applicants(3000).count(",bad")
+    expect(page.get_by_role("row", name=re.compile("^Flagged"))).to_have_text(f"Flagged{cases:,}{3000 - cases:,}")
+    page.keyboard.press("PageDown")
+    page.keyboard.press("PageDown")
+    look(page, "cutoff")
+
+    tab(page, "Edit", "Lines")
+    reach(page, page.get_by_role("group", name="housing").first.get_by_label("Drop this line"))
+    page.keyboard.press("Space")
+    enter(page, page.get_by_label("Column of a new line"), "age")
+    press(page, "Add a line")
+    enter(page, page.get_by_label("Threshold").last, "23")
+    tab(page, "Rules", "Card")
+    tab(page, "Edit", "Lines")
+    enter(page, page.get_by_label("Name of the new model"), "Arrears card 2")
+    look(page, "edit")
+    press(page, "Refit")
+    press(page, "Open the model")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Arrears card 2")
+    tab(page, "Compare", "The other")
+    press(page, "Compare on this table")
+    expect(page.get_by_text("On the same 3,000 rows.")).to_be_visible()
+    look(page, "compare")
+
+    tab(page, "Use", "Score a file")
+    enter(page, page.get_by_label("Alias", exact=True), "arrears")
+    press(page, "Set the alias")
+    expect(page.get_by_role("link", name="arrears", exact=True)).to_be_visible()
+    rules = fresh.send("GET", "/v1/models/arrears/rules").decode()
+    assert "23" in rules and "rents" not in rules
+    choose_file(page, page.get_by_label("File to score"), tmp_path / "april.csv")
+    enter(page, page.get_by_label("Column to copy as id"), "applicant")
+    name, text = downloaded(page, "Score")
+    name_of_report, report = downloaded(page, "Report")
+    assert re.fullmatch(r"Arrears-card-2-\w{6}-report\.html", name_of_report) and "<svg" in report
+    assert "def predict(row" in downloaded(page, "Python")[1]
+    unfold(page, "As SQL")
+    assert "probability" in downloaded(page, "Download SQL")[1]
+    look(page, "use")
+    tab(page, "Drift", "Columns, by their shift")
+    expect(page.locator("summary").first).to_have_text(re.compile("debt.*large shift"))
+    look(page, "drift")
+    scored = list(csv.DictReader(io.StringIO(text)))
+    assert (name, scored[-1]["applicant"]) == ("april-scored.csv", "A-799")
+    assert [row["label"] for row in scored] == fresh.labels("arrears", (tmp_path / "april.csv").read_bytes())
+    press(page, "Hyperplain", "link")
+    expect(page.get_by_role("link", name="loans.csv")).to_be_visible()
+    look(page, "home")
+
+
+@pytest.mark.parametrize("screen", [DESKTOP, PHONE], ids=["desktop", "phone"])
+@pytest.mark.parametrize(
+    ("name", "settings", "grounds"),
+    [
+        ("boxes", {"algorithm": "hypercube"}, r"box \d"),
+        ("short-named", {"algorithm": "hypercube"}, r"box \d"),
+        ("projected", {"algorithm": "hypercube", "params": {"projection": "lda"}}, r"box \d"),
+        ("joint", {"algorithm": "additive"}, "That class has"),
+        ("cards", {}, "That class has"),
+        ("amount", {"task": "regression", "target": "alcohol"}, "95% interval"),
+        (
+            "hyperplane",
+            {"algorithm": "hyperplane", "time_limit_s": 2},
+            r"sum is -?[\d.]{1,13}, and .* or more predicts",
+        ),
+    ],
+)
+def test_every_kind_of_model_fits_the_page_and_explains_a_row(server, page, screen, name, settings, grounds):
+    long_name = b"" if name == "short-named" else b"a_class_with_a_name_that_is_much_too_long_for_any_table_"
+    table = re.sub(
+        rb",(class_\d|malignant|benign)$",
+        b"," + long_name + rb"\1",
+        (CANCER if name == "hyperplane" else WINE).read_bytes(),
+        flags=re.M,
+    )
+    page.set_viewport_size(screen)
+    open_model(page, server, table, **settings)
+    page.get_by_role("button", name="Predict").click()
+    expect(page.get_by_role("status")).to_contain_text(re.compile(grounds))
+    look(page, name)
+    page.get_by_role("spinbutton").first.fill("1")
+    expect(page.get_by_role("status")).to_be_empty()
+    tab(page, "Figures", "Calibration")
+    look(page, f"{name}-figures")
+
+
+def test_the_plots_have_the_points_that_predict_gives(server, page):
+    model = open_model(page, server, applicants(3000).encode(), algorithm="additive", special_values=[-7])
+    definition = server.get(f"/v1/models/{model}")["definition"]
+    fields = [feature["field"] for feature in definition["features"]]
+    rows = server.get(f"/v1/datasets/{server.get(f'/v1/models/{model}')['request']['dataset_id']}/rows")["results"]
+    rows.append(dict.fromkeys(rows[0]))
+    cells = [
+        [own["levels"].index(cell) if isinstance(cell := row[own["name"]], str) else cell for own in fields]
+        for row in rows
+    ]
+    script = """async ([{ features, rule }, rows]) => {
+        const { featuresOf, testOf, timesMet } = await import("./console/lines.js");
+        const points = (row, line, [own] = featuresOf(testOf(line))) => line.points[0] * timesMet(testOf(line), features[own].field, row[own]);
+        return rows.map((row) => rule.additive.lines.reduce((sum, line) => sum + points(row, line), 0));
+    }"""
+    predictions = server.post(f"/v1/models/{model}/predict", {"rows": rows})["predictions"]
+    assert page.evaluate(script, [definition, cells]) == [prediction["score"] for prediction in predictions]
+
+
+def test_a_cut_off_from_the_slider_becomes_a_model(fresh, page):
+    first = open_model(page, fresh, CANCER.read_bytes(), "cutoff", algorithm="additive", evaluation={"folds": 3})
+    page.get_by_role("slider").press("PageDown")
+    page.get_by_role("slider").press("PageDown")
+    promised = float(re.search(r"finds ([\d.]+)%", page.get_by_text("nearest cut-off").inner_text())[1])
+    press(page, "Make a model with this cut-off")
+    press(page, "Open the model")
+    expect(page.get_by_text("The cut-off was set to find at least")).to_be_visible()
+    parent, model = fresh.every("/v1/models")
+    assert model["parent_id"] == first
+    assert (
+        promised - 0.1
+        < 100 * model["metrics"]["train"]["sensitivity"]
+        < 100 * parent["metrics"]["train"]["sensitivity"]
+    )
+
+
+def test_rows_that_could_not_be_scored_are_counted(server, page, tmp_path):
+    (tmp_path / "rows.csv").write_text('id,alcohol\n"two\nlines",13\nb,strong\nc,weak\n')
+    open_model(page, server, WINE.read_bytes(), "use", features=["alcohol"])
+    page.get_by_label("File to score").set_input_files(tmp_path / "rows.csv")
+    page.get_by_label("Column to copy as id").fill("id")
+    unfold(page, "Reading options")
+    page.get_by_label("A row with a bad cell").select_option("row")
+    downloaded(page, "Score")
+    expect(page.get_by_text("2 rows could not be scored")).to_be_visible()
 
 
 def test_a_condition_on_two_columns_is_drawn_over_the_rows(server, page):
-    table = (ROOT / "samples/breast_cancer.csv").read_bytes()
-    job = server.train(table, params={"growth": "paper", "max_neurons": 1})
-    page.goto(f"{server.url}/#/models/{job['model_id']}")
+    open_model(page, server, CANCER.read_bytes(), params={"growth": "paper", "max_neurons": 1})
     expect(page.get_by_role("img", name="over the training rows").locator(".dot")).to_have_count(569)
-    shoot(page, "pair")
+    look(page, "pair")
 
 
-def test_the_bounds_are_live_and_a_cancelled_job_keeps_its_model(server, page):
-    rng = random.Random(1)
-    lines = [",".join(f"x{n}" for n in range(12))] + [",".join(rng.choice("01") for _ in range(12)) for _ in range(220)]
-    page.goto(server.url)
-    drop(page, "bits.csv", "\n".join(lines))
+def test_the_bounds_are_live_and_start_afresh_and_a_cancelled_job_keeps_its_model(fresh, page):
+    page.goto(fresh.url)
+    drop(page, "bits.csv", bits())
+    page.get_by_label("The fewest errors").check()
+    unfold(page, "More settings")
     page.get_by_label("Kind of model").select_option("hyperplane")
-    page.get_by_label("Test on unseen rows").select_option("No")
     page.get_by_label("Time limit").fill("600")
+    page.get_by_label("Learn from x0", exact=True).uncheck()
+    press(page, "Train")
+    expect(page.get_by_text("Best found (primal)")).to_be_visible()
+    page.go_back()
+    expect(page.get_by_label("Kind of model")).to_have_value("hyperplane")
+    expect(page.get_by_label("Learn from x0", exact=True)).not_to_be_checked()
+    fresh.send("POST", f"/v1/jobs/{fresh.every('/v1/jobs')[0]['id']}/cancel")
+    page.get_by_label("Learn from x0", exact=True).check()
     press(page, "Train")
     dual = page.get_by_role("img", name="bounds over time").locator(".line.second")
-    first = dual.get_attribute("points")
-    expect(dual).not_to_have_attribute("points", first)
-    page.wait_for_timeout(1500 if os.environ.get("SCREENSHOTS") else 0)
-    shoot(page, "job")
+    expect(dual).not_to_have_attribute("points", dual.get_attribute("points"))
+    look(page, "live")
+    fresh.restart()
+    expect(page.get_by_text("has started again")).to_be_visible()
+    across = [float(point.split(",")[0]) for point in dual.get_attribute("points").split()]
+    assert across == sorted(across)
     press(page, "Cancel and keep the best so far")
     expect(page.get_by_text("The job was cancelled.")).to_be_visible()
     press(page, "Open the model")
-    expect(page.get_by_text("these figures flatter the model")).to_be_visible()
+    expect(page.get_by_role("heading", name="Hyperplane")).to_be_visible()
 
 
-def test_a_refusal_names_its_option_and_users_text_stays_text(server, page):
+def test_the_home_page_follows_a_running_job(fresh, page):
+    job = fresh.submit(fresh.post("/v1/datasets", bits().encode()), algorithm="hyperplane", time_limit_s=600)
+    page.goto(fresh.url)
+    expect(page.get_by_text("running")).to_be_visible()
+    fresh.send("POST", f"/v1/jobs/{job['id']}/cancel")
+    expect(page.get_by_text("cancelled")).to_be_visible()
+
+
+def test_older_work_is_reached_by_paging_and_by_search(fresh, page):
+    model = fresh.get(
+        f"/v1/models/{fresh.train(WINE.read_bytes(), name='the first', tags={'team': 'cellar'})['model_id']}"
+    )
+    for number in range(25):
+        fresh.post("/v1/models", model | {"name": f"copy {number}", "tags": {}})
+    page.set_viewport_size(PHONE)
+    page.goto(fresh.url)
+    press(page, "All models", "link")
+    expect(page.get_by_role("link", name="copy")).to_have_count(20)
+    press(page, "Older", "link")
+    expect(page.get_by_role("link", name="the first")).to_be_visible()
+    look(page, "list")
+    page.get_by_label("Tag").fill("team:cellar")
+    press(page, "Search")
+    expect(page.get_by_role("row")).to_have_count(2)
+    page.get_by_label("Whole name or id").fill(model["id"])
+    press(page, "Search")
+    expect(page.get_by_role("heading", level=1)).to_have_text("the first")
+
+
+def test_an_alias_moves_and_rolls_back_and_everything_can_be_deleted(fresh, page):
+    first, second = (fresh.train(WINE.read_bytes(), name=name, features=[name]) for name in ("alcohol", "proline"))
+    fresh.send("PUT", "/v1/aliases/live", {"model_id": first["model_id"]})
+    page.goto(f"{fresh.url}/#/aliases")
+    unfold(page, "Move it")
+    press(page, "Move")
+    expect(page.get_by_text('of another type: "proline"')).to_be_visible()
+    look(page, "aliases")
+    press(page, "Roll back")
+    agree(page, "Roll back")
+    expect(page.get_by_role("link", name="alcohol")).to_be_visible()
+    fresh.send("PUT", "/v1/aliases/live", {"model_id": second["model_id"]})
+    for is_stale in (True, False):
+        press(page, "Delete the alias")
+        agree(page, "Delete")
+        expect(page.get_by_text("Nothing was changed" if is_stale else "has been deleted")).to_be_visible()
+        page.reload()
+
+    for path, noun, listed in [
+        (f"models/{first['model_id']}/use", "model", "Models"),
+        (f"datasets/{first['dataset_id']}", "table", "Tables"),
+    ]:
+        page.goto(f"{fresh.url}/#/{path}")
+        press(page, f"Delete this {noun}")
+        agree(page, "Delete")
+        expect(page.get_by_role("heading", level=1)).to_have_text(listed)
+    page.goto(f"{fresh.url}/#/jobs/{first['id']}")
+    expect(page.get_by_text("Its model has been deleted.")).to_be_visible()
+    expect(page.get_by_role("button", name="Open the model")).to_have_count(0)
+    press(page, "Delete this job")
+    agree(page, "Delete")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Jobs")
+    assert [len(fresh.every(f"/v1/{kind}")) for kind in ("aliases", "datasets", "jobs", "models")] == [0, 1, 1, 1]
+
+
+def test_a_refused_file_is_repaired_on_disk_and_an_accepted_one_is_read_again(server, page, tmp_path):
+    file = tmp_path / "doses.csv"
+    file.write_text("dose,y\n" + "1,a\n2,b\n" * 10 + "3,b,too,many\n" + "99,a\n" * 5)
+    page.goto(server.url)
+    choose_file(page, page.locator("input[type=file]"), file)
+    expect(page.get_by_role("alert")).to_contain_text("“Broken lines” set to “Leave them out”")
+    look(page, "refusal")
+    file.write_text(file.read_text().replace(",too,many", ""))
+    with page.expect_file_chooser() as chooser:
+        press(page, "Read the file again")
+    expect(page.get_by_role("alert")).to_contain_text("has changed on disk")
+    chooser.value.set_files(file)
+    expect(page.get_by_role("cell", name="1 to 99")).to_be_visible()
+    unfold(page, "Read the file again with other options")
+    page.get_by_label("Also missing").fill("99")
+    press(page, "Read the file again")
+    expect(page.get_by_role("cell", name="1 to 3")).to_be_visible()
+
+
+def test_a_slow_upload_drops_no_other_and_leaves_the_user_where_they_are(fresh, page):
+    held = []
+    page.route("**/v1/datasets?name=slow*", lambda route: held.append(route))
+    page.goto(fresh.url)
+    for name in ("slow.csv", "next.csv"):
+        drop(page, name, "x,y\n1,a\n2,b\n")
+    expect(page.get_by_text("next.csv is waiting.")).to_be_visible()
+    press(page, "Aliases", "link")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Aliases")
+    held[0].continue_()
+    expect(page.get_by_text("is ready.")).to_have_count(2)
+    assert page.url.endswith("#/aliases") and len(fresh.every("/v1/datasets")) == 2
+
+
+def test_a_refusal_names_its_control_and_users_text_stays_text(server, page):
     markup = "<img src=x onerror=fail()>"
     page.goto(server.url)
     drop(page, f"{markup}.csv", f"{markup};y\n" + f"1,250;{markup}\n2,500;b\n" * 10)
-    expect(page.get_by_role("alert")).to_contain_text("decimal=comma")
-    shoot(page, "refusal")
+    expect(page.get_by_role("alert")).to_contain_text("“Decimal mark” to “Comma: 1,5”")
     page.get_by_label("Decimal mark").select_option("comma")
     press(page, "Read the file again")
     expect(page.get_by_role("heading", level=1)).to_have_text(f"{markup}.csv")
-    page.get_by_label("Positive class").fill("nobody")
-    page.get_by_label("Kind of model").select_option("hypercube")
+    unfold(page, "More settings")
+    page.get_by_label("Positive class").fill("dates=dmy")
     press(page, "Train")
-    expect(page.get_by_role("alert")).to_contain_text("positive_class")
+    expect(page.get_by_role("alert")).to_contain_text('Positive class: "dates=dmy"')
     page.get_by_label("Positive class").fill("")
     press(page, "Train")
     press(page, "Open the model")
     press(page, "Predict")
     expect(page.get_by_role("status").get_by_text(markup, exact=True)).to_be_visible()
+    expect(page.locator(".printed")).to_contain_text(markup)
     expect(page.locator("main img")).to_have_count(0)
-    shoot(page, "boxes")
 
 
 def test_it_asks_for_a_key_until_it_has_a_good_one(page):
@@ -122,7 +382,6 @@ def test_the_api_docs_can_send_a_request(server, page):
     page.get_by_role("button", name="Try it out").click()
     page.get_by_role("button", name="Execute").click()
     expect(page.locator(".live-responses-table")).to_contain_text('"ok"')
-    shoot(page, "docs")
 
 
 def test_a_greedy_cover_is_not_called_the_best_and_an_edited_model_shows_no_figures(server, page):
@@ -134,6 +393,6 @@ def test_a_greedy_cover_is_not_called_the_best_and_an_edited_model_shows_no_figu
     document["definition"]["rule"]["scorecard"]["cutoff"] += 1
     page.goto(f"{server.url}/#/models/{server.post('/v1/models', document)['id']}")
     expect(page.get_by_text("it has none of its own")).to_be_visible()
-    expect(page.get_by_role("columnheader", name="In training")).to_have_count(0)
+    expect(page.get_by_role("columnheader", name="in training")).to_have_count(0)
     page.get_by_role("link", name="Hyperplain").click()
     expect(page.get_by_text("Latest models")).to_be_visible()

@@ -98,7 +98,7 @@ def test_the_console_and_the_api_docs_work_under_the_prefix(proxy, page):
     page.locator("input[type=file]").set_input_files(ROOT / "samples/iris.csv")
     page.get_by_role("button", name="Train", exact=True).click()
     page.get_by_role("button", name="Open the model").click()
-    expect(page.get_by_text("Card for setosa")).to_be_visible(timeout=60_000)
+    expect(page.get_by_text("What each column adds")).to_be_visible(timeout=60_000)
     page.get_by_role("link", name="API docs").click()
     page.get_by_text("Whether the process answers").click()
     page.get_by_role("button", name="Try it out").click()

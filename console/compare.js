@@ -1,0 +1,96 @@
+// Two models side by side, and their figures on the same rows.
+
+import { find, newest, post, query } from "./api.js";
+import { fillWith, h, halves, hint, link, notices, section, table } from "./dom.js";
+import { headlines, ownFigures } from "./figures.js";
+import { count, modelName, short, shortId } from "./format.js";
+import { datasetSelect, fields, form, modelOptions, select } from "./forms.js";
+import { printedRules } from "./rules.js";
+import { labelOf } from "./words.js";
+
+const DIFFERENCES = {
+  score_auc: "AUC",
+  accuracy: "Accuracy",
+  log_loss: "Log-loss",
+  brier: "Brier score",
+  mae: "MAE",
+  mse: "Mean squared error",
+};
+const HIGHER_IS_BETTER = ["score_auc", "accuracy"];
+
+function beside(own, other) {
+  const others = new Map(headlines(other));
+  return table(
+    ["Figure", "#This model", "#The other"],
+    headlines(own).map(([name, value]) => [name, value, others.get(name) ?? "–"]),
+  );
+}
+
+function verdicts(differences) {
+  const row = ([figure, { value, interval }]) => {
+    const isClear = interval && (interval[0] > 0 || interval[1] < 0);
+    const better = value > 0 === HIGHER_IS_BETTER.includes(figure) ? "This model" : "The other";
+    return [
+      DIFFERENCES[figure],
+      short(value),
+      interval?.map(short).join(" to ") ?? "–",
+      isClear ? better : "Too close to tell",
+    ];
+  };
+  return table(["Figure", "#Difference", "#95% interval?", "Better"], Object.entries(differences).map(row));
+}
+
+function separately(model, other) {
+  const [own, its] = [model, other].map(ownFigures);
+  if (!own || !its) return null;
+  return [
+    beside(own.score, its.score),
+    hint(`This model: ${own.basis} The other: ${its.basis} Only figures on the same rows tell which is better.`),
+  ];
+}
+
+async function card(title, model) {
+  return section(
+    title,
+    hint(link(`models/${model.id}`, modelName(model)), ` · ${model.algorithm} · ${shortId(model.id)}`),
+    await printedRules(model),
+  );
+}
+
+/** An edited draft has no points, so the model to compare with is the one that it came from. */
+async function ancestor(model) {
+  const parent = model.parent_id && (await find(`/v1/models/${model.parent_id}`));
+  return parent && !parent.metrics && parent.parent_id ? find(`/v1/models/${parent.parent_id}`) : parent;
+}
+
+export async function compareTab({ model, dataset }, place) {
+  const rivals = (await newest("models", { target: model.target })).filter((other) => other.id !== model.id);
+  const other =
+    (await (place.query.with ? find(`/v1/models/${encodeURIComponent(place.query.with)}`) : ancestor(model))) ??
+    rivals[0];
+  if (!other) return section("Compare", hint(`No other model predicts ${model.target}. Train one, or edit this one.`));
+  const picker = select(labelOf("against"), "against", modelOptions(other, rivals));
+  const [result, cards] = [
+    h("div", { role: "status" }, separately(model, other)),
+    halves(await card("This model", model), await card("The other", other)),
+  ];
+  picker.onchange = async () => {
+    const chosen = [other, ...rivals].find(({ id }) => id === picker.control.value);
+    history.replaceState(null, "", `#/models/${model.id}/compare?${query({ with: chosen.id })}`);
+    fillWith(result, separately(model, chosen));
+    const shown = await card("The other", chosen);
+    if (picker.control.value === chosen.id) cards.lastChild.replaceWith(shown);
+  };
+  const compare = async (request) => {
+    const own = await post(`/v1/models/${model.id}/evaluate`, request);
+    const isFlattered = own.is_training_data || own.against.is_training_data;
+    const basis = hint(
+      `On the same ${count(own.rows)} rows.`,
+      isFlattered && " They flatter a model that was trained on them.",
+    );
+    fillWith(result, halves(beside(own, own.against), verdicts(own.against.differences)), basis, notices(own.warnings));
+  };
+  const tablePicker = await datasetSelect(dataset);
+  tablePicker.onchange = () => fillWith(result);
+  return [section("Compare", form("Compare on this table", compare, fields(picker, tablePicker)), result), cards];
+}
