@@ -300,6 +300,10 @@ impl Field {
     /// NaN for a number that stands for "missing", such as -999, however it was written.
     #[inline]
     pub fn unless_missing(&self, value: f64) -> f64 {
+        // Nearly every cell of a file comes this way, and the chain alone would take a tenth of its time.
+        if self.missing_words.is_none() && self.also_missing.is_empty() {
+            return value;
+        }
         if self.named_missing().any(|word| number::plain(word) == Some(value)) { f64::NAN } else { value }
     }
 
