@@ -34,7 +34,8 @@ macro_rules! paged {
 
         impl $name {
             pub fn page(&self) -> Reply<PageRequest> {
-                Ok(PageRequest { after: self.after, limit: page_limit(self.limit, 100)?, order: self.order.unwrap_or_default() })
+                let limit = page_limit(self.limit, 100)?;
+                Ok(PageRequest { after: self.after, limit, order: self.order.unwrap_or_default() })
             }
         }
     };

@@ -27,7 +27,12 @@ pub struct StorageFlags {
     )]
     database_connections: u32,
     /// How long a silent worker keeps its job. Give every replica the same.
-    #[arg(long, env = "HYPERPLAIN_LEASE_S", default_value_t = 15, value_parser = clap::value_parser!(u32).range(1..=86_400))]
+    #[arg(
+        long,
+        env = "HYPERPLAIN_LEASE_S",
+        default_value_t = 15,
+        value_parser = clap::value_parser!(u32).range(1..=86_400),
+    )]
     lease_s: u32,
     /// Removes a job so many days after its end. Its model stays.
     #[arg(long, env = "HYPERPLAIN_KEEP_JOBS_DAYS", value_parser = days)]

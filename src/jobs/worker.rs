@@ -117,7 +117,7 @@ impl Worker {
             None => {
                 live.cancel();
                 if let Err(error) = self.store.release_job(live.attempt).await {
-                    tracing::error!(job = %job.id, cause = error.cause(), "the job runs again once its lease has ended");
+                    tracing::error!(job = %job.id, cause = error.cause(), "the job runs again after its lease");
                 }
                 return;
             }

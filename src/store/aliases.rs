@@ -118,7 +118,8 @@ impl Store {
     }
 
     pub async fn has_pointed_to(&self, name: &str, model: ModelId) -> Result<bool> {
-        let text = "SELECT 1 FROM alias_moves m JOIN aliases a ON a.seq = m.alias WHERE a.name = $1 AND m.model_id = $2 LIMIT 1";
+        let text = "SELECT 1 FROM alias_moves m JOIN aliases a ON a.seq = m.alias
+             WHERE a.name = $1 AND m.model_id = $2 LIMIT 1";
         Ok(!self.database.read(about(name, text)?.bind(model)).await?.is_empty())
     }
 

@@ -72,6 +72,8 @@ async fn copy_tables(source: &SqlitePool, target: &mut PgConnection) -> Result<V
     sql(format!("ANALYZE {}", TABLES.join(", "))).on_postgres(&mut transaction).await?;
     postgres::notify(to_json(&Notice::Stale(Stale::Everything))?).on_postgres(&mut transaction).await?;
     transaction.commit().await?;
+    // Until this has run, lists cannot be read from their indexes alone. If it fails, autovacuum does it later.
+    sqlx::raw_sql(AssertSqlSafe(format!("VACUUM {}", TABLES.join(", ")))).execute(target).await.ok();
     Ok(copied)
 }
 

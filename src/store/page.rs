@@ -12,7 +12,7 @@ use crate::blocking::blocking;
 use crate::parallel;
 
 /// Terms are compared by their items up to this many, to find the rarest.
-const MOST_COUNTED: usize = 5000;
+const MOST_COUNTED: usize = 2000;
 pub(super) const PAGE_BYTES: usize = 8 << 20;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, ToSchema)]
@@ -74,6 +74,15 @@ pub(super) struct Listing<'a> {
     pub terms: &'a str,
 }
 
+fn in_period(mut select: Statement, column: &str, filter: &Filter) -> Statement {
+    for (comparison, time) in [(">=", &filter.created_after), ("<", &filter.created_before)] {
+        if let Some(time) = time {
+            select = select.and(&format!("AND {column} {comparison}"), time.as_str());
+        }
+    }
+    select
+}
+
 impl Store {
     /// A page of large items ends early.
     pub(super) async fn page<T: Send + 'static>(
@@ -125,24 +134,23 @@ impl Store {
             Order::Oldest => (request.after.unwrap_or(0), i64::MAX),
             Order::Newest => (0, request.after.unwrap_or(i64::MAX)),
         };
-        if let Some(time) = &filter.created_after {
-            above = above.max(self.outermost(listing, "min", ">=", time).await?.map_or(i64::MAX, |first| first - 1));
-            select = select.and("AND created_at || '' >=", time.as_str());
-        }
-        if let Some(time) = &filter.created_before {
-            below = below.min(self.outermost(listing, "max", "<", time).await?.map_or(0, |last| last + 1));
-            select = select.and("AND created_at || '' <", time.as_str());
+        if filter.created_after.is_some() || filter.created_before.is_some() {
+            let [first, last] = self.ends_of_period(listing, filter).await?;
+            (above, below) = (above.max(first - 1), below.min(last + 1));
+            select = in_period(select, "created_at || ''", filter);
         }
         let select = select.and(&format!("AND {place} >"), above).and(&format!("AND {place} <"), below);
         Ok(select.and(&format!("ORDER BY {place} {} LIMIT", request.order.in_sql()), request.limit + 1).planned_anew())
     }
 
-    /// Turns a limit on time into one on the cursor. Here `+ 0` makes the database use the index of times, and
-    /// `|| ''` keeps the page's own query off that index, which is in another order.
-    async fn outermost(&self, listing: &Listing<'_>, end: &str, comparison: &str, time: &str) -> Result<Option<i64>> {
+    /// The first and the last cursor of the filter's period, or two zeros. Here `+ 0` makes the database use the index
+    /// of times, and `|| ''` keeps the page's own query off that index, which is in another order.
+    async fn ends_of_period(&self, listing: &Listing<'_>, filter: &Filter) -> Result<[i64; 2]> {
         let Listing { table, cursor, .. } = listing;
-        let select = sql(format!("SELECT {end}({cursor} + 0) AS place FROM {table} WHERE created_at {comparison} $1"));
-        self.database.read(select.bind(time).planned_anew()).await?.pop().map_or(Ok(None), |row| row.get("place"))
+        let ends = format!("coalesce(min({cursor} + 0), 0) AS first, coalesce(max({cursor} + 0), 0) AS last");
+        let select = in_period(sql(format!("SELECT {ends} FROM {table} WHERE TRUE")), "created_at", filter);
+        let row = self.database.read(select.planned_anew()).await?.pop().ok_or(sqlx::Error::RowNotFound)?;
+        Ok([row.get("first")?, row.get("last")?])
     }
 
     async fn rarest_first(&self, index: &str, terms: Vec<Vec<u8>>) -> Result<Vec<Vec<u8>>> {

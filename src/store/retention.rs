@@ -25,7 +25,8 @@ impl Store {
     /// Returns how many it removed of the datasets from before `time`. One that an unfinished job needs stays.
     pub async fn remove_datasets_before(&self, time: &str) -> Result<usize> {
         let old = sql("SELECT id FROM datasets WHERE is_visible = 1 AND created_at < $1 AND NOT EXISTS (
-                 SELECT 1 FROM jobs WHERE status IN ('queued', 'running') AND datasets.id IN (dataset_id, test_dataset_id)
+                 SELECT 1 FROM jobs
+                 WHERE status IN ('queued', 'running') AND datasets.id IN (dataset_id, test_dataset_id)
              ) LIMIT $2");
         let mut removed = 0;
         for row in self.database.read(old.bind(time).bind(ROWS_PER_STATEMENT).planned_anew()).await? {
