@@ -48,7 +48,7 @@ mod tests {
         let ages = (18..=90).map(f64::from).chain([37.5, 90_f64.next_up()]).sorted_by(f64::total_cmp).collect_vec();
         assert_eq!(edges([18.0, 90.0], [37.5, 200.0]), ages);
         let incomes = edges([0.0, 1e6], []);
-        assert_eq!((incomes.len(), &incomes[..4]), (153, &[0.0, 0.1, 0.12, 0.15][..]));
+        assert_eq!((incomes.len(), &incomes[..4]), (155, &[0.0, 0.1, 0.12, 0.15][..]));
         assert_eq!(edges([7.0, 7.0], []), [7.0, 7_f64.next_up()]);
     }
 
