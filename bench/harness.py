@@ -4,10 +4,11 @@ import http.client
 import json
 import os
 import socket
+import sqlite3
 import subprocess
 import tempfile
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -52,6 +53,11 @@ class Server:
         """On the same port."""
         self.kill()
         self.start(self.address)
+
+    def sql(self, statement: str, *values: str) -> list[tuple[Json, ...]]:
+        """Its rows, from the data folder's database."""
+        with closing(sqlite3.connect(self.folder / "hyperplain.sqlite")) as database:
+            return database.execute(statement, values).fetchall()
 
     def send(self, method: str, path: str, body: Json = None, headers: Mapping[str, str] | None = None) -> bytes:
         connection = http.client.HTTPConnection(self.address, timeout=300)

@@ -8,7 +8,6 @@ import contextlib
 import hashlib
 import http.client
 import random
-import sqlite3
 import threading
 import time
 from collections import Counter
@@ -61,9 +60,8 @@ def kills(count: int, rng: random.Random) -> None:
         endings = Counter(job["error"]["code"] if job["error"] else job["status"] for job in jobs)
         assert endings.keys() <= {"succeeded", "interrupted"}, endings
         assert {job["model_id"] for job in jobs} - {None} == {model["id"] for model in server.every("/v1/models")}
-        with contextlib.closing(sqlite3.connect(server.folder / "hyperplain.sqlite")) as database:
-            assert database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
-            assert database.execute("PRAGMA foreign_key_check").fetchall() == []
+        assert server.sql("PRAGMA integrity_check") == [("ok",)]
+        assert server.sql("PRAGMA foreign_key_check") == []
     print_row(f"{count} kills", f"{len(acknowledged)} acknowledged things all there", dict(endings), "integrity ok")
 
 

@@ -21,26 +21,60 @@ CREATE UNIQUE INDEX datasets_in_order ON datasets (listed);
 CREATE TABLE dataset_order (last_listed INTEGER NOT NULL) STRICT;
 INSERT INTO dataset_order SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'datasets';
 
-CREATE INDEX datasets_by_time ON datasets (created_at, listed);
-CREATE INDEX jobs_by_time ON jobs (created_at, seq);
-CREATE INDEX models_by_time ON models (created_at, seq);
+-- For retention.
+CREATE INDEX datasets_by_time ON datasets (created_at);
+CREATE INDEX jobs_by_time ON jobs (created_at);
 
--- What a list can be filtered by, as src/store/terms.rs spells it.
+-- When the items of each 256 places in a list were created. See src/store/periods.rs.
+CREATE TABLE list_spans (
+    list     TEXT NOT NULL, -- its table
+    first    INTEGER NOT NULL,
+    earliest TEXT NOT NULL,
+    latest   TEXT NOT NULL,
+    PRIMARY KEY (list, first)
+) STRICT, WITHOUT ROWID;
+
+INSERT INTO list_spans
+SELECT list, place - place % 256, min(created_at), max(created_at)
+FROM (
+    SELECT 'datasets' AS list, listed AS place, created_at FROM datasets WHERE is_visible = 1
+    UNION ALL SELECT 'jobs', seq, created_at FROM jobs
+    UNION ALL SELECT 'models', seq, created_at FROM models
+)
+GROUP BY 1, 2;
+
+-- Models as the API shows them. Any of these rows may be lacking. See src/store/model_files.rs.
+CREATE TABLE model_files (
+    model   INTEGER PRIMARY KEY REFERENCES models (seq) ON DELETE CASCADE,
+    version INTEGER NOT NULL, -- of the program that wrote it: 1002003 is 1.2.3
+    json    BLOB              -- null for a model that is too large, or cannot be read
+) STRICT;
+
+CREATE INDEX model_files_by_version ON model_files (version, model);
+
+-- What a list can be filtered by, as src/store/terms.rs spells it. A signature of -1 has every bit, and so rules out
+-- no term.
 CREATE TABLE dataset_terms (
-    term BLOB NOT NULL,
-    item INTEGER NOT NULL REFERENCES datasets (listed) ON DELETE CASCADE,
+    term        BLOB NOT NULL,
+    item        INTEGER NOT NULL REFERENCES datasets (listed) ON DELETE CASCADE,
+    signature_0 INTEGER NOT NULL DEFAULT -1,
+    signature_1 INTEGER NOT NULL DEFAULT -1,
     PRIMARY KEY (term, item)
 ) STRICT, WITHOUT ROWID;
 
 CREATE TABLE job_terms (
-    term BLOB NOT NULL,
-    item INTEGER NOT NULL REFERENCES jobs (seq) ON DELETE CASCADE,
+    term        BLOB NOT NULL,
+    item        INTEGER NOT NULL REFERENCES jobs (seq) ON DELETE CASCADE,
+    signature_0 INTEGER NOT NULL DEFAULT -1,
+    signature_1 INTEGER NOT NULL DEFAULT -1,
     PRIMARY KEY (term, item)
 ) STRICT, WITHOUT ROWID;
 
 CREATE TABLE model_terms (
-    term BLOB NOT NULL,
-    item INTEGER NOT NULL REFERENCES models (seq) ON DELETE CASCADE,
+    term        BLOB NOT NULL,
+    item        INTEGER NOT NULL REFERENCES models (seq) ON DELETE CASCADE,
+    signature_0 INTEGER NOT NULL DEFAULT -1,
+    signature_1 INTEGER NOT NULL DEFAULT -1,
     PRIMARY KEY (term, item)
 ) STRICT, WITHOUT ROWID;
 
@@ -48,13 +82,13 @@ CREATE INDEX dataset_terms_by_item ON dataset_terms (item);
 CREATE INDEX job_terms_by_item ON job_terms (item);
 CREATE INDEX model_terms_by_item ON model_terms (item);
 
-INSERT INTO dataset_terms
+INSERT INTO dataset_terms (term, item)
 SELECT substr(CAST(kinds.key || ':' || kinds.value AS BLOB), 1, 1024), listed
 FROM (SELECT listed, summary FROM datasets WHERE is_visible = 1 LIMIT -1),
     json_each(json_object('name', summary ->> '$.name', 'sha256', summary ->> '$.sha256')) AS kinds
 WHERE kinds.value IS NOT NULL;
 
-INSERT INTO job_terms
+INSERT INTO job_terms (term, item)
 SELECT substr(CAST(kinds.key || ':' || kinds.value AS BLOB), 1, 1024), seq
 FROM jobs, json_each(json_object(
     'dataset_id', dataset_id,
@@ -63,7 +97,7 @@ FROM jobs, json_each(json_object(
 )) AS kinds
 WHERE kinds.value IS NOT NULL;
 
-INSERT INTO model_terms
+INSERT INTO model_terms (term, item)
 SELECT substr(CAST(kinds.key || ':' || kinds.value AS BLOB), 1, 1024), seq
 FROM models, json_each(json_object(
     'dataset_id', origin ->> '$.request.dataset_id',

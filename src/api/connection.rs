@@ -3,6 +3,7 @@
 use std::io::{self, IoSlice};
 use std::pin::{Pin, pin};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
@@ -15,7 +16,7 @@ use hyper::service::service_fn;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::net::TcpStream;
-use tokio::time::timeout;
+use tokio::time::{Instant, sleep_until, timeout};
 use tokio_io_timeout::TimeoutStream;
 
 use super::app::Shared;
@@ -24,6 +25,8 @@ use super::peer::Peer;
 use super::places::Place;
 use super::router::answer;
 
+/// A shutdown waits for the first request of a connection until it is this old.
+const FIRST_WORDS: Duration = Duration::from_secs(3);
 /// How long a dismissed client gets to take its last reply.
 const LAST_WORDS: Duration = Duration::from_millis(250);
 /// A refused body is taken to have ended after so long a silence.
@@ -51,14 +54,19 @@ impl Connection {
 
     async fn answer_requests(&self, stream: &mut TcpStream, place: &mut Option<Place>) -> hyper::Result<()> {
         let Self { peer, router, app } = self;
+        let opened = Instant::now();
+        let has_asked = AtomicBool::new(false);
+        // A token of its own spares each request a lock that all connections share.
+        let shutdown = &app.shutdown.child_token();
         let service = service_fn(|mut request: Request<Incoming>| {
+            has_asked.store(true, Relaxed);
             let working = peer.working();
             peer.set_unread_body(!request.body().is_end_stream());
             request.extensions_mut().insert(Arc::clone(peer));
             allow_plain_reply(request.headers_mut());
             answer(router, app, request).map_ok(move |mut response| {
                 drop(working);
-                if peer.has_unread_body() {
+                if peer.has_unread_body() || shutdown.is_cancelled() {
                     response.headers_mut().insert(header::CONNECTION, HeaderValue::from_static("close"));
                 }
                 response
@@ -66,18 +74,21 @@ impl Connection {
         });
         let mut stream = TimeoutStream::new(Metered { stream, peer });
         stream.set_write_timeout(Some(app.settings.client_timeout));
-        // One that comes during the shutdown gets one answer.
-        let is_late = app.shutdown.is_cancelled();
         let mut http = http1::Builder::new();
-        http.timer(TokioTimer::new()).header_read_timeout(app.settings.client_timeout).keep_alive(!is_late);
+        http.timer(TokioTimer::new()).header_read_timeout(app.settings.client_timeout);
         let mut requests = pin!(http.serve_connection(TokioIo::new(Box::pin(stream)), service));
-        // A token of its own spares each request a lock that all connections share.
-        let shutdown = app.shutdown.child_token();
+        let time_to_close = async {
+            shutdown.cancelled().await;
+            // Clients send a request again if a used connection closes under it, but not if a new one does.
+            if !has_asked.load(Relaxed) {
+                sleep_until(opened + FIRST_WORDS).await;
+            }
+        };
         tokio::select! {
             biased;
             ended = &mut requests => return ended,
             () = peer.dismissed.cancelled() => {}
-            () = shutdown.cancelled(), if !is_late => {}
+            () = time_to_close => {}
         }
         requests.as_mut().graceful_shutdown();
         if let Some(ended) = peer.dismissed.run_until_cancelled(&mut requests).await {

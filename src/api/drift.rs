@@ -167,7 +167,7 @@ pub async fn get_drift(
         Ok(()) | Err(StoreError::DiskFull) => {}
         Err(error) => return Err(error.into()),
     }
-    let turn = Turn::with(app.ordinary.take_for_request(&peer).await?, &app).await?;
+    let turn = Turn::take(&peer, &app).await?;
     let (mut seen, mut days) = (Distribution::default(), Vec::new());
     let add = |day: Day, of_day: Distribution| {
         let psi =
@@ -209,7 +209,7 @@ pub async fn measure_drift(
     let Reference { dataset_id, distribution } = counted(&app, &peer, &model, table).await?;
     let reference = reference_of(&app, &peer, &model).await?;
     let drift = move || Drift { dataset_id: Some(dataset_id), ..Drift::of(&model, &distribution, reference.as_ref()) };
-    Turn::with(app.ordinary.take_for_request(&peer).await?, &app).await?.reply(move || Ok(axum::Json(drift()))).await
+    Turn::take(&peer, &app).await?.reply(move || Ok(axum::Json(drift()))).await
 }
 
 /// Set the rows that a model's drift is measured against

@@ -68,7 +68,14 @@ impl<T: DeserializeOwned> FromRequestParts<Shared> for Tagged<T> {
             }
         }
         check_naming(None, Some(&tags))?;
-        Ok(Self(parse_query(&others.finish())?, tags))
+        let query = parse_query(&others.finish()).map_err(|mut problem| {
+            // The error lists the fields of `T`, which has none for the tags.
+            if problem.code == ErrorCode::UnknownField {
+                problem.detail += " A tag is written tag=KEY:VALUE.";
+            }
+            problem
+        })?;
+        Ok(Self(query, tags))
     }
 }
 

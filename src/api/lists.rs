@@ -105,10 +105,12 @@ fn limit_on_time(field: &str, text: Option<String>) -> Reply<Option<String>> {
 pub fn moment(field: &str, text: &str) -> Reply<Timestamp> {
     let start_of_day = || {
         let day: Date = Some(text).filter(|text| text.len() == "2000-01-01".len())?.parse().ok()?;
-        TimeZone::UTC.to_timestamp(day.into()).ok()
+        // 9999-12-31 is the usual way to say "no end", and lies just past the last timestamp.
+        Some(TimeZone::UTC.to_timestamp(day.into()).unwrap_or(Timestamp::MAX))
     };
     text.parse().ok().or_else(start_of_day).ok_or_else(|| {
-        let detail = format!("{field}: {} is no day or time. Write 2026-03-31, or 2026-03-31T14:00:00Z.", quoted(text));
+        let advice = "Write 2026-03-31, or 2026-03-31T14:00:00Z. In a URL, an offset's + is %2B.";
+        let detail = format!("{field}: {} is no day or time. {advice}", quoted(text));
         Problem::new(ErrorCode::InvalidParameter, detail)
     })
 }

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
-use axum::http::{HeaderMap, StatusCode};
+use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::Response;
+use itertools::{Itertools, chain};
 
 use super::app::{App, Shared, State, to_the_end};
 use super::catalog::ServedModel;
@@ -17,7 +18,6 @@ use super::turn::Turn;
 use crate::blocking::blocking;
 use crate::diagnostics::{ErrorCode, Warning};
 use crate::learn::Evidence;
-use crate::parallel;
 use crate::record::{Integrity, ModelFile, ModelRecord, Origin};
 use crate::store::{Page, StoreError};
 
@@ -100,10 +100,15 @@ async fn compared_with_original(app: &App, mut model: ModelRecord) -> Reply<Mode
 )]
 pub async fn list_models(app: State, Tagged(query, tags): Tagged<ModelsQuery>, turn: Turn) -> Reply<Response> {
     let page = query.page()?;
-    let page = app.store.models(&query.filter(tags)?, page).await?;
-    // Their checksums take most of a page's time.
-    let results = || parallel::map(page.results, |stored| ModelFile::from(&stored));
-    turn.reply(move || Ok(axum::Json(Page { results: results(), next: page.next }))).await
+    let page = app.store.model_files(&query.filter(tags)?, page).await?;
+    turn.reply(move || Ok(([(header::CONTENT_TYPE, "application/json")], spliced(&page)))).await
+}
+
+/// The JSON of a page whose items are JSON already. serde would take them only after parsing them again.
+fn spliced(page: &Page<Vec<u8>>) -> Vec<u8> {
+    let end = format!(r#"],"next":{}}}"#, serde_json::Value::from(page.next));
+    let items = Itertools::intersperse(page.results.iter().map(Vec::as_slice), b",");
+    chain!([&br#"{"results":["#[..]], items, [end.as_bytes()]).collect_vec().concat()
 }
 
 /// Get a model

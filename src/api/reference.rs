@@ -30,10 +30,10 @@ pub async fn reference_of(app: &App, peer: &Arc<Peer>, model: &Arc<ServedModel>)
     }
     let Some(table) = training_table(app, model).await? else { return Ok(None) };
     match counted(app, peer, model, table).await {
-        Ok(reference) => {
-            app.store.set_reference(model.id, &reference, false).await?;
-            Ok(Some(reference))
-        }
+        Ok(reference) => match app.store.set_reference(model.id, &reference, false).await {
+            Ok(()) | Err(StoreError::DiskFull) => Ok(Some(reference)),
+            Err(error) => Err(error.into()),
+        },
         // The file was read in another way, or the model was edited, so that the two do not fit.
         Err(problem) if problem.is_unprocessable() => Ok(None),
         Err(problem) => Err(problem),
@@ -41,14 +41,20 @@ pub async fn reference_of(app: &App, peer: &Arc<Peer>, model: &Arc<ServedModel>)
 }
 
 async fn training_table(app: &App, model: &ServedModel) -> Result<Option<StoredTable>, StoreError> {
+    if let Some(own) = model.origin.request.dataset_id
+        && let Some(table) = stored_table(app, DatasetId(own)).await?
+    {
+        return Ok(Some(table));
+    }
     let same_file = Filter { sha256: Some(model.origin.dataset_sha256.clone()), ..Filter::default() };
     let newest = app.store.datasets(&same_file, PageRequest { after: None, limit: 1, order: Order::Newest }).await?;
-    let own = model.origin.request.dataset_id.map(DatasetId);
-    for id in own.into_iter().chain(newest.results.iter().map(|dataset| dataset.id)) {
-        match app.store.table(id).await {
-            Err(StoreError::NotFound { .. }) => {}
-            found => return found.map(Some),
-        }
+    let Some(dataset) = newest.results.first() else { return Ok(None) };
+    stored_table(app, dataset.id).await
+}
+
+async fn stored_table(app: &App, id: DatasetId) -> Result<Option<StoredTable>, StoreError> {
+    match app.store.table(id).await {
+        Err(StoreError::NotFound { .. }) => Ok(None),
+        found => found.map(Some),
     }
-    Ok(None)
 }

@@ -56,7 +56,7 @@ pub async fn get_report(
         };
         trial = Some(on_a_table(&app, &peer, bytes, score).await?);
     }
-    let turn = Turn::with(app.ordinary.take_for_request(&peer).await?, &app).await?;
+    let turn = Turn::take(&peer, &app).await?;
     let headers =
         [(header::CONTENT_TYPE, "text/html; charset=utf-8"), (header::CONTENT_SECURITY_POLICY, report::POLICY)];
     turn.reply(move || Ok((headers, report::page(&stored, trial.as_ref())).into_response())).await

@@ -36,11 +36,15 @@ impl FromRequestParts<Shared> for Turn {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, app: &Shared) -> Reply<Self> {
-        Self::with(app.ordinary.take_for_request(&Peer::of(&parts.extensions)).await?, app).await
+        Self::take(&Peer::of(&parts.extensions), app).await
     }
 }
 
 impl Turn {
+    pub async fn take(peer: &Arc<Peer>, app: &App) -> Reply<Self> {
+        Self::with(app.ordinary.take_for_request(peer).await?, app).await
+    }
+
     pub async fn with(place: Place, app: &App) -> Reply<Self> {
         let building = Arc::clone(&app.building).acquire_owned().await.map_err(|error| Problem::internal(&error))?;
         Ok(Self { place, building })

@@ -16,6 +16,9 @@ pub struct Flags {
 
 pub fn run(Flags { destination, data_dir }: Flags) -> anyhow::Result<()> {
     super::signals::on_each_stop(|stop| stop.exit())?;
+    if std::env::var_os("HYPERPLAIN_DATABASE_URL").is_some() {
+        eprintln!("warning: HYPERPLAIN_DATABASE_URL is set, but this copies the data folder, not PostgreSQL");
+    }
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let copied = runtime.block_on(crate::store::back_up(&data_dir, &destination));
     copied.with_context(|| format!("{} cannot be copied to {}", data_dir.display(), destination.display()))

@@ -104,7 +104,9 @@ fn check_order(old: &Field, new: &Field) -> Result<(), Refusal> {
 /// The field that reads `column` as the model does, and also knows what is new in it. It has no order yet.
 pub fn widened(parent: &Definition, column: &Column) -> Field {
     let new = &column.field;
-    let Some(old) = parent.features.iter().find(|feature| feature.field.name == new.name) else { return new.clone() };
+    let old = parent.features.iter().find(|feature| feature.field.name == new.name);
+    // A column that an editor only tested for gaps has no type of its own.
+    let Some(old) = old.filter(|old| old.field.is_number() || !old.field.levels.is_empty()) else { return new.clone() };
     let mut field = Field { ranks: Vec::new(), ..old.field.clone() };
     if field.kind == new.kind {
         let Field { decimal, has_thousands, has_limits, date_order, .. } = *new;

@@ -150,6 +150,11 @@ impl Definition {
         self.tariff().map_or(points as f64, |tariff| tariff.amount(points))
     }
 
+    /// One, or one for each class.
+    pub fn cards(&self) -> usize {
+        if matches!(self.rule, Rule::PerClass(_)) { self.classes.len() } else { 1 }
+    }
+
     /// A card's, or of one card for each class, that class's.
     pub fn characteristics(&self, class: usize) -> Vec<Characteristic> {
         Characteristic::all(&self.features, &self.rule.lines(class))

@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 use super::version::invalid_model;
 use crate::diagnostics::{Refusal, quoted};
 use crate::model::Feature;
-use crate::table::{ColumnType, Field};
+use crate::table::{ColumnType, Field, normalised};
 
 type Object = Map<String, Value>;
 
@@ -24,6 +24,8 @@ pub fn spell_out(definition: &mut Value) -> Result<bool, Refusal> {
     let Some(rule) = definition.get_mut("rule") else { return Ok(false) };
     let as_given = rule.clone();
     let mut tests = lines(rule).into_iter().filter_map(|line| test_of(line, outputs)).collect_vec();
+    // Any other test says more of a new column's type.
+    tests.sort_by_key(|test| kind_of(test) == "missing");
     for test in &mut tests {
         fill_in(test);
         name_features(test, &mut features)?;
@@ -143,7 +145,7 @@ fn name_levels(tests: &mut [&mut Object], features: &mut [Feature]) -> Result<()
         let name_of = |level: &&mut Value| match level.as_str().map(str::trim) {
             Some(text) => match field.read(text) {
                 Ok(cell) if cell >= 0.0 && !field.is_number() => Ok(field.spell(cell)),
-                Ok(cell) if cell < 0.0 && !field.has_order() => Ok(text.to_owned()),
+                Ok(cell) if cell < 0.0 && !field.has_order() => Ok(normalised(text).into_owned()),
                 _ => Err(fault(format!("{} can have no level {}", quoted(&field.name), quoted(text)))),
             },
             None => {

@@ -1,7 +1,9 @@
 //! What a reader must know to take a rule's numbers for what they are.
 
+use itertools::Itertools;
+
 use super::phrase::{self, Phrases};
-use super::prose::code;
+use super::prose::{code, plain};
 use crate::decimal::{format, round_to_digits};
 use crate::model::{Aim, Basis, Costs, Definition, Rule, Scaling};
 
@@ -22,11 +24,23 @@ pub fn notes(model: &Definition) -> Vec<String> {
         (Basis::Edited, _) => Some("This rule was edited after training. Its probabilities were not measured for it."),
     };
     let fields = model.features.iter().map(|feature| &feature.field);
-    let durations =
-        fields.filter_map(|field| Some(format!("{} is in {}.", phrase::name(&field.name), field.duration_unit()?)));
+    let durations = fields
+        .filter_map(|field| Some(format!("{} is in {}.", code(phrase::name(&field.name)), field.duration_unit()?)));
     let scale = model.rule.scale().filter(|_| model.basis != Basis::Edited).map(|scale| odds(model, scale.scaling));
     let about_the_score = model.aim.map(|aim| cutoff(model, aim)).into_iter().chain(scale);
     about_the_score.chain(durations).chain(scaling.into_iter().chain(basis).map(str::to_owned)).collect()
+}
+
+/// As plain text, for the forms that state each line as a formula.
+pub fn notes_on_formulas(model: &Definition) -> Vec<String> {
+    let sums = (0..model.cards()).flat_map(|card| model.rule.lines(card)).filter(|line| !line.test.fits_a_schedule());
+    let codes = sums.flat_map(|line| line.test.features()).unique().filter_map(|feature| {
+        let field = &model.features[feature].field;
+        let codes = field.special_values.iter().map(|&value| format(value)).join(" or ");
+        (!codes.is_empty())
+            .then(|| format!("In a sum, {} counts as missing if it is {codes}.", phrase::name(&field.name)))
+    });
+    notes(model).iter().map(|note| plain(note)).chain(codes).collect()
 }
 
 fn cutoff(model: &Definition, aim: Aim) -> String {

@@ -5,7 +5,7 @@ use utoipa::ToSchema;
 
 use super::additive::band_ends;
 use super::phrase::{self, Phrases};
-use super::{basis, card, prose};
+use super::{basis, card};
 use crate::model::{
     Additive, Basis, BoxShape, Boxes, Condition, Definition, Input, Line, Output, Risk, Rule, Scale, Softmax, Tally,
     Tariff, WeightedInput, total_range,
@@ -168,7 +168,7 @@ pub fn rules_json(model: &Definition) -> RulesJson {
         classes: model.classes.clone(),
         positive_class: model.positive_class.map(|class| model.classes[class].clone()),
         basis: model.basis,
-        notes: basis::notes(model).iter().map(|note| prose::plain(note)).collect(),
+        notes: basis::notes_on_formulas(model),
         scale: model.rule.scale(),
         scorecards: Vec::new(),
         hyperplane: None,

@@ -21,7 +21,7 @@ pub fn latex(model: &Definition) -> String {
         Rule::Additive(card) => math.additive(card),
         Rule::Boxes(boxes) => math.boxes(boxes),
     };
-    lines.extend(basis::notes(model).iter().map(|sentence| note(sentence)));
+    lines.extend(basis::notes_on_formulas(model).iter().map(|sentence| note(sentence)));
     format!("\\begin{{align*}}\n{}\n\\end{{align*}}\n", lines.join(" \\\\\n"))
 }
 

@@ -56,9 +56,13 @@ impl Phrases<'_> {
         }
     }
 
-    /// A name that stays with a reason from one model to the next.
+    /// A name that stays with a reason from one model to the next. Quotes keep a column's apart from a pair's.
     pub fn code_of(self, factor: &Factor) -> String {
-        factor.features().iter().map(|&feature| self.feature(feature)).sorted().join("+")
+        let name = |&feature: &usize| {
+            let name = &self.model.features[feature].field.name;
+            if name.contains(['+', '"']) { self.feature(feature) } else { name.clone() }
+        };
+        factor.features().iter().map(name).sorted().join("+")
     }
 
     /// Whether it is one of the two sides of a column of 0 and 1.

@@ -7,6 +7,7 @@ use super::chunks::loads_of;
 use super::database::Transaction;
 use super::error::{Missing, Result, StoreError};
 use super::page::Listing;
+use super::periods::widen_span;
 use super::sql::{Row, sql, to_json};
 use super::{Filter, Idempotency, Page, PageRequest, Store};
 use crate::diagnostics::Warning;
@@ -51,12 +52,8 @@ fn read(row: &Row) -> Result<Dataset> {
 }
 
 /// Gives the dataset the next place in the list, unless a retry has overtaken its upload. That one is then returned.
-async fn reveal(
-    mut transaction: Transaction,
-    seq: i64,
-    summary: &DatasetSummary,
-    idempotency: &Idempotency,
-) -> Result<Option<Dataset>> {
+async fn reveal(mut transaction: Transaction, dataset: &Dataset, idempotency: &Idempotency) -> Result<Option<Dataset>> {
+    let Dataset { seq, summary, created_at, .. } = dataset;
     transaction.take_turn().await?;
     if let Some(earlier) = idempotency.earlier(transaction.run(idempotency.select(COLUMNS, "datasets"))).await? {
         return read(&earlier).map(Some);
@@ -67,9 +64,10 @@ async fn reveal(
     let update =
         sql("UPDATE datasets SET is_visible = 1, listed = $1, idempotency_key = $2, fingerprint = $3 WHERE seq = $4");
     let Idempotency { key, fingerprint } = idempotency.clone();
-    transaction.run(update.bind(listed).bind(key).bind(fingerprint).bind(seq)).await?;
+    transaction.run(update.bind(listed).bind(key).bind(fingerprint).bind(*seq)).await?;
     let labels = Filter::for_labels(summary.name.as_ref(), Some(&summary.tags));
     transaction.run(Filter { sha256: Some(summary.sha256.clone()), ..labels }.index("dataset_terms", listed)).await?;
+    transaction.run(widen_span("datasets", listed, created_at)).await?;
     transaction.commit_growth().await.map(|()| None)
 }
 
@@ -118,8 +116,8 @@ impl Store {
             let seq = held.ok_or_else(|| StoreError::Unavailable("the upload's lease ended".to_owned()))?.get("seq")?;
             load.write(&mut transaction, seq).await?;
             if is_last {
-                let earlier = reveal(transaction, seq, &summary, idempotency).await?;
-                return Ok(earlier.unwrap_or(Dataset { id, created_at, summary, seq }));
+                let dataset = Dataset { id, created_at, summary, seq };
+                return Ok(reveal(transaction, &dataset, idempotency).await?.unwrap_or(dataset));
             }
             transaction.commit_growth().await?;
             opening = renew.clone().bind(id);
@@ -136,6 +134,7 @@ impl Store {
             table: "datasets",
             cursor: "listed",
             columns: COLUMNS,
+            join: "",
             bytes: "octet_length(summary)",
             condition: "is_visible = 1",
             terms: "dataset_terms",

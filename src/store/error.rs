@@ -14,6 +14,8 @@ const POSTGRES_DISK_FULL: &str = "53100";
 /// ended, a password that is being changed, a deadlock, a lack of resources, a lock's timeout, and a shutdown or a
 /// statement's timeout.
 const POSTGRES_PASSING: [&str; 8] = ["08", "25006", "25P03", "28", "40", "53", "55P03", "57"];
+/// A schema that does not exist, and one that the user has no right to.
+const POSTGRES_NO_SCHEMA: [&str; 2] = ["3F000", "42501"];
 
 pub type Result<T, E = StoreError> = std::result::Result<T, E>;
 
@@ -39,16 +41,17 @@ pub enum StoreError {
     DiskFull,
     /// With the cause, for the log. A write that was under way may or may not have been committed.
     #[error(
-        "The database does not answer. Try again shortly. A write may have been stored, so repeat it with \
-         the same Idempotency-Key, or a rollback with If-Match."
+        "The database does not answer. Try again shortly. If this was a write, it may have been stored, so repeat \
+         it with the same Idempotency-Key, or a rollback with If-Match."
     )]
     Unavailable(String),
-    #[error("A job was submitted to a newer version of hyperplain than this replica's. Try again after the upgrade.")]
-    NewerJob,
+    /// With the kind of the thing.
+    #[error("A {0} was stored by a newer version of hyperplain than this replica's. Try again after the upgrade.")]
+    Newer(&'static str),
     /// What was asked of a stored thing does not suit it.
     #[error(transparent)]
     Refused(#[from] Refusal),
-    #[error("the database failed: {0}")]
+    #[error("the database failed: {}", told(.0))]
     Database(sqlx::Error),
     #[error("a stored value cannot be read: {0}")]
     Unreadable(#[from] serde_json::Error),
@@ -62,6 +65,11 @@ impl StoreError {
     /// A model that a request's `field` names in vain is a fault of the request, not a missing page.
     pub fn for_field(self, field: &str, name: &str) -> Self {
         if matches!(self, Self::NotFound { .. }) { Self::unknown_model(field, name) } else { self }
+    }
+
+    /// Sound JSON with a field that this version does not know is a newer one's.
+    pub(super) fn or_newer(self, kind: &'static str) -> Self {
+        if matches!(&self, Self::Unreadable(error) if error.is_data()) { Self::Newer(kind) } else { self }
     }
 
     pub(super) fn damaged(what: &str) -> Self {
@@ -83,7 +91,7 @@ impl StoreError {
             Self::InUse(_) => ErrorCode::InUse,
             Self::NoEarlierModel(_) => ErrorCode::NoEarlierModel,
             Self::PreconditionFailed(_) => ErrorCode::PreconditionFailed,
-            Self::Unavailable(_) | Self::NewerJob => ErrorCode::NotReady,
+            Self::Unavailable(_) | Self::Newer(_) => ErrorCode::NotReady,
             Self::KeyReused => ErrorCode::IdempotencyKeyReused,
             Self::QueueFull(_) => ErrorCode::QueueFull,
             Self::DiskFull => ErrorCode::DiskFull,
@@ -125,6 +133,11 @@ fn sqlstate(error: &sqlx::Error) -> Option<&str> {
     Some(error.as_database_error()?.try_downcast_ref::<PgDatabaseError>()?.code())
 }
 
+/// sqlx adds a line of PostgreSQL's own source, which reads like one of the user's input.
+fn told(error: &sqlx::Error) -> String {
+    error.as_database_error().map_or_else(|| error.to_string(), |error| error.message().to_owned())
+}
+
 impl From<sqlx::Error> for StoreError {
     fn from(error: sqlx::Error) -> Self {
         use sqlx::Error::{Io, PoolClosed, PoolTimedOut, Tls};
@@ -132,9 +145,9 @@ impl From<sqlx::Error> for StoreError {
             // A quota or a size limit shows as a failed write, sync or growth of the index, not as "full".
             (Some((SQLITE_FULL, _) | (SQLITE_IOERR, 3 | 4 | 19)), _) | (_, Some(POSTGRES_DISK_FULL)) => Self::DiskFull,
             (_, Some(code)) if POSTGRES_PASSING.iter().any(|start| code.starts_with(start)) => {
-                Self::Unavailable(error.to_string())
+                Self::Unavailable(told(&error))
             }
-            _ if matches!(error, Io(_) | Tls(_) | PoolClosed | PoolTimedOut) => Self::Unavailable(error.to_string()),
+            _ if matches!(error, Io(_) | Tls(_) | PoolClosed | PoolTimedOut) => Self::Unavailable(told(&error)),
             _ => Self::Database(error),
         }
     }
@@ -150,18 +163,28 @@ pub enum OpenError {
     Url(String),
     #[error("no connection to PostgreSQL: {0}")]
     Unreachable(String),
+    #[error("the URL's sslmode, sslrootcert, sslcert or sslkey cannot be used: {0}")]
+    Tls(String),
     #[error("the database's encoding is {0}. Create one with UTF8")]
     Encoding(String),
     #[error("the database is not empty: it has rows in {0}")]
     NotEmpty(&'static str),
     #[error(transparent)]
     Io(#[from] std::io::Error),
-    #[error(transparent)]
-    Database(#[from] sqlx::Error),
+    #[error("{}", told(.0))]
+    Database(sqlx::Error),
+    #[error("{0}. The schema must exist, and the user must be allowed to create tables in it")]
+    Schema(String),
     #[error(transparent)]
     Migration(MigrateError),
     #[error("{}", .0.cause())]
     Store(StoreError),
+}
+
+impl From<sqlx::Error> for OpenError {
+    fn from(error: sqlx::Error) -> Self {
+        Self::Database(error)
+    }
 }
 
 impl From<StoreError> for OpenError {
@@ -172,6 +195,14 @@ impl From<StoreError> for OpenError {
 
 impl From<MigrateError> for OpenError {
     fn from(error: MigrateError) -> Self {
-        if matches!(error, MigrateError::VersionMissing(_)) { Self::Newer } else { Self::Migration(error) }
+        match error {
+            MigrateError::VersionMissing(_) => Self::Newer,
+            MigrateError::Execute(cause) | MigrateError::ExecuteMigration(cause, _)
+                if sqlstate(&cause).is_some_and(|code| POSTGRES_NO_SCHEMA.contains(&code)) =>
+            {
+                Self::Schema(told(&cause))
+            }
+            error => Self::Migration(error),
+        }
     }
 }

@@ -7,6 +7,7 @@ use utoipa::ToSchema;
 use super::database::Transaction;
 use super::error::{Missing, Result, StoreError};
 use super::page::Listing;
+use super::periods::widen_span;
 use super::sql::{Row, Statement, sql, to_json};
 use super::{Filter, Idempotency, Notice, Page, PageRequest, Store};
 use crate::diagnostics::{Refusal, Warning};
@@ -65,10 +66,8 @@ pub struct Job {
     pub summary: JobSummary,
 }
 
-/// A field that this version does not know makes it a newer one's.
 pub(super) fn request_in(row: &Row) -> Result<Request> {
-    serde_json::from_str(row.get("request")?)
-        .map_err(|error| if error.is_data() { StoreError::NewerJob } else { error.into() })
+    row.json("request").map_err(|error| error.or_newer(JobId::KIND))
 }
 
 pub(super) fn read(row: &Row) -> Result<Job> {
@@ -163,6 +162,7 @@ impl Store {
         }
         let row = transaction.run(insert.bind(now())).await?.pop().ok_or(sqlx::Error::RowNotFound)?;
         transaction.run(Filter::for_request(request, &request.target).index("job_terms", row.get("seq")?)).await?;
+        transaction.run(widen_span("jobs", row.get("seq")?, row.get("created_at")?)).await?;
         transaction.announce(Notice::Queued);
         transaction.commit_growth().await?;
         Ok(Job {
@@ -193,6 +193,7 @@ impl Store {
             table: "jobs",
             cursor: "seq",
             columns: COLUMNS,
+            join: "",
             bytes: "octet_length(request) + octet_length(report)",
             condition: &status.map_or("TRUE".to_owned(), |status| format!("status = '{}'", status.name())),
             terms: "job_terms",

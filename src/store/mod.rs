@@ -16,9 +16,11 @@ mod held_out;
 mod idempotency;
 mod jobs;
 mod leases;
+mod model_files;
 mod models;
 mod notices;
 mod page;
+mod periods;
 mod postgres;
 mod retention;
 mod rows;
@@ -26,6 +28,8 @@ mod sql;
 mod sqlite;
 mod tables;
 mod terms;
+#[cfg(test)]
+mod tests;
 
 use std::path::Path;
 use std::sync::Arc;

@@ -2,18 +2,17 @@
 
 use super::database::Transaction;
 use super::error::{Missing, Result, StoreError};
-use super::page::Listing;
+use super::periods::widen_span;
 use super::sql::{ROWS_PER_STATEMENT, Row, Statement, sql, to_json};
-use super::{Filter, Idempotency, Notice, Page, PageRequest, Stale, Store};
+use super::{Filter, Idempotency, Notice, Stale, Store};
 use crate::blocking::blocking;
 use crate::learn::Evidence;
 use crate::record::{EvidenceRecord, ModelId, ModelRecord, read_definition};
 
-const COLUMNS: &str = "id, created_at, definition, origin";
-
-fn read(row: &Row) -> Result<ModelRecord> {
+pub(super) fn read(row: &Row) -> Result<ModelRecord> {
     let definition = read_definition(row.json("definition")?)?;
-    Ok(ModelRecord::recalled(row.text("id")?, row.get("created_at")?, definition, row.json("origin")?))
+    let origin = row.json("origin").map_err(|error| error.or_newer(ModelId::KIND))?;
+    Ok(ModelRecord::recalled(row.text("id")?, row.get("created_at")?, definition, origin))
 }
 
 /// A model that is ready to be written, so that no transaction waits for its JSON.
@@ -26,7 +25,7 @@ impl NewModel {
     pub fn of(model: &ModelRecord, evidence: Option<Evidence>, idempotency: &Idempotency) -> Result<Self> {
         let insert =
             sql("INSERT INTO models (id, created_at, definition, origin, evidence, idempotency_key, fingerprint)
-             VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING seq")
+             VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING seq, created_at")
             .bind(model.id)
             .bind(model.created_at.as_str())
             .bind(to_json(&model.definition)?)
@@ -39,7 +38,9 @@ impl NewModel {
 
     /// The transaction must have the turn. Returns the model's `seq`.
     pub async fn insert(self, transaction: &mut Transaction) -> Result<i64> {
-        let seq = transaction.run(self.insert).await?.pop().ok_or(sqlx::Error::RowNotFound)?.get("seq")?;
+        let row = transaction.run(self.insert).await?.pop().ok_or(sqlx::Error::RowNotFound)?;
+        let seq = row.get("seq")?;
+        transaction.run(widen_span("models", seq, row.get("created_at")?)).await?;
         transaction.run(self.terms.index("model_terms", seq)).await?;
         Ok(seq)
     }
@@ -56,7 +57,7 @@ impl Store {
     }
 
     pub async fn model(&self, id: ModelId) -> Result<ModelRecord> {
-        let select = sql(format!("SELECT {COLUMNS} FROM models WHERE id = $1")).bind(id);
+        let select = sql("SELECT id, created_at, definition, origin FROM models WHERE id = $1").bind(id);
         let row = self.database.read(select).await?.pop().ok_or_else(|| id.not_found())?;
         blocking(move || read(&row)).await
     }
@@ -76,18 +77,6 @@ impl Store {
         let found = self.database.read(sql("SELECT evidence FROM models WHERE id = $1").bind(id)).await?.pop();
         let row = found.ok_or_else(|| id.not_found())?;
         blocking(move || row.json("evidence")).await
-    }
-
-    pub async fn models(&self, filter: &Filter, request: PageRequest) -> Result<Page<ModelRecord>> {
-        let listing = Listing {
-            table: "models",
-            cursor: "seq",
-            columns: COLUMNS,
-            bytes: "octet_length(definition) + octet_length(origin)",
-            condition: "TRUE",
-            terms: "model_terms",
-        };
-        self.page(listing, filter, request, read).await
     }
 
     /// Returns the model that an earlier request with this key stored, if there is one.

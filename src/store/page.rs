@@ -1,5 +1,7 @@
 //! Lists, a page at a time.
 
+use std::cmp::Reverse;
+
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -7,12 +9,12 @@ use utoipa::ToSchema;
 use super::Store;
 use super::error::Result;
 use super::sql::{Row, Statement, sql};
-use super::terms::Filter;
+use super::terms::{Filter, signature};
 use crate::blocking::blocking;
 use crate::parallel;
 
-/// Terms are compared by their items up to this many, to find the rarest.
-const MOST_COUNTED: usize = 2000;
+/// The term that takes longest to reach so many items counts as the rarest.
+const ITEMS_COMPARED: usize = 500;
 pub(super) const PAGE_BYTES: usize = 8 << 20;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, ToSchema)]
@@ -66,21 +68,14 @@ pub(super) struct Listing<'a> {
     /// The column that orders it. Its values rise in the order of their commits.
     pub cursor: &'a str,
     pub columns: &'a str,
+    /// Follows the table in a FROM, if some of the columns are another table's.
+    pub join: &'a str,
     /// About what an item takes.
     pub bytes: &'a str,
     /// What every item meets.
     pub condition: &'a str,
     /// The table of its terms.
     pub terms: &'a str,
-}
-
-fn in_period(mut select: Statement, column: &str, filter: &Filter) -> Statement {
-    for (comparison, time) in [(">=", &filter.created_after), ("<", &filter.created_before)] {
-        if let Some(time) = time {
-            select = select.and(&format!("AND {column} {comparison}"), time.as_str());
-        }
-    }
-    select
 }
 
 impl Store {
@@ -103,9 +98,10 @@ impl Store {
         let count = fitting.count().clamp(1, request.limit);
         let places = sizes.iter().take(count).map(|(place, _)| *place).collect_vec();
         let Some(&last) = places.last() else { return Ok(Page { results: Vec::new(), next: None }) };
-        let Listing { table, cursor, columns, condition, .. } = listing;
-        let select = sql(format!("SELECT {columns} FROM {table} WHERE {condition} AND {cursor} IN")).rows([places]);
-        let rows = self.database.read(select.then(&format!("ORDER BY {cursor} {}", request.order.in_sql()))).await?;
+        let Listing { table, cursor, columns, join, condition, .. } = listing;
+        let select = sql(format!("SELECT {columns} FROM {table} {join} WHERE {condition} AND {cursor} IN"));
+        let select = select.rows([places]).then(&format!("ORDER BY {cursor} {}", request.order.in_sql()));
+        let rows = self.database.read(select).await?;
         let results =
             blocking(move || parallel::map(rows, |row| read(&row)).into_iter().collect::<Result<_>>()).await?;
         Ok(Page { results, next: (sizes.len() > count).then_some(last) })
@@ -114,55 +110,51 @@ impl Store {
     /// Selects the `place` and the `bytes` of the page's items, and of one more.
     async fn sizes(&self, listing: &Listing<'_>, filter: &Filter, request: PageRequest) -> Result<Statement> {
         let Listing { table, cursor, bytes, condition, terms: index, .. } = listing;
-        let mut terms = self.rarest_first(index, filter.terms()).await?.into_iter();
+        let terms = self.rarest_first(index, filter.terms()).await?;
         let start = |place: &str| format!("SELECT {place} AS place, CAST({bytes} AS BIGINT) AS bytes FROM");
         // SQLite keeps the order of a CROSS JOIN.
-        let (place, mut select) = match terms.next() {
+        let (place, mut select) = match terms.first() {
             None => (*cursor, sql(format!("{} {table} WHERE {condition}", start(cursor)))),
             Some(term) => {
                 let source = format!("{index} rarest CROSS JOIN {table} WHERE {cursor} = rarest.item");
                 let select = sql(format!("{} {source} AND {condition}", start("rarest.item")));
-                ("rarest.item", select.and("AND rarest.term =", term))
+                let test = |(half, bits): (usize, i64)| format!("(rarest.signature_{half} & {bits}) = {bits}");
+                let may_have_all = signature(&terms).into_iter().enumerate().map(test).join(" AND ");
+                let select = select.and("AND rarest.term =", term.clone());
+                // `coalesce` keeps PostgreSQL from expecting so few rows that it would read them all, and sort.
+                ("rarest.item", select.then(&format!("AND coalesce({may_have_all}, FALSE)")))
             }
         };
-        for term in terms {
-            select =
-                select.and(&format!("AND EXISTS (SELECT 1 FROM {index} WHERE item = rarest.item AND term ="), term);
-            select = select.then(")");
+        for term in terms.into_iter().skip(1) {
+            // PostgreSQL would turn an EXISTS into a join, which reads all items of the common term.
+            let lookup = format!("AND (SELECT 1 FROM {index} WHERE item = rarest.item AND term =");
+            select = select.and(&lookup, term).then(") IS NOT NULL");
         }
-        let (mut above, mut below) = match request.order {
+        let (above, below) = match request.order {
             Order::Oldest => (request.after.unwrap_or(0), i64::MAX),
             Order::Newest => (0, request.after.unwrap_or(i64::MAX)),
         };
-        if filter.created_after.is_some() || filter.created_before.is_some() {
-            let [first, last] = self.ends_of_period(listing, filter).await?;
-            (above, below) = (above.max(first - 1), below.min(last + 1));
-            select = in_period(select, "created_at || ''", filter);
-        }
-        let select = select.and(&format!("AND {place} >"), above).and(&format!("AND {place} <"), below);
+        let period = self.places_of_period(table, filter).await?;
+        let select = filter
+            .in_period(select, "created_at", "created_at")
+            .and(&format!("AND {place} >"), above.max(period.start - 1))
+            .and(&format!("AND {place} <"), below.min(period.end));
         Ok(select.and(&format!("ORDER BY {place} {} LIMIT", request.order.in_sql()), request.limit + 1).planned_anew())
-    }
-
-    /// The first and the last cursor of the filter's period, or two zeros. Here `+ 0` makes the database use the index
-    /// of times, and `|| ''` keeps the page's own query off that index, which is in another order.
-    async fn ends_of_period(&self, listing: &Listing<'_>, filter: &Filter) -> Result<[i64; 2]> {
-        let Listing { table, cursor, .. } = listing;
-        let ends = format!("coalesce(min({cursor} + 0), 0) AS first, coalesce(max({cursor} + 0), 0) AS last");
-        let select = in_period(sql(format!("SELECT {ends} FROM {table} WHERE TRUE")), "created_at", filter);
-        let row = self.database.read(select.planned_anew()).await?.pop().ok_or(sqlx::Error::RowNotFound)?;
-        Ok([row.get("first")?, row.get("last")?])
     }
 
     async fn rarest_first(&self, index: &str, terms: Vec<Vec<u8>>) -> Result<Vec<Vec<u8>>> {
         if terms.len() < 2 {
             return Ok(terms);
         }
-        let count = sql(format!("SELECT count(*) AS items FROM (SELECT 1 FROM {index} WHERE term = $1 LIMIT $2) AS t"));
-        let mut counted = Vec::new();
-        for term in terms {
-            let rows = self.database.read(count.clone().bind(term.clone()).bind(MOST_COUNTED).planned_anew()).await?;
-            counted.push((rows.first().map_or(Ok(0_i64), |row| row.get("items"))?, term));
+        let mut select = sql("SELECT");
+        for (number, term) in terms.iter().enumerate() {
+            let start = format!("{} (SELECT item FROM {index} WHERE term =", if number == 0 { "" } else { "," });
+            let end = format!("ORDER BY item LIMIT 1 OFFSET {ITEMS_COMPARED}) AS reach_{number}");
+            select = select.and(&start, term.clone()).then(&end);
         }
-        Ok(counted.into_iter().sorted_by_key(|(items, _)| *items).map(|(_, term)| term).collect())
+        let row = self.database.read(select.planned_anew()).await?.pop().ok_or(sqlx::Error::RowNotFound)?;
+        let reach = |number| row.get::<Option<i64>>(&format!("reach_{number}")).map(|item| item.unwrap_or(i64::MAX));
+        let reaches: Vec<i64> = (0..terms.len()).map(reach).try_collect()?;
+        Ok(terms.into_iter().zip(reaches).sorted_by_key(|(_, reach)| Reverse(*reach)).map(|(term, _)| term).collect())
     }
 }

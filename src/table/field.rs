@@ -116,7 +116,7 @@ impl Field {
         match self.ranks.is_empty() {
             true if self.special_values.contains(&cell) => f64::NAN,
             true => cell,
-            false if cell >= 0.0 => self.ranks[cell as usize] as f64,
+            false if cell >= 0.0 => self.ranks.get(cell as usize).map_or(f64::NAN, |&rank| rank as f64),
             false => f64::NAN,
         }
     }
@@ -213,13 +213,11 @@ impl Field {
 
     /// The cell of a date or time field for so many seconds since 1970.
     pub(super) fn of_moment(&self, seconds: f64) -> f64 {
-        let is_named =
-            |word: &String| date::parse(word).and_then(|moment| moment.with(self.date_order)) == Some(seconds);
-        match self.kind {
-            _ if self.named_missing().any(is_named) => f64::NAN,
-            ColumnType::Date => (seconds / SECONDS_PER_DAY).floor(),
-            _ => seconds,
-        }
+        self.unless_missing((seconds / self.seconds_in_a_step()).floor())
+    }
+
+    fn seconds_in_a_step(&self) -> f64 {
+        if self.kind == ColumnType::Date { SECONDS_PER_DAY } else { 1.0 }
     }
 
     fn read_seconds(&self, text: &str) -> Result<f64, &'static str> {
@@ -297,14 +295,24 @@ impl Field {
         rows.iter().map(cell).collect()
     }
 
-    /// NaN for a number that stands for "missing", such as -999, however it was written.
+    /// NaN for a cell that stands for "missing", such as -999 or 9999-12-31, however it was written.
     #[inline]
     pub fn unless_missing(&self, value: f64) -> f64 {
         // Nearly every cell of a file comes this way, and the chain alone would take a tenth of its time.
         if self.missing_words.is_none() && self.also_missing.is_empty() {
             return value;
         }
-        if self.named_missing().any(|word| number::plain(word) == Some(value)) { f64::NAN } else { value }
+        if self.sentinels().any(|sentinel| sentinel == value) { f64::NAN } else { value }
+    }
+
+    /// The cells of the numbers, or of the dates, that the upload named as missing.
+    pub(super) fn sentinels(&self) -> impl Iterator<Item = f64> {
+        let moment = |word: &str| {
+            let steps = date::parse(word)?.with(self.date_order)? / self.seconds_in_a_step();
+            (steps.fract() == 0.0).then_some(steps)
+        };
+        self.named_missing()
+            .filter_map(move |word| if self.kind.is_time() { moment(word) } else { number::plain(word) })
     }
 
     /// The spellings of a missing value that the upload named, in place of the usual ones or beside them.

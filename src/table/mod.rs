@@ -26,6 +26,7 @@ use sha2::{Digest, Sha256};
 pub use batch::{Batch, BatchReader, Cell, CheckedRows, Ending, JsonRows, Listing, Parts, RowSource, file_rows};
 pub use cell::date::DateOrder;
 pub use cell::number::DecimalMark;
+pub use cell::{PADDING, normalised};
 pub use dialect::Dialect;
 pub use field::{ColumnType, Field, UNSEEN};
 pub use options::{BadRows, Layout, Limits, MissingWords, ReadOptions, parse_types};

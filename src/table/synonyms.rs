@@ -1,8 +1,11 @@
 //! The spellings that a field reads alike, listed for the exports, which cannot call `Field::read`.
 
+use itertools::Itertools;
+use unicode_normalization::UnicodeNormalization;
+
 use super::cell::{self, MISSING_AMONG_NUMBERS, MISSING_ANYWHERE, NOT_MISSING, SPREADSHEET_ERRORS, TRUTHS, number};
 use super::field::whole_number;
-use super::{ColumnType, DecimalMark, Field};
+use super::{DecimalMark, Field};
 
 /// What is missing, beside an empty cell.
 pub struct MissingSpellings {
@@ -12,6 +15,7 @@ pub struct MissingSpellings {
     pub named: Vec<String>,
     /// Spellings of those words that are values all the same.
     pub exceptions: Vec<String>,
+    /// For dates and times, in days or seconds since 1970.
     pub numbers: Vec<f64>,
 }
 
@@ -25,12 +29,11 @@ impl Field {
             Some(code) => vec![code.to_owned(), format!("{code}.0")],
             None => vec![word.clone()],
         };
-        let numbers = self.named_missing().filter(|_| self.kind == ColumnType::Number);
         MissingSpellings {
             usual: usual.filter(|_| self.missing_words.is_none()).collect(),
             named: self.named_missing().flat_map(spelled).collect(),
             exceptions: levels.chain(names).map(str::to_owned).collect(),
-            numbers: numbers.filter_map(|word| number::plain(word)).collect(),
+            numbers: self.sentinels().filter(|_| self.is_number()).collect(),
         }
     }
 
@@ -50,13 +53,20 @@ impl Field {
         self.padded_levels().map(|level| (number::shortest(level), level)).filter(stands_for).collect()
     }
 
-    /// The usual spellings that mean this level: with a number, up to two zeros more.
+    /// The level, and what looks the same: with its accents apart, and with line ends as on Windows.
+    pub fn lookalikes(&self, level: &str) -> Vec<String> {
+        let accents = [level.to_owned(), level.nfd().collect()];
+        let texts = accents.into_iter().flat_map(|text| [text.clone(), text.replace('\n', "\r\n")]);
+        texts.unique().filter(|text| self.read(text).ok() == self.level(level)).collect()
+    }
+
+    /// The usual spellings that mean this level: those, and with a number, up to two zeros more.
     pub fn spellings_of(&self, level: &str) -> Vec<String> {
         let shortest = number::shortest(level);
         let point = if shortest.contains('.') { "" } else { "." };
         let numbers = [shortest.to_owned(), format!("{shortest}{point}0"), format!("{shortest}{point}00")];
         let same = numbers.into_iter().filter(|text| self.read(text).ok() == self.level(level) && text != level);
-        [level.to_owned()].into_iter().chain(same).collect()
+        self.lookalikes(level).into_iter().chain(same).collect()
     }
 
     /// For a field of a yes and a no: each word for either, in lower case, with its level.

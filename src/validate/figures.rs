@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::calibration::{Alike, Calibration, in_tenths};
 use super::interval::{Mean, normal, wilson};
 use super::ranking::{Ranking, Step};
+use super::rows::columns_for;
 use super::screening::{Flags, Screening};
 use super::test_set::TestSet;
 use crate::model::{Band, Definition, Rule};
@@ -109,7 +110,7 @@ impl Counts {
     }
 
     pub fn add(&mut self, model: &Definition, test: &TestSet) {
-        let columns = test.columns_for(model);
+        let columns = columns_for(model, &test.columns);
         let mut right_weight = 0.0;
         let mut steps = Vec::new();
         // A few chunks at a time, since each has a confusion matrix of its own.

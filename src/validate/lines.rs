@@ -5,8 +5,9 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::rows::columns_for;
 use super::test_set::TestSet;
-use crate::model::{Attribute, Cells, Characteristic, Definition, Rule};
+use crate::model::{Attribute, Cells, Characteristic, Definition};
 use crate::render::Phrases;
 
 /// A card with more points than this gets no such table, which would be too long to read and to store.
@@ -56,13 +57,13 @@ struct Sums {
 
 /// `weights` take the place of the test set's own, which may hold class weights.
 pub fn by_line(model: &Definition, test: &TestSet, weights: Option<&[f64]>) -> Vec<LineFigures> {
-    let cards = if matches!(model.rule, Rule::PerClass(_)) { model.classes.len() } else { 1 };
+    let cards = model.cards();
     let outputs = if cards == 1 && model.classes.len() > 2 { model.classes.len() } else { 1 };
     if model.rule.neurons().is_none_or(|neurons| neurons * outputs > MOST_POINTS) {
         return Vec::new();
     }
     let of_card = |card: usize| model.characteristics(card).into_iter().map(move |own| (card, own));
-    let columns = test.columns_for(model);
+    let columns = columns_for(model, &test.columns);
     let figures = |(card, characteristic): (usize, Characteristic)| {
         let empty = Sums { rows: 0, weight: 0.0, outcomes: vec![0.0; model.classes.len().max(1)] };
         let mut all = vec![empty; characteristic.attributes.len()];

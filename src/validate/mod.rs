@@ -13,6 +13,7 @@ mod measurement;
 mod metrics;
 mod overlap;
 mod ranking;
+mod rows;
 mod screening;
 mod test_set;
 

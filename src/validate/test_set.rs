@@ -4,13 +4,14 @@ use std::borrow::Cow;
 
 use itertools::Itertools;
 
+use super::rows::{answer_rows, read_columns, weights_in};
 use crate::decimal::EXACT_WHOLE;
 use crate::diagnostics::{ErrorCode, Refusal, Warning, listed, quoted};
 use crate::model::{Basis, Definition, Verdict, class_of};
-use crate::table::{Column, ColumnType, Field, TableSource, column_named};
+use crate::table::{Column, Field, TableSource, column_named};
 
 pub struct TestSet<'a> {
-    columns: Cow<'a, [Column]>,
+    pub(super) columns: Cow<'a, [Column]>,
     pub(super) labels: Cow<'a, [u32]>,
     /// In place of the labels, if the target is an amount.
     pub(super) amounts: Cow<'a, [f64]>,
@@ -88,23 +89,17 @@ impl<'a> TestSet<'a> {
     /// Another table. Rows without a target are left out. A refusal calls the table `place`.
     pub fn read<T: TableSource>(table: &T, place: &str, reading: Reading) -> Result<Self, T::Error> {
         let position_of = |name: &str| column_named(table.profiles(), place, name);
-        let target = position_of(reading.target)?;
-        let positions: Vec<usize> = reading.fields.iter().map(|field| position_of(&field.name)).try_collect()?;
-        let target = table.column(target)?;
+        let target = table.column(position_of(reading.target)?)?;
         let rows = target.values.iter().positions(|value| !value.is_nan()).collect_vec();
         if rows.is_empty() {
             let detail = format!("The dataset to score has no value in {}.", quoted(&target.field.name));
             return Err(Refusal::new(ErrorCode::OneClass, detail).into());
         }
+        let columns = read_columns(table, place, reading.fields, &rows)?;
         let (labels, amounts) = match reading.classes {
             [] => (Vec::new(), Field { name: target.field.name.clone(), ..Field::default() }.reread(&target, &rows)?),
             classes => (labels_of(&target, &rows, classes)?, Vec::new()),
         };
-        let mut columns = Vec::new();
-        for (field, position) in reading.fields.into_iter().zip(positions) {
-            let values = field.reread(&table.column(position)?, &rows)?;
-            columns.push(Column { field, values });
-        }
         let mut test_set = Self {
             columns: columns.into(),
             labels: labels.into(),
@@ -121,9 +116,7 @@ impl<'a> TestSet<'a> {
     }
 
     fn weigh(&mut self, weight: &Column, rows: &[usize], basis: Basis) {
-        let values = rows.iter().map(|&row| weight.values[row]).collect_vec();
-        let are_weights = values.iter().all(|weight| *weight >= 0.0) && values.iter().any(|weight| *weight > 0.0);
-        if weight.field.kind != ColumnType::Number || !are_weights {
+        let Some(values) = weights_in(weight, rows) else {
             let message = format!(
                 "Each row of the test set counts once, because {} is not a weight of 0 or more in all of them, or is \
                  0 in all.",
@@ -131,7 +124,7 @@ impl<'a> TestSet<'a> {
             );
             self.warnings.push(Warning::new("weights_ignored", message));
             return;
-        }
+        };
         // Figures are counted as those of training were, so that the two can be compared.
         if basis != Basis::WeightedRows && are_repeats(values.iter().copied()) {
             self.repeats = Some(values.clone().into());
@@ -174,23 +167,9 @@ impl<'a> TestSet<'a> {
 
     /// Visits each row, with the model's verdict and probabilities.
     pub fn for_each_answer(&self, model: &Definition, mut visit: impl FnMut(usize, Verdict, &[f64])) {
-        let columns = self.columns_for(model);
-        let mut cells = vec![0.0; columns.len()];
-        let mut probabilities = vec![0.0; model.classes.len()];
-        for row in 0..self.rows() {
-            cells.iter_mut().zip(&columns).for_each(|(cell, column)| *cell = column[row]);
-            let verdict = model.predict(&cells, &mut probabilities);
-            visit(row, verdict, &probabilities);
-        }
-    }
-
-    /// The columns of the model's features, in its order.
-    pub(super) fn columns_for(&self, model: &Definition) -> Vec<&[f64]> {
-        let named = |name: &str| {
-            let column = self.columns.iter().find(|column| column.field.name == name);
-            &column.expect("a test set holds every column that could be learned from").values[..]
-        };
-        model.features.iter().map(|feature| named(&feature.field.name)).collect()
+        answer_rows(model, &self.columns, 0..self.rows(), |row, _, verdict, probabilities| {
+            visit(row, verdict, probabilities);
+        });
     }
 }
 

@@ -4,6 +4,7 @@ import csv
 import io
 import random
 import shutil
+import unicodedata
 from dataclasses import dataclass
 from urllib.parse import urlencode
 
@@ -155,3 +156,34 @@ def page(browser):
     yield page
     page.close()
     assert faults == []
+
+
+@pytest.fixture(scope="session")
+def lookalikes(server):
+    """A model of the column plan, and other spellings of its levels that have the label a."""
+    table = "plan,y\n" + 'Café,a\n"two\nlines",a\nbasic,b\ngold,b\nplain,b\n' * 20
+    model = server.train(table.encode(), positive_class="a")["model_id"]
+    cells = ["Cafe\u0301", "two\r\nlines"]
+    assert server.labels(model, [{"plan": cell} for cell in [*cells, "other"]]) == list("aab")
+    return model, cells
+
+
+@pytest.fixture(scope="session")
+def padded(server, lookalikes):
+    """One of those levels inside each control character, space and invisible mark, and the labels of all."""
+    marks = [mark for mark in map(chr, range(1, 0x10000)) if unicodedata.category(mark)[0] == "Z" or mark < " "]
+    cells = [f"{mark}Café{mark}" for mark in [*marks, "\x85", "\u200b", "\u200c", "\ufeff"]]
+    labels = "".join(server.labels(lookalikes[0], [{"plan": cell} for cell in cells]))
+    assert labels.count("a") == 27
+    return cells, labels
+
+
+@pytest.fixture(scope="session", params=["", "T10:00:00"], ids=["date", "datetime"])
+def open_ended(server, request):
+    """A model of the column plan, where 31/12/9999 is missing, and ISO cells with the labels a, b, a and b."""
+    time = request.param
+    table = "plan,y\n" + f"2020-01-01{time},a\n2024-01-01{time},b\n2025-01-01{time},b\n31/12/9999,a\n" * 20
+    model = server.train(table.encode(), "also_missing=31/12/9999")["model_id"]
+    cells = [day + (time and "T00:00:00") for day in ["2019-01-01", "2026-01-01", "9999-12-31", "9999-12-30"]]
+    assert server.labels(model, [{"plan": cell} for cell in cells]) == list("abab")
+    return model, cells

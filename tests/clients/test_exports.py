@@ -82,23 +82,45 @@ def test_pmml(server, case):
             assert codes == [reason["code"] for reason in answer["reasons"]][:5], answer
 
 
+def in_python(server, model, cells):
+    module = {}
+    exec(export(server, model, format="python"), module)
+    return "".join(module["predict"]({"plan": cell}) for cell in cells)
+
+
+def in_onnx(server, model, cells, kind=object):
+    session = onnxruntime.InferenceSession(export(server, model, format="onnx"))
+    return "".join(session.run(None, {"plan": np.array([[cell] for cell in cells], kind)})[0])
+
+
+def in_pmml(server, model, cells):
+    return "".join(row["label"] for row in in_jpmml(server, model, [{"plan": cell} for cell in cells]))
+
+
 @pytest.mark.parametrize("written", [["1", "2", "2.5", "007", "7"], ["1.0", "2.0", "2.50", "007", "7.0"]])
 def test_a_numeric_level_has_one_spelling(server, written):
     table = "plan,y\n" + "".join(f"{level},{label}\n" for level, label in zip(written, "abcde", strict=True)) * 20
     model = server.train(table.encode(), "types=plan:category")["model_id"]
-    module = {}
-    exec(export(server, model, format="python"), module)
-    session = onnxruntime.InferenceSession(export(server, model, format="onnx"))
     for cells, labels in [([1, 2, 7], "abe"), ([1.0, 2.5, 7.0], "ace"), (["2", "2.00", "2.50", "007", "7.0"], "bbcde")]:
-        rows = [{"plan": cell} for cell in cells]
-        assert server.labels(model, rows) == [module["predict"](row) for row in rows] == list(labels)
-        assert list(session.run(None, {"plan": np.array([[str(cell)] for cell in cells], object)})[0]) == list(labels)
-        assert [row["label"] for row in in_jpmml(server, model, rows)] == list(labels)
+        assert server.labels(model, [{"plan": cell} for cell in cells]) == list(labels)
+        assert in_python(server, model, cells) == in_pmml(server, model, cells) == labels
+        assert in_onnx(server, model, map(str, cells)) == labels
 
 
 def test_python_reads_a_detection_limit_as_predict_does(server):
     model = server.train(b"plan,y\n" + b"<0.6,a\n1.5,a\n450,b\n>900,b\n" * 10)["model_id"]
-    module = {}
-    exec(export(server, model, format="python"), module)
-    rows = [{"plan": cell} for cell in ["<0.6", ">900", ">= 450", "\u22641.5", "1.5"]]
-    assert server.labels(model, rows) == [module["predict"](row) for row in rows] == list("abbaa")
+    cells = ["<0.6", ">900", ">= 450", "\u22641.5", "1.5"]
+    assert "".join(server.labels(model, [{"plan": cell} for cell in cells])) == "abbaa"
+    assert in_python(server, model, cells) == "abbaa"
+
+
+def test_a_date_named_as_missing_is_missing_in_any_spelling(server, open_ended):
+    model, cells = open_ended
+    assert in_python(server, model, cells) == in_pmml(server, model, cells) == "abab"
+    assert in_onnx(server, model, np.array(cells, "datetime64").astype(int), float) == "abab"
+
+
+def test_a_level_is_cleaned_as_predict_cleans_it(server, lookalikes, padded):
+    (model, alike), (cells, labels) = lookalikes, padded
+    assert {run(server, model, alike) for run in (in_python, in_onnx, in_pmml)} == {"aa"}
+    assert in_python(server, model, cells) == labels

@@ -8,7 +8,7 @@ import subprocess
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import psycopg
@@ -162,6 +162,12 @@ def test_a_job_of_a_newer_version_is_left_in_the_queue(database, replica):
     assert database.sql(f"SELECT status, attempts FROM jobs WHERE id = '{newer['id']}'") == "queued|0"
 
 
+def test_a_model_of_a_newer_version_waits_for_the_upgrade(database, replica):
+    model = replica().train(TABLE)["model_id"]
+    database.sql("UPDATE models SET origin = jsonb_set(origin::jsonb, '{request,novelty}', '1')::text")
+    assert status_of(replica(), "GET", f"/v1/models/{model}") == 503
+
+
 def test_changes_and_counts_reach_every_replica(replica):
     one, other = replica(), replica()
     odd_name = 'a "step"\\'
@@ -243,6 +249,56 @@ def test_deleting_a_model_does_not_clash_with_storing_its_counts(replica):
             assert (status_of(other, "DELETE", f"/v1/models/{copy}"), stored.result()) == (200, 200)
 
 
+def test_a_list_is_the_same_with_and_without_its_files(database, replica):
+    one, other = replica(), replica()
+    models = [one.get(f"/v1/models/{one.train(TABLE, name=name)['model_id']}") for name in ("a", "Öl\0")]
+    eventually(lambda: database.sql("SELECT count(*) FROM model_files") == "2")
+    for spoil in ["DELETE FROM model_files", "UPDATE model_files SET version = 1, json = '0'"]:
+        database.sql(spoil)
+        assert other.every("/v1/models") == models
+        eventually(lambda: database.sql("SELECT count(*) FROM model_files WHERE length(json) > 1") == "2")
+        assert other.every("/v1/models") == models
+    one.send("DELETE", f"/v1/models/{models[0]['id']}")
+    assert other.every("/v1/models") == models[1:] and database.sql("SELECT count(*) FROM model_files") == "1"
+
+
+def test_an_outage_while_a_table_loads_does_not_count_against_its_job(database, replica):
+    front = replica("--workers", "0")
+    job = front.submit(front.post("/v1/datasets", TABLE))
+    with closing(psycopg.connect(database.url)) as connection:
+        connection.execute("LOCK TABLE dataset_chunks")
+        worker = replica()
+        eventually(lambda: database.sql("SELECT count(*) FROM pg_locks WHERE NOT granted") != "0")
+        database.crash()
+    eventually(lambda: "did not load" in worker.log.read_text())
+    database.start()
+    eventually(lambda: database.sql("SELECT status, attempts, interruptions FROM jobs") == "succeeded|2|0")
+    assert worker.get(f"/v1/jobs/{job['id']}")["model_id"]
+
+
+def test_a_password_that_is_refused_for_a_while_is_an_outage(database):
+    database.sql("CREATE USER app SUPERUSER PASSWORD 'old'")
+    rules = database.data / "pg_hba.conf"
+    rules.write_text("host all app 127.0.0.1/32 scram-sha-256\n" + rules.read_text())
+    database.sql("SELECT pg_reload_conf()")
+    with serving("--database-url", database.url.replace("postgres@", "app:old@"), "--workers", "0") as server:
+        database.sql("ALTER USER app PASSWORD 'new'")
+        # The session that listens stays, so the replica learns of it only when it needs another.
+        others = "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE usename = 'app'"
+        database.sql(f"{others} AND query !~ '^(LISTEN|SELECT 1$)'")
+        assert {status_of(server, "GET", "/v1/jobs") for _ in range(20)} == {503}
+        database.sql("ALTER USER app PASSWORD 'old'")
+        eventually(lambda: status_of(server, "GET", "/v1/jobs") == 200)
+
+
+def test_a_replica_that_stops_reports_no_outage(replica):
+    for _ in range(12):
+        server = replica("--workers", "0")
+        server.get("/v1/jobs")
+        server.process.terminate()
+        assert server.process.wait() == 0 and "is down" not in server.log.read_text()
+
+
 def assert_answers_as_its_folder_does(release, replica):
     """tests/server/upgrade.rs holds the folder's answers to those that were recorded."""
     shared = replica("--workers", "0")
@@ -266,6 +322,13 @@ def test_a_released_data_folder_is_copied_with_every_id(database, replica, tmp_p
     assert (tmp_path / "hyperplain.sqlite").read_bytes() == (release / "hyperplain.sqlite").read_bytes()
     assert "not empty" in run(*command).stderr
     assert_answers_as_its_folder_does(release, replica)
+
+
+def test_a_database_whose_items_were_all_deleted_counts_as_empty(database, replica, tmp_path):
+    server = replica()
+    server.send("DELETE", f"/v1/datasets/{server.post('/v1/datasets', TABLE)['id']}")
+    shutil.copy(FIXTURES / "format-1/hyperplain.sqlite", tmp_path)
+    assert "datasets: 1" in run("copy", "--data-dir", tmp_path, "--database-url", database.url).stdout
 
 
 def test_a_folder_in_use_is_not_copied(database):
@@ -303,6 +366,10 @@ def test_tls_is_verified_and_the_password_is_never_shown():
                 (url.replace("own.crt", "other.crt"), "certificate"),
                 (url.replace("postgres:very", "postgres:not-very"), "password authentication"),
                 (f"{plain}?sslmode=disable", "no encryption"),
+                (url.replace("own.crt", "none.crt"), "sslrootcert cannot be read"),
+                (f"{url}&sslcert={keys}/own.crt&sslkey={keys}/other.key", "sslcert or sslkey cannot be used"),
+                (f"{url}&options=-csearch_path%3Dnone", "create in. The schema must exist"),
+                (url.replace("/postgres?", "/none?"), 'database "none" does not exist\n'),
                 (f"{plain}?ssl_mode=require", "sslmode"),
                 (plain.replace("localhost:", "localhost:port"), "cannot be read"),
             ]

@@ -96,7 +96,7 @@ def labels_in(server, postgresql, spark):
         def query(dialect):
             return export(server, model, format="sql", table="t", dialect=dialect, typed=typed).decode()
 
-        values = ", ".join(f"({cell!r})" for cell in cells)
+        values = ", ".join(f"('{cell}')" if isinstance(cell, str) else f"({cell})" for cell in cells)
         found = {}
         engines = {
             "sqlite": sqlite3.connect(":memory:"),
@@ -140,6 +140,17 @@ def test_a_detection_limit_counts_as_its_limit(server, labels_in):
 def test_what_the_upload_named_as_missing_is_missing(server, labels_in, typed):
     model = server.train(b"plan,y\n" + b"1,a\n9,b\n-999,b\n" * 10, "also_missing=-999")["model_id"]
     assert set(labels_in(model, "integer", [1, 9, -999, -998], typed).values()) == {"abba"}
+
+
+@FORMS
+def test_a_date_named_as_missing_is_missing_in_any_spelling(labels_in, open_ended, typed):
+    model, cells = open_ended
+    assert set(labels_in(model, "text" if "T" in cells[0] else "date", cells, typed).values()) == {"abab"}
+
+
+def test_a_level_is_cleaned_as_predict_cleans_it(labels_in, lookalikes, padded):
+    (model, alike), (cells, labels) = lookalikes, padded
+    assert set(labels_in(model, "text", alike + cells).values()) == {"aa" + labels}
 
 
 def test_a_time_is_read_with_its_zone_and_without_its_fraction(server, labels_in):

@@ -4,6 +4,7 @@ use itertools::Itertools;
 use serde_json::json;
 
 use crate::support::host::{execute, stored_bytes};
+use crate::support::server::eventually;
 use crate::support::tables::{IRIS, noise, repeated};
 use crate::support::{Server, id};
 
@@ -62,18 +63,22 @@ fn what_an_earlier_release_deleted_is_erased_at_the_start() {
 }
 
 #[cfg(target_os = "linux")]
+fn limit_files(server: &Server, bytes: Option<u64>) {
+    use rustix::process::{Pid, Resource, Rlimit, prlimit};
+    let pid = Pid::from_raw(server.process.id() as i32);
+    prlimit(pid, Resource::Fsize, Rlimit { current: bytes, maximum: None }).unwrap();
+}
+
+#[cfg(target_os = "linux")]
 #[test]
 fn a_full_disk_gives_a_clear_error_and_no_damage() {
-    use rustix::process::{Pid, Resource, Rlimit, prlimit};
     let mut server = Server::on_sqlite(&[]);
     let job = server.train(IRIS, json!({})).job;
-    let pid = Pid::from_raw(server.process.id() as i32);
-    let limit_files = |current| prlimit(pid, Resource::Fsize, Rlimit { current, maximum: None }).unwrap();
-    limit_files(Some(1 << 20));
+    limit_files(&server, Some(1 << 20));
     let large = noise(40_000, 20);
     server.try_upload("", &large).refused(507, "disk_full", &["Free some space"]);
     assert_eq!(server.trained(job.clone()).labels(&server.rows(&json!({"id": job["dataset_id"]}))[..1]), ["setosa"]);
-    limit_files(None);
+    limit_files(&server, None);
     assert_eq!(server.upload(&large)["rows"], 40_000);
     server.restart();
     assert_eq!(server.all("/v1/datasets").len(), 2);
@@ -82,11 +87,9 @@ fn a_full_disk_gives_a_clear_error_and_no_damage() {
 #[cfg(target_os = "linux")]
 #[test]
 fn deletes_make_room_on_a_full_disk() {
-    use rustix::process::{Pid, Resource, Rlimit, prlimit};
     let server = Server::on_sqlite(&[]);
     let trained = server.train(IRIS, json!({}));
-    let pid = Pid::from_raw(server.process.id() as i32);
-    prlimit(pid, Resource::Fsize, Rlimit { current: Some(3 << 20), maximum: None }).unwrap();
+    limit_files(&server, Some(3 << 20));
     let fill = |table: &str| {
         let replies = std::iter::repeat_with(|| server.try_upload("", table)).take(1000);
         replies.take_while(|reply| reply.status == 201).map(|reply| reply.json()).collect_vec()
@@ -101,4 +104,18 @@ fn deletes_make_room_on_a_full_disk() {
         assert_eq!(server.delete(&path).status, 204);
     }
     assert_eq!(fill(&table).len(), large.len());
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn lists_and_drift_answer_without_the_room_to_keep_their_work() {
+    let server = Server::on_sqlite(&["--lease-s", "1"]);
+    limit_files(&server, Some(64 << 20));
+    let trained = server.train(IRIS, json!({})).model;
+    let imported = server.post("/v1/models", &trained).json();
+    eventually(|| server.log().contains("no room to spare").then_some(()));
+    limit_files(&server, Some(64 << 10));
+    server.try_upload("", "x,y\n1,a\n").refused(507, "disk_full", &[]);
+    assert_eq!(server.get(&format!("/v1/models/{}/drift", id(&imported))).json()["reference"]["rows"], 150);
+    assert_eq!(server.all("/v1/models"), [trained, imported]);
 }

@@ -139,9 +139,12 @@ fn a_backup_taken_while_serving_is_a_data_folder() {
     endless_job(&server, "auto");
     let copy = TempDir::new().unwrap();
     let back_up = || {
-        program().arg("backup").arg(copy.path().join("data")).arg("--data-dir").arg(server.data_dir()).output().unwrap()
+        let mut command = program();
+        command.env("HYPERPLAIN_DATABASE_URL", "postgres://unused");
+        command.arg("backup").arg(copy.path().join("data")).arg("--data-dir").arg(server.data_dir()).output().unwrap()
     };
-    assert!(back_up().status.success());
+    let first = back_up();
+    assert!(first.status.success() && String::from_utf8(first.stderr).unwrap().contains("not PostgreSQL"));
     assert!(String::from_utf8(back_up().stderr).unwrap().contains("already holds a database"));
     let restored = Server::in_folder(copy, &[]);
     assert_eq!((restored.trained(trained.job.clone()).rules(), restored.all("/v1/jobs").len()), (trained.rules(), 2));

@@ -11,7 +11,7 @@ use serde_json::json;
 use tempfile::TempDir;
 
 use crate::jobs::endless_job;
-use crate::support::host::{begun, copy_of_program, signal, status_on};
+use crate::support::host::{begun, connect, copy_of_program, rest_of, signal, status_on};
 use crate::support::server::{eventually, program, program_at};
 use crate::support::tables::{IRIS, noise};
 use crate::support::{Server, Strict};
@@ -37,6 +37,22 @@ fn readiness_says_so_while_the_server_stops() {
     let is_closing = || Some(server.get("/readyz")).filter(|reply| reply.header("connection") == "close");
     assert_eq!(eventually(is_closing).status, 503);
     drop(under_way);
+    assert!(server.process.wait().unwrap().success());
+}
+
+#[test]
+fn a_connection_made_just_before_a_shutdown_gets_one_answer() {
+    let mut server = Server::with(&[]);
+    let request = "GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n";
+    let mut unused = connect(&server);
+    // Connections are accepted in order, so this answer shows that the first one is.
+    let mut used = begun(&server, request);
+    assert_eq!(status_on(&mut used), 200);
+    signal(server.process.id(), Signal::TERM);
+    rest_of(used);
+    unused.write_all(request.as_bytes()).unwrap();
+    let reply = rest_of(unused);
+    assert!(reply.starts_with("HTTP/1.1 200") && reply.contains("connection: close"), "{reply}");
     assert!(server.process.wait().unwrap().success());
 }
 

@@ -60,6 +60,16 @@ fn a_reason_says_what_is_true_of_its_row() {
 }
 
 #[test]
+fn a_reasons_code_is_its_columns_name_unless_that_could_be_a_pairs() {
+    let server = Server::start();
+    for (name, code) in [("credit score", "credit score"), ("a+b", "\"a+b\"")] {
+        let trained = server.train(format!("{name},y\n{}", "1,no\n9,yes\n".repeat(30)), json!({}));
+        let reply = trained.try_predict("reasons_for=yes", [json!({ name: 9 })]).json();
+        assert_eq!(reply["predictions"][0]["reasons"][0]["code"], code);
+    }
+}
+
+#[test]
 fn reasons_and_outputs_that_a_model_lacks_are_refused_by_name() {
     let server = Server::start();
     let [card, boxes] = ["additive", "hypercube"].map(|algorithm| server.train(IRIS, json!({"algorithm": algorithm})));

@@ -126,6 +126,44 @@ fn a_refit_reads_the_new_table_as_its_parent_would() {
 }
 
 #[test]
+fn a_date_that_the_parent_took_for_missing_is_missing_in_a_later_table() {
+    let server = Server::start();
+    let table = "ends,y\n".to_owned() + &"1970-04-10,no\n1970-01-02,yes\n9999-12-31,yes\n1970-06-01,no\n".repeat(30);
+    let old = server.try_upload("also_missing=9999-12-31,99", &table).json();
+    let parent = server.train_on(&old, json!({"algorithm": "additive"}));
+    // The 10th of April is day 99.
+    let child = server.train(table, json!({"refit": parent.model["id"]}));
+    assert_eq!((parent.errors(), child.errors()), (0, 0), "{}", child.rules());
+}
+
+#[test]
+fn a_column_that_an_editor_tests_for_gaps_keeps_its_type() {
+    let server = Server::start();
+    let rows = (0..200).map(|n| if n % 4 == 0 { "1,,yes\n".to_owned() } else { format!("1,{n},no\n9,{n},yes\n") });
+    let dataset = server.upload("x,pay,y\n".to_owned() + &rows.collect::<String>());
+    let parent = server.train_on(&dataset, json!({"algorithm": "additive", "features": ["x"]}));
+    let gap = json!({"type": "missing", "feature": "pay"});
+    let cut = json!({"type": "threshold", "feature": "pay", "comparison": "at_least", "threshold": 50});
+    for conditions in [vec![&gap], vec![&gap, &cut]] {
+        let draft =
+            edited(&parent, |lines| lines.extend(conditions.iter().map(|own| json!({"test": {"condition": own}}))));
+        let child = server.train_on(&dataset, json!({"refit": draft["id"]}));
+        assert_eq!((&child.model["features"][1]["type"], child.errors()), (&json!("number"), 0));
+    }
+}
+
+#[test]
+fn a_threshold_on_a_level_without_a_rank_is_refused() {
+    let server = Server::start();
+    let table = "grade,y\n".to_owned() + &"a,no\nb,no\nc,yes\n".repeat(30);
+    let mut file = server.train(table, json!({"algorithm": "additive", "ordered": {"grade": ["a", "b", "c"]}})).model;
+    file.pointer_mut("/definition/features/0/field/levels").unwrap().as_array_mut().unwrap().push(json!("zz"));
+    let cut = json!({"type": "threshold", "feature": "grade", "comparison": "at_least", "threshold": "zz"});
+    file.pointer_mut(LINES).unwrap().as_array_mut().unwrap().push(json!({"test": {"condition": cut}}));
+    server.post("/v1/models", &file).refused(422, "invalid_model", &["grade", "zz"]);
+}
+
+#[test]
 fn a_model_stays_until_its_refit_has_ended() {
     let server = Server::with(&["--workers", "1"]);
     let parent = server.train(IRIS, json!({}));

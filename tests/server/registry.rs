@@ -49,6 +49,7 @@ fn jobs_and_models_are_found_by_every_filter() {
             (&format!("created_before={second}"), vec!["a"]),
             (&format!("created_after={second}&tag=team:risk"), vec!["b"]),
             ("created_after=2000-01-01&created_before=2000-01-02", vec![]),
+            ("name=a&created_before=9999-12-31", vec!["a"]),
         ] {
             assert_eq!(names(&server, list, query), expected, "{list}?{query}");
         }
@@ -68,6 +69,9 @@ fn datasets_are_found_by_name_tag_and_hash() {
     assert_eq!(names(&server, "datasets", "tag=source:crm"), ["march", "april"]);
     assert_eq!(names(&server, "datasets", "name=april&tag=source:crm"), ["april"]);
     assert_eq!(names(&server, "datasets", &format!("sha256={}", first["sha256"].as_str().unwrap())), ["march"]);
+    let since = first["created_at"].as_str().unwrap();
+    assert_eq!(names(&server, "datasets", &format!("created_after={since}&order=newest")), ["april", "march"]);
+    assert!(names(&server, "datasets", &format!("created_before={since}")).is_empty());
     server.delete(&format!("/v1/datasets/{}", id(&first))).text();
     assert_eq!(names(&server, "datasets", "tag=source:crm"), ["april"]);
 }
@@ -82,6 +86,7 @@ fn a_bad_filter_name_or_tag_is_refused_by_its_cause() {
         ("jobs?created_after=monday", "invalid_parameter", "created_after"),
         ("jobs?created_before=2026-01-01T10:00", "invalid_parameter", "created_before"),
         ("datasets?target=y", "unknown_field", "target"),
+        ("models?tags=team:risk", "unknown_field", "tag=KEY:VALUE"),
         (&format!("datasets?name={}", "n".repeat(1001)), "invalid_parameter", "1000"),
     ] {
         server.get(&format!("/v1/{query}")).refused(422, code, &[named]);

@@ -191,6 +191,26 @@ fn users_text_stays_text_in_every_format() {
 }
 
 #[test]
+fn a_rules_notes_reach_every_format_as_text() {
+    let server = Server::start();
+    let table = repeated("<i>,late,y / 1,-7,no / 9,2,yes / 1,3,no / 9,-7,yes", 20);
+    let request = json!({"special_values": [-7], "decision": {"min_sensitivity": 0.9}, "features": ["<i>"]});
+    let mut file = server.train(table, request).model;
+    let pair = json!({"type": "threshold", "terms": [{"feature": "<i>"}, {"feature": "late"}], "comparison": "below", "threshold": 5});
+    let special = json!({"type": "special", "feature": "late", "value": -7});
+    let items = file.pointer_mut("/definition/rule/scorecard/tally/items").unwrap().as_array_mut().unwrap();
+    items.extend([pair, special].map(|condition| json!({ "condition": condition })));
+    file["definition"]["features"][0]["field"]["unit"] = json!("s");
+    let id = server.post("/v1/models", &file).json()["id"].as_str().unwrap().to_owned();
+    let rules = |format: &str| server.get(&format!("/v1/models/{id}/rules?format={format}")).text();
+    assert!(rules("markdown").contains(r#"`"<i>"` is in seconds."#));
+    for text in ["latex", "json"].map(rules) {
+        assert!(text.contains("In a sum, late counts as missing if it is -"), "{text}");
+        assert!(text.contains("is in seconds.") && !text.contains('\u{1}') && !text.contains("u0001"), "{text}");
+    }
+}
+
+#[test]
 fn the_networks_example_is_its_own_forward_pass() {
     let server = Server::start();
     let weights = server.train(IRIS, json!({"algorithm": "hypercube"})).get("/export?format=network").json();

@@ -51,10 +51,17 @@ fn every_released_database_opens_and_answers_as_it_did() {
                 if exchange["body"].is_null() { server.get(path) } else { server.post(path, &exchange["body"]) };
             assert_keeps(&reply.json(), &exchange["reply"], path);
         }
+        for list in ["/v1/datasets", "/v1/jobs"] {
+            let found = server.get(&format!("{list}?created_after=2000-01-01")).json();
+            assert_eq!(found["results"].items().len(), server.all(list).len());
+        }
         for model in server.all("/v1/models") {
             let (target, algorithm) = (model["target"].as_str().unwrap(), model["algorithm"].as_str().unwrap());
-            let found = server.get(&format!("/v1/models?target={target}&algorithm={algorithm}")).json();
-            assert!(found["results"].items().contains(&model));
+            let since = model["created_at"].as_str().unwrap();
+            let found = server.get(&format!("/v1/models?target={target}&algorithm={algorithm}&created_after={since}"));
+            assert!(found.json()["results"].items().contains(&model));
+            let alone = server.get(&format!("/v1/models/{}", id(&model))).json();
+            assert_eq!(model, alone, "a version that shows models in another way needs a number of its own");
             let drift = server.get(&format!("/v1/models/{}/drift", id(&model))).json();
             assert_eq!(drift["reference"]["dataset_id"], model["request"]["dataset_id"]);
         }

@@ -84,7 +84,12 @@ async fn connect(settings: &PostgresSettings) -> Result<PgConnection, sqlx::Erro
 pub async fn migrated(settings: &PostgresSettings) -> Result<PgConnection, OpenError> {
     let deadline = Instant::now() + PATIENCE_AT_START;
     let mut connection = loop {
-        match connect(settings).await.map_err(StoreError::from) {
+        let connected = match connect(settings).await {
+            // A failed handshake is an `Io` error. This one comes before it, even where its text says "peer".
+            Err(sqlx::Error::Tls(cause)) => return Err(OpenError::Tls(cause.to_string())),
+            other => other.map_err(StoreError::from),
+        };
+        match connected {
             Err(StoreError::Unavailable(_)) if Instant::now() < deadline => sleep(RECONNECT_EVERY).await,
             Err(StoreError::Unavailable(cause)) => return Err(OpenError::Unreachable(cause)),
             connected => break connected?,
@@ -147,6 +152,9 @@ impl Postgres {
     async fn stay_linked(self: Arc<Self>, mut listener: PgListener, notices: Arc<Notices>) {
         loop {
             let cause = relay(listener, &notices).await;
+            if self.closing.is_cancelled() {
+                return;
+            }
             self.link().outage.0.cancel();
             tracing::error!(cause, "the database is down");
             let link;

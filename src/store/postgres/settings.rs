@@ -1,5 +1,6 @@
 //! Where PostgreSQL is, and how each session is set up.
 
+use std::fs::File;
 use std::time::Duration;
 
 use sqlx::Connection;
@@ -22,6 +23,8 @@ const URL_PARAMETERS: [&str; 12] = [
     "application_name",
     "options",
 ];
+/// sqlx reports a fault of one of these files as one of the network.
+const URL_FILES: [&str; 3] = ["sslrootcert", "sslcert", "sslkey"];
 
 /// A frozen replica holds its locks for this long, or for its lease if that is shorter.
 const LONGEST_IDLE_TRANSACTION: Duration = Duration::from_secs(5);
@@ -52,6 +55,9 @@ impl PostgresSettings {
         let query = url.split_once('?').map_or("", |(_, query)| query);
         if form_urlencoded::parse(query.as_bytes()).any(|(name, _)| !URL_PARAMETERS.contains(&&*name)) {
             return Err(OpenError::Url(format!("it may have no parameters but {}", URL_PARAMETERS.join(", "))));
+        }
+        for (name, path) in form_urlencoded::parse(query.as_bytes()).filter(|(name, _)| URL_FILES.contains(&&**name)) {
+            File::open(&*path).map_err(|error| OpenError::Url(format!("its {name} cannot be read: {error}")))?;
         }
         let unreadable = "it cannot be read. Check its port and its sslmode, and percent-encode the password";
         let options: PgConnectOptions = url.parse().map_err(|_| OpenError::Url(unreadable.to_owned()))?;

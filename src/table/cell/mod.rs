@@ -4,6 +4,7 @@ pub mod date;
 pub mod number;
 
 use std::borrow::Cow;
+use std::ops::RangeInclusive;
 
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
@@ -38,6 +39,20 @@ pub const MISSING_AMONG_NUMBERS: [&str; 11] =
 /// Among levels, these are people's names.
 pub const NOT_MISSING: [&str; 2] = ["Nan", "Nat"];
 pub const TRUTHS: [(bool, [&str; 4]); 2] = [(true, ["true", "yes", "t", "y"]), (false, ["false", "no", "f", "n"])];
+/// Unicode's white space, and the invisible marks that editors leave.
+pub const PADDING: [RangeInclusive<char>; 11] = [
+    '\t'..='\r',
+    ' '..=' ',
+    '\u{85}'..='\u{85}',
+    '\u{A0}'..='\u{A0}',
+    '\u{1680}'..='\u{1680}',
+    '\u{2000}'..='\u{200B}',
+    '\u{2028}'..='\u{2029}',
+    '\u{202F}'..='\u{202F}',
+    '\u{205F}'..='\u{205F}',
+    '\u{3000}'..='\u{3000}',
+    '\u{FEFF}'..='\u{FEFF}',
+];
 
 #[inline]
 fn is_among(text: &str, words: &[&str]) -> bool {
@@ -60,12 +75,11 @@ pub fn truth(text: &str) -> Option<bool> {
     TRUTHS.into_iter().find(|(_, words)| is_among(text, words)).map(|(truth, _)| truth)
 }
 
-/// Without padding, which includes the invisible marks that editors leave.
 #[inline]
 pub fn trimmed(text: &str) -> &str {
     match (text.as_bytes().first(), text.as_bytes().last()) {
         (Some(first), Some(last)) if first.is_ascii_graphic() && last.is_ascii_graphic() => text,
-        _ => text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{FEFF}' | '\u{200B}')),
+        _ => text.trim_matches(|c: char| PADDING.iter().any(|range| range.contains(&c))),
     }
 }
 

@@ -2,13 +2,12 @@
 
 use std::ops::Range;
 
-use itertools::Itertools;
-
 use super::slots::{Slots, score_of};
 use crate::model::{Basis, Definition, Scores};
 use crate::parallel;
-use crate::table::{ColumnType, TableSource, column_named};
-use crate::validate::test_set::{TestSet, are_repeats};
+use crate::table::{Column, TableSource, column_named};
+use crate::validate::rows::{answer_rows, read_columns, weights_in};
+use crate::validate::test_set::{Reading, TestSet, are_repeats};
 
 /// A table is counted in at most so many parts, each with counts of its own.
 const MOST_PARTS: usize = 16;
@@ -56,7 +55,7 @@ impl Slots {
     }
 
     pub fn count_rows(&self, model: &Definition, rows: &TestSet) -> Distribution {
-        self.count(model, &rows.columns_for(model), rows.rows(), |row| rows.repeats(row))
+        self.count(model, &rows.columns, rows.rows(), |row| rows.repeats(row))
     }
 
     /// The table needs no target. Whole weights count as repeats, as they did in training.
@@ -66,45 +65,33 @@ impl Slots {
         table: &T,
         weight_column: Option<&str>,
     ) -> Result<Distribution, T::Error> {
-        let position_of = |name: &str| column_named(table.profiles(), "dataset_id", name);
-        let positions: Vec<usize> =
-            model.features.iter().map(|feature| position_of(&feature.field.name)).try_collect()?;
+        let place = "dataset_id";
         let rows = Vec::from_iter(0..table.rows());
-        let mut columns = Vec::new();
-        for (feature, position) in model.features.iter().zip(positions) {
-            columns.push(feature.field.reread(&table.column(position)?, &rows)?);
-        }
-        let weights = weight_column.filter(|_| model.basis == Basis::Repeats).and_then(|name| position_of(name).ok());
-        let weights = weights.map(|position| table.column(position)).transpose()?.filter(|weights| {
-            let values = weights.values.iter().copied();
-            weights.field.kind == ColumnType::Number
-                && values.clone().all(|weight| weight >= 0.0)
-                && are_repeats(values)
-        });
-        let repeats = |row: usize| weights.as_ref().map_or(1, |weights| weights.values[row] as usize);
-        Ok(self.count(model, &columns.iter().map(Vec::as_slice).collect_vec(), table.rows(), repeats))
+        let columns = read_columns(table, place, Reading::of(model, None).fields, &rows)?;
+        let weight_column = weight_column.filter(|_| model.basis == Basis::Repeats);
+        let position = weight_column.and_then(|name| column_named(table.profiles(), place, name).ok());
+        let weights = position.map(|position| table.column(position)).transpose()?;
+        let weights = weights.and_then(|column| weights_in(&column, &rows));
+        let repeats = weights.filter(|weights| are_repeats(weights.iter().copied()));
+        Ok(self.count(model, &columns, rows.len(), |row| repeats.as_ref().map_or(1, |repeats| repeats[row] as usize)))
     }
 
     fn count(
         &self,
         model: &Definition,
-        columns: &[&[f64]],
+        columns: &[Column],
         rows: usize,
         repeats: impl Fn(usize) -> usize + Sync,
     ) -> Distribution {
         let count_part = |rows: Range<usize>| {
             let mut part = Distribution { rows: 0, counts: vec![0; self.count] };
-            let mut cells = vec![0.0; columns.len()];
-            let mut probabilities = vec![0.0; model.classes.len()];
-            for row in rows {
-                cells.iter_mut().zip(columns).for_each(|(cell, column)| *cell = column[row]);
-                let verdict = model.predict(&cells, &mut probabilities);
+            answer_rows(model, columns, rows, |row, cells, verdict, probabilities| {
                 let repeats = repeats(row) as u64;
                 part.rows += repeats;
-                for slot in self.of_row(&cells, score_of(model, &verdict, &probabilities)) {
+                for slot in self.of_row(cells, score_of(model, &verdict, probabilities)) {
                     part.counts[slot as usize] += repeats;
                 }
-            }
+            });
             part
         };
         let parts = parallel::spans(rows, rows.div_ceil(MOST_PARTS).max(LEAST_ROWS_PER_PART));

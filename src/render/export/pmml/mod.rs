@@ -69,13 +69,20 @@ fn typed(tag: &'static str, name: &str, kind: &str) -> Element {
     )
 }
 
+/// As the upload named them, and as PMML writes them.
+fn missing_moments(field: &Field) -> Vec<String> {
+    let spellings = field.missing_spellings();
+    let moments = spellings.numbers.into_iter().map(|cell| field.spell(cell).trim_end_matches('Z').to_owned());
+    spellings.named.into_iter().chain(moments).unique().collect()
+}
+
 fn data_field(field: &Field) -> Element {
     let (kind, missing) = match field.kind {
         ColumnType::Number => {
             ("double", field.missing_spellings().numbers.into_iter().map(double).chain(["NaN".to_owned()]).collect())
         }
-        ColumnType::Date => ("date", field.missing_spellings().named),
-        ColumnType::Datetime => ("dateTime", field.missing_spellings().named),
+        ColumnType::Date => ("date", missing_moments(field)),
+        ColumnType::Datetime => ("dateTime", missing_moments(field)),
         ColumnType::Category | ColumnType::Text => ("string", texts_of_missing(field)),
     };
     typed("DataField", &field.name, kind)

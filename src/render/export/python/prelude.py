@@ -7,13 +7,14 @@ from collections.abc import Mapping  # noqa: F401 (the functions further down us
 from typing import Any
 
 _NULLS = ("nan", "NaT", "<NA>")
+_PADDING = "\t\n\v\f\r \x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff" + "".join(map(chr, range(0x2000, 0x200C)))
 
 
 def _present(cell: Any, usual: list[str], named: list[str], exceptions: list[str]) -> Any:
     """The cell, trimmed, or None if it is missing."""
     if not isinstance(cell, str):
         return None if cell is None or str(cell) in _NULLS else cell
-    text = cell.strip()
+    text = cell.strip(_PADDING)
     is_missing = (text.lower() in usual or text in named) and text not in exceptions
     return None if is_missing or not text else text
 
@@ -32,13 +33,14 @@ def _number(cell: Any, sentinels: list[float], may_misread_point: bool, in_days:
     return math.nan if value in sentinels else value
 
 
-def _seconds(cell: Any) -> float:
-    """Whole seconds since 1970 of a date, a datetime or ISO 8601 text. Without a zone, it is UTC."""
+def _moment(cell: Any, step: int, sentinels: list[float]) -> float:
+    """Whole steps of so many seconds since 1970, of a date, a datetime or ISO 8601 text. Without a zone, it is UTC."""
     if cell is None:
         return math.nan
     moment = datetime.datetime.fromisoformat(str(cell).replace("Z", "+00:00"))
     zone = moment.tzinfo or datetime.timezone(datetime.timedelta(0))
-    return moment.replace(tzinfo=zone, microsecond=0).timestamp()
+    value = moment.replace(tzinfo=zone, microsecond=0).timestamp() // step
+    return math.nan if value in sentinels else value
 
 
 def _text(cell: Any) -> Any:
@@ -54,7 +56,7 @@ def _level(cell: Any, numbers: dict[str, str], synonyms: dict[str, str]) -> Any:
     """Zeros that end a fraction do not count: 2.0 is the level 2."""
     if cell is None:
         return None
-    text = unicodedata.normalize("NFC", cell)
+    text = unicodedata.normalize("NFC", cell.replace("\r\n", "\n"))
     if text not in numbers and re.fullmatch(r"-*[0-9]+\.[0-9]*", text):
         text = text.rstrip("0").rstrip(".")
     return numbers.get(text) or synonyms.get(text.lower(), text)

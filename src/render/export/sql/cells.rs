@@ -21,8 +21,8 @@ impl SqlDialect {
     }
 
     /// Zeros that end a fraction do not count: 2.0 is the level 2.
-    fn level(self, field: &Field) -> String {
-        let mut text = self.text(field);
+    fn level(self, field: &Field, text: &str) -> String {
+        let mut text = text.to_owned();
         if !field.has_numeric_levels() {
             return text;
         }
@@ -54,17 +54,16 @@ impl SqlDialect {
     }
 
     /// As [`Self::level`], and any spelling of yes or no as the model's own.
-    fn category(self, field: &Field) -> String {
+    fn category(self, field: &Field, text: &str) -> String {
         if !field.is_boolean() {
-            return self.level(field);
+            return self.level(field, text);
         }
         let synonyms = field.synonyms().into_iter();
         let synonyms = synonyms.map(|(word, level)| format!("WHEN {} THEN {} ", self.string(word), self.string(level)));
-        format!("CASE LOWER({}) {}ELSE {} END", self.level(field), synonyms.format(""), self.text(field))
+        format!("CASE LOWER({}) {}ELSE {text} END", self.level(field, text), synonyms.format(""))
     }
 
-    fn is_missing(self, field: &Field) -> String {
-        let text = self.text(field);
+    fn is_missing(self, field: &Field, text: &str) -> String {
         let spellings = field.missing_spellings();
         let named = format!("{text} IN {}", self.strings(spellings.named.iter().map(String::as_str).chain([""])));
         let listed = match &spellings.usual[..] {
@@ -84,14 +83,15 @@ impl SqlDialect {
         format!("COALESCE({cast}, IF({} IS NULL, NULL, raise_error({message})))", self.column(field))
     }
 
-    fn without_sentinels(self, field: &Field, double: String) -> String {
+    fn without_sentinels(self, field: &Field, cell: String) -> String {
         let sentinels = field.missing_spellings().numbers.into_iter().map(|sentinel| self.constant(sentinel));
         let not_a_number = match self {
+            _ if field.kind.is_time() => None,
             Self::Sqlite => None,
             Self::Spark => Some(self.as_double("'NaN'")),
             Self::Postgresql | Self::Duckdb => Some("'NaN'".to_owned()),
         };
-        sentinels.chain(not_a_number).fold(double, |value, sentinel| format!("NULLIF({value}, {sentinel})"))
+        sentinels.chain(not_a_number).fold(cell, |value, sentinel| format!("NULLIF({value}, {sentinel})"))
     }
 
     fn number(self, field: &Field) -> String {
@@ -121,30 +121,36 @@ impl SqlDialect {
     }
 
     pub(super) fn cell(self, field: &Field) -> String {
+        // Odd padding would make a level an unseen one, in silence. On a number it is an error.
+        let text =
+            if field.is_number() { self.text(field) } else { self.without_padding(&self.as_text(&self.column(field))) };
         let value = match field.kind {
             ColumnType::Number => self.number(field),
-            ColumnType::Date | ColumnType::Datetime => self.moment(field),
-            ColumnType::Category | ColumnType::Text => self.category(field),
+            ColumnType::Date | ColumnType::Datetime => self.without_sentinels(field, self.moment(field)),
+            ColumnType::Category | ColumnType::Text => self.category(field, &text),
         };
-        format!("CASE WHEN {} THEN NULL ELSE {value} END", self.is_missing(field))
+        format!("CASE WHEN {} THEN NULL ELSE {value} END", self.is_missing(field, &text))
     }
 
     /// For a column that has the right type, and NULL for the usual spellings of a missing value.
     /// What the upload named as missing, and what a number or a boolean may be stored as, is part of the model.
     pub(super) fn typed_cell(self, field: &Field) -> String {
-        let column = self.column(field);
+        let [column, text] = [self.column(field), self.text(field)];
         let value = match field.kind {
             ColumnType::Number if self.is_sqlite() => return self.without_sentinels(field, column),
             ColumnType::Number => return self.without_sentinels(field, self.as_double(&column)),
             ColumnType::Date if self == Self::Spark => format!("unix_date({column})"),
             ColumnType::Date if !self.is_sqlite() => format!("{column} - DATE '1970-01-01'"),
             ColumnType::Date | ColumnType::Datetime => self.moment(field),
-            _ if field.is_boolean() || field.has_numeric_levels() => format!("NULLIF({}, '')", self.category(field)),
+            _ if field.is_boolean() || field.has_numeric_levels() => {
+                format!("NULLIF({}, '')", self.category(field, &text))
+            }
             _ => format!("NULLIF({}, '')", self.as_text(&column)),
         };
+        let value = if field.kind.is_time() { self.without_sentinels(field, value) } else { value };
         match &field.missing_spellings().named[..] {
             [] => value,
-            named => format!("CASE WHEN {} IN {} THEN NULL ELSE {value} END", self.text(field), self.strings(named)),
+            named => format!("CASE WHEN {text} IN {} THEN NULL ELSE {value} END", self.strings(named)),
         }
     }
 
@@ -162,6 +168,6 @@ impl SqlDialect {
             }
             ColumnType::Category | ColumnType::Text => return None,
         };
-        self.is_sqlite().then(|| format!("{is_odd} AND NOT ({})", self.is_missing(field)))
+        self.is_sqlite().then(|| format!("{is_odd} AND NOT ({})", self.is_missing(field, &text)))
     }
 }

@@ -5,6 +5,7 @@ use serde::Deserialize;
 use utoipa::ToSchema;
 
 use crate::decimal::{Decimal, EXACT_WHOLE};
+use crate::table::PADDING;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
@@ -47,6 +48,22 @@ impl SqlDialect {
             format!("TRIM({side} '{characters}' FROM {text})")
         } else {
             format!("{function}({text}, '{characters}')")
+        }
+    }
+
+    /// Without any of the padding that predict drops. It is spelled in ASCII, which every editor and encoding keeps.
+    pub fn without_padding(self, text: &str) -> String {
+        let escape = |c: &char| {
+            let code = u32::from(*c);
+            if self == Self::Duckdb { format!("\\x{{{code:X}}}") } else { format!("\\u{code:04X}") }
+        };
+        let class =
+            PADDING.map(|range| [range.start(), range.end()].into_iter().dedup().map(escape).join("-")).concat();
+        let pattern = self.string(&format!("^[{class}]+|[{class}]+$"));
+        match self {
+            Self::Sqlite => format!("TRIM({text}, char({}))", PADDING.into_iter().flatten().map(u32::from).join(",")),
+            Self::Spark => format!("regexp_replace({text}, {pattern}, '')"),
+            Self::Postgresql | Self::Duckdb => format!("regexp_replace({text}, {pattern}, '', 'g')"),
         }
     }
 

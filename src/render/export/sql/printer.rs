@@ -127,8 +127,8 @@ impl Language for Sql<'_> {
     }
 
     fn is_one_of(&mut self, feature: usize, levels: &[usize]) -> Expression {
-        let levels =
-            self.dialect.strings(levels.iter().map(|&level| &self.model.features[feature].field.levels[level]));
+        let field = &self.model.features[feature].field;
+        let levels = self.dialect.strings(levels.iter().flat_map(|&level| field.lookalikes(&field.levels[level])));
         Expression::new(Precedence::Comparison, format!("{} IN {levels}", self.cell(feature)))
     }
 

@@ -1,0 +1,55 @@
+//! A table's rows as a model takes them, with or without labels.
+
+use std::ops::Range;
+
+use itertools::Itertools;
+
+use crate::model::{Definition, Verdict};
+use crate::table::{Column, ColumnType, Field, TableSource, column_named};
+
+/// Those rows of the table's columns with the fields' names, as the fields read them. A refusal calls it `place`.
+pub(super) fn read_columns<T: TableSource>(
+    table: &T,
+    place: &str,
+    fields: Vec<Field>,
+    rows: &[usize],
+) -> Result<Vec<Column>, T::Error> {
+    let positions: Vec<usize> =
+        fields.iter().map(|field| column_named(table.profiles(), place, &field.name)).try_collect()?;
+    let read =
+        |(field, position): (Field, usize)| Ok(Column { values: field.reread(&table.column(position)?, rows)?, field });
+    fields.into_iter().zip(positions).map(read).collect()
+}
+
+/// None unless all are numbers of 0 or more, and one is above 0.
+pub(super) fn weights_in(column: &Column, rows: &[usize]) -> Option<Vec<f64>> {
+    let values = rows.iter().map(|&row| column.values[row]).collect_vec();
+    let are_weights = values.iter().all(|weight| *weight >= 0.0) && values.iter().any(|weight| *weight > 0.0);
+    (column.field.kind == ColumnType::Number && are_weights).then_some(values)
+}
+
+/// Visits each row with its cells, the model's verdict and its probabilities. `columns` must hold the model's.
+pub(super) fn answer_rows(
+    model: &Definition,
+    columns: &[Column],
+    rows: Range<usize>,
+    mut visit: impl FnMut(usize, &[f64], Verdict, &[f64]),
+) {
+    let columns = columns_for(model, columns);
+    let mut cells = vec![0.0; columns.len()];
+    let mut probabilities = vec![0.0; model.classes.len()];
+    for row in rows {
+        cells.iter_mut().zip(&columns).for_each(|(cell, column)| *cell = column[row]);
+        let verdict = model.predict(&cells, &mut probabilities);
+        visit(row, &cells, verdict, &probabilities);
+    }
+}
+
+/// The cells of the model's features, in its order.
+pub(super) fn columns_for<'a>(model: &Definition, columns: &'a [Column]) -> Vec<&'a [f64]> {
+    let named = |name: &str| {
+        let column = columns.iter().find(|column| column.field.name == name);
+        &column.expect("rows hold every column that could be learned from").values[..]
+    };
+    model.features.iter().map(|feature| named(&feature.field.name)).collect()
+}
