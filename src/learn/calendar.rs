@@ -14,7 +14,7 @@ pub struct Calendar {
 
 impl Calendar {
     pub fn of(kind: ColumnType) -> Option<Self> {
-        kind.is_time().then_some(Self { seconds: if kind == ColumnType::Date { 86_400.0 } else { 1.0 } })
+        kind.is_time().then_some(Self { seconds: kind.seconds_in_a_step() })
     }
 
     /// The starts of the value's year, month, day, hour, minute and second.

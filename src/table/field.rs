@@ -42,6 +42,11 @@ impl ColumnType {
     pub(crate) fn is_time(self) -> bool {
         matches!(self, Self::Date | Self::Datetime)
     }
+
+    /// A date's cell counts days since 1970, and a time's counts seconds.
+    pub(crate) fn seconds_in_a_step(self) -> f64 {
+        if self == Self::Date { SECONDS_PER_DAY } else { 1.0 }
+    }
 }
 
 /// `-999` for itself and for `-999.0`.
@@ -213,11 +218,7 @@ impl Field {
 
     /// The cell of a date or time field for so many seconds since 1970.
     pub(super) fn of_moment(&self, seconds: f64) -> f64 {
-        self.unless_missing((seconds / self.seconds_in_a_step()).floor())
-    }
-
-    fn seconds_in_a_step(&self) -> f64 {
-        if self.kind == ColumnType::Date { SECONDS_PER_DAY } else { 1.0 }
+        self.unless_missing((seconds / self.kind.seconds_in_a_step()).floor())
     }
 
     fn read_seconds(&self, text: &str) -> Result<f64, &'static str> {
@@ -308,7 +309,7 @@ impl Field {
     /// The cells of the numbers, or of the dates, that the upload named as missing.
     pub(super) fn sentinels(&self) -> impl Iterator<Item = f64> {
         let moment = |word: &str| {
-            let steps = date::parse(word)?.with(self.date_order)? / self.seconds_in_a_step();
+            let steps = date::parse(word)?.with(self.date_order)? / self.kind.seconds_in_a_step();
             (steps.fract() == 0.0).then_some(steps)
         };
         self.named_missing()

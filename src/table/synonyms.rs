@@ -60,7 +60,7 @@ impl Field {
         texts.unique().filter(|text| self.read(text).ok() == self.level(level)).collect()
     }
 
-    /// The usual spellings that mean this level: those, and with a number, up to two zeros more.
+    /// The usual spellings that mean this level: its lookalikes, and with a number, up to two zeros more.
     pub fn spellings_of(&self, level: &str) -> Vec<String> {
         let shortest = number::shortest(level);
         let point = if shortest.contains('.') { "" } else { "." };

@@ -123,8 +123,9 @@ pub fn reading(field: &Field) -> String {
             let in_days = if field.duration_unit() == Some("days") { ", in_days=True" } else { "" };
             format!("_number({}, {:?}, {may_misread_point}{in_days})", present(&cell), spellings.numbers)
         }
-        ColumnType::Date => format!("_moment({}, 86400, {:?})", present(&cell), spellings.numbers),
-        ColumnType::Datetime => format!("_moment({}, 1, {:?})", present(&cell), spellings.numbers),
+        ColumnType::Date | ColumnType::Datetime => {
+            format!("_moment({}, {}, {:?})", present(&cell), field.kind.seconds_in_a_step(), spellings.numbers)
+        }
         ColumnType::Category | ColumnType::Text => {
             let numbers = field.padded_levels().map(|level| (level, level)).chain(field.unpadded_levels()).collect();
             format!(
