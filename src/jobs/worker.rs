@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::FutureExt;
-use tokio::sync::oneshot;
+use tokio::sync::{RwLock, oneshot};
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
@@ -45,7 +45,7 @@ pub struct Workers {
 
 impl Workers {
     pub fn start(store: Store, settings: WorkerSettings, activity: Arc<Activity>, shutdown: CancellationToken) -> Self {
-        let worker = Worker { store, settings, activity, meter: Arc::default(), shutdown };
+        let worker = Worker { store, settings, activity, meter: Arc::default(), claiming: Arc::default(), shutdown };
         let tasks = TaskTracker::new();
         for _ in 0..worker.settings.workers {
             tasks.spawn(worker.clone().work());
@@ -66,6 +66,8 @@ struct Worker {
     settings: WorkerSettings,
     activity: Arc<Activity>,
     meter: Arc<Meter>,
+    /// Shared by the claims that are under way.
+    claiming: Arc<RwLock<()>>,
     shutdown: CancellationToken,
 }
 
@@ -73,7 +75,7 @@ impl Worker {
     async fn work(self) {
         let queued = &self.store.notices().queued;
         while !self.shutdown.is_cancelled() {
-            let pause = match self.store.claim_job().await {
+            let pause = match self.claim().await {
                 Ok(Some(job)) => {
                     // More may be waiting, and their wake-ups do not add up.
                     queued.notify_one();
@@ -97,6 +99,12 @@ impl Worker {
         }
     }
 
+    /// No claim begins after a shutdown.
+    async fn claim(&self) -> Result<Option<Job>, StoreError> {
+        let _claiming = self.claiming.read().await;
+        if self.shutdown.is_cancelled() { Ok(None) } else { self.store.claim_job().await }
+    }
+
     /// Runs a job and stores its end, or puts it back in the queue at a shutdown.
     async fn attend(&self, job: &Job, live: &Arc<Live>) {
         tracing::info!(job = %job.id, attempt = job.attempts, "job started");
@@ -116,6 +124,8 @@ impl Worker {
             Some(Err(_)) => failed(job, panicked()),
             None => {
                 live.cancel();
+                // A claim that began before the shutdown would take the job again, so it ends first.
+                drop(self.claiming.write().await);
                 if let Err(error) = self.store.release_job(live.attempt).await {
                     tracing::error!(job = %job.id, cause = error.cause(), "the job runs again after its lease");
                 }

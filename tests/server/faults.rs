@@ -63,7 +63,8 @@ fn sigterm_ends_streams_and_puts_running_jobs_back_as_often_as_it_comes() {
     let mut server = Server::start();
     let job = endless_job(&server, "auto");
     for attempt in 1..=6 {
-        eventually(|| (server.job(&job)["attempts"] == attempt).then_some(()));
+        let claimed = eventually(|| Some(server.job(&job)).filter(|job| job["status"] != "queued"));
+        assert!(claimed["status"] == "running" && claimed["attempts"] == attempt, "attempt {attempt}: {claimed}");
         let mut stream = connect(&server);
         write!(
             stream,
@@ -82,6 +83,24 @@ fn sigterm_ends_streams_and_puts_running_jobs_back_as_often_as_it_comes() {
         server.restart();
     }
     assert!(server.job(&job).member("finished_at").is_null());
+}
+
+#[test]
+fn a_stopping_server_does_not_start_the_job_that_it_has_put_back() {
+    let mut server = Server::on_sqlite(&["--max-queued", "10000"]);
+    let dataset = server.upload(noise(300, 30));
+    // Workers pass over these one by one, so the idle worker is still looking when the signal comes.
+    execute(
+        &server,
+        "WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < 5000)
+         INSERT INTO jobs (id, dataset_id, request, report, created_at)
+         SELECT n, id, '{\"from_a_later_version\": true}', '{}', created_at FROM numbers, datasets",
+    );
+    let job = server.submit(&dataset, json!({"algorithm": "hyperplane", "time_limit_s": 600}));
+    eventually(|| (server.job(&job)["status"] == "running").then_some(()));
+    signal(server.process.id(), Signal::TERM);
+    assert!(server.process.wait().unwrap().success());
+    assert_eq!(server.log().matches("job started").count(), 1);
 }
 
 #[test]
