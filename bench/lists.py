@@ -1,11 +1,10 @@
-"""Filtered lists of many models, on SQLite and on PostgreSQL. 100,000 models take about 12 GB of disk.
+"""Filtered lists of many models, on SQLite and on PostgreSQL. 100,000 models take about 8 GB of disk.
 
 python -m bench.lists [--models N] [--folds N]
 """
 
 import argparse
 import contextlib
-import hashlib
 import os
 import sqlite3
 import subprocess
@@ -31,18 +30,12 @@ QUERIES = [
 ]
 
 
-def signature(terms: list[bytes], half: int) -> int:
-    """As src/store/terms.rs has it."""
-    bits = {byte % 64 for term in terms for byte in hashlib.sha256(term).digest()[3 * half : 3 * half + 3]}
-    return int.from_bytes(sum(1 << bit for bit in bits).to_bytes(8), signed=True)
-
-
 def multiply(server: Server, count: int) -> None:
     """Copies its one model within the database, over 30 days, since an import for each would take too long."""
     with contextlib.closing(sqlite3.connect(server.folder / "hyperplain.sqlite")) as database, database:
         definition, origin = database.execute("SELECT definition, origin FROM models").fetchone()
         shared = [term for (term,) in database.execute("SELECT term FROM model_terms")]
-        for table in ("model_terms", "model_files", "drift_references", "models", "list_spans"):
+        for table in ("model_terms", "drift_references", "models"):
             database.execute(f"DELETE FROM {table}")
         for seq in range(1, count + 1):
             created_at = (datetime(2026, 1, 1) + timedelta(30) * seq / count).isoformat("T", "milliseconds") + "Z"
@@ -51,10 +44,7 @@ def multiply(server: Server, count: int) -> None:
             own = [f"name:card-{seq}", f"tag:team:{seq % 10}", f"tag:week:{seq % 53}", f"tag:half:{seq % 2}"]
             own.append(f"tag:odd:{'yes' if seq % 2 else 'no'}")
             terms = shared + [term.encode() for term in own]
-            rest = (seq, signature(terms, 0), signature(terms, 1))
-            database.executemany("INSERT INTO model_terms VALUES (?, ?, ?, ?)", [(term, *rest) for term in terms])
-        spans = "SELECT 'models', seq - seq % 256, min(created_at), max(created_at) FROM models GROUP BY 2"
-        database.execute(f"INSERT INTO list_spans {spans}")
+            database.executemany("INSERT INTO model_terms VALUES (?, ?)", [(term, seq) for term in terms])
 
 
 def milliseconds(server: Server, query: str) -> float:
@@ -74,20 +64,12 @@ def main(models: int, folds: int | None) -> None:
         size = len(local.send("GET", f"/v1/models/{job['model_id']}"))
         local.kill()
         multiply(local, models)
-        local.start()
-        began = time.perf_counter()
-        ahead_of_files = milliseconds(local, "tag=team:7&order=newest")
-        while local.sql("SELECT coalesce(max(model), 0) FROM model_files")[0][0] < models:
-            time.sleep(1)
-        print_row(f"writing {models:,} files of {size / 1000:.0f} kB", f"{time.perf_counter() - began:.0f} s")
-        print_row("a full page until then", f"{ahead_of_files:.1f} ms")
-        local.kill()
 
         began = time.perf_counter()
         copy = [str(PROGRAM), "copy", "--data-dir", str(local.folder), "--database-url", database.url]
         subprocess.run(copy, check=True, stdout=subprocess.DEVNULL)
         stored = database.sql("SELECT pg_size_pretty(pg_database_size(current_database()))")
-        print_row("copying them", f"{time.perf_counter() - began:.0f} s", stored)
+        print_row(f"copying {models:,} models of {size / 1000:.0f} kB", f"{time.perf_counter() - began:.0f} s", stored)
         database.sql("CHECKPOINT")
         os.sync()
 

@@ -4,9 +4,8 @@ use std::sync::Arc;
 
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
-use axum::http::{HeaderMap, StatusCode, header};
+use axum::http::{HeaderMap, StatusCode};
 use axum::response::Response;
-use itertools::{Itertools, chain};
 
 use super::app::{App, Shared, State, to_the_end};
 use super::catalog::ServedModel;
@@ -100,15 +99,8 @@ async fn compared_with_original(app: &App, mut model: ModelRecord) -> Reply<Mode
 )]
 pub async fn list_models(app: State, Tagged(query, tags): Tagged<ModelsQuery>, turn: Turn) -> Reply<Response> {
     let page = query.page()?;
-    let page = app.store.model_files(&query.filter(tags)?, page).await?;
-    turn.reply(move || Ok(([(header::CONTENT_TYPE, "application/json")], spliced(&page)))).await
-}
-
-/// The JSON of a page whose items are JSON already. serde would take them only after parsing them again.
-fn spliced(page: &Page<Vec<u8>>) -> Vec<u8> {
-    let end = format!(r#"],"next":{}}}"#, serde_json::Value::from(page.next));
-    let items = Itertools::intersperse(page.results.iter().map(Vec::as_slice), b",");
-    chain!([&br#"{"results":["#[..]], items, [end.as_bytes()]).collect_vec().concat()
+    let page = app.store.models(&query.filter(tags)?, page).await?;
+    turn.reply(|| Ok(axum::Json(page))).await
 }
 
 /// Get a model

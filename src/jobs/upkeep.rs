@@ -1,5 +1,4 @@
-//! What every replica does by the clock: it takes back the jobs of silent workers, writes models' files ahead of
-//! their lists, and removes what is old.
+//! Periodic work on every replica: it requeues jobs whose leases expired, and removes old and deleted data.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -14,7 +13,6 @@ use crate::store::{Store, StoreError};
 const LONGEST_TICK: Duration = Duration::from_secs(5);
 const SHORTEST_SWEEP: Duration = Duration::from_millis(100);
 const LONGEST_SWEEP: Duration = Duration::from_secs(60);
-const PAUSE_ON_A_FULL_DISK: Duration = Duration::from_secs(600);
 
 /// How long things are kept. None is for ever.
 #[derive(Clone, Copy, Debug)]
@@ -26,7 +24,7 @@ pub struct Retention {
 
 /// It never ends.
 pub async fn keep_up(store: Store, activity: Arc<Activity>, retention: Retention) {
-    tokio::join!(recover(&store, &activity), tidy(&store), write_ahead(&store), sweep(&store, retention));
+    tokio::join!(recover(&store, &activity), tidy(&store), sweep(&store, retention));
 }
 
 /// After an outage every lease has ended, so their holders first get the time to renew them.
@@ -56,20 +54,6 @@ async fn tidy(store: &Store) {
     loop {
         settled(store).await;
         store.tidy().await;
-    }
-}
-
-async fn write_ahead(store: &Store) {
-    loop {
-        settled(store).await;
-        match store.write_model_files().await {
-            Ok(()) => {}
-            Err(StoreError::DiskFull) => {
-                tracing::warn!("the disk has no room to spare for the models' files, so lists of models are slower");
-                sleep(PAUSE_ON_A_FULL_DISK).await;
-            }
-            Err(error) => tracing::warn!(cause = error.cause(), "the models' files could not be written"),
-        }
     }
 }
 

@@ -128,7 +128,6 @@ impl Store {
             table: "aliases",
             cursor: "seq",
             columns: "name, model_id",
-            join: "",
             bytes: "octet_length(name)",
             condition: &model.map_or("TRUE".to_owned(), |model| format!("model_id = '{model}'")),
             terms: "",

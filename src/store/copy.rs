@@ -13,7 +13,7 @@ use super::{Notice, PostgresSettings, Stale, Store, back_up, postgres, sqlite};
 
 const BYTES_PER_STATEMENT: usize = 4 << 20;
 /// Each comes after those that it refers to.
-const TABLES: [&str; 16] = [
+const TABLES: [&str; 14] = [
     "datasets",
     "dataset_order",
     "dataset_chunks",
@@ -24,8 +24,6 @@ const TABLES: [&str; 16] = [
     "job_terms",
     "models",
     "model_terms",
-    "model_files",
-    "list_spans",
     "drift_references",
     "drift_counts",
     "aliases",
@@ -54,10 +52,8 @@ async fn copy_tables(source: &SqlitePool, target: &mut PgConnection) -> Result<V
     let mut transaction = target.begin().await?;
     sql("SET LOCAL synchronous_commit = on").on_postgres(&mut transaction).await?;
     sql(format!("LOCK TABLE {} IN EXCLUSIVE MODE", TABLES.join(", "))).on_postgres(&mut transaction).await?;
-    // These have rows even if all that was stored has been deleted.
-    for table in ["dataset_order", "list_spans"] {
-        sql(format!("DELETE FROM {table}")).on_postgres(&mut transaction).await?;
-    }
+    // This table has its one row even in a new database.
+    sql("DELETE FROM dataset_order").on_postgres(&mut transaction).await?;
     for table in TABLES {
         if !sql(format!("SELECT 1 FROM {table} LIMIT 1")).on_postgres(&mut transaction).await?.is_empty() {
             return Err(OpenError::NotEmpty(table));

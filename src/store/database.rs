@@ -99,14 +99,6 @@ impl Database {
         Ok(transaction)
     }
 
-    /// Whether there is room for what the store could do without. PostgreSQL does not tell.
-    pub fn has_room_to_spare(&self) -> bool {
-        match &self.engine {
-            Engine::Sqlite(sqlite) => sqlite.has_room_to_spare(),
-            Engine::Postgres(_) => true,
-        }
-    }
-
     /// Runs a write that must work on a full disk too.
     pub async fn with_reserve<T, F: Future<Output = Result<T>>>(&self, write: impl Fn() -> F) -> Result<T> {
         match &self.engine {

@@ -7,7 +7,6 @@ use super::chunks::loads_of;
 use super::database::Transaction;
 use super::error::{Missing, Result, StoreError};
 use super::page::Listing;
-use super::periods::widen_span;
 use super::sql::{Row, sql, to_json};
 use super::{Filter, Idempotency, Page, PageRequest, Store};
 use crate::diagnostics::Warning;
@@ -53,7 +52,7 @@ fn read(row: &Row) -> Result<Dataset> {
 
 /// Gives the dataset the next place in the list, unless a retry has overtaken its upload. That one is then returned.
 async fn reveal(mut transaction: Transaction, dataset: &Dataset, idempotency: &Idempotency) -> Result<Option<Dataset>> {
-    let Dataset { seq, summary, created_at, .. } = dataset;
+    let Dataset { seq, summary, .. } = dataset;
     transaction.take_turn().await?;
     if let Some(earlier) = idempotency.earlier(transaction.run(idempotency.select(COLUMNS, "datasets"))).await? {
         return read(&earlier).map(Some);
@@ -67,7 +66,6 @@ async fn reveal(mut transaction: Transaction, dataset: &Dataset, idempotency: &I
     transaction.run(update.bind(listed).bind(key).bind(fingerprint).bind(*seq)).await?;
     let labels = Filter::for_labels(summary.name.as_ref(), Some(&summary.tags));
     transaction.run(Filter { sha256: Some(summary.sha256.clone()), ..labels }.index("dataset_terms", listed)).await?;
-    transaction.run(widen_span("datasets", listed, created_at)).await?;
     transaction.commit_growth().await.map(|()| None)
 }
 
@@ -134,7 +132,6 @@ impl Store {
             table: "datasets",
             cursor: "listed",
             columns: COLUMNS,
-            join: "",
             bytes: "octet_length(summary)",
             condition: "is_visible = 1",
             terms: "dataset_terms",

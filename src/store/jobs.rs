@@ -7,7 +7,6 @@ use utoipa::ToSchema;
 use super::database::Transaction;
 use super::error::{Missing, Result, StoreError};
 use super::page::Listing;
-use super::periods::widen_span;
 use super::sql::{Row, Statement, sql, to_json};
 use super::{Filter, Idempotency, Notice, Page, PageRequest, Store};
 use crate::diagnostics::{Refusal, Warning};
@@ -132,9 +131,11 @@ impl Store {
         max_queued: usize,
         idempotency: &Idempotency,
     ) -> Result<Job> {
-        let insert = sql("INSERT INTO jobs
+        let insert = sql(format!(
+            "INSERT INTO jobs
              (id, dataset_id, test_dataset_id, parent_id, request, report, idempotency_key, fingerprint, created_at)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) RETURNING seq, id, dataset_id, created_at");
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) RETURNING {COLUMNS}"
+        ));
         let summary = JobSummary { warnings, ..JobSummary::default() };
         let insert = insert
             .bind(JobId::random())
@@ -162,20 +163,9 @@ impl Store {
         }
         let row = transaction.run(insert.bind(now())).await?.pop().ok_or(sqlx::Error::RowNotFound)?;
         transaction.run(Filter::for_request(request, &request.target).index("job_terms", row.get("seq")?)).await?;
-        transaction.run(widen_span("jobs", row.get("seq")?, row.get("created_at")?)).await?;
         transaction.announce(Notice::Queued);
         transaction.commit_growth().await?;
-        Ok(Job {
-            id: row.text("id")?,
-            dataset_id: row.text("dataset_id")?,
-            request: request.clone(),
-            status: Status::Queued,
-            attempts: 0,
-            created_at: row.get("created_at")?,
-            started_at: None,
-            finished_at: None,
-            summary,
-        })
+        read(&row)
     }
 
     pub async fn job(&self, id: JobId) -> Result<Job> {
@@ -193,7 +183,6 @@ impl Store {
             table: "jobs",
             cursor: "seq",
             columns: COLUMNS,
-            join: "",
             bytes: "octet_length(request) + octet_length(report)",
             condition: &status.map_or("TRUE".to_owned(), |status| format!("status = '{}'", status.name())),
             terms: "job_terms",

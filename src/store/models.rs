@@ -2,14 +2,16 @@
 
 use super::database::Transaction;
 use super::error::{Missing, Result, StoreError};
-use super::periods::widen_span;
+use super::page::Listing;
 use super::sql::{ROWS_PER_STATEMENT, Row, Statement, sql, to_json};
-use super::{Filter, Idempotency, Notice, Stale, Store};
+use super::{Filter, Idempotency, Notice, Page, PageRequest, Stale, Store};
 use crate::blocking::blocking;
 use crate::learn::Evidence;
-use crate::record::{EvidenceRecord, ModelId, ModelRecord, read_definition};
+use crate::record::{EvidenceRecord, ModelFile, ModelId, ModelRecord, read_definition};
 
-pub(super) fn read(row: &Row) -> Result<ModelRecord> {
+const COLUMNS: &str = "id, created_at, definition, origin";
+
+fn read(row: &Row) -> Result<ModelRecord> {
     let definition = read_definition(row.json("definition")?)?;
     let origin = row.json("origin").map_err(|error| error.or_newer(ModelId::KIND))?;
     Ok(ModelRecord::recalled(row.text("id")?, row.get("created_at")?, definition, origin))
@@ -25,7 +27,7 @@ impl NewModel {
     pub fn of(model: &ModelRecord, evidence: Option<Evidence>, idempotency: &Idempotency) -> Result<Self> {
         let insert =
             sql("INSERT INTO models (id, created_at, definition, origin, evidence, idempotency_key, fingerprint)
-             VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING seq, created_at")
+             VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING seq")
             .bind(model.id)
             .bind(model.created_at.as_str())
             .bind(to_json(&model.definition)?)
@@ -40,7 +42,6 @@ impl NewModel {
     pub async fn insert(self, transaction: &mut Transaction) -> Result<i64> {
         let row = transaction.run(self.insert).await?.pop().ok_or(sqlx::Error::RowNotFound)?;
         let seq = row.get("seq")?;
-        transaction.run(widen_span("models", seq, row.get("created_at")?)).await?;
         transaction.run(self.terms.index("model_terms", seq)).await?;
         Ok(seq)
     }
@@ -57,9 +58,22 @@ impl Store {
     }
 
     pub async fn model(&self, id: ModelId) -> Result<ModelRecord> {
-        let select = sql("SELECT id, created_at, definition, origin FROM models WHERE id = $1").bind(id);
+        let select = sql(format!("SELECT {COLUMNS} FROM models WHERE id = $1")).bind(id);
         let row = self.database.read(select).await?.pop().ok_or_else(|| id.not_found())?;
         blocking(move || read(&row)).await
+    }
+
+    /// Each model's checksum is computed as its row is read, so that a page's work is spread over several cores.
+    pub async fn models(&self, filter: &Filter, request: PageRequest) -> Result<Page<ModelFile>> {
+        let listing = Listing {
+            table: "models",
+            cursor: "seq",
+            columns: COLUMNS,
+            bytes: "octet_length(definition) + octet_length(origin)",
+            condition: "TRUE",
+            terms: "model_terms",
+        };
+        self.page(listing, filter, request, |row| Ok(ModelFile::from(&read(row)?))).await
     }
 
     /// Those of the models that are still stored.

@@ -1,7 +1,5 @@
 //! Lists, a page at a time.
 
-use std::cmp::Reverse;
-
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -9,12 +7,10 @@ use utoipa::ToSchema;
 use super::Store;
 use super::error::Result;
 use super::sql::{Row, Statement, sql};
-use super::terms::{Filter, signature};
+use super::terms::Filter;
 use crate::blocking::blocking;
 use crate::parallel;
 
-/// The term that takes longest to reach so many items counts as the rarest.
-const ITEMS_COMPARED: usize = 500;
 pub(super) const PAGE_BYTES: usize = 8 << 20;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, ToSchema)]
@@ -68,14 +64,46 @@ pub(super) struct Listing<'a> {
     /// The column that orders it. Its values rise in the order of their commits.
     pub cursor: &'a str,
     pub columns: &'a str,
-    /// Follows the table in a FROM, if some of the columns are another table's.
-    pub join: &'a str,
     /// About what an item takes.
     pub bytes: &'a str,
     /// What every item meets.
     pub condition: &'a str,
     /// The table of its terms.
     pub terms: &'a str,
+}
+
+impl Listing<'_> {
+    /// Selects the cursor (`item`) and the size (`bytes`) of the page's items, and of one more.
+    fn select_sizes(&self, filter: &Filter, request: PageRequest) -> Statement {
+        let Self { table, cursor, bytes, condition, terms: term_table, .. } = self;
+        let terms = filter.terms();
+        // The term table is joined once for each term. SQLite keeps the order of a CROSS JOIN, so it walks the first
+        // term's index, and reads an item's own large row only after all terms have matched.
+        let joins = (0..terms.len()).map(|number| format!("{term_table} t{number} CROSS JOIN ")).join("");
+        let item = if terms.is_empty() { cursor } else { "t0.item" };
+        let mut select = sql(format!(
+            "SELECT {item} AS item, CAST({bytes} AS BIGINT) AS bytes FROM {joins}{table} WHERE {condition}"
+        ));
+        for (number, term) in terms.into_iter().enumerate() {
+            let partner = if number == 0 { cursor } else { "t0.item" };
+            select = select.and(&format!("AND t{number}.item = {partner} AND t{number}.term ="), term);
+        }
+        if filter.created_after.is_some() || filter.created_before.is_some() {
+            // As a subquery, the period is read from the index on `created_at` alone.
+            select = select.then(&format!("AND {item} IN (SELECT {cursor} FROM {table} WHERE TRUE"));
+            for (comparison, time) in [(">=", &filter.created_after), ("<", &filter.created_before)] {
+                if let Some(time) = time {
+                    select = select.and(&format!("AND created_at {comparison}"), time.as_str());
+                }
+            }
+            select = select.then(")");
+        }
+        if let Some(after) = request.after {
+            let comparison = if request.order == Order::Oldest { ">" } else { "<" };
+            select = select.and(&format!("AND {item} {comparison}"), after);
+        }
+        select.and(&format!("ORDER BY {item} {} LIMIT", request.order.in_sql()), request.limit + 1).planned_anew()
+    }
 }
 
 impl Store {
@@ -87,74 +115,23 @@ impl Store {
         request: PageRequest,
         read: fn(&Row) -> Result<T>,
     ) -> Result<Page<T>> {
-        let found = self.database.read(self.sizes(&listing, filter, request).await?).await?;
+        let found = self.database.read(listing.select_sizes(filter, request)).await?;
         let sizes: Vec<(i64, i64)> =
-            found.iter().map(|row| Ok((row.get("place")?, row.get("bytes")?))).collect::<Result<_>>()?;
+            found.iter().map(|row| Ok((row.get("item")?, row.get("bytes")?))).collect::<Result<_>>()?;
         let mut total = 0;
         let fitting = sizes.iter().take_while(|(_, bytes)| {
             total += *bytes as usize;
             total <= PAGE_BYTES
         });
         let count = fitting.count().clamp(1, request.limit);
-        let places = sizes.iter().take(count).map(|(place, _)| *place).collect_vec();
-        let Some(&last) = places.last() else { return Ok(Page { results: Vec::new(), next: None }) };
-        let Listing { table, cursor, columns, join, condition, .. } = listing;
-        let select = sql(format!("SELECT {columns} FROM {table} {join} WHERE {condition} AND {cursor} IN"));
-        let select = select.rows([places]).then(&format!("ORDER BY {cursor} {}", request.order.in_sql()));
+        let cursors = sizes.iter().take(count).map(|(cursor, _)| *cursor).collect_vec();
+        let Some(&last) = cursors.last() else { return Ok(Page { results: Vec::new(), next: None }) };
+        let Listing { table, cursor, columns, condition, .. } = listing;
+        let select = sql(format!("SELECT {columns} FROM {table} WHERE {condition} AND {cursor} IN"));
+        let select = select.rows([cursors]).then(&format!("ORDER BY {cursor} {}", request.order.in_sql()));
         let rows = self.database.read(select).await?;
         let results =
             blocking(move || parallel::map(rows, |row| read(&row)).into_iter().collect::<Result<_>>()).await?;
         Ok(Page { results, next: (sizes.len() > count).then_some(last) })
-    }
-
-    /// Selects the `place` and the `bytes` of the page's items, and of one more.
-    async fn sizes(&self, listing: &Listing<'_>, filter: &Filter, request: PageRequest) -> Result<Statement> {
-        let Listing { table, cursor, bytes, condition, terms: index, .. } = listing;
-        let terms = self.rarest_first(index, filter.terms()).await?;
-        let start = |place: &str| format!("SELECT {place} AS place, CAST({bytes} AS BIGINT) AS bytes FROM");
-        // SQLite keeps the order of a CROSS JOIN.
-        let (place, mut select) = match terms.first() {
-            None => (*cursor, sql(format!("{} {table} WHERE {condition}", start(cursor)))),
-            Some(term) => {
-                let source = format!("{index} rarest CROSS JOIN {table} WHERE {cursor} = rarest.item");
-                let select = sql(format!("{} {source} AND {condition}", start("rarest.item")));
-                let test = |(half, bits): (usize, i64)| format!("(rarest.signature_{half} & {bits}) = {bits}");
-                let may_have_all = signature(&terms).into_iter().enumerate().map(test).join(" AND ");
-                let select = select.and("AND rarest.term =", term.clone());
-                // `coalesce` keeps PostgreSQL from expecting so few rows that it would read them all, and sort.
-                ("rarest.item", select.then(&format!("AND coalesce({may_have_all}, FALSE)")))
-            }
-        };
-        for term in terms.into_iter().skip(1) {
-            // PostgreSQL would turn an EXISTS into a join, which reads all items of the common term.
-            let lookup = format!("AND (SELECT 1 FROM {index} WHERE item = rarest.item AND term =");
-            select = select.and(&lookup, term).then(") IS NOT NULL");
-        }
-        let (above, below) = match request.order {
-            Order::Oldest => (request.after.unwrap_or(0), i64::MAX),
-            Order::Newest => (0, request.after.unwrap_or(i64::MAX)),
-        };
-        let period = self.places_of_period(table, filter).await?;
-        let select = filter
-            .in_period(select, "created_at", "created_at")
-            .and(&format!("AND {place} >"), above.max(period.start - 1))
-            .and(&format!("AND {place} <"), below.min(period.end));
-        Ok(select.and(&format!("ORDER BY {place} {} LIMIT", request.order.in_sql()), request.limit + 1).planned_anew())
-    }
-
-    async fn rarest_first(&self, index: &str, terms: Vec<Vec<u8>>) -> Result<Vec<Vec<u8>>> {
-        if terms.len() < 2 {
-            return Ok(terms);
-        }
-        let mut select = sql("SELECT");
-        for (number, term) in terms.iter().enumerate() {
-            let start = format!("{} (SELECT item FROM {index} WHERE term =", if number == 0 { "" } else { "," });
-            let end = format!("ORDER BY item LIMIT 1 OFFSET {ITEMS_COMPARED}) AS reach_{number}");
-            select = select.and(&start, term.clone()).then(&end);
-        }
-        let row = self.database.read(select.planned_anew()).await?.pop().ok_or(sqlx::Error::RowNotFound)?;
-        let reach = |number| row.get::<Option<i64>>(&format!("reach_{number}")).map(|item| item.unwrap_or(i64::MAX));
-        let reaches: Vec<i64> = (0..terms.len()).map(reach).try_collect()?;
-        Ok(terms.into_iter().zip(reaches).sorted_by_key(|(_, reach)| Reverse(*reach)).map(|(term, _)| term).collect())
     }
 }

@@ -249,19 +249,6 @@ def test_deleting_a_model_does_not_clash_with_storing_its_counts(replica):
             assert (status_of(other, "DELETE", f"/v1/models/{copy}"), stored.result()) == (200, 200)
 
 
-def test_a_list_is_the_same_with_and_without_its_files(database, replica):
-    one, other = replica(), replica()
-    models = [one.get(f"/v1/models/{one.train(TABLE, name=name)['model_id']}") for name in ("a", "Öl\0")]
-    eventually(lambda: database.sql("SELECT count(*) FROM model_files") == "2")
-    for spoil in ["DELETE FROM model_files", "UPDATE model_files SET version = 1, json = '0'"]:
-        database.sql(spoil)
-        assert other.every("/v1/models") == models
-        eventually(lambda: database.sql("SELECT count(*) FROM model_files WHERE length(json) > 1") == "2")
-        assert other.every("/v1/models") == models
-    one.send("DELETE", f"/v1/models/{models[0]['id']}")
-    assert other.every("/v1/models") == models[1:] and database.sql("SELECT count(*) FROM model_files") == "1"
-
-
 def test_an_outage_while_a_table_loads_does_not_count_against_its_job(database, replica):
     front = replica("--workers", "0")
     job = front.submit(front.post("/v1/datasets", TABLE))

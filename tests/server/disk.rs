@@ -4,7 +4,6 @@ use itertools::Itertools;
 use serde_json::json;
 
 use crate::support::host::{execute, stored_bytes};
-use crate::support::server::eventually;
 use crate::support::tables::{IRIS, noise, repeated};
 use crate::support::{Server, id};
 
@@ -108,14 +107,11 @@ fn deletes_make_room_on_a_full_disk() {
 
 #[cfg(target_os = "linux")]
 #[test]
-fn lists_and_drift_answer_without_the_room_to_keep_their_work() {
-    let server = Server::on_sqlite(&["--lease-s", "1"]);
-    limit_files(&server, Some(64 << 20));
+fn drift_answers_without_the_room_to_store_its_reference() {
+    let server = Server::on_sqlite(&[]);
     let trained = server.train(IRIS, json!({})).model;
     let imported = server.post("/v1/models", &trained).json();
-    eventually(|| server.log().contains("no room to spare").then_some(()));
     limit_files(&server, Some(64 << 10));
     server.try_upload("", "x,y\n1,a\n").refused(507, "disk_full", &[]);
     assert_eq!(server.get(&format!("/v1/models/{}/drift", id(&imported))).json()["reference"]["rows"], 150);
-    assert_eq!(server.all("/v1/models"), [trained, imported]);
 }

@@ -77,6 +77,24 @@ fn datasets_are_found_by_name_tag_and_hash() {
 }
 
 #[test]
+fn a_list_takes_every_filter_and_all_32_tags_at_once() {
+    let server = Server::start();
+    let dataset = server.upload(IRIS);
+    for last in ["1", "2"] {
+        let value = |key: usize| if key == 31 { last } else { "0" };
+        let tags: serde_json::Map<_, _> = (0..32).map(|key| (key.to_string(), json!(value(key)))).collect();
+        server.train_on(&dataset, json!({"name": "a", "tags": tags}));
+    }
+    let shared_tags = (0..31).map(|key| format!("tag={key}:0")).join("&");
+    let others = format!("name=a&target=species&algorithm=cpnet&dataset_id={}&created_after=2000-01-01", id(&dataset));
+    for list in ["jobs", "models"] {
+        for (last_tag, count) in [("", 2), ("&tag=31:2", 1), ("&tag=31:3", 0)] {
+            assert_eq!(names(&server, list, &format!("{others}&{shared_tags}{last_tag}")).len(), count, "{last_tag}");
+        }
+    }
+}
+
+#[test]
 fn a_bad_filter_name_or_tag_is_refused_by_its_cause() {
     let server = Server::start();
     for (query, code, named) in [

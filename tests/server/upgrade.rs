@@ -61,7 +61,7 @@ fn every_released_database_opens_and_answers_as_it_did() {
             let found = server.get(&format!("/v1/models?target={target}&algorithm={algorithm}&created_after={since}"));
             assert!(found.json()["results"].items().contains(&model));
             let alone = server.get(&format!("/v1/models/{}", id(&model))).json();
-            assert_eq!(model, alone, "a version that shows models in another way needs a number of its own");
+            assert_eq!(model, alone);
             let drift = server.get(&format!("/v1/models/{}/drift", id(&model))).json();
             assert_eq!(drift["reference"]["dataset_id"], model["request"]["dataset_id"]);
         }

@@ -27,7 +27,7 @@ impl Disk {
         Self { folder: folder.to_owned(), resizing: Mutex::default() }
     }
 
-    pub fn size_of(&self, file: &str) -> u64 {
+    fn size_of(&self, file: &str) -> u64 {
         self.folder.join(file).metadata().map_or(0, |metadata| metadata.len())
     }
 

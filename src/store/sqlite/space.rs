@@ -8,12 +8,11 @@ use std::sync::atomic::Ordering::Relaxed;
 use itertools::Itertools;
 use sqlx::{Row, SqliteConnection, SqliteExecutor};
 
-use super::{DATABASE_FILE, Sqlite};
+use super::Sqlite;
 use crate::store::error::{Result, StoreError};
 
 /// A dataset goes in steps, so that other writes get their turns and the log stays small.
 const BYTES_PER_STEP: i64 = 8 << 20;
-const LEAST_SPARE_BYTES: u64 = 256 << 20;
 
 async fn database_bytes(executor: impl SqliteExecutor<'_>) -> Result<u64> {
     let select = sqlx::query_scalar("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size");
@@ -29,11 +28,6 @@ impl Sqlite {
         }
         self.keep_reserve(bytes);
         Ok(())
-    }
-
-    pub fn has_room_to_spare(&self) -> bool {
-        let bytes = self.disk.size_of(DATABASE_FILE);
-        self.disk.can_hold(bytes + (bytes / 2).max(LEAST_SPARE_BYTES))
     }
 
     fn keep_reserve(&self, database_bytes: u64) {
