@@ -33,13 +33,11 @@ joblib.dump(tree.DecisionTreeClassifier(max_leaf_nodes=9).fit(*datasets.load_bre
 """
 
 
-def wrk(url: str, body: Json = None, connections: int = 32) -> tuple[float, float]:
+def wrk(url: str, body: Json, connections: int = 32) -> tuple[float, float]:
     """Requests a second, and the 99th percentile in milliseconds."""
     with tempfile.NamedTemporaryFile("w", suffix=".lua") as script:
-        if body:
-            script.write(
-                f'wrk.method = "POST"\nwrk.headers["Content-Type"] = "application/json"\nwrk.body = [==[{json.dumps(body)}]==]\n'
-            )
+        script.write('wrk.method = "POST"\nwrk.headers["Content-Type"] = "application/json"\n')
+        script.write(f"wrk.body = [==[{json.dumps(body)}]==]\n")
         script.write('function done(s, l) print("result", s.requests / s.duration * 1e6, l:percentile(99) / 1e3) end\n')
         script.flush()
         command = ["wrk", "-t1", f"-c{connections}", "-d3s", "-s", script.name, url]
@@ -125,14 +123,8 @@ def main() -> None:
         model = server.get(f"/v1/models/{server.train(TABLE.read_bytes())['model_id']}")
         path, names = f"/v1/models/{model['id']}/predict", [feature["name"] for feature in model["features"]]
         rows = [{name: row[name] for name in names} for row in ROWS]
-        rates = [(wrk(f"{server.url}/healthz")[0], wrk(server.url + path, {"rows": rows[:1]})[0]) for _ in range(5)]
-        single = median(rate for _, rate in rates)
-        share = median(rate / health for health, rate in rates)
-        print_row(
-            "single-row predict",
-            f"{single:,.0f}/s",
-            f"{share:.0%} of /healthz, {single / peer_rate:.0f} times MLServer ({peer_rate:,.0f}/s)",
-        )
+        single = median(wrk(server.url + path, {"rows": rows[:1]})[0] for _ in range(5))
+        print_row("single-row predict", f"{single:,.0f}/s", f"MLServer {peer_rate:,.0f}/s")
 
         batch = rows * 400
         as_csv = "\n".join([",".join(names)] + [",".join(map(str, row.values())) for row in batch])

@@ -118,7 +118,7 @@ impl<'a> BodyReader<'a> {
         if received.bytes.trim_ascii_start().starts_with(b"--")
             && MediaType::of_body(&parts.headers).is("multipart/form-data")
         {
-            received = Box::pin(file_of_form(parts, received)).await?;
+            received = file_of_form(parts, received).await?;
         }
         // A small file may unpack to a large one.
         if !is_plain_text(&received.bytes) {
@@ -140,7 +140,7 @@ impl<'a> BodyReader<'a> {
         while announced != Some(received.bytes.len()) {
             let next = match chunks.next().now_or_never() {
                 Some(next) => next,
-                None => Box::pin(self.wait_for_chunk(&mut chunks, &mut began, received.bytes.len())).await?,
+                None => self.wait_for_chunk(&mut chunks, &mut began, received.bytes.len()).await?,
             };
             let Some(chunk) = next else { break };
             let chunk = chunk.map_err(|error| {
@@ -203,7 +203,7 @@ impl<'a> BodyReader<'a> {
         } else {
             return Ok(());
         };
-        received.place = Some(Box::pin(places.take_for_request(self.peer)).await?);
+        received.place = Some(places.take_for_request(self.peer).await?);
         Ok(())
     }
 }

@@ -6,7 +6,6 @@ use std::ops::Deref;
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::http::HeaderValue;
 use itertools::Itertools;
 use parking_lot::Mutex;
 use quick_cache::sync::{Cache, DefaultLifecycle};
@@ -40,7 +39,6 @@ pub struct Catalog {
 /// A model, with what each request would otherwise work out anew.
 pub struct ServedModel {
     record: ModelRecord,
-    pub id_text: HeaderValue,
     /// About what it takes in memory.
     pub bytes: usize,
     pub slots: Slots,
@@ -58,8 +56,7 @@ impl ServedModel {
     fn new(record: ModelRecord) -> Result<Self, StoreError> {
         // In memory, a model takes about twice the bytes of its JSON.
         let bytes = 2 * serde_json::to_vec(&(&record.definition, &record.origin))?.len();
-        let id_text = HeaderValue::try_from(record.id.to_string()).expect("a UUID is plain text");
-        Ok(Self { slots: Slots::of(&record.definition), record, id_text, bytes })
+        Ok(Self { slots: Slots::of(&record.definition), record, bytes })
     }
 }
 
@@ -119,13 +116,13 @@ impl Catalog {
             return Ok(id);
         }
         let read = || async { Ok(self.store.alias(alias).await?.model_id) };
-        Box::pin(self.read_and_keep(read, |id| self.aliases.insert(alias.to_owned(), *id))).await
+        self.read_and_keep(read, |id| self.aliases.insert(alias.to_owned(), *id)).await
     }
 
     pub async fn get(&self, id: ModelId) -> Result<Arc<ServedModel>, StoreError> {
         match self.models.get(&id) {
             Some(model) => Ok(model),
-            None => Box::pin(self.load(id)).await,
+            None => self.load(id).await,
         }
     }
 

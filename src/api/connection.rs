@@ -18,12 +18,12 @@ use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::net::TcpStream;
 use tokio::time::{Instant, sleep_until, timeout};
 use tokio_io_timeout::TimeoutStream;
+use tower::ServiceExt;
 
 use super::app::Shared;
 use super::headers::allow_plain_reply;
 use super::peer::Peer;
 use super::places::Place;
-use super::router::answer;
 
 /// A shutdown waits for the first request of a connection until it is this old.
 const FIRST_WORDS: Duration = Duration::from_secs(3);
@@ -64,7 +64,7 @@ impl Connection {
             peer.set_unread_body(!request.body().is_end_stream());
             request.extensions_mut().insert(Arc::clone(peer));
             allow_plain_reply(request.headers_mut());
-            answer(router, app, request).map_ok(move |mut response| {
+            router.clone().oneshot(request).map_ok(move |mut response| {
                 drop(working);
                 if peer.has_unread_body() || shutdown.is_cancelled() {
                     response.headers_mut().insert(header::CONNECTION, HeaderValue::from_static("close"));

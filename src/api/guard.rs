@@ -58,16 +58,12 @@ impl Access {
         !self.full_keys.is_empty() || !self.predict_keys.is_empty()
     }
 
-    pub(super) fn check(&self, route: &str, headers: &HeaderMap) -> Reply<()> {
+    fn check(&self, route: &str, headers: &HeaderMap) -> Reply<()> {
         match need(route) {
             _ if !self.has_keys() => self.check_caller(headers),
             Need::Nothing => Ok(()),
             need => self.check_key(headers, need),
         }
-    }
-
-    pub(super) fn has_cors(&self) -> bool {
-        !self.origins.is_empty()
     }
 
     pub(super) fn cors(&self) -> Option<CorsLayer> {
@@ -81,7 +77,8 @@ impl Access {
         let layer = CorsLayer::new()
             .allow_methods([Method::GET, Method::POST, Method::PUT, Method::DELETE])
             .allow_headers(AllowHeaders::mirror_request());
-        self.has_cors().then(|| layer.allow_origin(AllowOrigin::list(self.origins.clone())).expose_headers(exposed))
+        (!self.origins.is_empty())
+            .then(|| layer.allow_origin(AllowOrigin::list(self.origins.clone())).expose_headers(exposed))
     }
 
     fn check_key(&self, headers: &HeaderMap, need: Need) -> Reply<()> {

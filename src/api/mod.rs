@@ -35,7 +35,6 @@ mod reference;
 mod report;
 mod router;
 mod routes;
-mod shortcut;
 mod telemetry;
 mod traffic;
 mod turn;

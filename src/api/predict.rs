@@ -236,17 +236,14 @@ impl Predicting<'_> {
 
     fn write(&self, rows: &CheckedRows, id_column: Option<&str>, outlet: &mut Outlet) -> Reply<usize> {
         let scorer = self.query.scorer(self.stored)?;
-        let model_id = &self.stored.id_text;
+        let model_id = self.stored.id.to_string();
         let (media_type, writer): (_, &dyn Writer) = if self.wants_csv {
             ("text/csv; charset=utf-8", &CsvWriter::new(&scorer, id_column))
         } else {
-            (
-                "application/json",
-                &JsonWriter::new(&scorer, model_id.to_str().unwrap_or_default(), &rows.ending.warnings),
-            )
+            ("application/json", &JsonWriter::new(&scorer, &model_id, &rows.ending.warnings))
         };
         outlet.headers.insert(header::CONTENT_TYPE, HeaderValue::from_static(media_type));
-        outlet.headers.insert(MODEL_ID, model_id.clone());
+        outlet.headers.insert(MODEL_ID, HeaderValue::from_str(&model_id).expect("a UUID is plain text"));
         outlet.write(|output| writer.begin(output))?;
         rows.for_each(|batches| {
             let write = |scores: &Scores| (writer.written(scores), self.witness.sight(scores));

@@ -7,7 +7,7 @@ use axum::extract::{MatchedPath, Request, State};
 use axum::http::{HeaderName, HeaderValue, Method};
 use axum::middleware::Next;
 use axum::response::Response;
-use prometheus_client::encoding::{EncodeLabelSet, EncodeLabelValue, LabelValueEncoder};
+use prometheus_client::encoding::EncodeLabelSet;
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::ConstGauge;
@@ -19,52 +19,17 @@ use crate::jobs::Activity;
 
 const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 
-/// A route's pattern, never the path itself, so that clients cannot make up labels.
-#[derive(Clone, Debug)]
-pub enum Route {
-    Matched(MatchedPath),
-    Named(&'static str),
-}
-
-impl Route {
-    fn as_str(&self) -> &str {
-        match self {
-            Self::Matched(path) => path.as_str(),
-            Self::Named(name) => name,
-        }
-    }
-}
-
-impl PartialEq for Route {
-    fn eq(&self, other: &Self) -> bool {
-        self.as_str() == other.as_str()
-    }
-}
-
-impl Eq for Route {}
-
-impl std::hash::Hash for Route {
-    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-        self.as_str().hash(state);
-    }
-}
-
-impl EncodeLabelValue for Route {
-    fn encode(&self, encoder: &mut LabelValueEncoder) -> std::fmt::Result {
-        self.as_str().encode(encoder)
-    }
-}
-
 #[derive(Clone, Debug, PartialEq, Eq, Hash, EncodeLabelSet)]
 struct RequestLabels {
     method: &'static str,
-    route: Route,
+    /// The route's pattern and never the path itself, so that clients cannot make up labels.
+    route: String,
     status: u16,
 }
 
 pub struct Telemetry {
     requests: Family<RequestLabels, Counter>,
-    durations: Family<[(&'static str, Route); 1], Histogram>,
+    durations: Family<[(&'static str, String); 1], Histogram>,
     predictions: Counter,
 }
 
@@ -107,51 +72,30 @@ fn request_id(request: &Request) -> HeaderValue {
 }
 
 pub async fn observe(telemetry: State<Arc<Telemetry>>, request: Request, next: Next) -> Response {
-    let route = request.extensions().get().cloned().map_or(Route::Named("unmatched"), Route::Matched);
-    telemetry.observe(route, request, |request| next.run(request)).await
-}
+    let began = Instant::now();
+    let id = request_id(&request);
+    let route = request.extensions().get().map_or("unmatched", MatchedPath::as_str).to_owned();
+    let known = [(Method::GET, "GET"), (Method::POST, "POST"), (Method::PUT, "PUT"), (Method::DELETE, "DELETE")];
+    let method = known.into_iter().find(|(method, _)| method == request.method()).map_or("other", |(_, name)| name);
+    // Reads and predictions are too many to log one by one, unless they fail or debugging is on.
+    let is_routine = method == "GET" || route.ends_with("/predict") || route.ends_with("/infer");
+    let mut response = next.run(request).await;
 
-impl Telemetry {
-    pub async fn observe<F: Future<Output = Response>>(
-        &self,
-        route: Route,
-        request: Request,
-        answer: impl FnOnce(Request) -> F,
-    ) -> Response {
-        let began = Instant::now();
-        let id = request_id(&request);
-        let known = [(Method::GET, "GET"), (Method::POST, "POST"), (Method::PUT, "PUT"), (Method::DELETE, "DELETE")];
-        let method = known.into_iter().find(|(method, _)| method == request.method()).map_or("other", |(_, name)| name);
-        // Reads and predictions are too many to log one by one, unless they fail or debugging is on.
-        let is_routine = method == "GET" || route.as_str().ends_with("/predict") || route.as_str().ends_with("/infer");
-        let request_id = id.to_str().unwrap_or_default();
-        let mut response = answer(request).await;
-
-        let status = response.status().as_u16();
-        let seconds = began.elapsed().as_secs_f64();
-        match response.extensions().get::<Problem>() {
-            Some(Problem { cause: Some(cause), .. }) => {
-                tracing::error!(request_id, method, route = route.as_str(), status, seconds, cause, "failed")
-            }
-            Some(Problem { code, .. }) => {
-                tracing::info!(
-                    request_id,
-                    method,
-                    route = route.as_str(),
-                    status,
-                    seconds,
-                    code = code.as_str(),
-                    "refused"
-                )
-            }
-            None if is_routine => {
-                tracing::debug!(request_id, method, route = route.as_str(), status, seconds, "answered")
-            }
-            None => tracing::info!(request_id, method, route = route.as_str(), status, seconds, "answered"),
+    let request_id = id.to_str().unwrap_or_default();
+    let status = response.status().as_u16();
+    let seconds = began.elapsed().as_secs_f64();
+    match response.extensions().get::<Problem>() {
+        Some(Problem { cause: Some(cause), .. }) => {
+            tracing::error!(request_id, method, route, status, seconds, cause, "failed")
         }
-        self.durations.get_or_create(&[("route", route.clone())]).observe(seconds);
-        self.requests.get_or_create(&RequestLabels { method, route, status }).inc();
-        response.headers_mut().insert(REQUEST_ID, id);
-        response
+        Some(Problem { code, .. }) => {
+            tracing::info!(request_id, method, route, status, seconds, code = code.as_str(), "refused")
+        }
+        None if is_routine => tracing::debug!(request_id, method, route, status, seconds, "answered"),
+        None => tracing::info!(request_id, method, route, status, seconds, "answered"),
     }
+    telemetry.durations.get_or_create(&[("route", route.clone())]).observe(seconds);
+    telemetry.requests.get_or_create(&RequestLabels { method, route, status }).inc();
+    response.headers_mut().insert(REQUEST_ID, id);
+    response
 }
