@@ -16,6 +16,7 @@ mod held_out;
 mod idempotency;
 mod jobs;
 mod leases;
+mod migrations;
 mod models;
 mod notices;
 mod page;

@@ -16,6 +16,7 @@ use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
 use super::error::{OpenError, Result, StoreError};
+use super::migrations;
 use super::notices::{Notice, Notices, Stale};
 use super::sql::{Row, Statement, sql};
 
@@ -99,7 +100,7 @@ pub async fn migrated(settings: &PostgresSettings) -> Result<PgConnection, OpenE
     if !["UTF8", "SQL_ASCII"].contains(&encoding.as_str()) {
         return Err(OpenError::Encoding(encoding));
     }
-    sqlx::migrate!("migrations/postgres").run(&mut connection).await?;
+    migrations::for_postgres().run(&mut connection).await?;
     Ok(connection)
 }
 

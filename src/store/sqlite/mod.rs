@@ -13,6 +13,7 @@ use sqlx::SqlitePool;
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
 
 use super::error::OpenError;
+use super::migrations;
 use disk::Disk;
 
 pub use backup::back_up;
@@ -72,7 +73,7 @@ impl Sqlite {
         disk.give_up_reserve();
         let writing = writing.pragma("journal_size_limit", "67108864").pragma("secure_delete", "on");
         let writer = pool(1).connect_with(writing).await?;
-        sqlx::migrate!().run(&writer).await?;
+        migrations::for_sqlite().run(&writer).await?;
         let readers = pool(4).connect_lazy_with(options.pragma("query_only", "on"));
         Ok(Self { writer, readers, disk, has_traces: AtomicBool::new(false), _lock: lock })
     }
