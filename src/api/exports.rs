@@ -115,8 +115,6 @@ pub struct ExportQuery {
     table: Option<String>,
     /// For sql: the table's schema.
     schema: Option<String>,
-    /// For sql: the name of the column that is added. `label` by default.
-    label_column: Option<String>,
     #[param(inline)]
     dialect: Option<SqlDialect>,
     /// For sql and onnx: any of `label` (or `value`), `score`, `probability`, `probabilities` and `reasons`, with
@@ -133,14 +131,14 @@ impl ExportQuery {
         let format = self.format.unwrap_or_default();
         let is_sql = format == ExportFormat::Sql;
         let has_outputs = is_sql || format == ExportFormat::Onnx;
-        let names = [&self.table, &self.schema, &self.label_column];
+        let names = [&self.table, &self.schema];
         let is_unfit = |name: &String| name.is_empty() || name.len() > LONGEST_NAME || name.contains('\0');
         let fault = if is_sql && (self.table.is_none() || names.into_iter().flatten().any(is_unfit)) {
             "table: the SQL export needs the name of the table to score, \
              and no name may be empty or longer than 1024 bytes."
         } else if !is_sql && (self.dialect.is_some() || self.typed.is_some() || names.iter().any(|name| name.is_some()))
         {
-            "table, schema, label_column, dialect and typed go with format=sql only."
+            "table, schema, dialect and typed go with format=sql only."
         } else if self.outputs.as_ref().is_some_and(|list| !has_outputs || is_unfit(list)) {
             "outputs: list one or more in at most 1024 bytes, with format=sql or format=onnx."
         } else if self.reasons_for.is_some() && !has_outputs && format != ExportFormat::Pmml {
@@ -152,7 +150,7 @@ impl ExportQuery {
     }
 
     fn outputs(&self, model: &Definition) -> Reply<Outputs> {
-        Ok(Outputs::parse(model, self.outputs.as_deref(), self.label_column.as_deref(), self.reasons_for.as_deref())?)
+        Ok(Outputs::parse(model, self.outputs.as_deref(), None, self.reasons_for.as_deref())?)
     }
 }
 
