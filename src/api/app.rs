@@ -5,12 +5,11 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
-use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
 use super::catalog::{Catalog, ServedModel};
 use super::guard::Access;
-use super::places::Places;
+use super::pools::AdmissionPools;
 use super::problem::{Problem, Reply};
 use super::telemetry::Telemetry;
 use super::traffic::{Seen, Traffic, Witness};
@@ -19,11 +18,6 @@ use crate::jobs::Queue;
 use crate::record::ModelId;
 use crate::store::Store;
 use crate::table::Limits;
-
-const ORDINARY_PLACES: usize = 32;
-const DOCUMENTS_BUILT_AT_ONCE: usize = 4;
-/// It outlasts the grace of a client that has stalled.
-const PATIENCE_FOR_LARGE_BATCH: Duration = Duration::from_millis(2500);
 
 /// The two steps of a stop.
 #[derive(Clone, Default)]
@@ -60,11 +54,7 @@ pub struct App {
     /// When /metrics last had a model's reference sought.
     pub(super) references_sought: Mutex<HashMap<ModelId, Instant>>,
     pub(super) telemetry: Arc<Telemetry>,
-    /// For requests that are neither tiny nor large.
-    pub(super) ordinary: Places,
-    pub(super) large_uploads: Places,
-    pub(super) large_batches: Places,
-    pub(super) building: Arc<Semaphore>,
+    pub(super) admission: AdmissionPools,
     pub(super) stop_announced: CancellationToken,
     pub(super) shutdown: CancellationToken,
 }
@@ -79,10 +69,7 @@ impl App {
             traffic: Traffic::start(store.clone()),
             references_sought: Mutex::default(),
             telemetry: Arc::new(Telemetry::new()),
-            ordinary: Places::new(ORDINARY_PLACES, settings.client_timeout),
-            large_uploads: Places::new(settings.max_uploads, Duration::ZERO),
-            large_batches: Places::new(settings.max_uploads, PATIENCE_FOR_LARGE_BATCH),
-            building: Arc::new(Semaphore::new(DOCUMENTS_BUILT_AT_ONCE)),
+            admission: AdmissionPools::new(settings.max_uploads, settings.client_timeout),
             stop_announced: stopping.announced,
             store,
             queue,

@@ -99,11 +99,17 @@ pub struct BodyReader<'a> {
 
 impl<'a> BodyReader<'a> {
     pub fn for_upload(app: &'a App, peer: &'a Arc<Peer>) -> Self {
-        Self { large_from: LARGE_UPLOAD, large_places: &app.large_uploads, ..Self::for_batch(app, peer) }
+        Self { large_from: LARGE_UPLOAD, large_places: &app.admission.large_uploads, ..Self::for_batch(app, peer) }
     }
 
     pub fn for_batch(app: &'a App, peer: &'a Arc<Peer>) -> Self {
-        Self { app, peer, limit: app.settings.limits.bytes, large_from: LARGE_BATCH, large_places: &app.large_batches }
+        Self {
+            app,
+            peer,
+            limit: app.settings.limits.bytes,
+            large_from: LARGE_BATCH,
+            large_places: &app.admission.large_batches,
+        }
     }
 
     /// For a body that holds no table.
@@ -199,7 +205,7 @@ impl<'a> BodyReader<'a> {
             received.is_among_large = true;
             self.large_places
         } else if size > SMALL_BODY && received.place.is_none() {
-            &self.app.ordinary
+            &self.app.admission.ordinary
         } else {
             return Ok(());
         };

@@ -4,8 +4,8 @@ use axum::extract::Request;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use itertools::Itertools;
-use serde::{Deserialize, Serialize};
-use utoipa::{IntoParams, ToSchema};
+use serde::Deserialize;
+use utoipa::IntoParams;
 
 use super::app::{Settings, State, to_the_end};
 use super::bodies::{File, FileForm, Row};
@@ -21,22 +21,6 @@ use crate::blocking::blocking;
 use crate::record::DatasetId;
 use crate::store::{Dataset, DatasetSummary, Page};
 use crate::table::{self, BadRows, Column, DateOrder, DecimalMark, Layout, MissingWords, ReadOptions, Upload};
-
-#[derive(Serialize, ToSchema)]
-#[schema(as = Dataset)]
-pub struct DatasetView {
-    id: DatasetId,
-    #[schema(format = DateTime)]
-    created_at: String,
-    #[serde(flatten)]
-    summary: DatasetSummary,
-}
-
-impl From<Dataset> for DatasetView {
-    fn from(dataset: Dataset) -> Self {
-        Self { id: dataset.id, created_at: dataset.created_at, summary: dataset.summary }
-    }
-}
 
 /// Whatever is left out is detected.
 #[derive(Debug, Deserialize, IntoParams)]
@@ -121,7 +105,7 @@ impl UploadQuery {
         (
             status = 201,
             description = "How the file was read.",
-            body = DatasetView,
+            body = Dataset,
             headers(("Location" = String)),
             example = json!(examples::dataset())
         )
@@ -160,11 +144,7 @@ pub async fn upload_dataset(
         Ok(stored?)
     });
     let dataset = dataset.await?;
-    Ok((
-        StatusCode::CREATED,
-        location(&headers, &format!("/v1/datasets/{}", dataset.id)),
-        axum::Json(DatasetView::from(dataset)),
-    ))
+    Ok((StatusCode::CREATED, location(&headers, &format!("/v1/datasets/{}", dataset.id)), axum::Json(dataset)))
 }
 
 /// What is returned of `received` holds the place, and no longer the file.
@@ -200,12 +180,12 @@ async fn read_in_its_place(
     path = "/v1/datasets",
     tag = "datasets",
     params(DatasetsQuery, TagQuery),
-    responses((status = 200, description = "A page of datasets.", body = Page<DatasetView>))
+    responses((status = 200, description = "A page of datasets.", body = Page<Dataset>))
 )]
 pub async fn list_datasets(app: State, Tagged(query, tags): Tagged<DatasetsQuery>, turn: Turn) -> Reply<Response> {
     let page = query.page()?;
     let page = app.store.datasets(&query.filter(tags)?, page).await?;
-    turn.reply(|| Ok(axum::Json(page.map(DatasetView::from)))).await
+    turn.reply(|| Ok(axum::Json(page))).await
 }
 
 /// Get a dataset
@@ -214,11 +194,11 @@ pub async fn list_datasets(app: State, Tagged(query, tags): Tagged<DatasetsQuery
     path = "/v1/datasets/{id}",
     tag = "datasets",
     params(("id" = uuid::Uuid, Path)),
-    responses((status = 200, description = "The dataset.", body = DatasetView, example = json!(examples::dataset())))
+    responses((status = 200, description = "The dataset.", body = Dataset, example = json!(examples::dataset())))
 )]
 pub async fn get_dataset(app: State, Id(id): Id<DatasetId>, _: Query<NoQuery>, turn: Turn) -> Reply<Response> {
     let dataset = app.store.dataset(id).await?;
-    turn.reply(|| Ok(axum::Json(DatasetView::from(dataset)))).await
+    turn.reply(|| Ok(axum::Json(dataset))).await
 }
 
 /// Delete a dataset
@@ -264,7 +244,7 @@ pub async fn list_rows(
     Query(query): Query<RowsQuery>,
     turn: Turn,
 ) -> Reply<Response> {
-    let limit = page_limit(query.limit, 100)?;
+    let limit = page_limit(query.limit, 100, 1000)?;
     let table = app.store.table(id).await?;
     let build = move || {
         let rows = table.dataset.summary.rows;

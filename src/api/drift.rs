@@ -16,7 +16,6 @@ use super::peer::Caller;
 use super::problem::{Problem, Reply};
 use super::reference::{counted, reference_of};
 use super::traffic::day_of;
-use super::turn::Turn;
 use crate::diagnostics::{ErrorCode, Warning};
 use crate::record::{DatasetId, ModelId};
 use crate::store::{Day, Reference, StoreError};
@@ -167,7 +166,7 @@ pub async fn get_drift(
         Ok(()) | Err(StoreError::DiskFull) => {}
         Err(error) => return Err(error.into()),
     }
-    let turn = Turn::take(&peer, &app).await?;
+    let turn = app.admission.permit(&peer, None).await?;
     let (mut seen, mut days) = (Distribution::default(), Vec::new());
     let add = |day: Day, of_day: Distribution| {
         let psi =
@@ -209,7 +208,7 @@ pub async fn measure_drift(
     let Reference { dataset_id, distribution } = counted(&app, &peer, &model, table).await?;
     let reference = reference_of(&app, &peer, &model).await?;
     let drift = move || Drift { dataset_id: Some(dataset_id), ..Drift::of(&model, &distribution, reference.as_ref()) };
-    Turn::take(&peer, &app).await?.reply(move || Ok(axum::Json(drift()))).await
+    app.admission.permit(&peer, None).await?.reply(move || Ok(axum::Json(drift()))).await
 }
 
 /// Set the rows that a model's drift is measured against

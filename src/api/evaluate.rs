@@ -123,7 +123,7 @@ pub async fn on_a_table<T: Send + 'static>(
     work: impl FnOnce() -> Result<T, StoreError> + Send + 'static,
 ) -> Reply<T> {
     check_memory(bytes, app.settings.job_memory)?;
-    let place = app.large_batches.take_for_request(peer).await?;
+    let place = app.admission.large_batches.take_for_request(peer).await?;
     let in_its_place = move || {
         let _place = place;
         work()

@@ -71,7 +71,7 @@ pub async fn list_events(
     Caller(peer): Caller,
 ) -> Reply<Response> {
     let after = query.after.unwrap_or(0);
-    let limit = page_limit(query.limit, 1000)?;
+    let limit = page_limit(query.limit, 1000, 1000)?;
     if prefers_to_json(&headers, "text/event-stream") {
         app.store.job(id).await?;
         let resumed = headers.get("last-event-id").and_then(|seq| seq.to_str().ok()?.parse().ok());

@@ -96,6 +96,14 @@ impl<T: DeserializeOwned + Send> FromRequestParts<Shared> for Id<T> {
     }
 }
 
+impl FromRequestParts<Shared> for Turn {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, app: &Shared) -> Reply<Self> {
+        app.admission.permit(&Peer::of(&parts.extensions), None).await
+    }
+}
+
 /// A JSON object, whatever the Content-Type says.
 pub struct Json<T>(pub T);
 
@@ -117,11 +125,8 @@ impl<T: DeserializeOwned + Send + 'static> FromRequest<Shared> for Document<T> {
         let (parts, body) = request.into_parts();
         let peer = Peer::of(&parts.extensions);
         let mut received = BodyReader::for_document(app, &peer).read(&parts.headers, body).await?;
-        let place = match received.place.take() {
-            Some(place) => place,
-            None => app.ordinary.take_for_request(&peer).await?,
-        };
-        let (value, turn) = Turn::with(place, app).await?.run(move || parse_document(&received)).await?;
+        let turn = app.admission.permit(&peer, received.place.take()).await?;
+        let (value, turn) = turn.run(move || parse_document(&received)).await?;
         Ok(Self(value, turn))
     }
 }
@@ -189,11 +194,11 @@ impl FromRequestParts<Shared> for IdempotencyKey {
     }
 }
 
-pub fn page_limit(asked: Option<usize>, default: usize) -> Reply<usize> {
+pub fn page_limit(asked: Option<usize>, default: usize, most: usize) -> Reply<usize> {
     match asked.unwrap_or(default) {
-        limit @ 1..=1000 => Ok(limit),
+        limit if (1..=most).contains(&limit) => Ok(limit),
         limit => {
-            Err(Problem::new(ErrorCode::InvalidParameter, format!("limit: {limit} is out of range. Use 1 to 1000.")))
+            Err(Problem::new(ErrorCode::InvalidParameter, format!("limit: {limit} is out of range. Use 1 to {most}.")))
         }
     }
 }

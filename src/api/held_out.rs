@@ -5,7 +5,7 @@ use serde::Deserialize;
 use utoipa::IntoParams;
 
 use super::app::State;
-use super::extract::{Id, Query};
+use super::extract::{Id, Query, page_limit};
 use super::problem::{Problem, Reply};
 use super::turn::Turn;
 use crate::diagnostics::ErrorCode;
@@ -42,11 +42,7 @@ pub async fn list_held_out_predictions(
     Query(query): Query<HeldOutQuery>,
     turn: Turn,
 ) -> Reply<Response> {
-    let limit = query.limit.unwrap_or(LONGEST_PAGE);
-    if !(1..=LONGEST_PAGE).contains(&limit) {
-        let detail = format!("limit: {limit} is out of range. Use 1 to {LONGEST_PAGE}.");
-        return Err(Problem::new(ErrorCode::InvalidParameter, detail));
-    }
+    let limit = page_limit(query.limit, LONGEST_PAGE, LONGEST_PAGE)?;
     let page = app.store.held_out(id, query.after.unwrap_or(0).into(), limit).await?.ok_or_else(|| {
         let detail = "The job has no predictions. They are kept once its `evaluation` is complete, \
                       unless they take more than 128 MB.";

@@ -34,7 +34,7 @@ macro_rules! paged {
 
         impl $name {
             pub fn page(&self) -> Reply<PageRequest> {
-                let limit = page_limit(self.limit, 100)?;
+                let limit = page_limit(self.limit, 100, 1000)?;
                 Ok(PageRequest { after: self.after, limit, order: self.order.unwrap_or_default() })
             }
         }

@@ -28,6 +28,7 @@ mod operations;
 mod outlet;
 mod peer;
 mod places;
+mod pools;
 mod predict;
 mod problem;
 mod progress;

@@ -42,19 +42,12 @@ pub async fn reference_of(app: &App, peer: &Arc<Peer>, model: &Arc<ServedModel>)
 
 async fn training_table(app: &App, model: &ServedModel) -> Result<Option<StoredTable>, StoreError> {
     if let Some(own) = model.origin.request.dataset_id
-        && let Some(table) = stored_table(app, DatasetId(own)).await?
+        && let Some(table) = app.store.find_table(DatasetId(own)).await?
     {
         return Ok(Some(table));
     }
     let same_file = Filter { sha256: Some(model.origin.dataset_sha256.clone()), ..Filter::default() };
     let newest = app.store.datasets(&same_file, PageRequest { after: None, limit: 1, order: Order::Newest }).await?;
     let Some(dataset) = newest.results.first() else { return Ok(None) };
-    stored_table(app, dataset.id).await
-}
-
-async fn stored_table(app: &App, id: DatasetId) -> Result<Option<StoredTable>, StoreError> {
-    match app.store.table(id).await {
-        Err(StoreError::NotFound { .. }) => Ok(None),
-        found => found.map(Some),
-    }
+    app.store.find_table(dataset.id).await
 }

@@ -12,8 +12,6 @@ use super::extract::Query;
 use super::models::Named;
 use super::peer::Caller;
 use super::problem::Reply;
-use super::turn::Turn;
-use crate::record::Source;
 use crate::report::{self, Trial};
 use crate::table::TableSource;
 use crate::validate::Counts;
@@ -48,15 +46,10 @@ pub async fn get_report(
         let table = app.store.table_named("dataset_id", id).await?;
         let bytes = Counts::memory_needed(&stored.definition, table.rows());
         let own = Examinee::of(&app, stored.clone()).await;
-        let score = move || {
-            let model = &own.model.definition;
-            let summary = &table.dataset.summary;
-            let source = Source { sha256: summary.sha256.clone(), name: summary.name.clone() };
-            Ok(Trial::of(model, own.read(&table, &own.model)?, source))
-        };
+        let score = move || Ok(Trial::of(&own.model.definition, own.read(&table, &own.model)?, table.dataset.source()));
         trial = Some(on_a_table(&app, &peer, bytes, score).await?);
     }
-    let turn = Turn::take(&peer, &app).await?;
+    let turn = app.admission.permit(&peer, None).await?;
     let headers =
         [(header::CONTENT_TYPE, "text/html; charset=utf-8"), (header::CONTENT_SECURITY_POLICY, report::POLICY)];
     turn.reply(move || Ok((headers, report::page(&stored, trial.as_ref())).into_response())).await

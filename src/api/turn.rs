@@ -1,23 +1,17 @@
 //! The turn of a request that reads or writes a document which may be large.
 
-use std::sync::Arc;
-
 use axum::body::{Body, Bytes};
-use axum::extract::FromRequestParts;
-use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
 use tokio::sync::OwnedSemaphorePermit;
 
-use super::app::{App, Shared};
-use super::peer::Peer;
 use super::places::Place;
 use super::problem::{Problem, Reply};
 use crate::blocking::blocking;
 
 /// Building a document takes several times its size, so fewer are built at once than are sent.
 pub struct Turn {
-    place: Place,
-    building: OwnedSemaphorePermit,
+    pub(super) place: Place,
+    pub(super) building: OwnedSemaphorePermit,
 }
 
 /// A reply's bytes, which keep their place until the client has taken them.
@@ -32,24 +26,7 @@ impl AsRef<[u8]> for Unsent {
     }
 }
 
-impl FromRequestParts<Shared> for Turn {
-    type Rejection = Problem;
-
-    async fn from_request_parts(parts: &mut Parts, app: &Shared) -> Reply<Self> {
-        Self::take(&Peer::of(&parts.extensions), app).await
-    }
-}
-
 impl Turn {
-    pub async fn take(peer: &Arc<Peer>, app: &App) -> Reply<Self> {
-        Self::with(app.ordinary.take_for_request(peer).await?, app).await
-    }
-
-    pub async fn with(place: Place, app: &App) -> Reply<Self> {
-        let building = Arc::clone(&app.building).acquire_owned().await.map_err(|error| Problem::internal(&error))?;
-        Ok(Self { place, building })
-    }
-
     /// Does the work off the async threads. The turn lasts to the work's end even if the client hangs up.
     pub async fn run<T: Send + 'static>(self, work: impl FnOnce() -> Reply<T> + Send + 'static) -> Reply<(T, Self)> {
         blocking(move || Ok((work()?, self))).await

@@ -21,7 +21,6 @@ use crate::blocking::blocking;
 use crate::child::ChildProgram;
 use crate::diagnostics::{ErrorCode, Refusal};
 use crate::learn::Environment;
-use crate::record::Source;
 use crate::store::{Attempt, Ended, Job, Notice, Store, StoreError};
 
 /// The pause before another try when the store fails, as it does on a full disk.
@@ -175,8 +174,7 @@ impl Worker {
     async fn run(&self, job: &Job, live: &Arc<Live>) -> Result<Ended, StoreError> {
         let tables = Tables::of(&self.store, &job.request).await?;
         let (prepared, table) = tables.prepare(job.request.clone(), self.settings.job_memory).await?;
-        let summary = &table.dataset.summary;
-        let source = Source { sha256: summary.sha256.clone(), name: summary.name.clone() };
+        let source = table.dataset.source();
         let load = move || prepared.load_features(&table).map(|features| (prepared, features));
         let (prepared, features) = blocking(load).await?;
 

@@ -11,7 +11,7 @@ use super::sql::{Row, sql, to_json};
 use super::{Filter, Idempotency, Page, PageRequest, Store};
 use crate::diagnostics::Warning;
 use crate::learn::Tags;
-use crate::record::{DatasetId, now};
+use crate::record::{DatasetId, Source, now};
 use crate::table::{Dialect, PackedColumn, Profile};
 
 const COLUMNS: &str = "seq, id, created_at, summary";
@@ -33,12 +33,21 @@ pub struct DatasetSummary {
     pub sha256: String,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Dataset {
     pub id: DatasetId,
+    #[schema(format = DateTime)]
     pub created_at: String,
+    #[serde(flatten)]
     pub summary: DatasetSummary,
+    #[serde(skip)]
     pub(super) seq: i64,
+}
+
+impl Dataset {
+    pub fn source(&self) -> Source {
+        Source { sha256: self.summary.sha256.clone(), name: self.summary.name.clone() }
+    }
 }
 
 fn read(row: &Row) -> Result<Dataset> {

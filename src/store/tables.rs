@@ -73,15 +73,20 @@ impl Store {
         Ok(StoredTable { dataset: self.dataset(id).await?, store: self.clone(), runtime: Handle::current() })
     }
 
-    /// The dataset that a request's `field` names. One that is not there is a fault of the request, not a missing page.
-    pub async fn table_named(&self, field: &str, id: Uuid) -> Result<StoredTable> {
-        match self.table(DatasetId(id)).await {
-            Err(StoreError::NotFound { .. }) => {
-                let detail = format!("{field}: there is no dataset {id}. Upload it first.");
-                Err(Refusal::new(ErrorCode::UnknownDataset, detail).into())
-            }
-            found => found,
+    /// None if there is no such dataset.
+    pub async fn find_table(&self, id: DatasetId) -> Result<Option<StoredTable>> {
+        match self.table(id).await {
+            Err(StoreError::NotFound { .. }) => Ok(None),
+            found => found.map(Some),
         }
+    }
+
+    /// The dataset that a request's `field` names. If there is none, the request is invalid (422, and not 404).
+    pub async fn table_named(&self, field: &str, id: Uuid) -> Result<StoredTable> {
+        self.find_table(DatasetId(id)).await?.ok_or_else(|| {
+            let detail = format!("{field}: there is no dataset {id}. Upload it first.");
+            Refusal::new(ErrorCode::UnknownDataset, detail).into()
+        })
     }
 }
 
