@@ -7,12 +7,12 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
-use super::catalog::{Catalog, ServedModel};
-use super::guard::Access;
-use super::pools::AdmissionPools;
+use super::admission::AdmissionPools;
+use super::drift_recorder::{Seen, Traffic, Witness};
+use super::middleware::access::Access;
+use super::middleware::telemetry::Telemetry;
+use super::model_cache::{Catalog, ServedModel};
 use super::problem::{Problem, Reply};
-use super::telemetry::Telemetry;
-use super::traffic::{Seen, Traffic, Witness};
 use crate::child::ChildProgram;
 use crate::jobs::Queue;
 use crate::record::ModelId;

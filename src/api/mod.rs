@@ -1,46 +1,24 @@
-//! The HTTP interface: routes, wire types, and errors as statuses.
+//! The HTTP interface.
+//!
+//! `server/` accepts a connection and routes its requests through `middleware/` to a handler in `routes/`. The
+//! handler's arguments come from `extract/`, and `admission/` limits how many requests hold memory at once. Every
+//! error is a `Problem`.
 
-mod aliases;
+mod admission;
 mod app;
-mod bodies;
-mod body;
-mod catalog;
-mod connection;
 mod console;
-mod datasets;
-mod drift;
-mod evaluate;
-mod events;
-mod examples;
-mod exports;
+mod drift_recorder;
 mod extract;
-mod gauges;
-mod guard;
 mod headers;
-mod held_out;
-mod inference;
-mod jobs;
-mod listen;
-mod lists;
-mod models;
+mod middleware;
+mod model_cache;
 mod openapi;
-mod operations;
-mod outlet;
-mod peer;
-mod places;
-mod pools;
-mod predict;
 mod problem;
-mod progress;
-mod reference;
-mod report;
-mod router;
+mod response_writer;
 mod routes;
-mod telemetry;
-mod traffic;
-mod turn;
+mod server;
 
 pub use app::{App, Settings, Stopping};
-pub use guard::Access;
-pub use listen::serve;
+pub use middleware::access::Access;
 pub use openapi::openapi_yaml;
+pub use server::serve;

@@ -10,7 +10,7 @@ use utoipa::openapi::{ContentBuilder, Ref, ResponseBuilder};
 use utoipa_axum::router::OpenApiRouter;
 
 use super::app::Shared;
-use super::inference::InferenceError;
+use super::middleware::inference_errors::InferenceError;
 use super::problem::{self, Problem};
 use super::routes::routes;
 

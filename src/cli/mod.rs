@@ -3,14 +3,14 @@
 mod backup;
 mod copy;
 mod health;
-mod limits;
+mod limit_flags;
 mod predict;
-mod reading;
+mod reading_flags;
 mod report;
 mod serve;
 mod signals;
-mod storage;
-mod table;
+mod storage_flags;
+mod table_flags;
 mod train;
 
 use std::path::{Path, PathBuf};

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::signals::on_each_stop;
-use super::table::TableFlags;
+use super::table_flags::TableFlags;
 use super::{open_model, print};
 
 #[derive(Args)]

@@ -15,7 +15,7 @@ use tokio::net::TcpListener;
 use tracing_subscriber::EnvFilter;
 
 use super::signals::StopSignals;
-use super::storage::StorageFlags;
+use super::storage_flags::StorageFlags;
 use crate::api::{self, Access, App, Stopping};
 use crate::child::ChildProgram;
 use crate::jobs::{Activity, Queue, QueueSettings, SOLVER_THREAD, WorkerSettings, Workers, keep_up, lower_priority};
@@ -63,7 +63,7 @@ pub struct Flags {
     cors_origin: Vec<HeaderValue>,
 
     #[command(flatten)]
-    limits: super::limits::LimitFlags,
+    limits: super::limit_flags::LimitFlags,
     /// Jobs that may wait for a worker.
     #[arg(long, env = "HYPERPLAIN_MAX_QUEUED", default_value = "1000", help_heading = "Limits")]
     max_queued: NonZeroUsize,

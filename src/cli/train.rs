@@ -13,7 +13,7 @@ use serde_json::Value;
 
 use super::open_model;
 use super::signals::{Stop, on_each_stop};
-use super::table::TableFlags;
+use super::table_flags::TableFlags;
 use crate::decimal;
 use crate::{Cancellation, Figures, Model, Progress, RegressionFigures, StopReason, Trained, Training};
 

@@ -5,8 +5,8 @@ use std::time::Duration;
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
-use super::activity::Activity;
-use super::live::{Live, MOST_EVENTS};
+use super::running_job::{Live, MOST_EVENTS};
+use super::tracker::Activity;
 use crate::store::{Heartbeat, Standing, Store};
 
 /// What another replica shows of a job is about this old at most.

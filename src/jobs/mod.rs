@@ -7,20 +7,20 @@
 //!
 //! The two sides need only the store, and so may be in different processes.
 
-mod activity;
-mod ending;
+mod cpu_meter;
 mod heartbeat;
-mod live;
-mod meter;
-mod prepare;
+mod inputs;
+mod maintenance;
+mod outcome;
 mod priority;
 mod queue;
-mod upkeep;
+mod running_job;
+mod tracker;
 mod worker;
 
-pub use activity::Activity;
-pub use meter::SOLVER_THREAD;
+pub use cpu_meter::SOLVER_THREAD;
+pub use maintenance::{Retention, keep_up};
 pub use priority::lower_priority;
 pub use queue::{Queue, QueueSettings};
-pub use upkeep::{Retention, keep_up};
+pub use tracker::Activity;
 pub use worker::{WorkerSettings, Workers};

@@ -7,10 +7,10 @@ use tokio::sync::Mutex;
 use tokio::time::{Instant, sleep, timeout_at};
 use tokio_util::sync::CancellationToken;
 
-use super::activity::Activity;
 use super::heartbeat::SHARED_EVERY;
-use super::live::Live;
-use super::prepare::Tables;
+use super::inputs::Tables;
+use super::running_job::Live;
+use super::tracker::Activity;
 use crate::learn::Request;
 use crate::record::JobId;
 use crate::store::{Event, Idempotency, Job, Status, Store, StoreError};

@@ -10,13 +10,13 @@ use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use super::activity::Activity;
-use super::ending::{failed, panicked, refusal_of, with_model};
+use super::cpu_meter::Meter;
 use super::heartbeat::keep_lease;
-use super::live::Live;
-use super::meter::Meter;
-use super::prepare::Tables;
+use super::inputs::Tables;
+use super::outcome::{failed, panicked, refusal_of, with_model};
 use super::priority::lower_priority;
+use super::running_job::Live;
+use super::tracker::Activity;
 use crate::blocking::blocking;
 use crate::child::ChildProgram;
 use crate::diagnostics::{ErrorCode, Refusal};

@@ -5,7 +5,7 @@ use utoipa::ToSchema;
 
 use super::database::Transaction;
 use super::error::{Missing, Result, StoreError};
-use super::page::Listing;
+use super::lists::Listing;
 use super::sql::{ROWS_PER_STATEMENT, Row, Statement, sql};
 use super::{Filter, Notice, Page, PageRequest, Stale, Store};
 use crate::diagnostics::{Warning, quoted};

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use tokio::sync::OwnedMutexGuard;
 
 use super::error::Result;
-use super::notices::{Notice, Notices};
-use super::postgres::{self, Outage, Postgres};
+use super::notifications::{Notice, Notices};
+use super::postgres;
+use super::postgres::{Outage, Postgres};
 use super::sql::{Row, Statement, to_json};
 use super::sqlite::Sqlite;
 

@@ -4,31 +4,21 @@
 
 mod aliases;
 mod cells;
-mod chunks;
-mod clearing;
 mod copy;
 mod database;
 mod datasets;
 mod drift;
 mod error;
-mod events;
-mod held_out;
 mod idempotency;
 mod jobs;
-mod leases;
+mod lists;
 mod migrations;
 mod models;
-mod notices;
-mod page;
+mod notifications;
 mod postgres;
 mod retention;
-mod rows;
 mod sql;
 mod sqlite;
-mod tables;
-mod terms;
-#[cfg(test)]
-mod tests;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -39,19 +29,15 @@ use error::Result;
 
 pub use aliases::{Alias, Precondition};
 pub use copy::copy_to_postgres;
-pub use datasets::{Dataset, DatasetSummary};
+pub use datasets::{Dataset, DatasetSummary, StoredTable};
 pub use drift::{Day, DayCounts, Reference};
 pub use error::{OpenError, StoreError};
-pub use events::Event;
 pub use idempotency::Idempotency;
-pub use jobs::{Job, JobSummary, Status};
-pub use leases::{Attempt, Ended, Heartbeat, Standing};
-pub use notices::{Notice, Notices, Stale};
-pub use page::{Order, Page, PageRequest};
+pub use jobs::{Attempt, Ended, Event, Heartbeat, Job, JobSummary, Standing, Status};
+pub use lists::{Filter, LONGEST_FILTER, Order, Page, PageRequest};
+pub use notifications::{Notice, Notices, Stale};
 pub use postgres::PostgresSettings;
 pub use sqlite::{back_up, has_database};
-pub use tables::StoredTable;
-pub use terms::{Filter, LONGEST_FILTER};
 
 #[derive(Clone)]
 pub struct Store {

@@ -2,7 +2,7 @@
 
 use super::database::Transaction;
 use super::error::{Missing, Result, StoreError};
-use super::page::Listing;
+use super::lists::Listing;
 use super::sql::{ROWS_PER_STATEMENT, Row, Statement, sql, to_json};
 use super::{Filter, Idempotency, Notice, Page, PageRequest, Stale, Store};
 use crate::blocking::blocking;

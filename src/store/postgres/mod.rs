@@ -17,7 +17,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::error::{OpenError, Result, StoreError};
 use super::migrations;
-use super::notices::{Notice, Notices, Stale};
+use super::notifications::{Notice, Notices, Stale};
 use super::sql::{Row, Statement, sql};
 
 use settings::LONGEST_WAIT;

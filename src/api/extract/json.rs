@@ -1,0 +1,79 @@
+//! A JSON body.
+
+use axum::extract::{FromRequest, Request};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use super::body::{BodyReader, Received};
+use crate::api::admission::{Peer, Turn};
+use crate::api::app::Shared;
+use crate::api::problem::{Problem, Reply};
+use crate::diagnostics::ErrorCode;
+
+/// Each value takes about a hundred bytes once it is parsed, however short its text.
+const MOST_VALUES: usize = 2_000_000;
+
+/// A JSON object, whatever the Content-Type says.
+pub struct Json<T>(pub T);
+
+impl<T: DeserializeOwned + Send + 'static> FromRequest<Shared> for Json<T> {
+    type Rejection = Problem;
+
+    async fn from_request(request: Request, app: &Shared) -> Reply<Self> {
+        Document::from_request(request, app).await.map(|Document(value, _)| Self(value))
+    }
+}
+
+/// As [`Json`], for one that may be large once it is parsed, and so keeps its turn.
+pub struct Document<T>(pub T, pub Turn);
+
+impl<T: DeserializeOwned + Send + 'static> FromRequest<Shared> for Document<T> {
+    type Rejection = Problem;
+
+    async fn from_request(request: Request, app: &Shared) -> Reply<Self> {
+        let (parts, body) = request.into_parts();
+        let peer = Peer::of(&parts.extensions);
+        let mut received = BodyReader::for_document(app, &peer).read(&parts.headers, body).await?;
+        let turn = app.admission.permit(&peer, received.place.take()).await?;
+        let (value, turn) = turn.run(move || parse_document(&received)).await?;
+        Ok(Self(value, turn))
+    }
+}
+
+fn parse_document<T: DeserializeOwned>(received: &Received) -> Reply<T> {
+    let json = received.json_in_utf8(&received.bytes)?;
+    if json.iter().filter(|byte| b",[{".contains(byte)).count() > MOST_VALUES {
+        let detail = format!("The body holds more than the limit of {MOST_VALUES} values.");
+        return Err(Problem::new(ErrorCode::BodyTooLarge, detail));
+    }
+    parse_json(&json)
+}
+
+pub fn parse_json<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Reply<T> {
+    let bytes = bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(bytes);
+    if !bytes.trim_ascii_start().starts_with(b"{") {
+        return Err(Problem::new(ErrorCode::MalformedRequest, "The body must be a JSON object."));
+    }
+    serde_json::from_slice(bytes).map_err(|error| {
+        // Tracking the path slows parsing, so it is done only to explain a failure.
+        match serde_path_to_error::deserialize::<_, T>(&mut serde_json::Deserializer::from_slice(bytes)) {
+            Err(tracked) if error.is_data() => invalid_field("The body", tracked.path(), tracked.inner()),
+            Err(tracked) if tracked.path().iter().len() > 0 => Problem::new(
+                ErrorCode::MalformedRequest,
+                format!("The body is not valid JSON near {}: {error}.", tracked.path()),
+            ),
+            _ => Problem::new(ErrorCode::MalformedRequest, format!("The body is not valid JSON: {error}.")),
+        }
+    })
+}
+
+pub(super) fn invalid_field(whole: &str, path: &serde_path_to_error::Path, error: &dyn std::fmt::Display) -> Problem {
+    let message = error.to_string();
+    let cause: String =
+        message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause).chars().take(600).collect();
+    let place = if path.iter().len() == 0 { whole.to_owned() } else { path.to_string().chars().take(200).collect() };
+    Problem::new(
+        if cause.starts_with("unknown field") { ErrorCode::UnknownField } else { ErrorCode::InvalidParameter },
+        format!("{place}: {cause}."),
+    )
+}

@@ -1,0 +1,116 @@
+//! The queries of the lists: which page, and which items.
+
+use jiff::Timestamp;
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
+use serde::Deserialize;
+use utoipa::IntoParams;
+use uuid::Uuid;
+
+use super::query::page_limit;
+use crate::api::problem::{Problem, Reply};
+use crate::diagnostics::{ErrorCode, quoted};
+use crate::learn::Tags;
+use crate::learn::request::Algorithm;
+use crate::record::{ModelId, spell_time};
+use crate::store::{Filter, LONGEST_FILTER, Order, PageRequest, Status};
+
+/// serde's `flatten` would neither read numbers from a query nor refuse unknown fields.
+macro_rules! paged {
+    ($name:ident { $($fields:tt)* }) => {
+        #[derive(Deserialize, IntoParams)]
+        #[serde(deny_unknown_fields)]
+        #[into_params(parameter_in = Query)]
+        pub struct $name {
+            $($fields)*
+            /// The `next` of the page before.
+            after: Option<i64>,
+            /// 100 by default.
+            #[param(minimum = 1, maximum = 1000)]
+            limit: Option<usize>,
+            #[param(inline)]
+            order: Option<Order>,
+        }
+
+        impl $name {
+            pub fn page(&self) -> Reply<PageRequest> {
+                let limit = page_limit(self.limit, 100, 1000)?;
+                Ok(PageRequest { after: self.after, limit, order: self.order.unwrap_or_default() })
+            }
+        }
+    };
+}
+
+/// Each field in brackets is one of [`Filter`]'s.
+macro_rules! filtered {
+    ($name:ident [$($(#[$about:meta])* $field:ident: $kind:ident),*] { $($others:tt)* }) => {
+        paged!($name {
+            $($others)*
+            /// The whole name, in its own case.
+            name: Option<String>,
+            $($(#[$about])* $field: Option<$kind>,)*
+            /// From this day or time on, in RFC 3339. A day starts at 00:00 UTC.
+            created_after: Option<String>,
+            /// Up to this day or time, and without it.
+            created_before: Option<String>,
+        });
+
+        impl $name {
+            pub fn filter(self, tags: Tags) -> Reply<Filter> {
+                checked(Filter {
+                    name: self.name,
+                    tags: tags.into_iter().collect(),
+                    $($field: self.$field,)*
+                    created_after: limit_on_time("created_after", self.created_after)?,
+                    created_before: limit_on_time("created_before", self.created_before)?,
+                    ..Filter::default()
+                })
+            }
+        }
+    };
+}
+
+paged!(AliasesQuery {
+    /// Only the aliases that point to this model.
+    pub model_id: Option<ModelId>,
+});
+
+filtered!(DatasetsQuery [
+    /// Of the file as it was uploaded.
+    sha256: String
+] {});
+
+filtered!(JobsQuery [dataset_id: Uuid, target: String, #[param(inline)] algorithm: Algorithm] {
+    #[param(inline)]
+    pub status: Option<Status>,
+});
+
+filtered!(ModelsQuery [dataset_id: Uuid, target: String, #[param(inline)] algorithm: Algorithm] {});
+
+fn checked(filter: Filter) -> Reply<Filter> {
+    let texts = [("name", &filter.name), ("target", &filter.target), ("sha256", &filter.sha256)];
+    match texts.iter().find(|(_, text)| text.as_ref().is_some_and(|text| text.len() > LONGEST_FILTER)) {
+        Some((field, _)) => {
+            Err(Problem::new(ErrorCode::InvalidParameter, format!("{field}: use at most {LONGEST_FILTER} bytes.")))
+        }
+        None => Ok(filter),
+    }
+}
+
+fn limit_on_time(field: &str, text: Option<String>) -> Reply<Option<String>> {
+    text.map(|text| moment(field, &text).map(spell_time)).transpose()
+}
+
+/// A time with its offset, or the start of a day in UTC.
+pub fn moment(field: &str, text: &str) -> Reply<Timestamp> {
+    let start_of_day = || {
+        let day: Date = Some(text).filter(|text| text.len() == "2000-01-01".len())?.parse().ok()?;
+        // 9999-12-31 is the usual way to say "no end", and lies just past the last timestamp.
+        Some(TimeZone::UTC.to_timestamp(day.into()).unwrap_or(Timestamp::MAX))
+    };
+    text.parse().ok().or_else(start_of_day).ok_or_else(|| {
+        let advice = "Write 2026-03-31, or 2026-03-31T14:00:00Z. In a URL, an offset's + is %2B.";
+        let detail = format!("{field}: {} is no day or time. {advice}", quoted(text));
+        Problem::new(ErrorCode::InvalidParameter, detail)
+    })
+}

@@ -1,0 +1,87 @@
+//! The arguments of handlers, parsed strictly from a request and with errors that name the fault.
+
+mod body;
+mod json;
+mod lists;
+mod query;
+
+use std::sync::Arc;
+
+use axum::extract::{FromRequestParts, Path};
+use axum::http::request::Parts;
+use serde::de::DeserializeOwned;
+
+use super::admission::{Peer, Turn};
+use super::app::Shared;
+use super::model_cache::ServedModel;
+use super::problem::{Problem, Reply};
+use crate::diagnostics::{ErrorCode, quoted};
+use crate::store::Idempotency;
+use crate::table::sha256;
+
+pub use body::{BodyReader, Received};
+pub use json::{Document, Json, parse_json};
+pub use lists::{AliasesQuery, DatasetsQuery, JobsQuery, ModelsQuery, moment};
+pub use query::{NoQuery, Query, TagQuery, Tagged, page_limit};
+
+/// The one parameter of a route's path. What does not parse names nothing that exists.
+pub struct Id<T>(pub T);
+
+impl<T: DeserializeOwned + Send> FromRequestParts<Shared> for Id<T> {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, app: &Shared) -> Reply<Self> {
+        match Path::from_request_parts(parts, app).await {
+            Ok(Path(id)) => Ok(Self(id)),
+            Err(_) => Err(Problem::new(
+                ErrorCode::NotFound,
+                format!("There is nothing at {}. An id is a UUID.", quoted(parts.uri.path())),
+            )),
+        }
+    }
+}
+
+/// The model that a route's path names, by its id or an alias.
+pub struct Named(pub Arc<ServedModel>);
+
+impl FromRequestParts<Shared> for Named {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, app: &Shared) -> Reply<Self> {
+        let Id(name) = Id::<String>::from_request_parts(parts, app).await?;
+        Ok(Self(app.catalog.named(&name).await?))
+    }
+}
+
+impl FromRequestParts<Shared> for Turn {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, app: &Shared) -> Reply<Self> {
+        app.admission.permit(&Peer::of(&parts.extensions), None).await
+    }
+}
+
+/// The Idempotency-Key header, with or without its quotes.
+pub struct IdempotencyKey(Option<String>);
+
+impl IdempotencyKey {
+    /// `request` must differ whenever the request does.
+    pub fn for_request(self, request: impl FnOnce() -> String) -> Idempotency {
+        Idempotency { fingerprint: self.0.as_ref().map(|_| sha256(request().as_bytes())), key: self.0 }
+    }
+}
+
+impl FromRequestParts<Shared> for IdempotencyKey {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, _: &Shared) -> Reply<Self> {
+        match parts.headers.get("idempotency-key").map(|value| value.to_str().map(|key| key.trim_matches('"'))) {
+            None => Ok(Self(None)),
+            Some(Ok(key)) if (1..=255).contains(&key.len()) => Ok(Self(Some(key.to_owned()))),
+            Some(_) => Err(Problem::new(
+                ErrorCode::InvalidParameter,
+                "Idempotency-Key: use 1 to 255 visible ASCII characters.",
+            )),
+        }
+    }
+}

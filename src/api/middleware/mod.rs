@@ -1,0 +1,5 @@
+//! The layers that every request passes. `server/router.rs` puts them in order.
+
+pub mod access;
+pub mod inference_errors;
+pub mod telemetry;

@@ -1,0 +1,181 @@
+//! /v1/aliases
+
+use axum::extract::FromRequestParts;
+use axum::http::request::Parts;
+use axum::http::{HeaderName, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use itertools::Itertools;
+use serde::Deserialize;
+use utoipa::{IntoParams, ToSchema};
+
+use crate::api::app::{App, Shared, State, to_the_end};
+use crate::api::extract::{AliasesQuery, Id, Json, NoQuery, Query};
+use crate::api::problem::{Problem, Reply};
+use crate::diagnostics::ErrorCode;
+use crate::record::ModelId;
+use crate::store::{Alias, Page, Precondition, StoreError};
+
+#[derive(IntoParams)]
+#[into_params(parameter_in = Header)]
+#[expect(dead_code, reason = "documents what `Precondition` is read from")]
+struct PreconditionHeaders {
+    /// The alias's ETag, which is its model's id in quotes. It is a 412 if the alias has moved since.
+    #[param(rename = "If-Match")]
+    if_match: Option<String>,
+    /// `*` makes it a 412 if the alias exists.
+    #[param(rename = "If-None-Match")]
+    if_none_match: Option<String>,
+}
+
+impl FromRequestParts<Shared> for Precondition {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, _: &Shared) -> Reply<Self> {
+        let tags = |name: HeaderName| {
+            let lines = parts.headers.get_all(name).into_iter().map(|line| line.to_str().unwrap_or_default());
+            lines.flat_map(|line| line.split(',')).map(str::trim).collect_vec()
+        };
+        let (wanted, unwanted) = (tags(header::IF_MATCH), tags(header::IF_NONE_MATCH));
+        // A proxy that compresses a reply marks its ETag as weak.
+        let model_in = |tag: &&str| tag.trim_start_matches("W/").trim_matches('"').parse().ok().map(ModelId);
+        let among = wanted.iter().filter_map(model_in).collect_vec();
+        match (&wanted[..], &unwanted[..]) {
+            ([], []) => Ok(Self::default()),
+            ([], ["*"]) => Ok(Self { among, exists: Some(false) }),
+            (["*"], []) => Ok(Self { among, exists: Some(true) }),
+            (_, []) if !among.is_empty() => Ok(Self { among, exists: Some(true) }),
+            (_, []) => Err(Problem::new(
+                ErrorCode::PreconditionFailed,
+                "If-Match names no model. Send the alias's ETag, which is its model's id in quotes.",
+            )),
+            _ => Err(Problem::new(ErrorCode::InvalidParameter, "If-None-Match: send only *, and without If-Match.")),
+        }
+    }
+}
+
+fn with_etag(alias: Alias) -> Response {
+    ([(header::ETAG, format!("\"{}\"", alias.model_id))], axum::Json(alias)).into_response()
+}
+
+/// The move stands even if the two models cannot be compared.
+async fn answer_move(app: &App, (mut alias, before): (Alias, Option<ModelId>)) -> Response {
+    app.catalog.refresh_alias(&alias.name);
+    if let Some(before) = before
+        && let (Ok(old), Ok(new)) = tokio::join!(app.catalog.get(before), app.catalog.get(alias.model_id))
+    {
+        alias.warnings = new.definition.changes_from(&old.definition);
+    }
+    with_etag(alias)
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct AliasRequest {
+    model_id: ModelId,
+}
+
+/// List the aliases
+#[utoipa::path(
+    get,
+    path = "/v1/aliases",
+    tag = "aliases",
+    params(AliasesQuery),
+    responses((status = 200, description = "A page of aliases.", body = Page<Alias>))
+)]
+pub async fn list_aliases(app: State, Query(query): Query<AliasesQuery>) -> Reply<axum::Json<Page<Alias>>> {
+    Ok(axum::Json(app.store.aliases(query.model_id, query.page()?).await?))
+}
+
+/// Get an alias, with its history
+#[utoipa::path(
+    get,
+    path = "/v1/aliases/{name}",
+    tag = "aliases",
+    params(("name" = String, Path)),
+    responses((status = 200, description = "The alias.", body = Alias, headers(("ETag" = String))))
+)]
+pub async fn get_alias(app: State, Id(name): Id<String>, _: Query<NoQuery>) -> Reply<Response> {
+    Ok(with_etag(app.store.alias(&name).await?))
+}
+
+/// Create or move an alias
+///
+/// The name then works wherever a model's id does. Every request gets the old model or the new, whole.
+/// `warnings` says if the new one needs other columns, or has other classes or another scale.
+#[utoipa::path(
+    put,
+    path = "/v1/aliases/{name}",
+    tag = "aliases",
+    params(("name" = String, Path, pattern = "^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$"), PreconditionHeaders),
+    request_body = AliasRequest,
+    responses((status = 200, description = "The alias.", body = Alias, headers(("ETag" = String))))
+)]
+pub async fn put_alias(
+    app: State,
+    Id(name): Id<String>,
+    _: Query<NoQuery>,
+    precondition: Precondition,
+    Json(request): Json<AliasRequest>,
+) -> Reply<Response> {
+    let is_plain = name.starts_with(|c: char| c.is_ascii_alphanumeric())
+        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte));
+    if !is_plain || name.len() > 64 || name.parse::<uuid::Uuid>().is_ok() {
+        return Err(Problem::new(
+            ErrorCode::InvalidParameter,
+            "name: use up to 64 letters, digits, dots, hyphens and underscores, starting with a letter or digit, and \
+             no UUID.",
+        ));
+    }
+    to_the_end(async move {
+        match app.store.move_alias(&name, request.model_id, &precondition).await {
+            Err(error @ StoreError::NotFound { .. }) => {
+                Err(Problem::new(ErrorCode::UnknownModel, format!("model_id: {error}")))
+            }
+            moved => Ok(answer_move(&app, moved?).await),
+        }
+    })
+    .await
+}
+
+/// Undo an alias's last move
+///
+/// Each call goes one move further back, and steps over deleted models. It is a 409 if there is no earlier model.
+#[utoipa::path(
+    post,
+    path = "/v1/aliases/{name}/rollback",
+    tag = "aliases",
+    params(("name" = String, Path), PreconditionHeaders),
+    responses((status = 200, description = "The alias.", body = Alias, headers(("ETag" = String))))
+)]
+pub async fn roll_back_alias(
+    app: State,
+    Id(name): Id<String>,
+    _: Query<NoQuery>,
+    precondition: Precondition,
+) -> Reply<Response> {
+    to_the_end(async move { Ok(answer_move(&app, app.store.roll_back_alias(&name, &precondition).await?).await) }).await
+}
+
+/// Delete an alias
+///
+/// Its models stay.
+#[utoipa::path(
+    delete,
+    path = "/v1/aliases/{name}",
+    tag = "aliases",
+    params(("name" = String, Path), PreconditionHeaders),
+    responses((status = 204, description = "Deleted."))
+)]
+pub async fn delete_alias(
+    app: State,
+    Id(name): Id<String>,
+    _: Query<NoQuery>,
+    precondition: Precondition,
+) -> Reply<StatusCode> {
+    to_the_end(async move {
+        app.store.delete_alias(&name, &precondition).await?;
+        app.catalog.refresh_alias(&name);
+        Ok(StatusCode::NO_CONTENT)
+    })
+    .await
+}

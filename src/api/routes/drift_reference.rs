@@ -1,0 +1,53 @@
+//! The distribution that a model's drift is measured against.
+
+use std::sync::Arc;
+
+use super::evaluate::on_a_table;
+use crate::api::admission::Peer;
+use crate::api::app::App;
+use crate::api::model_cache::ServedModel;
+use crate::api::problem::Reply;
+use crate::record::DatasetId;
+use crate::store::{Filter, Order, PageRequest, Reference, StoreError, StoredTable};
+use crate::table::TableSource;
+
+/// A stored table's rows in the model's slots.
+pub async fn counted(app: &App, peer: &Arc<Peer>, model: &Arc<ServedModel>, table: StoredTable) -> Reply<Reference> {
+    let bytes = 8 * table.rows() * (model.definition.features.len() + 3);
+    let model = Arc::clone(model);
+    let count = move || {
+        let weight_column = model.origin.request.weight_column.as_deref();
+        let distribution = model.slots.count_table(&model.definition, &table, weight_column)?;
+        Ok(Reference { dataset_id: table.dataset.id, distribution })
+    };
+    on_a_table(app, peer, bytes as u64, count).await
+}
+
+/// A model that was imported, or trained by version 0.1.0, gets one from its training file if that is stored.
+pub async fn reference_of(app: &App, peer: &Arc<Peer>, model: &Arc<ServedModel>) -> Reply<Option<Reference>> {
+    if let Some(reference) = app.store.reference(model.id).await? {
+        return Ok(Some(reference));
+    }
+    let Some(table) = training_table(app, model).await? else { return Ok(None) };
+    match counted(app, peer, model, table).await {
+        Ok(reference) => match app.store.set_reference(model.id, &reference, false).await {
+            Ok(()) | Err(StoreError::DiskFull) => Ok(Some(reference)),
+            Err(error) => Err(error.into()),
+        },
+        // The file was read in another way, or the model was edited, so that the two do not fit.
+        Err(problem) if problem.is_unprocessable() => Ok(None),
+        Err(problem) => Err(problem),
+    }
+}
+
+async fn training_table(app: &App, model: &ServedModel) -> Result<Option<StoredTable>, StoreError> {
+    if let Some(own) = model.origin.request.dataset_id
+        && let Some(table) = app.store.find_table(DatasetId(own)).await?
+    {
+        return Ok(Some(table));
+    }
+    let same_file = Filter { sha256: Some(model.origin.dataset_sha256.clone()), ..Filter::default() };
+    let newest = app.store.datasets(&same_file, PageRequest { after: None, limit: 1, order: Order::Newest }).await?;
+    let Some(dataset) = newest.results.first() else { return Ok(None) };
+    app.store.find_table(dataset.id).await
+}

@@ -1,0 +1,205 @@
+//! A stored model's figures on a stored dataset.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use utoipa::ToSchema;
+
+use crate::api::admission::{Caller, Peer};
+use crate::api::app::{App, State};
+use crate::api::extract::{Json, Named, NoQuery, Query};
+use crate::api::model_cache::ServedModel;
+use crate::api::problem::Reply;
+use crate::blocking::blocking;
+use crate::diagnostics::Warning;
+use crate::learn::{check_memory, overlap_with_training};
+use crate::model::{Definition, label_key};
+use crate::record::view::MeasuredView;
+use crate::record::{DatasetId, ModelId, ModelRecord};
+use crate::store::{StoreError, StoredTable};
+use crate::table::{TableSource, column_named};
+use crate::validate::{
+    Counts, Differences, LineFigures, Measurement, Reading, TestSet, by_group, by_line, check_comparable, compare,
+};
+
+/// For each row: both models' losses and ranks.
+const COMPARISON_BYTES: usize = 200;
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct EvaluateRequest {
+    /// It needs the model's columns and its target.
+    dataset_id: uuid::Uuid,
+    /// A column with at most 200 values, each of which gets figures of its own.
+    group_by: Option<String>,
+    /// The id or alias of another model with the same classes, to compare on the same rows.
+    against: Option<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct ModelEvaluation {
+    model_id: ModelId,
+    dataset_id: uuid::Uuid,
+    /// If true, the model was trained on this very file, and these are training figures.
+    is_training_data: bool,
+    classes: Vec<String>,
+    #[serde(flatten)]
+    figures: MeasuredView,
+    /// For a card: the rows in each of its ranges.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    by_line: Vec<LineFigures>,
+    /// With `group_by`, by rising value.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    groups: Option<Vec<GroupEvaluation>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    against: Option<RivalEvaluation>,
+    /// Such as of training rows in the dataset, which are sought while the training table is stored.
+    warnings: Vec<Warning>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct GroupEvaluation {
+    /// Null for the rows without one.
+    group: Value,
+    #[serde(flatten)]
+    figures: MeasuredView,
+}
+
+/// The other model's figures, with the first one's weights. They speak of its own positive class.
+#[derive(Serialize, ToSchema)]
+struct RivalEvaluation {
+    model_id: ModelId,
+    is_training_data: bool,
+    classes: Vec<String>,
+    #[serde(flatten)]
+    figures: MeasuredView,
+    differences: Differences,
+    warnings: Vec<Warning>,
+}
+
+/// A model that is to be scored, with its training table if that is still stored.
+pub struct Examinee {
+    pub model: Arc<ServedModel>,
+    training_table: Option<StoredTable>,
+}
+
+impl Examinee {
+    pub async fn of(app: &App, model: Arc<ServedModel>) -> Self {
+        let training_table = match model.origin.request.dataset_id {
+            Some(id) => app.store.table(DatasetId(id)).await.ok(),
+            None => None,
+        };
+        Self { model, training_table }
+    }
+
+    pub fn was_trained_on(&self, table: &StoredTable) -> bool {
+        table.dataset.summary.sha256 == self.model.origin.dataset_sha256
+    }
+
+    /// `lead` is the model whose target and weights count. The warnings include that of overlap with training.
+    pub fn read(&self, table: &StoredTable, lead: &ModelRecord) -> Result<TestSet<'static>, StoreError> {
+        let ModelRecord { definition, origin, .. } = &**self.model;
+        let training_table = self.training_table.iter().chain([table]).find(|table| self.was_trained_on(table));
+        // An edited or imported model's request may not suit the table, which then tells nothing.
+        let overlap = training_table.and_then(|own| overlap_with_training(&origin.request, own, table).ok()?);
+        let reading = Reading {
+            target: &lead.definition.target,
+            basis: lead.definition.basis,
+            ..Reading::of(definition, lead.origin.request.weight_column.as_deref())
+        };
+        let mut test_set = TestSet::read(table, "dataset_id", reading)?;
+        test_set.warnings.extend(overlap);
+        Ok(test_set)
+    }
+}
+
+/// Does work on a whole table, of about so many bytes, in one of the places for large requests.
+pub async fn on_a_table<T: Send + 'static>(
+    app: &App,
+    peer: &Arc<Peer>,
+    bytes: u64,
+    work: impl FnOnce() -> Result<T, StoreError> + Send + 'static,
+) -> Reply<T> {
+    check_memory(bytes, app.settings.job_memory)?;
+    let place = app.admission.large_batches.take_for_request(peer).await?;
+    let in_its_place = move || {
+        let _place = place;
+        work()
+    };
+    Ok(blocking(in_its_place).await?)
+}
+
+/// Score a model on a dataset
+#[utoipa::path(
+    post,
+    path = "/v1/models/{id}/evaluate",
+    tag = "models",
+    params(("id" = String, Path)),
+    request_body = EvaluateRequest,
+    responses((status = 200, description = "The figures on the rows that have a target.", body = ModelEvaluation))
+)]
+pub async fn evaluate_model(
+    app: State,
+    Named(stored): Named,
+    _: Query<NoQuery>,
+    Caller(peer): Caller,
+    Json(request): Json<EvaluateRequest>,
+) -> Reply<axum::Json<ModelEvaluation>> {
+    let table = app.store.table_named("dataset_id", request.dataset_id).await?;
+    let group_by = request.group_by.map(|name| column_named(table.profiles(), "group_by", &name)).transpose()?;
+    let mut bytes = Counts::memory_needed(&stored.definition, table.rows()) * if group_by.is_some() { 2 } else { 1 };
+    let mut rival = None;
+    if let Some(name) = &request.against {
+        let other = app.catalog.named(name).await.map_err(|error| error.for_field("against", name))?;
+        check_comparable(&stored.definition, &other.definition)?;
+        bytes += Counts::memory_needed(&other.definition, table.rows()) + (COMPARISON_BYTES * table.rows()) as u64;
+        rival = Some(Examinee::of(&app, other).await);
+    }
+    let own = Examinee::of(&app, stored).await;
+    Ok(axum::Json(on_a_table(&app, &peer, bytes, move || evaluation(&own, &table, group_by, rival)).await?))
+}
+
+fn evaluation(
+    own: &Examinee,
+    table: &StoredTable,
+    group_by: Option<usize>,
+    rival: Option<Examinee>,
+) -> Result<ModelEvaluation, StoreError> {
+    let model = &own.model.definition;
+    let test_set = own.read(table, &own.model)?;
+    let groups = |position: usize| {
+        let groups = by_group(model, &test_set, &table.column(position)?)?.into_iter();
+        Ok::<_, StoreError>(
+            groups.map(|group| GroupEvaluation { group: group.value, figures: group.figures.into() }).collect(),
+        )
+    };
+    let against = |rival: Examinee| {
+        let other = &rival.model.definition;
+        let mut its_rows = rival.read(table, &own.model)?;
+        let positive = |model: &Definition| model.positive_class.map(|class| label_key(&model.classes[class]));
+        if positive(model) != positive(other) {
+            let message = "This model has the other positive class, so its sensitivity is the first one's specificity.";
+            its_rows.warnings.push(Warning::new("other_positive_class", message));
+        }
+        Ok::<_, StoreError>(RivalEvaluation {
+            model_id: rival.model.id,
+            is_training_data: rival.was_trained_on(table),
+            classes: other.classes.clone(),
+            figures: Measurement::of(other, &its_rows).figures().in_brief().into(),
+            differences: compare([(model, &test_set), (other, &its_rows)]),
+            warnings: its_rows.warnings,
+        })
+    };
+    Ok(ModelEvaluation {
+        model_id: own.model.id,
+        dataset_id: table.dataset.id.0,
+        is_training_data: own.was_trained_on(table),
+        classes: model.classes.clone(),
+        groups: group_by.map(groups).transpose()?,
+        against: rival.map(against).transpose()?,
+        figures: Measurement::of(model, &test_set).figures().into(),
+        by_line: by_line(model, &test_set, None),
+        warnings: test_set.warnings,
+    })
+}

@@ -1,0 +1,131 @@
+//! /v1/models
+
+use axum::http::{HeaderMap, StatusCode};
+use axum::response::Response;
+
+use crate::api::admission::Turn;
+use crate::api::app::{App, State, to_the_end};
+use crate::api::extract::{Document, IdempotencyKey, ModelsQuery, Named, NoQuery, Query, TagQuery, Tagged};
+use crate::api::headers::location;
+use crate::api::problem::{Problem, Reply};
+use crate::blocking::blocking;
+use crate::diagnostics::{ErrorCode, Warning};
+use crate::learn::Evidence;
+use crate::record::{Integrity, ModelFile, ModelRecord, Origin};
+use crate::store::{Page, StoreError};
+
+/// Import a model
+///
+/// Takes what `export?format=json` or `hyperplain train` wrote, checks it, and stores it under a new id.
+/// One that was edited loses its counts and metrics, and warns of `edited_model`.
+#[utoipa::path(
+    post,
+    path = "/v1/models",
+    tag = "models",
+    params(
+        ("Idempotency-Key" = Option<String>, Header, description = "A retry with the same key returns the same model.")
+    ),
+    request_body = ModelFile,
+    responses((status = 201, description = "The model.", body = ModelFile, headers(("Location" = String))))
+)]
+pub async fn import_model(
+    app: State,
+    _: Query<NoQuery>,
+    key: IdempotencyKey,
+    headers: HeaderMap,
+    Document(given, turn): Document<serde_json::Value>,
+) -> Reply<Response> {
+    let read = || Ok((key.for_request(|| given.to_string()), ModelFile::read(given)?));
+    let ((idempotency, (mut model, integrity)), turn) = turn.run(read).await?;
+    to_the_end(async move {
+        if integrity == Integrity::Unknown {
+            model = compared_with_original(&app, model).await?;
+        }
+        let model = ModelRecord::new(model.definition, Origin { job_id: None, imported: true, ..model.origin });
+        let model = app.store.insert_model(model, &idempotency).await?;
+        let location = location(&headers, &format!("/v1/models/{}", model.id));
+        turn.reply(move || Ok((StatusCode::CREATED, location, axum::Json(ModelFile::from(&model))))).await
+    })
+    .await
+}
+
+/// A file without a checksum can be checked only if the model that it was exported from is here.
+async fn compared_with_original(app: &App, mut model: ModelRecord) -> Reply<ModelRecord> {
+    let original = match app.store.model(model.id).await {
+        Err(StoreError::NotFound { .. }) => {
+            let message = "The model's file has no checksum, so an edit cannot be ruled out. \
+                Its counts and metrics are as the file states them.";
+            model.origin.warnings.push(Warning::new("unverified_model", message));
+            return Ok(model);
+        }
+        original => original?,
+    };
+    let compare = move || {
+        if model.checksum() != original.checksum() {
+            model.mark_as_edited();
+        }
+        model
+    };
+    Ok(blocking(compare).await)
+}
+
+/// List the models
+///
+/// A model must meet every filter that is given.
+#[utoipa::path(
+    get,
+    path = "/v1/models",
+    tag = "models",
+    params(ModelsQuery, TagQuery),
+    responses((status = 200, description = "A page of models.", body = Page<ModelFile>))
+)]
+pub async fn list_models(app: State, Tagged(query, tags): Tagged<ModelsQuery>, turn: Turn) -> Reply<Response> {
+    let page = query.page()?;
+    let page = app.store.models(&query.filter(tags)?, page).await?;
+    turn.reply(|| Ok(axum::Json(page))).await
+}
+
+/// Get a model
+#[utoipa::path(
+    get,
+    path = "/v1/models/{id}",
+    tag = "models",
+    params(("id" = String, Path)),
+    responses((status = 200, description = "The model.", body = ModelFile))
+)]
+pub async fn get_model(Named(stored): Named, _: Query<NoQuery>, turn: Turn) -> Reply<Response> {
+    turn.reply(move || Ok(axum::Json(ModelFile::from(&**stored)))).await
+}
+
+/// Delete a model
+#[utoipa::path(
+    delete,
+    path = "/v1/models/{id}",
+    tag = "models",
+    params(("id" = String, Path)),
+    responses((status = 204, description = "Deleted."))
+)]
+pub async fn delete_model(app: State, Named(stored): Named, _: Query<NoQuery>) -> Reply<StatusCode> {
+    to_the_end(async move { Ok(app.catalog.delete(stored.id).await?) }).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// Get a hyperplane's reasons
+///
+/// The training rows that it gives up on, and a few rows that no hyperplane gets all right.
+#[utoipa::path(
+    get,
+    path = "/v1/models/{id}/evidence",
+    tag = "models",
+    params(("id" = String, Path)),
+    responses((status = 200, description = "The evidence.", body = Evidence))
+)]
+pub async fn get_evidence(app: State, Named(stored): Named, _: Query<NoQuery>, turn: Turn) -> Reply<Response> {
+    let evidence = app.store.evidence(stored.id).await?.ok_or_else(|| {
+        Problem::new(
+            ErrorCode::NotFound,
+            "Only a model that this server trained with algorithm \"hyperplane\" has evidence.",
+        )
+    })?;
+    turn.reply(move || Ok(axum::Json(evidence.vouched_for(&stored.definition)))).await
+}

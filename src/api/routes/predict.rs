@@ -1,0 +1,286 @@
+//! /v1/models/{id}/predict
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use axum::extract::Request;
+use axum::http::{HeaderName, HeaderValue, header};
+use axum::response::Response;
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use utoipa::{IntoParams, ToSchema};
+
+use super::examples;
+use super::exports::check_printable;
+use super::schemas::{Failure, File, Row};
+use crate::api::app::{Settings, State};
+use crate::api::drift_recorder::Witness;
+use crate::api::extract::{Named, Query, Received, parse_json};
+use crate::api::headers::{MediaType, prefers_to_json};
+use crate::api::model_cache::ServedModel;
+use crate::api::problem::{Problem, Reply};
+use crate::api::response_writer::{Outlet, answer_batch};
+use crate::diagnostics::{ErrorCode, Warning};
+use crate::model::{Scorer, Scores, ScoringOptions};
+use crate::record::ModelId;
+use crate::render::{CsvWriter, JsonWriter, Reason, Writer};
+use crate::table::{
+    BatchReader, CheckedRows, DateOrder, DecimalMark, JsonRows, Layout, Listing, file_rows, is_plain_text, without_gzip,
+};
+
+/// The most text around a request's rows that is parsed apart from them.
+const LONGEST_ENVELOPE: usize = 4 << 10;
+const MODEL_ID: HeaderName = HeaderName::from_static("x-model-id");
+
+#[derive(Clone, Copy, Default, PartialEq, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+enum OnError {
+    /// Fails the whole request.
+    #[default]
+    Request,
+    /// Fails that row alone.
+    Row,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct PredictQuery {
+    /// Adds each row's reasons.
+    explain: Option<bool>,
+    /// For a card: adds the columns that draw each row toward this class, or to a `higher` or `lower` amount.
+    reasons_for: Option<String>,
+    /// A column to echo as each prediction's `id`.
+    id_column: Option<String>,
+    /// What a bad cell fails.
+    #[param(inline)]
+    on_error: Option<OnError>,
+    /// With two classes: predict the positive one from this probability up, in place of the model's own cut-off.
+    #[param(minimum = 0, maximum = 1)]
+    min_probability: Option<f64>,
+    /// For a file, as in an upload.
+    delimiter: Option<String>,
+    header: Option<bool>,
+    encoding: Option<String>,
+    skip_rows: Option<usize>,
+    sheet: Option<String>,
+    /// For text that is written otherwise than the training file was.
+    #[param(inline)]
+    decimal: Option<DecimalMark>,
+    #[param(inline)]
+    dates: Option<DateOrder>,
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct PredictRequest<'a> {
+    /// Columns match by name, and others are ignored.
+    #[serde(borrow)]
+    #[schema(value_type = Vec<Row>)]
+    rows: &'a RawValue,
+    /// As in the query.
+    id_column: Option<String>,
+}
+
+#[derive(ToSchema)]
+#[expect(dead_code, reason = "documents what `JsonWriter` writes; the tests hold replies to it")]
+struct PredictReply {
+    model_id: ModelId,
+    /// A card's least score for the positive class, or with `scaling`, its greatest.
+    cutoff: Option<i64>,
+    /// In the order of the rows.
+    predictions: Vec<Prediction>,
+    /// About the file as a whole, such as lines that were left out.
+    warnings: Option<Vec<Warning>>,
+}
+
+/// A row that failed has only `error`, and `id`.
+#[derive(ToSchema)]
+#[expect(dead_code, reason = "as for `PredictReply`")]
+struct Prediction {
+    label: Option<String>,
+    /// For task `regression`, in place of the label and the probabilities.
+    value: Option<f64>,
+    /// The ends between which the true amount lies for about 95% of new rows.
+    interval: Option<[f64; 2]>,
+    probabilities: Option<BTreeMap<String, f64>>,
+    /// The number of training rows on which the probabilities rest.
+    training_rows: Option<usize>,
+    /// A card's total, on its scale if it has one, or a hyperplane's sum.
+    score: Option<f64>,
+    cutoff: Option<i64>,
+    /// With `explain` or `reasons_for`: most points first.
+    reasons: Option<Vec<Reason>>,
+    warnings: Option<Vec<Warning>>,
+    id: Option<serde_json::Value>,
+    error: Option<Failure>,
+}
+
+/// Predict
+///
+/// Takes rows as JSON, or a file. Cells are read by the training schema, and null is a missing
+/// value. With `Accept: text/csv` the reply is CSV, with a line for each line below the file's header.
+#[utoipa::path(
+    post,
+    path = "/v1/models/{id}/predict",
+    tag = "models",
+    params(("id" = String, Path), PredictQuery),
+    request_body(
+        content(
+            (PredictRequest = "application/json", example = json!(examples::rows())),
+            (File = "application/octet-stream"),
+            (String = "text/csv", example = json!(examples::CSV))
+        )
+    ),
+    responses(
+        (
+            status = 200,
+            description = "A prediction for each row.",
+            headers(("X-Model-Id" = String)),
+            content(
+                (PredictReply = "application/json", example = json!(examples::predictions())),
+                (String = "text/csv")
+            )
+        )
+    )
+)]
+pub async fn predict(
+    app: State,
+    Named(stored): Named,
+    Query(query): Query<PredictQuery>,
+    request: Request,
+) -> Reply<Response> {
+    // Options that do not suit the model are refused before the body is read.
+    if query.scorer(&stored)?.gives_reasons() {
+        check_printable(&stored.definition)?;
+    }
+    let wants_csv = prefers_to_json(request.headers(), "text/csv");
+    let says_json = MediaType::of_body(request.headers()).is("application/json");
+    answer_batch(app.0, stored, request, move |app, stored, received, outlet| {
+        let witness = app.witness(stored);
+        Predicting { stored, witness, query: &query, settings: &app.settings, wants_csv, says_json }
+            .answer(received, outlet)
+    })
+    .await
+}
+
+impl PredictQuery {
+    fn scorer<'a>(&self, stored: &'a ServedModel) -> Reply<Scorer<'a>> {
+        let options = ScoringOptions {
+            explain: self.explain.unwrap_or(false),
+            min_probability: self.min_probability,
+            reasons_for: self.reasons_for.clone(),
+        };
+        Ok(Scorer::new(&stored.definition, options)?)
+    }
+}
+
+struct Predicting<'a> {
+    stored: &'a ServedModel,
+    witness: Witness<'a>,
+    query: &'a PredictQuery,
+    settings: &'a Settings,
+    wants_csv: bool,
+    says_json: bool,
+}
+
+impl Predicting<'_> {
+    fn answer(&self, received: &Received, outlet: &mut Outlet) -> Reply<usize> {
+        let limits = received.limits(self.settings.limits);
+        let unpacked = without_gzip(&received.bytes, limits)?;
+        let is_json = is_plain_text(&unpacked) && (self.says_json || unpacked.starts_with(b"{"));
+        let json = if is_json { received.json_in_utf8(&unpacked)? } else { Cow::from(&*unpacked) };
+        if let Some((id_column, array)) = set_rows_aside(&json) {
+            let id_column = id_column.as_deref().or(self.query.id_column.as_deref());
+            let source = JsonRows::new(self.reader(id_column), array);
+            if let Some(rows) = CheckedRows::check_at_once(&source, limits) {
+                return self.write(&rows, id_column, outlet);
+            }
+        }
+        if let Some(request) = envelope(&json, self.says_json)? {
+            let id_column = request.id_column.as_deref().or(self.query.id_column.as_deref());
+            let source = JsonRows::new(self.reader(id_column), request.rows.get().as_bytes());
+            return self.write(&CheckedRows::check(&source, limits)?, id_column, outlet);
+        }
+        drop(json);
+        let id_column = self.query.id_column.as_deref();
+        let listing = if self.wants_csv { Listing::EveryLine } else { Listing::Rows };
+        let source = file_rows(self.reader(id_column), &unpacked, &self.layout(received, &unpacked)?, listing)?;
+        self.write(&CheckedRows::check(&*source, limits)?, id_column, outlet)
+    }
+
+    fn reader<'r>(&'r self, id_column: Option<&'r str>) -> BatchReader<'r> {
+        let PredictQuery { decimal, dates, on_error, .. } = self.query;
+        let features = self.stored.definition.features.iter();
+        BatchReader {
+            fields: features.map(|feature| feature.field.written_with(*decimal, *dates)).collect(),
+            id_column: id_column.map(str::trim),
+            keep_going: *on_error == Some(OnError::Row),
+        }
+    }
+
+    fn layout(&self, received: &Received, file: &[u8]) -> Reply<Layout> {
+        let PredictQuery { delimiter, header, encoding, skip_rows, sheet, .. } = self.query;
+        Ok(Layout {
+            delimiter: delimiter.clone(),
+            header: *header,
+            encoding: received.encoding_or(encoding.as_deref(), file)?,
+            skip_rows: *skip_rows,
+            sheet: sheet.clone(),
+            limits: received.limits(self.settings.limits),
+            child_program: Some(self.settings.child_program.clone()),
+        })
+    }
+
+    fn write(&self, rows: &CheckedRows, id_column: Option<&str>, outlet: &mut Outlet) -> Reply<usize> {
+        let scorer = self.query.scorer(self.stored)?;
+        let model_id = self.stored.id.to_string();
+        let (media_type, writer): (_, &dyn Writer) = if self.wants_csv {
+            ("text/csv; charset=utf-8", &CsvWriter::new(&scorer, id_column))
+        } else {
+            ("application/json", &JsonWriter::new(&scorer, &model_id, &rows.ending.warnings))
+        };
+        outlet.headers.insert(header::CONTENT_TYPE, HeaderValue::from_static(media_type));
+        outlet.headers.insert(MODEL_ID, HeaderValue::from_str(&model_id).expect("a UUID is plain text"));
+        outlet.write(|output| writer.begin(output))?;
+        rows.for_each(|batches| {
+            let write = |scores: &Scores| (writer.written(scores), self.witness.sight(scores));
+            scorer.score_in_spans(batches, write, |(text, sightings)| {
+                self.witness.note(&mut outlet.seen, sightings);
+                outlet.send(text)
+            })
+        })?;
+        outlet.write(|output| writer.end(output))?;
+        Ok(rows.labelled)
+    }
+}
+
+/// The request's own form, unless the body is a file. JSON Lines start with a brace too.
+fn envelope(body: &[u8], says_json: bool) -> Reply<Option<PredictRequest<'_>>> {
+    let text = body.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(body).trim_ascii_start();
+    let Some(inside) = text.strip_prefix(b"{") else { return Ok(None) };
+    let with_rows = parse_json::<PredictRequest>(body).and_then(|request| match request.rows.get().starts_with('[') {
+        true => Ok(request),
+        false => Err(Problem::new(ErrorCode::InvalidParameter, "rows: send an array, with an object for each row.")),
+    });
+    match with_rows {
+        Err(_) if !says_json && !inside.trim_ascii_start().starts_with(b"\"rows\"") => Ok(None),
+        parsed => parsed.map(Some),
+    }
+}
+
+/// The request's id column and the text of its rows, found without parsing those. If the first and the
+/// last bracket are not those of `rows`, one of the two parts is no valid JSON.
+fn set_rows_aside(body: &[u8]) -> Option<(Option<String>, &[u8])> {
+    let body = Some(body.trim_ascii()).filter(|body| body.starts_with(b"{"))?;
+    let start = body.iter().take(LONGEST_ENVELOPE).position(|&byte| byte == b'[')?;
+    let after = body[start..].iter().rev().take(LONGEST_ENVELOPE).position(|&byte| byte == b']')?;
+    let (before, rest) = body.split_at(start);
+    let (array, after) = rest.split_at(rest.len() - after);
+    if before.trim_ascii_end() == b"{\"rows\":" && after == b"}" {
+        return Some((None, array));
+    }
+    let without_rows = [before, b"[]", after].concat();
+    let request: PredictRequest = serde_json::from_slice(&without_rows).ok()?;
+    (request.rows.get() == "[]").then_some((request.id_column, array))
+}

@@ -1,0 +1,55 @@
+//! /v1/models/{id}/report
+
+use axum::http::header;
+use axum::response::{IntoResponse, Response};
+use serde::Deserialize;
+use utoipa::IntoParams;
+
+use super::evaluate::{Examinee, on_a_table};
+use super::exports::check_printable;
+use crate::api::admission::Caller;
+use crate::api::app::State;
+use crate::api::extract::{Named, Query};
+use crate::api::problem::Reply;
+use crate::report::{self, Trial};
+use crate::table::TableSource;
+use crate::validate::Counts;
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct ReportQuery {
+    /// A dataset to score the model on, whose figures then lead the report.
+    dataset_id: Option<uuid::Uuid>,
+}
+
+/// Get a model's report
+///
+/// One page to file or to print, which makes no request of its own.
+#[utoipa::path(
+    get,
+    path = "/v1/models/{id}/report",
+    tag = "models",
+    params(("id" = String, Path), ReportQuery),
+    responses((status = 200, description = "The report.", content((String = "text/html"))))
+)]
+pub async fn get_report(
+    app: State,
+    Named(stored): Named,
+    Query(query): Query<ReportQuery>,
+    Caller(peer): Caller,
+) -> Reply<Response> {
+    check_printable(&stored.definition)?;
+    let mut trial = None;
+    if let Some(id) = query.dataset_id {
+        let table = app.store.table_named("dataset_id", id).await?;
+        let bytes = Counts::memory_needed(&stored.definition, table.rows());
+        let own = Examinee::of(&app, stored.clone()).await;
+        let score = move || Ok(Trial::of(&own.model.definition, own.read(&table, &own.model)?, table.dataset.source()));
+        trial = Some(on_a_table(&app, &peer, bytes, score).await?);
+    }
+    let turn = app.admission.permit(&peer, None).await?;
+    let headers =
+        [(header::CONTENT_TYPE, "text/html; charset=utf-8"), (header::CONTENT_SECURITY_POLICY, report::POLICY)];
+    turn.reply(move || Ok((headers, report::page(&stored, trial.as_ref())).into_response())).await
+}

@@ -1,0 +1,160 @@
+//! One connection, from its first request to its orderly end.
+
+use std::io::{self, IoSlice};
+use std::pin::{Pin, pin};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::task::{Context, Poll, ready};
+use std::time::Duration;
+
+use axum::Router;
+use axum::http::{HeaderValue, Request, header};
+use futures_util::TryFutureExt;
+use hyper::body::{Body, Incoming};
+use hyper::server::conn::http1;
+use hyper::service::service_fn;
+use hyper_util::rt::{TokioIo, TokioTimer};
+use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
+use tokio::net::TcpStream;
+use tokio::time::{Instant, sleep_until, timeout};
+use tokio_io_timeout::TimeoutStream;
+use tower::ServiceExt;
+
+use crate::api::admission::{Peer, Place};
+use crate::api::app::Shared;
+use crate::api::headers::allow_plain_reply;
+
+/// A shutdown waits for the first request of a connection until it is this old.
+const FIRST_WORDS: Duration = Duration::from_secs(3);
+/// How long a dismissed client gets to take its last reply.
+const LAST_WORDS: Duration = Duration::from_millis(250);
+/// A refused body is taken to have ended after so long a silence.
+const SILENCE: Duration = Duration::from_secs(2);
+
+pub struct Connection {
+    pub peer: Arc<Peer>,
+    pub router: Router,
+    pub app: Shared,
+}
+
+impl Connection {
+    pub async fn serve(self, mut stream: TcpStream, place: Place) {
+        stream.set_nodelay(true).ok();
+        let mut place = Some(place);
+        let ended = self.answer_requests(&mut stream, &mut place).await;
+        if let Err(error) = &ended {
+            tracing::debug!(%error, "a connection broke");
+        }
+        if self.peer.has_unread_body() || ended.is_err_and(|error| error.is_parse()) {
+            let linger = timeout(self.app.settings.client_timeout, discard_input(&stream));
+            self.peer.dismissed.run_until_cancelled(linger).await;
+        }
+    }
+
+    async fn answer_requests(&self, stream: &mut TcpStream, place: &mut Option<Place>) -> hyper::Result<()> {
+        let Self { peer, router, app } = self;
+        let opened = Instant::now();
+        let has_asked = AtomicBool::new(false);
+        // A token of its own spares each request a lock that all connections share.
+        let shutdown = &app.shutdown.child_token();
+        let service = service_fn(|mut request: Request<Incoming>| {
+            has_asked.store(true, Relaxed);
+            let working = peer.working();
+            peer.set_unread_body(!request.body().is_end_stream());
+            request.extensions_mut().insert(Arc::clone(peer));
+            allow_plain_reply(request.headers_mut());
+            router.clone().oneshot(request).map_ok(move |mut response| {
+                drop(working);
+                if peer.has_unread_body() || shutdown.is_cancelled() {
+                    response.headers_mut().insert(header::CONNECTION, HeaderValue::from_static("close"));
+                }
+                response
+            })
+        });
+        let mut stream = TimeoutStream::new(Metered { stream, peer });
+        stream.set_write_timeout(Some(app.settings.client_timeout));
+        let mut http = http1::Builder::new();
+        http.timer(TokioTimer::new()).header_read_timeout(app.settings.client_timeout);
+        let mut requests = pin!(http.serve_connection(TokioIo::new(Box::pin(stream)), service));
+        let time_to_close = async {
+            shutdown.cancelled().await;
+            // Clients send a request again if a used connection closes under it, but not if a new one does.
+            if !has_asked.load(Relaxed) {
+                sleep_until(opened + FIRST_WORDS).await;
+            }
+        };
+        tokio::select! {
+            biased;
+            ended = &mut requests => return ended,
+            () = peer.dismissed.cancelled() => {}
+            () = time_to_close => {}
+        }
+        requests.as_mut().graceful_shutdown();
+        if let Some(ended) = peer.dismissed.run_until_cancelled(&mut requests).await {
+            return ended;
+        }
+        place.take();
+        loop {
+            match timeout(LAST_WORDS, &mut requests).await {
+                Ok(ended) => return ended,
+                Err(_) if peer.is_served() => {}
+                Err(_) => return Ok(()),
+            }
+        }
+    }
+}
+
+/// Closing a socket with unread input resets it. A client that is still sending would then never see its refusal.
+async fn discard_input(stream: &TcpStream) {
+    let mut buffer = vec![0; 64 << 10];
+    while let Ok(Ok(())) = timeout(SILENCE, stream.readable()).await {
+        match stream.try_read(&mut buffer) {
+            Ok(1..) => tokio::task::coop::consume_budget().await,
+            Err(error) if error.kind() == io::ErrorKind::WouldBlock => {}
+            Ok(0) | Err(_) => return,
+        }
+    }
+}
+
+/// Tells the peer of each byte that moves.
+struct Metered<'a> {
+    stream: &'a mut TcpStream,
+    peer: &'a Peer,
+}
+
+impl AsyncRead for Metered<'_> {
+    fn poll_read(mut self: Pin<&mut Self>, context: &mut Context, buffer: &mut ReadBuf) -> Poll<io::Result<()>> {
+        let before = buffer.filled().len();
+        ready!(Pin::new(&mut *self.stream).poll_read(context, buffer))?;
+        self.peer.moved(buffer.filled().len() - before);
+        Poll::Ready(Ok(()))
+    }
+}
+
+impl AsyncWrite for Metered<'_> {
+    fn poll_write(self: Pin<&mut Self>, context: &mut Context, bytes: &[u8]) -> Poll<io::Result<usize>> {
+        self.poll_write_vectored(context, &[IoSlice::new(bytes)])
+    }
+
+    fn poll_write_vectored(
+        mut self: Pin<&mut Self>,
+        context: &mut Context,
+        slices: &[IoSlice],
+    ) -> Poll<io::Result<usize>> {
+        let written = ready!(Pin::new(&mut *self.stream).poll_write_vectored(context, slices))?;
+        self.peer.moved(written);
+        Poll::Ready(Ok(written))
+    }
+
+    fn is_write_vectored(&self) -> bool {
+        self.stream.is_write_vectored()
+    }
+
+    fn poll_flush(mut self: Pin<&mut Self>, context: &mut Context) -> Poll<io::Result<()>> {
+        Pin::new(&mut *self.stream).poll_flush(context)
+    }
+
+    fn poll_shutdown(mut self: Pin<&mut Self>, context: &mut Context) -> Poll<io::Result<()>> {
+        Pin::new(&mut *self.stream).poll_shutdown(context)
+    }
+}

@@ -1,0 +1,117 @@
+//! A dataset's columns as blobs, small enough that no transaction holds the writer for long.
+
+use std::ops::Range;
+
+use futures_util::StreamExt;
+use tokio::sync::mpsc;
+
+use crate::blocking::blocking;
+use crate::record::DatasetId;
+use crate::store::database::Transaction;
+use crate::store::error::{Missing, Result, StoreError};
+use crate::store::sql::{Value, sql};
+use crate::store::{Store, cells};
+use crate::table::{Column, PackedColumn};
+
+/// Part of the stored format: reading a range of rows counts on it.
+const ROWS_PER_CHUNK: usize = 1 << 16;
+/// Part of the stored format: only a field's last chunk is shorter.
+pub(super) const FIELD_CHUNK_BYTES: usize = 1 << 19;
+const BYTES_PER_TRANSACTION: usize = 8 << 20;
+const ENCODED_AHEAD: usize = 3;
+const CHUNKS_PER_STATEMENT: usize = 64;
+
+pub(super) struct Chunk {
+    position: usize,
+    part: &'static str,
+    number: i64,
+    bytes: Vec<u8>,
+}
+
+/// The chunks of one transaction.
+pub(super) struct Load {
+    chunks: Vec<Chunk>,
+    pub is_last: bool,
+}
+
+/// Encodes the next load while one is written. The channel closes without a last load if that panics.
+pub(super) fn loads_of(columns: Vec<PackedColumn>) -> mpsc::Receiver<Result<Load>> {
+    let (sender, receiver) = mpsc::channel(1);
+    tokio::spawn(async move {
+        let encode = |(position, column): (usize, PackedColumn)| blocking(move || chunks_of(position, column.unpack()));
+        let mut encoded = futures_util::stream::iter(columns).enumerate().map(encode).buffered(ENCODED_AHEAD);
+        let mut chunks = Vec::new();
+        let mut bytes = 0;
+        while let Some(of_column) = encoded.next().await {
+            let of_column = match of_column {
+                Ok(of_column) => of_column,
+                Err(error) => return sender.send(Err(error)).await,
+            };
+            for chunk in of_column {
+                if bytes >= BYTES_PER_TRANSACTION {
+                    sender.send(Ok(Load { chunks: std::mem::take(&mut chunks), is_last: false })).await?;
+                    bytes = 0;
+                }
+                bytes += chunk.bytes.len() + 4096;
+                chunks.push(chunk);
+            }
+        }
+        sender.send(Ok(Load { chunks, is_last: true })).await
+    });
+    receiver
+}
+
+impl Load {
+    pub async fn write(mut self, transaction: &mut Transaction, dataset: i64) -> Result<()> {
+        let values = |Chunk { position, part, number, bytes }| {
+            [Value::from(dataset), position.into(), part.into(), number.into(), bytes.into()]
+        };
+        while !self.chunks.is_empty() {
+            let some = self.chunks.drain(..self.chunks.len().min(CHUNKS_PER_STATEMENT)).map(values);
+            let insert = sql("INSERT INTO dataset_chunks (dataset, position, part, chunk, bytes) VALUES").rows(some);
+            // SQLite would keep the bytes with a kept statement.
+            transaction.run(insert.planned_anew()).await?;
+        }
+        Ok(())
+    }
+}
+
+impl Store {
+    /// `rows` must lie within the dataset.
+    pub(super) async fn cells(&self, id: DatasetId, seq: i64, position: usize, rows: Range<usize>) -> Result<Vec<f64>> {
+        let select = sql("SELECT chunk, bytes FROM dataset_chunks
+             WHERE dataset = $1 AND position = $2 AND part = 'cells' AND chunk BETWEEN $3 AND $4 ORDER BY chunk");
+        let [first, last] = [rows.start, rows.end.saturating_sub(1)].map(|row| row / ROWS_PER_CHUNK);
+        let at_once = BYTES_PER_TRANSACTION / (8 * ROWS_PER_CHUNK);
+        let mut values = Vec::with_capacity(rows.len());
+        for from in (first..=last).step_by(at_once) {
+            let select = select.clone().bind(seq).bind(position).bind(from).bind(last.min(from + at_once - 1));
+            for chunk in self.database.read(select).await? {
+                let skipped = rows.start.saturating_sub(chunk.get::<i64>("chunk")? as usize * ROWS_PER_CHUNK);
+                let cells =
+                    cells::decode(chunk.get("bytes")?).ok_or_else(|| StoreError::damaged("a dataset's chunk"))?;
+                values.extend(cells.iter().skip(skipped).take(rows.len() - values.len()));
+            }
+        }
+        // The dataset may have been deleted since it was looked up.
+        if values.len() == rows.len() { Ok(values) } else { Err(id.not_found()) }
+    }
+
+    /// One piece of the JSON of a column's field. It is empty past the last.
+    pub(super) async fn field_chunk(&self, dataset: i64, position: usize, chunk: i64) -> Result<Vec<u8>> {
+        let select = sql(
+            "SELECT bytes FROM dataset_chunks WHERE dataset = $1 AND position = $2 AND part = 'field' AND chunk = $3",
+        );
+        let found = self.database.read(select.bind(dataset).bind(position).bind(chunk)).await?.pop();
+        found.map_or(Ok(Vec::new()), |row| row.get("bytes"))
+    }
+}
+
+fn chunks_of(position: usize, column: Column) -> Result<Vec<Chunk>> {
+    let field = serde_json::to_vec(&column.field)?;
+    drop(column.field);
+    let numbered = |part| move |(bytes, number)| Chunk { position, part, number, bytes };
+    let fields = field.chunks(FIELD_CHUNK_BYTES).map(<[u8]>::to_vec).zip(0..).map(numbered("field"));
+    let cells = column.values.chunks(ROWS_PER_CHUNK).map(cells::encode).zip(0..).map(numbered("cells"));
+    Ok(fields.chain(cells).collect())
+}

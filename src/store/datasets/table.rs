@@ -1,0 +1,113 @@
+//! A stored dataset, as a table that training and evaluation read column by column.
+
+use std::io::{self, BufRead, Cursor, Read};
+use std::ops::Range;
+
+use serde_json::error::Category;
+use tokio::runtime::Handle;
+use uuid::Uuid;
+
+use super::chunks::FIELD_CHUNK_BYTES;
+use crate::diagnostics::{ErrorCode, Refusal};
+use crate::record::DatasetId;
+use crate::store::error::Missing;
+use crate::store::{Dataset, Result, Store, StoreError};
+use crate::table::{Column, Field, Profile, TableSource};
+
+/// Reading a column waits for the database, so it belongs on a blocking thread.
+pub struct StoredTable {
+    pub dataset: Dataset,
+    store: Store,
+    runtime: Handle,
+}
+
+/// The JSON of a column's field, a chunk at a time.
+pub(super) struct FieldJson<'a> {
+    table: &'a StoredTable,
+    position: usize,
+    next_chunk: Option<i64>,
+    chunk: Cursor<Vec<u8>>,
+}
+
+impl Read for FieldJson<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.chunk.fill_buf()?.is_empty()
+            && let Some(number) = self.next_chunk
+        {
+            let StoredTable { dataset, store, runtime } = self.table;
+            let chunk =
+                runtime.block_on(store.field_chunk(dataset.seq, self.position, number)).map_err(io::Error::other)?;
+            self.next_chunk = (chunk.len() == FIELD_CHUNK_BYTES).then_some(number + 1);
+            self.chunk = Cursor::new(chunk);
+        }
+        self.chunk.read(buffer)
+    }
+}
+
+impl StoredTable {
+    pub(super) fn cells(&self, position: usize, rows: Range<usize>) -> Result<Vec<f64>> {
+        self.runtime.block_on(self.store.cells(self.dataset.id, self.dataset.seq, position, rows))
+    }
+
+    pub(super) fn field_json(&self, position: usize) -> FieldJson<'_> {
+        FieldJson { table: self, position, next_chunk: Some(0), chunk: Cursor::default() }
+    }
+
+    /// A field breaks off if its dataset is deleted meanwhile.
+    pub(super) fn unreadable(&self, error: serde_json::Error) -> StoreError {
+        match error.classify() {
+            Category::Eof => self.dataset.id.not_found(),
+            Category::Io => unwrapped(error.into()),
+            Category::Syntax | Category::Data => error.into(),
+        }
+    }
+}
+
+/// What [`FieldJson`] had to pass on as an I/O error.
+fn unwrapped(error: io::Error) -> StoreError {
+    error.downcast().unwrap_or_else(|other| StoreError::Database(other.into()))
+}
+
+impl Store {
+    pub async fn table(&self, id: DatasetId) -> Result<StoredTable> {
+        Ok(StoredTable { dataset: self.dataset(id).await?, store: self.clone(), runtime: Handle::current() })
+    }
+
+    /// None if there is no such dataset.
+    pub async fn find_table(&self, id: DatasetId) -> Result<Option<StoredTable>> {
+        match self.table(id).await {
+            Err(StoreError::NotFound { .. }) => Ok(None),
+            found => found.map(Some),
+        }
+    }
+
+    /// The dataset that a request's `field` names. If there is none, the request is invalid (422, and not 404).
+    pub async fn table_named(&self, field: &str, id: Uuid) -> Result<StoredTable> {
+        self.find_table(DatasetId(id)).await?.ok_or_else(|| {
+            let detail = format!("{field}: there is no dataset {id}. Upload it first.");
+            Refusal::new(ErrorCode::UnknownDataset, detail).into()
+        })
+    }
+}
+
+impl TableSource for StoredTable {
+    type Error = StoreError;
+
+    fn rows(&self) -> usize {
+        self.dataset.summary.rows
+    }
+
+    fn profiles(&self) -> &[Profile] {
+        &self.dataset.summary.columns
+    }
+
+    fn field(&self, position: usize) -> Result<Field> {
+        let mut json = Vec::new();
+        self.field_json(position).read_to_end(&mut json).map_err(unwrapped)?;
+        serde_json::from_slice(&json).map_err(|error| self.unreadable(error))
+    }
+
+    fn column(&self, position: usize) -> Result<Column> {
+        Ok(Column { field: self.field(position)?, values: self.cells(position, 0..self.rows())? })
+    }
+}

@@ -1,0 +1,190 @@
+//! Jobs as workers see them. A worker holds its job on a lease, and can write only while its attempt is the job's
+//! running one.
+
+use super::{COLUMNS, end_unattended, events, held_out, read, read_request};
+use crate::diagnostics::{ErrorCode, Refusal};
+use crate::learn::{Evidence, Progress};
+use crate::record::{JobId, ModelRecord, now};
+use crate::store::error::Result;
+use crate::store::models::NewModel;
+use crate::store::sql::{Statement, sql, to_json};
+use crate::store::{Event, Idempotency, Job, JobSummary, Notice, Reference, Status, Store};
+use crate::validate::HeldOut;
+
+/// A job that has lost its worker this often may well be the cause.
+const MOST_INTERRUPTIONS: i64 = 5;
+
+/// One run of a job.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Attempt {
+    pub job: JobId,
+    pub number: i64,
+}
+
+/// What a worker tells other replicas as it renews its lease.
+#[derive(Default)]
+pub struct Heartbeat {
+    pub progress: Option<Progress>,
+    pub events: Vec<Event>,
+    /// Whether `events` are all of them, in place of those that are stored.
+    pub replaces: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Standing {
+    Held,
+    Cancelled,
+    Lost,
+}
+
+/// All that is written when a job ends.
+pub struct Ended {
+    pub status: Status,
+    pub summary: JobSummary,
+    pub model: Option<ModelRecord>,
+    pub evidence: Option<Evidence>,
+    pub reference: Option<Reference>,
+    pub held_out: Option<HeldOut>,
+    pub events: Vec<Event>,
+}
+
+impl Attempt {
+    /// Finishes an UPDATE of which then returns no row unless this attempt still holds its job.
+    fn fence(self, update: Statement) -> Statement {
+        let update = update.and("WHERE id =", self.job).and("AND attempts =", self.number);
+        update.then("AND status = 'running' RETURNING seq, cancel_requested")
+    }
+}
+
+impl Store {
+    /// Takes the oldest queued job whose request this version can read.
+    pub async fn claim_job(&self) -> Result<Option<Job>> {
+        let next = sql("SELECT seq, request FROM jobs WHERE status = 'queued' AND seq > $1 ORDER BY seq LIMIT 1");
+        let claim = sql(format!(
+            "UPDATE jobs SET status = 'running', attempts = attempts + 1, started_at = $1, lease_until = {}
+             WHERE seq = (SELECT seq FROM jobs WHERE seq = $2 AND status = 'queued' {}) RETURNING {}",
+            self.lease_end(1),
+            self.database.dialect().skip_locked,
+            COLUMNS,
+        ));
+        let mut seq = 0_i64;
+        while let Some(row) = self.database.read(next.clone().bind(seq)).await?.pop() {
+            seq = row.get("seq")?;
+            if read_request(&row).is_ok()
+                && let Some(claimed) = self.database.write(claim.clone().bind(now()).bind(seq)).await?.pop()
+            {
+                return read(&claimed).map(Some);
+            }
+        }
+        Ok(None)
+    }
+
+    /// A lease that has ended is renewed too, as long as nobody has taken the job.
+    pub async fn renew(&self, attempt: Attempt, heartbeat: &Heartbeat) -> Result<Standing> {
+        let update = sql(format!("UPDATE jobs SET lease_until = {}, progress = $1", self.lease_end(1)));
+        let update = attempt.fence(update.bind(heartbeat.progress.as_ref().map(to_json).transpose()?));
+        let held = if heartbeat.events.is_empty() {
+            self.database.write(update).await?.pop()
+        } else {
+            let mut transaction = self.database.begin().await?;
+            let Some(held) = transaction.run(update).await?.pop() else { return Ok(Standing::Lost) };
+            if heartbeat.replaces {
+                events::clear(&mut transaction, held.get("seq")?).await?;
+            }
+            events::insert(&mut transaction, held.get("seq")?, &heartbeat.events).await?;
+            transaction.commit().await?;
+            Some(held)
+        };
+        Ok(match held {
+            Some(held) if held.flag("cancel_requested")? => Standing::Cancelled,
+            Some(_) => Standing::Held,
+            None => Standing::Lost,
+        })
+    }
+
+    /// The model and the job's end commit together. Returns whether the attempt still held the job.
+    pub async fn end_job(&self, attempt: Attempt, ended: &Ended) -> Result<bool> {
+        // A job that cannot end would keep its dataset from being deleted.
+        if ended.model.is_some() {
+            self.write_end(attempt, ended).await
+        } else {
+            self.database.with_reserve(|| self.write_end(attempt, ended)).await
+        }
+    }
+
+    async fn write_end(&self, attempt: Attempt, ended: &Ended) -> Result<bool> {
+        let update = sql("UPDATE jobs SET status = $1, finished_at = $2, report = $3, progress = NULL");
+        let update = attempt.fence(update.bind(ended.status.name()).bind(now()).bind(to_json(&ended.summary)?));
+        let prepared = |model| NewModel::of(model, ended.evidence.clone(), &Idempotency::default());
+        let model = ended.model.as_ref().map(prepared).transpose()?;
+        let mut transaction = self.database.begin().await?;
+        let Some(held) = transaction.run(update).await?.pop() else { return Ok(false) };
+        let seq = held.get("seq")?;
+        events::clear(&mut transaction, seq).await?;
+        events::insert(&mut transaction, seq, &ended.events).await?;
+        transaction.announce(Notice::Job(attempt.job));
+        let Some(model) = model else { return transaction.commit().await.map(|()| true) };
+        if let Some(predictions) = &ended.held_out {
+            held_out::insert(&mut transaction, seq, predictions).await?;
+        }
+        transaction.take_turn().await?;
+        let model = model.insert(&mut transaction).await?;
+        if let Some(reference) = &ended.reference {
+            transaction.run(reference.insert(model)?).await?;
+        }
+        transaction.commit_growth().await.map(|()| true)
+    }
+
+    /// Puts back a job that an orderly stop interrupted, or ends it if it was cancelled.
+    pub async fn release_job(&self, attempt: Attempt) -> Result<()> {
+        let select = sql("UPDATE jobs SET lease_until = 0 WHERE id = $1 AND attempts = $2 AND status = 'running'
+             RETURNING seq, id, report, cancel_requested, interruptions");
+        self.requeue(select.bind(attempt.job).bind(attempt.number), false).await.map(drop)
+    }
+
+    /// Takes back the jobs whose leases have ended, but for those of this process. Returns the status that each got.
+    pub async fn recover_jobs(&self, own: &[Attempt]) -> Result<Vec<Status>> {
+        let dialect = self.database.dialect();
+        let mut select = sql(format!(
+            "SELECT seq, id, report, cancel_requested, interruptions FROM jobs
+             WHERE status = 'running' AND lease_until < {}",
+            dialect.now
+        ));
+        for attempt in own {
+            select = select.and("AND NOT (id =", attempt.job).and("AND attempts =", attempt.number).then(")");
+        }
+        if self.database.read(select.clone()).await?.is_empty() {
+            return Ok(Vec::new());
+        }
+        self.database.with_reserve(|| self.requeue(select.clone().then(dialect.skip_locked), true)).await
+    }
+
+    /// `locking` returns running and holds their rows.
+    async fn requeue(&self, locking: Statement, is_interruption: bool) -> Result<Vec<Status>> {
+        let detail = format!("The job lost its worker {MOST_INTERRUPTIONS} times, so it is not tried again.");
+        let mut transaction = self.database.begin().await?;
+        let mut statuses = Vec::new();
+        for row in transaction.run(locking).await? {
+            let seq: i64 = row.get("seq")?;
+            let interruptions = row.get::<i64>("interruptions")? + i64::from(is_interruption);
+            events::clear(&mut transaction, seq).await?;
+            statuses.push(if row.flag("cancel_requested")? {
+                end_unattended(&mut transaction, &row, None).await?
+            } else if interruptions >= MOST_INTERRUPTIONS {
+                end_unattended(&mut transaction, &row, Some(Refusal::new(ErrorCode::Interrupted, &detail))).await?
+            } else {
+                let update =
+                    sql("UPDATE jobs SET status = 'queued', started_at = NULL, progress = NULL, interruptions = $1");
+                transaction.run(update.bind(interruptions).and("WHERE seq =", seq)).await?;
+                transaction.announce(Notice::Queued);
+                Status::Queued
+            });
+        }
+        transaction.commit().await.map(|()| statuses)
+    }
+
+    pub(in crate::store) async fn end_all_leases(&self) -> Result<()> {
+        self.database.write(sql("UPDATE jobs SET lease_until = 0 WHERE status = 'running'")).await?;
+        self.database.write(sql("UPDATE datasets SET lease_until = 0 WHERE is_visible = 0")).await.map(drop)
+    }
+}

@@ -1,0 +1,142 @@
+//! Lists, a page at a time.
+
+mod filter;
+#[cfg(test)]
+mod tests;
+
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::Store;
+use super::error::Result;
+use super::sql::{Row, Statement, sql};
+use crate::blocking::blocking;
+use crate::parallel;
+
+pub use filter::{Filter, LONGEST_FILTER};
+
+pub(super) const PAGE_BYTES: usize = 8 << 20;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Order {
+    #[default]
+    Oldest,
+    Newest,
+}
+
+impl Order {
+    fn in_sql(self) -> &'static str {
+        if self == Self::Oldest { "ASC" } else { "DESC" }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct PageRequest {
+    pub after: Option<i64>,
+    pub limit: usize,
+    pub order: Order,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Page<T> {
+    pub results: Vec<T>,
+    /// Pass it as `after` for the next page. Null on the last.
+    #[schema(required)]
+    pub next: Option<i64>,
+}
+
+impl<T> Page<T> {
+    /// `items` come with their cursors, and may be one more than `limit` to show that more follow.
+    pub fn of(mut items: Vec<(i64, T)>, limit: usize) -> Self {
+        let has_more = items.len() > limit;
+        items.truncate(limit);
+        Self {
+            next: items.last().map(|(cursor, _)| *cursor).filter(|_| has_more),
+            results: items.into_iter().map(|(_, item)| item).collect(),
+        }
+    }
+
+    pub fn map<U>(self, change: impl FnMut(T) -> U) -> Page<U> {
+        Page { results: self.results.into_iter().map(change).collect(), next: self.next }
+    }
+}
+
+/// The parts of a list's SQL.
+pub(super) struct Listing<'a> {
+    pub table: &'a str,
+    /// The column that orders it. Its values rise in the order of their commits.
+    pub cursor: &'a str,
+    pub columns: &'a str,
+    /// About what an item takes.
+    pub bytes: &'a str,
+    /// What every item meets.
+    pub condition: &'a str,
+    /// The table of its terms.
+    pub terms: &'a str,
+}
+
+impl Listing<'_> {
+    /// Selects the cursor (`item`) and the size (`bytes`) of the page's items, and of one more.
+    fn select_sizes(&self, filter: &Filter, request: PageRequest) -> Statement {
+        let Self { table, cursor, bytes, condition, terms: term_table, .. } = self;
+        let terms = filter.terms();
+        // The term table is joined once for each term. SQLite keeps the order of a CROSS JOIN, so it walks the first
+        // term's index, and reads an item's own large row only after all terms have matched.
+        let joins = (0..terms.len()).map(|number| format!("{term_table} t{number} CROSS JOIN ")).join("");
+        let item = if terms.is_empty() { cursor } else { "t0.item" };
+        let mut select = sql(format!(
+            "SELECT {item} AS item, CAST({bytes} AS BIGINT) AS bytes FROM {joins}{table} WHERE {condition}"
+        ));
+        for (number, term) in terms.into_iter().enumerate() {
+            let partner = if number == 0 { cursor } else { "t0.item" };
+            select = select.and(&format!("AND t{number}.item = {partner} AND t{number}.term ="), term);
+        }
+        if filter.created_after.is_some() || filter.created_before.is_some() {
+            // As a subquery, the period is read from the index on `created_at` alone.
+            select = select.then(&format!("AND {item} IN (SELECT {cursor} FROM {table} WHERE TRUE"));
+            for (comparison, time) in [(">=", &filter.created_after), ("<", &filter.created_before)] {
+                if let Some(time) = time {
+                    select = select.and(&format!("AND created_at {comparison}"), time.as_str());
+                }
+            }
+            select = select.then(")");
+        }
+        if let Some(after) = request.after {
+            let comparison = if request.order == Order::Oldest { ">" } else { "<" };
+            select = select.and(&format!("AND {item} {comparison}"), after);
+        }
+        select.and(&format!("ORDER BY {item} {} LIMIT", request.order.in_sql()), request.limit + 1).planned_anew()
+    }
+}
+
+impl Store {
+    /// A page of large items ends early.
+    pub(super) async fn page<T: Send + 'static>(
+        &self,
+        listing: Listing<'_>,
+        filter: &Filter,
+        request: PageRequest,
+        read: fn(&Row) -> Result<T>,
+    ) -> Result<Page<T>> {
+        let found = self.database.read(listing.select_sizes(filter, request)).await?;
+        let sizes: Vec<(i64, i64)> =
+            found.iter().map(|row| Ok((row.get("item")?, row.get("bytes")?))).collect::<Result<_>>()?;
+        let mut total = 0;
+        let fitting = sizes.iter().take_while(|(_, bytes)| {
+            total += *bytes as usize;
+            total <= PAGE_BYTES
+        });
+        let count = fitting.count().clamp(1, request.limit);
+        let cursors = sizes.iter().take(count).map(|(cursor, _)| *cursor).collect_vec();
+        let Some(&last) = cursors.last() else { return Ok(Page { results: Vec::new(), next: None }) };
+        let Listing { table, cursor, columns, condition, .. } = listing;
+        let select = sql(format!("SELECT {columns} FROM {table} WHERE {condition} AND {cursor} IN"));
+        let select = select.rows([cursors]).then(&format!("ORDER BY {cursor} {}", request.order.in_sql()));
+        let rows = self.database.read(select).await?;
+        let results =
+            blocking(move || parallel::map(rows, |row| read(&row)).into_iter().collect::<Result<_>>()).await?;
+        Ok(Page { results, next: (sizes.len() > count).then_some(last) })
+    }
+}
