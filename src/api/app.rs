@@ -8,11 +8,11 @@ use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use super::admission::AdmissionPools;
-use super::drift_recorder::{Seen, Traffic, Witness};
+use super::drift_recorder::{DriftBuffer, DriftRecorder, RequestCounts};
 use super::middleware::access::Access;
 use super::middleware::telemetry::Telemetry;
-use super::model_cache::{Catalog, ServedModel};
-use super::problem::{Problem, Reply};
+use super::model_cache::{ModelCache, ServedModel};
+use super::problem::{ApiResult, Problem};
 use crate::child::ChildProgram;
 use crate::jobs::Queue;
 use crate::record::ModelId;
@@ -21,9 +21,9 @@ use crate::table::Limits;
 
 /// The two steps of a stop.
 #[derive(Clone, Default)]
-pub struct Stopping {
+pub struct ShutdownTokens {
     /// /readyz says so, and all else goes on.
-    pub announced: CancellationToken,
+    pub draining: CancellationToken,
     pub shutdown: CancellationToken,
 }
 
@@ -49,28 +49,28 @@ pub struct App {
     pub(super) store: Store,
     pub(super) queue: Queue,
     pub(super) settings: Settings,
-    pub(super) catalog: Arc<Catalog>,
-    pub(super) traffic: Arc<Traffic>,
+    pub(super) model_cache: Arc<ModelCache>,
+    pub(super) drift_buffer: Arc<DriftBuffer>,
     /// When /metrics last had a model's reference sought.
-    pub(super) references_sought: Mutex<HashMap<ModelId, Instant>>,
+    pub(super) reference_attempts: Mutex<HashMap<ModelId, Instant>>,
     pub(super) telemetry: Arc<Telemetry>,
     pub(super) admission: AdmissionPools,
-    pub(super) stop_announced: CancellationToken,
+    pub(super) draining: CancellationToken,
     pub(super) shutdown: CancellationToken,
 }
 
-pub type Shared = Arc<App>;
-pub type State = axum::extract::State<Shared>;
+pub type SharedApp = Arc<App>;
+pub type State = axum::extract::State<SharedApp>;
 
 impl App {
-    pub fn new(store: Store, queue: Queue, settings: Settings, stopping: Stopping) -> Shared {
+    pub fn new(store: Store, queue: Queue, settings: Settings, stopping: ShutdownTokens) -> SharedApp {
         Arc::new(Self {
-            catalog: Catalog::new(store.clone(), settings.model_cache_bytes),
-            traffic: Traffic::start(store.clone()),
-            references_sought: Mutex::default(),
+            model_cache: ModelCache::new(store.clone(), settings.model_cache_bytes),
+            drift_buffer: DriftBuffer::start(store.clone()),
+            reference_attempts: Mutex::default(),
             telemetry: Arc::new(Telemetry::new()),
             admission: AdmissionPools::new(settings.max_uploads, settings.client_timeout),
-            stop_announced: stopping.announced,
+            draining: stopping.draining,
             store,
             queue,
             settings,
@@ -78,24 +78,26 @@ impl App {
         })
     }
 
-    pub(super) fn witness<'a>(&self, model: &'a ServedModel) -> Witness<'a> {
-        Witness(self.settings.counts_drift.then_some(model))
+    pub(super) fn drift_recorder<'a>(&self, model: &'a ServedModel) -> DriftRecorder<'a> {
+        DriftRecorder(self.settings.counts_drift.then_some(model))
     }
 
-    pub(super) fn count_predictions(&self, model: &ServedModel, rows: usize, seen: &Seen) {
+    pub(super) fn count_predictions(&self, model: &ServedModel, rows: usize, request: &RequestCounts) {
         self.telemetry.count_predictions(rows);
-        self.traffic.count(model, seen);
+        self.drift_buffer.count(model, request);
     }
 
     /// Stores what is still in memory.
-    pub async fn wind_down(&self) {
-        if let Err(error) = self.traffic.store().await {
+    pub async fn flush(&self) {
+        if let Err(error) = self.drift_buffer.flush().await {
             tracing::warn!(cause = error.cause(), "the latest counts of drift are lost");
         }
     }
 }
 
 /// Runs a change to its end even if the client hangs up, which drops the handler at any await.
-pub async fn to_the_end<T: Send + 'static>(change: impl Future<Output = Reply<T>> + Send + 'static) -> Reply<T> {
+pub async fn run_to_completion<T: Send + 'static>(
+    change: impl Future<Output = ApiResult<T>> + Send + 'static,
+) -> ApiResult<T> {
     tokio::spawn(change).await.unwrap_or_else(|error| Err(Problem::internal(&error)))
 }

@@ -7,7 +7,7 @@ use axum::http::{Uri, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 
-use super::app::Shared;
+use super::app::SharedApp;
 use super::extract::Id;
 use super::problem;
 
@@ -19,7 +19,7 @@ const POLICY: &str = "default-src 'self'; img-src 'self' data:; style-src 'self'
 #[folder = "console"]
 struct Console;
 
-pub fn routes() -> Router<Shared> {
+pub fn routes() -> Router<SharedApp> {
     Router::new()
         .route("/", get(|uri| own_file(uri, Id("index.html".to_owned()))))
         .route("/docs", get(|uri| own_file(uri, Id("docs.html".to_owned()))))

@@ -15,85 +15,87 @@ use crate::record::ModelId;
 use crate::store::{Day, DayCounts, Store, StoreError};
 use crate::validate::{Distribution, Sightings};
 
-const STORED_EVERY: Duration = Duration::from_secs(2);
+const FLUSH_INTERVAL: Duration = Duration::from_secs(2);
 /// Of the counts that wait for the store, as they do in an outage.
 const MOST_BYTES: usize = 64 << 20;
 const COUNTS_PER_TRANSACTION: usize = 64;
 /// A reply with more turns its sightings into counts.
 const MOST_SIGHTINGS: usize = 4096;
 
-pub fn day_of(time: Timestamp) -> Day {
+pub fn utc_day(time: Timestamp) -> Day {
     time.as_second().div_euclid(24 * 60 * 60)
 }
 
 /// The rows of one reply, which count only once it is whole.
 #[derive(Default)]
-pub struct Seen {
+pub struct RequestCounts {
     latest: Sightings,
     earlier: Distribution,
 }
 
 /// Notes the rows of a reply, if drift is counted.
 #[derive(Clone, Copy)]
-pub struct Witness<'a>(pub Option<&'a ServedModel>);
+pub struct DriftRecorder<'a>(pub Option<&'a ServedModel>);
 
-impl Witness<'_> {
+impl DriftRecorder<'_> {
     pub fn sight(self, scores: &Scores) -> Sightings {
         self.0.map(|model| model.slots.sight(&model.definition, scores)).unwrap_or_default()
     }
 
-    pub fn note(self, seen: &mut Seen, sightings: Sightings) {
+    pub fn record(self, request: &mut RequestCounts, sightings: Sightings) {
         match self.0 {
-            Some(_) if seen.latest.rows == 0 && sightings.slots.len() <= MOST_SIGHTINGS => seen.latest = sightings,
-            Some(model) => seen.earlier.add_sightings(&model.slots, &sightings),
+            Some(_) if request.latest.rows == 0 && sightings.slots.len() <= MOST_SIGHTINGS => {
+                request.latest = sightings
+            }
+            Some(model) => request.earlier.add_sightings(&model.slots, &sightings),
             None => {}
         }
     }
 }
 
-pub struct Traffic {
+pub struct DriftBuffer {
     store: Store,
-    waiting: Mutex<Waiting>,
+    pending: Mutex<Pending>,
     /// Held while counts are on their way, so that a reader can wait for them.
-    storing: tokio::sync::Mutex<()>,
+    flushing: tokio::sync::Mutex<()>,
     /// Rows that found no room.
     pub uncounted: Counter,
 }
 
 #[derive(Default)]
-struct Waiting {
+struct Pending {
     /// In the order in which every replica stores them.
     counts: BTreeMap<(Uuid, Day), Distribution>,
     bytes: usize,
 }
 
-impl Traffic {
+impl DriftBuffer {
     pub fn start(store: Store) -> Arc<Self> {
-        let traffic = Arc::new(Self {
+        let drift_buffer = Arc::new(Self {
             store,
-            waiting: Mutex::default(),
-            storing: Default::default(),
+            pending: Mutex::default(),
+            flushing: Default::default(),
             uncounted: Counter::default(),
         });
-        let own = Arc::clone(&traffic);
+        let own = Arc::clone(&drift_buffer);
         tokio::spawn(async move {
             loop {
-                tokio::time::sleep(STORED_EVERY).await;
-                if let Err(error) = own.store().await {
+                tokio::time::sleep(FLUSH_INTERVAL).await;
+                if let Err(error) = own.flush().await {
                     tracing::debug!(cause = error.cause(), "the counts of drift wait in memory");
                 }
             }
         });
-        traffic
+        drift_buffer
     }
 
-    pub fn count(&self, model: &ServedModel, seen: &Seen) {
-        let rows = seen.latest.rows + seen.earlier.rows;
+    pub fn count(&self, model: &ServedModel, request: &RequestCounts) {
+        let rows = request.latest.rows + request.earlier.rows;
         if rows == 0 {
             return;
         }
-        let key = (model.id.0, day_of(Timestamp::now()));
-        let Waiting { counts, bytes } = &mut *self.waiting.lock();
+        let key = (model.id.0, utc_day(Timestamp::now()));
+        let Pending { counts, bytes } = &mut *self.pending.lock();
         if !counts.contains_key(&key) {
             if *bytes >= MOST_BYTES {
                 self.uncounted.inc_by(rows);
@@ -102,25 +104,25 @@ impl Traffic {
             *bytes += model.slots.bytes();
         }
         let distribution = counts.entry(key).or_default();
-        distribution.add_sightings(&model.slots, &seen.latest);
-        distribution.add(&seen.earlier);
+        distribution.add_sightings(&model.slots, &request.latest);
+        distribution.add(&request.earlier);
     }
 
     /// Adds what waits to the store. What fails goes on waiting, and a caller that gives up loses nothing.
-    pub async fn store(self: &Arc<Self>) -> Result<(), StoreError> {
-        let traffic = Arc::clone(self);
-        tokio::spawn(async move { traffic.store_all().await }).await.unwrap_or(Ok(()))
+    pub async fn flush(self: &Arc<Self>) -> Result<(), StoreError> {
+        let drift_buffer = Arc::clone(self);
+        tokio::spawn(async move { drift_buffer.flush_all().await }).await.unwrap_or(Ok(()))
     }
 
-    async fn store_all(&self) -> Result<(), StoreError> {
-        let _storing = self.storing.lock().await;
-        let taken = std::mem::take(&mut *self.waiting.lock()).counts.into_iter();
+    async fn flush_all(&self) -> Result<(), StoreError> {
+        let _flushing = self.flushing.lock().await;
+        let taken = std::mem::take(&mut *self.pending.lock()).counts.into_iter();
         let mut additions: Vec<_> =
             taken.map(|((model, day), distribution)| DayCounts { model: ModelId(model), day, distribution }).collect();
         while !additions.is_empty() {
             let first = additions.len().saturating_sub(COUNTS_PER_TRANSACTION);
             if let Err(error) = self.store.add_counts(&additions[first..]).await {
-                let Waiting { counts, bytes } = &mut *self.waiting.lock();
+                let Pending { counts, bytes } = &mut *self.pending.lock();
                 for DayCounts { model, day, distribution } in additions {
                     counts.entry((model.0, day)).or_default().add(&distribution);
                 }

@@ -3,7 +3,7 @@
 use axum::http::{HeaderMap, HeaderName, HeaderValue, header};
 use itertools::Itertools;
 
-use super::problem::{Problem, Reply};
+use super::problem::{ApiResult, Problem};
 use crate::diagnostics::{ErrorCode, quoted};
 
 /// Names for "no claim", which the `file` program gives and clients pass on.
@@ -15,7 +15,7 @@ const COMPRESSIONS: [&str; 7] = ["gzip", "x-gzip", "deflate", "br", "zstd", "com
 pub struct MediaType<'a>(pub &'a str);
 
 impl<'a> MediaType<'a> {
-    pub fn of_body(headers: &'a HeaderMap) -> Self {
+    pub fn from_headers(headers: &'a HeaderMap) -> Self {
         Self(headers.get(header::CONTENT_TYPE).and_then(|value| value.to_str().ok()).unwrap_or_default())
     }
 
@@ -80,7 +80,7 @@ pub enum Compression {
 }
 
 /// Of the body. Other words in the header, such as a misplaced charset, change nothing.
-pub fn compression(headers: &HeaderMap) -> Reply<Option<Compression>> {
+pub fn compression(headers: &HeaderMap) -> ApiResult<Option<Compression>> {
     let codings = items(headers, header::CONTENT_ENCODING).map(|coding| coding.trim().to_ascii_lowercase());
     match codings.filter(|coding| COMPRESSIONS.contains(&coding.as_str())).join(", ").as_str() {
         "" => Ok(None),

@@ -18,7 +18,7 @@ mod response_writer;
 mod routes;
 mod server;
 
-pub use app::{App, Settings, Stopping};
+pub use app::{App, Settings, ShutdownTokens};
 pub use middleware::access::Access;
 pub use openapi::openapi_yaml;
 pub use server::serve;

@@ -14,18 +14,18 @@ use tokio::sync::{Semaphore, broadcast};
 
 use crate::blocking::blocking;
 use crate::record::{ModelId, ModelRecord};
-use crate::store::{Stale, Store, StoreError};
+use crate::store::{Invalidation, Store, StoreError};
 use crate::validate::Slots;
 
 const MOST_ALIASES: usize = 10_000;
 /// What is read while something changes is not kept, and is read again up to so often.
-const MOST_READINGS: usize = 3;
+const MOST_READ_ATTEMPTS: usize = 3;
 const RETRY: Duration = Duration::from_millis(250);
-const READINGS_AT_ONCE: usize = 2;
+const LOADS_AT_ONCE: usize = 2;
 /// The size of a usual model, from which the cache guesses how many it will hold.
 const USUAL_BYTES: u64 = 16 << 10;
 
-pub struct Catalog {
+pub struct ModelCache {
     store: Store,
     models: Cache<ModelId, Arc<ServedModel>, BySize>,
     aliases: Cache<String, ModelId>,
@@ -33,7 +33,7 @@ pub struct Catalog {
     versions: Cache<(String, ModelId), ()>,
     /// Rises with each change, so that nothing which was read before it enters a cache after it.
     generation: Mutex<u64>,
-    readings: Semaphore,
+    loads: Semaphore,
 }
 
 /// A model, with what each request would otherwise work out anew.
@@ -72,7 +72,7 @@ impl Weighter<ModelId, Arc<ServedModel>> for BySize {
     }
 }
 
-impl Catalog {
+impl ModelCache {
     pub fn new(store: Store, most_bytes: usize) -> Arc<Self> {
         let capacity = most_bytes.max(1) as u64;
         // Each shard would get only its part of the bytes, and hits share a read lock anyway.
@@ -83,17 +83,17 @@ impl Catalog {
             .build()
             .expect("both capacities are given");
         let weighter = BySize { most: (capacity / 10 * 9).max(1) };
-        let notices = store.notices().of_caches();
-        let catalog = Arc::new(Self {
+        let invalidations = store.notifier().subscribe_to_invalidations();
+        let cache = Arc::new(Self {
             store,
             models: Cache::with_options(options, weighter, DefaultHashBuilder::default(), DefaultLifecycle::default()),
             aliases: Cache::new(MOST_ALIASES),
             versions: Cache::new(MOST_ALIASES),
             generation: Mutex::default(),
-            readings: Semaphore::new(READINGS_AT_ONCE),
+            loads: Semaphore::new(LOADS_AT_ONCE),
         });
-        tokio::spawn(Arc::clone(&catalog).follow(notices));
-        catalog
+        tokio::spawn(Arc::clone(&cache).apply_invalidations(invalidations));
+        cache
     }
 
     /// The model with this id or alias.
@@ -116,7 +116,7 @@ impl Catalog {
             return Ok(id);
         }
         let read = || async { Ok(self.store.alias(alias).await?.model_id) };
-        self.read_and_keep(read, |id| self.aliases.insert(alias.to_owned(), *id)).await
+        self.read_and_cache(read, |id| self.aliases.insert(alias.to_owned(), *id)).await
     }
 
     pub async fn get(&self, id: ModelId) -> Result<Arc<ServedModel>, StoreError> {
@@ -127,7 +127,7 @@ impl Catalog {
     }
 
     async fn load(&self, id: ModelId) -> Result<Arc<ServedModel>, StoreError> {
-        let _turn = self.readings.acquire().await;
+        let _permit = self.loads.acquire().await;
         // A request that was ahead in the line may have read it.
         if let Some(model) = self.models.get(&id) {
             return Ok(model);
@@ -136,7 +136,7 @@ impl Catalog {
             let record = self.store.model(id).await?;
             blocking(|| ServedModel::new(record)).await.map(Arc::new)
         };
-        self.read_and_keep(read, |model| self.models.insert(id, Arc::clone(model))).await
+        self.read_and_cache(read, |model| self.models.insert(id, Arc::clone(model))).await
     }
 
     pub async fn has_pointed_to(&self, alias: &str, model: ModelId) -> Result<bool, StoreError> {
@@ -149,15 +149,15 @@ impl Catalog {
                 self.versions.insert(version, ());
             }
         };
-        self.read_and_keep(|| self.store.has_pointed_to(alias, model), keep).await
+        self.read_and_cache(|| self.store.has_pointed_to(alias, model), keep).await
     }
 
-    async fn read_and_keep<T, F: Future<Output = Result<T, StoreError>>>(
+    async fn read_and_cache<T, F: Future<Output = Result<T, StoreError>>>(
         &self,
         read: impl Fn() -> F,
         keep: impl FnOnce(&T),
     ) -> Result<T, StoreError> {
-        for _ in 1..MOST_READINGS {
+        for _ in 1..MOST_READ_ATTEMPTS {
             let before = *self.generation.lock();
             let found = read().await?;
             let generation = self.generation.lock();
@@ -183,19 +183,19 @@ impl Catalog {
         *self.generation.lock() += 1;
         self.versions.retain(|(name, _), ()| name != alias);
         if let Some((alias, _)) = self.aliases.remove(alias) {
-            let catalog = Arc::clone(self);
-            tokio::spawn(async move { catalog.named(&alias).await.ok() });
+            let cache = Arc::clone(self);
+            tokio::spawn(async move { cache.named(&alias).await.ok() });
         }
     }
 
-    async fn follow(self: Arc<Self>, mut notices: broadcast::Receiver<Stale>) {
+    async fn apply_invalidations(self: Arc<Self>, mut invalidations: broadcast::Receiver<Invalidation>) {
         loop {
-            match notices.recv().await {
-                Ok(Stale::Alias(alias)) => self.refresh_alias(&alias),
-                Ok(Stale::Model(id)) => self.forget_model(id),
+            match invalidations.recv().await {
+                Ok(Invalidation::Alias(alias)) => self.refresh_alias(&alias),
+                Ok(Invalidation::Model(id)) => self.forget_model(id),
                 // This keeps the store, and with it the sender, so it can only have fallen behind.
-                Ok(Stale::Everything) | Err(_) => {
-                    while self.check_everything().await.is_err() {
+                Ok(Invalidation::Everything) | Err(_) => {
+                    while self.revalidate_all().await.is_err() {
                         tokio::time::sleep(RETRY).await;
                     }
                 }
@@ -203,7 +203,7 @@ impl Catalog {
         }
     }
 
-    async fn check_everything(self: &Arc<Self>) -> Result<(), StoreError> {
+    async fn revalidate_all(self: &Arc<Self>) -> Result<(), StoreError> {
         *self.generation.lock() += 1;
         self.versions.clear();
         let (names, kept): (Vec<String>, Vec<ModelId>) = self.aliases.iter().unzip();

@@ -9,7 +9,7 @@ use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
 use utoipa::openapi::{ContentBuilder, Ref, ResponseBuilder};
 use utoipa_axum::router::OpenApiRouter;
 
-use super::app::Shared;
+use super::app::SharedApp;
 use super::middleware::inference_errors::InferenceError;
 use super::problem::{self, Problem};
 use super::routes::routes;
@@ -31,7 +31,7 @@ use super::routes::routes;
 struct Skeleton;
 
 /// The API's routes, and the one that serves this document.
-pub fn documented_routes() -> OpenApiRouter<Shared> {
+pub fn documented_routes() -> OpenApiRouter<SharedApp> {
     routes().routes(utoipa_axum::routes!(get_openapi))
 }
 

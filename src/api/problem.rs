@@ -10,7 +10,7 @@ use utoipa::ToSchema;
 use crate::diagnostics::{ErrorCode, Refusal, quoted};
 use crate::store::StoreError;
 
-pub type Reply<T> = Result<T, Problem>;
+pub type ApiResult<T> = Result<T, Problem>;
 
 pub const MEDIA_TYPE: &str = "application/problem+json";
 
@@ -30,7 +30,7 @@ pub struct Problem {
 }
 
 /// It has no catch-all, so that a new code needs a decision here.
-fn status_of(code: ErrorCode) -> StatusCode {
+fn http_status(code: ErrorCode) -> StatusCode {
     match code {
         ErrorCode::MalformedRequest => StatusCode::BAD_REQUEST,
         ErrorCode::Unauthorized => StatusCode::UNAUTHORIZED,
@@ -84,7 +84,7 @@ fn status_of(code: ErrorCode) -> StatusCode {
 
 impl Problem {
     pub fn new(code: ErrorCode, detail: impl Into<String>) -> Self {
-        let status = status_of(code);
+        let status = http_status(code);
         Self {
             kind: "about:blank",
             title: status.canonical_reason().unwrap_or_default(),
@@ -108,7 +108,7 @@ impl Problem {
 
 impl IntoResponse for Problem {
     fn into_response(self) -> Response {
-        let status = status_of(self.code);
+        let status = http_status(self.code);
         let mut response =
             (status, [(header::CONTENT_TYPE, MEDIA_TYPE)], serde_json::to_string(&self).unwrap_or_default())
                 .into_response();

@@ -10,81 +10,81 @@ use axum::response::Response;
 use tokio::sync::{mpsc, oneshot};
 
 use super::admission::{Peer, TRANSFER_GRACE};
-use super::app::{App, Shared};
-use super::drift_recorder::Seen;
-use super::extract::{BodyReader, Received};
+use super::app::{App, SharedApp};
+use super::drift_recorder::RequestCounts;
+use super::extract::{BodyReader, RequestBody};
 use super::model_cache::ServedModel;
-use super::problem::{Problem, Reply};
+use super::problem::{ApiResult, Problem};
 use crate::diagnostics::{ErrorCode, Refusal};
 
 /// A body up to this size, for a usual model, takes well under a millisecond.
-const QUICK_BODY: usize = 16 << 10;
+const INLINE_BODY_BYTES: usize = 16 << 10;
 /// The bytes of the body times those of the model, which bound the work.
-const QUICK_WORK: usize = 256 << 20;
+const INLINE_WORK: usize = 256 << 20;
 const CHUNK_BYTES: usize = 256 << 10;
 const CHUNKS_AHEAD: usize = 4;
 
 /// Takes a reply's bytes. Its headers must be set, and the request must be sure to succeed, before the first.
 #[derive(Default)]
-pub struct Outlet {
+pub struct ResponseWriter {
     pub headers: HeaderMap,
-    pub seen: Seen,
-    held: Vec<u8>,
+    pub drift_counts: RequestCounts,
+    buffer: Vec<u8>,
     /// An async thread has none, since it must not wait for the client.
-    client: Option<Client>,
+    channel: Option<ReplyChannel>,
     has_overflowed: bool,
 }
 
-struct Client {
+struct ReplyChannel {
     peer: Arc<Peer>,
     /// Until the reply has begun.
-    head: Option<oneshot::Sender<Reply<Response>>>,
+    head: Option<oneshot::Sender<ApiResult<Response>>>,
     /// Once it has. `None` marks its end.
     chunks: Option<mpsc::Sender<Option<Bytes>>>,
 }
 
-impl Outlet {
+impl ResponseWriter {
     /// It fails if nobody takes the reply any more.
     pub fn send(&mut self, bytes: Vec<u8>) -> Result<(), Refusal> {
-        if self.held.is_empty() {
-            self.held = bytes;
+        if self.buffer.is_empty() {
+            self.buffer = bytes;
         } else {
-            self.held.extend_from_slice(&bytes);
+            self.buffer.extend_from_slice(&bytes);
         }
-        self.pass_on_if_full()
+        self.flush_if_full()
     }
 
     pub fn write(&mut self, write: impl FnOnce(&mut Vec<u8>)) -> Result<(), Refusal> {
-        write(&mut self.held);
-        self.pass_on_if_full()
+        write(&mut self.buffer);
+        self.flush_if_full()
     }
 
-    fn pass_on_if_full(&mut self) -> Result<(), Refusal> {
-        if self.held.len() < CHUNK_BYTES {
+    fn flush_if_full(&mut self) -> Result<(), Refusal> {
+        if self.buffer.len() < CHUNK_BYTES {
             return Ok(());
         }
         self.has_overflowed = true;
-        let chunk = std::mem::take(&mut self.held).into();
-        let sent = self.client.as_mut().and_then(|client| client.send(&mut self.headers, Some(chunk)));
+        let chunk = std::mem::take(&mut self.buffer).into();
+        let sent = self.channel.as_mut().and_then(|channel| channel.send(&mut self.headers, Some(chunk)));
         sent.ok_or_else(|| Refusal::new(ErrorCode::RequestTimeout, "The reply was not taken."))
     }
 
     fn whole(self) -> Response {
-        response(self.headers, self.held.into())
+        response(self.headers, self.buffer.into())
     }
 
-    fn finish(mut self, outcome: Reply<()>) -> Option<()> {
-        let mut client = self.client.take()?;
-        if let Some(head) = client.head.take() {
+    fn finish(mut self, outcome: ApiResult<()>) -> Option<()> {
+        let mut channel = self.channel.take()?;
+        if let Some(head) = channel.head.take() {
             return head.send(outcome.map(|()| self.whole())).ok();
         }
         outcome.ok()?;
-        client.send(&mut self.headers, Some(self.held.into()))?;
-        client.send(&mut self.headers, None)
+        channel.send(&mut self.headers, Some(self.buffer.into()))?;
+        channel.send(&mut self.headers, None)
     }
 }
 
-impl Client {
+impl ReplyChannel {
     fn send(&mut self, headers: &mut HeaderMap, chunk: Option<Bytes>) -> Option<()> {
         if let Some(head) = self.head.take() {
             let (sender, receiver) = mpsc::channel(CHUNKS_AHEAD);
@@ -112,47 +112,47 @@ fn streamed(mut chunks: mpsc::Receiver<Option<Bytes>>) -> Body {
 
 /// Reads a body of rows and answers it, on a thread that suits its size. `answer` returns how many rows got a label.
 pub async fn answer_batch(
-    app: Shared,
+    app: SharedApp,
     model: Arc<ServedModel>,
     request: Request,
-    answer: impl Fn(&App, &ServedModel, &Received, &mut Outlet) -> Reply<usize> + Send + Sync + 'static,
-) -> Reply<Response> {
-    let peer = Peer::of(request.extensions());
+    answer: impl Fn(&App, &ServedModel, &RequestBody, &mut ResponseWriter) -> ApiResult<usize> + Send + Sync + 'static,
+) -> ApiResult<Response> {
+    let peer = Peer::from_extensions(request.extensions());
     let reader = BodyReader::for_batch(&app, &peer);
     let mut received = reader.read_file(request).await?;
     let size = received.bytes.len();
-    if received.place.is_none() && size <= QUICK_BODY && size.saturating_mul(model.bytes) <= QUICK_WORK {
-        let mut outlet = Outlet { held: Vec::with_capacity(512), ..Outlet::default() };
-        let answered = answer(&app, &model, &received, &mut outlet);
-        if !outlet.has_overflowed && !received.has_outgrown(&answered) {
-            app.count_predictions(&model, answered?, &outlet.seen);
-            return Ok(outlet.whole());
+    if received.reservation.is_none() && size <= INLINE_BODY_BYTES && size.saturating_mul(model.bytes) <= INLINE_WORK {
+        let mut writer = ResponseWriter { buffer: Vec::with_capacity(512), ..ResponseWriter::default() };
+        let answered = answer(&app, &model, &received, &mut writer);
+        if !writer.has_overflowed && !received.needs_larger_reservation(&answered) {
+            app.count_predictions(&model, answered?, &writer.drift_counts);
+            return Ok(writer.whole());
         }
     }
-    reader.take_ordinary_place(&mut received).await?;
+    reader.reserve_ordinary(&mut received).await?;
     let answer = Arc::new(answer);
     loop {
         let (head, has_begun) = oneshot::channel();
-        let mut outlet = Outlet {
-            client: Some(Client { peer: Arc::clone(&peer), head: Some(head), chunks: None }),
-            ..Outlet::default()
+        let mut writer = ResponseWriter {
+            channel: Some(ReplyChannel { peer: Arc::clone(&peer), head: Some(head), chunks: None }),
+            ..ResponseWriter::default()
         };
         let (app, model, answer) = (Arc::clone(&app), Arc::clone(&model), Arc::clone(&answer));
         let working = peer.working();
         let outgrown = tokio::task::spawn_blocking(move || {
             let _working = working;
-            let answered = answer(&app, &model, &received, &mut outlet);
-            if received.has_outgrown(&answered) {
+            let answered = answer(&app, &model, &received, &mut writer);
+            if received.needs_larger_reservation(&answered) {
                 return Some(received);
             }
-            let counted = answered.map(|labelled| app.count_predictions(&model, labelled, &outlet.seen));
-            outlet.finish(counted);
+            let counted = answered.map(|labelled| app.count_predictions(&model, labelled, &writer.drift_counts));
+            writer.finish(counted);
             None
         });
         if let Ok(reply) = has_begun.await {
             return reply;
         }
         received = outgrown.await.ok().flatten().ok_or_else(|| Problem::internal(&"a handler panicked"))?;
-        reader.take_large_place(&mut received).await?;
+        reader.reserve_large(&mut received).await?;
     }
 }

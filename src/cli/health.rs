@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::{Context, ensure};
 use clap::Args;
 
-const PATIENCE: Duration = Duration::from_secs(3);
+const TIMEOUT: Duration = Duration::from_secs(3);
 
 #[derive(Args)]
 pub struct Flags {
@@ -38,8 +38,8 @@ pub fn run(flags: Flags) -> anyhow::Result<()> {
         listen.set_ip(if listen.is_ipv4() { IpAddr::from(Ipv4Addr::LOCALHOST) } else { Ipv6Addr::LOCALHOST.into() });
     }
     let mut stream =
-        TcpStream::connect_timeout(&listen, PATIENCE).with_context(|| format!("no server answers at {listen}"))?;
-    stream.set_read_timeout(Some(PATIENCE))?;
+        TcpStream::connect_timeout(&listen, TIMEOUT).with_context(|| format!("no server answers at {listen}"))?;
+    stream.set_read_timeout(Some(TIMEOUT))?;
     stream.write_all(b"GET /readyz HTTP/1.0\r\n\r\n")?;
     let status = BufReader::new(stream).lines().next().context("the server hung up")??;
     ensure!(status.contains(" 200 "), "the server is not ready: {status}");

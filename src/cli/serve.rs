@@ -16,9 +16,11 @@ use tracing_subscriber::EnvFilter;
 
 use super::signals::StopSignals;
 use super::storage_flags::StorageFlags;
-use crate::api::{self, Access, App, Stopping};
+use crate::api::{self, Access, App, ShutdownTokens};
 use crate::child::ChildProgram;
-use crate::jobs::{Activity, Queue, QueueSettings, SOLVER_THREAD, WorkerSettings, Workers, keep_up, lower_priority};
+use crate::jobs::{
+    JobTracker, Queue, QueueSettings, SOLVER_THREAD, WorkerSettings, Workers, lower_priority, run_maintenance,
+};
 
 #[derive(Args)]
 pub struct Flags {
@@ -181,14 +183,14 @@ fn start_logging(flags: &Flags) -> anyhow::Result<()> {
 
 async fn serve(flags: Flags, child_program: ChildProgram) -> anyhow::Result<()> {
     let api_settings = flags.api_settings(child_program.clone())?;
-    let stopping = Stopping::default();
+    let stopping = ShutdownTokens::default();
     let shutdown = stopping.shutdown.clone();
     let mut signals = StopSignals::listen()?;
     let on_signal = stopping.clone();
     let delay = Duration::from_secs(flags.shutdown_delay_s.into());
     tokio::spawn(async move {
         signals.next().await;
-        on_signal.announced.cancel();
+        on_signal.draining.cancel();
         // A second signal ends the delay.
         tokio::time::timeout(delay, signals.next()).await.ok();
         on_signal.shutdown.cancel();
@@ -207,13 +209,13 @@ async fn serve(flags: Flags, child_program: ChildProgram) -> anyhow::Result<()> 
         tracing::warn!("with --workers 0 and a data folder, nothing trains the jobs that are submitted");
     }
     let job_memory = api_settings.job_memory;
-    let activity = Arc::new(Activity::default());
+    let tracker = Arc::new(JobTracker::default());
     let worker_settings = WorkerSettings { workers: flags.workers, job_memory, child_program };
-    let workers = Workers::start(store.clone(), worker_settings, Arc::clone(&activity), shutdown.clone());
-    let upkeep = keep_up(store.clone(), Arc::clone(&activity), flags.storage.retention());
-    tokio::spawn(shutdown.clone().run_until_cancelled_owned(upkeep));
+    let workers = Workers::start(store.clone(), worker_settings, Arc::clone(&tracker), shutdown.clone());
+    let maintenance = run_maintenance(store.clone(), Arc::clone(&tracker), flags.storage.retention());
+    tokio::spawn(shutdown.clone().run_until_cancelled_owned(maintenance));
     let queue_settings = QueueSettings { max_queued: flags.max_queued.get(), job_memory };
-    let queue = Queue::new(store.clone(), queue_settings, activity, shutdown);
+    let queue = Queue::new(store.clone(), queue_settings, tracker, shutdown);
     super::print(&format!("Listening on http://{}\n", listener.local_addr()?)).ok();
     tracing::info!(
         version = env!("CARGO_PKG_VERSION"),
@@ -227,11 +229,11 @@ async fn serve(flags: Flags, child_program: ChildProgram) -> anyhow::Result<()> 
     if let Some(file) = address_file {
         std::fs::remove_file(file).ok();
     }
-    let wind_down = async {
-        tokio::join!(workers.stopped(), app.wind_down());
+    let finish = async {
+        tokio::join!(workers.stopped(), app.flush());
         store.close().await;
     };
-    tokio::time::timeout(Duration::from_secs(3), wind_down).await.ok();
+    tokio::time::timeout(Duration::from_secs(3), finish).await.ok();
     tracing::info!("stopped");
     Ok(())
 }

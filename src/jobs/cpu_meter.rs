@@ -12,10 +12,10 @@ use crate::processor;
 pub const SOLVER_THREAD: &str = "solver";
 
 #[derive(Default)]
-pub struct Meter(Mutex<Ledger>);
+pub struct CpuMeter(Mutex<CpuAccount>);
 
 #[derive(Default)]
-struct Ledger {
+struct CpuAccount {
     jobs: u32,
     /// Of the solver threads, at the last reading.
     total: Duration,
@@ -24,28 +24,28 @@ struct Ledger {
 }
 
 /// One job's entry in the ledger, until this is dropped.
-struct Charged<'a>(&'a Meter);
+struct JobGuard<'a>(&'a CpuMeter);
 
-impl Meter {
+impl CpuMeter {
     /// Also returns the time of this thread and its share of the solvers', where the system tells them.
     pub fn measure<T>(&self, work: impl FnOnce() -> T) -> (T, Option<Duration>) {
-        let before = self.0.lock().settle(1);
-        let charged = Charged(self);
+        let before = self.0.lock().update(1);
+        let guard = JobGuard(self);
         let done = work();
-        drop(charged);
+        drop(guard);
         let shared = self.0.lock().share - before;
         (done, own_time().map(|own| own + shared))
     }
 }
 
-impl Drop for Charged<'_> {
+impl Drop for JobGuard<'_> {
     fn drop(&mut self) {
-        self.0.0.lock().settle(-1);
+        self.0.0.lock().update(-1);
     }
 }
 
-impl Ledger {
-    fn settle(&mut self, more_jobs: i32) -> Duration {
+impl CpuAccount {
+    fn update(&mut self, more_jobs: i32) -> Duration {
         let threads = std::fs::read_dir("/proc/self/task").into_iter().flatten().flatten();
         let usages = threads.filter_map(|thread| processor::usage(&thread.path()));
         let total =

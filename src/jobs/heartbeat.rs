@@ -5,39 +5,41 @@ use std::time::Duration;
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
-use super::running_job::{Live, MOST_EVENTS};
-use super::tracker::Activity;
-use crate::store::{Heartbeat, Standing, Store};
+use super::running_job::{MOST_EVENTS, RunningJob};
+use super::tracker::JobTracker;
+use crate::store::{Heartbeat, LeaseStatus, Store};
 
 /// What another replica shows of a job is about this old at most.
-pub const SHARED_EVERY: Duration = Duration::from_millis(250);
+pub const HEARTBEAT_INTERVAL: Duration = Duration::from_millis(250);
 
 /// Renews the lease until `trained`. No write is broken off, so none can follow the job's end.
-pub async fn keep_lease(store: &Store, activity: &Activity, live: &Live, trained: &CancellationToken) {
-    let interval = if store.is_shared() { SHARED_EVERY.min(store.lease / 4) } else { store.lease / 4 };
+pub async fn keep_lease(store: &Store, tracker: &JobTracker, running: &RunningJob, trained: &CancellationToken) {
+    let interval = if store.is_shared() { HEARTBEAT_INTERVAL.min(store.lease / 4) } else { store.lease / 4 };
     let (mut last_sent, mut stored) = (0, 0);
     while trained.run_until_cancelled(sleep(interval)).await.is_some() {
         let replaces = stored > MOST_EVENTS;
         let heartbeat = match store.is_shared() {
             true => {
-                let events = live.events(if replaces { 0 } else { last_sent }, usize::MAX);
-                Heartbeat { progress: live.latest(), events, replaces }
+                let events = running.events(if replaces { 0 } else { last_sent }, usize::MAX);
+                Heartbeat { progress: running.latest(), events, replaces }
             }
             false => Heartbeat::default(),
         };
-        match store.renew(live.attempt, &heartbeat).await {
-            Ok(Standing::Lost) => {
-                live.cancel();
-                return activity.forget(live.attempt);
+        match store.renew(running.attempt, &heartbeat).await {
+            Ok(LeaseStatus::Lost) => {
+                running.cancel();
+                return tracker.forget(running.attempt);
             }
-            Ok(standing) => {
-                if standing == Standing::Cancelled {
-                    live.cancel();
+            Ok(status) => {
+                if status == LeaseStatus::Cancelled {
+                    running.cancel();
                 }
                 last_sent = heartbeat.events.last().map_or(last_sent, |event| event.seq);
                 stored = if replaces { 0 } else { stored + heartbeat.events.len() };
             }
-            Err(error) => tracing::debug!(job = %live.attempt.job, cause = error.cause(), "the lease was not renewed"),
+            Err(error) => {
+                tracing::debug!(job = %running.attempt.job, cause = error.cause(), "the lease was not renewed")
+            }
         }
     }
 }

@@ -6,15 +6,15 @@ use crate::learn::{Prepared, Request};
 use crate::record::ModelRecord;
 use crate::store::{Store, StoreError, StoredTable};
 
-pub struct Tables {
+pub struct JobInputs {
     training: StoredTable,
     test: Option<StoredTable>,
     parent: Option<ModelRecord>,
 }
 
-impl Tables {
+impl JobInputs {
     /// It reads no column.
-    pub async fn of(store: &Store, request: &Request) -> Result<Self, StoreError> {
+    pub async fn load(store: &Store, request: &Request) -> Result<Self, StoreError> {
         let unnamed = || Refusal::new(ErrorCode::InvalidParameter, "The body: missing field `dataset_id`.");
         let training = store.table_named("dataset_id", request.dataset_id.ok_or_else(unnamed)?).await?;
         let test = match request.test_dataset() {

@@ -6,7 +6,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use tokio::time::sleep;
 
-use super::tracker::Activity;
+use super::tracker::JobTracker;
 use crate::record::spell_time;
 use crate::store::{Store, StoreError};
 
@@ -23,12 +23,12 @@ pub struct Retention {
 }
 
 /// It never ends.
-pub async fn keep_up(store: Store, activity: Arc<Activity>, retention: Retention) {
-    tokio::join!(recover(&store, &activity), tidy(&store), sweep(&store, retention));
+pub async fn run_maintenance(store: Store, tracker: Arc<JobTracker>, retention: Retention) {
+    tokio::join!(recover(&store, &tracker), clean_up(&store), sweep(&store, retention));
 }
 
 /// After an outage every lease has ended, so their holders first get the time to renew them.
-async fn settled(store: &Store) {
+async fn wait_for_stable_store(store: &Store) {
     loop {
         sleep(LONGEST_TICK.min(store.lease / 3)).await;
         if store.up_for().is_some_and(|up_for| up_for >= store.lease) {
@@ -37,12 +37,12 @@ async fn settled(store: &Store) {
     }
 }
 
-async fn recover(store: &Store, activity: &Activity) {
+async fn recover(store: &Store, tracker: &JobTracker) {
     loop {
-        settled(store).await;
-        match store.recover_jobs(&activity.attempts()).await {
+        wait_for_stable_store(store).await;
+        match store.recover_jobs(&tracker.attempts()).await {
             Ok(statuses) => statuses.into_iter().for_each(|status| {
-                activity.count_ending(status);
+                tracker.count_outcome(status);
                 tracing::warn!(status = status.name(), "a job was taken back from a silent worker");
             }),
             Err(error) => tracing::warn!(cause = error.cause(), "the leases could not be checked"),
@@ -50,10 +50,10 @@ async fn recover(store: &Store, activity: &Activity) {
     }
 }
 
-async fn tidy(store: &Store) {
+async fn clean_up(store: &Store) {
     loop {
-        settled(store).await;
-        store.tidy().await;
+        wait_for_stable_store(store).await;
+        store.clean_up().await;
     }
 }
 

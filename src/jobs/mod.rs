@@ -19,8 +19,8 @@ mod tracker;
 mod worker;
 
 pub use cpu_meter::SOLVER_THREAD;
-pub use maintenance::{Retention, keep_up};
+pub use maintenance::{Retention, run_maintenance};
 pub use priority::lower_priority;
 pub use queue::{Queue, QueueSettings};
-pub use tracker::Activity;
+pub use tracker::JobTracker;
 pub use worker::{WorkerSettings, Workers};

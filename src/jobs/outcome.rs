@@ -3,7 +3,7 @@
 use crate::diagnostics::{ErrorCode, Refusal, Warning};
 use crate::learn::{StopReason, Trained};
 use crate::record::{ModelRecord, Source};
-use crate::store::{Ended, Job, JobSummary, Reference, Status, StoreError};
+use crate::store::{Job, JobOutcome, JobSummary, Reference, Status, StoreError};
 
 fn short_of_processor(trained: &Trained, processor_s: f64) -> Option<Warning> {
     let elapsed_s = trained.progress.elapsed_s;
@@ -15,10 +15,10 @@ fn short_of_processor(trained: &Trained, processor_s: f64) -> Option<Warning> {
     was_starved.then(|| Warning::new("short_of_processor", message))
 }
 
-pub fn with_model(job: &Job, source: Source, mut trained: Trained, processor_s: Option<f64>) -> Ended {
+pub fn with_model(job: &Job, source: Source, mut trained: Trained, processor_s: Option<f64>) -> JobOutcome {
     trained.warnings.extend(processor_s.and_then(|processor_s| short_of_processor(&trained, processor_s)));
     let model = ModelRecord::trained(&trained, Some(job.id), job.request.clone(), source);
-    Ended {
+    JobOutcome {
         status: if trained.stop_reason == StopReason::Cancelled { Status::Cancelled } else { Status::Succeeded },
         summary: JobSummary {
             stop_reason: Some(trained.stop_reason),
@@ -37,8 +37,8 @@ pub fn with_model(job: &Job, source: Source, mut trained: Trained, processor_s: 
     }
 }
 
-pub fn failed(job: &Job, error: Refusal) -> Ended {
-    Ended {
+pub fn failed(job: &Job, error: Refusal) -> JobOutcome {
+    JobOutcome {
         status: Status::Failed,
         summary: JobSummary { error: Some(error), progress: None, ..job.summary.clone() },
         model: None,
@@ -49,7 +49,7 @@ pub fn failed(job: &Job, error: Refusal) -> Ended {
     }
 }
 
-pub fn refusal_of(error: StoreError) -> Refusal {
+pub fn to_refusal(error: StoreError) -> Refusal {
     match error.code() {
         code @ ErrorCode::InternalError => Refusal::new(code, format!("The store failed: {error}")),
         code => Refusal::new(code, error.to_string()),

@@ -13,14 +13,14 @@ pub const MOST_EVENTS: usize = 2000;
 /// Each attempt numbers its events from its own multiple of this, so that a client's cursor stays good.
 const SEQS_PER_ATTEMPT: i64 = 1_000_000_000;
 
-pub struct Live {
+pub struct RunningJob {
     pub attempt: Attempt,
     pub began: Instant,
     events: watch::Sender<Vec<Event>>,
     is_cancelled: AtomicBool,
 }
 
-impl Live {
+impl RunningJob {
     pub fn new(attempt: Attempt) -> Self {
         Self { attempt, began: Instant::now(), events: watch::Sender::default(), is_cancelled: AtomicBool::new(false) }
     }
@@ -44,7 +44,7 @@ impl Live {
     }
 }
 
-impl Observer for Live {
+impl Observer for RunningJob {
     fn observe(&self, progress: Progress) {
         self.events.send_modify(|events| {
             let seq = events.last().map_or((self.attempt.number - 1) * SEQS_PER_ATTEMPT, |last| last.seq) + 1;
@@ -69,13 +69,13 @@ mod tests {
 
     #[test]
     fn a_long_job_keeps_a_bounded_history_with_its_first_and_last_event() {
-        let live = Live::new(Attempt { job: crate::record::JobId::random(), number: 1 });
+        let running = RunningJob::new(Attempt { job: crate::record::JobId::random(), number: 1 });
         let progress: Progress = serde_json::from_str(
             r#"{"elapsed_s": 0, "search": 1, "step": 1, "scope": "output", "proven_optimal": false}"#,
         )
         .unwrap();
-        (0..10 * MOST_EVENTS).for_each(|_| live.observe(progress.clone()));
-        let seqs: Vec<i64> = live.events(0, usize::MAX).iter().map(|event| event.seq).collect();
+        (0..10 * MOST_EVENTS).for_each(|_| running.observe(progress.clone()));
+        let seqs: Vec<i64> = running.events(0, usize::MAX).iter().map(|event| event.seq).collect();
         assert!(seqs.len() <= MOST_EVENTS && seqs.is_sorted());
         assert_eq!((seqs[0], seqs[seqs.len() - 1]), (1, 10 * MOST_EVENTS as i64));
     }

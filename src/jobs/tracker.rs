@@ -6,42 +6,42 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use parking_lot::Mutex;
 
-use super::running_job::Live;
+use super::running_job::RunningJob;
 use crate::record::JobId;
 use crate::store::{Attempt, Status};
 
-const ENDINGS: [Status; 3] = [Status::Succeeded, Status::Failed, Status::Cancelled];
+const OUTCOMES: [Status; 3] = [Status::Succeeded, Status::Failed, Status::Cancelled];
 
 #[derive(Default)]
-pub struct Activity {
-    running: Mutex<HashMap<JobId, Arc<Live>>>,
-    /// One count for each of `ENDINGS`.
-    ended: [AtomicU64; 3],
+pub struct JobTracker {
+    running: Mutex<HashMap<JobId, Arc<RunningJob>>>,
+    /// One count for each of `OUTCOMES`.
+    counts: [AtomicU64; 3],
 }
 
-impl Activity {
-    pub(super) fn begin(&self, attempt: Attempt) -> Arc<Live> {
-        let live = Arc::new(Live::new(attempt));
-        self.running.lock().insert(attempt.job, Arc::clone(&live));
-        live
+impl JobTracker {
+    pub(super) fn begin(&self, attempt: Attempt) -> Arc<RunningJob> {
+        let running = Arc::new(RunningJob::new(attempt));
+        self.running.lock().insert(attempt.job, Arc::clone(&running));
+        running
     }
 
     /// Another worker may have taken the job meanwhile, and keeps it.
     pub(super) fn forget(&self, attempt: Attempt) {
-        self.running.lock().retain(|_, live| live.attempt != attempt);
+        self.running.lock().retain(|_, running| running.attempt != attempt);
     }
 
-    pub(super) fn live(&self, id: JobId) -> Option<Arc<Live>> {
+    pub(super) fn running(&self, id: JobId) -> Option<Arc<RunningJob>> {
         self.running.lock().get(&id).cloned()
     }
 
     pub(super) fn attempts(&self) -> Vec<Attempt> {
-        self.running.lock().values().map(|live| live.attempt).collect()
+        self.running.lock().values().map(|running| running.attempt).collect()
     }
 
-    pub(super) fn count_ending(&self, status: Status) {
-        if let Some(index) = ENDINGS.iter().position(|ending| *ending == status) {
-            self.ended[index].fetch_add(1, Relaxed);
+    pub(super) fn count_outcome(&self, status: Status) {
+        if let Some(index) = OUTCOMES.iter().position(|outcome| *outcome == status) {
+            self.counts[index].fetch_add(1, Relaxed);
         }
     }
 
@@ -50,7 +50,7 @@ impl Activity {
     }
 
     /// How many jobs this process has ended in each way.
-    pub fn endings(&self) -> impl Iterator<Item = (Status, u64)> {
-        ENDINGS.into_iter().zip(self.ended.iter().map(|count| count.load(Relaxed)))
+    pub fn outcomes(&self) -> impl Iterator<Item = (Status, u64)> {
+        OUTCOMES.into_iter().zip(self.counts.iter().map(|count| count.load(Relaxed)))
     }
 }

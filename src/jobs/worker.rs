@@ -10,18 +10,18 @@ use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use super::cpu_meter::Meter;
+use super::cpu_meter::CpuMeter;
 use super::heartbeat::keep_lease;
-use super::inputs::Tables;
-use super::outcome::{failed, panicked, refusal_of, with_model};
+use super::inputs::JobInputs;
+use super::outcome::{failed, panicked, to_refusal, with_model};
 use super::priority::lower_priority;
-use super::running_job::Live;
-use super::tracker::Activity;
+use super::running_job::RunningJob;
+use super::tracker::JobTracker;
 use crate::blocking::blocking;
 use crate::child::ChildProgram;
 use crate::diagnostics::{ErrorCode, Refusal};
 use crate::learn::Environment;
-use crate::store::{Attempt, Ended, Job, Notice, Store, StoreError};
+use crate::store::{Attempt, Job, JobOutcome, Notification, Store, StoreError};
 
 /// The pause before another try when the store fails, as it does on a full disk.
 const RETRY: Duration = Duration::from_millis(500);
@@ -43,8 +43,13 @@ pub struct Workers {
 }
 
 impl Workers {
-    pub fn start(store: Store, settings: WorkerSettings, activity: Arc<Activity>, shutdown: CancellationToken) -> Self {
-        let worker = Worker { store, settings, activity, meter: Arc::default(), claiming: Arc::default(), shutdown };
+    pub fn start(
+        store: Store,
+        settings: WorkerSettings,
+        tracker: Arc<JobTracker>,
+        shutdown: CancellationToken,
+    ) -> Self {
+        let worker = Worker { store, settings, tracker, meter: Arc::default(), claiming: Arc::default(), shutdown };
         let tasks = TaskTracker::new();
         for _ in 0..worker.settings.workers {
             tasks.spawn(worker.clone().work());
@@ -63,8 +68,8 @@ impl Workers {
 struct Worker {
     store: Store,
     settings: WorkerSettings,
-    activity: Arc<Activity>,
-    meter: Arc<Meter>,
+    tracker: Arc<JobTracker>,
+    meter: Arc<CpuMeter>,
     /// Shared by the claims that are under way.
     claiming: Arc<RwLock<()>>,
     shutdown: CancellationToken,
@@ -72,17 +77,17 @@ struct Worker {
 
 impl Worker {
     async fn work(self) {
-        let queued = &self.store.notices().queued;
+        let queued = &self.store.notifier().queued;
         while !self.shutdown.is_cancelled() {
             let pause = match self.claim().await {
                 Ok(Some(job)) => {
                     // More may be waiting, and their wake-ups do not add up.
                     queued.notify_one();
-                    let live = self.activity.begin(Attempt { job: job.id, number: job.attempts });
-                    self.store.notices().deliver(Notice::Job(job.id));
-                    self.attend(&job, &live).await;
-                    self.activity.forget(live.attempt);
-                    self.store.notices().deliver(Notice::Job(job.id));
+                    let running = self.tracker.begin(Attempt { job: job.id, number: job.attempts });
+                    self.store.notifier().deliver(Notification::Job(job.id));
+                    self.run_and_finish(&job, &running).await;
+                    self.tracker.forget(running.attempt);
+                    self.store.notifier().deliver(Notification::Job(job.id));
                     continue;
                 }
                 Ok(None) if self.store.is_shared() => IDLE_POLL,
@@ -105,51 +110,51 @@ impl Worker {
     }
 
     /// Runs a job and stores its end, or puts it back in the queue at a shutdown.
-    async fn attend(&self, job: &Job, live: &Arc<Live>) {
+    async fn run_and_finish(&self, job: &Job, running: &Arc<RunningJob>) {
         tracing::info!(job = %job.id, attempt = job.attempts, "job started");
         let trained = CancellationToken::new();
         let training = async {
             let _trained = trained.drop_guard_ref();
-            self.shutdown.run_until_cancelled(AssertUnwindSafe(self.run(job, live)).catch_unwind()).await
+            self.shutdown.run_until_cancelled(AssertUnwindSafe(self.run(job, running)).catch_unwind()).await
         };
-        let (outcome, ()) = tokio::join!(training, keep_lease(&self.store, &self.activity, live, &trained));
-        let mut ended = match outcome {
-            Some(Ok(Ok(ended))) => ended,
+        let (result, ()) = tokio::join!(training, keep_lease(&self.store, &self.tracker, running, &trained));
+        let mut outcome = match result {
+            Some(Ok(Ok(outcome))) => outcome,
             Some(Ok(Err(StoreError::Unavailable(cause)))) => {
                 tracing::warn!(job = %job.id, cause, "the job's table did not load, so it will run again");
-                return self.release_after_outage(live).await;
+                return self.release_after_outage(running).await;
             }
-            Some(Ok(Err(error))) => failed(job, refusal_of(error)),
+            Some(Ok(Err(error))) => failed(job, to_refusal(error)),
             Some(Err(_)) => failed(job, panicked()),
             None => {
-                live.cancel();
+                running.cancel();
                 // A claim that began before the shutdown would take the job again, so it ends first.
                 drop(self.claiming.write().await);
-                if let Err(error) = self.store.release_job(live.attempt).await {
+                if let Err(error) = self.store.release_job(running.attempt).await {
                     tracing::error!(job = %job.id, cause = error.cause(), "the job runs again after its lease");
                 }
                 return;
             }
         };
-        ended.events = live.events(0, usize::MAX);
-        self.end(job, live, ended).await;
+        outcome.events = running.events(0, usize::MAX);
+        self.end(job, running, outcome).await;
     }
 
     /// An outage is not the job's fault. After any other failure its lease ends, which counts against it.
-    async fn release_after_outage(&self, live: &Live) {
+    async fn release_after_outage(&self, running: &RunningJob) {
         while self.shutdown.run_until_cancelled(sleep(RETRY)).await.is_some() {
-            let was_up = self.store.up_for().is_some_and(|up_for| up_for > live.began.elapsed());
-            if was_up || self.store.release_job(live.attempt).await.is_ok() {
+            let was_up = self.store.up_for().is_some_and(|up_for| up_for > running.began.elapsed());
+            if was_up || self.store.release_job(running.attempt).await.is_ok() {
                 return;
             }
         }
     }
 
     /// Waits out an outage.
-    async fn end(&self, job: &Job, live: &Live, mut ended: Ended) {
+    async fn end(&self, job: &Job, running: &RunningJob, mut outcome: JobOutcome) {
         let mut timeouts = 0;
         loop {
-            let error = match self.store.end_job(live.attempt, &ended).await {
+            let error = match self.store.end_job(running.attempt, &outcome).await {
                 Ok(true) => break,
                 Ok(false) => return tracing::warn!(job = %job.id, "the job is no longer this worker's"),
                 Err(error) => error,
@@ -158,35 +163,35 @@ impl Worker {
                 tracing::error!(job = %job.id, cause = error.cause(), "the job's end could not be stored");
                 timeouts += 1;
             }
-            let may_pass = matches!(error, StoreError::Unavailable(_)) && timeouts <= MOST_TIMEOUTS;
-            if ended.model.is_some() && !may_pass {
+            let is_transient = matches!(error, StoreError::Unavailable(_)) && timeouts <= MOST_TIMEOUTS;
+            if outcome.model.is_some() && !is_transient {
                 // A model that cannot be stored fails its job, which takes far less room to record.
-                ended = failed(job, refusal_of(error));
+                outcome = failed(job, to_refusal(error));
             } else if self.shutdown.run_until_cancelled(sleep(RETRY)).await.is_none() {
                 return;
             }
         }
-        self.activity.count_ending(ended.status);
-        let seconds = live.began.elapsed().as_secs_f64();
-        tracing::info!(job = %job.id, status = ended.status.name(), seconds, "job ended");
+        self.tracker.count_outcome(outcome.status);
+        let seconds = running.began.elapsed().as_secs_f64();
+        tracing::info!(job = %job.id, status = outcome.status.name(), seconds, "job ended");
     }
 
-    async fn run(&self, job: &Job, live: &Arc<Live>) -> Result<Ended, StoreError> {
-        let tables = Tables::of(&self.store, &job.request).await?;
-        let (prepared, table) = tables.prepare(job.request.clone(), self.settings.job_memory).await?;
+    async fn run(&self, job: &Job, running: &Arc<RunningJob>) -> Result<JobOutcome, StoreError> {
+        let inputs = JobInputs::load(&self.store, &job.request).await?;
+        let (prepared, table) = inputs.prepare(job.request.clone(), self.settings.job_memory).await?;
         let source = table.dataset.source();
         let load = move || prepared.load_features(&table).map(|features| (prepared, features));
         let (prepared, features) = blocking(load).await?;
 
         let (finish, finished) = oneshot::channel();
-        let live = Arc::clone(live);
+        let running = Arc::clone(running);
         let (child_program, used_by_children) = self.settings.child_program.metered();
         let meter = Arc::clone(&self.meter);
         let train = move || {
             lower_priority();
             let environment = Environment {
-                observer: &*live,
-                began: live.began,
+                observer: &*running,
+                began: running.began,
                 child_program: &child_program,
                 keeps_reference: true,
             };

@@ -4,10 +4,10 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::database::Transaction;
-use super::error::{Missing, Result, StoreError};
-use super::lists::Listing;
+use super::error::{EntityId, Result, StoreError};
+use super::lists::ListSql;
 use super::sql::{ROWS_PER_STATEMENT, Row, Statement, sql};
-use super::{Filter, Notice, Page, PageRequest, Stale, Store};
+use super::{Filter, Invalidation, Notification, Page, PageRequest, Store};
 use crate::diagnostics::{Warning, quoted};
 use crate::record::{ModelId, now};
 
@@ -64,7 +64,7 @@ fn not_found(name: &str) -> StoreError {
 }
 
 /// Starts a statement with the name as `$1`. PostgreSQL would fail on a NUL, which no alias has.
-fn about(name: &str, text: &'static str) -> Result<Statement> {
+fn sql_for_alias(name: &str, text: &'static str) -> Result<Statement> {
     if name.contains('\0') { Err(not_found(name)) } else { Ok(sql(text).bind(name)) }
 }
 
@@ -75,7 +75,7 @@ fn read(row: &Row) -> Result<Alias> {
 fn select_history(name: &str) -> Result<Statement> {
     let text = "SELECT a.name, a.model_id, m.model_id AS moved_to, m.moved_at, m.undone_at
          FROM aliases a JOIN alias_moves m ON m.alias = a.seq WHERE a.name = $1 ORDER BY m.seq DESC LIMIT $2";
-    Ok(about(name, text)?.bind(SHOWN_MOVES))
+    Ok(sql_for_alias(name, text)?.bind(SHOWN_MOVES))
 }
 
 fn with_history(name: &str, rows: &[Row]) -> Result<Alias> {
@@ -96,8 +96,8 @@ fn with_history(name: &str, rows: &[Row]) -> Result<Alias> {
 async fn point(transaction: &mut Transaction, name: &str, model: ModelId) -> Result<i64> {
     let upsert = "INSERT INTO aliases (name, model_id) SELECT $1, id FROM models WHERE id = $2
          ON CONFLICT (name) DO UPDATE SET model_id = excluded.model_id RETURNING seq";
-    transaction.announce(Notice::Stale(Stale::Alias(name.to_owned())));
-    transaction.run(about(name, upsert)?.bind(model)).await?.pop().ok_or_else(|| model.not_found())?.get("seq")
+    transaction.announce(Notification::Stale(Invalidation::Alias(name.to_owned())));
+    transaction.run(sql_for_alias(name, upsert)?.bind(model)).await?.pop().ok_or_else(|| model.not_found())?.get("seq")
 }
 
 impl Store {
@@ -120,11 +120,11 @@ impl Store {
     pub async fn has_pointed_to(&self, name: &str, model: ModelId) -> Result<bool> {
         let text = "SELECT 1 FROM alias_moves m JOIN aliases a ON a.seq = m.alias
              WHERE a.name = $1 AND m.model_id = $2 LIMIT 1";
-        Ok(!self.database.read(about(name, text)?.bind(model)).await?.is_empty())
+        Ok(!self.database.read(sql_for_alias(name, text)?.bind(model)).await?.is_empty())
     }
 
     pub async fn aliases(&self, model: Option<ModelId>, request: PageRequest) -> Result<Page<Alias>> {
-        let listing = Listing {
+        let list = ListSql {
             table: "aliases",
             cursor: "seq",
             columns: "name, model_id",
@@ -132,13 +132,13 @@ impl Store {
             condition: &model.map_or("TRUE".to_owned(), |model| format!("model_id = '{model}'")),
             terms: "",
         };
-        self.page(listing, &Filter::default(), request, read).await
+        self.page(list, &Filter::default(), request, read).await
     }
 
     /// Also returns the model to which the alias points.
     async fn begin_change(&self, name: &str, precondition: &Precondition) -> Result<(Transaction, Option<ModelId>)> {
-        let select = about(name, "SELECT model_id FROM aliases WHERE name = $1")?;
-        let mut transaction = self.database.begin_in_turn().await?;
+        let select = sql_for_alias(name, "SELECT model_id FROM aliases WHERE name = $1")?;
+        let mut transaction = self.database.begin_locked().await?;
         let present = transaction.run(select).await?.pop().map(|row| row.text("model_id")).transpose()?;
         precondition.check(present)?;
         Ok((transaction, present))
@@ -159,17 +159,17 @@ impl Store {
             transaction.run(record.bind(alias).bind(model).bind(now())).await?;
         }
         let alias = with_history(name, &transaction.run(select_history(name)?).await?)?;
-        transaction.commit_growth().await.map(|()| (alias, before))
+        transaction.commit_if_room().await.map(|()| (alias, before))
     }
 
     /// Undoes moves until the alias has another model that is still stored. Also returns the model that it had.
     pub async fn roll_back_alias(&self, name: &str, precondition: &Precondition) -> Result<(Alias, Option<ModelId>)> {
         let (mut transaction, before) = self.begin_change(name, precondition).await?;
         before.ok_or_else(|| not_found(name))?;
-        let standing = "SELECT m.seq, m.model_id FROM aliases a JOIN alias_moves m ON m.alias = a.seq
+        let select_earlier = "SELECT m.seq, m.model_id FROM aliases a JOIN alias_moves m ON m.alias = a.seq
              WHERE a.name = $1 AND m.undone_at IS NULL AND m.model_id != a.model_id
              AND EXISTS (SELECT 1 FROM models WHERE id = m.model_id) ORDER BY m.seq DESC LIMIT 1";
-        let earlier = transaction.run(about(name, standing)?).await?.pop().ok_or_else(|| {
+        let earlier = transaction.run(sql_for_alias(name, select_earlier)?).await?.pop().ok_or_else(|| {
             let detail = "The alias has no earlier model to go back to, or all were deleted. Move it with PUT instead.";
             StoreError::NoEarlierModel(detail.to_owned())
         })?;
@@ -184,10 +184,10 @@ impl Store {
         let delete = || async {
             let (mut transaction, before) = self.begin_change(name, precondition).await?;
             before.ok_or_else(|| not_found(name))?;
-            transaction.run(about(name, "DELETE FROM aliases WHERE name = $1")?).await?;
-            transaction.announce(Notice::Stale(Stale::Alias(name.to_owned())));
+            transaction.run(sql_for_alias(name, "DELETE FROM aliases WHERE name = $1")?).await?;
+            transaction.announce(Notification::Stale(Invalidation::Alias(name.to_owned())));
             transaction.commit().await
         };
-        self.database.erasing(delete).await
+        self.database.delete_and_erase(delete).await
     }
 }

@@ -9,7 +9,7 @@ use sqlx::{AssertSqlSafe, Connection, PgConnection, Row, SqlitePool};
 
 use super::error::OpenError;
 use super::sql::{ROWS_PER_STATEMENT, Value, sql, to_json};
-use super::{Notice, PostgresSettings, Stale, Store, back_up, postgres, sqlite};
+use super::{Invalidation, Notification, PostgresSettings, Store, back_up, postgres, sqlite};
 
 const BYTES_PER_STATEMENT: usize = 4 << 20;
 /// Each comes after those that it refers to.
@@ -36,10 +36,10 @@ pub async fn copy_to_postgres(
     settings: &PostgresSettings,
 ) -> Result<Vec<(&'static str, usize)>, OpenError> {
     // What a running server acknowledged from here on would be left behind.
-    let _held = sqlite::hold(folder)?;
+    let _held = sqlite::lock_folder(folder)?;
     let scratch = tempfile::tempdir()?;
     back_up(folder, scratch.path()).await?;
-    let mut target = postgres::migrated(settings).await?;
+    let mut target = postgres::connect_and_migrate(settings).await?;
     // Opening migrates the backup, puts its running jobs back in the queue, and clears its unfinished uploads.
     Store::in_folder(scratch.path(), Duration::ZERO).await?.close().await;
     let source = sqlite::Sqlite::open(scratch.path()).await?;
@@ -70,7 +70,7 @@ async fn copy_tables(source: &SqlitePool, target: &mut PgConnection) -> Result<V
         resume.on_postgres(&mut transaction).await?;
     }
     sql(format!("ANALYZE {}", TABLES.join(", "))).on_postgres(&mut transaction).await?;
-    postgres::notify(to_json(&Notice::Stale(Stale::Everything))?).on_postgres(&mut transaction).await?;
+    postgres::notify(to_json(&Notification::Stale(Invalidation::Everything))?).on_postgres(&mut transaction).await?;
     transaction.commit().await?;
     // Until this has run, lists cannot be read from their indexes alone. If it fails, autovacuum does it later.
     sqlx::raw_sql(AssertSqlSafe(format!("VACUUM {}", TABLES.join(", ")))).execute(target).await.ok();

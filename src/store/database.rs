@@ -5,7 +5,7 @@ use std::sync::Arc;
 use tokio::sync::OwnedMutexGuard;
 
 use super::error::Result;
-use super::notifications::{Notice, Notices};
+use super::notifications::{Notification, Notifier};
 use super::postgres;
 use super::postgres::{Outage, Postgres};
 use super::sql::{Row, Statement, to_json};
@@ -14,7 +14,7 @@ use super::sqlite::Sqlite;
 #[derive(Clone)]
 pub struct Database {
     pub engine: Engine,
-    pub notices: Arc<Notices>,
+    pub notifier: Arc<Notifier>,
 }
 
 #[derive(Clone)]
@@ -24,40 +24,42 @@ pub enum Engine {
 }
 
 /// The pieces of SQL that differ.
-pub struct Dialect {
+pub struct SqlDialect {
     /// In milliseconds since 1970.
     pub now: &'static str,
     /// Ends a SELECT that locks its rows, and passes over those that another transaction holds.
     pub skip_locked: &'static str,
     /// Ends a SELECT whose rows may not be deleted until the commit.
-    pub keep: &'static str,
+    pub lock_against_delete: &'static str,
 }
 
 /// It is rolled back if it is dropped.
 pub struct Transaction {
-    open: Open,
-    notices: Arc<Notices>,
-    announced: Vec<Notice>,
+    inner: Inner,
+    notifier: Arc<Notifier>,
+    announced: Vec<Notification>,
     /// Its place in this process's lines for the turn.
-    places: Vec<OwnedMutexGuard<()>>,
+    queue_guards: Vec<OwnedMutexGuard<()>>,
 }
 
-enum Open {
+enum Inner {
     Sqlite(sqlx::Transaction<'static, sqlx::Sqlite>, Arc<Sqlite>),
     Postgres(sqlx::Transaction<'static, sqlx::Postgres>, Outage, Arc<Postgres>),
 }
 
 impl Database {
-    pub fn dialect(&self) -> Dialect {
+    pub fn dialect(&self) -> SqlDialect {
         match self.engine {
             // It has one writer, and so no rows to lock.
-            Engine::Sqlite(_) => {
-                Dialect { now: "CAST(unixepoch('subsec') * 1000 AS INTEGER)", skip_locked: "", keep: "" }
-            }
-            Engine::Postgres(_) => Dialect {
+            Engine::Sqlite(_) => SqlDialect {
+                now: "CAST(unixepoch('subsec') * 1000 AS INTEGER)",
+                skip_locked: "",
+                lock_against_delete: "",
+            },
+            Engine::Postgres(_) => SqlDialect {
                 now: "CAST(extract(epoch FROM statement_timestamp()) * 1000 AS BIGINT)",
                 skip_locked: "FOR UPDATE SKIP LOCKED",
-                keep: "FOR KEY SHARE",
+                lock_against_delete: "FOR KEY SHARE",
             },
         }
     }
@@ -77,26 +79,26 @@ impl Database {
     }
 
     pub async fn begin(&self) -> Result<Transaction> {
-        let open = match &self.engine {
+        let inner = match &self.engine {
             // A deferred transaction that reads and then writes fails at once if another writer got in between.
-            Engine::Sqlite(sqlite) => Open::Sqlite(sqlite.writer.begin_with("BEGIN IMMEDIATE").await?, sqlite.clone()),
+            Engine::Sqlite(sqlite) => Inner::Sqlite(sqlite.writer.begin_with("BEGIN IMMEDIATE").await?, sqlite.clone()),
             Engine::Postgres(postgres) => {
                 let (transaction, outage) = postgres.begin().await?;
-                Open::Postgres(transaction, outage, postgres.clone())
+                Inner::Postgres(transaction, outage, postgres.clone())
             }
         };
-        Ok(Transaction { open, notices: Arc::clone(&self.notices), announced: Vec::new(), places: Vec::new() })
+        Ok(Transaction { inner, notifier: Arc::clone(&self.notifier), announced: Vec::new(), queue_guards: Vec::new() })
     }
 
-    /// Begins with [`Transaction::take_turn`].
-    pub async fn begin_in_turn(&self) -> Result<Transaction> {
-        let place = match &self.engine {
+    /// Begins with [`Transaction::take_write_lock`].
+    pub async fn begin_locked(&self) -> Result<Transaction> {
+        let guard = match &self.engine {
             Engine::Sqlite(_) => None,
-            Engine::Postgres(postgres) => Some(postgres::first_in(&postgres.line_to_begin).await?),
+            Engine::Postgres(postgres) => Some(postgres::wait_in_queue(&postgres.begin_queue).await?),
         };
         let mut transaction = self.begin().await?;
-        transaction.places.extend(place);
-        transaction.take_turn().await?;
+        transaction.queue_guards.extend(guard);
+        transaction.take_write_lock().await?;
         Ok(transaction)
     }
 
@@ -109,7 +111,7 @@ impl Database {
     }
 
     /// Runs a delete, and then erases what it leaves behind.
-    pub async fn erasing<T, F: Future<Output = Result<T>>>(&self, delete: impl Fn() -> F) -> Result<T> {
+    pub async fn delete_and_erase<T, F: Future<Output = Result<T>>>(&self, delete: impl Fn() -> F) -> Result<T> {
         let deleted = self.with_reserve(delete).await?;
         if let Engine::Sqlite(sqlite) = &self.engine {
             sqlite.erase_traces().await;
@@ -120,9 +122,9 @@ impl Database {
 
 impl Transaction {
     pub async fn run(&mut self, statement: Statement) -> Result<Vec<Row>> {
-        match &mut self.open {
-            Open::Sqlite(transaction, _) => statement.on_sqlite(transaction).await,
-            Open::Postgres(transaction, outage, _) => outage.guard(statement.on_postgres(transaction)).await,
+        match &mut self.inner {
+            Inner::Sqlite(transaction, _) => statement.on_sqlite(transaction).await,
+            Inner::Postgres(transaction, outage, _) => outage.guard(statement.on_postgres(transaction)).await,
         }
     }
 
@@ -130,37 +132,37 @@ impl Transaction {
     /// stays true until the commit, and items that are added commit in the order of their cursors.
     ///
     /// A transaction that has the turn must not wait for a job's row, whose holder may be waiting for the turn.
-    pub async fn take_turn(&mut self) -> Result<()> {
-        if let Open::Postgres(_, _, postgres) = &self.open {
-            self.places.push(postgres::first_in(&postgres.line_for_turn).await?);
-            self.run(postgres::take_turn()).await?;
+    pub async fn take_write_lock(&mut self) -> Result<()> {
+        if let Inner::Postgres(_, _, postgres) = &self.inner {
+            self.queue_guards.push(postgres::wait_in_queue(&postgres.lock_queue).await?);
+            self.run(postgres::take_write_lock()).await?;
         }
         Ok(())
     }
 
-    pub fn announce(&mut self, notice: Notice) {
-        self.announced.push(notice);
+    pub fn announce(&mut self, notification: Notification) {
+        self.announced.push(notification);
     }
 
     /// Commits a write that adds something, unless it would leave no room for a delete.
-    pub async fn commit_growth(mut self) -> Result<()> {
-        if let Open::Sqlite(transaction, sqlite) = &mut self.open {
+    pub async fn commit_if_room(mut self) -> Result<()> {
+        if let Inner::Sqlite(transaction, sqlite) = &mut self.inner {
             sqlite.check_room(transaction).await?;
         }
         self.commit().await
     }
 
     pub async fn commit(self) -> Result<()> {
-        match self.open {
-            Open::Sqlite(transaction, _) => {
+        match self.inner {
+            Inner::Sqlite(transaction, _) => {
                 transaction.commit().await?;
-                self.announced.into_iter().for_each(|notice| self.notices.deliver(notice));
+                self.announced.into_iter().for_each(|notification| self.notifier.deliver(notification));
                 Ok(())
             }
-            Open::Postgres(mut transaction, outage, _) => {
+            Inner::Postgres(mut transaction, outage, _) => {
                 let commit = async {
-                    for notice in &self.announced {
-                        postgres::notify(to_json(notice)?).on_postgres(&mut transaction).await?;
+                    for notification in &self.announced {
+                        postgres::notify(to_json(notification)?).on_postgres(&mut transaction).await?;
                     }
                     Ok(transaction.commit().await?)
                 };

@@ -5,7 +5,7 @@
 use std::ops::RangeInclusive;
 
 use super::Store;
-use super::error::{Missing, Result, StoreError};
+use super::error::{EntityId, Result, StoreError};
 use super::sql::{Statement, sql};
 use crate::record::{DatasetId, ModelId};
 use crate::validate::Distribution;
@@ -57,13 +57,13 @@ impl Store {
     }
 
     pub async fn set_reference(&self, model: ModelId, reference: &Reference, replaces: bool) -> Result<()> {
-        let mut transaction = self.database.begin_in_turn().await?;
+        let mut transaction = self.database.begin_locked().await?;
         let found = transaction.run(sql("SELECT seq FROM models WHERE id = $1").bind(model)).await?.pop();
         let insert =
             reference.insert(found.ok_or_else(|| model.not_found())?.get("seq")?)?.then("ON CONFLICT (model) DO");
         let replace = "UPDATE SET dataset_id = excluded.dataset_id, counts = excluded.counts";
         transaction.run(insert.then(if replaces { replace } else { "NOTHING" })).await?;
-        transaction.commit_growth().await
+        transaction.commit_if_room().await
     }
 
     /// Adds all of them or none. Those of a deleted model are dropped. Every replica must pass them in the same order,
@@ -73,7 +73,7 @@ impl Store {
         let lock = sql(format!(
             "INSERT INTO drift_counts (model, day, counts) SELECT seq, $2, $3 FROM models WHERE id = $1 {}
              ON CONFLICT (model, day) DO UPDATE SET day = excluded.day RETURNING model, counts",
-            self.database.dialect().keep
+            self.database.dialect().lock_against_delete
         ));
         let update = sql("UPDATE drift_counts SET counts = $1 WHERE model = $2 AND day = $3");
         let nothing = encode(&Distribution::default())?;
@@ -85,7 +85,7 @@ impl Store {
             sum.add(distribution);
             transaction.run(update.clone().bind(encode(&sum)?).bind(row.get::<i64>("model")?).bind(*day)).await?;
         }
-        transaction.commit_growth().await
+        transaction.commit_if_room().await
     }
 
     /// Visits the days that have counts, in order.

@@ -13,7 +13,7 @@ const POSTGRES_DISK_FULL: &str = "53100";
 /// The starts of PostgreSQL's codes for what passes: a lost connection, a standby, an idle transaction that was
 /// ended, a password that is being changed, a deadlock, a lack of resources, a lock's timeout, and a shutdown or a
 /// statement's timeout.
-const POSTGRES_PASSING: [&str; 8] = ["08", "25006", "25P03", "28", "40", "53", "55P03", "57"];
+const POSTGRES_TRANSIENT: [&str; 8] = ["08", "25006", "25P03", "28", "40", "53", "55P03", "57"];
 /// A schema that does not exist, and one that the user has no right to.
 const POSTGRES_NO_SCHEMA: [&str; 2] = ["3F000", "42501"];
 
@@ -51,7 +51,7 @@ pub enum StoreError {
     /// What was asked of a stored thing does not suit it.
     #[error(transparent)]
     Refused(#[from] Refusal),
-    #[error("the database failed: {}", told(.0))]
+    #[error("the database failed: {}", error_message(.0))]
     Database(sqlx::Error),
     #[error("a stored value cannot be read: {0}")]
     Unreadable(#[from] serde_json::Error),
@@ -102,7 +102,7 @@ impl StoreError {
 }
 
 /// An id that may name nothing.
-pub(super) trait Missing: ToString {
+pub(super) trait EntityId: ToString {
     const KIND: &str;
 
     fn not_found(&self) -> StoreError {
@@ -110,15 +110,15 @@ pub(super) trait Missing: ToString {
     }
 }
 
-impl Missing for DatasetId {
+impl EntityId for DatasetId {
     const KIND: &str = "dataset";
 }
 
-impl Missing for JobId {
+impl EntityId for JobId {
     const KIND: &str = "job";
 }
 
-impl Missing for ModelId {
+impl EntityId for ModelId {
     const KIND: &str = "model";
 }
 
@@ -134,7 +134,7 @@ fn sqlstate(error: &sqlx::Error) -> Option<&str> {
 }
 
 /// sqlx adds a line of PostgreSQL's own source, which reads like one of the user's input.
-fn told(error: &sqlx::Error) -> String {
+fn error_message(error: &sqlx::Error) -> String {
     error.as_database_error().map_or_else(|| error.to_string(), |error| error.message().to_owned())
 }
 
@@ -144,10 +144,12 @@ impl From<sqlx::Error> for StoreError {
         match (result_code(&error), sqlstate(&error)) {
             // A quota or a size limit shows as a failed write, sync or growth of the index, not as "full".
             (Some((SQLITE_FULL, _) | (SQLITE_IOERR, 3 | 4 | 19)), _) | (_, Some(POSTGRES_DISK_FULL)) => Self::DiskFull,
-            (_, Some(code)) if POSTGRES_PASSING.iter().any(|start| code.starts_with(start)) => {
-                Self::Unavailable(told(&error))
+            (_, Some(code)) if POSTGRES_TRANSIENT.iter().any(|start| code.starts_with(start)) => {
+                Self::Unavailable(error_message(&error))
             }
-            _ if matches!(error, Io(_) | Tls(_) | PoolClosed | PoolTimedOut) => Self::Unavailable(told(&error)),
+            _ if matches!(error, Io(_) | Tls(_) | PoolClosed | PoolTimedOut) => {
+                Self::Unavailable(error_message(&error))
+            }
             _ => Self::Database(error),
         }
     }
@@ -171,7 +173,7 @@ pub enum OpenError {
     NotEmpty(&'static str),
     #[error(transparent)]
     Io(#[from] std::io::Error),
-    #[error("{}", told(.0))]
+    #[error("{}", error_message(.0))]
     Database(sqlx::Error),
     #[error("{0}. The schema must exist, and the user must be allowed to create tables in it")]
     Schema(String),
@@ -200,7 +202,7 @@ impl From<MigrateError> for OpenError {
             MigrateError::Execute(cause) | MigrateError::ExecuteMigration(cause, _)
                 if sqlstate(&cause).is_some_and(|code| POSTGRES_NO_SCHEMA.contains(&code)) =>
             {
-                Self::Schema(told(&cause))
+                Self::Schema(error_message(&cause))
             }
             error => Self::Migration(error),
         }

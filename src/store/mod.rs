@@ -33,9 +33,9 @@ pub use datasets::{Dataset, DatasetSummary, StoredTable};
 pub use drift::{Day, DayCounts, Reference};
 pub use error::{OpenError, StoreError};
 pub use idempotency::Idempotency;
-pub use jobs::{Attempt, Ended, Event, Heartbeat, Job, JobSummary, Standing, Status};
+pub use jobs::{Attempt, Event, Heartbeat, Job, JobOutcome, JobSummary, LeaseStatus, Status};
 pub use lists::{Filter, LONGEST_FILTER, Order, Page, PageRequest};
-pub use notifications::{Notice, Notices, Stale};
+pub use notifications::{Invalidation, Notification, Notifier};
 pub use postgres::PostgresSettings;
 pub use sqlite::{back_up, has_database};
 
@@ -50,11 +50,11 @@ impl Store {
     /// Creates or migrates the folder's database, and clears up after a crash.
     pub async fn in_folder(folder: &Path, lease: Duration) -> Result<Self, OpenError> {
         let sqlite = Arc::new(sqlite::Sqlite::open(folder).await?);
-        let database = Database { engine: Engine::Sqlite(Arc::clone(&sqlite)), notices: Arc::new(Notices::new()) };
+        let database = Database { engine: Engine::Sqlite(Arc::clone(&sqlite)), notifier: Arc::new(Notifier::new()) };
         let store = Self { database, lease };
         // The folder's lock proves that the holder of every lease is gone.
         store.database.with_reserve(|| store.end_all_leases()).await?;
-        store.tidy().await;
+        store.clean_up().await;
         sqlite.erase_traces().await;
         store.recover_jobs(&[]).await?;
         Ok(store)
@@ -62,9 +62,10 @@ impl Store {
 
     /// Creates or migrates the tables.
     pub async fn on_postgres(settings: PostgresSettings, connections: u32, lease: Duration) -> Result<Self, OpenError> {
-        let notices = Arc::new(Notices::new());
-        let postgres = postgres::Postgres::open(settings.for_replica(connections, lease), Arc::clone(&notices)).await?;
-        Ok(Self { database: Database { engine: Engine::Postgres(postgres), notices }, lease })
+        let notifier = Arc::new(Notifier::new());
+        let postgres =
+            postgres::Postgres::open(settings.for_replica(connections, lease), Arc::clone(&notifier)).await?;
+        Ok(Self { database: Database { engine: Engine::Postgres(postgres), notifier }, lease })
     }
 
     pub async fn close(&self) {
@@ -87,8 +88,8 @@ impl Store {
         }
     }
 
-    pub fn notices(&self) -> &Notices {
-        &self.database.notices
+    pub fn notifier(&self) -> &Notifier {
+        &self.database.notifier
     }
 
     /// SQL for the end of a lease that starts now, and is so many times as long as a job's.

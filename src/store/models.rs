@@ -1,10 +1,10 @@
 //! Models. One never changes once stored, and needs nothing else that is stored.
 
 use super::database::Transaction;
-use super::error::{Missing, Result, StoreError};
-use super::lists::Listing;
+use super::error::{EntityId, Result, StoreError};
+use super::lists::ListSql;
 use super::sql::{ROWS_PER_STATEMENT, Row, Statement, sql, to_json};
-use super::{Filter, Idempotency, Notice, Page, PageRequest, Stale, Store};
+use super::{Filter, Idempotency, Invalidation, Notification, Page, PageRequest, Store};
 use crate::blocking::blocking;
 use crate::learn::Evidence;
 use crate::record::{EvidenceRecord, ModelFile, ModelId, ModelRecord, read_definition};
@@ -24,7 +24,7 @@ pub(super) struct NewModel {
 }
 
 impl NewModel {
-    pub fn of(model: &ModelRecord, evidence: Option<Evidence>, idempotency: &Idempotency) -> Result<Self> {
+    pub fn new(model: &ModelRecord, evidence: Option<Evidence>, idempotency: &Idempotency) -> Result<Self> {
         let insert =
             sql("INSERT INTO models (id, created_at, definition, origin, evidence, idempotency_key, fingerprint)
              VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING seq")
@@ -65,7 +65,7 @@ impl Store {
 
     /// Each model's checksum is computed as its row is read, so that a page's work is spread over several cores.
     pub async fn models(&self, filter: &Filter, request: PageRequest) -> Result<Page<ModelFile>> {
-        let listing = Listing {
+        let list = ListSql {
             table: "models",
             cursor: "seq",
             columns: COLUMNS,
@@ -73,7 +73,7 @@ impl Store {
             condition: "TRUE",
             terms: "model_terms",
         };
-        self.page(listing, filter, request, |row| Ok(ModelFile::from(&read(row)?))).await
+        self.page(list, filter, request, |row| Ok(ModelFile::from(&read(row)?))).await
     }
 
     /// Those of the models that are still stored.
@@ -95,22 +95,22 @@ impl Store {
 
     /// Returns the model that an earlier request with this key stored, if there is one.
     pub async fn insert_model(&self, model: ModelRecord, idempotency: &Idempotency) -> Result<ModelRecord> {
-        let new = NewModel::of(&model, None, idempotency)?;
-        let mut transaction = self.database.begin_in_turn().await?;
+        let new = NewModel::new(&model, None, idempotency)?;
+        let mut transaction = self.database.begin_locked().await?;
         if let Some(earlier) = idempotency.earlier(transaction.run(idempotency.select("id", "models"))).await? {
             drop(transaction);
             return self.model(earlier.text("id")?).await;
         }
         new.insert(&mut transaction).await?;
-        transaction.commit_growth().await.map(|()| model)
+        transaction.commit_if_room().await.map(|()| model)
     }
 
     pub async fn delete_model(&self, id: ModelId) -> Result<()> {
-        self.database.erasing(|| self.remove_model(id)).await
+        self.database.delete_and_erase(|| self.remove_model(id)).await
     }
 
     async fn remove_model(&self, id: ModelId) -> Result<()> {
-        let mut transaction = self.database.begin_in_turn().await?;
+        let mut transaction = self.database.begin_locked().await?;
         if let Some(alias) =
             transaction.run(sql("SELECT name FROM aliases WHERE model_id = $1 LIMIT 1").bind(id)).await?.pop()
         {
@@ -126,7 +126,7 @@ impl Store {
         }
         let deleted = transaction.run(sql("DELETE FROM models WHERE id = $1 RETURNING seq").bind(id)).await?;
         deleted.first().ok_or_else(|| id.not_found())?;
-        transaction.announce(Notice::Stale(Stale::Model(id)));
+        transaction.announce(Notification::Stale(Invalidation::Model(id)));
         transaction.commit().await
     }
 }

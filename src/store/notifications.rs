@@ -11,18 +11,18 @@ const JOB_CHANNELS: usize = 256;
 /// Replicas of two versions exchange these, so a spelling must not change.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Notice {
+pub enum Notification {
     /// A job waits for a worker.
     Queued,
     /// It has started, ended or gone.
     Job(JobId),
-    Stale(Stale),
+    Stale(Invalidation),
 }
 
 /// What a cache may no longer trust.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Stale {
+pub enum Invalidation {
     Alias(String),
     /// It was deleted.
     Model(ModelId),
@@ -30,14 +30,14 @@ pub enum Stale {
     Everything,
 }
 
-pub struct Notices {
+pub struct Notifier {
     /// Wakes one idle worker.
     pub queued: Notify,
     jobs: [watch::Sender<()>; JOB_CHANNELS],
-    stale: broadcast::Sender<Stale>,
+    stale: broadcast::Sender<Invalidation>,
 }
 
-impl Notices {
+impl Notifier {
     pub(super) fn new() -> Self {
         Self {
             queued: Notify::new(),
@@ -47,12 +47,12 @@ impl Notices {
     }
 
     /// To this process alone.
-    pub fn deliver(&self, notice: Notice) {
-        match notice {
-            Notice::Queued => self.queued.notify_one(),
-            Notice::Job(id) => self.channel_of(id).send_replace(()),
-            Notice::Stale(stale) => {
-                if matches!(stale, Stale::Everything) {
+    pub fn deliver(&self, notification: Notification) {
+        match notification {
+            Notification::Queued => self.queued.notify_one(),
+            Notification::Job(id) => self.job_channel(id).send_replace(()),
+            Notification::Stale(stale) => {
+                if matches!(stale, Invalidation::Everything) {
                     self.queued.notify_one();
                     self.jobs.iter().for_each(|channel| channel.send_replace(()));
                 }
@@ -62,15 +62,15 @@ impl Notices {
         }
     }
 
-    fn channel_of(&self, id: JobId) -> &watch::Sender<()> {
+    fn job_channel(&self, id: JobId) -> &watch::Sender<()> {
         &self.jobs[id.0.as_u128() as usize % JOB_CHANNELS]
     }
 
-    pub fn of_job(&self, id: JobId) -> watch::Receiver<()> {
-        self.channel_of(id).subscribe()
+    pub fn subscribe_to_job(&self, id: JobId) -> watch::Receiver<()> {
+        self.job_channel(id).subscribe()
     }
 
-    pub fn of_caches(&self) -> broadcast::Receiver<Stale> {
+    pub fn subscribe_to_invalidations(&self) -> broadcast::Receiver<Invalidation> {
         self.stale.subscribe()
     }
 }

@@ -13,8 +13,8 @@ impl Store {
         let delete =
             sql(format!("DELETE FROM jobs WHERE seq IN ({old} {}) RETURNING seq", database.dialect().skip_locked));
         let mut removed = 0;
-        while !database.read(sql(old).bind(time).planned_anew()).await?.is_empty() {
-            match database.erasing(|| database.write(delete.clone().bind(time).planned_anew())).await?.len() {
+        while !database.read(sql(old).bind(time).uncached()).await?.is_empty() {
+            match database.delete_and_erase(|| database.write(delete.clone().bind(time).uncached())).await?.len() {
                 0 => break,
                 count => removed += count,
             }
@@ -29,7 +29,7 @@ impl Store {
                  WHERE status IN ('queued', 'running') AND datasets.id IN (dataset_id, test_dataset_id)
              ) LIMIT $2");
         let mut removed = 0;
-        for row in self.database.read(old.bind(time).bind(ROWS_PER_STATEMENT).planned_anew()).await? {
+        for row in self.database.read(old.bind(time).bind(ROWS_PER_STATEMENT).uncached()).await? {
             match self.delete_dataset(row.text("id")?).await {
                 Ok(()) => removed += 1,
                 // A job, or another replica, came first.

@@ -71,12 +71,12 @@ pub struct Statement {
     text: Cow<'static, str>,
     values: Vec<Value>,
     /// Whether a connection keeps it prepared.
-    recurs: bool,
+    is_cached: bool,
 }
 
 /// No user's text may be part of `text`.
 pub fn sql(text: impl Into<Cow<'static, str>>) -> Statement {
-    Statement { text: text.into(), values: Vec::new(), recurs: true }
+    Statement { text: text.into(), values: Vec::new(), is_cached: true }
 }
 
 impl Statement {
@@ -105,13 +105,13 @@ impl Statement {
         let text =
             rows.into_iter().map(|row| format!("({})", row.into_iter().map(&mut parameter).join(", "))).join(", ");
         // Long lists come in too many lengths to keep a statement for each.
-        self.recurs &= self.values.len() <= 32;
+        self.is_cached &= self.values.len() <= 32;
         self.then(&text)
     }
 
     /// PostgreSQL plans a kept statement without regard to its values.
-    pub fn planned_anew(self) -> Self {
-        Self { recurs: false, ..self }
+    pub fn uncached(self) -> Self {
+        Self { is_cached: false, ..self }
     }
 
     fn query<D>(self) -> Query<'static, D, D::Arguments>
@@ -121,7 +121,7 @@ impl Statement {
         Option<String>: Type<D> + for<'q> Encode<'q, D>,
         Option<Vec<u8>>: Type<D> + for<'q> Encode<'q, D>,
     {
-        let query = sqlx::query(AssertSqlSafe(self.text)).persistent(self.recurs);
+        let query = sqlx::query(AssertSqlSafe(self.text)).persistent(self.is_cached);
         self.values.into_iter().fold(query, |query, value| match value {
             Value::Integer(integer) => query.bind(integer),
             Value::Text(text) => query.bind(text),

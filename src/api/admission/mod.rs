@@ -14,87 +14,92 @@ use parking_lot::Mutex;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::timeout;
 
-use super::problem::{Problem, Reply};
+use super::problem::{ApiResult, Problem};
 use crate::diagnostics::ErrorCode;
 
 pub use peer::{Caller, IDLE_GRACE, Peer, TRANSFER_GRACE};
-pub use permit::Turn;
+pub use permit::Permit;
 pub use pools::AdmissionPools;
 
-const LOOK_AGAIN: Duration = Duration::from_millis(25);
+const POLL_INTERVAL: Duration = Duration::from_millis(25);
 /// A dismissed client's place is free well within this.
-const TIME_TO_LEAVE: Duration = Duration::from_millis(750);
+const EVICTION_WAIT: Duration = Duration::from_millis(750);
 
 type Holders = Arc<Mutex<HashMap<u64, Arc<Peer>>>>;
 
-pub struct Places {
+pub struct Admission {
     free: Arc<Semaphore>,
     holders: Holders,
-    taken: AtomicU64,
+    next_number: AtomicU64,
     /// How long one waits if no holder lags.
-    patience: Duration,
+    max_wait: Duration,
 }
 
 /// It is free again when this is dropped.
-pub struct Place {
+pub struct Reservation {
     number: u64,
     holders: Holders,
     _permit: OwnedSemaphorePermit,
 }
 
-impl Places {
-    pub fn new(count: usize, patience: Duration) -> Self {
-        Self { free: Arc::new(Semaphore::new(count)), holders: Arc::default(), taken: AtomicU64::new(0), patience }
+impl Admission {
+    pub fn new(count: usize, max_wait: Duration) -> Self {
+        Self {
+            free: Arc::new(Semaphore::new(count)),
+            holders: Arc::default(),
+            next_number: AtomicU64::new(0),
+            max_wait,
+        }
     }
 
     /// For a request, which may lose its connection to others while it waits.
-    pub async fn take_for_request(&self, peer: &Arc<Peer>) -> Reply<Place> {
+    pub async fn reserve_for_request(&self, peer: &Arc<Peer>) -> ApiResult<Reservation> {
         let _waiting = peer.waiting(TRANSFER_GRACE);
-        let place = tokio::select! {
+        let reservation = tokio::select! {
             biased;
-            place = self.take(peer) => place,
-            () = peer.dismissed.cancelled() => None,
+            reservation = self.reserve(peer) => reservation,
+            () = peer.evicted.cancelled() => None,
         };
-        place.ok_or_else(|| {
+        reservation.ok_or_else(|| {
             Problem::new(ErrorCode::TooManyRequests, "The server is busy with other large requests. Try again shortly.")
         })
     }
 
-    pub async fn take(&self, peer: &Arc<Peer>) -> Option<Place> {
+    pub async fn reserve(&self, peer: &Arc<Peer>) -> Option<Reservation> {
         let permit = match Arc::clone(&self.free).try_acquire_owned() {
             Ok(permit) => permit,
             Err(_) => self.wait().await?,
         };
-        let number = self.taken.fetch_add(1, Relaxed);
+        let number = self.next_number.fetch_add(1, Relaxed);
         self.holders.lock().insert(number, Arc::clone(peer));
-        Some(Place { number, holders: Arc::clone(&self.holders), _permit: permit })
+        Some(Reservation { number, holders: Arc::clone(&self.holders), _permit: permit })
     }
 
     async fn wait(&self) -> Option<OwnedSemaphorePermit> {
         let began = Instant::now();
-        let mut in_line = pin!(Arc::clone(&self.free).acquire_owned());
+        let mut acquiring = pin!(Arc::clone(&self.free).acquire_owned());
         loop {
-            let pause = match self.dismiss_laggard() {
-                true => TIME_TO_LEAVE,
-                false if began.elapsed() >= self.patience => return None,
-                false => LOOK_AGAIN,
+            let pause = match self.evict_slowest() {
+                true => EVICTION_WAIT,
+                false if began.elapsed() >= self.max_wait => return None,
+                false => POLL_INTERVAL,
             };
-            if let Ok(permit) = timeout(pause, &mut in_line).await {
+            if let Ok(permit) = timeout(pause, &mut acquiring).await {
                 return permit.ok();
             }
         }
     }
 
     /// Returns whether there was one.
-    fn dismiss_laggard(&self) -> bool {
+    fn evict_slowest(&self) -> bool {
         let now = Instant::now();
         let holders = self.holders.lock();
         let lagging = holders.values().filter_map(|peer| Some((peer.lagging_since(now)?, peer)));
-        lagging.min_by_key(|(since, _)| *since).inspect(|(_, peer)| peer.dismissed.cancel()).is_some()
+        lagging.min_by_key(|(since, _)| *since).inspect(|(_, peer)| peer.evicted.cancel()).is_some()
     }
 }
 
-impl Drop for Place {
+impl Drop for Reservation {
     fn drop(&mut self) {
         self.holders.lock().remove(&self.number);
     }

@@ -24,67 +24,67 @@ const BYTES_PER_SECOND: f64 = 131_072.0;
 pub struct Peer {
     state: Mutex<State>,
     /// Asks its request to end at once, and closes the connection.
-    pub dismissed: CancellationToken,
+    pub evicted: CancellationToken,
     has_unread_body: AtomicBool,
 }
 
 struct State {
     /// How many tasks and threads work for it.
-    workers: isize,
+    tasks: isize,
     grace_ends: Instant,
 }
 
 /// Takes back its change to the number of workers when it is dropped.
-pub struct Shift {
+pub struct WorkGuard {
     peer: Arc<Peer>,
-    workers: isize,
+    tasks: isize,
 }
 
 impl Default for Peer {
     fn default() -> Self {
-        let state = State { workers: 0, grace_ends: Instant::now() + IDLE_GRACE };
-        Self { state: Mutex::new(state), dismissed: CancellationToken::new(), has_unread_body: AtomicBool::new(false) }
+        let state = State { tasks: 0, grace_ends: Instant::now() + IDLE_GRACE };
+        Self { state: Mutex::new(state), evicted: CancellationToken::new(), has_unread_body: AtomicBool::new(false) }
     }
 }
 
 impl Peer {
-    pub fn of(extensions: &Extensions) -> Arc<Self> {
+    pub fn from_extensions(extensions: &Extensions) -> Arc<Self> {
         extensions.get().cloned().unwrap_or_default()
     }
 
-    pub fn working(self: &Arc<Self>) -> Shift {
-        self.state.lock().workers += 1;
-        Shift { peer: Arc::clone(self), workers: 1 }
+    pub fn working(self: &Arc<Self>) -> WorkGuard {
+        self.state.lock().tasks += 1;
+        WorkGuard { peer: Arc::clone(self), tasks: 1 }
     }
 
     /// A pause in the work.
-    pub fn waiting(self: &Arc<Self>, grace: Duration) -> Shift {
-        self.change_workers(-1, grace);
-        Shift { peer: Arc::clone(self), workers: -1 }
+    pub fn waiting(self: &Arc<Self>, grace: Duration) -> WorkGuard {
+        self.change_tasks(-1, grace);
+        WorkGuard { peer: Arc::clone(self), tasks: -1 }
     }
 
-    fn change_workers(&self, more: isize, grace: Duration) {
+    fn change_tasks(&self, more: isize, grace: Duration) {
         let mut state = self.state.lock();
-        state.workers += more;
+        state.tasks += more;
         if more < 0 {
             state.grace_ends = state.grace_ends.max(Instant::now() + grace);
         }
     }
 
-    pub fn moved(&self, bytes: usize) {
+    pub fn record_transfer(&self, bytes: usize) {
         let earned = Duration::from_secs_f64(bytes as f64 / BYTES_PER_SECOND);
         let mut state = self.state.lock();
         state.grace_ends = (state.grace_ends + earned).min(Instant::now() + TRANSFER_GRACE);
     }
 
-    pub fn is_served(&self) -> bool {
-        self.state.lock().workers > 0
+    pub fn is_being_served(&self) -> bool {
+        self.state.lock().tasks > 0
     }
 
     /// When its grace ended, if it has.
     pub fn lagging_since(&self, now: Instant) -> Option<Instant> {
         let state = self.state.lock();
-        (state.workers <= 0 && state.grace_ends <= now && !self.dismissed.is_cancelled()).then_some(state.grace_ends)
+        (state.tasks <= 0 && state.grace_ends <= now && !self.evicted.is_cancelled()).then_some(state.grace_ends)
     }
 
     pub fn has_unread_body(&self) -> bool {
@@ -96,9 +96,9 @@ impl Peer {
     }
 }
 
-impl Drop for Shift {
+impl Drop for WorkGuard {
     fn drop(&mut self) {
-        self.peer.change_workers(-self.workers, IDLE_GRACE);
+        self.peer.change_tasks(-self.tasks, IDLE_GRACE);
     }
 }
 
@@ -108,6 +108,6 @@ impl<S: Sync> FromRequestParts<S> for Caller {
     type Rejection = Infallible;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Infallible> {
-        Ok(Self(Peer::of(&parts.extensions)))
+        Ok(Self(Peer::from_extensions(&parts.extensions)))
     }
 }

@@ -4,20 +4,20 @@ use axum::body::{Body, Bytes};
 use axum::response::{IntoResponse, Response};
 use tokio::sync::OwnedSemaphorePermit;
 
-use super::Place;
-use crate::api::problem::{Problem, Reply};
+use super::Reservation;
+use crate::api::problem::{ApiResult, Problem};
 use crate::blocking::blocking;
 
 /// Building a document takes several times its size, so fewer are built at once than are sent.
-pub struct Turn {
-    pub(super) place: Place,
+pub struct Permit {
+    pub(super) reservation: Reservation,
     pub(super) building: OwnedSemaphorePermit,
 }
 
 /// A reply's bytes, which keep their place until the client has taken them.
 struct Unsent {
     bytes: Bytes,
-    _place: Place,
+    _reservation: Reservation,
 }
 
 impl AsRef<[u8]> for Unsent {
@@ -26,21 +26,28 @@ impl AsRef<[u8]> for Unsent {
     }
 }
 
-impl Turn {
+impl Permit {
     /// Does the work off the async threads. The turn lasts to the work's end even if the client hangs up.
-    pub async fn run<T: Send + 'static>(self, work: impl FnOnce() -> Reply<T> + Send + 'static) -> Reply<(T, Self)> {
+    pub async fn run<T: Send + 'static>(
+        self,
+        work: impl FnOnce() -> ApiResult<T> + Send + 'static,
+    ) -> ApiResult<(T, Self)> {
         blocking(move || Ok((work()?, self))).await
     }
 
-    pub fn into_place(self) -> Place {
+    pub fn into_reservation(self) -> Reservation {
         drop(self.building);
-        self.place
+        self.reservation
     }
 
-    pub async fn reply<R: IntoResponse>(self, build: impl FnOnce() -> Reply<R> + Send + 'static) -> Reply<Response> {
-        let (response, turn) = self.run(|| Ok(build()?.into_response())).await?;
+    pub async fn reply<R: IntoResponse>(
+        self,
+        build: impl FnOnce() -> ApiResult<R> + Send + 'static,
+    ) -> ApiResult<Response> {
+        let (response, permit) = self.run(|| Ok(build()?.into_response())).await?;
         let (parts, body) = response.into_parts();
         let bytes = axum::body::to_bytes(body, usize::MAX).await.map_err(|error| Problem::internal(&error))?;
-        Ok(Response::from_parts(parts, Body::from(Bytes::from_owner(Unsent { bytes, _place: turn.into_place() }))))
+        let unsent = Unsent { bytes, _reservation: permit.into_reservation() };
+        Ok(Response::from_parts(parts, Body::from(Bytes::from_owner(unsent))))
     }
 }

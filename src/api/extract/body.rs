@@ -14,10 +14,10 @@ use futures_util::{FutureExt, StreamExt, TryStreamExt};
 use tokio::time::Instant;
 use tokio_util::io::{ReaderStream, StreamReader};
 
-use crate::api::admission::{Peer, Place, Places, TRANSFER_GRACE};
+use crate::api::admission::{Admission, Peer, Reservation, TRANSFER_GRACE};
 use crate::api::app::App;
 use crate::api::headers::{Compression, MediaType, compression};
-use crate::api::problem::{Problem, Reply};
+use crate::api::problem::{ApiResult, Problem};
 use crate::diagnostics::{ErrorCode, quoted};
 use crate::table::{Limits, encoding_named, is_plain_text};
 
@@ -30,19 +30,19 @@ const LARGEST_DOCUMENT: usize = 16 << 20;
 const SLOWEST_BODY: f64 = 16_384.0;
 
 /// A whole body, and the place that it holds.
-pub struct Received {
+pub struct RequestBody {
     pub bytes: Vec<u8>,
     pub file_name: Option<String>,
     charset: Option<String>,
-    pub place: Option<Place>,
-    is_among_large: bool,
+    pub reservation: Option<Reservation>,
+    has_large_reservation: bool,
 }
 
-impl Received {
+impl RequestBody {
     /// The limits that suit its place. Sparse JSON can be many times its size as a table.
     pub fn limits(&self, full: Limits) -> Limits {
-        let most = match self.place {
-            _ if self.is_among_large => full.bytes,
+        let most = match self.reservation {
+            _ if self.has_large_reservation => full.bytes,
             Some(_) => 2 * LARGE_BATCH,
             None => 4 * SMALL_BODY,
         };
@@ -50,12 +50,12 @@ impl Received {
     }
 
     /// Whether it failed only for the limits of its place, and may succeed in a larger one.
-    pub fn has_outgrown<T>(&self, outcome: &Reply<T>) -> bool {
-        !self.is_among_large && outcome.as_ref().is_err_and(|problem| problem.code == ErrorCode::BodyTooLarge)
+    pub fn needs_larger_reservation<T>(&self, outcome: &ApiResult<T>) -> bool {
+        !self.has_large_reservation && outcome.as_ref().is_err_and(|problem| problem.code == ErrorCode::BodyTooLarge)
     }
 
     /// The encoding of `text` by the Content-Type. A name that is unknown here matters only if the text is not UTF-8.
-    pub fn encoding(&self, text: &[u8]) -> Reply<Option<&'static Encoding>> {
+    pub fn encoding(&self, text: &[u8]) -> ApiResult<Option<&'static Encoding>> {
         let Some(name) = &self.charset else { return Ok(None) };
         match encoding_named(name) {
             None if is_plain_text(text) && std::str::from_utf8(text).is_err() => {
@@ -68,13 +68,13 @@ impl Received {
     }
 
     /// As [`Self::encoding`], unless the request has asked for one by name.
-    pub fn encoding_or(&self, asked: Option<&str>, text: &[u8]) -> Reply<Option<String>> {
+    pub fn encoding_or(&self, asked: Option<&str>, text: &[u8]) -> ApiResult<Option<String>> {
         let name = if asked.is_some() { asked } else { self.encoding(text)?.map(Encoding::name) };
         Ok(name.map(str::to_owned))
     }
 
     /// JSON is UTF-8 by its standard, so the charset counts only where the bytes are not.
-    pub fn json_in_utf8<'a>(&self, json: &'a [u8]) -> Reply<Cow<'a, [u8]>> {
+    pub fn json_in_utf8<'a>(&self, json: &'a [u8]) -> ApiResult<Cow<'a, [u8]>> {
         let applies =
             |charset: &&'static Encoding| !charset.is_ascii_compatible() || std::str::from_utf8(json).is_err();
         match self.encoding(json)?.filter(applies).map(|charset| charset.decode(json)) {
@@ -91,14 +91,14 @@ pub struct BodyReader<'a> {
     app: &'a App,
     peer: &'a Arc<Peer>,
     limit: usize,
-    /// A body past this size needs one of `large_places`.
+    /// A body past this size needs one of `large_pool`.
     large_from: usize,
-    large_places: &'a Places,
+    large_pool: &'a Admission,
 }
 
 impl<'a> BodyReader<'a> {
     pub fn for_upload(app: &'a App, peer: &'a Arc<Peer>) -> Self {
-        Self { large_from: LARGE_UPLOAD, large_places: &app.admission.large_uploads, ..Self::for_batch(app, peer) }
+        Self { large_from: LARGE_UPLOAD, large_pool: &app.admission.large_uploads, ..Self::for_batch(app, peer) }
     }
 
     pub fn for_batch(app: &'a App, peer: &'a Arc<Peer>) -> Self {
@@ -107,7 +107,7 @@ impl<'a> BodyReader<'a> {
             peer,
             limit: app.settings.limits.bytes,
             large_from: LARGE_BATCH,
-            large_places: &app.admission.large_batches,
+            large_pool: &app.admission.large_batches,
         }
     }
 
@@ -117,27 +117,33 @@ impl<'a> BodyReader<'a> {
     }
 
     /// The body, or a form's field `file`.
-    pub async fn read_file(&self, request: Request) -> Reply<Received> {
+    pub async fn read_file(&self, request: Request) -> ApiResult<RequestBody> {
         let (parts, body) = request.into_parts();
         let mut received = self.read(&parts.headers, body).await?;
         if received.bytes.trim_ascii_start().starts_with(b"--")
-            && MediaType::of_body(&parts.headers).is("multipart/form-data")
+            && MediaType::from_headers(&parts.headers).is("multipart/form-data")
         {
             received = file_of_form(parts, received).await?;
         }
         // A small file may unpack to a large one.
         if !is_plain_text(&received.bytes) {
-            self.take_large_place(&mut received).await?;
+            self.reserve_large(&mut received).await?;
         }
         Ok(received)
     }
 
-    pub async fn read(&self, headers: &HeaderMap, body: Body) -> Reply<Received> {
+    pub async fn read(&self, headers: &HeaderMap, body: Body) -> ApiResult<RequestBody> {
         let compression = compression(headers)?;
-        let charset = MediaType::of_body(headers).charset().map(str::to_owned);
+        let charset = MediaType::from_headers(headers).charset().map(str::to_owned);
         let length = headers.get(header::CONTENT_LENGTH).filter(|_| !headers.contains_key(header::TRANSFER_ENCODING));
         let announced: Option<usize> = length.and_then(|length| length.to_str().ok()?.parse().ok());
-        let mut received = Received { bytes: Vec::new(), file_name: None, charset, place: None, is_among_large: false };
+        let mut received = RequestBody {
+            bytes: Vec::new(),
+            file_name: None,
+            charset,
+            reservation: None,
+            has_large_reservation: false,
+        };
         self.admit(&mut received, announced.unwrap_or(0)).await?;
         let announced = announced.filter(|_| compression.is_none());
         let mut chunks = unpacked(body, compression).into_data_stream();
@@ -172,43 +178,43 @@ impl<'a> BodyReader<'a> {
         chunks: &mut BodyDataStream,
         began: &mut Option<Instant>,
         bytes_so_far: usize,
-    ) -> Reply<Option<Result<Bytes, axum::Error>>> {
+    ) -> ApiResult<Option<Result<Bytes, axum::Error>>> {
         // Later graces are earned by the bytes that come.
         let _waiting = self.peer.waiting(if began.is_none() { TRANSFER_GRACE } else { Duration::ZERO });
         let earned = Duration::from_secs_f64(bytes_so_far as f64 / SLOWEST_BODY);
         let now = Instant::now();
         let deadline = (*began.get_or_insert(now) + earned).min(now) + self.app.settings.client_timeout;
-        let next = self.peer.dismissed.run_until_cancelled(tokio::time::timeout_at(deadline, chunks.next())).await;
+        let next = self.peer.evicted.run_until_cancelled(tokio::time::timeout_at(deadline, chunks.next())).await;
         next.and_then(Result::ok)
             .ok_or_else(|| Problem::new(ErrorCode::RequestTimeout, "The body came too slowly. Send it again."))
     }
 
-    async fn admit(&self, received: &mut Received, size: usize) -> Reply<()> {
+    async fn admit(&self, received: &mut RequestBody, size: usize) -> ApiResult<()> {
         if size > self.limit {
             let detail = format!("The body is larger than the limit of {} bytes. Send less at a time.", self.limit);
             return Err(Problem::new(ErrorCode::BodyTooLarge, detail));
         }
-        self.take_place(received, size).await
+        self.reserve_for_size(received, size).await
     }
 
-    pub async fn take_ordinary_place(&self, received: &mut Received) -> Reply<()> {
-        self.take_place(received, SMALL_BODY + 1).await
+    pub async fn reserve_ordinary(&self, received: &mut RequestBody) -> ApiResult<()> {
+        self.reserve_for_size(received, SMALL_BODY + 1).await
     }
 
-    pub async fn take_large_place(&self, received: &mut Received) -> Reply<()> {
-        self.take_place(received, usize::MAX).await
+    pub async fn reserve_large(&self, received: &mut RequestBody) -> ApiResult<()> {
+        self.reserve_for_size(received, usize::MAX).await
     }
 
-    async fn take_place(&self, received: &mut Received, size: usize) -> Reply<()> {
-        let places = if size > self.large_from && !received.is_among_large {
-            received.is_among_large = true;
-            self.large_places
-        } else if size > SMALL_BODY && received.place.is_none() {
+    async fn reserve_for_size(&self, received: &mut RequestBody, size: usize) -> ApiResult<()> {
+        let admission = if size > self.large_from && !received.has_large_reservation {
+            received.has_large_reservation = true;
+            self.large_pool
+        } else if size > SMALL_BODY && received.reservation.is_none() {
             &self.app.admission.ordinary
         } else {
             return Ok(());
         };
-        received.place = Some(places.take_for_request(self.peer).await?);
+        received.reservation = Some(admission.reserve_for_request(self.peer).await?);
         Ok(())
     }
 }
@@ -232,7 +238,7 @@ fn unpacked(body: Body, compression: Option<Compression>) -> Body {
 }
 
 /// Memory follows what has come, since announcing a length costs a client nothing.
-fn grow(bytes: &mut Vec<u8>, size: usize, most: usize) -> Reply<()> {
+fn grow(bytes: &mut Vec<u8>, size: usize, most: usize) -> ApiResult<()> {
     if size <= bytes.capacity() {
         return Ok(());
     }
@@ -242,7 +248,7 @@ fn grow(bytes: &mut Vec<u8>, size: usize, most: usize) -> Reply<()> {
     })
 }
 
-async fn file_of_form(parts: Parts, mut received: Received) -> Reply<Received> {
+async fn file_of_form(parts: Parts, mut received: RequestBody) -> ApiResult<RequestBody> {
     let malformed = |cause: String| {
         Problem::new(ErrorCode::MalformedRequest, format!("The multipart body cannot be read: {cause}."))
     };
@@ -265,5 +271,5 @@ async fn file_of_form(parts: Parts, mut received: Received) -> Reply<Received> {
     }
     drop(form);
     let bytes = file.ok_or_else(|| Problem::new(ErrorCode::InvalidParameter, "The form has no field `file`."))?;
-    Ok(Received { bytes: bytes.into(), ..received })
+    Ok(RequestBody { bytes: bytes.into(), ..received })
 }

@@ -4,10 +4,10 @@ use axum::extract::{FromRequest, Request};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use super::body::{BodyReader, Received};
-use crate::api::admission::{Peer, Turn};
-use crate::api::app::Shared;
-use crate::api::problem::{Problem, Reply};
+use super::body::{BodyReader, RequestBody};
+use crate::api::admission::{Peer, Permit};
+use crate::api::app::SharedApp;
+use crate::api::problem::{ApiResult, Problem};
 use crate::diagnostics::ErrorCode;
 
 /// Each value takes about a hundred bytes once it is parsed, however short its text.
@@ -16,31 +16,31 @@ const MOST_VALUES: usize = 2_000_000;
 /// A JSON object, whatever the Content-Type says.
 pub struct Json<T>(pub T);
 
-impl<T: DeserializeOwned + Send + 'static> FromRequest<Shared> for Json<T> {
+impl<T: DeserializeOwned + Send + 'static> FromRequest<SharedApp> for Json<T> {
     type Rejection = Problem;
 
-    async fn from_request(request: Request, app: &Shared) -> Reply<Self> {
+    async fn from_request(request: Request, app: &SharedApp) -> ApiResult<Self> {
         Document::from_request(request, app).await.map(|Document(value, _)| Self(value))
     }
 }
 
 /// As [`Json`], for one that may be large once it is parsed, and so keeps its turn.
-pub struct Document<T>(pub T, pub Turn);
+pub struct Document<T>(pub T, pub Permit);
 
-impl<T: DeserializeOwned + Send + 'static> FromRequest<Shared> for Document<T> {
+impl<T: DeserializeOwned + Send + 'static> FromRequest<SharedApp> for Document<T> {
     type Rejection = Problem;
 
-    async fn from_request(request: Request, app: &Shared) -> Reply<Self> {
+    async fn from_request(request: Request, app: &SharedApp) -> ApiResult<Self> {
         let (parts, body) = request.into_parts();
-        let peer = Peer::of(&parts.extensions);
+        let peer = Peer::from_extensions(&parts.extensions);
         let mut received = BodyReader::for_document(app, &peer).read(&parts.headers, body).await?;
-        let turn = app.admission.permit(&peer, received.place.take()).await?;
-        let (value, turn) = turn.run(move || parse_document(&received)).await?;
-        Ok(Self(value, turn))
+        let permit = app.admission.permit(&peer, received.reservation.take()).await?;
+        let (value, permit) = permit.run(move || parse_document(&received)).await?;
+        Ok(Self(value, permit))
     }
 }
 
-fn parse_document<T: DeserializeOwned>(received: &Received) -> Reply<T> {
+fn parse_document<T: DeserializeOwned>(received: &RequestBody) -> ApiResult<T> {
     let json = received.json_in_utf8(&received.bytes)?;
     if json.iter().filter(|byte| b",[{".contains(byte)).count() > MOST_VALUES {
         let detail = format!("The body holds more than the limit of {MOST_VALUES} values.");
@@ -49,7 +49,7 @@ fn parse_document<T: DeserializeOwned>(received: &Received) -> Reply<T> {
     parse_json(&json)
 }
 
-pub fn parse_json<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Reply<T> {
+pub fn parse_json<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> ApiResult<T> {
     let bytes = bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(bytes);
     if !bytes.trim_ascii_start().starts_with(b"{") {
         return Err(Problem::new(ErrorCode::MalformedRequest, "The body must be a JSON object."));
@@ -71,9 +71,9 @@ pub(super) fn invalid_field(whole: &str, path: &serde_path_to_error::Path, error
     let message = error.to_string();
     let cause: String =
         message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause).chars().take(600).collect();
-    let place = if path.iter().len() == 0 { whole.to_owned() } else { path.to_string().chars().take(200).collect() };
+    let location = if path.iter().len() == 0 { whole.to_owned() } else { path.to_string().chars().take(200).collect() };
     Problem::new(
         if cause.starts_with("unknown field") { ErrorCode::UnknownField } else { ErrorCode::InvalidParameter },
-        format!("{place}: {cause}."),
+        format!("{location}: {cause}."),
     )
 }

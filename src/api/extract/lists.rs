@@ -8,7 +8,7 @@ use utoipa::IntoParams;
 use uuid::Uuid;
 
 use super::query::page_limit;
-use crate::api::problem::{Problem, Reply};
+use crate::api::problem::{ApiResult, Problem};
 use crate::diagnostics::{ErrorCode, quoted};
 use crate::learn::Tags;
 use crate::learn::request::Algorithm;
@@ -33,7 +33,7 @@ macro_rules! paged {
         }
 
         impl $name {
-            pub fn page(&self) -> Reply<PageRequest> {
+            pub fn page(&self) -> ApiResult<PageRequest> {
                 let limit = page_limit(self.limit, 100, 1000)?;
                 Ok(PageRequest { after: self.after, limit, order: self.order.unwrap_or_default() })
             }
@@ -56,13 +56,13 @@ macro_rules! filtered {
         });
 
         impl $name {
-            pub fn filter(self, tags: Tags) -> Reply<Filter> {
+            pub fn filter(self, tags: Tags) -> ApiResult<Filter> {
                 checked(Filter {
                     name: self.name,
                     tags: tags.into_iter().collect(),
                     $($field: self.$field,)*
-                    created_after: limit_on_time("created_after", self.created_after)?,
-                    created_before: limit_on_time("created_before", self.created_before)?,
+                    created_after: time_bound("created_after", self.created_after)?,
+                    created_before: time_bound("created_before", self.created_before)?,
                     ..Filter::default()
                 })
             }
@@ -87,7 +87,7 @@ filtered!(JobsQuery [dataset_id: Uuid, target: String, #[param(inline)] algorith
 
 filtered!(ModelsQuery [dataset_id: Uuid, target: String, #[param(inline)] algorithm: Algorithm] {});
 
-fn checked(filter: Filter) -> Reply<Filter> {
+fn checked(filter: Filter) -> ApiResult<Filter> {
     let texts = [("name", &filter.name), ("target", &filter.target), ("sha256", &filter.sha256)];
     match texts.iter().find(|(_, text)| text.as_ref().is_some_and(|text| text.len() > LONGEST_FILTER)) {
         Some((field, _)) => {
@@ -97,12 +97,12 @@ fn checked(filter: Filter) -> Reply<Filter> {
     }
 }
 
-fn limit_on_time(field: &str, text: Option<String>) -> Reply<Option<String>> {
-    text.map(|text| moment(field, &text).map(spell_time)).transpose()
+fn time_bound(field: &str, text: Option<String>) -> ApiResult<Option<String>> {
+    text.map(|text| parse_time(field, &text).map(spell_time)).transpose()
 }
 
 /// A time with its offset, or the start of a day in UTC.
-pub fn moment(field: &str, text: &str) -> Reply<Timestamp> {
+pub fn parse_time(field: &str, text: &str) -> ApiResult<Timestamp> {
     let start_of_day = || {
         let day: Date = Some(text).filter(|text| text.len() == "2000-01-01".len())?.parse().ok()?;
         // 9999-12-31 is the usual way to say "no end", and lies just past the last timestamp.

@@ -11,26 +11,26 @@ use axum::extract::{FromRequestParts, Path};
 use axum::http::request::Parts;
 use serde::de::DeserializeOwned;
 
-use super::admission::{Peer, Turn};
-use super::app::Shared;
+use super::admission::{Peer, Permit};
+use super::app::SharedApp;
 use super::model_cache::ServedModel;
-use super::problem::{Problem, Reply};
+use super::problem::{ApiResult, Problem};
 use crate::diagnostics::{ErrorCode, quoted};
 use crate::store::Idempotency;
 use crate::table::sha256;
 
-pub use body::{BodyReader, Received};
+pub use body::{BodyReader, RequestBody};
 pub use json::{Document, Json, parse_json};
-pub use lists::{AliasesQuery, DatasetsQuery, JobsQuery, ModelsQuery, moment};
+pub use lists::{AliasesQuery, DatasetsQuery, JobsQuery, ModelsQuery, parse_time};
 pub use query::{NoQuery, Query, TagQuery, Tagged, page_limit};
 
 /// The one parameter of a route's path. What does not parse names nothing that exists.
 pub struct Id<T>(pub T);
 
-impl<T: DeserializeOwned + Send> FromRequestParts<Shared> for Id<T> {
+impl<T: DeserializeOwned + Send> FromRequestParts<SharedApp> for Id<T> {
     type Rejection = Problem;
 
-    async fn from_request_parts(parts: &mut Parts, app: &Shared) -> Reply<Self> {
+    async fn from_request_parts(parts: &mut Parts, app: &SharedApp) -> ApiResult<Self> {
         match Path::from_request_parts(parts, app).await {
             Ok(Path(id)) => Ok(Self(id)),
             Err(_) => Err(Problem::new(
@@ -42,22 +42,22 @@ impl<T: DeserializeOwned + Send> FromRequestParts<Shared> for Id<T> {
 }
 
 /// The model that a route's path names, by its id or an alias.
-pub struct Named(pub Arc<ServedModel>);
+pub struct PathModel(pub Arc<ServedModel>);
 
-impl FromRequestParts<Shared> for Named {
+impl FromRequestParts<SharedApp> for PathModel {
     type Rejection = Problem;
 
-    async fn from_request_parts(parts: &mut Parts, app: &Shared) -> Reply<Self> {
+    async fn from_request_parts(parts: &mut Parts, app: &SharedApp) -> ApiResult<Self> {
         let Id(name) = Id::<String>::from_request_parts(parts, app).await?;
-        Ok(Self(app.catalog.named(&name).await?))
+        Ok(Self(app.model_cache.named(&name).await?))
     }
 }
 
-impl FromRequestParts<Shared> for Turn {
+impl FromRequestParts<SharedApp> for Permit {
     type Rejection = Problem;
 
-    async fn from_request_parts(parts: &mut Parts, app: &Shared) -> Reply<Self> {
-        app.admission.permit(&Peer::of(&parts.extensions), None).await
+    async fn from_request_parts(parts: &mut Parts, app: &SharedApp) -> ApiResult<Self> {
+        app.admission.permit(&Peer::from_extensions(&parts.extensions), None).await
     }
 }
 
@@ -71,10 +71,10 @@ impl IdempotencyKey {
     }
 }
 
-impl FromRequestParts<Shared> for IdempotencyKey {
+impl FromRequestParts<SharedApp> for IdempotencyKey {
     type Rejection = Problem;
 
-    async fn from_request_parts(parts: &mut Parts, _: &Shared) -> Reply<Self> {
+    async fn from_request_parts(parts: &mut Parts, _: &SharedApp) -> ApiResult<Self> {
         match parts.headers.get("idempotency-key").map(|value| value.to_str().map(|key| key.trim_matches('"'))) {
             None => Ok(Self(None)),
             Some(Ok(key)) if (1..=255).contains(&key.len()) => Ok(Self(Some(key.to_owned()))),

@@ -7,23 +7,23 @@ use serde::de::DeserializeOwned;
 use utoipa::IntoParams;
 
 use super::json::invalid_field;
-use crate::api::app::Shared;
-use crate::api::problem::{Problem, Reply};
+use crate::api::app::SharedApp;
+use crate::api::problem::{ApiResult, Problem};
 use crate::diagnostics::{ErrorCode, quoted};
 use crate::learn::{Tags, check_naming};
 
 /// A query string. The type should deny unknown fields.
 pub struct Query<T>(pub T);
 
-impl<T: DeserializeOwned> FromRequestParts<Shared> for Query<T> {
+impl<T: DeserializeOwned> FromRequestParts<SharedApp> for Query<T> {
     type Rejection = Problem;
 
-    async fn from_request_parts(parts: &mut Parts, _: &Shared) -> Reply<Self> {
+    async fn from_request_parts(parts: &mut Parts, _: &SharedApp) -> ApiResult<Self> {
         parse_query(parts.uri.query().unwrap_or_default()).map(Self)
     }
 }
 
-fn parse_query<T: DeserializeOwned>(query: &str) -> Reply<T> {
+fn parse_query<T: DeserializeOwned>(query: &str) -> ApiResult<T> {
     let pairs = || serde_urlencoded::Deserializer::new(form_urlencoded::parse(query.as_bytes()));
     // As in `parse_json`, the path is tracked only to explain a failure.
     T::deserialize(pairs())
@@ -42,10 +42,10 @@ pub struct TagQuery {
     tag: Option<Vec<String>>,
 }
 
-impl<T: DeserializeOwned> FromRequestParts<Shared> for Tagged<T> {
+impl<T: DeserializeOwned> FromRequestParts<SharedApp> for Tagged<T> {
     type Rejection = Problem;
 
-    async fn from_request_parts(parts: &mut Parts, _: &Shared) -> Reply<Self> {
+    async fn from_request_parts(parts: &mut Parts, _: &SharedApp) -> ApiResult<Self> {
         let invalid = |detail: String| Problem::new(ErrorCode::InvalidParameter, format!("tag: {detail}"));
         let mut others = form_urlencoded::Serializer::new(String::new());
         let mut tags = Tags::new();
@@ -72,7 +72,7 @@ impl<T: DeserializeOwned> FromRequestParts<Shared> for Tagged<T> {
     }
 }
 
-pub fn page_limit(asked: Option<usize>, default: usize, most: usize) -> Reply<usize> {
+pub fn page_limit(asked: Option<usize>, default: usize, most: usize) -> ApiResult<usize> {
     match asked.unwrap_or(default) {
         limit if (1..=most).contains(&limit) => Ok(limit),
         limit => {

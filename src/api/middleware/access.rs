@@ -12,7 +12,7 @@ use sha2::{Digest, Sha256};
 use subtle::{Choice, ConstantTimeEq};
 use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer};
 
-use crate::api::problem::{Problem, Reply};
+use crate::api::problem::{ApiResult, Problem};
 use crate::diagnostics::ErrorCode;
 
 /// Keys are held as hashes, which compare in constant time whatever their lengths. No `Debug`, so none is logged.
@@ -26,20 +26,20 @@ pub struct Access {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Need {
-    Nothing,
-    PredictKey,
-    FullKey,
+enum RequiredKey {
+    None,
+    Predict,
+    Full,
 }
 
-fn need(route: &str) -> Need {
+fn required_key(route: &str) -> RequiredKey {
     match route {
-        "/healthz" | "/readyz" | "/openapi.yaml" | "/v2/health/live" | "/v2/health/ready" => Need::Nothing,
+        "/healthz" | "/readyz" | "/openapi.yaml" | "/v2/health/live" | "/v2/health/ready" => RequiredKey::None,
         // The pages hold no data, and ask for a key themselves.
-        "/" | "/console/{file}" | "/docs" | "/docs/{file}" => Need::Nothing,
-        "/v1/models/{id}/predict" => Need::PredictKey,
-        _ if route.starts_with("/v2") => Need::PredictKey,
-        _ => Need::FullKey,
+        "/" | "/console/{file}" | "/docs" | "/docs/{file}" => RequiredKey::None,
+        "/v1/models/{id}/predict" => RequiredKey::Predict,
+        _ if route.starts_with("/v2") => RequiredKey::Predict,
+        _ => RequiredKey::Full,
     }
 }
 
@@ -58,11 +58,11 @@ impl Access {
         !self.full_keys.is_empty() || !self.predict_keys.is_empty()
     }
 
-    fn check(&self, route: &str, headers: &HeaderMap) -> Reply<()> {
-        match need(route) {
+    fn check(&self, route: &str, headers: &HeaderMap) -> ApiResult<()> {
+        match required_key(route) {
             _ if !self.has_keys() => self.check_caller(headers),
-            Need::Nothing => Ok(()),
-            need => self.check_key(headers, need),
+            RequiredKey::None => Ok(()),
+            required => self.check_key(headers, required),
         }
     }
 
@@ -81,7 +81,7 @@ impl Access {
             .then(|| layer.allow_origin(AllowOrigin::list(self.origins.clone())).expose_headers(exposed))
     }
 
-    fn check_key(&self, headers: &HeaderMap, need: Need) -> Reply<()> {
+    fn check_key(&self, headers: &HeaderMap, required: RequiredKey) -> ApiResult<()> {
         let credentials =
             headers.get(header::AUTHORIZATION).and_then(|value| value.as_bytes().split_at_checked("bearer ".len()));
         let Some((_, key)) = credentials.filter(|(scheme, _)| scheme.eq_ignore_ascii_case(b"bearer ")) else {
@@ -95,7 +95,7 @@ impl Access {
             |keys: &[[u8; 32]]| bool::from(keys.iter().fold(Choice::from(0), |found, key| found | key.ct_eq(&sent)));
         match (is_among(&self.full_keys), is_among(&self.predict_keys)) {
             (false, false) => Err(Problem::new(ErrorCode::Unauthorized, "This API key is not known.")),
-            (false, true) if need == Need::FullKey => {
+            (false, true) if required == RequiredKey::Full => {
                 Err(Problem::new(ErrorCode::Forbidden, "This API key may only predict."))
             }
             _ => Ok(()),
@@ -103,7 +103,7 @@ impl Access {
     }
 
     /// A page on another site can reach a local server directly, or under its own name by DNS rebinding.
-    fn check_caller(&self, headers: &HeaderMap) -> Reply<()> {
+    fn check_caller(&self, headers: &HeaderMap) -> ApiResult<()> {
         let host = headers.get(header::HOST).map(HeaderValue::as_bytes);
         let is_own_name = |name: &str| {
             name.eq_ignore_ascii_case("localhost")

@@ -15,7 +15,7 @@ use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
 
 use crate::api::problem::Problem;
-use crate::jobs::Activity;
+use crate::jobs::JobTracker;
 
 const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 
@@ -47,9 +47,9 @@ impl Telemetry {
     }
 
     /// The figures of this process.
-    pub fn registry(&self, jobs: &Activity) -> Registry {
+    pub fn registry(&self, jobs: &JobTracker) -> Registry {
         let ended = Family::<[(&'static str, &'static str); 1], Counter>::default();
-        for (status, count) in jobs.endings() {
+        for (status, count) in jobs.outcomes() {
             ended.get_or_create(&[("outcome", status.name())]).inc_by(count);
         }
         let mut registry = Registry::with_prefix("hyperplain");

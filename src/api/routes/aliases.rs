@@ -8,9 +8,9 @@ use itertools::Itertools;
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 
-use crate::api::app::{App, Shared, State, to_the_end};
+use crate::api::app::{App, SharedApp, State, run_to_completion};
 use crate::api::extract::{AliasesQuery, Id, Json, NoQuery, Query};
-use crate::api::problem::{Problem, Reply};
+use crate::api::problem::{ApiResult, Problem};
 use crate::diagnostics::ErrorCode;
 use crate::record::ModelId;
 use crate::store::{Alias, Page, Precondition, StoreError};
@@ -27,10 +27,10 @@ struct PreconditionHeaders {
     if_none_match: Option<String>,
 }
 
-impl FromRequestParts<Shared> for Precondition {
+impl FromRequestParts<SharedApp> for Precondition {
     type Rejection = Problem;
 
-    async fn from_request_parts(parts: &mut Parts, _: &Shared) -> Reply<Self> {
+    async fn from_request_parts(parts: &mut Parts, _: &SharedApp) -> ApiResult<Self> {
         let tags = |name: HeaderName| {
             let lines = parts.headers.get_all(name).into_iter().map(|line| line.to_str().unwrap_or_default());
             lines.flat_map(|line| line.split(',')).map(str::trim).collect_vec()
@@ -59,9 +59,9 @@ fn with_etag(alias: Alias) -> Response {
 
 /// The move stands even if the two models cannot be compared.
 async fn answer_move(app: &App, (mut alias, before): (Alias, Option<ModelId>)) -> Response {
-    app.catalog.refresh_alias(&alias.name);
+    app.model_cache.refresh_alias(&alias.name);
     if let Some(before) = before
-        && let (Ok(old), Ok(new)) = tokio::join!(app.catalog.get(before), app.catalog.get(alias.model_id))
+        && let (Ok(old), Ok(new)) = tokio::join!(app.model_cache.get(before), app.model_cache.get(alias.model_id))
     {
         alias.warnings = new.definition.changes_from(&old.definition);
     }
@@ -82,7 +82,7 @@ pub struct AliasRequest {
     params(AliasesQuery),
     responses((status = 200, description = "A page of aliases.", body = Page<Alias>))
 )]
-pub async fn list_aliases(app: State, Query(query): Query<AliasesQuery>) -> Reply<axum::Json<Page<Alias>>> {
+pub async fn list_aliases(app: State, Query(query): Query<AliasesQuery>) -> ApiResult<axum::Json<Page<Alias>>> {
     Ok(axum::Json(app.store.aliases(query.model_id, query.page()?).await?))
 }
 
@@ -94,7 +94,7 @@ pub async fn list_aliases(app: State, Query(query): Query<AliasesQuery>) -> Repl
     params(("name" = String, Path)),
     responses((status = 200, description = "The alias.", body = Alias, headers(("ETag" = String))))
 )]
-pub async fn get_alias(app: State, Id(name): Id<String>, _: Query<NoQuery>) -> Reply<Response> {
+pub async fn get_alias(app: State, Id(name): Id<String>, _: Query<NoQuery>) -> ApiResult<Response> {
     Ok(with_etag(app.store.alias(&name).await?))
 }
 
@@ -116,7 +116,7 @@ pub async fn put_alias(
     _: Query<NoQuery>,
     precondition: Precondition,
     Json(request): Json<AliasRequest>,
-) -> Reply<Response> {
+) -> ApiResult<Response> {
     let is_plain = name.starts_with(|c: char| c.is_ascii_alphanumeric())
         && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte));
     if !is_plain || name.len() > 64 || name.parse::<uuid::Uuid>().is_ok() {
@@ -126,7 +126,7 @@ pub async fn put_alias(
              no UUID.",
         ));
     }
-    to_the_end(async move {
+    run_to_completion(async move {
         match app.store.move_alias(&name, request.model_id, &precondition).await {
             Err(error @ StoreError::NotFound { .. }) => {
                 Err(Problem::new(ErrorCode::UnknownModel, format!("model_id: {error}")))
@@ -152,8 +152,11 @@ pub async fn roll_back_alias(
     Id(name): Id<String>,
     _: Query<NoQuery>,
     precondition: Precondition,
-) -> Reply<Response> {
-    to_the_end(async move { Ok(answer_move(&app, app.store.roll_back_alias(&name, &precondition).await?).await) }).await
+) -> ApiResult<Response> {
+    run_to_completion(
+        async move { Ok(answer_move(&app, app.store.roll_back_alias(&name, &precondition).await?).await) },
+    )
+    .await
 }
 
 /// Delete an alias
@@ -171,10 +174,10 @@ pub async fn delete_alias(
     Id(name): Id<String>,
     _: Query<NoQuery>,
     precondition: Precondition,
-) -> Reply<StatusCode> {
-    to_the_end(async move {
+) -> ApiResult<StatusCode> {
+    run_to_completion(async move {
         app.store.delete_alias(&name, &precondition).await?;
-        app.catalog.refresh_alias(&name);
+        app.model_cache.refresh_alias(&name);
         Ok(StatusCode::NO_CONTENT)
     })
     .await

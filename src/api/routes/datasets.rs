@@ -9,13 +9,13 @@ use utoipa::IntoParams;
 
 use super::examples;
 use super::schemas::{File, FileForm, Row};
-use crate::api::admission::{Caller, Turn};
-use crate::api::app::{Settings, State, to_the_end};
+use crate::api::admission::{Caller, Permit};
+use crate::api::app::{Settings, State, run_to_completion};
 use crate::api::extract::{
-    BodyReader, DatasetsQuery, Id, IdempotencyKey, NoQuery, Query, Received, TagQuery, Tagged, page_limit,
+    BodyReader, DatasetsQuery, Id, IdempotencyKey, NoQuery, Query, RequestBody, TagQuery, Tagged, page_limit,
 };
 use crate::api::headers::location;
-use crate::api::problem::Reply;
+use crate::api::problem::ApiResult;
 use crate::blocking::blocking;
 use crate::record::DatasetId;
 use crate::store::{Dataset, DatasetSummary, Page};
@@ -53,7 +53,7 @@ pub struct UploadQuery {
 }
 
 impl UploadQuery {
-    fn options(&self, settings: &Settings) -> Reply<ReadOptions> {
+    fn options(&self, settings: &Settings) -> ApiResult<ReadOptions> {
         let words = |option: &str, text: &Option<String>| {
             text.as_deref().map_or_else(|| Ok(MissingWords::default()), |text| MissingWords::parse(option, text))
         };
@@ -116,18 +116,18 @@ pub async fn upload_dataset(
     key: IdempotencyKey,
     Caller(peer): Caller,
     request: Request,
-) -> Reply<impl IntoResponse> {
+) -> ApiResult<impl IntoResponse> {
     let options = query.options(&app.settings)?;
     let headers = request.headers().clone();
     let asked = request.uri().query().unwrap_or_default().split('&').sorted().join("&");
     let received = BodyReader::for_upload(&app, &peer).read_file(request).await?;
-    let dataset = to_the_end(async move {
+    let dataset = run_to_completion(async move {
         let (sha256, received) = blocking(move || (table::sha256(&received.bytes), received)).await;
         let idempotency = key.for_request(|| format!("{sha256} {asked}"));
         if let Some(earlier) = app.store.dataset_by_key(&idempotency).await? {
             return Ok(earlier);
         }
-        let (upload, received) = read_in_its_place(&BodyReader::for_upload(&app, &peer), received, options).await?;
+        let (upload, received) = read_upload(&BodyReader::for_upload(&app, &peer), received, options).await?;
         let (columns, upload) = blocking(move || (upload.profiles(), upload)).await;
         let summary = DatasetSummary {
             name: query.name.or(received.file_name.clone()),
@@ -147,27 +147,27 @@ pub async fn upload_dataset(
 }
 
 /// What is returned of `received` holds the place, and no longer the file.
-async fn read_in_its_place(
+async fn read_upload(
     reader: &BodyReader<'_>,
-    mut received: Received,
+    mut received: RequestBody,
     options: ReadOptions,
-) -> Reply<(Upload, Received)> {
-    reader.take_ordinary_place(&mut received).await?;
+) -> ApiResult<(Upload, RequestBody)> {
+    reader.reserve_ordinary(&mut received).await?;
     loop {
         let mut options = options.clone();
         options.layout.limits = received.limits(options.layout.limits);
-        let mut read = move |received: &Received| {
+        let mut read = move |received: &RequestBody| {
             options.layout.encoding = received.encoding_or(options.layout.encoding.as_deref(), &received.bytes)?;
             Ok(table::read(&received.bytes, &options)?)
         };
         let upload;
         (upload, received) = blocking(move || (read(&received), received)).await;
-        if !received.has_outgrown(&upload) {
+        if !received.needs_larger_reservation(&upload) {
             // Profiles unpack the columns, and take the file's room for it.
             received.bytes = Vec::new();
             return Ok((upload?, received));
         }
-        reader.take_large_place(&mut received).await?;
+        reader.reserve_large(&mut received).await?;
     }
 }
 
@@ -181,10 +181,14 @@ async fn read_in_its_place(
     params(DatasetsQuery, TagQuery),
     responses((status = 200, description = "A page of datasets.", body = Page<Dataset>))
 )]
-pub async fn list_datasets(app: State, Tagged(query, tags): Tagged<DatasetsQuery>, turn: Turn) -> Reply<Response> {
+pub async fn list_datasets(
+    app: State,
+    Tagged(query, tags): Tagged<DatasetsQuery>,
+    permit: Permit,
+) -> ApiResult<Response> {
     let page = query.page()?;
     let page = app.store.datasets(&query.filter(tags)?, page).await?;
-    turn.reply(|| Ok(axum::Json(page))).await
+    permit.reply(|| Ok(axum::Json(page))).await
 }
 
 /// Get a dataset
@@ -195,9 +199,9 @@ pub async fn list_datasets(app: State, Tagged(query, tags): Tagged<DatasetsQuery
     params(("id" = uuid::Uuid, Path)),
     responses((status = 200, description = "The dataset.", body = Dataset, example = json!(examples::dataset())))
 )]
-pub async fn get_dataset(app: State, Id(id): Id<DatasetId>, _: Query<NoQuery>, turn: Turn) -> Reply<Response> {
+pub async fn get_dataset(app: State, Id(id): Id<DatasetId>, _: Query<NoQuery>, permit: Permit) -> ApiResult<Response> {
     let dataset = app.store.dataset(id).await?;
-    turn.reply(|| Ok(axum::Json(dataset))).await
+    permit.reply(|| Ok(axum::Json(dataset))).await
 }
 
 /// Delete a dataset
@@ -211,8 +215,8 @@ pub async fn get_dataset(app: State, Id(id): Id<DatasetId>, _: Query<NoQuery>, t
     params(("id" = uuid::Uuid, Path)),
     responses((status = 204, description = "Deleted."))
 )]
-pub async fn delete_dataset(app: State, Id(id): Id<DatasetId>, _: Query<NoQuery>) -> Reply<StatusCode> {
-    to_the_end(async move { Ok(app.store.delete_dataset(id).await?) }).await?;
+pub async fn delete_dataset(app: State, Id(id): Id<DatasetId>, _: Query<NoQuery>) -> ApiResult<StatusCode> {
+    run_to_completion(async move { Ok(app.store.delete_dataset(id).await?) }).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -241,8 +245,8 @@ pub async fn list_rows(
     app: State,
     Id(id): Id<DatasetId>,
     Query(query): Query<RowsQuery>,
-    turn: Turn,
-) -> Reply<Response> {
+    permit: Permit,
+) -> ApiResult<Response> {
     let limit = page_limit(query.limit, 100, 1000)?;
     let table = app.store.table(id).await?;
     let build = move || {
@@ -254,5 +258,5 @@ pub async fn list_rows(
         let results = (0..count).map(|row| Row(columns.iter().map(|column| cell(row, column)).collect())).collect();
         Ok(axum::Json(Page { results, next: (start + count < rows).then_some((start + count) as i64) }))
     };
-    turn.reply(build).await
+    permit.reply(build).await
 }

@@ -7,13 +7,13 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::drift_reference::{counted, reference_of};
+use super::drift_reference::{count_table, find_reference};
 use crate::api::admission::Caller;
 use crate::api::app::State;
-use crate::api::drift_recorder::day_of;
-use crate::api::extract::{Json, Named, NoQuery, Query, moment};
+use crate::api::drift_recorder::utc_day;
+use crate::api::extract::{Json, NoQuery, PathModel, Query, parse_time};
 use crate::api::model_cache::ServedModel;
-use crate::api::problem::{Problem, Reply};
+use crate::api::problem::{ApiResult, Problem};
 use crate::diagnostics::{ErrorCode, Warning};
 use crate::record::{DatasetId, ModelId};
 use crate::store::{Day, Reference, StoreError};
@@ -93,10 +93,11 @@ fn spell_day(day: Day) -> String {
 }
 
 impl DriftQuery {
-    fn days(&self) -> Reply<RangeInclusive<Day>> {
-        let day =
-            |field: &str, text: &Option<String>| text.as_ref().map(|text| moment(field, text).map(day_of)).transpose();
-        let to = day("to", &self.to)?.unwrap_or_else(|| day_of(Timestamp::now()));
+    fn days(&self) -> ApiResult<RangeInclusive<Day>> {
+        let day = |field: &str, text: &Option<String>| {
+            text.as_ref().map(|text| parse_time(field, text).map(utc_day)).transpose()
+        };
+        let to = day("to", &self.to)?.unwrap_or_else(|| utc_day(Timestamp::now()));
         let from = day("from", &self.from)?.unwrap_or(to - USUAL_DAYS + 1);
         if !(0..MOST_DAYS).contains(&(to - from)) {
             let (from, to) = (spell_day(from), spell_day(to));
@@ -108,7 +109,7 @@ impl DriftQuery {
 }
 
 impl Drift {
-    fn of(model: &ServedModel, seen: &Distribution, reference: Option<&Reference>) -> Self {
+    fn new(model: &ServedModel, seen: &Distribution, reference: Option<&Reference>) -> Self {
         let nothing = Distribution::default();
         let expected = reference.map_or(&nothing, |reference| &reference.distribution);
         let ScoreDrift { psi, bins } = model.slots.score_drift(&model.definition, seen, expected);
@@ -154,34 +155,36 @@ impl Drift {
 )]
 pub async fn get_drift(
     app: State,
-    Named(model): Named,
+    PathModel(model): PathModel,
     Query(query): Query<DriftQuery>,
     Caller(peer): Caller,
-) -> Reply<Response> {
+) -> ApiResult<Response> {
     let period = query.days()?;
-    let reference = reference_of(&app, &peer, &model).await?;
-    match app.traffic.store().await {
+    let reference = find_reference(&app, &peer, &model).await?;
+    match app.drift_buffer.flush().await {
         Ok(()) | Err(StoreError::DiskFull) => {}
         Err(error) => return Err(error.into()),
     }
-    let turn = app.admission.permit(&peer, None).await?;
+    let permit = app.admission.permit(&peer, None).await?;
     let (mut seen, mut days) = (Distribution::default(), Vec::new());
-    let add = |day: Day, of_day: Distribution| {
-        let psi =
-            |reference: &Reference| model.slots.score_drift(&model.definition, &of_day, &reference.distribution).psi;
-        days.push(DriftDay { day: spell_day(day), rows: of_day.rows, score_psi: reference.as_ref().and_then(psi) });
-        seen.add(&of_day);
+    let add = |day: Day, day_counts: Distribution| {
+        let psi = |reference: &Reference| {
+            model.slots.score_drift(&model.definition, &day_counts, &reference.distribution).psi
+        };
+        days.push(DriftDay { day: spell_day(day), rows: day_counts.rows, score_psi: reference.as_ref().and_then(psi) });
+        seen.add(&day_counts);
     };
     app.store.for_each_day(model.id, period.clone(), add).await?;
     let [from, to] = [period.start(), period.end()].map(|day| Some(spell_day(*day)));
     let counts_drift = app.settings.counts_drift;
-    turn.reply(move || {
-        let mut drift = Drift { from, to, days, ..Drift::of(&model, &seen, reference.as_ref()) };
-        let message = "This server runs with --no-drift, so the rows that it scores are not counted.";
-        drift.warnings.extend((!counts_drift).then(|| Warning::new("not_counted", message)));
-        Ok(axum::Json(drift))
-    })
-    .await
+    permit
+        .reply(move || {
+            let mut drift = Drift { from, to, days, ..Drift::new(&model, &seen, reference.as_ref()) };
+            let message = "This server runs with --no-drift, so the rows that it scores are not counted.";
+            drift.warnings.extend((!counts_drift).then(|| Warning::new("not_counted", message)));
+            Ok(axum::Json(drift))
+        })
+        .await
 }
 
 /// Get a dataset's drift from a model's training rows
@@ -197,15 +200,15 @@ pub async fn get_drift(
 )]
 pub async fn measure_drift(
     app: State,
-    Named(model): Named,
+    PathModel(model): PathModel,
     _: Query<NoQuery>,
     Caller(peer): Caller,
     Json(request): Json<DriftRequest>,
-) -> Reply<Response> {
+) -> ApiResult<Response> {
     let table = app.store.table_named("dataset_id", request.dataset_id).await?;
-    let Reference { dataset_id, distribution } = counted(&app, &peer, &model, table).await?;
-    let reference = reference_of(&app, &peer, &model).await?;
-    let drift = move || Drift { dataset_id: Some(dataset_id), ..Drift::of(&model, &distribution, reference.as_ref()) };
+    let Reference { dataset_id, distribution } = count_table(&app, &peer, &model, table).await?;
+    let reference = find_reference(&app, &peer, &model).await?;
+    let drift = move || Drift { dataset_id: Some(dataset_id), ..Drift::new(&model, &distribution, reference.as_ref()) };
     app.admission.permit(&peer, None).await?.reply(move || Ok(axum::Json(drift()))).await
 }
 
@@ -222,13 +225,13 @@ pub async fn measure_drift(
 )]
 pub async fn put_drift_reference(
     app: State,
-    Named(model): Named,
+    PathModel(model): PathModel,
     _: Query<NoQuery>,
     Caller(peer): Caller,
     Json(request): Json<DriftRequest>,
-) -> Reply<axum::Json<DriftReference>> {
+) -> ApiResult<axum::Json<DriftReference>> {
     let table = app.store.table_named("dataset_id", request.dataset_id).await?;
-    let reference = counted(&app, &peer, &model, table).await?;
+    let reference = count_table(&app, &peer, &model, table).await?;
     app.store.set_reference(model.id, &reference, true).await?;
     Ok(axum::Json((&reference).into()))
 }

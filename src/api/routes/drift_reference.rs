@@ -2,17 +2,22 @@
 
 use std::sync::Arc;
 
-use super::evaluate::on_a_table;
+use super::evaluate::run_table_work;
 use crate::api::admission::Peer;
 use crate::api::app::App;
 use crate::api::model_cache::ServedModel;
-use crate::api::problem::Reply;
+use crate::api::problem::ApiResult;
 use crate::record::DatasetId;
 use crate::store::{Filter, Order, PageRequest, Reference, StoreError, StoredTable};
 use crate::table::TableSource;
 
 /// A stored table's rows in the model's slots.
-pub async fn counted(app: &App, peer: &Arc<Peer>, model: &Arc<ServedModel>, table: StoredTable) -> Reply<Reference> {
+pub async fn count_table(
+    app: &App,
+    peer: &Arc<Peer>,
+    model: &Arc<ServedModel>,
+    table: StoredTable,
+) -> ApiResult<Reference> {
     let bytes = 8 * table.rows() * (model.definition.features.len() + 3);
     let model = Arc::clone(model);
     let count = move || {
@@ -20,16 +25,16 @@ pub async fn counted(app: &App, peer: &Arc<Peer>, model: &Arc<ServedModel>, tabl
         let distribution = model.slots.count_table(&model.definition, &table, weight_column)?;
         Ok(Reference { dataset_id: table.dataset.id, distribution })
     };
-    on_a_table(app, peer, bytes as u64, count).await
+    run_table_work(app, peer, bytes as u64, count).await
 }
 
 /// A model that was imported, or trained by version 0.1.0, gets one from its training file if that is stored.
-pub async fn reference_of(app: &App, peer: &Arc<Peer>, model: &Arc<ServedModel>) -> Reply<Option<Reference>> {
+pub async fn find_reference(app: &App, peer: &Arc<Peer>, model: &Arc<ServedModel>) -> ApiResult<Option<Reference>> {
     if let Some(reference) = app.store.reference(model.id).await? {
         return Ok(Some(reference));
     }
     let Some(table) = training_table(app, model).await? else { return Ok(None) };
-    match counted(app, peer, model, table).await {
+    match count_table(app, peer, model, table).await {
         Ok(reference) => match app.store.set_reference(model.id, &reference, false).await {
             Ok(()) | Err(StoreError::DiskFull) => Ok(Some(reference)),
             Err(error) => Err(error.into()),

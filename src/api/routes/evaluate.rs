@@ -8,9 +8,9 @@ use utoipa::ToSchema;
 
 use crate::api::admission::{Caller, Peer};
 use crate::api::app::{App, State};
-use crate::api::extract::{Json, Named, NoQuery, Query};
+use crate::api::extract::{Json, NoQuery, PathModel, Query};
 use crate::api::model_cache::ServedModel;
-use crate::api::problem::Reply;
+use crate::api::problem::ApiResult;
 use crate::blocking::blocking;
 use crate::diagnostics::Warning;
 use crate::learn::{check_memory, overlap_with_training};
@@ -79,13 +79,13 @@ struct RivalEvaluation {
 }
 
 /// A model that is to be scored, with its training table if that is still stored.
-pub struct Examinee {
+pub struct EvaluatedModel {
     pub model: Arc<ServedModel>,
     training_table: Option<StoredTable>,
 }
 
-impl Examinee {
-    pub async fn of(app: &App, model: Arc<ServedModel>) -> Self {
+impl EvaluatedModel {
+    pub async fn load(app: &App, model: Arc<ServedModel>) -> Self {
         let training_table = match model.origin.request.dataset_id {
             Some(id) => app.store.table(DatasetId(id)).await.ok(),
             None => None,
@@ -115,19 +115,19 @@ impl Examinee {
 }
 
 /// Does work on a whole table, of about so many bytes, in one of the places for large requests.
-pub async fn on_a_table<T: Send + 'static>(
+pub async fn run_table_work<T: Send + 'static>(
     app: &App,
     peer: &Arc<Peer>,
     bytes: u64,
     work: impl FnOnce() -> Result<T, StoreError> + Send + 'static,
-) -> Reply<T> {
+) -> ApiResult<T> {
     check_memory(bytes, app.settings.job_memory)?;
-    let place = app.admission.large_batches.take_for_request(peer).await?;
-    let in_its_place = move || {
-        let _place = place;
+    let reservation = app.admission.large_batches.reserve_for_request(peer).await?;
+    let with_reservation = move || {
+        let _reservation = reservation;
         work()
     };
-    Ok(blocking(in_its_place).await?)
+    Ok(blocking(with_reservation).await?)
 }
 
 /// Score a model on a dataset
@@ -141,30 +141,30 @@ pub async fn on_a_table<T: Send + 'static>(
 )]
 pub async fn evaluate_model(
     app: State,
-    Named(stored): Named,
+    PathModel(stored): PathModel,
     _: Query<NoQuery>,
     Caller(peer): Caller,
     Json(request): Json<EvaluateRequest>,
-) -> Reply<axum::Json<ModelEvaluation>> {
+) -> ApiResult<axum::Json<ModelEvaluation>> {
     let table = app.store.table_named("dataset_id", request.dataset_id).await?;
     let group_by = request.group_by.map(|name| column_named(table.profiles(), "group_by", &name)).transpose()?;
     let mut bytes = Counts::memory_needed(&stored.definition, table.rows()) * if group_by.is_some() { 2 } else { 1 };
     let mut rival = None;
     if let Some(name) = &request.against {
-        let other = app.catalog.named(name).await.map_err(|error| error.for_field("against", name))?;
+        let other = app.model_cache.named(name).await.map_err(|error| error.for_field("against", name))?;
         check_comparable(&stored.definition, &other.definition)?;
         bytes += Counts::memory_needed(&other.definition, table.rows()) + (COMPARISON_BYTES * table.rows()) as u64;
-        rival = Some(Examinee::of(&app, other).await);
+        rival = Some(EvaluatedModel::load(&app, other).await);
     }
-    let own = Examinee::of(&app, stored).await;
-    Ok(axum::Json(on_a_table(&app, &peer, bytes, move || evaluation(&own, &table, group_by, rival)).await?))
+    let own = EvaluatedModel::load(&app, stored).await;
+    Ok(axum::Json(run_table_work(&app, &peer, bytes, move || evaluation(&own, &table, group_by, rival)).await?))
 }
 
 fn evaluation(
-    own: &Examinee,
+    own: &EvaluatedModel,
     table: &StoredTable,
     group_by: Option<usize>,
-    rival: Option<Examinee>,
+    rival: Option<EvaluatedModel>,
 ) -> Result<ModelEvaluation, StoreError> {
     let model = &own.model.definition;
     let test_set = own.read(table, &own.model)?;
@@ -174,7 +174,7 @@ fn evaluation(
             groups.map(|group| GroupEvaluation { group: group.value, figures: group.figures.into() }).collect(),
         )
     };
-    let against = |rival: Examinee| {
+    let against = |rival: EvaluatedModel| {
         let other = &rival.model.definition;
         let mut its_rows = rival.read(table, &own.model)?;
         let positive = |model: &Definition| model.positive_class.map(|class| label_key(&model.classes[class]));

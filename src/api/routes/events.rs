@@ -13,10 +13,10 @@ use utoipa::{IntoParams, ToSchema};
 use super::jobs::JobView;
 use super::progress::ProgressView;
 use crate::api::admission::Caller;
-use crate::api::app::{Shared, State};
+use crate::api::app::{SharedApp, State};
 use crate::api::extract::{Id, Query, page_limit};
 use crate::api::headers::prefers_to_json;
-use crate::api::problem::Reply;
+use crate::api::problem::ApiResult;
 use crate::record::JobId;
 use crate::store::{Event, Page};
 
@@ -69,24 +69,26 @@ pub async fn list_events(
     Query(query): Query<EventsQuery>,
     headers: HeaderMap,
     Caller(peer): Caller,
-) -> Reply<Response> {
+) -> ApiResult<Response> {
     let after = query.after.unwrap_or(0);
     let limit = page_limit(query.limit, 1000, 1000)?;
     if prefers_to_json(&headers, "text/event-stream") {
         app.store.job(id).await?;
         let resumed = headers.get("last-event-id").and_then(|seq| seq.to_str().ok()?.parse().ok());
-        let messages =
-            messages(app.0, id, resumed.unwrap_or(after)).take_until(peer.dismissed.clone().cancelled_owned());
+        let messages = messages(app.0, id, resumed.unwrap_or(after)).take_until(peer.evicted.clone().cancelled_owned());
         // nginx would otherwise hold the messages back until its buffer is full.
         let unbuffered = [("x-accel-buffering", "no")];
         return Ok((unbuffered, Sse::new(messages).keep_alive(KeepAlive::default())).into_response());
     }
     let events = app.queue.events(id, after, limit + 1).await?;
-    Ok(axum::Json(Page::of(events.into_iter().map(|event| (event.seq, EventView::from(event))).collect(), limit))
-        .into_response())
+    Ok(axum::Json(Page::from_items(
+        events.into_iter().map(|event| (event.seq, EventView::from(event))).collect(),
+        limit,
+    ))
+    .into_response())
 }
 
-fn messages(app: Shared, id: JobId, after: i64) -> impl Stream<Item = Result<sse::Event, Infallible>> {
+fn messages(app: SharedApp, id: JobId, after: i64) -> impl Stream<Item = Result<sse::Event, Infallible>> {
     let batches = stream::unfold(Some((app, after)), move |state| async move {
         let (app, after) = state?;
         let events = app.queue.next_events(id, after).await.ok()?;

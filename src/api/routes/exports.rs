@@ -7,9 +7,9 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::examples;
 use super::schemas::File;
-use crate::api::admission::Turn;
-use crate::api::extract::{Named, Query};
-use crate::api::problem::{Problem, Reply};
+use crate::api::admission::Permit;
+use crate::api::extract::{PathModel, Query};
+use crate::api::problem::{ApiResult, Problem};
 use crate::diagnostics::ErrorCode;
 use crate::model::Definition;
 use crate::record::ModelFile;
@@ -39,7 +39,7 @@ pub struct RulesQuery {
 }
 
 /// A text repeats names and levels that the stored model holds once, so a small model can have a huge one.
-pub fn check_printable(model: &Definition) -> Reply<()> {
+pub fn check_printable(model: &Definition) -> ApiResult<()> {
     let bytes = model.printed_bytes();
     if bytes <= LONGEST_TEXT {
         return Ok(());
@@ -78,18 +78,23 @@ fn typed(media_type: &'static str, body: impl IntoResponse) -> Response {
         )
     )
 )]
-pub async fn get_rules(Named(stored): Named, Query(query): Query<RulesQuery>, turn: Turn) -> Reply<Response> {
+pub async fn get_rules(
+    PathModel(stored): PathModel,
+    Query(query): Query<RulesQuery>,
+    permit: Permit,
+) -> ApiResult<Response> {
     check_printable(&stored.definition)?;
-    turn.reply(move || {
-        Ok(match query.format.unwrap_or_default() {
-            RulesFormat::Text => typed("text/plain; charset=utf-8", render::text(&stored.definition)),
-            RulesFormat::Markdown => typed("text/markdown; charset=utf-8", render::markdown(&stored.definition)),
-            RulesFormat::Html => typed("text/html; charset=utf-8", render::html(&stored.definition).into_string()),
-            RulesFormat::Latex => typed("application/x-latex; charset=utf-8", render::latex(&stored.definition)),
-            RulesFormat::Json => axum::Json(render::rules_json(&stored.definition)).into_response(),
+    permit
+        .reply(move || {
+            Ok(match query.format.unwrap_or_default() {
+                RulesFormat::Text => typed("text/plain; charset=utf-8", render::text(&stored.definition)),
+                RulesFormat::Markdown => typed("text/markdown; charset=utf-8", render::markdown(&stored.definition)),
+                RulesFormat::Html => typed("text/html; charset=utf-8", render::html(&stored.definition).into_string()),
+                RulesFormat::Latex => typed("application/x-latex; charset=utf-8", render::latex(&stored.definition)),
+                RulesFormat::Json => axum::Json(render::rules_json(&stored.definition)).into_response(),
+            })
         })
-    })
-    .await
+        .await
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Deserialize, ToSchema)]
@@ -126,7 +131,7 @@ pub struct ExportQuery {
 }
 
 impl ExportQuery {
-    fn check(&self) -> Reply<()> {
+    fn check(&self) -> ApiResult<()> {
         let format = self.format.unwrap_or_default();
         let is_sql = format == ExportFormat::Sql;
         let has_outputs = is_sql || format == ExportFormat::Onnx;
@@ -148,7 +153,7 @@ impl ExportQuery {
         Err(Problem::new(ErrorCode::InvalidParameter, fault))
     }
 
-    fn outputs(&self, model: &Definition) -> Reply<Outputs> {
+    fn outputs(&self, model: &Definition) -> ApiResult<Outputs> {
         Ok(Outputs::parse(model, self.outputs.as_deref(), None, self.reasons_for.as_deref())?)
     }
 }
@@ -182,33 +187,41 @@ enum JsonExport {
         )
     )
 )]
-pub async fn export_model(Named(stored): Named, Query(query): Query<ExportQuery>, turn: Turn) -> Reply<Response> {
+pub async fn export_model(
+    PathModel(stored): PathModel,
+    Query(query): Query<ExportQuery>,
+    permit: Permit,
+) -> ApiResult<Response> {
     query.check()?;
     if query.format.unwrap_or_default() != ExportFormat::Json {
         check_printable(&stored.definition)?;
     }
-    turn.reply(move || match query.format.unwrap_or_default() {
-        ExportFormat::Sql => {
-            let options = SqlOptions {
-                dialect: query.dialect.unwrap_or_default(),
-                schema: query.schema.as_deref(),
-                table: query.table.as_deref().unwrap_or_default(),
-                outputs: &query.outputs(&stored.definition)?,
-                is_typed: query.typed.unwrap_or(false),
-            };
-            Ok(typed("application/sql; charset=utf-8", render::sql(&stored.definition, &options)?))
-        }
-        ExportFormat::Python => Ok(typed("text/x-python; charset=utf-8", render::python(&stored.definition))),
-        ExportFormat::Onnx => {
-            Ok(typed("application/octet-stream", render::onnx(&stored.definition, &query.outputs(&stored.definition)?)))
-        }
-        ExportFormat::Pmml => {
-            Ok(typed("application/xml", render::pmml(&stored.definition, query.reasons_for.as_deref())?))
-        }
-        ExportFormat::Json => Ok(axum::Json(JsonExport::Model(Box::new(ModelFile::from(&**stored)))).into_response()),
-        ExportFormat::Network => {
-            Ok(axum::Json(JsonExport::Network(render::network_json(&stored.definition)?)).into_response())
-        }
-    })
-    .await
+    permit
+        .reply(move || match query.format.unwrap_or_default() {
+            ExportFormat::Sql => {
+                let options = SqlOptions {
+                    dialect: query.dialect.unwrap_or_default(),
+                    schema: query.schema.as_deref(),
+                    table: query.table.as_deref().unwrap_or_default(),
+                    outputs: &query.outputs(&stored.definition)?,
+                    is_typed: query.typed.unwrap_or(false),
+                };
+                Ok(typed("application/sql; charset=utf-8", render::sql(&stored.definition, &options)?))
+            }
+            ExportFormat::Python => Ok(typed("text/x-python; charset=utf-8", render::python(&stored.definition))),
+            ExportFormat::Onnx => Ok(typed(
+                "application/octet-stream",
+                render::onnx(&stored.definition, &query.outputs(&stored.definition)?),
+            )),
+            ExportFormat::Pmml => {
+                Ok(typed("application/xml", render::pmml(&stored.definition, query.reasons_for.as_deref())?))
+            }
+            ExportFormat::Json => {
+                Ok(axum::Json(JsonExport::Model(Box::new(ModelFile::from(&**stored)))).into_response())
+            }
+            ExportFormat::Network => {
+                Ok(axum::Json(JsonExport::Network(render::network_json(&stored.definition)?)).into_response())
+            }
+        })
+        .await
 }

@@ -4,10 +4,10 @@ use axum::response::Response;
 use serde::Deserialize;
 use utoipa::IntoParams;
 
-use crate::api::admission::Turn;
+use crate::api::admission::Permit;
 use crate::api::app::State;
 use crate::api::extract::{Id, Query, page_limit};
-use crate::api::problem::{Problem, Reply};
+use crate::api::problem::{ApiResult, Problem};
 use crate::diagnostics::ErrorCode;
 use crate::record::JobId;
 use crate::store::Page;
@@ -40,13 +40,13 @@ pub async fn list_held_out_predictions(
     app: State,
     Id(id): Id<JobId>,
     Query(query): Query<HeldOutQuery>,
-    turn: Turn,
-) -> Reply<Response> {
+    permit: Permit,
+) -> ApiResult<Response> {
     let limit = page_limit(query.limit, LONGEST_PAGE, LONGEST_PAGE)?;
     let page = app.store.held_out(id, query.after.unwrap_or(0).into(), limit).await?.ok_or_else(|| {
         let detail = "The job has no predictions. They are kept once its `evaluation` is complete, \
                       unless they take more than 128 MB.";
         Problem::new(ErrorCode::NotFound, detail)
     })?;
-    turn.reply(|| Ok(axum::Json(page))).await
+    permit.reply(|| Ok(axum::Json(page))).await
 }

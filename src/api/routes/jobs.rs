@@ -11,11 +11,11 @@ use utoipa::{IntoParams, ToSchema};
 use super::examples;
 use super::progress::ProgressView;
 use super::schemas::Failure;
-use crate::api::admission::{Caller, IDLE_GRACE, Turn};
-use crate::api::app::{State, to_the_end};
+use crate::api::admission::{Caller, IDLE_GRACE, Permit};
+use crate::api::app::{State, run_to_completion};
 use crate::api::extract::{Document, Id, IdempotencyKey, JobsQuery, NoQuery, Query, TagQuery, Tagged};
 use crate::api::headers::location;
-use crate::api::problem::{Problem, Reply};
+use crate::api::problem::{ApiResult, Problem};
 use crate::diagnostics::{ErrorCode, Warning};
 use crate::learn::StopReason;
 use crate::learn::request::Algorithm;
@@ -104,15 +104,15 @@ pub async fn submit_job(
     _: Query<NoQuery>,
     key: IdempotencyKey,
     headers: HeaderMap,
-    Document(request, turn): Document<RequestView>,
-) -> Reply<impl IntoResponse> {
+    Document(request, permit): Document<RequestView>,
+) -> ApiResult<impl IntoResponse> {
     let idempotency = key.for_request(|| serde_json::to_string(&request).expect("a request is plain data"));
-    let place = turn.into_place();
+    let reservation = permit.into_reservation();
     let submit = async move {
-        let _place = place;
+        let _reservation = reservation;
         Ok(app.queue.submit(request.into(), idempotency).await?)
     };
-    let job = to_the_end(submit).await?;
+    let job = run_to_completion(submit).await?;
     Ok((StatusCode::ACCEPTED, location(&headers, &format!("/v1/jobs/{}", job.id)), axum::Json(JobView::from(job))))
 }
 
@@ -126,10 +126,10 @@ pub async fn submit_job(
     params(JobsQuery, TagQuery),
     responses((status = 200, description = "A page of jobs.", body = Page<JobView>))
 )]
-pub async fn list_jobs(app: State, Tagged(query, tags): Tagged<JobsQuery>, turn: Turn) -> Reply<Response> {
+pub async fn list_jobs(app: State, Tagged(query, tags): Tagged<JobsQuery>, permit: Permit) -> ApiResult<Response> {
     let (status, page) = (query.status, query.page()?);
     let page = app.store.jobs(status, &query.filter(tags)?, page).await?;
-    turn.reply(move || Ok(axum::Json(page.map(|job| JobView::from(app.queue.with_progress(job)))))).await
+    permit.reply(move || Ok(axum::Json(page.map(|job| JobView::from(app.queue.with_progress(job)))))).await
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -155,17 +155,17 @@ pub async fn get_job(
     Id(id): Id<JobId>,
     Query(query): Query<WaitQuery>,
     Caller(peer): Caller,
-) -> Reply<axum::Json<JobView>> {
+) -> ApiResult<axum::Json<JobView>> {
     let wait = query.wait.unwrap_or(0.0);
-    let patience = Duration::try_from_secs_f64(if wait > LONGEST_WAIT_S { LONGEST_WAIT_S } else { wait });
-    let patience = patience.map_err(|_| {
+    let max_wait = Duration::try_from_secs_f64(if wait > LONGEST_WAIT_S { LONGEST_WAIT_S } else { wait });
+    let max_wait = max_wait.map_err(|_| {
         Problem::new(
             ErrorCode::InvalidParameter,
             format!("wait: {wait} is out of range. Use 0 to {LONGEST_WAIT_S} seconds."),
         )
     })?;
     let waiting = peer.waiting(IDLE_GRACE);
-    let waited = peer.dismissed.run_until_cancelled(app.queue.wait(id, patience)).await;
+    let waited = peer.evicted.run_until_cancelled(app.queue.wait(id, max_wait)).await;
     drop(waiting);
     let job = match waited {
         Some(job) => job?,
@@ -184,8 +184,8 @@ pub async fn get_job(
     params(("id" = uuid::Uuid, Path)),
     responses((status = 200, description = "The job.", body = JobView))
 )]
-pub async fn cancel_job(app: State, Id(id): Id<JobId>, _: Query<NoQuery>) -> Reply<axum::Json<JobView>> {
-    to_the_end(async move { Ok(axum::Json(app.queue.cancel(id).await?.into())) }).await
+pub async fn cancel_job(app: State, Id(id): Id<JobId>, _: Query<NoQuery>) -> ApiResult<axum::Json<JobView>> {
+    run_to_completion(async move { Ok(axum::Json(app.queue.cancel(id).await?.into())) }).await
 }
 
 /// Delete a job
@@ -198,7 +198,7 @@ pub async fn cancel_job(app: State, Id(id): Id<JobId>, _: Query<NoQuery>) -> Rep
     params(("id" = uuid::Uuid, Path)),
     responses((status = 204, description = "Deleted."))
 )]
-pub async fn delete_job(app: State, Id(id): Id<JobId>, _: Query<NoQuery>) -> Reply<StatusCode> {
-    to_the_end(async move { Ok(app.store.delete_job(id).await?) }).await?;
+pub async fn delete_job(app: State, Id(id): Id<JobId>, _: Query<NoQuery>) -> ApiResult<StatusCode> {
+    run_to_completion(async move { Ok(app.store.delete_job(id).await?) }).await?;
     Ok(StatusCode::NO_CONTENT)
 }

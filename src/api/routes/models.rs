@@ -3,11 +3,11 @@
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::Response;
 
-use crate::api::admission::Turn;
-use crate::api::app::{App, State, to_the_end};
-use crate::api::extract::{Document, IdempotencyKey, ModelsQuery, Named, NoQuery, Query, TagQuery, Tagged};
+use crate::api::admission::Permit;
+use crate::api::app::{App, State, run_to_completion};
+use crate::api::extract::{Document, IdempotencyKey, ModelsQuery, NoQuery, PathModel, Query, TagQuery, Tagged};
 use crate::api::headers::location;
-use crate::api::problem::{Problem, Reply};
+use crate::api::problem::{ApiResult, Problem};
 use crate::blocking::blocking;
 use crate::diagnostics::{ErrorCode, Warning};
 use crate::learn::Evidence;
@@ -33,24 +33,24 @@ pub async fn import_model(
     _: Query<NoQuery>,
     key: IdempotencyKey,
     headers: HeaderMap,
-    Document(given, turn): Document<serde_json::Value>,
-) -> Reply<Response> {
+    Document(given, permit): Document<serde_json::Value>,
+) -> ApiResult<Response> {
     let read = || Ok((key.for_request(|| given.to_string()), ModelFile::read(given)?));
-    let ((idempotency, (mut model, integrity)), turn) = turn.run(read).await?;
-    to_the_end(async move {
+    let ((idempotency, (mut model, integrity)), permit) = permit.run(read).await?;
+    run_to_completion(async move {
         if integrity == Integrity::Unknown {
             model = compared_with_original(&app, model).await?;
         }
         let model = ModelRecord::new(model.definition, Origin { job_id: None, imported: true, ..model.origin });
         let model = app.store.insert_model(model, &idempotency).await?;
         let location = location(&headers, &format!("/v1/models/{}", model.id));
-        turn.reply(move || Ok((StatusCode::CREATED, location, axum::Json(ModelFile::from(&model))))).await
+        permit.reply(move || Ok((StatusCode::CREATED, location, axum::Json(ModelFile::from(&model))))).await
     })
     .await
 }
 
 /// A file without a checksum can be checked only if the model that it was exported from is here.
-async fn compared_with_original(app: &App, mut model: ModelRecord) -> Reply<ModelRecord> {
+async fn compared_with_original(app: &App, mut model: ModelRecord) -> ApiResult<ModelRecord> {
     let original = match app.store.model(model.id).await {
         Err(StoreError::NotFound { .. }) => {
             let message = "The model's file has no checksum, so an edit cannot be ruled out. \
@@ -79,10 +79,10 @@ async fn compared_with_original(app: &App, mut model: ModelRecord) -> Reply<Mode
     params(ModelsQuery, TagQuery),
     responses((status = 200, description = "A page of models.", body = Page<ModelFile>))
 )]
-pub async fn list_models(app: State, Tagged(query, tags): Tagged<ModelsQuery>, turn: Turn) -> Reply<Response> {
+pub async fn list_models(app: State, Tagged(query, tags): Tagged<ModelsQuery>, permit: Permit) -> ApiResult<Response> {
     let page = query.page()?;
     let page = app.store.models(&query.filter(tags)?, page).await?;
-    turn.reply(|| Ok(axum::Json(page))).await
+    permit.reply(|| Ok(axum::Json(page))).await
 }
 
 /// Get a model
@@ -93,8 +93,8 @@ pub async fn list_models(app: State, Tagged(query, tags): Tagged<ModelsQuery>, t
     params(("id" = String, Path)),
     responses((status = 200, description = "The model.", body = ModelFile))
 )]
-pub async fn get_model(Named(stored): Named, _: Query<NoQuery>, turn: Turn) -> Reply<Response> {
-    turn.reply(move || Ok(axum::Json(ModelFile::from(&**stored)))).await
+pub async fn get_model(PathModel(stored): PathModel, _: Query<NoQuery>, permit: Permit) -> ApiResult<Response> {
+    permit.reply(move || Ok(axum::Json(ModelFile::from(&**stored)))).await
 }
 
 /// Delete a model
@@ -105,8 +105,8 @@ pub async fn get_model(Named(stored): Named, _: Query<NoQuery>, turn: Turn) -> R
     params(("id" = String, Path)),
     responses((status = 204, description = "Deleted."))
 )]
-pub async fn delete_model(app: State, Named(stored): Named, _: Query<NoQuery>) -> Reply<StatusCode> {
-    to_the_end(async move { Ok(app.catalog.delete(stored.id).await?) }).await?;
+pub async fn delete_model(app: State, PathModel(stored): PathModel, _: Query<NoQuery>) -> ApiResult<StatusCode> {
+    run_to_completion(async move { Ok(app.model_cache.delete(stored.id).await?) }).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -120,12 +120,17 @@ pub async fn delete_model(app: State, Named(stored): Named, _: Query<NoQuery>) -
     params(("id" = String, Path)),
     responses((status = 200, description = "The evidence.", body = Evidence))
 )]
-pub async fn get_evidence(app: State, Named(stored): Named, _: Query<NoQuery>, turn: Turn) -> Reply<Response> {
+pub async fn get_evidence(
+    app: State,
+    PathModel(stored): PathModel,
+    _: Query<NoQuery>,
+    permit: Permit,
+) -> ApiResult<Response> {
     let evidence = app.store.evidence(stored.id).await?.ok_or_else(|| {
         Problem::new(
             ErrorCode::NotFound,
             "Only a model that this server trained with algorithm \"hyperplane\" has evidence.",
         )
     })?;
-    turn.reply(move || Ok(axum::Json(evidence.vouched_for(&stored.definition)))).await
+    permit.reply(move || Ok(axum::Json(evidence.vouched_for(&stored.definition)))).await
 }

@@ -7,7 +7,7 @@ use utoipa::ToSchema;
 
 use super::store_metrics;
 use crate::api::app::State;
-use crate::api::problem::{Problem, Reply};
+use crate::api::problem::{ApiResult, Problem};
 use crate::diagnostics::ErrorCode;
 use crate::store::Status;
 
@@ -39,8 +39,8 @@ pub async fn get_health() -> axum::Json<Health> {
     security(()),
     responses((status = 200, description = "It can.", body = Health))
 )]
-pub async fn get_readiness(app: State) -> Reply<axum::Json<Health>> {
-    if app.stop_announced.is_cancelled() {
+pub async fn get_readiness(app: State) -> ApiResult<axum::Json<Health>> {
+    if app.draining.is_cancelled() {
         return Err(Problem::new(ErrorCode::NotReady, "The server is stopping."));
     }
     // Every replica would leave the service at once, though warm models can still predict.
@@ -65,8 +65,8 @@ pub async fn get_readiness(app: State) -> Reply<axum::Json<Health>> {
         )
     )
 )]
-pub async fn get_metrics(app: State) -> Reply<impl IntoResponse> {
-    let mut registry = app.telemetry.registry(&app.queue.activity);
+pub async fn get_metrics(app: State) -> ApiResult<impl IntoResponse> {
+    let mut registry = app.telemetry.registry(&app.queue.tracker);
     store_metrics::register(&app, &mut registry).await;
     let mut text = String::new();
     prometheus_client::encoding::text::encode(&mut text, &registry).map_err(|error| Problem::internal(&error))?;

@@ -14,12 +14,12 @@ use super::examples;
 use super::exports::check_printable;
 use super::schemas::{Failure, File, Row};
 use crate::api::app::{Settings, State};
-use crate::api::drift_recorder::Witness;
-use crate::api::extract::{Named, Query, Received, parse_json};
+use crate::api::drift_recorder::DriftRecorder;
+use crate::api::extract::{PathModel, Query, RequestBody, parse_json};
 use crate::api::headers::{MediaType, prefers_to_json};
 use crate::api::model_cache::ServedModel;
-use crate::api::problem::{Problem, Reply};
-use crate::api::response_writer::{Outlet, answer_batch};
+use crate::api::problem::{ApiResult, Problem};
+use crate::api::response_writer::{ResponseWriter, answer_batch};
 use crate::diagnostics::{ErrorCode, Warning};
 use crate::model::{Scorer, Scores, ScoringOptions};
 use crate::record::ModelId;
@@ -146,26 +146,26 @@ struct Prediction {
 )]
 pub async fn predict(
     app: State,
-    Named(stored): Named,
+    PathModel(stored): PathModel,
     Query(query): Query<PredictQuery>,
     request: Request,
-) -> Reply<Response> {
+) -> ApiResult<Response> {
     // Options that do not suit the model are refused before the body is read.
     if query.scorer(&stored)?.gives_reasons() {
         check_printable(&stored.definition)?;
     }
     let wants_csv = prefers_to_json(request.headers(), "text/csv");
-    let says_json = MediaType::of_body(request.headers()).is("application/json");
-    answer_batch(app.0, stored, request, move |app, stored, received, outlet| {
-        let witness = app.witness(stored);
-        Predicting { stored, witness, query: &query, settings: &app.settings, wants_csv, says_json }
-            .answer(received, outlet)
+    let says_json = MediaType::from_headers(request.headers()).is("application/json");
+    answer_batch(app.0, stored, request, move |app, stored, received, response| {
+        let recorder = app.drift_recorder(stored);
+        PredictContext { stored, recorder, query: &query, settings: &app.settings, wants_csv, says_json }
+            .answer(received, response)
     })
     .await
 }
 
 impl PredictQuery {
-    fn scorer<'a>(&self, stored: &'a ServedModel) -> Reply<Scorer<'a>> {
+    fn scorer<'a>(&self, stored: &'a ServedModel) -> ApiResult<Scorer<'a>> {
         let options = ScoringOptions {
             explain: self.explain.unwrap_or(false),
             min_probability: self.min_probability,
@@ -175,38 +175,38 @@ impl PredictQuery {
     }
 }
 
-struct Predicting<'a> {
+struct PredictContext<'a> {
     stored: &'a ServedModel,
-    witness: Witness<'a>,
+    recorder: DriftRecorder<'a>,
     query: &'a PredictQuery,
     settings: &'a Settings,
     wants_csv: bool,
     says_json: bool,
 }
 
-impl Predicting<'_> {
-    fn answer(&self, received: &Received, outlet: &mut Outlet) -> Reply<usize> {
+impl PredictContext<'_> {
+    fn answer(&self, received: &RequestBody, response: &mut ResponseWriter) -> ApiResult<usize> {
         let limits = received.limits(self.settings.limits);
         let unpacked = without_gzip(&received.bytes, limits)?;
         let is_json = is_plain_text(&unpacked) && (self.says_json || unpacked.starts_with(b"{"));
         let json = if is_json { received.json_in_utf8(&unpacked)? } else { Cow::from(&*unpacked) };
-        if let Some((id_column, array)) = set_rows_aside(&json) {
+        if let Some((id_column, array)) = split_envelope(&json) {
             let id_column = id_column.as_deref().or(self.query.id_column.as_deref());
             let source = JsonRows::new(self.reader(id_column), array);
             if let Some(rows) = CheckedRows::check_at_once(&source, limits) {
-                return self.write(&rows, id_column, outlet);
+                return self.write(&rows, id_column, response);
             }
         }
         if let Some(request) = envelope(&json, self.says_json)? {
             let id_column = request.id_column.as_deref().or(self.query.id_column.as_deref());
             let source = JsonRows::new(self.reader(id_column), request.rows.get().as_bytes());
-            return self.write(&CheckedRows::check(&source, limits)?, id_column, outlet);
+            return self.write(&CheckedRows::check(&source, limits)?, id_column, response);
         }
         drop(json);
         let id_column = self.query.id_column.as_deref();
         let listing = if self.wants_csv { Listing::EveryLine } else { Listing::Rows };
         let source = file_rows(self.reader(id_column), &unpacked, &self.layout(received, &unpacked)?, listing)?;
-        self.write(&CheckedRows::check(&*source, limits)?, id_column, outlet)
+        self.write(&CheckedRows::check(&*source, limits)?, id_column, response)
     }
 
     fn reader<'r>(&'r self, id_column: Option<&'r str>) -> BatchReader<'r> {
@@ -219,7 +219,7 @@ impl Predicting<'_> {
         }
     }
 
-    fn layout(&self, received: &Received, file: &[u8]) -> Reply<Layout> {
+    fn layout(&self, received: &RequestBody, file: &[u8]) -> ApiResult<Layout> {
         let PredictQuery { delimiter, header, encoding, skip_rows, sheet, .. } = self.query;
         Ok(Layout {
             delimiter: delimiter.clone(),
@@ -232,7 +232,7 @@ impl Predicting<'_> {
         })
     }
 
-    fn write(&self, rows: &CheckedRows, id_column: Option<&str>, outlet: &mut Outlet) -> Reply<usize> {
+    fn write(&self, rows: &CheckedRows, id_column: Option<&str>, response: &mut ResponseWriter) -> ApiResult<usize> {
         let scorer = self.query.scorer(self.stored)?;
         let model_id = self.stored.id.to_string();
         let (media_type, writer): (_, &dyn Writer) = if self.wants_csv {
@@ -240,23 +240,23 @@ impl Predicting<'_> {
         } else {
             ("application/json", &JsonWriter::new(&scorer, &model_id, &rows.ending.warnings))
         };
-        outlet.headers.insert(header::CONTENT_TYPE, HeaderValue::from_static(media_type));
-        outlet.headers.insert(MODEL_ID, HeaderValue::from_str(&model_id).expect("a UUID is plain text"));
-        outlet.write(|output| writer.begin(output))?;
+        response.headers.insert(header::CONTENT_TYPE, HeaderValue::from_static(media_type));
+        response.headers.insert(MODEL_ID, HeaderValue::from_str(&model_id).expect("a UUID is plain text"));
+        response.write(|bytes| writer.begin(bytes))?;
         rows.for_each(|batches| {
-            let write = |scores: &Scores| (writer.written(scores), self.witness.sight(scores));
+            let write = |scores: &Scores| (writer.written(scores), self.recorder.sight(scores));
             scorer.score_in_spans(batches, write, |(text, sightings)| {
-                self.witness.note(&mut outlet.seen, sightings);
-                outlet.send(text)
+                self.recorder.record(&mut response.drift_counts, sightings);
+                response.send(text)
             })
         })?;
-        outlet.write(|output| writer.end(output))?;
+        response.write(|bytes| writer.end(bytes))?;
         Ok(rows.labelled)
     }
 }
 
 /// The request's own form, unless the body is a file. JSON Lines start with a brace too.
-fn envelope(body: &[u8], says_json: bool) -> Reply<Option<PredictRequest<'_>>> {
+fn envelope(body: &[u8], says_json: bool) -> ApiResult<Option<PredictRequest<'_>>> {
     let text = body.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(body).trim_ascii_start();
     let Some(inside) = text.strip_prefix(b"{") else { return Ok(None) };
     let with_rows = parse_json::<PredictRequest>(body).and_then(|request| match request.rows.get().starts_with('[') {
@@ -271,7 +271,7 @@ fn envelope(body: &[u8], says_json: bool) -> Reply<Option<PredictRequest<'_>>> {
 
 /// The request's id column and the text of its rows, found without parsing those. If the first and the
 /// last bracket are not those of `rows`, one of the two parts is no valid JSON.
-fn set_rows_aside(body: &[u8]) -> Option<(Option<String>, &[u8])> {
+fn split_envelope(body: &[u8]) -> Option<(Option<String>, &[u8])> {
     let body = Some(body.trim_ascii()).filter(|body| body.starts_with(b"{"))?;
     let start = body.iter().take(LONGEST_ENVELOPE).position(|&byte| byte == b'[')?;
     let after = body[start..].iter().rev().take(LONGEST_ENVELOPE).position(|&byte| byte == b']')?;

@@ -5,12 +5,12 @@ use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
 use utoipa::IntoParams;
 
-use super::evaluate::{Examinee, on_a_table};
+use super::evaluate::{EvaluatedModel, run_table_work};
 use super::exports::check_printable;
 use crate::api::admission::Caller;
 use crate::api::app::State;
-use crate::api::extract::{Named, Query};
-use crate::api::problem::Reply;
+use crate::api::extract::{PathModel, Query};
+use crate::api::problem::ApiResult;
 use crate::report::{self, Trial};
 use crate::table::TableSource;
 use crate::validate::Counts;
@@ -35,21 +35,21 @@ pub struct ReportQuery {
 )]
 pub async fn get_report(
     app: State,
-    Named(stored): Named,
+    PathModel(stored): PathModel,
     Query(query): Query<ReportQuery>,
     Caller(peer): Caller,
-) -> Reply<Response> {
+) -> ApiResult<Response> {
     check_printable(&stored.definition)?;
     let mut trial = None;
     if let Some(id) = query.dataset_id {
         let table = app.store.table_named("dataset_id", id).await?;
         let bytes = Counts::memory_needed(&stored.definition, table.rows());
-        let own = Examinee::of(&app, stored.clone()).await;
+        let own = EvaluatedModel::load(&app, stored.clone()).await;
         let score = move || Ok(Trial::of(&own.model.definition, own.read(&table, &own.model)?, table.dataset.source()));
-        trial = Some(on_a_table(&app, &peer, bytes, score).await?);
+        trial = Some(run_table_work(&app, &peer, bytes, score).await?);
     }
-    let turn = app.admission.permit(&peer, None).await?;
+    let permit = app.admission.permit(&peer, None).await?;
     let headers =
         [(header::CONTENT_TYPE, "text/html; charset=utf-8"), (header::CONTENT_SECURITY_POLICY, report::POLICY)];
-    turn.reply(move || Ok((headers, report::page(&stored, trial.as_ref())).into_response())).await
+    permit.reply(move || Ok((headers, report::page(&stored, trial.as_ref())).into_response())).await
 }

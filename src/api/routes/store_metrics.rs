@@ -12,16 +12,16 @@ use prometheus_client::metrics::gauge::{ConstGauge, Gauge};
 use prometheus_client::registry::Registry;
 use tokio::time::timeout;
 
-use super::drift_reference::reference_of;
-use crate::api::app::Shared;
-use crate::api::drift_recorder::day_of;
+use super::drift_reference::find_reference;
+use crate::api::app::SharedApp;
+use crate::api::drift_recorder::utc_day;
 use crate::api::model_cache::ServedModel;
 use crate::store::{Day, Status, StoreError};
 use crate::validate::Distribution;
 
 /// For each of the two parts. Prometheus gives up on a scrape after ten seconds.
-const PATIENCE: Duration = Duration::from_secs(3);
-const SEEK_AGAIN: Duration = Duration::from_secs(300);
+const STORE_TIMEOUT: Duration = Duration::from_secs(3);
+const REFERENCE_RETRY: Duration = Duration::from_secs(300);
 const MOST_ALIASES: usize = 100;
 /// Of each model: those that have drifted most.
 const MOST_COLUMNS: usize = 50;
@@ -29,18 +29,22 @@ const MOST_COLUMNS: usize = 50;
 type Gauges = Family<Vec<(&'static str, String)>, Gauge<f64, AtomicU64>>;
 
 /// What the store does not give in time is left out, so that a scrape works in an outage too.
-pub async fn register(app: &Shared, registry: &mut Registry) {
+pub async fn register(app: &SharedApp, registry: &mut Registry) {
     let counts =
         async { tokio::try_join!(app.store.count_jobs(Status::Queued), app.store.count_jobs(Status::Running)) };
-    let counts = timeout(PATIENCE, counts).await.ok().and_then(Result::ok);
+    let counts = timeout(STORE_TIMEOUT, counts).await.ok().and_then(Result::ok);
     registry.register("database_up", "Whether the database answers", ConstGauge::new(i64::from(counts.is_some())));
-    registry.register("drift_uncounted_rows", "Rows that drift had no room to count", app.traffic.uncounted.clone());
+    registry.register(
+        "drift_uncounted_rows",
+        "Rows that drift had no room to count",
+        app.drift_buffer.uncounted.clone(),
+    );
     let Some((queued, running)) = counts else { return };
     registry.register("jobs_queued", "Jobs waiting for a worker", ConstGauge::new(queued as i64));
     let unfinished = ConstGauge::new((queued + running) as i64);
     registry.register("jobs_unfinished", "Jobs queued or running, on all replicas", unfinished);
     let drift = DriftGauges::default();
-    if !matches!(timeout(PATIENCE, drift.fill(app)).await, Ok(Ok(()))) {
+    if !matches!(timeout(STORE_TIMEOUT, drift.fill(app)).await, Ok(Ok(()))) {
         tracing::warn!("some gauges of drift were left out of a scrape");
     }
     registry.register("drift_rows", "Rows that an aliased model has scored of late", drift.rows);
@@ -56,19 +60,19 @@ struct DriftGauges {
 }
 
 impl DriftGauges {
-    async fn fill(&self, app: &Shared) -> Result<(), StoreError> {
-        app.traffic.store().await.ok();
-        let today = day_of(Timestamp::now());
+    async fn fill(&self, app: &SharedApp) -> Result<(), StoreError> {
+        app.drift_buffer.flush().await.ok();
+        let today = utc_day(Timestamp::now());
         let first = today - Day::from(app.settings.drift_days) + 1;
         for (alias, id) in app.store.aliases_in_use(first, MOST_ALIASES).await? {
-            let model = app.catalog.get(id).await?;
+            let model = app.model_cache.get(id).await?;
             let mut seen = Distribution::default();
-            app.store.for_each_day(id, first..=today, |_, of_day| seen.add(&of_day)).await?;
+            app.store.for_each_day(id, first..=today, |_, day_counts| seen.add(&day_counts)).await?;
             let labels = vec![("alias", alias), ("model_id", id.to_string())];
             self.rows.get_or_create(&labels).set(seen.rows as f64);
             match app.store.reference(id).await? {
                 Some(reference) => self.compare(&model, &labels, &seen, &reference.distribution),
-                None => seek_reference(app, model),
+                None => build_reference_later(app, model),
             }
         }
         Ok(())
@@ -93,12 +97,12 @@ impl DriftGauges {
 }
 
 /// Seldom, and for a later scrape to show, since it may read a whole table.
-fn seek_reference(app: &Shared, model: Arc<ServedModel>) {
-    let mut sought = app.references_sought.lock();
-    sought.retain(|_, when| when.elapsed() < SEEK_AGAIN);
-    if let Entry::Vacant(entry) = sought.entry(model.id) {
+fn build_reference_later(app: &SharedApp, model: Arc<ServedModel>) {
+    let mut attempts = app.reference_attempts.lock();
+    attempts.retain(|_, when| when.elapsed() < REFERENCE_RETRY);
+    if let Entry::Vacant(entry) = attempts.entry(model.id) {
         entry.insert(Instant::now());
         let app = Arc::clone(app);
-        tokio::spawn(async move { reference_of(&app, &Arc::default(), &model).await.ok() });
+        tokio::spawn(async move { find_reference(&app, &Arc::default(), &model).await.ok() });
     }
 }

@@ -20,45 +20,49 @@ use tokio::time::{Instant, sleep_until, timeout};
 use tokio_io_timeout::TimeoutStream;
 use tower::ServiceExt;
 
-use crate::api::admission::{Peer, Place};
-use crate::api::app::Shared;
+use crate::api::admission::{Peer, Reservation};
+use crate::api::app::SharedApp;
 use crate::api::headers::allow_plain_reply;
 
 /// A shutdown waits for the first request of a connection until it is this old.
-const FIRST_WORDS: Duration = Duration::from_secs(3);
+const FIRST_REQUEST_WAIT: Duration = Duration::from_secs(3);
 /// How long a dismissed client gets to take its last reply.
-const LAST_WORDS: Duration = Duration::from_millis(250);
+const LAST_REPLY_WAIT: Duration = Duration::from_millis(250);
 /// A refused body is taken to have ended after so long a silence.
-const SILENCE: Duration = Duration::from_secs(2);
+const LINGER_TIMEOUT: Duration = Duration::from_secs(2);
 
 pub struct Connection {
     pub peer: Arc<Peer>,
     pub router: Router,
-    pub app: Shared,
+    pub app: SharedApp,
 }
 
 impl Connection {
-    pub async fn serve(self, mut stream: TcpStream, place: Place) {
+    pub async fn serve(self, mut stream: TcpStream, reservation: Reservation) {
         stream.set_nodelay(true).ok();
-        let mut place = Some(place);
-        let ended = self.answer_requests(&mut stream, &mut place).await;
+        let mut reservation = Some(reservation);
+        let ended = self.answer_requests(&mut stream, &mut reservation).await;
         if let Err(error) = &ended {
             tracing::debug!(%error, "a connection broke");
         }
         if self.peer.has_unread_body() || ended.is_err_and(|error| error.is_parse()) {
             let linger = timeout(self.app.settings.client_timeout, discard_input(&stream));
-            self.peer.dismissed.run_until_cancelled(linger).await;
+            self.peer.evicted.run_until_cancelled(linger).await;
         }
     }
 
-    async fn answer_requests(&self, stream: &mut TcpStream, place: &mut Option<Place>) -> hyper::Result<()> {
+    async fn answer_requests(
+        &self,
+        stream: &mut TcpStream,
+        reservation: &mut Option<Reservation>,
+    ) -> hyper::Result<()> {
         let Self { peer, router, app } = self;
         let opened = Instant::now();
-        let has_asked = AtomicBool::new(false);
+        let has_sent_request = AtomicBool::new(false);
         // A token of its own spares each request a lock that all connections share.
         let shutdown = &app.shutdown.child_token();
         let service = service_fn(|mut request: Request<Incoming>| {
-            has_asked.store(true, Relaxed);
+            has_sent_request.store(true, Relaxed);
             let working = peer.working();
             peer.set_unread_body(!request.body().is_end_stream());
             request.extensions_mut().insert(Arc::clone(peer));
@@ -79,25 +83,25 @@ impl Connection {
         let time_to_close = async {
             shutdown.cancelled().await;
             // Clients send a request again if a used connection closes under it, but not if a new one does.
-            if !has_asked.load(Relaxed) {
-                sleep_until(opened + FIRST_WORDS).await;
+            if !has_sent_request.load(Relaxed) {
+                sleep_until(opened + FIRST_REQUEST_WAIT).await;
             }
         };
         tokio::select! {
             biased;
             ended = &mut requests => return ended,
-            () = peer.dismissed.cancelled() => {}
+            () = peer.evicted.cancelled() => {}
             () = time_to_close => {}
         }
         requests.as_mut().graceful_shutdown();
-        if let Some(ended) = peer.dismissed.run_until_cancelled(&mut requests).await {
+        if let Some(ended) = peer.evicted.run_until_cancelled(&mut requests).await {
             return ended;
         }
-        place.take();
+        reservation.take();
         loop {
-            match timeout(LAST_WORDS, &mut requests).await {
+            match timeout(LAST_REPLY_WAIT, &mut requests).await {
                 Ok(ended) => return ended,
-                Err(_) if peer.is_served() => {}
+                Err(_) if peer.is_being_served() => {}
                 Err(_) => return Ok(()),
             }
         }
@@ -107,7 +111,7 @@ impl Connection {
 /// Closing a socket with unread input resets it. A client that is still sending would then never see its refusal.
 async fn discard_input(stream: &TcpStream) {
     let mut buffer = vec![0; 64 << 10];
-    while let Ok(Ok(())) = timeout(SILENCE, stream.readable()).await {
+    while let Ok(Ok(())) = timeout(LINGER_TIMEOUT, stream.readable()).await {
         match stream.try_read(&mut buffer) {
             Ok(1..) => tokio::task::coop::consume_budget().await,
             Err(error) if error.kind() == io::ErrorKind::WouldBlock => {}
@@ -126,7 +130,7 @@ impl AsyncRead for Metered<'_> {
     fn poll_read(mut self: Pin<&mut Self>, context: &mut Context, buffer: &mut ReadBuf) -> Poll<io::Result<()>> {
         let before = buffer.filled().len();
         ready!(Pin::new(&mut *self.stream).poll_read(context, buffer))?;
-        self.peer.moved(buffer.filled().len() - before);
+        self.peer.record_transfer(buffer.filled().len() - before);
         Poll::Ready(Ok(()))
     }
 }
@@ -142,7 +146,7 @@ impl AsyncWrite for Metered<'_> {
         slices: &[IoSlice],
     ) -> Poll<io::Result<usize>> {
         let written = ready!(Pin::new(&mut *self.stream).poll_write_vectored(context, slices))?;
-        self.peer.moved(written);
+        self.peer.record_transfer(written);
         Poll::Ready(Ok(written))
     }
 

@@ -8,19 +8,19 @@ use tokio_util::task::TaskTracker;
 
 use super::connection::Connection;
 use super::router::router;
-use crate::api::admission::{Peer, Places};
-use crate::api::app::Shared;
+use crate::api::admission::{Admission, Peer};
+use crate::api::app::SharedApp;
 
 /// How long the requests under way get to finish at shutdown.
-const LAST_CALL: Duration = Duration::from_secs(3);
+const SHUTDOWN_GRACE: Duration = Duration::from_secs(3);
 
 /// Serves until the app's shutdown, and then for as long as requests are under way, so that /readyz can say so.
-pub async fn serve(listener: TcpListener, app: Shared) {
+pub async fn serve(listener: TcpListener, app: SharedApp) {
     let connections = TaskTracker::new();
     connections.close();
     let stopped = async {
         app.shutdown.cancelled().await;
-        tokio::time::timeout(LAST_CALL, connections.wait()).await.ok();
+        tokio::time::timeout(SHUTDOWN_GRACE, connections.wait()).await.ok();
     };
     tokio::select! {
         () = stopped => {}
@@ -28,9 +28,9 @@ pub async fn serve(listener: TcpListener, app: Shared) {
     }
 }
 
-async fn accept(listener: &TcpListener, app: &Shared, connections: &TaskTracker) {
+async fn accept(listener: &TcpListener, app: &SharedApp, connections: &TaskTracker) {
     let router = router(app);
-    let places = Places::new(app.settings.max_connections, Duration::MAX);
+    let admission = Admission::new(app.settings.max_connections, Duration::MAX);
     loop {
         let stream = match listener.accept().await {
             Ok((stream, _)) => stream,
@@ -44,11 +44,11 @@ async fn accept(listener: &TcpListener, app: &Shared, connections: &TaskTracker)
         let peer = Arc::new(Peer::default());
         // Its grace begins only once it is read from.
         let unread = peer.working();
-        let Some(place) = places.take(&peer).await else { continue };
+        let Some(reservation) = admission.reserve(&peer).await else { continue };
         let connection = Connection { peer, router: router.clone(), app: Arc::clone(app) };
         connections.spawn(async move {
             drop(unread);
-            connection.serve(stream, place).await;
+            connection.serve(stream, reservation).await;
         });
     }
 }

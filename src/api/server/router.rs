@@ -10,14 +10,14 @@ use tower_http::compression::predicate::{NotForContentType, SizeAbove};
 use tower_http::compression::{CompressionLayer, CompressionLevel, Predicate};
 use tower_http::set_header::SetResponseHeaderLayer;
 
-use crate::api::app::Shared;
+use crate::api::app::SharedApp;
 use crate::api::middleware::{access, inference_errors, telemetry};
 use crate::api::{console, openapi, problem};
 
 /// A shorter reply fits one packet as it is.
 const LEAST_COMPRESSED: u64 = 1400;
 
-pub fn router(app: &Shared) -> Router {
+pub fn router(app: &SharedApp) -> Router {
     let inner_layers = (
         from_fn(inference_errors::rewrite),
         from_fn_with_state(Arc::new(app.settings.access.clone()), access::authorize),

@@ -8,7 +8,7 @@ use tokio::sync::mpsc;
 use crate::blocking::blocking;
 use crate::record::DatasetId;
 use crate::store::database::Transaction;
-use crate::store::error::{Missing, Result, StoreError};
+use crate::store::error::{EntityId, Result, StoreError};
 use crate::store::sql::{Value, sql};
 use crate::store::{Store, cells};
 use crate::table::{Column, PackedColumn};
@@ -29,39 +29,40 @@ pub(super) struct Chunk {
 }
 
 /// The chunks of one transaction.
-pub(super) struct Load {
+pub(super) struct ChunkBatch {
     chunks: Vec<Chunk>,
     pub is_last: bool,
 }
 
 /// Encodes the next load while one is written. The channel closes without a last load if that panics.
-pub(super) fn loads_of(columns: Vec<PackedColumn>) -> mpsc::Receiver<Result<Load>> {
+pub(super) fn encode_in_background(columns: Vec<PackedColumn>) -> mpsc::Receiver<Result<ChunkBatch>> {
     let (sender, receiver) = mpsc::channel(1);
     tokio::spawn(async move {
-        let encode = |(position, column): (usize, PackedColumn)| blocking(move || chunks_of(position, column.unpack()));
+        let encode =
+            |(position, column): (usize, PackedColumn)| blocking(move || encode_column(position, column.unpack()));
         let mut encoded = futures_util::stream::iter(columns).enumerate().map(encode).buffered(ENCODED_AHEAD);
         let mut chunks = Vec::new();
         let mut bytes = 0;
-        while let Some(of_column) = encoded.next().await {
-            let of_column = match of_column {
-                Ok(of_column) => of_column,
+        while let Some(column_chunks) = encoded.next().await {
+            let column_chunks = match column_chunks {
+                Ok(column_chunks) => column_chunks,
                 Err(error) => return sender.send(Err(error)).await,
             };
-            for chunk in of_column {
+            for chunk in column_chunks {
                 if bytes >= BYTES_PER_TRANSACTION {
-                    sender.send(Ok(Load { chunks: std::mem::take(&mut chunks), is_last: false })).await?;
+                    sender.send(Ok(ChunkBatch { chunks: std::mem::take(&mut chunks), is_last: false })).await?;
                     bytes = 0;
                 }
                 bytes += chunk.bytes.len() + 4096;
                 chunks.push(chunk);
             }
         }
-        sender.send(Ok(Load { chunks, is_last: true })).await
+        sender.send(Ok(ChunkBatch { chunks, is_last: true })).await
     });
     receiver
 }
 
-impl Load {
+impl ChunkBatch {
     pub async fn write(mut self, transaction: &mut Transaction, dataset: i64) -> Result<()> {
         let values = |Chunk { position, part, number, bytes }| {
             [Value::from(dataset), position.into(), part.into(), number.into(), bytes.into()]
@@ -70,7 +71,7 @@ impl Load {
             let some = self.chunks.drain(..self.chunks.len().min(CHUNKS_PER_STATEMENT)).map(values);
             let insert = sql("INSERT INTO dataset_chunks (dataset, position, part, chunk, bytes) VALUES").rows(some);
             // SQLite would keep the bytes with a kept statement.
-            transaction.run(insert.planned_anew()).await?;
+            transaction.run(insert.uncached()).await?;
         }
         Ok(())
     }
@@ -107,7 +108,7 @@ impl Store {
     }
 }
 
-fn chunks_of(position: usize, column: Column) -> Result<Vec<Chunk>> {
+fn encode_column(position: usize, column: Column) -> Result<Vec<Chunk>> {
     let field = serde_json::to_vec(&column.field)?;
     drop(column.field);
     let numbered = |part| move |(bytes, number)| Chunk { position, part, number, bytes };

@@ -7,14 +7,14 @@ use crate::store::error::Result;
 use crate::store::sql::{Statement, sql};
 
 impl Store {
-    /// For a dataset that this replica has hidden or was writing. What fails now is left to [`Self::tidy`].
-    pub(super) async fn clear_away(&self, id: DatasetId) {
+    /// For a dataset that this replica has hidden or was writing. What fails now is left to [`Self::clean_up`].
+    pub(super) async fn clean_up_dataset(&self, id: DatasetId) {
         self.remove_hidden(sql("SELECT seq, lease_until FROM datasets WHERE is_visible = 0 AND id = $1").bind(id))
             .await;
     }
 
     /// Removes what no replica is still writing, and erases what a delete had to leave.
-    pub async fn tidy(&self) {
+    pub async fn clean_up(&self) {
         let now = self.database.dialect().now;
         let select = format!("SELECT seq, lease_until FROM datasets WHERE is_visible = 0 AND lease_until < {now}");
         self.remove_hidden(sql(select)).await;
@@ -38,14 +38,14 @@ impl Store {
     async fn remove_dataset(&self, seq: i64, lease_until: i64) -> Result<()> {
         let database = &self.database;
         // An upload that has renewed its lease meanwhile keeps it. One that has not can write no more.
-        let seize = sql(format!(
+        let claim = sql(format!(
             "UPDATE datasets SET lease_until = 0 WHERE seq = (
                  SELECT seq FROM datasets WHERE seq = $1 AND is_visible = 0 AND lease_until = $2 {}
              ) RETURNING seq",
             database.dialect().skip_locked
         ));
-        let seize = seize.bind(seq).bind(lease_until);
-        if lease_until != 0 && database.with_reserve(|| database.write(seize.clone())).await?.is_empty() {
+        let claim = claim.bind(seq).bind(lease_until);
+        if lease_until != 0 && database.with_reserve(|| database.write(claim.clone())).await?.is_empty() {
             return Ok(());
         }
         match &database.engine {
@@ -54,6 +54,6 @@ impl Store {
         }
         let delete =
             sql("DELETE FROM datasets WHERE seq = $1 AND NOT EXISTS (SELECT 1 FROM dataset_chunks WHERE dataset = $1)");
-        database.erasing(|| database.write(delete.clone().bind(seq))).await.map(drop)
+        database.delete_and_erase(|| database.write(delete.clone().bind(seq))).await.map(drop)
     }
 }

@@ -9,15 +9,15 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::database::Transaction;
-use super::error::{Missing, Result, StoreError};
-use super::lists::Listing;
+use super::error::{EntityId, Result, StoreError};
+use super::lists::ListSql;
 use super::sql::{Row, sql, to_json};
 use super::{Filter, Idempotency, Page, PageRequest, Store};
 use crate::diagnostics::Warning;
 use crate::learn::Tags;
 use crate::record::{DatasetId, Source, now};
 use crate::table::{Dialect, PackedColumn, Profile};
-use chunks::loads_of;
+use chunks::encode_in_background;
 
 pub use table::StoredTable;
 
@@ -67,9 +67,13 @@ fn read(row: &Row) -> Result<Dataset> {
 }
 
 /// Gives the dataset the next place in the list, unless a retry has overtaken its upload. That one is then returned.
-async fn reveal(mut transaction: Transaction, dataset: &Dataset, idempotency: &Idempotency) -> Result<Option<Dataset>> {
+async fn publish(
+    mut transaction: Transaction,
+    dataset: &Dataset,
+    idempotency: &Idempotency,
+) -> Result<Option<Dataset>> {
     let Dataset { seq, summary, .. } = dataset;
-    transaction.take_turn().await?;
+    transaction.take_write_lock().await?;
     if let Some(earlier) = idempotency.earlier(transaction.run(idempotency.select(COLUMNS, "datasets"))).await? {
         return read(&earlier).map(Some);
     }
@@ -82,7 +86,7 @@ async fn reveal(mut transaction: Transaction, dataset: &Dataset, idempotency: &I
     transaction.run(update.bind(listed).bind(key).bind(fingerprint).bind(*seq)).await?;
     let labels = Filter::for_labels(summary.name.as_ref(), Some(&summary.tags));
     transaction.run(Filter { sha256: Some(summary.sha256.clone()), ..labels }.index("dataset_terms", listed)).await?;
-    transaction.commit_growth().await.map(|()| None)
+    transaction.commit_if_room().await.map(|()| None)
 }
 
 impl Store {
@@ -100,7 +104,7 @@ impl Store {
         let id = DatasetId::random();
         let stored = self.write_dataset(id, summary, columns, idempotency).await;
         if !stored.as_ref().is_ok_and(|dataset| dataset.id == id) {
-            self.clear_away(id).await;
+            self.clean_up_dataset(id).await;
         }
         stored
     }
@@ -121,19 +125,19 @@ impl Store {
             "UPDATE datasets SET lease_until = {lease_end} WHERE id = $1 AND lease_until > 0 RETURNING seq"
         ));
         let mut opening = insert.bind(id).bind(created_at.as_str()).bind(to_json(&summary)?);
-        let mut loads = loads_of(columns);
+        let mut batches = encode_in_background(columns);
         loop {
-            let load = loads.recv().await.ok_or(sqlx::Error::WorkerCrashed)??;
-            let is_last = load.is_last;
+            let batch = batches.recv().await.ok_or(sqlx::Error::WorkerCrashed)??;
+            let is_last = batch.is_last;
             let mut transaction = self.database.begin().await?;
             let held = transaction.run(opening).await?.pop();
             let seq = held.ok_or_else(|| StoreError::Unavailable("the upload's lease ended".to_owned()))?.get("seq")?;
-            load.write(&mut transaction, seq).await?;
+            batch.write(&mut transaction, seq).await?;
             if is_last {
                 let dataset = Dataset { id, created_at, summary, seq };
-                return Ok(reveal(transaction, &dataset, idempotency).await?.unwrap_or(dataset));
+                return Ok(publish(transaction, &dataset, idempotency).await?.unwrap_or(dataset));
             }
-            transaction.commit_growth().await?;
+            transaction.commit_if_room().await?;
             opening = renew.clone().bind(id);
         }
     }
@@ -144,7 +148,7 @@ impl Store {
     }
 
     pub async fn datasets(&self, filter: &Filter, request: PageRequest) -> Result<Page<Dataset>> {
-        let listing = Listing {
+        let list = ListSql {
             table: "datasets",
             cursor: "listed",
             columns: COLUMNS,
@@ -152,17 +156,17 @@ impl Store {
             condition: "is_visible = 1",
             terms: "dataset_terms",
         };
-        self.page(listing, filter, request, read).await
+        self.page(list, filter, request, read).await
     }
 
     pub async fn delete_dataset(&self, id: DatasetId) -> Result<()> {
         self.database.with_reserve(|| self.hide_dataset(id)).await?;
-        self.clear_away(id).await;
+        self.clean_up_dataset(id).await;
         Ok(())
     }
 
     async fn hide_dataset(&self, id: DatasetId) -> Result<()> {
-        let mut transaction = self.database.begin_in_turn().await?;
+        let mut transaction = self.database.begin_locked().await?;
         let unfinished = sql(
             "SELECT id FROM jobs WHERE status IN ('queued', 'running') AND $1 IN (dataset_id, test_dataset_id) LIMIT 1",
         );

@@ -38,10 +38,11 @@ impl StoredTable {
             let mut values = self.cells(position, rows.clone())?;
             let is_level = |value: &f64| !profile.kind.is_ordered() && !value.is_nan();
             let levels = values.iter().copied().filter(is_level).map(|level| level as usize);
-            let wanted = levels.sorted().dedup_with_count().map(|(rows, level)| Wanted { level, rows }).collect_vec();
+            let wanted =
+                levels.sorted().dedup_with_count().map(|(rows, level)| WantedLevel { level, rows }).collect_vec();
             let mut json = serde_json::Deserializer::from_reader(BufReader::new(self.field_json(position)));
-            let picking = Picking { wanted: &wanted, bytes_left: &mut most_bytes };
-            let Some(field) = json.deserialize_map(picking).map_err(|error| self.unreadable(error))? else {
+            let visitor = FieldVisitor { wanted: &wanted, bytes_left: &mut most_bytes };
+            let Some(field) = json.deserialize_map(visitor).map_err(|error| self.unreadable(error))? else {
                 return Ok(None);
             };
             for value in values.iter_mut().filter(|value| is_level(value)) {
@@ -53,20 +54,20 @@ impl StoredTable {
     }
 }
 
-struct Wanted {
+struct WantedLevel {
     level: usize,
     /// How many rows of the page show it.
     rows: usize,
 }
 
 /// Reads a field with only the wanted levels, unless they take more than the bytes that are left.
-struct Picking<'a> {
+struct FieldVisitor<'a> {
     /// In rising order.
-    wanted: &'a [Wanted],
+    wanted: &'a [WantedLevel],
     bytes_left: &'a mut usize,
 }
 
-impl<'j> Visitor<'j> for Picking<'_> {
+impl<'j> Visitor<'j> for FieldVisitor<'_> {
     type Value = Option<Field>;
 
     fn expecting(&self, formatter: &mut Formatter) -> std::fmt::Result {
@@ -78,7 +79,7 @@ impl<'j> Visitor<'j> for Picking<'_> {
         let mut levels = Vec::new();
         while let Some(name) = members.next_key::<String>()? {
             if name == "levels" {
-                levels = members.next_value_seed(Levels(&mut self))?;
+                levels = members.next_value_seed(LevelsVisitor(&mut self))?;
             } else {
                 others.insert(name, members.next_value()?);
             }
@@ -92,9 +93,9 @@ impl<'j> Visitor<'j> for Picking<'_> {
     }
 }
 
-struct Levels<'p, 'a>(&'p mut Picking<'a>);
+struct LevelsVisitor<'p, 'a>(&'p mut FieldVisitor<'a>);
 
-impl<'j> DeserializeSeed<'j> for Levels<'_, '_> {
+impl<'j> DeserializeSeed<'j> for LevelsVisitor<'_, '_> {
     type Value = Vec<String>;
 
     fn deserialize<D: Deserializer<'j>>(self, json: D) -> Result<Self::Value, D::Error> {
@@ -102,7 +103,7 @@ impl<'j> DeserializeSeed<'j> for Levels<'_, '_> {
     }
 }
 
-impl<'j> Visitor<'j> for Levels<'_, '_> {
+impl<'j> Visitor<'j> for LevelsVisitor<'_, '_> {
     type Value = Vec<String>;
 
     fn expecting(&self, formatter: &mut Formatter) -> std::fmt::Result {
@@ -110,10 +111,10 @@ impl<'j> Visitor<'j> for Levels<'_, '_> {
     }
 
     fn visit_seq<A: SeqAccess<'j>>(self, mut levels: A) -> Result<Self::Value, A::Error> {
-        let Picking { wanted, bytes_left } = self.0;
+        let FieldVisitor { wanted, bytes_left } = self.0;
         let mut picked = Vec::new();
         let mut next = 0;
-        for Wanted { level, rows } in wanted.iter() {
+        for WantedLevel { level, rows } in wanted.iter() {
             for _ in next..*level {
                 levels.next_element::<IgnoredAny>()?;
             }

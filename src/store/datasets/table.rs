@@ -10,7 +10,7 @@ use uuid::Uuid;
 use super::chunks::FIELD_CHUNK_BYTES;
 use crate::diagnostics::{ErrorCode, Refusal};
 use crate::record::DatasetId;
-use crate::store::error::Missing;
+use crate::store::error::EntityId;
 use crate::store::{Dataset, Result, Store, StoreError};
 use crate::table::{Column, Field, Profile, TableSource};
 
@@ -57,14 +57,14 @@ impl StoredTable {
     pub(super) fn unreadable(&self, error: serde_json::Error) -> StoreError {
         match error.classify() {
             Category::Eof => self.dataset.id.not_found(),
-            Category::Io => unwrapped(error.into()),
+            Category::Io => into_store_error(error.into()),
             Category::Syntax | Category::Data => error.into(),
         }
     }
 }
 
 /// What [`FieldJson`] had to pass on as an I/O error.
-fn unwrapped(error: io::Error) -> StoreError {
+fn into_store_error(error: io::Error) -> StoreError {
     error.downcast().unwrap_or_else(|other| StoreError::Database(other.into()))
 }
 
@@ -103,7 +103,7 @@ impl TableSource for StoredTable {
 
     fn field(&self, position: usize) -> Result<Field> {
         let mut json = Vec::new();
-        self.field_json(position).read_to_end(&mut json).map_err(unwrapped)?;
+        self.field_json(position).read_to_end(&mut json).map_err(into_store_error)?;
         serde_json::from_slice(&json).map_err(|error| self.unreadable(error))
     }
 

@@ -1,14 +1,14 @@
 //! Jobs as workers see them. A worker holds its job on a lease, and can write only while its attempt is the job's
 //! running one.
 
-use super::{COLUMNS, end_unattended, events, held_out, read, read_request};
+use super::{COLUMNS, end_without_worker, events, held_out, read, read_request};
 use crate::diagnostics::{ErrorCode, Refusal};
 use crate::learn::{Evidence, Progress};
 use crate::record::{JobId, ModelRecord, now};
 use crate::store::error::Result;
 use crate::store::models::NewModel;
 use crate::store::sql::{Statement, sql, to_json};
-use crate::store::{Event, Idempotency, Job, JobSummary, Notice, Reference, Status, Store};
+use crate::store::{Event, Idempotency, Job, JobSummary, Notification, Reference, Status, Store};
 use crate::validate::HeldOut;
 
 /// A job that has lost its worker this often may well be the cause.
@@ -31,14 +31,14 @@ pub struct Heartbeat {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Standing {
+pub enum LeaseStatus {
     Held,
     Cancelled,
     Lost,
 }
 
 /// All that is written when a job ends.
-pub struct Ended {
+pub struct JobOutcome {
     pub status: Status,
     pub summary: JobSummary,
     pub model: Option<ModelRecord>,
@@ -80,14 +80,14 @@ impl Store {
     }
 
     /// A lease that has ended is renewed too, as long as nobody has taken the job.
-    pub async fn renew(&self, attempt: Attempt, heartbeat: &Heartbeat) -> Result<Standing> {
+    pub async fn renew(&self, attempt: Attempt, heartbeat: &Heartbeat) -> Result<LeaseStatus> {
         let update = sql(format!("UPDATE jobs SET lease_until = {}, progress = $1", self.lease_end(1)));
         let update = attempt.fence(update.bind(heartbeat.progress.as_ref().map(to_json).transpose()?));
         let held = if heartbeat.events.is_empty() {
             self.database.write(update).await?.pop()
         } else {
             let mut transaction = self.database.begin().await?;
-            let Some(held) = transaction.run(update).await?.pop() else { return Ok(Standing::Lost) };
+            let Some(held) = transaction.run(update).await?.pop() else { return Ok(LeaseStatus::Lost) };
             if heartbeat.replaces {
                 events::clear(&mut transaction, held.get("seq")?).await?;
             }
@@ -96,43 +96,43 @@ impl Store {
             Some(held)
         };
         Ok(match held {
-            Some(held) if held.flag("cancel_requested")? => Standing::Cancelled,
-            Some(_) => Standing::Held,
-            None => Standing::Lost,
+            Some(held) if held.flag("cancel_requested")? => LeaseStatus::Cancelled,
+            Some(_) => LeaseStatus::Held,
+            None => LeaseStatus::Lost,
         })
     }
 
     /// The model and the job's end commit together. Returns whether the attempt still held the job.
-    pub async fn end_job(&self, attempt: Attempt, ended: &Ended) -> Result<bool> {
+    pub async fn end_job(&self, attempt: Attempt, outcome: &JobOutcome) -> Result<bool> {
         // A job that cannot end would keep its dataset from being deleted.
-        if ended.model.is_some() {
-            self.write_end(attempt, ended).await
+        if outcome.model.is_some() {
+            self.write_end(attempt, outcome).await
         } else {
-            self.database.with_reserve(|| self.write_end(attempt, ended)).await
+            self.database.with_reserve(|| self.write_end(attempt, outcome)).await
         }
     }
 
-    async fn write_end(&self, attempt: Attempt, ended: &Ended) -> Result<bool> {
+    async fn write_end(&self, attempt: Attempt, outcome: &JobOutcome) -> Result<bool> {
         let update = sql("UPDATE jobs SET status = $1, finished_at = $2, report = $3, progress = NULL");
-        let update = attempt.fence(update.bind(ended.status.name()).bind(now()).bind(to_json(&ended.summary)?));
-        let prepared = |model| NewModel::of(model, ended.evidence.clone(), &Idempotency::default());
-        let model = ended.model.as_ref().map(prepared).transpose()?;
+        let update = attempt.fence(update.bind(outcome.status.name()).bind(now()).bind(to_json(&outcome.summary)?));
+        let prepared = |model| NewModel::new(model, outcome.evidence.clone(), &Idempotency::default());
+        let model = outcome.model.as_ref().map(prepared).transpose()?;
         let mut transaction = self.database.begin().await?;
         let Some(held) = transaction.run(update).await?.pop() else { return Ok(false) };
         let seq = held.get("seq")?;
         events::clear(&mut transaction, seq).await?;
-        events::insert(&mut transaction, seq, &ended.events).await?;
-        transaction.announce(Notice::Job(attempt.job));
+        events::insert(&mut transaction, seq, &outcome.events).await?;
+        transaction.announce(Notification::Job(attempt.job));
         let Some(model) = model else { return transaction.commit().await.map(|()| true) };
-        if let Some(predictions) = &ended.held_out {
+        if let Some(predictions) = &outcome.held_out {
             held_out::insert(&mut transaction, seq, predictions).await?;
         }
-        transaction.take_turn().await?;
+        transaction.take_write_lock().await?;
         let model = model.insert(&mut transaction).await?;
-        if let Some(reference) = &ended.reference {
+        if let Some(reference) = &outcome.reference {
             transaction.run(reference.insert(model)?).await?;
         }
-        transaction.commit_growth().await.map(|()| true)
+        transaction.commit_if_room().await.map(|()| true)
     }
 
     /// Puts back a job that an orderly stop interrupted, or ends it if it was cancelled.
@@ -169,14 +169,14 @@ impl Store {
             let interruptions = row.get::<i64>("interruptions")? + i64::from(is_interruption);
             events::clear(&mut transaction, seq).await?;
             statuses.push(if row.flag("cancel_requested")? {
-                end_unattended(&mut transaction, &row, None).await?
+                end_without_worker(&mut transaction, &row, None).await?
             } else if interruptions >= MOST_INTERRUPTIONS {
-                end_unattended(&mut transaction, &row, Some(Refusal::new(ErrorCode::Interrupted, &detail))).await?
+                end_without_worker(&mut transaction, &row, Some(Refusal::new(ErrorCode::Interrupted, &detail))).await?
             } else {
                 let update =
                     sql("UPDATE jobs SET status = 'queued', started_at = NULL, progress = NULL, interruptions = $1");
                 transaction.run(update.bind(interruptions).and("WHERE seq =", seq)).await?;
-                transaction.announce(Notice::Queued);
+                transaction.announce(Notification::Queued);
                 Status::Queued
             });
         }

@@ -9,17 +9,17 @@ use serde_json::{Value, json};
 use utoipa::ToSchema;
 
 use super::database::Transaction;
-use super::error::{Missing, Result, StoreError};
-use super::lists::Listing;
+use super::error::{EntityId, Result, StoreError};
+use super::lists::ListSql;
 use super::sql::{Row, Statement, sql, to_json};
-use super::{Filter, Idempotency, Notice, Page, PageRequest, Store};
+use super::{Filter, Idempotency, Notification, Page, PageRequest, Store};
 use crate::diagnostics::{Refusal, Warning};
 use crate::learn::{Progress, Request, StopReason};
 use crate::record::{DatasetId, JobId, ModelId, now};
 use crate::validate::Metrics;
 
 pub use events::Event;
-pub use leases::{Attempt, Ended, Heartbeat, Standing};
+pub use leases::{Attempt, Heartbeat, JobOutcome, LeaseStatus};
 
 const COLUMNS: &str =
     "seq, id, dataset_id, request, status, attempts, created_at, started_at, finished_at, report, progress";
@@ -101,7 +101,7 @@ fn count_in(rows: &[Row]) -> Result<usize> {
 
 /// Ends a job that no worker has, as failed if there is an error and else as cancelled. `row` has its `seq`, `id` and
 /// `report`.
-async fn end_unattended(transaction: &mut Transaction, row: &Row, error: Option<Refusal>) -> Result<Status> {
+async fn end_without_worker(transaction: &mut Transaction, row: &Row, error: Option<Refusal>) -> Result<Status> {
     let mut report: serde_json::Map<String, Value> = row.json("report")?;
     let (status, field, value) = match error {
         Some(error) => (Status::Failed, "error", json!(error)),
@@ -112,7 +112,7 @@ async fn end_unattended(transaction: &mut Transaction, row: &Row, error: Option<
     transaction
         .run(update.bind(status.name()).bind(now()).bind(to_json(&report)?).bind(row.get::<i64>("seq")?))
         .await?;
-    transaction.announce(Notice::Job(row.text("id")?));
+    transaction.announce(Notification::Job(row.text("id")?));
     Ok(status)
 }
 
@@ -153,7 +153,7 @@ impl Store {
             .bind(to_json(&summary)?)
             .bind(idempotency.key.clone())
             .bind(idempotency.fingerprint.clone());
-        let mut transaction = self.database.begin_in_turn().await?;
+        let mut transaction = self.database.begin_locked().await?;
         if let Some(earlier) = idempotency.earlier(transaction.run(idempotency.select(COLUMNS, "jobs"))).await? {
             return read(&earlier);
         }
@@ -170,8 +170,8 @@ impl Store {
         }
         let row = transaction.run(insert.bind(now())).await?.pop().ok_or(sqlx::Error::RowNotFound)?;
         transaction.run(Filter::for_request(request, &request.target).index("job_terms", row.get("seq")?)).await?;
-        transaction.announce(Notice::Queued);
-        transaction.commit_growth().await?;
+        transaction.announce(Notification::Queued);
+        transaction.commit_if_room().await?;
         read(&row)
     }
 
@@ -186,7 +186,7 @@ impl Store {
     }
 
     pub async fn jobs(&self, status: Option<Status>, filter: &Filter, request: PageRequest) -> Result<Page<Job>> {
-        let listing = Listing {
+        let list = ListSql {
             table: "jobs",
             cursor: "seq",
             columns: COLUMNS,
@@ -194,7 +194,7 @@ impl Store {
             condition: &status.map_or("TRUE".to_owned(), |status| format!("status = '{}'", status.name())),
             terms: "job_terms",
         };
-        self.page(listing, filter, request, read).await
+        self.page(list, filter, request, read).await
     }
 
     /// Ends a queued job, and marks a running one so that it stays cancelled even after a crash.
@@ -210,13 +210,13 @@ impl Store {
         let Some(row) = transaction.run(mark.bind(id)).await?.pop() else { return Ok(false) };
         let is_queued = row.text::<Status>("status")? == Status::Queued;
         if is_queued {
-            end_unattended(&mut transaction, &row, None).await?;
+            end_without_worker(&mut transaction, &row, None).await?;
         }
         transaction.commit().await.map(|()| is_queued)
     }
 
     pub async fn delete_job(&self, id: JobId) -> Result<()> {
-        self.database.erasing(|| self.remove_job(id)).await
+        self.database.delete_and_erase(|| self.remove_job(id)).await
     }
 
     async fn remove_job(&self, id: JobId) -> Result<()> {
@@ -227,7 +227,7 @@ impl Store {
             self.status(id).await?;
             return Err(StoreError::InUse("The job is running. Cancel it first.".to_owned()));
         }
-        transaction.announce(Notice::Job(id));
+        transaction.announce(Notification::Job(id));
         transaction.commit().await
     }
 }

@@ -49,7 +49,7 @@ pub struct Page<T> {
 
 impl<T> Page<T> {
     /// `items` come with their cursors, and may be one more than `limit` to show that more follow.
-    pub fn of(mut items: Vec<(i64, T)>, limit: usize) -> Self {
+    pub fn from_items(mut items: Vec<(i64, T)>, limit: usize) -> Self {
         let has_more = items.len() > limit;
         items.truncate(limit);
         Self {
@@ -64,7 +64,7 @@ impl<T> Page<T> {
 }
 
 /// The parts of a list's SQL.
-pub(super) struct Listing<'a> {
+pub(super) struct ListSql<'a> {
     pub table: &'a str,
     /// The column that orders it. Its values rise in the order of their commits.
     pub cursor: &'a str,
@@ -77,7 +77,7 @@ pub(super) struct Listing<'a> {
     pub terms: &'a str,
 }
 
-impl Listing<'_> {
+impl ListSql<'_> {
     /// Selects the cursor (`item`) and the size (`bytes`) of the page's items, and of one more.
     fn select_sizes(&self, filter: &Filter, request: PageRequest) -> Statement {
         let Self { table, cursor, bytes, condition, terms: term_table, .. } = self;
@@ -107,7 +107,7 @@ impl Listing<'_> {
             let comparison = if request.order == Order::Oldest { ">" } else { "<" };
             select = select.and(&format!("AND {item} {comparison}"), after);
         }
-        select.and(&format!("ORDER BY {item} {} LIMIT", request.order.in_sql()), request.limit + 1).planned_anew()
+        select.and(&format!("ORDER BY {item} {} LIMIT", request.order.in_sql()), request.limit + 1).uncached()
     }
 }
 
@@ -115,12 +115,12 @@ impl Store {
     /// A page of large items ends early.
     pub(super) async fn page<T: Send + 'static>(
         &self,
-        listing: Listing<'_>,
+        list: ListSql<'_>,
         filter: &Filter,
         request: PageRequest,
         read: fn(&Row) -> Result<T>,
     ) -> Result<Page<T>> {
-        let found = self.database.read(listing.select_sizes(filter, request)).await?;
+        let found = self.database.read(list.select_sizes(filter, request)).await?;
         let sizes: Vec<(i64, i64)> =
             found.iter().map(|row| Ok((row.get("item")?, row.get("bytes")?))).collect::<Result<_>>()?;
         let mut total = 0;
@@ -131,7 +131,7 @@ impl Store {
         let count = fitting.count().clamp(1, request.limit);
         let cursors = sizes.iter().take(count).map(|(cursor, _)| *cursor).collect_vec();
         let Some(&last) = cursors.last() else { return Ok(Page { results: Vec::new(), next: None }) };
-        let Listing { table, cursor, columns, condition, .. } = listing;
+        let ListSql { table, cursor, columns, condition, .. } = list;
         let select = sql(format!("SELECT {columns} FROM {table} WHERE {condition} AND {cursor} IN"));
         let select = select.rows([cursors]).then(&format!("ORDER BY {cursor} {}", request.order.in_sql()));
         let rows = self.database.read(select).await?;

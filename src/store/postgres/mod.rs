@@ -17,7 +17,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::error::{OpenError, Result, StoreError};
 use super::migrations;
-use super::notifications::{Notice, Notices, Stale};
+use super::notifications::{Invalidation, Notification, Notifier};
 use super::sql::{Row, Statement, sql};
 
 use settings::LONGEST_WAIT;
@@ -25,29 +25,29 @@ pub use settings::PostgresSettings;
 
 const CHANNEL: &str = "hyperplain";
 /// Of the advisory lock behind a transaction's turn: "hyperpln" in ASCII.
-const TURN: i64 = 0x6879_7065_7270_6c6e;
+const WRITE_LOCK: i64 = 0x6879_7065_7270_6c6e;
 const PING_EVERY: Duration = Duration::from_secs(1);
 /// A database that is silent for so long counts as down.
-const PATIENCE: Duration = Duration::from_secs(4);
+const RESPONSE_TIMEOUT: Duration = Duration::from_secs(4);
 const RECONNECT_EVERY: Duration = Duration::from_millis(250);
 /// The database may have been started together with the replica.
-const PATIENCE_AT_START: Duration = Duration::from_secs(10);
+const STARTUP_TIMEOUT: Duration = Duration::from_secs(10);
 /// Of at most 512 kB each.
 const CHUNKS_PER_DELETE: usize = 64;
 
 pub struct Postgres {
     settings: PostgresSettings,
-    link: RwLock<Link>,
+    connections: RwLock<Connections>,
     closing: CancellationToken,
     /// One session at a time asks for the turn. If this process froze, each that waited would get it and sit on it.
-    pub line_for_turn: Arc<Mutex<()>>,
+    pub lock_queue: Arc<Mutex<()>>,
     /// For those who need the turn from the start, so that they wait without a connection.
-    pub line_to_begin: Arc<Mutex<()>>,
+    pub begin_queue: Arc<Mutex<()>>,
 }
 
 /// The connections from one outage to the next.
 #[derive(Clone)]
-struct Link {
+struct Connections {
     pool: PgPool,
     outage: Outage,
     since: Instant,
@@ -63,27 +63,27 @@ impl Outage {
     }
 }
 
-pub async fn first_in(line: &Arc<Mutex<()>>) -> Result<OwnedMutexGuard<()>> {
-    let place = timeout(LONGEST_WAIT, Arc::clone(line).lock_owned()).await;
-    place.map_err(|_| StoreError::Unavailable("too many writes are waiting".to_owned()))
+pub async fn wait_in_queue(queue: &Arc<Mutex<()>>) -> Result<OwnedMutexGuard<()>> {
+    let guard = timeout(LONGEST_WAIT, Arc::clone(queue).lock_owned()).await;
+    guard.map_err(|_| StoreError::Unavailable("too many writes are waiting".to_owned()))
 }
 
-pub fn take_turn() -> Statement {
-    sql("SELECT pg_advisory_xact_lock($1)").bind(TURN)
+pub fn take_write_lock() -> Statement {
+    sql("SELECT pg_advisory_xact_lock($1)").bind(WRITE_LOCK)
 }
 
-pub fn notify(notice: String) -> Statement {
-    sql("SELECT pg_notify($1, $2)").bind(CHANNEL).bind(notice)
+pub fn notify(notification: String) -> Statement {
+    sql("SELECT pg_notify($1, $2)").bind(CHANNEL).bind(notification)
 }
 
 /// A pool would hide why it fails, and try again at ever longer intervals.
 async fn connect(settings: &PostgresSettings) -> Result<PgConnection, sqlx::Error> {
-    timeout(PATIENCE, settings.options.connect()).await.map_err(std::io::Error::from)?
+    timeout(RESPONSE_TIMEOUT, settings.options.connect()).await.map_err(std::io::Error::from)?
 }
 
 /// Creates or migrates the tables. sqlx holds a lock meanwhile, so replicas may start together.
-pub async fn migrated(settings: &PostgresSettings) -> Result<PgConnection, OpenError> {
-    let deadline = Instant::now() + PATIENCE_AT_START;
+pub async fn connect_and_migrate(settings: &PostgresSettings) -> Result<PgConnection, OpenError> {
+    let deadline = Instant::now() + STARTUP_TIMEOUT;
     let mut connection = loop {
         let connected = match connect(settings).await {
             // A failed handshake is an `Io` error. This one comes before it, even where its text says "peer".
@@ -104,28 +104,30 @@ pub async fn migrated(settings: &PostgresSettings) -> Result<PgConnection, OpenE
     Ok(connection)
 }
 
-async fn listen(settings: &PostgresSettings) -> Result<(Link, PgListener), sqlx::Error> {
+async fn listen(settings: &PostgresSettings) -> Result<(Connections, PgListener), sqlx::Error> {
     let pool = settings.pool();
     let listening = async {
         let mut listener = PgListener::connect_with(&pool).await?;
         listener.eager_reconnect(false);
         listener.listen(CHANNEL).await.map(|()| listener)
     };
-    let listener = timeout(PATIENCE, listening).await.map_err(std::io::Error::from)??;
-    Ok((Link { pool, outage: Outage::default(), since: Instant::now() }, listener))
+    let listener = timeout(RESPONSE_TIMEOUT, listening).await.map_err(std::io::Error::from)??;
+    Ok((Connections { pool, outage: Outage::default(), since: Instant::now() }, listener))
 }
 
 /// Returns why it ended.
-async fn relay(mut listener: PgListener, notices: &Notices) -> String {
+async fn relay(mut listener: PgListener, notifier: &Notifier) -> String {
     loop {
         match timeout(PING_EVERY, listener.try_recv()).await {
             // A newer replica may send a kind that this one does not know.
-            Ok(Ok(Some(heard))) => {
-                notices.deliver(serde_json::from_str(heard.payload()).unwrap_or(Notice::Stale(Stale::Everything)));
+            Ok(Ok(Some(received))) => {
+                notifier.deliver(
+                    serde_json::from_str(received.payload()).unwrap_or(Notification::Stale(Invalidation::Everything)),
+                );
             }
             Ok(Ok(None)) => return "it closed the connection".to_owned(),
             Ok(Err(error)) => return error.to_string(),
-            Err(_) => match timeout(PATIENCE, sqlx::query("SELECT 1").execute(&mut listener)).await {
+            Err(_) => match timeout(RESPONSE_TIMEOUT, sqlx::query("SELECT 1").execute(&mut listener)).await {
                 Ok(Ok(_)) => {}
                 Ok(Err(error)) => return error.to_string(),
                 Err(_) => return "it does not answer".to_owned(),
@@ -135,38 +137,38 @@ async fn relay(mut listener: PgListener, notices: &Notices) -> String {
 }
 
 impl Postgres {
-    pub async fn open(settings: PostgresSettings, notices: Arc<Notices>) -> Result<Arc<Self>, OpenError> {
-        migrated(&settings).await?.close().await?;
-        let (link, listener) = listen(&settings).await?;
+    pub async fn open(settings: PostgresSettings, notifier: Arc<Notifier>) -> Result<Arc<Self>, OpenError> {
+        connect_and_migrate(&settings).await?.close().await?;
+        let (connections, listener) = listen(&settings).await?;
         let postgres = Arc::new(Self {
             settings,
-            link: RwLock::new(link),
+            connections: RwLock::new(connections),
             closing: CancellationToken::new(),
-            line_for_turn: Arc::default(),
-            line_to_begin: Arc::default(),
+            lock_queue: Arc::default(),
+            begin_queue: Arc::default(),
         });
-        let linked = Arc::clone(&postgres).stay_linked(listener, notices);
-        tokio::spawn(postgres.closing.clone().run_until_cancelled_owned(linked));
+        let connected = Arc::clone(&postgres).stay_connected(listener, notifier);
+        tokio::spawn(postgres.closing.clone().run_until_cancelled_owned(connected));
         Ok(postgres)
     }
 
-    async fn stay_linked(self: Arc<Self>, mut listener: PgListener, notices: Arc<Notices>) {
+    async fn stay_connected(self: Arc<Self>, mut listener: PgListener, notifier: Arc<Notifier>) {
         loop {
-            let cause = relay(listener, &notices).await;
+            let cause = relay(listener, &notifier).await;
             if self.closing.is_cancelled() {
                 return;
             }
-            self.link().outage.0.cancel();
+            self.connections().outage.0.cancel();
             tracing::error!(cause, "the database is down");
-            let link;
-            (link, listener) = self.reconnect().await;
-            *self.link.write() = link;
-            notices.deliver(Notice::Stale(Stale::Everything));
+            let connections;
+            (connections, listener) = self.reconnect().await;
+            *self.connections.write() = connections;
+            notifier.deliver(Notification::Stale(Invalidation::Everything));
             tracing::info!("the database is back");
         }
     }
 
-    async fn reconnect(&self) -> (Link, PgListener) {
+    async fn reconnect(&self) -> (Connections, PgListener) {
         let mut last_cause = String::new();
         loop {
             let attempt = async {
@@ -174,7 +176,7 @@ impl Postgres {
                 listen(&self.settings).await
             };
             match attempt.await.map_err(|error| error.to_string()) {
-                Ok(linked) => return linked,
+                Ok(connected) => return connected,
                 Err(cause) if cause == last_cause => {}
                 Err(cause) => {
                     tracing::warn!(cause, "the database cannot be reached");
@@ -185,23 +187,23 @@ impl Postgres {
         }
     }
 
-    fn link(&self) -> Link {
-        self.link.read().clone()
+    fn connections(&self) -> Connections {
+        self.connections.read().clone()
     }
 
     /// None during an outage.
     pub fn up_for(&self) -> Option<Duration> {
-        let Link { outage, since, .. } = self.link();
+        let Connections { outage, since, .. } = self.connections();
         (!outage.0.is_cancelled()).then(|| since.elapsed())
     }
 
     pub async fn run(&self, statement: Statement) -> Result<Vec<Row>> {
-        let Link { pool, outage, .. } = self.link();
+        let Connections { pool, outage, .. } = self.connections();
         outage.guard(async { statement.on_postgres(&mut *pool.acquire().await?).await }).await
     }
 
     pub async fn begin(&self) -> Result<(Transaction<'static, sqlx::Postgres>, Outage)> {
-        let Link { pool, outage, .. } = self.link();
+        let Connections { pool, outage, .. } = self.connections();
         Ok((outage.guard(async { Ok(pool.begin().await?) }).await?, outage))
     }
 
@@ -217,7 +219,7 @@ impl Postgres {
 
     pub async fn close(&self) {
         self.closing.cancel();
-        let Link { pool, outage, .. } = self.link();
+        let Connections { pool, outage, .. } = self.connections();
         outage.0.run_until_cancelled(pool.close()).await;
     }
 }

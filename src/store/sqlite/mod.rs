@@ -40,7 +40,7 @@ fn locked(file: File) -> Result<File, OpenError> {
 }
 
 /// Keeps servers off the folder, and writes nothing to it. One that no server has used has no lock.
-pub fn hold(folder: &Path) -> Result<Option<File>, OpenError> {
+pub fn lock_folder(folder: &Path) -> Result<Option<File>, OpenError> {
     let path = folder.join(LOCK_FILE);
     path.exists().then(|| locked(File::open(path)?)).transpose()
 }

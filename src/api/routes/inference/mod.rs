@@ -14,10 +14,10 @@ use utoipa::ToSchema;
 
 use super::schemas::File;
 use super::{examples, operations};
-use crate::api::app::{Shared, State};
+use crate::api::app::{SharedApp, State};
 use crate::api::extract::{Id, parse_json};
 use crate::api::model_cache::ServedModel;
-use crate::api::problem::{Problem, Reply};
+use crate::api::problem::{ApiResult, Problem};
 use crate::api::response_writer::answer_batch;
 use crate::diagnostics::{ErrorCode, quoted};
 use crate::record::ModelId;
@@ -63,7 +63,7 @@ pub struct ServerHealth {
     responses((status = 200, description = "It is.", body = ServerHealth))
 )]
 pub async fn get_server_live(app: State) -> axum::Json<ServerHealth> {
-    axum::Json(ServerHealth { live: true, ready: !app.stop_announced.is_cancelled() })
+    axum::Json(ServerHealth { live: true, ready: !app.draining.is_cancelled() })
 }
 
 /// Server ready
@@ -74,28 +74,28 @@ pub async fn get_server_live(app: State) -> axum::Json<ServerHealth> {
     security(()),
     responses((status = 200, description = "It is.", body = ServerHealth))
 )]
-pub async fn get_server_ready(app: State) -> Reply<axum::Json<ServerHealth>> {
+pub async fn get_server_ready(app: State) -> ApiResult<axum::Json<ServerHealth>> {
     operations::get_readiness(app).await.map(|_| axum::Json(ServerHealth { live: true, ready: true }))
 }
 
 /// The model that a route's path names, at the version that it names.
-pub struct Addressed {
+pub struct VersionedModel {
     name: String,
     model: Arc<ServedModel>,
 }
 
 #[derive(Deserialize)]
-struct Address {
+struct VersionPath {
     id: String,
     version: Option<String>,
 }
 
-impl FromRequestParts<Shared> for Addressed {
+impl FromRequestParts<SharedApp> for VersionedModel {
     type Rejection = Problem;
 
-    async fn from_request_parts(parts: &mut Parts, app: &Shared) -> Reply<Self> {
-        let Id(Address { id: name, version }) = Id::from_request_parts(parts, app).await?;
-        let model = app.catalog.named(&name).await?;
+    async fn from_request_parts(parts: &mut Parts, app: &SharedApp) -> ApiResult<Self> {
+        let Id(VersionPath { id: name, version }) = Id::from_request_parts(parts, app).await?;
+        let model = app.model_cache.named(&name).await?;
         let Some(version) = version else { return Ok(Self { name, model }) };
         let unknown = || {
             let detail = format!(
@@ -111,10 +111,10 @@ impl FromRequestParts<Shared> for Addressed {
             return Ok(Self { name, model });
         }
         // A client that was given a version keeps it after the alias has moved on.
-        if !app.catalog.has_pointed_to(&name, id).await? {
+        if !app.model_cache.has_pointed_to(&name, id).await? {
             return Err(unknown());
         }
-        Ok(Self { name, model: app.catalog.named(&version).await? })
+        Ok(Self { name, model: app.model_cache.named(&version).await? })
     }
 }
 
@@ -132,7 +132,7 @@ pub struct ModelReady {
     params(("id" = String, Path)),
     responses((status = 200, description = "It is.", body = ModelReady))
 )]
-pub async fn get_model_ready(Addressed { name, .. }: Addressed) -> axum::Json<ModelReady> {
+pub async fn get_model_ready(VersionedModel { name, .. }: VersionedModel) -> axum::Json<ModelReady> {
     axum::Json(ModelReady { name, ready: true })
 }
 
@@ -163,7 +163,7 @@ struct TensorMetadata {
     params(("id" = String, Path)),
     responses((status = 200, description = "Its inputs and outputs.", body = ModelMetadata))
 )]
-pub async fn get_model_metadata(Addressed { name, model: stored }: Addressed) -> axum::Json<ModelMetadata> {
+pub async fn get_model_metadata(VersionedModel { name, model: stored }: VersionedModel) -> axum::Json<ModelMetadata> {
     let model = &stored.definition;
     let inputs = model.features.iter().map(|feature| TensorMetadata {
         name: feature.field.name.clone(),
@@ -207,11 +207,15 @@ pub async fn get_model_metadata(Addressed { name, model: stored }: Addressed) ->
         )
     )
 )]
-pub async fn infer(app: State, Addressed { name, model }: Addressed, request: Request) -> Reply<Response> {
+pub async fn infer(
+    app: State,
+    VersionedModel { name, model }: VersionedModel,
+    request: Request,
+) -> ApiResult<Response> {
     let json_length = request.headers().get(JSON_LENGTH);
     let json_length =
         json_length.map(|length| length.to_str().ok().and_then(|length| length.parse().ok()).unwrap_or(usize::MAX));
-    answer_batch(app.0, model, request, move |app, stored, received, outlet| {
+    answer_batch(app.0, model, request, move |app, stored, received, response| {
         let body = &received.bytes;
         let (json, tensors) = body.split_at_checked(json_length.unwrap_or(body.len())).ok_or_else(|| {
             Problem::new(
@@ -224,7 +228,7 @@ pub async fn infer(app: State, Addressed { name, model }: Addressed, request: Re
         let request: InferenceRequest = parse_json(&json)?;
         let source = request.rows(&stored.definition, tensors, app.settings.limits)?;
         let rows = CheckedRows::check(&source, app.settings.limits)?;
-        reply::write(&name, stored, app.witness(stored), &request, &rows, outlet)?;
+        reply::write(&name, stored, app.drift_recorder(stored), &request, &rows, response)?;
         Ok(rows.labelled)
     })
     .await
@@ -238,8 +242,8 @@ pub async fn infer(app: State, Addressed { name, model }: Addressed, request: Re
     params(("id" = String, Path), ("version" = String, Path)),
     responses((status = 200, description = "It is.", body = ModelReady))
 )]
-pub async fn get_version_ready(addressed: Addressed) -> axum::Json<ModelReady> {
-    get_model_ready(addressed).await
+pub async fn get_version_ready(versioned: VersionedModel) -> axum::Json<ModelReady> {
+    get_model_ready(versioned).await
 }
 
 /// Model version metadata
@@ -250,8 +254,8 @@ pub async fn get_version_ready(addressed: Addressed) -> axum::Json<ModelReady> {
     params(("id" = String, Path), ("version" = String, Path)),
     responses((status = 200, description = "Its inputs and outputs.", body = ModelMetadata))
 )]
-pub async fn get_version_metadata(addressed: Addressed) -> axum::Json<ModelMetadata> {
-    get_model_metadata(addressed).await
+pub async fn get_version_metadata(versioned: VersionedModel) -> axum::Json<ModelMetadata> {
+    get_model_metadata(versioned).await
 }
 
 /// Infer with a version
@@ -276,6 +280,6 @@ pub async fn get_version_metadata(addressed: Addressed) -> axum::Json<ModelMetad
         )
     )
 )]
-pub async fn infer_with_version(app: State, addressed: Addressed, request: Request) -> Reply<Response> {
-    infer(app, addressed, request).await
+pub async fn infer_with_version(app: State, versioned: VersionedModel, request: Request) -> ApiResult<Response> {
+    infer(app, versioned, request).await
 }

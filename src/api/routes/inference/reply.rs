@@ -8,15 +8,15 @@ use utoipa::ToSchema;
 
 use super::request::InferenceRequest;
 use super::tensor::TensorParameters;
-use crate::api::drift_recorder::{Seen, Witness};
-use crate::api::response_writer::Outlet;
+use crate::api::drift_recorder::{DriftRecorder, RequestCounts};
+use crate::api::response_writer::ResponseWriter;
 use crate::diagnostics::{ErrorCode, Refusal};
 use crate::model::{Definition, Scorer, Scores, ScoringOptions};
 use crate::record::{ModelId, ModelRecord};
 use crate::table::CheckedRows;
 
 /// With more probabilities, the rows are scored again when their tensor is written.
-const MOST_KEPT: usize = 1 << 20;
+const MOST_KEPT_PROBABILITIES: usize = 1 << 20;
 const VALUES_AT_ONCE: usize = 4096;
 
 /// With the binary tensor extension: the length of the JSON that comes before the tensors.
@@ -115,13 +115,13 @@ struct Tensors<'a> {
 pub fn write(
     name: &str,
     stored: &ModelRecord,
-    witness: Witness,
+    recorder: DriftRecorder,
     request: &InferenceRequest,
     rows: &CheckedRows,
-    outlet: &mut Outlet,
+    response: &mut ResponseWriter,
 ) -> Result<(), Refusal> {
     let outputs = requested(request, &stored.definition)?;
-    let tensors = Tensors::score(&stored.definition, rows, witness, &mut outlet.seen)?;
+    let tensors = Tensors::score(&stored.definition, rows, recorder, &mut response.drift_counts)?;
     let opening = format!(
         r#"{{"model_name":{},"model_version":"{}","id":{},"parameters":{},"outputs":["#,
         json!(name),
@@ -139,16 +139,16 @@ pub fn write(
     };
     let in_binary = outputs.iter().filter(|(_, is_binary)| *is_binary).collect_vec();
     let media_type = if in_binary.is_empty() { "application/json" } else { "application/octet-stream" };
-    outlet.headers.insert(header::CONTENT_TYPE, HeaderValue::from_static(media_type));
+    response.headers.insert(header::CONTENT_TYPE, HeaderValue::from_static(media_type));
     if !in_binary.is_empty() {
         let mut length = 0;
         write_json(&mut |bytes| {
             length += bytes.len();
             Ok(())
         })?;
-        outlet.headers.insert(JSON_LENGTH, length.into());
+        response.headers.insert(JSON_LENGTH, length.into());
     }
-    let sink: Sink = &mut |bytes| outlet.send(bytes);
+    let sink: Sink = &mut |bytes| response.send(bytes);
     write_json(sink)?;
     in_binary.into_iter().try_for_each(|&(output, _)| tensors.write_values(output, true, sink))
 }
@@ -157,11 +157,11 @@ impl<'a> Tensors<'a> {
     fn score(
         model: &'a Definition,
         rows: &'a CheckedRows<'a>,
-        witness: Witness,
-        seen: &mut Seen,
+        recorder: DriftRecorder,
+        drift_counts: &mut RequestCounts,
     ) -> Result<Self, Refusal> {
         let scorer = Scorer::new(model, ScoringOptions::default())?;
-        let keeps = rows.rows * model.classes.len() <= MOST_KEPT;
+        let keeps = rows.rows * model.classes.len() <= MOST_KEPT_PROBABILITIES;
         let mut classes = Vec::with_capacity(rows.rows);
         let mut probabilities = Vec::new();
         let outputs_of = |scores: &Scores| {
@@ -171,12 +171,12 @@ impl<'a> Tensors<'a> {
             (
                 answers.collect::<Result<Vec<_>, _>>(),
                 if keeps { Output::Probabilities.numbers(scores) } else { Vec::new() },
-                witness.sight(scores),
+                recorder.sight(scores),
             )
         };
         rows.for_each(|batches| {
             scorer.score_in_spans(batches, outputs_of, |(more_classes, more_probabilities, sightings)| {
-                witness.note(seen, sightings);
+                recorder.record(drift_counts, sightings);
                 classes.extend(more_classes?);
                 probabilities.extend(more_probabilities);
                 Ok(())
