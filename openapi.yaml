@@ -23,7 +23,7 @@ paths:
           type: string
       - name: sha256
         in: query
-        description: Of the file as it was uploaded.
+        description: The hash of the file as it was uploaded.
         required: false
         schema:
           type: string
@@ -122,7 +122,7 @@ paths:
           minimum: 0
       - name: sheet
         in: query
-        description: Of a workbook. By default, the one with the most cells.
+        description: The sheet of a workbook. By default, the one with the most cells.
         required: false
         schema:
           type: string
@@ -1172,12 +1172,6 @@ paths:
       - name: schema
         in: query
         description: 'For sql: the table''s schema.'
-        required: false
-        schema:
-          type: string
-      - name: label_column
-        in: query
-        description: 'For sql: the name of the column that is added. `label` by default.'
         required: false
         schema:
           type: string
@@ -2747,7 +2741,7 @@ components:
           $ref: '#/components/schemas/Dialect'
         sha256:
           type: string
-          description: Of the file as it was uploaded.
+          description: The hash of the file as it was uploaded.
     DateOrder:
       type: string
       description: How to read a date like 01/02/2024.
@@ -2961,7 +2955,9 @@ components:
           - number
           - 'null'
           format: double
-          description: Of the score or the amount, or with more than two classes, of the label. Null without rows or a reference.
+          description: |-
+            The PSI of the score or the amount, or with more than two classes, of the label. Null without rows or a
+            reference.
         score_bins:
           type: array
           items:
@@ -2970,12 +2966,12 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/ColumnDrift'
-          description: Those that the model uses.
+          description: The columns that the model uses.
         days:
           type: array
           items:
             $ref: '#/components/schemas/DriftDay'
-          description: Those of the period on which a row was scored.
+          description: The days of the period on which a row was scored.
         warnings:
           type: array
           items:
@@ -3031,7 +3027,7 @@ components:
       properties:
         dataset_id:
           $ref: '#/components/schemas/DatasetId'
-          description: It may have been deleted since.
+          description: The dataset may have been deleted since.
         rows:
           type: integer
           format: int64
@@ -3044,7 +3040,7 @@ components:
         dataset_id:
           type: string
           format: uuid
-          description: It needs the model's columns, and no target.
+          description: A dataset with the model's columns. It needs no target.
       additionalProperties: false
     Engine:
       type: string
@@ -3115,7 +3111,7 @@ components:
         dataset_id:
           type: string
           format: uuid
-          description: It needs the model's columns and its target.
+          description: A dataset with the model's columns and its target.
         group_by:
           type:
           - string
@@ -4154,7 +4150,7 @@ components:
             type: array
             items:
               $ref: '#/components/schemas/Warning'
-            description: Such as of training rows in the dataset, which are sought while the training table is stored.
+            description: For example, that the dataset holds training rows. That is checked only while the training table is stored.
     ModelId:
       type: string
       format: uuid
@@ -5949,7 +5945,7 @@ components:
           type:
           - integer
           - 'null'
-          description: 'Of a tensor: its bytes follow the JSON.'
+          description: 'On a tensor: the number of its bytes, which follow the JSON.'
           minimum: 0
     Term:
       type: object

@@ -1,4 +1,4 @@
-//! What every handler shares.
+//! The state that every handler shares.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -19,10 +19,10 @@ use crate::record::ModelId;
 use crate::store::Store;
 use crate::table::Limits;
 
-/// The two steps of a stop.
+/// The two phases of a shutdown.
 #[derive(Clone, Default)]
 pub struct ShutdownTokens {
-    /// /readyz says so, and all else goes on.
+    /// Cancelled first: /readyz answers 503, and all other routes still work.
     pub draining: CancellationToken,
     pub shutdown: CancellationToken,
 }
@@ -32,7 +32,7 @@ pub struct Settings {
     pub access: Access,
     pub limits: Limits,
     pub child_program: ChildProgram,
-    /// Uploads at once, and as many large requests of other kinds.
+    /// The most large uploads at once. Large requests of other kinds have the same limit, in a pool of their own.
     pub max_uploads: usize,
     pub model_cache_bytes: usize,
     /// The longest that a client may leave a request or a reply waiting.
@@ -41,7 +41,7 @@ pub struct Settings {
     /// An evaluation that may need more bytes than this is refused.
     pub job_memory: u64,
     pub counts_drift: bool,
-    /// Those that the gauges of drift cover, up to today.
+    /// How many days, up to today, the drift gauges cover.
     pub drift_days: u16,
 }
 
@@ -51,7 +51,7 @@ pub struct App {
     pub(super) settings: Settings,
     pub(super) model_cache: Arc<ModelCache>,
     pub(super) drift_buffer: Arc<DriftBuffer>,
-    /// When /metrics last had a model's reference sought.
+    /// When /metrics last tried to build each model's missing drift reference.
     pub(super) reference_attempts: Mutex<HashMap<ModelId, Instant>>,
     pub(super) telemetry: Arc<Telemetry>,
     pub(super) admission: AdmissionPools,
@@ -87,7 +87,7 @@ impl App {
         self.drift_buffer.count(model, request);
     }
 
-    /// Stores what is still in memory.
+    /// Stores the drift counts that are still in memory.
     pub async fn flush(&self) {
         if let Err(error) = self.drift_buffer.flush().await {
             tracing::warn!(cause = error.cause(), "the latest counts of drift are lost");
@@ -95,7 +95,7 @@ impl App {
     }
 }
 
-/// Runs a change to its end even if the client hangs up, which drops the handler at any await.
+/// Runs a write in a task of its own. A handler is dropped at any await if its client disconnects, and the task is not.
 pub async fn run_to_completion<T: Send + 'static>(
     change: impl Future<Output = ApiResult<T>> + Send + 'static,
 ) -> ApiResult<T> {

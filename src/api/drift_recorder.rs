@@ -1,4 +1,4 @@
-//! The counts of what predict has scored, from a reply to the store. They pass through memory, so predict never waits.
+//! Drift counts of the rows that predict has scored. They are buffered in memory, so predict never waits for the store.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -16,24 +16,24 @@ use crate::store::{Day, DayCounts, Store, StoreError};
 use crate::validate::{Distribution, Sightings};
 
 const FLUSH_INTERVAL: Duration = Duration::from_secs(2);
-/// Of the counts that wait for the store, as they do in an outage.
+/// The most memory for counts that are not stored yet. They pile up during an outage.
 const MOST_BYTES: usize = 64 << 20;
 const COUNTS_PER_TRANSACTION: usize = 64;
-/// A reply with more turns its sightings into counts.
+/// A request that hits more slots than this keeps a count for each slot, and not a list of the hits.
 const MOST_SIGHTINGS: usize = 4096;
 
 pub fn utc_day(time: Timestamp) -> Day {
     time.as_second().div_euclid(24 * 60 * 60)
 }
 
-/// The rows of one reply, which count only once it is whole.
+/// The drift counts of one request. They are added to the buffer only if the whole request succeeds.
 #[derive(Default)]
 pub struct RequestCounts {
     latest: Sightings,
     earlier: Distribution,
 }
 
-/// Notes the rows of a reply, if drift is counted.
+/// Records a request's scored rows for this model. It holds None, and records nothing, with `--no-drift`.
 #[derive(Clone, Copy)]
 pub struct DriftRecorder<'a>(pub Option<&'a ServedModel>);
 
@@ -56,15 +56,15 @@ impl DriftRecorder<'_> {
 pub struct DriftBuffer {
     store: Store,
     pending: Mutex<Pending>,
-    /// Held while counts are on their way, so that a reader can wait for them.
+    /// Held during a flush, so that a reader of the counts can wait for it.
     flushing: tokio::sync::Mutex<()>,
-    /// Rows that found no room.
+    /// Rows that were not counted because the buffer was full.
     pub uncounted: Counter,
 }
 
 #[derive(Default)]
 struct Pending {
-    /// In the order in which every replica stores them.
+    /// Sorted, so that every replica locks the counts' rows in the same order.
     counts: BTreeMap<(Uuid, Day), Distribution>,
     bytes: usize,
 }
@@ -108,7 +108,7 @@ impl DriftBuffer {
         distribution.add(&request.earlier);
     }
 
-    /// Adds what waits to the store. What fails goes on waiting, and a caller that gives up loses nothing.
+    /// Writes the buffer to the store. Counts that fail stay buffered, and dropping this future loses none.
     pub async fn flush(self: &Arc<Self>) -> Result<(), StoreError> {
         let drift_buffer = Arc::clone(self);
         tokio::spawn(async move { drift_buffer.flush_all().await }).await.unwrap_or(Ok(()))

@@ -1,4 +1,4 @@
-//! What a request's headers say of its body, of the reply that it wants, and of the proxy before the server.
+//! The headers that describe a request's body, the reply that it wants, and the proxy in front of the server.
 
 use axum::http::{HeaderMap, HeaderName, HeaderValue, header};
 use itertools::Itertools;
@@ -6,7 +6,7 @@ use itertools::Itertools;
 use super::problem::{ApiResult, Problem};
 use crate::diagnostics::{ErrorCode, quoted};
 
-/// Names for "no claim", which the `file` program gives and clients pass on.
+/// Charset names that are treated as no charset. The `file` program prints them, and clients pass them on.
 const NO_CHARSETS: [&str; 5] = ["", "binary", "unknown-8bit", "us-ascii", "ascii"];
 const COMPRESSIONS: [&str; 7] = ["gzip", "x-gzip", "deflate", "br", "zstd", "compress", "x-compress"];
 
@@ -30,7 +30,7 @@ impl<'a> MediaType<'a> {
             .map(|(_, value)| value.trim().trim_matches('"'))
     }
 
-    /// Of an item in Accept or Accept-Encoding.
+    /// The `q` of an item in Accept or Accept-Encoding.
     fn quality(self) -> f32 {
         self.parameter("q").and_then(|quality| quality.parse().ok()).unwrap_or(1.0)
     }
@@ -58,7 +58,8 @@ pub fn prefers_to_json(headers: &HeaderMap, text_type: &str) -> bool {
     }
 }
 
-/// tower-http would answer 406 to a client that forbids a plain reply, after the request has taken effect.
+/// Removes the refusals (`q=0`) from Accept-Encoding. tower-http would answer 406 to a client that forbids an
+/// uncompressed reply, after the request has taken effect.
 pub fn allow_plain_reply(headers: &mut HeaderMap) {
     let is_refused = |coding: &str| MediaType(coding).quality() == 0.0;
     if !items(headers, header::ACCEPT_ENCODING).any(is_refused) {
@@ -79,7 +80,7 @@ pub enum Compression {
     Deflate,
 }
 
-/// Of the body. Other words in the header, such as a misplaced charset, change nothing.
+/// The body's compression. Other words in Content-Encoding, such as a misplaced charset, are ignored.
 pub fn compression(headers: &HeaderMap) -> ApiResult<Option<Compression>> {
     let codings = items(headers, header::CONTENT_ENCODING).map(|coding| coding.trim().to_ascii_lowercase());
     match codings.filter(|coding| COMPRESSIONS.contains(&coding.as_str())).join(", ").as_str() {
@@ -95,7 +96,7 @@ pub fn compression(headers: &HeaderMap) -> ApiResult<Option<Compression>> {
 
 /// A Location header for a path, under the prefix at which a proxy shows the server.
 pub fn location(headers: &HeaderMap, path: &str) -> [(HeaderName, String); 1] {
-    // Two slashes would begin another host's name.
+    // A prefix that starts with two slashes would name another host.
     let is_path = |prefix: &&str| {
         prefix.starts_with('/')
             && !prefix.contains("//")

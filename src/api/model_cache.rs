@@ -1,6 +1,7 @@
 //! The models in use, kept in memory so that predict does not touch the database.
 //!
-//! An entry goes only when it is known to be stale, so an outage of the database takes none away.
+//! An entry has no expiry, and is dropped only for space or when it is known to be stale. So cached models keep
+//! predicting through an outage of the database.
 
 use std::ops::Deref;
 use std::sync::Arc;
@@ -18,7 +19,7 @@ use crate::store::{Invalidation, Store, StoreError};
 use crate::validate::Slots;
 
 const MOST_ALIASES: usize = 10_000;
-/// What is read while something changes is not kept, and is read again up to so often.
+/// A value that was read during an invalidation is not cached. It is read again, up to this many times in all.
 const MOST_READ_ATTEMPTS: usize = 3;
 const RETRY: Duration = Duration::from_millis(250);
 const LOADS_AT_ONCE: usize = 2;
@@ -29,17 +30,17 @@ pub struct ModelCache {
     store: Store,
     models: Cache<ModelId, Arc<ServedModel>, BySize>,
     aliases: Cache<String, ModelId>,
-    /// Aliases, each with a model to which it has pointed.
+    /// Pairs of an alias and a model to which it has pointed. /v2 calls such a model a version of the alias.
     versions: Cache<(String, ModelId), ()>,
-    /// Rises with each change, so that nothing which was read before it enters a cache after it.
+    /// Counts invalidations, so that a value which was read before one is not cached after it.
     generation: Mutex<u64>,
     loads: Semaphore,
 }
 
-/// A model, with what each request would otherwise work out anew.
+/// A cached model, with what every request would otherwise compute again.
 pub struct ServedModel {
     record: ModelRecord,
-    /// About what it takes in memory.
+    /// The model's approximate size in memory.
     pub bytes: usize,
     pub slots: Slots,
 }
@@ -62,7 +63,7 @@ impl ServedModel {
 
 #[derive(Clone)]
 struct BySize {
-    /// The cache would refuse a model that fills it, and predict would then read that one every time.
+    /// A cap on the weight. The cache would refuse a model that fills it, and predict would load that one each time.
     most: u64,
 }
 
@@ -75,7 +76,7 @@ impl Weighter<ModelId, Arc<ServedModel>> for BySize {
 impl ModelCache {
     pub fn new(store: Store, most_bytes: usize) -> Arc<Self> {
         let capacity = most_bytes.max(1) as u64;
-        // Each shard would get only its part of the bytes, and hits share a read lock anyway.
+        // One shard: each of several would get only a part of the capacity, and hits share a read lock anyway.
         let options = OptionsBuilder::new()
             .shards(1)
             .weight_capacity(capacity)
@@ -128,7 +129,7 @@ impl ModelCache {
 
     async fn load(&self, id: ModelId) -> Result<Arc<ServedModel>, StoreError> {
         let _permit = self.loads.acquire().await;
-        // A request that was ahead in the line may have read it.
+        // A request that waited ahead of this one may have loaded the model.
         if let Some(model) = self.models.get(&id) {
             return Ok(model);
         }
@@ -178,7 +179,7 @@ impl ModelCache {
         self.models.remove(&id);
     }
 
-    /// Forgets where the alias pointed. One that was in use is read again at once, to be warm in an outage.
+    /// Drops a cached alias. If it was cached, it is read again at once, so that it still works in a later outage.
     pub fn refresh_alias(self: &Arc<Self>, alias: &str) {
         *self.generation.lock() += 1;
         self.versions.retain(|(name, _), ()| name != alias);
@@ -193,7 +194,7 @@ impl ModelCache {
             match invalidations.recv().await {
                 Ok(Invalidation::Alias(alias)) => self.refresh_alias(&alias),
                 Ok(Invalidation::Model(id)) => self.forget_model(id),
-                // This keeps the store, and with it the sender, so it can only have fallen behind.
+                // The cache holds the store, and with it the sender. So an error can only mean missed notifications.
                 Ok(Invalidation::Everything) | Err(_) => {
                     while self.revalidate_all().await.is_err() {
                         tokio::time::sleep(RETRY).await;

@@ -29,7 +29,7 @@ pub struct Problem {
     pub cause: Option<String>,
 }
 
-/// It has no catch-all, so that a new code needs a decision here.
+/// The match has no catch-all, so that a new error code needs a decision here.
 fn http_status(code: ErrorCode) -> StatusCode {
     match code {
         ErrorCode::MalformedRequest => StatusCode::BAD_REQUEST,

@@ -1,4 +1,4 @@
-//! Answering a batch. A short reply is sent whole, and a long one while it is being written.
+//! Answering a batch of rows. A short reply is sent whole, and a long one is streamed while it is being written.
 
 use std::io;
 use std::sync::Arc;
@@ -17,34 +17,34 @@ use super::model_cache::ServedModel;
 use super::problem::{ApiResult, Problem};
 use crate::diagnostics::{ErrorCode, Refusal};
 
-/// A body up to this size, for a usual model, takes well under a millisecond.
+/// A body up to this size is answered on the async thread. For a usual model that takes well under a millisecond.
 const INLINE_BODY_BYTES: usize = 16 << 10;
-/// The bytes of the body times those of the model, which bound the work.
+/// The limit on such a body's bytes times the model's, which bounds the work for a large model.
 const INLINE_WORK: usize = 256 << 20;
 const CHUNK_BYTES: usize = 256 << 10;
 const CHUNKS_AHEAD: usize = 4;
 
-/// Takes a reply's bytes. Its headers must be set, and the request must be sure to succeed, before the first.
+/// Collects a reply's bytes. Before the first, the headers must be set and the request must be sure to succeed.
 #[derive(Default)]
 pub struct ResponseWriter {
     pub headers: HeaderMap,
     pub drift_counts: RequestCounts,
     buffer: Vec<u8>,
-    /// An async thread has none, since it must not wait for the client.
+    /// None on an async thread, which must not block on the client. A long reply is then redone on a blocking thread.
     channel: Option<ReplyChannel>,
     has_overflowed: bool,
 }
 
 struct ReplyChannel {
     peer: Arc<Peer>,
-    /// Until the reply has begun.
+    /// Carries the response to the handler. It is taken when the reply begins.
     head: Option<oneshot::Sender<ApiResult<Response>>>,
-    /// Once it has. `None` marks its end.
+    /// Carries the body once the reply has begun. A `None` item marks the end.
     chunks: Option<mpsc::Sender<Option<Bytes>>>,
 }
 
 impl ResponseWriter {
-    /// It fails if nobody takes the reply any more.
+    /// Fails if the client no longer reads the reply.
     pub fn send(&mut self, bytes: Vec<u8>) -> Result<(), Refusal> {
         if self.buffer.is_empty() {
             self.buffer = bytes;

@@ -25,7 +25,7 @@ use crate::table::reading_child;
 
 const DEFAULT_ADDRESS: &str = "127.0.0.1:8080";
 const DEFAULT_DATA_DIR: &str = "hyperplain-data";
-/// In the data folder of a running server, for `health` to find it by.
+/// A running server writes its address to this file in its data folder, where `hyperplain health` finds it.
 const ADDRESS_FILE: &str = "hyperplain.address";
 
 /// Trains models small enough to read, and serves them. With no command, it serves.

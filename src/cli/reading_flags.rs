@@ -25,7 +25,7 @@ pub struct ReadingFlags {
     /// The lines above the table.
     #[arg(long)]
     skip_rows: Option<usize>,
-    /// Of a workbook.
+    /// The sheet of a workbook.
     #[arg(long)]
     sheet: Option<String>,
     /// point or comma.

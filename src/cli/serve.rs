@@ -160,7 +160,7 @@ pub fn run(flags: Flags, program: &Path) -> anyhow::Result<()> {
 
 fn start_logging(flags: &Flags) -> anyhow::Result<()> {
     let is_terminal = std::io::stderr().is_terminal();
-    // That part of sqlx may quote a line of the password file.
+    // That module of sqlx may log a line of the password file.
     let filter = EnvFilter::try_new(&flags.log).context("--log")?.add_directive("sqlx_postgres::options=off".parse()?);
     let logs = tracing_subscriber::fmt()
         .with_env_filter(filter)

@@ -5,7 +5,7 @@ use std::io;
 #[cfg(unix)]
 use tokio::signal::unix::{Signal, SignalKind, signal};
 
-/// It listens from the moment that it is made, so that no early signal kills the process.
+/// Listens from the moment that it is created, so that no early signal kills the process.
 pub struct StopSignals {
     #[cfg(unix)]
     interrupt: Signal,
@@ -25,7 +25,8 @@ pub enum Stop {
 }
 
 impl Stop {
-    /// With the status that a shell gives for the signal. A process with id 1 must do so itself.
+    /// Exits with the status that a shell gives for the signal. A container's process 1 has no default handler to do
+    /// so.
     pub fn exit(self) -> ! {
         std::process::exit(if self == Self::Interrupt { 130 } else { 143 })
     }
@@ -34,7 +35,7 @@ impl Stop {
 impl StopSignals {
     #[cfg(unix)]
     pub fn listen() -> io::Result<Self> {
-        // Unheard, this signal would kill the process at a limit on file size, where a failed write is enough.
+        // Without a handler, SIGXFSZ would kill the process at a limit on file size. With one, only the write fails.
         drop(signal(SignalKind::from_raw(rustix::process::Signal::XFSZ.as_raw()))?);
         Ok(Self { interrupt: signal(SignalKind::interrupt())?, terminate: signal(SignalKind::terminate())? })
     }

@@ -1,4 +1,4 @@
-//! Where a server keeps things, and for how long.
+//! The flags that say where a server stores its data, and for how long.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;

@@ -110,7 +110,7 @@ pub fn run(flags: Flags, program: &Path) -> anyhow::Result<()> {
     exit_or_cancel_on_stop(cancellation.clone(), Arc::clone(&is_training))?;
     let saving = || format!("the model cannot be saved as {}", output.display());
     let folder = output.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
-    // A folder that cannot be written to must cost no work, and a signal must leave no file.
+    // Check that the folder is writable before training, with an unnamed file that no signal can leave behind.
     tempfile::tempfile_in(folder).with_context(saving)?;
     let parent = flags.refit.as_deref().map(open_model).transpose()?;
     let table = flags.table.read(&flags.file, program)?;

@@ -17,17 +17,18 @@ pub struct CpuMeter(Mutex<CpuAccount>);
 #[derive(Default)]
 struct CpuAccount {
     jobs: u32,
-    /// Of the solver threads, at the last reading.
+    /// The solver threads' processor time at the last update.
     total: Duration,
     /// What a job would have been charged if it had run since the start.
     share: Duration,
 }
 
-/// One job's entry in the ledger, until this is dropped.
+/// Counts a job as running until this is dropped.
 struct JobGuard<'a>(&'a CpuMeter);
 
 impl CpuMeter {
-    /// Also returns the time of this thread and its share of the solvers', where the system tells them.
+    /// Runs the work. Where the system reports it, also returns this thread's time plus its share of the solver
+    /// threads'.
     pub fn measure<T>(&self, work: impl FnOnce() -> T) -> (T, Option<Duration>) {
         let before = self.0.lock().update(1);
         let guard = JobGuard(self);
@@ -57,7 +58,7 @@ impl CpuAccount {
     }
 }
 
-/// Since the thread began.
+/// This thread's processor time since it began.
 fn own_time() -> Option<Duration> {
     #[cfg(target_os = "linux")]
     return rustix::time::clock_gettime(rustix::time::ClockId::ThreadCPUTime).try_into().ok();

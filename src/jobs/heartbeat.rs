@@ -1,4 +1,4 @@
-//! A worker's word to the store while it trains: that it lives, and how far it has come. The answer brings a cancel.
+//! The heartbeat of a running job. It renews the lease, stores the progress, and learns whether the job was cancelled.
 
 use std::time::Duration;
 
@@ -9,10 +9,10 @@ use super::running_job::{MOST_EVENTS, RunningJob};
 use super::tracker::JobTracker;
 use crate::store::{Heartbeat, LeaseStatus, Store};
 
-/// What another replica shows of a job is about this old at most.
+/// On a shared store, other replicas see a job's progress with about this delay.
 pub const HEARTBEAT_INTERVAL: Duration = Duration::from_millis(250);
 
-/// Renews the lease until `trained`. No write is broken off, so none can follow the job's end.
+/// Renews the lease until `trained` is cancelled. A write is never abandoned, so none can land after the job's end.
 pub async fn keep_lease(store: &Store, tracker: &JobTracker, running: &RunningJob, trained: &CancellationToken) {
     let interval = if store.is_shared() { HEARTBEAT_INTERVAL.min(store.lease / 4) } else { store.lease / 4 };
     let (mut last_sent, mut stored) = (0, 0);

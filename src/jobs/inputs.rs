@@ -1,4 +1,4 @@
-//! A request prepared on the stored tables and the model that it names.
+//! The stored tables and the parent model that a job's request names.
 
 use crate::blocking::blocking;
 use crate::diagnostics::{ErrorCode, Refusal};
@@ -13,7 +13,7 @@ pub struct JobInputs {
 }
 
 impl JobInputs {
-    /// It reads no column.
+    /// Looks them up, without reading any column.
     pub async fn load(store: &Store, request: &Request) -> Result<Self, StoreError> {
         let unnamed = || Refusal::new(ErrorCode::InvalidParameter, "The body: missing field `dataset_id`.");
         let training = store.table_named("dataset_id", request.dataset_id.ok_or_else(unnamed)?).await?;
@@ -28,7 +28,7 @@ impl JobInputs {
         Ok(Self { training, test, parent })
     }
 
-    /// The request as it is stored. A refit's names its model by id, since an alias may move while the job waits.
+    /// The request as it is stored. A refit names its parent by id there, since an alias may move while the job waits.
     pub fn completed(&self, request: Request) -> Result<Request, Refusal> {
         match &self.parent {
             Some(parent) => parent.refit_request(request, &self.training.dataset.summary.columns),
@@ -41,7 +41,7 @@ impl JobInputs {
         summaries.map(|summary| summary.rows * summary.columns.len()).sum()
     }
 
-    /// Also returns the table to learn from.
+    /// Checks the request against the tables. Also returns the training table.
     pub async fn prepare(self, request: Request, job_memory: u64) -> Result<(Prepared, StoredTable), StoreError> {
         let Self { training, test, parent } = self;
         let parent = parent.map(|parent| parent.definition);

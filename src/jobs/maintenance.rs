@@ -14,20 +14,21 @@ const LONGEST_TICK: Duration = Duration::from_secs(5);
 const SHORTEST_SWEEP: Duration = Duration::from_millis(100);
 const LONGEST_SWEEP: Duration = Duration::from_secs(60);
 
-/// How long things are kept. None is for ever.
+/// How long jobs and datasets are kept. None is for ever.
 #[derive(Clone, Copy, Debug)]
 pub struct Retention {
-    /// From a job's end.
+    /// Counted from the job's end.
     pub jobs: Option<Duration>,
     pub datasets: Option<Duration>,
 }
 
-/// It never ends.
+/// Runs until it is dropped.
 pub async fn run_maintenance(store: Store, tracker: Arc<JobTracker>, retention: Retention) {
     tokio::join!(recover(&store, &tracker), clean_up(&store), sweep(&store, retention));
 }
 
-/// After an outage every lease has ended, so their holders first get the time to renew them.
+/// Waits a tick, and until the database has been up for a whole lease. An outage expires every lease, so the workers
+/// must first get time to renew theirs.
 async fn wait_for_stable_store(store: &Store) {
     loop {
         sleep(LONGEST_TICK.min(store.lease / 3)).await;

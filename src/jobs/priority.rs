@@ -1,6 +1,6 @@
-//! Serving comes first on a busy machine, and training still gets its turn.
+//! Training runs at a slightly lower priority than serving, so that it yields on a busy machine and does not starve.
 
-/// Beside one busy process, a thread this nice gets a third of a core. At the lowest priority it gets 1.4%.
+/// Beside one busy process, a thread with this niceness gets a third of a core. At the lowest priority it gets 1.4%.
 #[cfg(target_os = "linux")]
 const NICENESS: i32 = 3;
 

@@ -17,7 +17,7 @@ use crate::store::{Event, Idempotency, Job, Status, Store, StoreError};
 
 /// How long a cancel waits for the job to end, so that its reply mostly shows the end.
 const CANCEL_WAIT: Duration = Duration::from_secs(1);
-/// A submission on tables with more cells takes enough memory to need a turn.
+/// Checking a request on more cells than this takes much memory, so only one such check runs at a time.
 const FEW_CELLS: usize = 100_000;
 const EVENTS_AT_ONCE: usize = 1000;
 
@@ -59,7 +59,7 @@ impl Queue {
         merge_progress(running, job)
     }
 
-    /// The job once it has ended, or as it is after `patience`.
+    /// The job once it has ended, or as it is after `max_wait`.
     pub async fn wait(&self, id: JobId, max_wait: Duration) -> Result<Job, StoreError> {
         self.watch(id, max_wait, |_| {}).await
     }

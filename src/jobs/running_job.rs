@@ -29,7 +29,7 @@ impl RunningJob {
         self.is_cancelled.store(true, Relaxed);
     }
 
-    /// The last progress, with the time of now.
+    /// The latest progress, with its elapsed time brought up to date.
     pub fn latest(&self) -> Option<Progress> {
         let elapsed_s = self.began.elapsed().as_micros() as f64 / 1e6;
         self.events.borrow().last().map(|event| Progress { elapsed_s, ..event.progress.clone() })

@@ -1,4 +1,4 @@
-//! What the workers of this process are doing, for its queue to show sooner than the store could.
+//! The jobs that run in this process. The queue reads their progress here, which is newer than the store's.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -26,7 +26,7 @@ impl JobTracker {
         running
     }
 
-    /// Another worker may have taken the job meanwhile, and keeps it.
+    /// Removes only this attempt, since another worker of this process may have claimed the job meanwhile.
     pub(super) fn forget(&self, attempt: Attempt) {
         self.running.lock().retain(|_, running| running.attempt != attempt);
     }
@@ -49,7 +49,7 @@ impl JobTracker {
         self.running.lock().len()
     }
 
-    /// How many jobs this process has ended in each way.
+    /// How many jobs this process has ended with each status.
     pub fn outcomes(&self) -> impl Iterator<Item = (Status, u64)> {
         OUTCOMES.into_iter().zip(self.counts.iter().map(|count| count.load(Relaxed)))
     }

@@ -25,9 +25,9 @@ use crate::store::{Attempt, Job, JobOutcome, Notification, Store, StoreError};
 
 /// The pause before another try when the store fails, as it does on a full disk.
 const RETRY: Duration = Duration::from_millis(500);
-/// A wake-up may go to a replica that then dies, so idle workers of a shared store also look for themselves.
+/// A notification may go to a replica that then dies, so idle workers of a shared store also poll.
 const IDLE_POLL: Duration = Duration::from_secs(1);
-/// How often a database that is up may fail to take a model in time, before the job fails.
+/// A job fails after this many timeouts in storing its model, counted only while the database is up.
 const MOST_TIMEOUTS: usize = 10;
 
 #[derive(Clone, Debug)]
@@ -70,7 +70,7 @@ struct Worker {
     settings: WorkerSettings,
     tracker: Arc<JobTracker>,
     meter: Arc<CpuMeter>,
-    /// Shared by the claims that are under way.
+    /// Each claim holds a read lock, so that a shutdown can wait for the claims that are under way.
     claiming: Arc<RwLock<()>>,
     shutdown: CancellationToken,
 }
@@ -81,7 +81,7 @@ impl Worker {
         while !self.shutdown.is_cancelled() {
             let pause = match self.claim().await {
                 Ok(Some(job)) => {
-                    // More may be waiting, and their wake-ups do not add up.
+                    // More jobs may be queued, and several notifications wake only one worker.
                     queued.notify_one();
                     let running = self.tracker.begin(Attempt { job: job.id, number: job.attempts });
                     self.store.notifier().deliver(Notification::Job(job.id));
@@ -128,7 +128,7 @@ impl Worker {
             Some(Err(_)) => failed(job, panicked()),
             None => {
                 running.cancel();
-                // A claim that began before the shutdown would take the job again, so it ends first.
+                // Wait for claims that began before the shutdown, or one of them could take this job again.
                 drop(self.claiming.write().await);
                 if let Err(error) = self.store.release_job(running.attempt).await {
                     tracing::error!(job = %job.id, cause = error.cause(), "the job runs again after its lease");
@@ -140,7 +140,8 @@ impl Worker {
         self.end(job, running, outcome).await;
     }
 
-    /// An outage is not the job's fault. After any other failure its lease ends, which counts against it.
+    /// Requeues the job after an outage, which is not its fault. Otherwise its lease expires, which counts as an
+    /// interruption.
     async fn release_after_outage(&self, running: &RunningJob) {
         while self.shutdown.run_until_cancelled(sleep(RETRY)).await.is_some() {
             let was_up = self.store.up_for().is_some_and(|up_for| up_for > running.began.elapsed());
@@ -150,7 +151,7 @@ impl Worker {
         }
     }
 
-    /// Waits out an outage.
+    /// Stores the job's outcome, and keeps retrying through an outage.
     async fn end(&self, job: &Job, running: &RunningJob, mut outcome: JobOutcome) {
         let mut timeouts = 0;
         loop {
@@ -197,7 +198,7 @@ impl Worker {
             };
             let (trained, used) = meter.measure(|| prepared.train(features, environment));
             let processor_s = used.map(|used| (used + *used_by_children.lock()).as_micros() as f64 / 1e6);
-            // Nobody listens after a shutdown.
+            // The receiver is gone after a shutdown.
             finish.send((trained, processor_s)).ok();
         };
         std::thread::Builder::new().name("job".into()).spawn(train).map_err(|error| {

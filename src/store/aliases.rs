@@ -1,4 +1,4 @@
-//! Names for models, each with the moves that it has made.
+//! Aliases: movable names for models, each with the history of its moves.
 
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -36,10 +36,10 @@ pub struct AliasMove {
     undone_at: Option<String>,
 }
 
-/// Where an alias must point for a change to go ahead.
+/// The `If-Match` or `If-None-Match` condition of a change to an alias.
 #[derive(Clone, Default)]
 pub struct Precondition {
-    /// To one of these. Without any, it may point anywhere.
+    /// The alias must point to one of these models. If the list is empty, it may point to any.
     pub among: Vec<ModelId>,
     pub exists: Option<bool>,
 }
@@ -63,7 +63,8 @@ fn not_found(name: &str) -> StoreError {
     StoreError::NotFound { kind: "model or alias", id: quoted(name) }
 }
 
-/// Starts a statement with the name as `$1`. PostgreSQL would fail on a NUL, which no alias has.
+/// Starts a statement with the alias's name as `$1`. A name with a NUL is no alias, and would be an error on
+/// PostgreSQL.
 fn sql_for_alias(name: &str, text: &'static str) -> Result<Statement> {
     if name.contains('\0') { Err(not_found(name)) } else { Ok(sql(text).bind(name)) }
 }
@@ -92,7 +93,7 @@ fn with_history(name: &str, rows: &[Row]) -> Result<Alias> {
     })
 }
 
-/// Returns the alias's `seq`.
+/// Creates or updates the alias's row, and returns its `seq`.
 async fn point(transaction: &mut Transaction, name: &str, model: ModelId) -> Result<i64> {
     let upsert = "INSERT INTO aliases (name, model_id) SELECT $1, id FROM models WHERE id = $2
          ON CONFLICT (name) DO UPDATE SET model_id = excluded.model_id RETURNING seq";
@@ -105,7 +106,7 @@ impl Store {
         with_history(name, &self.database.read(select_history(name)?).await?)
     }
 
-    /// Those of these aliases that exist, without their histories.
+    /// The aliases that exist among these names, without their histories.
     pub async fn aliases_among(&self, names: &[String]) -> Result<Vec<Alias>> {
         let mut found = Vec::new();
         for some in names.chunks(ROWS_PER_STATEMENT) {
@@ -135,7 +136,7 @@ impl Store {
         self.page(list, &Filter::default(), request, read).await
     }
 
-    /// Also returns the model to which the alias points.
+    /// Takes the write lock and checks the precondition. Also returns the model to which the alias points now.
     async fn begin_change(&self, name: &str, precondition: &Precondition) -> Result<(Transaction, Option<ModelId>)> {
         let select = sql_for_alias(name, "SELECT model_id FROM aliases WHERE name = $1")?;
         let mut transaction = self.database.begin_locked().await?;

@@ -12,7 +12,7 @@ use super::sql::{ROWS_PER_STATEMENT, Value, sql, to_json};
 use super::{Invalidation, Notification, PostgresSettings, Store, back_up, postgres, sqlite};
 
 const BYTES_PER_STATEMENT: usize = 4 << 20;
-/// Each comes after those that it refers to.
+/// Each table comes after those that its foreign keys refer to.
 const TABLES: [&str; 14] = [
     "datasets",
     "dataset_order",
@@ -30,12 +30,12 @@ const TABLES: [&str; 14] = [
     "alias_moves",
 ];
 
-/// All of it arrives or none, and the folder stays as it is. Returns each table's name and rows.
+/// Copies in one transaction, and leaves the folder unchanged. Returns each table's name and number of rows.
 pub async fn copy_to_postgres(
     folder: &Path,
     settings: &PostgresSettings,
 ) -> Result<Vec<(&'static str, usize)>, OpenError> {
-    // What a running server acknowledged from here on would be left behind.
+    // Keep servers out: writes that one acknowledged from here on would be missing from the copy.
     let _held = sqlite::lock_folder(folder)?;
     let scratch = tempfile::tempdir()?;
     back_up(folder, scratch.path()).await?;
@@ -72,7 +72,7 @@ async fn copy_tables(source: &SqlitePool, target: &mut PgConnection) -> Result<V
     sql(format!("ANALYZE {}", TABLES.join(", "))).on_postgres(&mut transaction).await?;
     postgres::notify(to_json(&Notification::Stale(Invalidation::Everything))?).on_postgres(&mut transaction).await?;
     transaction.commit().await?;
-    // Until this has run, lists cannot be read from their indexes alone. If it fails, autovacuum does it later.
+    // Index-only scans need a vacuumed table. If this fails, autovacuum does it later.
     sqlx::raw_sql(AssertSqlSafe(format!("VACUUM {}", TABLES.join(", ")))).execute(target).await.ok();
     Ok(copied)
 }

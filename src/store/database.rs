@@ -1,4 +1,4 @@
-//! The two databases behind one face: a statement on its own, or a transaction.
+//! One interface to SQLite and PostgreSQL, for single statements and for transactions.
 
 use std::sync::Arc;
 
@@ -23,22 +23,22 @@ pub enum Engine {
     Postgres(Arc<Postgres>),
 }
 
-/// The pieces of SQL that differ.
+/// The pieces of SQL that differ between the two databases.
 pub struct SqlDialect {
-    /// In milliseconds since 1970.
+    /// The database's clock, in milliseconds since 1970.
     pub now: &'static str,
-    /// Ends a SELECT that locks its rows, and passes over those that another transaction holds.
+    /// Appended to a SELECT, it locks the rows and skips those that another transaction has locked.
     pub skip_locked: &'static str,
-    /// Ends a SELECT whose rows may not be deleted until the commit.
+    /// Appended to a SELECT, it keeps the rows from being deleted until the commit.
     pub lock_against_delete: &'static str,
 }
 
-/// It is rolled back if it is dropped.
+/// A transaction that is dropped without a commit is rolled back.
 pub struct Transaction {
     inner: Inner,
     notifier: Arc<Notifier>,
     announced: Vec<Notification>,
-    /// Its place in this process's lines for the turn.
+    /// Keeps this process's other transactions from asking PostgreSQL for the write lock meanwhile.
     queue_guards: Vec<OwnedMutexGuard<()>>,
 }
 
@@ -50,7 +50,7 @@ enum Inner {
 impl Database {
     pub fn dialect(&self) -> SqlDialect {
         match self.engine {
-            // It has one writer, and so no rows to lock.
+            // SQLite has a single writer, and so needs no row locks.
             Engine::Sqlite(_) => SqlDialect {
                 now: "CAST(unixepoch('subsec') * 1000 AS INTEGER)",
                 skip_locked: "",
@@ -90,7 +90,7 @@ impl Database {
         Ok(Transaction { inner, notifier: Arc::clone(&self.notifier), announced: Vec::new(), queue_guards: Vec::new() })
     }
 
-    /// Begins with [`Transaction::take_write_lock`].
+    /// Begins a transaction that holds the write lock from the start.
     pub async fn begin_locked(&self) -> Result<Transaction> {
         let guard = match &self.engine {
             Engine::Sqlite(_) => None,
@@ -102,7 +102,7 @@ impl Database {
         Ok(transaction)
     }
 
-    /// Runs a write that must work on a full disk too.
+    /// Runs a write that must work on a full disk too, if need be with SQLite's reserved space.
     pub async fn with_reserve<T, F: Future<Output = Result<T>>>(&self, write: impl Fn() -> F) -> Result<T> {
         match &self.engine {
             Engine::Sqlite(sqlite) => sqlite.with_reserve(write).await,
@@ -110,7 +110,7 @@ impl Database {
         }
     }
 
-    /// Runs a delete, and then erases what it leaves behind.
+    /// Runs a delete, and then erases the copies of the deleted data from SQLite's log.
     pub async fn delete_and_erase<T, F: Future<Output = Result<T>>>(&self, delete: impl Fn() -> F) -> Result<T> {
         let deleted = self.with_reserve(delete).await?;
         if let Engine::Sqlite(sqlite) = &self.engine {
@@ -128,10 +128,10 @@ impl Transaction {
         }
     }
 
-    /// Waits until no other replica's transaction has the turn, and keeps it to the end. What is checked from here on
-    /// stays true until the commit, and items that are added commit in the order of their cursors.
+    /// Takes the write lock, which all replicas share, until the transaction ends. Checks made under the lock stay true
+    /// until the commit, and new items commit in the order of their cursors. SQLite's one writer needs no lock.
     ///
-    /// A transaction that has the turn must not wait for a job's row, whose holder may be waiting for the turn.
+    /// To avoid a deadlock, do not lock a job's row after this: the row's holder may be waiting for the write lock.
     pub async fn take_write_lock(&mut self) -> Result<()> {
         if let Inner::Postgres(_, _, postgres) = &self.inner {
             self.queue_guards.push(postgres::wait_in_queue(&postgres.lock_queue).await?);
@@ -144,7 +144,7 @@ impl Transaction {
         self.announced.push(notification);
     }
 
-    /// Commits a write that adds something, unless it would leave no room for a delete.
+    /// Commits a write that adds data, unless the disk would then have no room left for a delete.
     pub async fn commit_if_room(mut self) -> Result<()> {
         if let Inner::Sqlite(transaction, sqlite) = &mut self.inner {
             sqlite.check_room(transaction).await?;

@@ -10,13 +10,13 @@ use super::sql::{Statement, sql};
 use crate::record::{DatasetId, ModelId};
 use crate::validate::Distribution;
 
-/// Since 1970-01-01, in UTC.
+/// Days since 1970-01-01, in UTC.
 pub type Day = i64;
 
 const FORMAT: u8 = 1;
 const DAYS_AT_ONCE: usize = 32;
 
-/// What a model's traffic is compared with.
+/// The distribution that a model's scored rows are compared with.
 #[derive(Clone)]
 pub struct Reference {
     pub dataset_id: DatasetId,
@@ -41,7 +41,7 @@ fn decode(bytes: &[u8]) -> Result<Distribution> {
 }
 
 impl Reference {
-    /// For the model with this `seq`.
+    /// The statement that stores the reference for the model with this `seq`.
     pub(super) fn insert(&self, model: i64) -> Result<Statement> {
         let insert = sql("INSERT INTO drift_references (model, dataset_id, counts) VALUES ($1, $2, $3)");
         Ok(insert.bind(model).bind(self.dataset_id).bind(encode(&self.distribution)?))
@@ -66,10 +66,10 @@ impl Store {
         transaction.commit_if_room().await
     }
 
-    /// Adds all of them or none. Those of a deleted model are dropped. Every replica must pass them in the same order,
-    /// or two could wait for each other.
+    /// Adds all the counts in one transaction, except those of deleted models. Every replica must pass them in the same
+    /// order, or two could deadlock.
     pub async fn add_counts(&self, additions: &[DayCounts]) -> Result<()> {
-        // The update that changes nothing locks the row. The model is locked first, as its delete would do.
+        // The no-op update locks the counts' row. The model's row is locked first, in the same order as in a delete.
         let lock = sql(format!(
             "INSERT INTO drift_counts (model, day, counts) SELECT seq, $2, $3 FROM models WHERE id = $1 {}
              ON CONFLICT (model, day) DO UPDATE SET day = excluded.day RETURNING model, counts",
@@ -111,7 +111,7 @@ impl Store {
         }
     }
 
-    /// The first aliases, by name, whose models have scored a row since that day.
+    /// The first `most` aliases, by name, whose models have scored a row since that day.
     pub async fn aliases_in_use(&self, since: Day, most: usize) -> Result<Vec<(String, ModelId)>> {
         let select = sql("SELECT a.name, a.model_id FROM aliases a JOIN models m ON m.id = a.model_id
              WHERE EXISTS (SELECT 1 FROM drift_counts WHERE model = m.seq AND day >= $1) ORDER BY a.name LIMIT $2");

@@ -10,11 +10,11 @@ use crate::record::{DatasetId, JobId, ModelId};
 const SQLITE_FULL: i32 = 13;
 const SQLITE_IOERR: i32 = 10;
 const POSTGRES_DISK_FULL: &str = "53100";
-/// The starts of PostgreSQL's codes for what passes: a lost connection, a standby, an idle transaction that was
+/// Prefixes of the SQLSTATE codes of transient errors: a lost connection, a standby, an idle transaction that was
 /// ended, a password that is being changed, a deadlock, a lack of resources, a lock's timeout, and a shutdown or a
 /// statement's timeout.
 const POSTGRES_TRANSIENT: [&str; 8] = ["08", "25006", "25P03", "28", "40", "53", "55P03", "57"];
-/// A schema that does not exist, and one that the user has no right to.
+/// The SQLSTATE codes for a schema that does not exist, and for one that the user has no right to.
 const POSTGRES_NO_SCHEMA: [&str; 2] = ["3F000", "42501"];
 
 pub type Result<T, E = StoreError> = std::result::Result<T, E>;
@@ -23,7 +23,7 @@ pub type Result<T, E = StoreError> = std::result::Result<T, E>;
 pub enum StoreError {
     #[error("There is no {kind} {id}.")]
     NotFound { kind: &'static str, id: String },
-    /// Says what still needs the thing, and the way out.
+    /// The message names what still uses the item, and what the user can do.
     #[error("{0}")]
     InUse(String),
     #[error("{0}")]
@@ -39,16 +39,16 @@ pub enum StoreError {
          Free some space, or delete a dataset, and try again."
     )]
     DiskFull,
-    /// With the cause, for the log. A write that was under way may or may not have been committed.
+    /// Holds the cause, for the log. A write that was under way may or may not have been committed.
     #[error(
         "The database does not answer. Try again shortly. If this was a write, it may have been stored, so repeat \
          it with the same Idempotency-Key, or a rollback with If-Match."
     )]
     Unavailable(String),
-    /// With the kind of the thing.
+    /// Holds the kind of the item, such as "job".
     #[error("A {0} was stored by a newer version of hyperplain than this replica's. Try again after the upgrade.")]
     Newer(&'static str),
-    /// What was asked of a stored thing does not suit it.
+    /// The request does not suit the stored item.
     #[error(transparent)]
     Refused(#[from] Refusal),
     #[error("the database failed: {}", error_message(.0))]
@@ -62,12 +62,12 @@ impl StoreError {
         Refusal::new(ErrorCode::UnknownModel, format!("{field}: there is no model or alias {}.", quoted(name))).into()
     }
 
-    /// A model that a request's `field` names in vain is a fault of the request, not a missing page.
+    /// Turns "not found" into an invalid request (422, and not 404), for a model that a request's `field` names.
     pub fn for_field(self, field: &str, name: &str) -> Self {
         if matches!(self, Self::NotFound { .. }) { Self::unknown_model(field, name) } else { self }
     }
 
-    /// Sound JSON with a field that this version does not know is a newer one's.
+    /// Valid JSON that does not fit this version's types is taken to be written by a newer version.
     pub(super) fn or_newer(self, kind: &'static str) -> Self {
         if matches!(&self, Self::Unreadable(error) if error.is_data()) { Self::Newer(kind) } else { self }
     }
@@ -76,7 +76,7 @@ impl StoreError {
         Self::Database(sqlx::Error::Decode(format!("{what} is damaged").into()))
     }
 
-    /// For the log.
+    /// The message for the log, which may say more than the one for the client.
     pub fn cause(&self) -> String {
         if let Self::Unavailable(cause) = self {
             format!("the database does not answer: {cause}")
@@ -101,7 +101,7 @@ impl StoreError {
     }
 }
 
-/// An id that may name nothing.
+/// The id of a stored item, which gives the error for when there is no such item.
 pub(super) trait EntityId: ToString {
     const KIND: &str;
 
@@ -133,7 +133,7 @@ fn sqlstate(error: &sqlx::Error) -> Option<&str> {
     Some(error.as_database_error()?.try_downcast_ref::<PgDatabaseError>()?.code())
 }
 
-/// sqlx adds a line of PostgreSQL's own source, which reads like one of the user's input.
+/// The database's own message. sqlx appends a line number of PostgreSQL's source, which users take for their own.
 fn error_message(error: &sqlx::Error) -> String {
     error.as_database_error().map_or_else(|| error.to_string(), |error| error.message().to_owned())
 }

@@ -3,7 +3,7 @@
 use super::error::{Result, StoreError};
 use super::sql::{Row, Statement, sql};
 
-/// Without a key, nothing is found by it.
+/// A request's Idempotency-Key. A request without a key never matches an earlier one.
 #[derive(Clone, Default)]
 pub struct Idempotency {
     pub key: Option<String>,
@@ -16,7 +16,7 @@ impl Idempotency {
         sql(format!("SELECT {columns}, fingerprint FROM {table} WHERE idempotency_key = $1")).bind(self.key.clone())
     }
 
-    /// Runs the lookup if there is a key, and passes on its row if that came from the same request.
+    /// Runs the lookup if there is a key, and returns the row that it finds. It fails if another request used the key.
     pub(super) async fn earlier(&self, lookup: impl Future<Output = Result<Vec<Row>>>) -> Result<Option<Row>> {
         if self.key.is_none() {
             return Ok(None);

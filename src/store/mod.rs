@@ -42,7 +42,7 @@ pub use sqlite::{back_up, has_database};
 #[derive(Clone)]
 pub struct Store {
     database: Database,
-    /// How long a silent worker keeps its job.
+    /// How long a worker keeps its job without a heartbeat.
     pub lease: Duration,
 }
 
@@ -52,7 +52,7 @@ impl Store {
         let sqlite = Arc::new(sqlite::Sqlite::open(folder).await?);
         let database = Database { engine: Engine::Sqlite(Arc::clone(&sqlite)), notifier: Arc::new(Notifier::new()) };
         let store = Self { database, lease };
-        // The folder's lock proves that the holder of every lease is gone.
+        // This process holds the folder's lock, so the holder of every lease is gone.
         store.database.with_reserve(|| store.end_all_leases()).await?;
         store.clean_up().await;
         sqlite.erase_traces().await;
@@ -75,12 +75,12 @@ impl Store {
         }
     }
 
-    /// Whether other processes may use it too.
+    /// Whether other processes may use the same database.
     pub fn is_shared(&self) -> bool {
         matches!(self.database.engine, Engine::Postgres(_))
     }
 
-    /// How long the database has been within reach. None during an outage.
+    /// How long the database has been reachable. None during an outage.
     pub fn up_for(&self) -> Option<Duration> {
         match &self.database.engine {
             Engine::Sqlite(_) => Some(Duration::MAX),
@@ -92,7 +92,7 @@ impl Store {
         &self.database.notifier
     }
 
-    /// SQL for the end of a lease that starts now, and is so many times as long as a job's.
+    /// SQL for the expiry of a lease that starts now, and lasts `times` as long as a job's.
     fn lease_end(&self, times: u32) -> String {
         format!("{} + {}", self.database.dialect().now, (self.lease * times).as_millis())
     }

@@ -1,4 +1,4 @@
-//! Models. One never changes once stored, and needs nothing else that is stored.
+//! Models. A stored model never changes, and depends on no other stored item.
 
 use super::database::Transaction;
 use super::error::{EntityId, Result, StoreError};
@@ -17,7 +17,7 @@ fn read(row: &Row) -> Result<ModelRecord> {
     Ok(ModelRecord::recalled(row.text("id")?, row.get("created_at")?, definition, origin))
 }
 
-/// A model that is ready to be written, so that no transaction waits for its JSON.
+/// A model that is serialized ahead of its transaction, to keep that short.
 pub(super) struct NewModel {
     insert: Statement,
     terms: Filter,
@@ -38,7 +38,7 @@ impl NewModel {
         Ok(Self { insert, terms: Filter::for_request(&model.origin.request, &model.definition.target) })
     }
 
-    /// The transaction must have the turn. Returns the model's `seq`.
+    /// The transaction must hold the write lock. Returns the model's `seq`.
     pub async fn insert(self, transaction: &mut Transaction) -> Result<i64> {
         let row = transaction.run(self.insert).await?.pop().ok_or(sqlx::Error::RowNotFound)?;
         let seq = row.get("seq")?;
@@ -76,7 +76,7 @@ impl Store {
         self.page(list, filter, request, |row| Ok(ModelFile::from(&read(row)?))).await
     }
 
-    /// Those of the models that are still stored.
+    /// The ids among these whose models are still stored.
     pub async fn models_among(&self, ids: &[ModelId]) -> Result<Vec<ModelId>> {
         let mut stored = Vec::new();
         for some in ids.chunks(ROWS_PER_STATEMENT) {

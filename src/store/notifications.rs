@@ -1,11 +1,11 @@
-//! Word of a change, which reaches every replica once the change is committed.
+//! Notifications of changes, which reach every replica once the change is committed.
 
 use serde::{Deserialize, Serialize};
 use tokio::sync::{Notify, broadcast, watch};
 
 use crate::record::{JobId, ModelId};
 
-/// Jobs share so many channels, so that a change wakes few of those who wait for other jobs.
+/// Jobs are spread over this many channels, so that a change to one wakes few clients that wait for others.
 const JOB_CHANNELS: usize = 256;
 
 /// Replicas of two versions exchange these, so a spelling must not change.
@@ -14,19 +14,19 @@ const JOB_CHANNELS: usize = 256;
 pub enum Notification {
     /// A job waits for a worker.
     Queued,
-    /// It has started, ended or gone.
+    /// The job has started, ended or been deleted.
     Job(JobId),
     Stale(Invalidation),
 }
 
-/// What a cache may no longer trust.
+/// What a cache must drop or read again.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Invalidation {
     Alias(String),
-    /// It was deleted.
+    /// The model was deleted.
     Model(ModelId),
-    /// Notices were missed.
+    /// Notifications may have been missed.
     Everything,
 }
 
@@ -46,7 +46,7 @@ impl Notifier {
         }
     }
 
-    /// To this process alone.
+    /// Delivers to this process only. `Transaction::announce` reaches every replica.
     pub fn deliver(&self, notification: Notification) {
         match notification {
             Notification::Queued => self.queued.notify_one(),
@@ -56,7 +56,7 @@ impl Notifier {
                     self.queued.notify_one();
                     self.jobs.iter().for_each(|channel| channel.send_replace(()));
                 }
-                // It fails if nobody keeps a cache.
+                // Sending fails only if no cache has subscribed.
                 self.stale.send(stale).ok();
             }
         }

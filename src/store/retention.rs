@@ -5,10 +5,10 @@ use super::error::{Result, StoreError};
 use super::sql::{ROWS_PER_STATEMENT, sql};
 
 impl Store {
-    /// Returns how many it removed of the jobs that ended before `time`.
+    /// Removes the jobs that ended before `time`, and returns their number.
     pub async fn remove_jobs_before(&self, time: &str) -> Result<usize> {
         let database = &self.database;
-        // A job's events and predictions go with it, so few go at once.
+        // A job's events and predictions are deleted with it, so each statement takes only a few jobs.
         let old = "SELECT seq FROM jobs WHERE created_at < $1 AND finished_at < $1 LIMIT 100";
         let delete =
             sql(format!("DELETE FROM jobs WHERE seq IN ({old} {}) RETURNING seq", database.dialect().skip_locked));
@@ -22,7 +22,7 @@ impl Store {
         Ok(removed)
     }
 
-    /// Returns how many it removed of the datasets from before `time`. One that an unfinished job needs stays.
+    /// Removes the datasets from before `time` that no unfinished job needs, and returns their number.
     pub async fn remove_datasets_before(&self, time: &str) -> Result<usize> {
         let old = sql("SELECT id FROM datasets WHERE is_visible = 1 AND created_at < $1 AND NOT EXISTS (
                  SELECT 1 FROM jobs
@@ -32,7 +32,7 @@ impl Store {
         for row in self.database.read(old.bind(time).bind(ROWS_PER_STATEMENT).uncached()).await? {
             match self.delete_dataset(row.text("id")?).await {
                 Ok(()) => removed += 1,
-                // A job, or another replica, came first.
+                // A new job needs the dataset, or another replica has deleted it.
                 Err(StoreError::InUse(_) | StoreError::NotFound { .. }) => {}
                 Err(error) => return Err(error),
             }

@@ -13,7 +13,7 @@ use sqlx::{AssertSqlSafe, Database, Decode, Encode, PgConnection, Postgres, Row 
 use super::error::Result;
 use crate::record::{DatasetId, JobId, ModelId};
 
-/// Both databases take so many rows of any table here in one statement.
+/// This many rows of any of our tables stay within both databases' limits on a statement's parameters.
 pub const ROWS_PER_STATEMENT: usize = 500;
 
 /// PostgreSQL needs the type even of a null.
@@ -70,11 +70,11 @@ pub fn to_json(value: &impl Serialize) -> Result<String> {
 pub struct Statement {
     text: Cow<'static, str>,
     values: Vec<Value>,
-    /// Whether a connection keeps it prepared.
+    /// Whether a connection caches the prepared statement.
     is_cached: bool,
 }
 
-/// No user's text may be part of `text`.
+/// To rule out SQL injection, `text` must hold nothing that a user wrote. Bind such values.
 pub fn sql(text: impl Into<Cow<'static, str>>) -> Statement {
     Statement { text: text.into(), values: Vec::new(), is_cached: true }
 }
@@ -104,12 +104,12 @@ impl Statement {
         };
         let text =
             rows.into_iter().map(|row| format!("({})", row.into_iter().map(&mut parameter).join(", "))).join(", ");
-        // Long lists come in too many lengths to keep a statement for each.
+        // Long lists come in too many lengths to cache a statement for each.
         self.is_cached &= self.values.len() <= 32;
         self.then(&text)
     }
 
-    /// PostgreSQL plans a kept statement without regard to its values.
+    /// Has the statement planned for its own values. PostgreSQL may use a generic plan for a cached one.
     pub fn uncached(self) -> Self {
         Self { is_cached: false, ..self }
     }
@@ -163,7 +163,7 @@ impl Row {
         Ok(serde_json::from_str(self.get::<Option<&str>>(column)?.unwrap_or("null"))?)
     }
 
-    /// A text column, as the type that reads from a JSON string.
+    /// Reads a text column into a type that deserializes from a JSON string, such as an id or an enum.
     pub fn text<T: DeserializeOwned>(&self, column: &str) -> Result<T> {
         Ok(serde_json::from_value(self.get::<Option<String>>(column)?.into())?)
     }

@@ -1,4 +1,7 @@
-//! A fixed number of places. When all are taken, the client that has lagged longest loses its own.
+//! Admission control: limits on how many connections and requests hold memory at once.
+//!
+//! An [`Admission`] is a pool with a fixed number of reservations. When all are taken, the client that has lagged
+//! longest is evicted, so that slow clients cannot lock out the others.
 
 mod peer;
 mod permit;
@@ -22,7 +25,7 @@ pub use permit::Permit;
 pub use pools::AdmissionPools;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(25);
-/// A dismissed client's place is free well within this.
+/// An evicted client releases its reservation well within this time.
 const EVICTION_WAIT: Duration = Duration::from_millis(750);
 
 type Holders = Arc<Mutex<HashMap<u64, Arc<Peer>>>>;
@@ -31,11 +34,11 @@ pub struct Admission {
     free: Arc<Semaphore>,
     holders: Holders,
     next_number: AtomicU64,
-    /// How long one waits if no holder lags.
+    /// How long a client waits for a reservation while no holder can be evicted.
     max_wait: Duration,
 }
 
-/// It is free again when this is dropped.
+/// A share of a pool, which is released when this is dropped.
 pub struct Reservation {
     number: u64,
     holders: Holders,
@@ -52,7 +55,7 @@ impl Admission {
         }
     }
 
-    /// For a request, which may lose its connection to others while it waits.
+    /// Reserves for a request, or fails with a 429. The request's own connection may be evicted while it waits.
     pub async fn reserve_for_request(&self, peer: &Arc<Peer>) -> ApiResult<Reservation> {
         let _waiting = peer.waiting(TRANSFER_GRACE);
         let reservation = tokio::select! {
@@ -90,7 +93,7 @@ impl Admission {
         }
     }
 
-    /// Returns whether there was one.
+    /// Evicts the holder that has lagged longest, and returns whether there was one.
     fn evict_slowest(&self) -> bool {
         let now = Instant::now();
         let holders = self.holders.lock();

@@ -1,7 +1,8 @@
-//! The client at the other end of one connection, and whether it is using what it holds.
+//! The client at the other end of one connection, and whether it is making progress.
 //!
-//! While the server works for a client, the client keeps its places. While the server waits for it, the
-//! client has a short grace, which each byte that it moves extends. Past that, others may take its places.
+//! While the server works for a client, the client keeps its reservations. While the server waits for the client, the
+//! client has a short grace period, which each byte that it sends or reads extends. After that it is *lagging*, and may
+//! be evicted when another client needs one of its reservations.
 
 use std::convert::Infallible;
 use std::sync::Arc;
@@ -14,27 +15,27 @@ use axum::http::request::Parts;
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
-/// For an idle connection or a long poll, which lose nothing by being ended.
+/// The grace period of an idle connection or a long poll, which lose nothing by being ended.
 pub const IDLE_GRACE: Duration = Duration::from_millis(100);
-/// For a body or a reply under way. No client can save up more.
+/// The grace period during a transfer, and the most that a client can accumulate.
 pub const TRANSFER_GRACE: Duration = Duration::from_secs(1);
-/// The pace at which a transfer keeps its grace.
+/// A transfer at this rate earns grace as fast as it uses it up.
 const BYTES_PER_SECOND: f64 = 131_072.0;
 
 pub struct Peer {
     state: Mutex<State>,
-    /// Asks its request to end at once, and closes the connection.
+    /// Cancelled to evict the client: its request ends at once, and its connection closes.
     pub evicted: CancellationToken,
     has_unread_body: AtomicBool,
 }
 
 struct State {
-    /// How many tasks and threads work for it.
+    /// How many tasks and threads are working for the client.
     tasks: isize,
     grace_ends: Instant,
 }
 
-/// Takes back its change to the number of workers when it is dropped.
+/// Undoes its change to the number of working tasks when it is dropped.
 pub struct WorkGuard {
     peer: Arc<Peer>,
     tasks: isize,
@@ -57,7 +58,7 @@ impl Peer {
         WorkGuard { peer: Arc::clone(self), tasks: 1 }
     }
 
-    /// A pause in the work.
+    /// Marks the calling task as waiting for the client, until the guard is dropped.
     pub fn waiting(self: &Arc<Self>, grace: Duration) -> WorkGuard {
         self.change_tasks(-1, grace);
         WorkGuard { peer: Arc::clone(self), tasks: -1 }
@@ -81,7 +82,7 @@ impl Peer {
         self.state.lock().tasks > 0
     }
 
-    /// When its grace ended, if it has.
+    /// When the client's grace period ended, if it is lagging and not yet evicted.
     pub fn lagging_since(&self, now: Instant) -> Option<Instant> {
         let state = self.state.lock();
         (state.tasks <= 0 && state.grace_ends <= now && !self.evicted.is_cancelled()).then_some(state.grace_ends)

@@ -1,4 +1,4 @@
-//! The turn of a request that reads or writes a document which may be large.
+//! The permit to parse or build a document that may be large.
 
 use axum::body::{Body, Bytes};
 use axum::response::{IntoResponse, Response};
@@ -8,13 +8,14 @@ use super::Reservation;
 use crate::api::problem::{ApiResult, Problem};
 use crate::blocking::blocking;
 
-/// Building a document takes several times its size, so fewer are built at once than are sent.
+/// A reservation, and one of a few rights to build. Building a document takes several times its size in memory, so
+/// fewer are built at once than are sent.
 pub struct Permit {
     pub(super) reservation: Reservation,
     pub(super) building: OwnedSemaphorePermit,
 }
 
-/// A reply's bytes, which keep their place until the client has taken them.
+/// A reply's bytes, which keep their reservation until the client has read them.
 struct Unsent {
     bytes: Bytes,
     _reservation: Reservation,
@@ -27,7 +28,7 @@ impl AsRef<[u8]> for Unsent {
 }
 
 impl Permit {
-    /// Does the work off the async threads. The turn lasts to the work's end even if the client hangs up.
+    /// Runs the work on a blocking thread. The permit is held until the work ends, even if the client disconnects.
     pub async fn run<T: Send + 'static>(
         self,
         work: impl FnOnce() -> ApiResult<T> + Send + 'static,

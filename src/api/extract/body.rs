@@ -1,4 +1,4 @@
-//! Reading a request's body, within the limits and with a place that suits its size.
+//! Reading a request's body within the limits. As the body grows, it needs a reservation in a pool for its size.
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -21,15 +21,15 @@ use crate::api::problem::{ApiResult, Problem};
 use crate::diagnostics::{ErrorCode, quoted};
 use crate::table::{Limits, encoding_named, is_plain_text};
 
-/// A body up to this size needs no place, since the limit on connections bounds their sum.
+/// A body up to this size needs no reservation, since the limit on connections bounds the sum of such bodies.
 const SMALL_BODY: usize = 64 << 10;
 const LARGE_UPLOAD: usize = 1 << 20;
 const LARGE_BATCH: usize = 4 << 20;
 const LARGEST_DOCUMENT: usize = 16 << 20;
-/// A body that trickles in slower than this, in bytes a second, is given up on.
+/// A body that arrives slower than this, in bytes a second, times out.
 const SLOWEST_BODY: f64 = 16_384.0;
 
-/// A whole body, and the place that it holds.
+/// A whole body, and the reservation that accounts for its memory.
 pub struct RequestBody {
     pub bytes: Vec<u8>,
     pub file_name: Option<String>,
@@ -39,7 +39,7 @@ pub struct RequestBody {
 }
 
 impl RequestBody {
-    /// The limits that suit its place. Sparse JSON can be many times its size as a table.
+    /// The limits on the parsed table that its reservation allows. Sparse JSON can be many times larger as a table.
     pub fn limits(&self, full: Limits) -> Limits {
         let most = match self.reservation {
             _ if self.has_large_reservation => full.bytes,
@@ -49,7 +49,7 @@ impl RequestBody {
         Limits { bytes: full.bytes.min(most), ..full }
     }
 
-    /// Whether it failed only for the limits of its place, and may succeed in a larger one.
+    /// Whether parsing hit the limits of a small reservation, and so may succeed with a large one.
     pub fn needs_larger_reservation<T>(&self, outcome: &ApiResult<T>) -> bool {
         !self.has_large_reservation && outcome.as_ref().is_err_and(|problem| problem.code == ErrorCode::BodyTooLarge)
     }
@@ -91,7 +91,7 @@ pub struct BodyReader<'a> {
     app: &'a App,
     peer: &'a Arc<Peer>,
     limit: usize,
-    /// A body past this size needs one of `large_pool`.
+    /// A body past this size needs a reservation in `large_pool`.
     large_from: usize,
     large_pool: &'a Admission,
 }
@@ -179,7 +179,7 @@ impl<'a> BodyReader<'a> {
         began: &mut Option<Instant>,
         bytes_so_far: usize,
     ) -> ApiResult<Option<Result<Bytes, axum::Error>>> {
-        // Later graces are earned by the bytes that come.
+        // Only the first wait gets a grace period. After that, the client earns grace by sending bytes.
         let _waiting = self.peer.waiting(if began.is_none() { TRANSFER_GRACE } else { Duration::ZERO });
         let earned = Duration::from_secs_f64(bytes_so_far as f64 / SLOWEST_BODY);
         let now = Instant::now();
@@ -237,7 +237,7 @@ fn unpacked(body: Body, compression: Option<Compression>) -> Body {
     }
 }
 
-/// Memory follows what has come, since announcing a length costs a client nothing.
+/// The buffer grows with the bytes that have arrived, since a client can announce any length at no cost.
 fn grow(bytes: &mut Vec<u8>, size: usize, most: usize) -> ApiResult<()> {
     if size <= bytes.capacity() {
         return Ok(());

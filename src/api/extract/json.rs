@@ -24,7 +24,7 @@ impl<T: DeserializeOwned + Send + 'static> FromRequest<SharedApp> for Json<T> {
     }
 }
 
-/// As [`Json`], for one that may be large once it is parsed, and so keeps its turn.
+/// As [`Json`], for a document that may be large once it is parsed. The handler gets the permit that covers it.
 pub struct Document<T>(pub T, pub Permit);
 
 impl<T: DeserializeOwned + Send + 'static> FromRequest<SharedApp> for Document<T> {

@@ -15,7 +15,7 @@ use crate::learn::request::Algorithm;
 use crate::record::{ModelId, spell_time};
 use crate::store::{Filter, LONGEST_FILTER, Order, PageRequest, Status};
 
-/// serde's `flatten` would neither read numbers from a query nor refuse unknown fields.
+/// Declares a query with the paging fields. serde's `flatten` would neither parse numbers nor refuse unknown fields.
 macro_rules! paged {
     ($name:ident { $($fields:tt)* }) => {
         #[derive(Deserialize, IntoParams)]
@@ -41,7 +41,7 @@ macro_rules! paged {
     };
 }
 
-/// Each field in brackets is one of [`Filter`]'s.
+/// Declares a paged query with filters. Each field in brackets is copied to the [`Filter`] field of the same name.
 macro_rules! filtered {
     ($name:ident [$($(#[$about:meta])* $field:ident: $kind:ident),*] { $($others:tt)* }) => {
         paged!($name {
@@ -76,7 +76,7 @@ paged!(AliasesQuery {
 });
 
 filtered!(DatasetsQuery [
-    /// Of the file as it was uploaded.
+    /// The hash of the file as it was uploaded.
     sha256: String
 ] {});
 
@@ -101,7 +101,7 @@ fn time_bound(field: &str, text: Option<String>) -> ApiResult<Option<String>> {
     text.map(|text| parse_time(field, &text).map(spell_time)).transpose()
 }
 
-/// A time with its offset, or the start of a day in UTC.
+/// Parses a time with its offset, or a date as the start of that day in UTC.
 pub fn parse_time(field: &str, text: &str) -> ApiResult<Timestamp> {
     let start_of_day = || {
         let day: Date = Some(text).filter(|text| text.len() == "2000-01-01".len())?.parse().ok()?;

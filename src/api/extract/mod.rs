@@ -24,7 +24,7 @@ pub use json::{Document, Json, parse_json};
 pub use lists::{AliasesQuery, DatasetsQuery, JobsQuery, ModelsQuery, parse_time};
 pub use query::{NoQuery, Query, TagQuery, Tagged, page_limit};
 
-/// The one parameter of a route's path. What does not parse names nothing that exists.
+/// The parameters of a route's path. A value that does not parse is a 404, since no item can have it as its id.
 pub struct Id<T>(pub T);
 
 impl<T: DeserializeOwned + Send> FromRequestParts<SharedApp> for Id<T> {
@@ -65,7 +65,7 @@ impl FromRequestParts<SharedApp> for Permit {
 pub struct IdempotencyKey(Option<String>);
 
 impl IdempotencyKey {
-    /// `request` must differ whenever the request does.
+    /// `request` gives the text that is hashed to tell a retry from another request. It must differ whenever they do.
     pub fn for_request(self, request: impl FnOnce() -> String) -> Idempotency {
         Idempotency { fingerprint: self.0.as_ref().map(|_| sha256(request().as_bytes())), key: self.0 }
     }

@@ -31,7 +31,7 @@ fn parse_query<T: DeserializeOwned>(query: &str) -> ApiResult<T> {
         .map_err(|error| invalid_field("The query", error.path(), error.inner()))
 }
 
-/// As [`Query`], with each `tag=KEY:VALUE` set apart, since it may be repeated.
+/// As [`Query`], with the `tag=KEY:VALUE` parameters collected separately, since `tag` may be repeated.
 pub struct Tagged<T>(pub T, pub Tags);
 
 #[derive(IntoParams)]

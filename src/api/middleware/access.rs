@@ -1,4 +1,4 @@
-//! Who is let in: API keys, and without them, only callers that no foreign web page controls.
+//! Access control: API keys, or on a server without keys, a check against requests from other sites' pages.
 
 use std::net::IpAddr;
 use std::sync::Arc;
@@ -120,7 +120,7 @@ impl Access {
         let is_own = |origin: &[u8]| {
             host.is_some() && origin.strip_prefix(b"http://").or(origin.strip_prefix(b"https://")) == host
         };
-        // A proxy may rewrite Host. No page can set this header, so it is the browser's own word.
+        // A proxy may rewrite Host. Only the browser can set Sec-Fetch-Site, and a page cannot forge it.
         let is_same_origin = headers.get("sec-fetch-site").is_some_and(|site| site == "same-origin");
         if !is_same_origin
             && headers

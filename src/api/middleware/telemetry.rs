@@ -1,4 +1,4 @@
-//! Each request's id, its line in the log, and the figures for Prometheus.
+//! Each request's id, its line in the log, and the metrics for Prometheus.
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -46,7 +46,7 @@ impl Telemetry {
         self.predictions.inc_by(rows as u64);
     }
 
-    /// The figures of this process.
+    /// The metrics of this process.
     pub fn registry(&self, jobs: &JobTracker) -> Registry {
         let ended = Family::<[(&'static str, &'static str); 1], Counter>::default();
         for (status, count) in jobs.outcomes() {

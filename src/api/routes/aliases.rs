@@ -57,7 +57,7 @@ fn with_etag(alias: Alias) -> Response {
     ([(header::ETAG, format!("\"{}\"", alias.model_id))], axum::Json(alias)).into_response()
 }
 
-/// The move stands even if the two models cannot be compared.
+/// Answers a move, with warnings of how the two models differ. If one cannot be read, there are no warnings.
 async fn answer_move(app: &App, (mut alias, before): (Alias, Option<ModelId>)) -> Response {
     app.model_cache.refresh_alias(&alias.name);
     if let Some(before) = before

@@ -35,7 +35,7 @@ pub struct UploadQuery {
     encoding: Option<String>,
     /// The lines above the table.
     skip_rows: Option<usize>,
-    /// Of a workbook. By default, the one with the most cells.
+    /// The sheet of a workbook. By default, the one with the most cells.
     sheet: Option<String>,
     #[param(inline)]
     decimal: Option<DecimalMark>,
@@ -146,7 +146,8 @@ pub async fn upload_dataset(
     Ok((StatusCode::CREATED, location(&headers, &format!("/v1/datasets/{}", dataset.id)), axum::Json(dataset)))
 }
 
-/// What is returned of `received` holds the place, and no longer the file.
+/// Parses the file, and retries with a large reservation if it needs one. The body comes back emptied of its bytes, and
+/// still holds its reservation.
 async fn read_upload(
     reader: &BodyReader<'_>,
     mut received: RequestBody,
@@ -163,7 +164,7 @@ async fn read_upload(
         let upload;
         (upload, received) = blocking(move || (read(&received), received)).await;
         if !received.needs_larger_reservation(&upload) {
-            // Profiles unpack the columns, and take the file's room for it.
+            // Free the file's bytes now: computing the profiles unpacks the columns, and needs that memory.
             received.bytes = Vec::new();
             return Ok((upload?, received));
         }

@@ -38,7 +38,7 @@ pub struct DriftQuery {
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct DriftRequest {
-    /// It needs the model's columns, and no target.
+    /// A dataset with the model's columns. It needs no target.
     dataset_id: uuid::Uuid,
 }
 
@@ -55,13 +55,14 @@ pub struct Drift {
     rows: u64,
     #[schema(required)]
     reference: Option<DriftReference>,
-    /// Of the score or the amount, or with more than two classes, of the label. Null without rows or a reference.
+    /// The PSI of the score or the amount, or with more than two classes, of the label. Null without rows or a
+    /// reference.
     #[schema(required)]
     score_psi: Option<f64>,
     score_bins: Vec<Bin>,
-    /// Those that the model uses.
+    /// The columns that the model uses.
     columns: Vec<ColumnDrift>,
-    /// Those of the period on which a row was scored.
+    /// The days of the period on which a row was scored.
     days: Vec<DriftDay>,
     warnings: Vec<Warning>,
 }
@@ -69,7 +70,7 @@ pub struct Drift {
 /// The rows that others are compared with.
 #[derive(Serialize, ToSchema)]
 pub struct DriftReference {
-    /// It may have been deleted since.
+    /// The dataset may have been deleted since.
     dataset_id: DatasetId,
     rows: u64,
 }

@@ -11,7 +11,7 @@ use crate::record::DatasetId;
 use crate::store::{Filter, Order, PageRequest, Reference, StoreError, StoredTable};
 use crate::table::TableSource;
 
-/// A stored table's rows in the model's slots.
+/// Counts a stored table's rows in the model's drift slots.
 pub async fn count_table(
     app: &App,
     peer: &Arc<Peer>,
@@ -28,7 +28,8 @@ pub async fn count_table(
     run_table_work(app, peer, bytes as u64, count).await
 }
 
-/// A model that was imported, or trained by version 0.1.0, gets one from its training file if that is stored.
+/// The model's stored reference. A model without one, such as an import, gets it from its training file if that is
+/// stored.
 pub async fn find_reference(app: &App, peer: &Arc<Peer>, model: &Arc<ServedModel>) -> ApiResult<Option<Reference>> {
     if let Some(reference) = app.store.reference(model.id).await? {
         return Ok(Some(reference));

@@ -23,13 +23,13 @@ use crate::validate::{
     Counts, Differences, LineFigures, Measurement, Reading, TestSet, by_group, by_line, check_comparable, compare,
 };
 
-/// For each row: both models' losses and ranks.
+/// The memory that a comparison needs for each row: both models' losses and ranks.
 const COMPARISON_BYTES: usize = 200;
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct EvaluateRequest {
-    /// It needs the model's columns and its target.
+    /// A dataset with the model's columns and its target.
     dataset_id: uuid::Uuid,
     /// A column with at most 200 values, each of which gets figures of its own.
     group_by: Option<String>,
@@ -54,7 +54,7 @@ pub struct ModelEvaluation {
     groups: Option<Vec<GroupEvaluation>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     against: Option<RivalEvaluation>,
-    /// Such as of training rows in the dataset, which are sought while the training table is stored.
+    /// For example, that the dataset holds training rows. That is checked only while the training table is stored.
     warnings: Vec<Warning>,
 }
 
@@ -97,11 +97,12 @@ impl EvaluatedModel {
         table.dataset.summary.sha256 == self.model.origin.dataset_sha256
     }
 
-    /// `lead` is the model whose target and weights count. The warnings include that of overlap with training.
+    /// Reads the table as a test set, with the target and the weights of `lead`. It warns if the rows overlap with this
+    /// model's training rows.
     pub fn read(&self, table: &StoredTable, lead: &ModelRecord) -> Result<TestSet<'static>, StoreError> {
         let ModelRecord { definition, origin, .. } = &**self.model;
         let training_table = self.training_table.iter().chain([table]).find(|table| self.was_trained_on(table));
-        // An edited or imported model's request may not suit the table, which then tells nothing.
+        // An edited or imported model's request may not fit the table. The overlap is then unknown.
         let overlap = training_table.and_then(|own| overlap_with_training(&origin.request, own, table).ok()?);
         let reading = Reading {
             target: &lead.definition.target,
@@ -114,7 +115,7 @@ impl EvaluatedModel {
     }
 }
 
-/// Does work on a whole table, of about so many bytes, in one of the places for large requests.
+/// Runs work on a whole stored table, which needs about `bytes` of memory, under a reservation for large requests.
 pub async fn run_table_work<T: Send + 'static>(
     app: &App,
     peer: &Arc<Peer>,

@@ -38,7 +38,7 @@ pub struct RulesQuery {
     format: Option<RulesFormat>,
 }
 
-/// A text repeats names and levels that the stored model holds once, so a small model can have a huge one.
+/// Refuses a model whose text would be too large. Text repeats the names and levels that a model stores only once.
 pub fn check_printable(model: &Definition) -> ApiResult<()> {
     let bytes = model.printed_bytes();
     if bytes <= LONGEST_TEXT {

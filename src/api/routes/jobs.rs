@@ -23,7 +23,7 @@ use crate::record::view::{MetricsView, RequestView};
 use crate::record::{JobId, ModelId};
 use crate::store::{Job, Page, Status};
 
-/// Proxies and load balancers mostly give up after 60.
+/// Proxies and load balancers mostly give up after 60 seconds.
 const LONGEST_WAIT_S: f64 = 55.0;
 
 #[derive(Serialize, ToSchema)]

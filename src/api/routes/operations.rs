@@ -1,4 +1,4 @@
-//! The routes for those who run the server.
+//! Health checks and metrics.
 
 use axum::http::header;
 use axum::response::IntoResponse;
@@ -43,7 +43,8 @@ pub async fn get_readiness(app: State) -> ApiResult<axum::Json<Health>> {
     if app.draining.is_cancelled() {
         return Err(Problem::new(ErrorCode::NotReady, "The server is stopping."));
     }
-    // Every replica would leave the service at once, though warm models can still predict.
+    // PostgreSQL is not checked: its outage would take every replica out of service, though cached models still
+    // predict.
     if !app.store.is_shared() {
         let silent = |error| Problem::new(ErrorCode::NotReady, format!("The database does not answer: {error}"));
         app.store.count_jobs(Status::Running).await.map_err(silent)?;

@@ -28,7 +28,7 @@ use crate::table::{
     BatchReader, CheckedRows, DateOrder, DecimalMark, JsonRows, Layout, Listing, file_rows, is_plain_text, without_gzip,
 };
 
-/// The most text around a request's rows that is parsed apart from them.
+/// The most JSON on either side of `rows` that `split_envelope` looks through.
 const LONGEST_ENVELOPE: usize = 4 << 10;
 const MODEL_ID: HeaderName = HeaderName::from_static("x-model-id");
 
@@ -255,7 +255,7 @@ impl PredictContext<'_> {
     }
 }
 
-/// The request's own form, unless the body is a file. JSON Lines start with a brace too.
+/// Parses `{"rows": […]}`, or gives None if the body is a file. A file of JSON Lines starts with a brace too.
 fn envelope(body: &[u8], says_json: bool) -> ApiResult<Option<PredictRequest<'_>>> {
     let text = body.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(body).trim_ascii_start();
     let Some(inside) = text.strip_prefix(b"{") else { return Ok(None) };
@@ -269,8 +269,9 @@ fn envelope(body: &[u8], says_json: bool) -> ApiResult<Option<PredictRequest<'_>
     }
 }
 
-/// The request's id column and the text of its rows, found without parsing those. If the first and the
-/// last bracket are not those of `rows`, one of the two parts is no valid JSON.
+/// Finds the request's id column and the text of `rows` without parsing the rows, so that those are parsed only once.
+/// It takes the first `[` and the last `]`. If those do not enclose `rows`, one of the two parts fails to parse, and
+/// the caller falls back to `envelope`.
 fn split_envelope(body: &[u8]) -> Option<(Option<String>, &[u8])> {
     let body = Some(body.trim_ascii()).filter(|body| body.starts_with(b"{"))?;
     let start = body.iter().take(LONGEST_ENVELOPE).position(|&byte| byte == b'[')?;

@@ -1,4 +1,4 @@
-//! The shapes of bodies that several routes share.
+//! The OpenAPI schemas that several routes share.
 
 use serde::Serialize;
 use serde_json::{Map, Value};

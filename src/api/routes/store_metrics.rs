@@ -1,4 +1,4 @@
-//! The figures of /metrics that come from the store, and so are the same on every replica.
+//! The gauges of /metrics that come from the store, and so are the same on every replica.
 
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
@@ -19,11 +19,11 @@ use crate::api::model_cache::ServedModel;
 use crate::store::{Day, Status, StoreError};
 use crate::validate::Distribution;
 
-/// For each of the two parts. Prometheus gives up on a scrape after ten seconds.
+/// For the job counts, and again for the drift gauges. Prometheus gives up on a scrape after ten seconds.
 const STORE_TIMEOUT: Duration = Duration::from_secs(3);
 const REFERENCE_RETRY: Duration = Duration::from_secs(300);
 const MOST_ALIASES: usize = 100;
-/// Of each model: those that have drifted most.
+/// Each model reports only this many columns: those that have drifted most.
 const MOST_COLUMNS: usize = 50;
 
 type Gauges = Family<Vec<(&'static str, String)>, Gauge<f64, AtomicU64>>;
@@ -96,7 +96,8 @@ impl DriftGauges {
     }
 }
 
-/// Seldom, and for a later scrape to show, since it may read a whole table.
+/// Builds a missing reference in the background, for a later scrape. It may read a whole table, so it is seldom
+/// retried.
 fn build_reference_later(app: &SharedApp, model: Arc<ServedModel>) {
     let mut attempts = app.reference_attempts.lock();
     attempts.retain(|_, when| when.elapsed() < REFERENCE_RETRY);

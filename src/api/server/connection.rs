@@ -24,9 +24,9 @@ use crate::api::admission::{Peer, Reservation};
 use crate::api::app::SharedApp;
 use crate::api::headers::allow_plain_reply;
 
-/// A shutdown waits for the first request of a connection until it is this old.
+/// At a shutdown, a connection may take until this age to send its first request.
 const FIRST_REQUEST_WAIT: Duration = Duration::from_secs(3);
-/// How long a dismissed client gets to take its last reply.
+/// How long an evicted client gets to read its last reply.
 const LAST_REPLY_WAIT: Duration = Duration::from_millis(250);
 /// A refused body is taken to have ended after so long a silence.
 const LINGER_TIMEOUT: Duration = Duration::from_secs(2);
@@ -59,7 +59,7 @@ impl Connection {
         let Self { peer, router, app } = self;
         let opened = Instant::now();
         let has_sent_request = AtomicBool::new(false);
-        // A token of its own spares each request a lock that all connections share.
+        // A child token spares each request the lock on the token that all connections share.
         let shutdown = &app.shutdown.child_token();
         let service = service_fn(|mut request: Request<Incoming>| {
             has_sent_request.store(true, Relaxed);
@@ -120,7 +120,7 @@ async fn discard_input(stream: &TcpStream) {
     }
 }
 
-/// Tells the peer of each byte that moves.
+/// A stream that reports each byte read or written to the peer, which extends its grace period.
 struct Metered<'a> {
     stream: &'a mut TcpStream,
     peer: &'a Peer,

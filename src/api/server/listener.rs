@@ -42,7 +42,7 @@ async fn accept(listener: &TcpListener, app: &SharedApp, connections: &TaskTrack
             }
         };
         let peer = Arc::new(Peer::default());
-        // Its grace begins only once it is read from.
+        // Count the connection as served until its task starts, so that it is not evicted before its first read.
         let unread = peer.working();
         let Some(reservation) = admission.reserve(&peer).await else { continue };
         let connection = Connection { peer, router: router.clone(), app: Arc::clone(app) };

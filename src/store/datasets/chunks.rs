@@ -1,4 +1,4 @@
-//! A dataset's columns as blobs, small enough that no transaction holds the writer for long.
+//! A dataset's columns, stored in chunks so that no transaction blocks other writes for long.
 
 use std::ops::Range;
 
@@ -13,7 +13,7 @@ use crate::store::sql::{Value, sql};
 use crate::store::{Store, cells};
 use crate::table::{Column, PackedColumn};
 
-/// Part of the stored format: reading a range of rows counts on it.
+/// Part of the stored format: a row's number determines its chunk.
 const ROWS_PER_CHUNK: usize = 1 << 16;
 /// Part of the stored format: only a field's last chunk is shorter.
 pub(super) const FIELD_CHUNK_BYTES: usize = 1 << 19;
@@ -28,13 +28,13 @@ pub(super) struct Chunk {
     bytes: Vec<u8>,
 }
 
-/// The chunks of one transaction.
+/// The chunks that one transaction writes.
 pub(super) struct ChunkBatch {
     chunks: Vec<Chunk>,
     pub is_last: bool,
 }
 
-/// Encodes the next load while one is written. The channel closes without a last load if that panics.
+/// Encodes the next batch while the caller writes one. If encoding panics, the channel closes before the last batch.
 pub(super) fn encode_in_background(columns: Vec<PackedColumn>) -> mpsc::Receiver<Result<ChunkBatch>> {
     let (sender, receiver) = mpsc::channel(1);
     tokio::spawn(async move {
@@ -70,7 +70,7 @@ impl ChunkBatch {
         while !self.chunks.is_empty() {
             let some = self.chunks.drain(..self.chunks.len().min(CHUNKS_PER_STATEMENT)).map(values);
             let insert = sql("INSERT INTO dataset_chunks (dataset, position, part, chunk, bytes) VALUES").rows(some);
-            // SQLite would keep the bytes with a kept statement.
+            // A cached SQLite statement would keep its bound bytes in memory.
             transaction.run(insert.uncached()).await?;
         }
         Ok(())
@@ -98,7 +98,7 @@ impl Store {
         if values.len() == rows.len() { Ok(values) } else { Err(id.not_found()) }
     }
 
-    /// One piece of the JSON of a column's field. It is empty past the last.
+    /// One chunk of the JSON of a column's `Field`. Past the last chunk, the result is empty.
     pub(super) async fn field_chunk(&self, dataset: i64, position: usize, chunk: i64) -> Result<Vec<u8>> {
         let select = sql(
             "SELECT bytes FROM dataset_chunks WHERE dataset = $1 AND position = $2 AND part = 'field' AND chunk = $3",

@@ -7,13 +7,13 @@ use crate::store::error::Result;
 use crate::store::sql::{Statement, sql};
 
 impl Store {
-    /// For a dataset that this replica has hidden or was writing. What fails now is left to [`Self::clean_up`].
+    /// Removes a dataset that this replica has hidden or was uploading. [`Self::clean_up`] retries a failure later.
     pub(super) async fn clean_up_dataset(&self, id: DatasetId) {
         self.remove_hidden(sql("SELECT seq, lease_until FROM datasets WHERE is_visible = 0 AND id = $1").bind(id))
             .await;
     }
 
-    /// Removes what no replica is still writing, and erases what a delete had to leave.
+    /// Removes the hidden datasets whose leases have expired, and finishes any erasure that a delete had to put off.
     pub async fn clean_up(&self) {
         let now = self.database.dialect().now;
         let select = format!("SELECT seq, lease_until FROM datasets WHERE is_visible = 0 AND lease_until < {now}");
@@ -37,7 +37,7 @@ impl Store {
 
     async fn remove_dataset(&self, seq: i64, lease_until: i64) -> Result<()> {
         let database = &self.database;
-        // An upload that has renewed its lease meanwhile keeps it. One that has not can write no more.
+        // Zeroing the lease stops the upload from writing more. The update misses an upload that has just renewed it.
         let claim = sql(format!(
             "UPDATE datasets SET lease_until = 0 WHERE seq = (
                  SELECT seq FROM datasets WHERE seq = $1 AND is_visible = 0 AND lease_until = $2 {}

@@ -22,8 +22,8 @@ use chunks::encode_in_background;
 pub use table::StoredTable;
 
 const COLUMNS: &str = "seq, id, created_at, summary";
-/// An upload renews its lease only between loads, and a long column is slow to encode. So its lease is this many of
-/// a job's.
+/// An upload's lease, as a multiple of a job's. It is renewed only between batches, and a long column is slow to
+/// encode.
 const UPLOAD_LEASES: u32 = 20;
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -36,7 +36,7 @@ pub struct DatasetSummary {
     pub columns: Vec<Profile>,
     pub warnings: Vec<Warning>,
     pub dialect: Dialect,
-    /// Of the file as it was uploaded.
+    /// The hash of the file as it was uploaded.
     pub sha256: String,
 }
 
@@ -66,7 +66,8 @@ fn read(row: &Row) -> Result<Dataset> {
     })
 }
 
-/// Gives the dataset the next place in the list, unless a retry has overtaken its upload. That one is then returned.
+/// Makes the dataset visible, with the next cursor of the list. If a retry with the same idempotency key finished
+/// first, this rolls back and returns the retry's dataset.
 async fn publish(
     mut transaction: Transaction,
     dataset: &Dataset,

@@ -14,11 +14,11 @@ use crate::store::Result;
 use crate::store::lists::PAGE_BYTES;
 use crate::table::{Column, Field, TableSource};
 
-/// What a cell takes in memory and in JSON, beside its text and its column's name.
+/// The estimated size of a cell in memory and in JSON, apart from its text and its column's name.
 const BYTES_PER_CELL: usize = 24;
 
 impl StoredTable {
-    /// The columns of the first of these rows, as many as fit a page. One row always does.
+    /// The columns for as many of these rows as fit in a page, and for at least one row.
     pub fn page(&self, rows: Range<usize>) -> Result<Vec<Column>> {
         let row_bytes: usize = self.profiles().iter().map(|profile| profile.name.len() + BYTES_PER_CELL).sum();
         let mut count = rows.len().min((PAGE_BYTES / row_bytes.max(1)).max(1));
@@ -31,7 +31,7 @@ impl StoredTable {
         }
     }
 
-    /// None if the cells' text takes more than so many bytes.
+    /// None if the cells' text takes more than `most_bytes`.
     fn columns_within(&self, rows: Range<usize>, mut most_bytes: usize) -> Result<Option<Vec<Column>>> {
         let mut columns = Vec::new();
         for (position, profile) in self.profiles().iter().enumerate() {
@@ -60,7 +60,7 @@ struct WantedLevel {
     rows: usize,
 }
 
-/// Reads a field with only the wanted levels, unless they take more than the bytes that are left.
+/// Deserializes a `Field` with only the wanted levels, or gives None if those take more than `bytes_left`.
 struct FieldVisitor<'a> {
     /// In rising order.
     wanted: &'a [WantedLevel],

@@ -21,7 +21,7 @@ pub struct StoredTable {
     runtime: Handle,
 }
 
-/// The JSON of a column's field, a chunk at a time.
+/// Reads the JSON of a column's `Field`, a chunk at a time.
 pub(super) struct FieldJson<'a> {
     table: &'a StoredTable,
     position: usize,
@@ -53,7 +53,7 @@ impl StoredTable {
         FieldJson { table: self, position, next_chunk: Some(0), chunk: Cursor::default() }
     }
 
-    /// A field breaks off if its dataset is deleted meanwhile.
+    /// JSON that ends early means that the dataset was deleted during the read.
     pub(super) fn unreadable(&self, error: serde_json::Error) -> StoreError {
         match error.classify() {
             Category::Eof => self.dataset.id.not_found(),
@@ -63,7 +63,7 @@ impl StoredTable {
     }
 }
 
-/// What [`FieldJson`] had to pass on as an I/O error.
+/// Recovers the error that [`FieldJson`] had to wrap in an I/O error.
 fn into_store_error(error: io::Error) -> StoreError {
     error.downcast().unwrap_or_else(|other| StoreError::Database(other.into()))
 }

@@ -1,4 +1,4 @@
-//! The progress that a job has kept.
+//! A job's stored progress events.
 
 use crate::learn::Progress;
 use crate::record::JobId;

@@ -28,7 +28,7 @@ pub(super) async fn insert(transaction: &mut Transaction, job: i64, held_out: &H
 }
 
 impl Store {
-    /// At most `limit` of those after the first `after`. None if the job has kept none.
+    /// At most `limit` predictions, after the first `after`. None if the job has stored no predictions.
     pub async fn held_out(&self, id: JobId, after: i64, limit: usize) -> Result<Option<Page<HeldOutPrediction>>> {
         let select = sql("SELECT first, is_last, classes, numbers FROM job_predictions
              WHERE job = (SELECT seq FROM jobs WHERE id = $1) AND first <= $2 ORDER BY first DESC LIMIT 1");

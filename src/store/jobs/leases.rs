@@ -11,7 +11,7 @@ use crate::store::sql::{Statement, sql, to_json};
 use crate::store::{Event, Idempotency, Job, JobSummary, Notification, Reference, Status, Store};
 use crate::validate::HeldOut;
 
-/// A job that has lost its worker this often may well be the cause.
+/// A job fails after losing its worker this often, since it may well be what kills the workers.
 const MOST_INTERRUPTIONS: i64 = 5;
 
 /// One run of a job.
@@ -21,12 +21,12 @@ pub struct Attempt {
     pub number: i64,
 }
 
-/// What a worker tells other replicas as it renews its lease.
+/// The progress that a worker stores as it renews its lease, for other replicas to show.
 #[derive(Default)]
 pub struct Heartbeat {
     pub progress: Option<Progress>,
     pub events: Vec<Event>,
-    /// Whether `events` are all of them, in place of those that are stored.
+    /// Whether `events` replace the stored events, and are not added to them.
     pub replaces: bool,
 }
 
@@ -49,7 +49,7 @@ pub struct JobOutcome {
 }
 
 impl Attempt {
-    /// Finishes an UPDATE of which then returns no row unless this attempt still holds its job.
+    /// Adds the WHERE clause to an UPDATE of jobs, so that it matches only while this attempt still holds its job.
     fn fence(self, update: Statement) -> Statement {
         let update = update.and("WHERE id =", self.job).and("AND attempts =", self.number);
         update.then("AND status = 'running' RETURNING seq, cancel_requested")
@@ -79,7 +79,7 @@ impl Store {
         Ok(None)
     }
 
-    /// A lease that has ended is renewed too, as long as nobody has taken the job.
+    /// Renews the lease, even an expired one, as long as the job has not been requeued.
     pub async fn renew(&self, attempt: Attempt, heartbeat: &Heartbeat) -> Result<LeaseStatus> {
         let update = sql(format!("UPDATE jobs SET lease_until = {}, progress = $1", self.lease_end(1)));
         let update = attempt.fence(update.bind(heartbeat.progress.as_ref().map(to_json).transpose()?));
@@ -104,7 +104,7 @@ impl Store {
 
     /// The model and the job's end commit together. Returns whether the attempt still held the job.
     pub async fn end_job(&self, attempt: Attempt, outcome: &JobOutcome) -> Result<bool> {
-        // A job that cannot end would keep its dataset from being deleted.
+        // An end without a model may use the reserved space: an unfinished job keeps its dataset from being deleted.
         if outcome.model.is_some() {
             self.write_end(attempt, outcome).await
         } else {
@@ -135,14 +135,14 @@ impl Store {
         transaction.commit_if_room().await.map(|()| true)
     }
 
-    /// Puts back a job that an orderly stop interrupted, or ends it if it was cancelled.
+    /// Requeues a job that a shutdown or an outage interrupted, or ends it if it was cancelled.
     pub async fn release_job(&self, attempt: Attempt) -> Result<()> {
         let select = sql("UPDATE jobs SET lease_until = 0 WHERE id = $1 AND attempts = $2 AND status = 'running'
              RETURNING seq, id, report, cancel_requested, interruptions");
         self.requeue(select.bind(attempt.job).bind(attempt.number), false).await.map(drop)
     }
 
-    /// Takes back the jobs whose leases have ended, but for those of this process. Returns the status that each got.
+    /// Requeues or ends the jobs whose leases have expired, except this process's `own`. Returns each one's new status.
     pub async fn recover_jobs(&self, own: &[Attempt]) -> Result<Vec<Status>> {
         let dialect = self.database.dialect();
         let mut select = sql(format!(
@@ -159,7 +159,7 @@ impl Store {
         self.database.with_reserve(|| self.requeue(select.clone().then(dialect.skip_locked), true)).await
     }
 
-    /// `locking` returns running and holds their rows.
+    /// `locking` is a statement that returns running jobs and locks their rows.
     async fn requeue(&self, locking: Statement, is_interruption: bool) -> Result<Vec<Status>> {
         let detail = format!("The job lost its worker {MOST_INTERRUPTIONS} times, so it is not tried again.");
         let mut transaction = self.database.begin().await?;

@@ -46,7 +46,7 @@ impl Status {
     }
 }
 
-/// What a job has to say. Until it ends, that is only its warnings and its progress.
+/// A job's results, stored as JSON. Until the job ends, only its warnings and its progress are set.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct JobSummary {
@@ -99,8 +99,8 @@ fn count_in(rows: &[Row]) -> Result<usize> {
     Ok(rows.first().map_or(Ok(0_i64), |row| row.get("jobs"))? as usize)
 }
 
-/// Ends a job that no worker has, as failed if there is an error and else as cancelled. `row` has its `seq`, `id` and
-/// `report`.
+/// Ends a job that no worker holds: as failed if there is an error, and else as cancelled. `row` must have the job's
+/// `seq`, `id` and `report`.
 async fn end_without_worker(transaction: &mut Transaction, row: &Row, error: Option<Refusal>) -> Result<Status> {
     let mut report: serde_json::Map<String, Value> = row.json("report")?;
     let (status, field, value) = match error {
@@ -126,7 +126,7 @@ impl Store {
             .transpose()
     }
 
-    /// It takes as long as there are such jobs.
+    /// The time that this takes grows with the count.
     pub async fn count_jobs(&self, status: Status) -> Result<usize> {
         count_in(&self.database.read(count(status)).await?)
     }

@@ -9,12 +9,12 @@ use crate::learn::request::Algorithm;
 use crate::learn::{Request, Tags};
 use crate::store::sql::{Statement, Value, sql};
 
-/// An index takes no longer key.
+/// Terms are cut to this many bytes, since an index limits the length of its keys.
 const LONGEST_TERM: usize = 1024;
-/// In bytes. A value up to this length is never cut, and so matches only itself.
+/// The longest value of a filter, in bytes. Such a value is never cut, and so matches only itself.
 pub const LONGEST_FILTER: usize = 1000;
 
-/// An item must meet all that is given.
+/// An item must match every field that is set.
 #[derive(Clone, Default)]
 pub struct Filter {
     pub name: Option<String>,
@@ -23,13 +23,13 @@ pub struct Filter {
     pub target: Option<String>,
     pub algorithm: Option<Algorithm>,
     pub sha256: Option<String>,
-    /// From this time on, as [`crate::record::spell_time`] has it.
+    /// The earliest time that matches, in the format of [`crate::record::spell_time`].
     pub created_after: Option<String>,
     pub created_before: Option<String>,
 }
 
 impl Filter {
-    /// The narrowest that finds an item with this name and these tags.
+    /// The filter for an item with this name and these tags.
     pub(in crate::store) fn for_labels(name: Option<&String>, tags: Option<&Tags>) -> Self {
         Self { name: name.cloned(), tags: tags.cloned().into_iter().flatten().collect(), ..Self::default() }
     }

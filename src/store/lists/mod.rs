@@ -66,14 +66,14 @@ impl<T> Page<T> {
 /// The parts of a list's SQL.
 pub(super) struct ListSql<'a> {
     pub table: &'a str,
-    /// The column that orders it. Its values rise in the order of their commits.
+    /// The column that orders the list. Its values rise in the order of their commits.
     pub cursor: &'a str,
     pub columns: &'a str,
-    /// About what an item takes.
+    /// An expression for an item's approximate size in bytes.
     pub bytes: &'a str,
-    /// What every item meets.
+    /// A condition that every listed item must meet.
     pub condition: &'a str,
-    /// The table of its terms.
+    /// The table that indexes the items by their filter terms.
     pub terms: &'a str,
 }
 
@@ -112,7 +112,7 @@ impl ListSql<'_> {
 }
 
 impl Store {
-    /// A page of large items ends early.
+    /// Reads the items' sizes first, and then only as many items as fit in `PAGE_BYTES`, but at least one.
     pub(super) async fn page<T: Send + 'static>(
         &self,
         list: ListSql<'_>,

@@ -24,7 +24,7 @@ fn some_model() -> ModelRecord {
     ModelRecord { id: ModelId::random(), ..ModelFile::read(RECORDED["exports"][0].clone()).unwrap().0 }
 }
 
-/// Returns each one's file, as a request for it alone would show it.
+/// Returns each model's JSON, as a request for that model alone would show it.
 async fn insert_models(store: &Store, times: impl IntoIterator<Item = String>) -> Vec<Value> {
     let mut files = Vec::new();
     for created_at in times {

@@ -1,7 +1,7 @@
 //! PostgreSQL, which any number of replicas share.
 //!
-//! One connection listens for notices, and is asked now and then whether it still lives. When it does not, all
-//! statements fail at once, and go on failing until a new connection listens, with a new pool.
+//! One connection listens for notifications, and is pinged when it is quiet. When it fails, the database counts as
+//! down: every statement fails at once, until a new pool and a new listening connection are open.
 
 mod settings;
 
@@ -24,24 +24,25 @@ use settings::LONGEST_WAIT;
 pub use settings::PostgresSettings;
 
 const CHANNEL: &str = "hyperplain";
-/// Of the advisory lock behind a transaction's turn: "hyperpln" in ASCII.
+/// The key of the advisory lock that serves as the write lock: "hyperpln" in ASCII.
 const WRITE_LOCK: i64 = 0x6879_7065_7270_6c6e;
 const PING_EVERY: Duration = Duration::from_secs(1);
-/// A database that is silent for so long counts as down.
+/// A database that does not answer within this time counts as down.
 const RESPONSE_TIMEOUT: Duration = Duration::from_secs(4);
 const RECONNECT_EVERY: Duration = Duration::from_millis(250);
 /// The database may have been started together with the replica.
 const STARTUP_TIMEOUT: Duration = Duration::from_secs(10);
-/// Of at most 512 kB each.
+/// A chunk has at most 512 kB.
 const CHUNKS_PER_DELETE: usize = 64;
 
 pub struct Postgres {
     settings: PostgresSettings,
     connections: RwLock<Connections>,
     closing: CancellationToken,
-    /// One session at a time asks for the turn. If this process froze, each that waited would get it and sit on it.
+    /// Lets one session at a time wait for the write lock. If this process froze, each of its waiting sessions would
+    /// get the lock in turn, and block all replicas until its timeout.
     pub lock_queue: Arc<Mutex<()>>,
-    /// For those who need the turn from the start, so that they wait without a connection.
+    /// Transactions that need the write lock from the start queue here first, so that they wait without a connection.
     pub begin_queue: Arc<Mutex<()>>,
 }
 
@@ -76,7 +77,7 @@ pub fn notify(notification: String) -> Statement {
     sql("SELECT pg_notify($1, $2)").bind(CHANNEL).bind(notification)
 }
 
-/// A pool would hide why it fails, and try again at ever longer intervals.
+/// Connects without a pool, which would hide the cause of a failure and retry with a growing backoff.
 async fn connect(settings: &PostgresSettings) -> Result<PgConnection, sqlx::Error> {
     timeout(RESPONSE_TIMEOUT, settings.options.connect()).await.map_err(std::io::Error::from)?
 }
@@ -115,7 +116,7 @@ async fn listen(settings: &PostgresSettings) -> Result<(Connections, PgListener)
     Ok((Connections { pool, outage: Outage::default(), since: Instant::now() }, listener))
 }
 
-/// Returns why it ended.
+/// Passes notifications on until the connection fails, and returns the cause.
 async fn relay(mut listener: PgListener, notifier: &Notifier) -> String {
     loop {
         match timeout(PING_EVERY, listener.try_recv()).await {
@@ -191,7 +192,7 @@ impl Postgres {
         self.connections.read().clone()
     }
 
-    /// None during an outage.
+    /// The time since the last connect or reconnect. None during an outage.
     pub fn up_for(&self) -> Option<Duration> {
         let Connections { outage, since, .. } = self.connections();
         (!outage.0.is_cancelled()).then(|| since.elapsed())
@@ -207,7 +208,7 @@ impl Postgres {
         Ok((outage.guard(async { Ok(pool.begin().await?) }).await?, outage))
     }
 
-    /// In steps, and beside any other replica that does the same.
+    /// Deletes in short steps, and skips the chunks that another replica is deleting.
     pub async fn remove_chunks(&self, dataset: i64) -> Result<()> {
         let delete = sql("DELETE FROM dataset_chunks WHERE ctid = ANY (ARRAY(
                  SELECT ctid FROM dataset_chunks WHERE dataset = $1 LIMIT $2 FOR UPDATE SKIP LOCKED

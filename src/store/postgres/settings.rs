@@ -8,7 +8,7 @@ use sqlx::postgres::{PgConnectOptions, PgPool, PgPoolOptions};
 
 use crate::store::error::OpenError;
 
-/// sqlx ignores any other, and a misspelt `sslmode` would then leave the connection unchecked.
+/// sqlx ignores unknown parameters, so a misspelt `sslmode` would silently leave the certificate unchecked.
 const URL_PARAMETERS: [&str; 12] = [
     "sslmode",
     "sslrootcert",
@@ -23,22 +23,22 @@ const URL_PARAMETERS: [&str; 12] = [
     "application_name",
     "options",
 ];
-/// sqlx reports a fault of one of these files as one of the network.
+/// These files are checked first, since sqlx reports an unreadable one as a network error.
 const URL_FILES: [&str; 3] = ["sslrootcert", "sslcert", "sslkey"];
 
 /// A frozen replica holds its locks for this long, or for its lease if that is shorter.
 const LONGEST_IDLE_TRANSACTION: Duration = Duration::from_secs(5);
-/// For a connection, or for the turn.
+/// The longest wait for a connection or for the write lock.
 pub const LONGEST_WAIT: Duration = Duration::from_secs(15);
 
-/// Statements that wait for a turn must see what was committed meanwhile, and a commit must be on disk.
+/// A transaction that waited for the write lock must see what was committed meanwhile, and a commit must be durable.
 const SESSION: &str = "SELECT set_config('idle_in_transaction_session_timeout', $1, false),
     set_config('lock_timeout', '15s', false),
     set_config('statement_timeout', '60s', false),
     set_config('default_transaction_isolation', 'read committed', false),
     set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'), false)";
 
-/// It has no `Debug`, so that the password is never logged.
+/// The type has no `Debug`, so that the password is never logged.
 #[derive(Clone)]
 pub struct PostgresSettings {
     pub(super) options: PgConnectOptions,
@@ -47,7 +47,7 @@ pub struct PostgresSettings {
 }
 
 impl PostgresSettings {
-    /// No error quotes the URL.
+    /// No error message quotes the URL, which may hold a password.
     pub fn new(url: &str) -> Result<Self, OpenError> {
         if !url.starts_with("postgres://") && !url.starts_with("postgresql://") {
             return Err(OpenError::Url("it must start with postgres://".to_owned()));
@@ -81,7 +81,7 @@ impl PostgresSettings {
             .test_before_acquire(false)
             .before_acquire(|connection, state| {
                 Box::pin(async move {
-                    // Something on the way may have dropped a connection that lay idle.
+                    // A proxy or a firewall may have dropped an idle connection.
                     if state.idle_for > Duration::from_secs(1) {
                         connection.ping().await?;
                     }

@@ -51,7 +51,7 @@ async fn copy_into(source: SqliteConnectOptions, name: &str) -> Result<(), sqlx:
     connection.close().await
 }
 
-/// With no server running, a reader must create the log's index beside the database.
+/// With no server running, a reader must create the write-ahead log's index file beside the database.
 fn needs_writable_folder(error: &sqlx::Error) -> bool {
     matches!(result_code(error), Some((SQLITE_READONLY | SQLITE_CANTOPEN, _)))
 }

@@ -1,7 +1,7 @@
-//! Room on the disk.
+//! Free disk space.
 //!
-//! SQLite needs free space even to delete, since each change first goes to its log. So a file of no
-//! content holds some in reserve, and gives it up when a write that frees or ends something finds none.
+//! SQLite needs free space even to delete, since each change first goes to its write-ahead log. So an empty file
+//! reserves some space, and is removed when a delete or a job's end finds the disk full.
 
 use std::fs::File;
 use std::io;
@@ -13,7 +13,7 @@ use super::DATABASE_FILE;
 
 const RESERVE_FILE: &str = "hyperplain.reserve";
 const LEAST_RESERVE: u64 = 256 << 10;
-/// It covers the deletion of the largest model. A dataset goes in smaller steps.
+/// Enough to delete the largest model. A dataset is deleted in smaller steps.
 const MOST_RESERVE: u64 = 32 << 20;
 
 pub struct Disk {
@@ -31,13 +31,13 @@ impl Disk {
         self.folder.join(file).metadata().map_or(0, |metadata| metadata.len())
     }
 
-    /// Where the system does not tell, the write itself finds out.
+    /// If the system does not report free space, a full disk shows only when a write fails.
     pub fn available(&self) -> u64 {
         fs4::available_space(&self.folder).unwrap_or(u64::MAX)
     }
 
-    /// Whether the database may reach so many bytes. If the log took pages that the file has no room for,
-    /// the log could never be emptied.
+    /// Whether the database file can grow to this size. If the log took pages that the file has no room for, it could
+    /// never be checkpointed.
     pub fn can_hold(&self, database_bytes: u64) -> bool {
         let growth = database_bytes.saturating_sub(self.size_of(DATABASE_FILE));
         let lacking = reserve_for(database_bytes).saturating_sub(self.size_of(RESERVE_FILE));
@@ -57,12 +57,12 @@ impl Disk {
 
     pub fn give_up_reserve(&self) {
         let _resizing = self.resizing.lock();
-        // It fails if the reserve is gone already.
+        // This fails if the reserve is gone already.
         std::fs::remove_file(self.folder.join(RESERVE_FILE)).ok();
     }
 }
 
-/// In steps, so that most writes leave it as it is.
+/// The reserve's size changes in steps, so that most writes need not resize it.
 fn reserve_for(database_bytes: u64) -> u64 {
     (LEAST_RESERVE + database_bytes / 2 / LEAST_RESERVE * LEAST_RESERVE).min(MOST_RESERVE)
 }

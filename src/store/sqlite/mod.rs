@@ -25,9 +25,9 @@ pub struct Sqlite {
     pub writer: SqlitePool,
     pub readers: SqlitePool,
     disk: Disk,
-    /// Whether the log may still hold what was deleted.
+    /// Whether the write-ahead log may still hold deleted data.
     has_traces: AtomicBool,
-    /// The system frees it when the process ends, however that happens.
+    /// The folder's lock. The system releases it when the process ends, even in a crash.
     _lock: File,
 }
 
@@ -39,7 +39,7 @@ fn locked(file: File) -> Result<File, OpenError> {
     }
 }
 
-/// Keeps servers off the folder, and writes nothing to it. One that no server has used has no lock.
+/// Locks servers out of the folder, without writing to it. A folder that no server has used has no lock file.
 pub fn lock_folder(folder: &Path) -> Result<Option<File>, OpenError> {
     let path = folder.join(LOCK_FILE);
     path.exists().then(|| locked(File::open(path)?)).transpose()
@@ -69,7 +69,7 @@ impl Sqlite {
                 .max_lifetime(None)
         };
         let disk = Disk::new(folder);
-        // Opening takes some room too. Erasing makes the reserve anew.
+        // Opening and migrating need free space too. `erase_traces` creates the reserve again.
         disk.give_up_reserve();
         let writing = writing.pragma("journal_size_limit", "67108864").pragma("secure_delete", "on");
         let writer = pool(1).connect_with(writing).await?;

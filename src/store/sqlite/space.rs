@@ -1,7 +1,7 @@
-//! Writes that take space, and those that give it back.
+//! Checking for space before a commit, and giving it back after a delete.
 //!
-//! Freed pages are overwritten and cut off the file as a delete commits. Older copies of them stay in
-//! SQLite's log, so a delete ends by emptying that.
+//! Freed pages are overwritten and cut off the file as a delete commits. Older copies of them stay in SQLite's
+//! write-ahead log, so a delete ends by truncating the log.
 
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -11,7 +11,7 @@ use sqlx::{Row, SqliteConnection, SqliteExecutor};
 use super::Sqlite;
 use crate::store::error::{Result, StoreError};
 
-/// A dataset goes in steps, so that other writes get their turns and the log stays small.
+/// A dataset is deleted in steps, so that other writes can run in between and the log stays small.
 const BYTES_PER_STEP: i64 = 8 << 20;
 
 async fn database_bytes(executor: impl SqliteExecutor<'_>) -> Result<u64> {
@@ -36,7 +36,7 @@ impl Sqlite {
         }
     }
 
-    /// Runs a write that must work on a full disk too.
+    /// Runs a write, and if the disk is full, frees the reserved space and tries once more.
     pub async fn with_reserve<T, F: Future<Output = Result<T>>>(&self, write: impl Fn() -> F) -> Result<T> {
         match write().await {
             Err(StoreError::DiskFull) => {
@@ -57,7 +57,7 @@ impl Sqlite {
         self.erase_log().await;
     }
 
-    /// Does what `erase_traces` has had to leave.
+    /// Truncates the log if a long reader kept `erase_traces` from doing so.
     pub async fn finish_erasing(&self) {
         // Cleared first, so that a delete from here on is not forgotten.
         if self.has_traces.swap(false, Relaxed) {
@@ -99,7 +99,7 @@ impl Sqlite {
         Ok(())
     }
 
-    /// Rebuilds a database that keeps its freed pages, as those of version 0.1.0 do.
+    /// Turns on `auto_vacuum`, which takes a rebuild. It is off in a new database, and in one of version 0.1.0.
     async fn make_shrinkable(&self) -> Result<()> {
         let select = sqlx::query(
             "SELECT auto_vacuum, (page_count - freelist_count) * page_size
@@ -109,7 +109,7 @@ impl Sqlite {
         if found.try_get::<i64, _>(0)? != 0 {
             return Ok(());
         }
-        // All that is in use passes through the log.
+        // The rebuild writes every page that is in use to the log.
         if found.try_get::<i64, _>(1)?.unsigned_abs() > self.disk.available() {
             return Err(StoreError::DiskFull);
         }
@@ -117,7 +117,7 @@ impl Sqlite {
         Ok(())
     }
 
-    /// Returns whether it could. A long reader, such as a backup, keeps the log in use.
+    /// Checkpoints and truncates the log. Returns false if a long reader, such as a backup, keeps it in use.
     async fn empty_log(&self) -> Result<bool> {
         let mut writer = self.writer.acquire().await?;
         sqlx::query("PRAGMA busy_timeout = 500").execute(&mut *writer).await?;

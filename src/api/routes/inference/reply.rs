@@ -15,7 +15,7 @@ use crate::model::{Definition, Scorer, Scores, ScoringOptions};
 use crate::record::{ModelId, ModelRecord};
 use crate::table::CheckedRows;
 
-/// With more probabilities, the rows are scored again when their tensor is written.
+/// With more probabilities than this, none are kept, and the rows are scored again when that tensor is written.
 const MOST_KEPT_PROBABILITIES: usize = 1 << 20;
 const VALUES_AT_ONCE: usize = 4096;
 
@@ -35,7 +35,7 @@ impl Output {
         if model.tariff().is_some() { [Self::Value, Self::Interval] } else { [Self::Label, Self::Probabilities] }
     }
 
-    /// Its numbers for some rows.
+    /// This output's numbers for the scored rows.
     fn numbers(self, scores: &Scores) -> Vec<f64> {
         let answers = scores.rows().filter_map(|row| row.answer.ok());
         match self {
@@ -108,7 +108,7 @@ struct Tensors<'a> {
     scorer: Scorer<'a>,
     rows: &'a CheckedRows<'a>,
     classes: Vec<u32>,
-    /// Unless there are too many to keep.
+    /// None if there are too many to keep.
     probabilities: Option<Vec<f64>>,
 }
 

@@ -30,7 +30,7 @@ pub struct RequestedOutput {
 
 pub struct TensorRows<'a> {
     reader: BatchReader<'a>,
-    /// In the order of the reader's fields, each with its bytes if it came in binary.
+    /// The input tensors in the order of the reader's fields, each with its bytes if it came in binary.
     columns: Vec<(&'a InputTensor<'a>, Option<&'a [u8]>)>,
     rows: usize,
 }

@@ -28,12 +28,12 @@ pub struct InputTensor<'a> {
 
 #[derive(Clone, Copy, Default, Deserialize, Serialize, ToSchema)]
 pub struct TensorParameters {
-    /// Of a tensor: its bytes follow the JSON.
+    /// On a tensor: the number of its bytes, which follow the JSON.
     pub binary_data_size: Option<usize>,
-    /// Of a requested output.
+    /// On a requested output: whether to send it in binary.
     #[serde(skip_serializing)]
     pub binary_data: Option<bool>,
-    /// Of the request: for all outputs.
+    /// On the request: whether to send all outputs in binary.
     #[serde(skip_serializing)]
     pub binary_data_output: Option<bool>,
 }
