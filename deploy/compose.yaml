@@ -35,7 +35,7 @@ services:
       HYPERPLAIN_WORKERS: "0"
       HYPERPLAIN_MAX_BODY_MB: "256"
       HYPERPLAIN_MAX_UPLOADS: "2"
-      # A submission is checked against this, so it is that of the training replicas.
+      # Submitted jobs are checked against this limit, so it must match the training replicas'.
       HYPERPLAIN_JOB_MEMORY_MB: "1500"
     deploy:
       replicas: 2

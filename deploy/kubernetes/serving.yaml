@@ -36,11 +36,11 @@ spec:
             - {name: HYPERPLAIN_SHUTDOWN_DELAY_S, value: "10"}
             - {name: HYPERPLAIN_MAX_BODY_MB, value: "256"}
             - {name: HYPERPLAIN_MAX_UPLOADS, value: "2"}
-            # A submission is checked against this, so it is that of the training replicas.
+            # Submitted jobs are checked against this limit, so it must match the training replicas'.
             - {name: HYPERPLAIN_JOB_MEMORY_MB, value: "1500"}
           ports:
             - {name: http, containerPort: 8080}
-          # It listens once it has reached and migrated the database.
+          # The server listens once it has reached and migrated the database.
           startupProbe:
             httpGet: {path: /healthz, port: http}
             periodSeconds: 2

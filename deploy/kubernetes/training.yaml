@@ -33,7 +33,7 @@ spec:
             - {name: HYPERPLAIN_JOB_MEMORY_MB, value: "1500"}
           ports:
             - {name: http, containerPort: 8080}
-          # It listens once it has reached and migrated the database.
+          # The server listens once it has reached and migrated the database.
           startupProbe:
             httpGet: {path: /healthz, port: http}
             periodSeconds: 2
@@ -53,7 +53,7 @@ spec:
             readOnlyRootFilesystem: true
             capabilities: {drop: [ALL]}
 ---
-# It needs an adapter that offers the gauge as an external metric.
+# The autoscaler needs an adapter that offers the gauge as an external metric.
 apiVersion: autoscaling/v2
 kind: HorizontalPodAutoscaler
 metadata:
