@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 
 use crate::processor;
 
-/// The `hyperplain` program that children are started from. It reaches each user as a setting.
+/// The path of the `hyperplain` program, from which child processes are started. Callers pass it down as a setting.
 #[derive(Clone, Debug)]
 pub struct ChildProgram {
     path: Arc<Path>,
@@ -18,7 +18,7 @@ pub struct ChildProgram {
     used: Arc<Mutex<Duration>>,
 }
 
-/// Dropping it kills the process.
+/// A running child process. Dropping this kills it.
 pub struct Child {
     process: std::process::Child,
     used: Arc<Mutex<Duration>>,
@@ -34,7 +34,7 @@ impl ChildProgram {
         Self { path: path.into().into(), used: Arc::default() }
     }
 
-    /// The same program, and a count of the processor time that only its own children take.
+    /// A copy with a processor-time counter of its own, and that counter. It lets a job measure only its own children.
     #[cfg(feature = "server")]
     pub fn metered(&self) -> (Self, Arc<Mutex<Duration>>) {
         let program = Self::at(&*self.path);
@@ -45,9 +45,9 @@ impl ChildProgram {
     pub fn start(&self, argument: &str) -> io::Result<(Child, Pipes)> {
         let mut command = Command::new(&*self.path);
         command.arg(argument).stdin(Stdio::piped()).stdout(Stdio::piped());
-        // Nobody would read a backtrace.
+        // The child's stderr is discarded, so a backtrace would only slow its exit.
         command.stderr(Stdio::null()).env("RUST_BACKTRACE", "0");
-        // In a group of its own, the child does not hear a Ctrl-C meant for the server.
+        // In its own process group, the child does not receive a Ctrl-C meant for the server.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
         // A list of processes would otherwise show /proc/self/exe.

@@ -11,7 +11,7 @@ pub struct Decimal {
 }
 
 impl Decimal {
-    /// The decimal that a finite value stands for.
+    /// The shortest decimal that parses to a finite `value`.
     pub fn of(value: f64) -> Self {
         let text = format!("{value:e}");
         let (mantissa, exponent) = text.split_once('e').unwrap_or((&text, "0"));
@@ -27,12 +27,12 @@ impl Decimal {
     }
 }
 
-/// The `f64` nearest to `digits * 10^exponent`, which multiplying would miss.
+/// The `f64` nearest to `digits * 10^exponent`. It is parsed from text, because a multiplication would round twice.
 pub fn compose(digits: i64, exponent: i32) -> f64 {
     format!("{digits}e{exponent}").parse().unwrap_or(f64::NAN)
 }
 
-/// `from + steps * step` as on paper, if that has at most 15 digits.
+/// `from + steps * step` in exact decimal arithmetic, if the result has at most 15 digits.
 pub fn stepped(from: f64, step: f64, steps: usize) -> Option<f64> {
     let [from, step] = [from, step].map(Decimal::of);
     let exponent = if from.digits == 0 { step.exponent } else { from.exponent.min(step.exponent) };
@@ -44,7 +44,7 @@ pub fn stepped(from: f64, step: f64, steps: usize) -> Option<f64> {
     Some(compose(digits, exponent)).filter(|value| value.is_finite() && digits.unsigned_abs() < EXACT_WHOLE as u64)
 }
 
-/// Text that parses back to the same value: plain, unless that takes a run of zeros.
+/// Text that parses back to the same value. Only very large and very small values get an exponent.
 pub fn format(value: f64) -> String {
     if value == 0.0 {
         "0".to_owned()
@@ -56,20 +56,20 @@ pub fn format(value: f64) -> String {
 }
 
 /// The `f64` of the shortest decimal that an `f32` stands for: 0.1, and not 0.10000000149.
-pub fn of_single(single: f32) -> f64 {
-    // Trying the places in turn takes a fraction of the time of printing.
+pub fn from_f32(single: f32) -> f64 {
+    // Rounding to 0, 1, 2… decimal places until the value round-trips is much faster than formatting and parsing.
     let powers = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12].into_iter();
     let mut rounded =
         powers.filter(|_| single.abs() < 1e7).map(|power| nearest_whole(f64::from(single) * power) / power);
     rounded.find(|&value| value as f32 == single).unwrap_or_else(|| single.to_string().parse().unwrap_or(f64::NAN))
 }
 
-/// Rounds to so many significant digits.
+/// Rounds to `digits` significant digits.
 pub fn round_to_digits(value: f64, digits: u32) -> f64 {
     format!("{value:.*e}", digits.saturating_sub(1) as usize).parse().unwrap_or(value)
 }
 
-/// The nearest decimals of so many significant digits on either side of a positive value.
+/// The nearest decimals with `digits` significant digits below and above a positive value.
 pub fn neighbours(value: f64, digits: u32) -> [f64; 2] {
     let exact = Decimal::of(value);
     let dropped = exact.significant_digits().saturating_sub(digits);
@@ -80,18 +80,18 @@ pub fn neighbours(value: f64, digits: u32) -> [f64; 2] {
     [below, below + 1].map(|kept| compose(kept, exact.exponent + dropped as i32))
 }
 
-/// The fewest decimal places that make all values whole, if they then fit `EXACT_WHOLE`.
-/// NaN is passed over.
+/// The fewest decimal places that all values need. `None` if a value, scaled to an integer, would reach `EXACT_WHOLE`.
+/// NaN is ignored.
 pub fn places(values: impl IntoIterator<Item = f64>) -> Option<i32> {
     // 1e22 is the last power of ten that an f64 holds exactly.
-    const MOST: i32 = 22;
+    const MAX_PLACES: i32 = 22;
     let mut places = 0;
     let mut power = 1.0_f64;
     let mut largest = 0.0_f64;
     for value in values.into_iter().filter(|value| !value.is_nan()) {
         largest = largest.max(value.abs());
         while largest * power < EXACT_WHOLE && nearest_whole(value * power) / power != value {
-            if places == MOST {
+            if places == MAX_PLACES {
                 return None;
             }
             places += 1;
@@ -114,14 +114,14 @@ pub fn grid(values: &[f64]) -> Option<i32> {
     Some(places - [3, 6, 9, 12].into_iter().take_while(are_multiples).last().unwrap_or(0))
 }
 
-/// Rounds a value below `EXACT_WHOLE`. Unlike `f64::round`, this is no library call on x86-64.
+/// Rounds a value below `EXACT_WHOLE` to an integer. Unlike `f64::round`, this needs no library call on x86-64.
 #[inline(always)]
 pub fn nearest_whole(value: f64) -> f64 {
     const NO_FRACTION_BITS: f64 = (3_u64 << 51) as f64;
     (value + NO_FRACTION_BITS) - NO_FRACTION_BITS
 }
 
-/// The roundest decimal from `low` to `high`; of several, the one nearest to the middle.
+/// The decimal with the fewest significant digits in `low..=high`. Ties go to the one nearest to the midpoint.
 pub fn roundest_between(low: f64, high: f64) -> f64 {
     if low <= 0.0 && high >= 0.0 {
         return 0.0;
@@ -150,9 +150,9 @@ mod tests {
             let printed: f64 = single.to_string().parse().unwrap();
             // Two decimals of the same length may lie equally near.
             let digits = |value: f64| Decimal::of(value).significant_digits();
-            assert!(of_single(single) as f32 == single && digits(of_single(single)) == digits(printed), "{single}");
+            assert!(from_f32(single) as f32 == single && digits(from_f32(single)) == digits(printed), "{single}");
         }
-        assert_eq!([0.1, 1234.5, 3e20].map(of_single), [0.1, 1234.5, 3e20]);
+        assert_eq!([0.1, 1234.5, 3e20].map(from_f32), [0.1, 1234.5, 3e20]);
     }
 
     #[test]

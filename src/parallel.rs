@@ -12,10 +12,10 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use parking_lot::Mutex;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-/// With more, a request's time goes to the network, and other requests would want the cores.
-const MOST_THREADS_EACH: usize = 8;
+/// With more threads the network is the bottleneck, and other requests need the cores.
+const MAX_THREADS_PER_REQUEST: usize = 8;
 
-/// There are none on one core, or if no thread can be started.
+/// `None` on a single core, or if no thread can be started.
 static HELPERS: LazyLock<Option<Helpers>> = LazyLock::new(Helpers::start);
 
 struct Helpers {
@@ -23,8 +23,8 @@ struct Helpers {
     idle: AtomicUsize,
 }
 
-/// One helper's time, until this is dropped.
-struct Hired<'a> {
+/// Reserves one helper thread until it is dropped.
+struct Reservation<'a> {
     idle: &'a AtomicUsize,
 }
 
@@ -35,53 +35,53 @@ impl Helpers {
         Some(Self { pool, idle: AtomicUsize::new(count) })
     }
 
-    fn hire(&self) -> Option<Hired<'_>> {
+    fn reserve(&self) -> Option<Reservation<'_>> {
         self.idle.fetch_update(Relaxed, Relaxed, |idle| idle.checked_sub(1)).ok()?;
-        Some(Hired { idle: &self.idle })
+        Some(Reservation { idle: &self.idle })
     }
 }
 
-impl Drop for Hired<'_> {
+impl Drop for Reservation<'_> {
     fn drop(&mut self) {
         self.idle.fetch_add(1, Relaxed);
     }
 }
 
-/// `0..size` in spans of about `span` each. There is always one.
+/// Splits `0..size` into ranges of about `span` each. There is always at least one.
 pub fn spans(size: usize, span: usize) -> impl Iterator<Item = Range<usize>> {
     let count = (size / span).max(1);
     let start = move |index: usize| size / count * index + (size % count).min(index);
     (0..count).map(move |index| start(index)..start(index + 1))
 }
 
-/// The results come in the order of the items.
+/// Applies `work` to each item, on this thread and on idle helpers. The results keep the order of the items.
 pub fn map<T: Send, R: Send>(items: Vec<T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
-    let wanted = items.len().min(MOST_THREADS_EACH).saturating_sub(1);
+    let wanted = items.len().min(MAX_THREADS_PER_REQUEST).saturating_sub(1);
     let Some(helpers) = (wanted > 0).then(|| HELPERS.as_ref()).flatten() else {
         return items.into_iter().map(work).collect();
     };
     let results: Vec<Mutex<Option<R>>> = items.iter().map(|_| Mutex::new(None)).collect();
-    let waiting = Mutex::new(items.into_iter().zip(&results));
-    let take_turns = || {
-        let next = || waiting.lock().next();
+    let queue = Mutex::new(items.into_iter().zip(&results));
+    let drain_queue = || {
+        let next = || queue.lock().next();
         while let Some((item, result)) = next() {
             *result.lock() = Some(work(item));
         }
     };
     helpers.pool.in_place_scope(|scope| {
-        for hired in std::iter::from_fn(|| helpers.hire()).take(wanted) {
-            let take_turns = &take_turns;
+        for reservation in std::iter::from_fn(|| helpers.reserve()).take(wanted) {
+            let drain_queue = &drain_queue;
             scope.spawn(move |_| {
-                take_turns();
-                drop(hired);
+                drain_queue();
+                drop(reservation);
             });
         }
-        take_turns();
+        drain_queue();
     });
     results.into_iter().filter_map(Mutex::into_inner).collect()
 }
 
-/// As [`map`], but it gives up at the first `None`.
+/// As [`map`], but stops at the first `None`.
 pub fn try_map<T: Send, R: Send>(items: Vec<T>, work: impl Fn(T) -> Option<R> + Sync) -> Option<Vec<R>> {
     let has_failed = AtomicBool::new(false);
     let attempt = |item| {

@@ -3,10 +3,10 @@
 use std::path::Path;
 use std::time::Duration;
 
-/// Linux reports in hundredths of a second, whatever its own clock's rate.
+/// The unit of times in /proc. It is a hundredth of a second, whatever the kernel's timer rate.
 const TICK: Duration = Duration::from_millis(10);
 
-/// The name and the time so far of the thread or process with this folder in /proc.
+/// The name and the processor time so far of the thread or process whose /proc directory is `folder`.
 pub fn usage(folder: &Path) -> Option<(String, Duration)> {
     let stat = std::fs::read_to_string(folder.join("stat")).ok()?;
     let (name, rest) = stat.split_once('(')?.1.rsplit_once(')')?;

@@ -1,7 +1,7 @@
-//! Local search for a better separator: simulated annealing by exact line searches.
+//! Local search for a better separator: simulated annealing with exact line searches.
 //!
-//! Along a line through the present normal, the errors change only where an example changes sides.
-//! One sort therefore prices the whole line, and the next normal is drawn from it.
+//! As the normal moves in one direction, the errors change only where an example changes sides. Sorting those crossings
+//! gives the errors at every step length, and the next step is sampled from that distribution.
 
 use fastrand::Rng;
 use itertools::Itertools;
@@ -10,10 +10,10 @@ use nalgebra::{DMatrix, DVector};
 use super::examples::dot;
 use super::{Examples, Separator, Weight};
 
-/// Only so many examples, those nearest to the separator, take part. The rest rarely change sides.
-const BAND: usize = 2048;
+/// The band is the examples nearest to the separator, up to this many. The rest rarely change sides and are ignored.
+const BAND_SIZE: usize = 2048;
 
-/// Tries about `effort` multiplications' worth of moves that keep to the groups in use.
+/// Anneals for about `effort` multiplications, changing only the features of `groups`. `None` unless it beats `from`.
 pub fn improve(
     examples: &Examples,
     from: &Separator,
@@ -24,24 +24,25 @@ pub fn improve(
 ) -> Option<Separator> {
     let columns: Vec<usize> =
         examples.features_of(groups.iter().copied()).into_iter().chain([examples.width() - 1]).collect();
-    let mut walk = Walk::new(examples, from, &columns, Rng::with_seed(seed))?;
-    let moves = effort / (walk.weights.len() * (columns.len() + 40) + columns.len().pow(2));
-    let typical_weight = walk.weights.iter().sorted().nth(walk.weights.len() / 2).map_or(1.0, |&weight| weight as f64);
-    let hottest = typical_weight * (0.15 + 0.5 * walk.rng.f64());
+    let mut annealer = Annealer::new(examples, from, &columns, Rng::with_seed(seed))?;
+    let moves = effort / (annealer.weights.len() * (columns.len() + 40) + columns.len().pow(2));
+    let typical_weight =
+        annealer.weights.iter().sorted().nth(annealer.weights.len() / 2).map_or(1.0, |&weight| weight as f64);
+    let initial_temperature = typical_weight * (0.15 + 0.5 * annealer.rng.f64());
     for done in (0..moves).take_while(|done| done % 16 != 0 || !should_stop()) {
-        walk.step(hottest * (1.0 - 0.75 * done as f64 / moves as f64));
+        annealer.step(initial_temperature * (1.0 - 0.75 * done as f64 / moves as f64));
     }
     let mut normal = vec![0.0; examples.width()];
-    columns.iter().zip(walk.best?).for_each(|(&column, weight)| normal[column] = weight);
+    columns.iter().zip(annealer.best?).for_each(|(&column, weight)| normal[column] = weight);
     Some(examples.separator(normal)).filter(|found| found.errors < from.errors)
 }
 
-struct Walk {
-    /// Each example of the band times its class's sign, so that a positive margin means right.
+struct Annealer {
+    /// Each example of the band times the sign of its class, so that a positive margin means a correct example.
     signed: Vec<f64>,
     weights: Vec<Weight>,
-    /// Takes round noise to directions that move the band's margins evenly.
-    shape: DMatrix<f64>,
+    /// Maps isotropic noise to directions that move the band's margins about equally.
+    whitening: DMatrix<f64>,
     /// How far a margin may move before examples outside the band would matter.
     reach: f64,
     normal: DVector<f64>,
@@ -53,15 +54,15 @@ struct Walk {
     rng: Rng,
 }
 
-impl Walk {
+impl Annealer {
     fn new(examples: &Examples, from: &Separator, columns: &[usize], rng: Rng) -> Option<Self> {
         let mut band: Vec<(f64, usize)> =
             (0..examples.len()).map(|example| (dot(examples.example(example), &from.normal).abs(), example)).collect();
         let mut reach = f64::INFINITY;
-        if band.len() > BAND {
-            band.select_nth_unstable_by(BAND, |a, b| a.0.total_cmp(&b.0));
-            (reach, _) = band[BAND];
-            band.truncate(BAND);
+        if band.len() > BAND_SIZE {
+            band.select_nth_unstable_by(BAND_SIZE, |a, b| a.0.total_cmp(&b.0));
+            (reach, _) = band[BAND_SIZE];
+            band.truncate(BAND_SIZE);
         }
         let signed_example = |example: usize| {
             columns.iter().map(move |&column| examples.sign(example) * examples.example(example)[column])
@@ -71,7 +72,7 @@ impl Walk {
         let matrix = DMatrix::from_column_slice(columns.len(), band.len(), &signed);
         let mut scatter = &matrix * matrix.transpose() / band.len().max(1) as f64;
         (0..columns.len()).for_each(|index| scatter[(index, index)] += 1e-3);
-        let shape = scatter.cholesky()?.l().transpose().try_inverse()?;
+        let whitening = scatter.cholesky()?.l().transpose().try_inverse()?;
         let normal = DVector::from_iterator(columns.len(), columns.iter().map(|&column| from.normal[column]));
         let margins: Vec<f64> =
             signed.chunks_exact(columns.len()).map(|example| dot(example, normal.as_slice())).collect();
@@ -80,7 +81,7 @@ impl Walk {
         Some(Self {
             signed,
             weights,
-            shape,
+            whitening,
             reach,
             normal,
             margins,
@@ -95,11 +96,11 @@ impl Walk {
     fn step(&mut self, temperature: f64) {
         let width = self.normal.len();
         let noise = DVector::from_fn(width, |_, _| self.rng.f64() - 0.5).normalize();
-        let direction = &self.shape * noise;
+        let direction = &self.whitening * noise;
         self.slopes.clear();
         self.slopes.extend(self.signed.chunks_exact(width).map(|example| dot(example, direction.as_slice())));
         let spread = (dot(&self.margins, &self.margins) / self.margins.len() as f64).sqrt();
-        // Both in units of margin, since the direction moves a typical margin by one.
+        // `spread` and `span` are in units of margin, since the whitened direction moves a typical margin by 1.
         let span = (0.5 * spread).min(self.reach / 4.0) * self.rng.f64().powi(2);
 
         self.crossings.clear();
@@ -114,7 +115,8 @@ impl Walk {
         self.crossings.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
         self.crossings.push((span, 0));
 
-        // The least of the stretches' exponential clocks picks one in proportion to its odds.
+        // Sample an interval between crossings with probability proportional to length * exp(-errors / temperature).
+        // Each interval draws an exponential variate with that rate, and the smallest wins. `clock` is its logarithm.
         let mut from = -span;
         let mut earliest = f64::INFINITY;
         let mut stride = 0.0;

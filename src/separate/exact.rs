@@ -46,7 +46,7 @@ pub struct Echelon {
 
 impl Echelon {
     /// Bareiss's elimination, whose divisions leave no remainder. `None` if told to stop.
-    pub fn of(mut rows: Vec<Vec<BigInt>>, should_stop: &dyn Fn() -> bool) -> Option<Self> {
+    pub fn new(mut rows: Vec<Vec<BigInt>>, should_stop: &dyn Fn() -> bool) -> Option<Self> {
         let mut pivots = Vec::new();
         let mut scale = BigInt::one();
         for column in 0..rows.first().map_or(0, Vec::len) {
@@ -69,7 +69,7 @@ impl Echelon {
         Some(Self { rows, pivots, scale })
     }
 
-    /// The vector that the matrix sends to zero, positive at a column without a pivot, in lowest terms.
+    /// The null-space vector for the non-pivot column `free`: positive in that column, and in lowest terms.
     pub fn kernel(&self, free: usize) -> Vec<BigInt> {
         let mut vector = vec![BigInt::zero(); self.rows[0].len()];
         vector[free] = self.scale.clone();
@@ -81,8 +81,8 @@ impl Echelon {
     }
 }
 
-/// Lemma 1's coefficients: whole, not negative and not all zero, such that the examples of either
-/// side have the same weighted sum and the same total weight. No hyperplane then parts the sides.
+/// A proof that no hyperplane separates the examples (Lemma 1 of the CPNet paper): non-negative integer coefficients,
+/// not all zero, under which both classes have the same weighted sum and the same total. Their convex hulls then meet.
 ///
 /// `features` holds each feature's value at every example. The examples should be a minimal conflict.
 pub fn witness(
@@ -95,7 +95,7 @@ pub fn witness(
     let ones = vec![BigInt::one(); positive.len()];
     let varies = |values: &Vec<f64>| values.iter().any(|value| *value != values[0]);
     let rows = features.filter(varies).map(whole).chain([ones]).map(signed).collect();
-    let echelon = Echelon::of(rows, should_stop)?;
+    let echelon = Echelon::new(rows, should_stop)?;
     let free = (0..positive.len()).filter(|column| !echelon.pivots.contains(column));
     free.map(|column| echelon.kernel(column)).find(|vector| !vector.iter().any(Signed::is_negative))
 }

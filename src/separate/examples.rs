@@ -1,4 +1,4 @@
-//! The problem as the engines for any number of features see it: merged, centred and scaled.
+//! The input of the `tree` and `milp` solvers: rows merged into distinct examples, centred and scaled.
 
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::Range;
@@ -11,35 +11,35 @@ use rayon::prelude::*;
 use super::{Weight, exact};
 use crate::decimal;
 
-/// Rows handled as one piece of parallel work. It is fixed, so that sums are repeatable.
+/// Rows in one parallel task. It is fixed, so that floating-point sums do not depend on the number of threads.
 pub(super) const CHUNK: usize = 4096;
 
-/// Calls `coefficients · x >= threshold` positive, in the caller's units.
+/// Predicts the positive class where `coefficients · x >= threshold`, in the caller's units.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Hyperplane {
     pub coefficients: Vec<f64>,
     pub threshold: f64,
 }
 
-/// A hyperplane over the coordinates of `Examples`, and the weight that it gets wrong.
+/// A hyperplane in the scaled coordinates of `Examples`, with the total weight of the examples that it misclassifies.
 #[derive(Clone, Debug)]
 pub struct Separator {
     pub(super) normal: Vec<f64>,
     pub errors: Weight,
 }
 
-/// Takes a feature to a coordinate near -1..1: `(value * power - centre) * scale`.
+/// Maps a feature to a coordinate of about -1..1: `(value * power - centre) * scale`.
 #[derive(Clone, Copy)]
 pub(super) struct Scaling {
-    /// The power of ten that makes the values whole. With one, coordinates are exact.
+    /// The power of ten that makes all values integers. If there is one, the coordinates are exact.
     pub power: Option<f64>,
     centre: f64,
-    /// A power of two, so that it rounds nothing.
+    /// A power of two, so that scaling causes no rounding.
     pub scale: f64,
 }
 
 impl Scaling {
-    fn of(values: &[f64]) -> Self {
+    fn from_values(values: &[f64]) -> Self {
         let power = decimal::places(values.iter().copied()).map(|places| decimal::compose(1, places));
         let unscaled = Self { power, centre: 0.0, scale: 1.0 };
         let sample = values.iter().step_by(values.len() / 1024 + 1).map(|&value| unscaled.apply(value));
@@ -57,24 +57,24 @@ impl Scaling {
         (self.power.map_or(value, |power| decimal::nearest_whole(value * power)) - self.centre) * self.scale
     }
 
-    /// How far the caller's zero lies from the centre, which is what rounding errors grow with.
+    /// The scaled distance from the caller's zero to the centre. Rounding errors grow with it.
     pub fn offset(&self) -> f64 {
         self.centre.abs() * self.scale
     }
 }
 
-/// Distinct examples with signed weights. Opposite labels on one example have cancelled.
+/// Distinct examples, with weights signed by class. Equal rows are merged, so weights of opposite classes cancel.
 pub struct Examples<'a> {
     features: Vec<&'a [f64]>,
-    /// Features that count as one toward a limit on their number.
+    /// Ranges of features that count as one toward `max_groups`, such as the indicators of one category.
     pub(super) groups: Vec<Range<usize>>,
     pub(super) scalings: Vec<Scaling>,
-    /// Each example's features and then a 1, example after example.
+    /// Row-major: each example's scaled features, then a 1 for the offset.
     pub(super) coordinates: Vec<f64>,
     pub(super) weights: Vec<Weight>,
-    /// For each example, one of the caller's rows that lies there and has its class.
+    /// For each example, one of the caller's rows with the same features and class.
     pub rows: Vec<usize>,
-    /// What every hyperplane gets wrong, since equal examples had opposite labels.
+    /// The error weight that no hyperplane avoids, because equal rows had opposite labels.
     pub unavoidable: Weight,
 }
 
@@ -82,7 +82,7 @@ impl<'a> Examples<'a> {
     pub fn new(features: Vec<&'a [f64]>, row_weights: &[Weight]) -> Self {
         let (rows, weights) = merge(&features, row_weights);
         let total = |weights: &[Weight]| weights.iter().map(|weight| weight.abs()).sum::<Weight>();
-        let scalings: Vec<Scaling> = features.par_iter().map(|values| Scaling::of(values)).collect();
+        let scalings: Vec<Scaling> = features.par_iter().map(|values| Scaling::from_values(values)).collect();
         let width = features.len() + 1;
         let mut coordinates = vec![1.0; rows.len() * width];
         coordinates.par_chunks_mut(width * 256).zip(rows.par_chunks(256)).for_each(|(block, rows)| {
@@ -97,7 +97,7 @@ impl<'a> Examples<'a> {
         Self { features, groups, scalings, coordinates, weights, rows, unavoidable }
     }
 
-    /// `groups` must part the features into consecutive runs.
+    /// `groups` must partition the features into consecutive ranges.
     pub fn grouped(self, groups: Vec<Range<usize>>) -> Self {
         Self { groups, ..self }
     }
@@ -131,8 +131,9 @@ impl<'a> Examples<'a> {
         self.groups.iter().positions(|group| normal[group.clone()].iter().any(|weight| *weight != 0.0)).collect()
     }
 
-    /// Which examples a normal gets right, by more than evaluating it in the caller's units could change.
-    pub(super) fn judge<'s>(&'s self, normal: &'s [f64]) -> impl Fn(usize) -> bool + Sync + 's {
+    /// Tests whether `normal` classifies an example correctly, by a margin that rounding in the caller's units cannot
+    /// undo.
+    pub(super) fn correctness_test<'s>(&'s self, normal: &'s [f64]) -> impl Fn(usize) -> bool + Sync + 's {
         let slack = 4.0 * (self.width() + 4) as f64 * f64::EPSILON;
         let offsets: f64 =
             normal.iter().zip(&self.scalings).map(|(weight, scaling)| weight.abs() * scaling.offset()).sum();
@@ -144,14 +145,14 @@ impl<'a> Examples<'a> {
         }
     }
 
-    pub(super) fn right_under(&self, separator: &Separator) -> Vec<usize> {
-        let is_right = self.judge(&separator.normal);
+    pub(super) fn correct_examples(&self, separator: &Separator) -> Vec<usize> {
+        let is_right = self.correctness_test(&separator.normal);
         (0..self.len()).filter(|&example| is_right(example)).collect()
     }
 
     pub(super) fn separator(&self, normal: Vec<f64>) -> Separator {
         let wrong: Weight = {
-            let is_right = self.judge(&normal);
+            let is_right = self.correctness_test(&normal);
             let loss = |example| if is_right(example) { 0 } else { self.weights[example].abs() };
             match self.len() {
                 few @ ..=CHUNK => (0..few).map(loss).sum(),
@@ -161,7 +162,7 @@ impl<'a> Examples<'a> {
         Separator { normal, errors: wrong + self.unavoidable }
     }
 
-    /// The better of the two hyperplanes that call every example the same.
+    /// The better of the two classifiers that give every example the same class.
     pub(super) fn constant(&self) -> Separator {
         let mut normal = vec![0.0; self.width()];
         normal[self.features.len()] = if self.weights.iter().sum::<Weight>() > 0 { 1.0 } else { -1.0 };
@@ -190,7 +191,7 @@ impl<'a> Examples<'a> {
         self.separator(normal)
     }
 
-    /// Lemma 1's coefficients for `members`, each an example and the side that it must take.
+    /// [`exact::witness`] for `members`. Each is an example, and whether it must lie on the positive side.
     pub(super) fn witness(
         &self,
         members: &[(usize, bool)],
@@ -209,7 +210,7 @@ struct HashedRow {
     row: usize,
 }
 
-/// One row and the net weight of each distinct example whose labels do not cancel, in row order.
+/// Merges equal rows. Returns a representative row and the net weight of each example whose net weight is not zero.
 fn merge(features: &[&[f64]], row_weights: &[Weight]) -> (Vec<usize>, Vec<Weight>) {
     let values = |row: usize| features.iter().map(move |values| (values[row] + 0.0).to_bits());
     let hashed = |row: usize| {
@@ -218,10 +219,10 @@ fn merge(features: &[&[f64]], row_weights: &[Weight]) -> (Vec<usize>, Vec<Weight
         HashedRow { hash: hasher.finish(), row }
     };
     let mut rows: Vec<HashedRow> = (0..row_weights.len()).into_par_iter().with_min_len(CHUNK).map(hashed).collect();
-    let by_place = |a: &HashedRow, b: &HashedRow| a.hash.cmp(&b.hash).then_with(|| values(a.row).cmp(values(b.row)));
-    rows.par_sort_unstable_by(|a, b| by_place(a, b).then(a.row.cmp(&b.row)));
+    let by_point = |a: &HashedRow, b: &HashedRow| a.hash.cmp(&b.hash).then_with(|| values(a.row).cmp(values(b.row)));
+    rows.par_sort_unstable_by(|a, b| by_point(a, b).then(a.row.cmp(&b.row)));
     let mut net = vec![0; row_weights.len()];
-    for equal in rows.chunk_by(|a, b| by_place(a, b).is_eq()) {
+    for equal in rows.chunk_by(|a, b| by_point(a, b).is_eq()) {
         let weight: Weight = equal.iter().map(|member| row_weights[member.row]).sum();
         if let Some(member) = equal.iter().find(|member| row_weights[member.row].signum() == weight.signum()) {
             net[member.row] = weight;

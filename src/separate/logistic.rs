@@ -5,22 +5,22 @@ use rayon::prelude::*;
 
 use super::examples::{CHUNK, dot};
 
-/// The curvature only steers the steps, so a sample of about this many examples gives it.
-const CURVATURE_SAMPLE: usize = 1 << 15;
+/// The Hessian only sets the step's direction, so it is estimated from about this many examples.
+const HESSIAN_SAMPLE: usize = 1 << 15;
 
 pub struct Regression<'a> {
-    /// Example after example. The last coordinate of each is 1, for the intercept.
+    /// Row-major. The last coordinate of each example is 1, for the intercept.
     pub examples: &'a [f64],
     /// The weight of the negative and of the positive class at each example.
     pub classes: &'a [[f64; 2]],
-    /// Half of this times its square is charged for each coefficient but the intercept.
+    /// The penalty is `ridge / 2` times the sum of the squared coefficients, without the intercept.
     pub ridge: f64,
 }
 
 #[derive(Clone, Debug)]
 pub struct Fit {
     pub coefficients: Vec<f64>,
-    /// The negative log-likelihood plus the ridge's charge.
+    /// The negative log-likelihood plus the ridge penalty.
     pub loss: f64,
 }
 
@@ -34,7 +34,7 @@ impl Regression<'_> {
         let mut coefficients = start;
         let (mut loss, mut gradient) = self.loss_and_gradient(&coefficients);
         for _ in 0..50 {
-            let Some(factors) = self.curvature(&coefficients).cholesky() else { break };
+            let Some(factors) = self.hessian(&coefficients).cholesky() else { break };
             let step = factors.solve(&gradient);
             if step.dot(&gradient) < precision {
                 break;
@@ -79,16 +79,16 @@ impl Regression<'_> {
             _ => self.examples.par_chunks(CHUNK * width).zip(self.classes.par_chunks(CHUNK)).map(part).collect(),
         };
         let slopes = &coefficients[..width - 1];
-        let charge = DVector::from_iterator(width, slopes.iter().map(|slope| self.ridge * slope).chain([0.0]));
-        let start = (0.5 * self.ridge * dot(slopes, slopes), charge);
+        let penalty = DVector::from_iterator(width, slopes.iter().map(|slope| self.ridge * slope).chain([0.0]));
+        let start = (0.5 * self.ridge * dot(slopes, slopes), penalty);
         parts
             .into_iter()
             .fold(start, |(loss, gradient), (more_loss, more_gradient)| (loss + more_loss, gradient + more_gradient))
     }
 
-    fn curvature(&self, coefficients: &[f64]) -> DMatrix<f64> {
+    fn hessian(&self, coefficients: &[f64]) -> DMatrix<f64> {
         let width = coefficients.len();
-        let wanted = CURVATURE_SAMPLE.min((1 << 30) / (width * width)).max(2 * width);
+        let wanted = HESSIAN_SAMPLE.min((1 << 30) / (width * width)).max(2 * width);
         let stride = self.classes.len() / wanted + 1;
         let sample = self.examples.chunks_exact(width).zip(self.classes).step_by(stride);
         let mut scaled = Vec::with_capacity(sample.len() * width);
@@ -98,13 +98,13 @@ impl Regression<'_> {
             scaled.extend(example.iter().map(|coordinate| coordinate * root));
         }
         let scaled = DMatrix::from_vec(width, scaled.len() / width, scaled);
-        let mut curvature = &scaled * scaled.transpose();
+        let mut hessian = &scaled * scaled.transpose();
         for index in 0..width {
             // The floor keeps the matrix invertible when columns repeat or a class is absent.
-            curvature[(index, index)] *= 1.0 + 1e-10;
-            curvature[(index, index)] += 1e-9 + if index + 1 < width { self.ridge } else { 0.0 };
+            hessian[(index, index)] *= 1.0 + 1e-10;
+            hessian[(index, index)] += 1e-9 + if index + 1 < width { self.ridge } else { 0.0 };
         }
-        curvature
+        hessian
     }
 }
 

@@ -1,12 +1,12 @@
 //! The best hyperplane for weighted examples under 0-1 loss, with bounds.
 //!
-//! Weights are whole numbers, so bounds compare exactly. Coordinates stand for their decimals,
-//! so examples that are collinear on paper are collinear here. Floating point steers each search,
-//! but raises a dual bound only with an error bound or an exact check behind it.
+//! Weights are integers, so bounds compare exactly. A coordinate stands for its shortest decimal, so examples that are
+//! collinear in decimal are collinear here. Floating point guides each search, but a dual bound is raised only after an
+//! error bound or an exact check.
 //!
 //! - [`plane`] finds the best line over all pairs of features.
 //! - [`tree`] takes any number of features, by branch and bound on conflicts.
-//! - [`milp`] does the same job the CPNet paper's way, on CBC.
+//! - [`milp`] solves the same problem by the CPNet paper's method, on CBC.
 
 mod anneal;
 mod exact;
@@ -16,8 +16,8 @@ pub mod margin;
 pub mod milp;
 pub mod plane;
 mod search;
-mod start;
 pub mod tree;
+mod warm_start;
 
 pub use examples::{Examples, Hyperplane, Separator};
 pub use search::{Bounds, Ending, Monitor, Outcome, Weight};

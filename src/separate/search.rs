@@ -1,9 +1,9 @@
-//! What all searches share: bounds, the handle that watches them, and how they end.
+//! What all searches share: bounds, the monitor that receives them, and the outcome.
 
 /// A row's weight, or a sum of weights. Where it is signed, the sign is the class.
 pub type Weight = i64;
 
-/// Bounds on the least weight of errors.
+/// Bounds on the minimum total weight of misclassified rows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Bounds {
     /// The errors of the best answer found.
@@ -18,13 +18,13 @@ impl Bounds {
     }
 }
 
-/// Hears a search's bounds, and tells it when to give up.
+/// Receives a search's bounds, and tells it when to stop.
 pub trait Monitor: Sync {
     fn report(&self, bounds: Bounds);
     fn should_stop(&self) -> bool;
 }
 
-/// Why a search ended. Whether its answer is optimal is for the bounds alone to say.
+/// Why a search ended. Only the bounds say whether its answer is optimal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ending {
     /// Nothing was left to try.

@@ -45,7 +45,7 @@ impl Monitor for Recorder {
     }
 }
 
-/// Whole places for brute force, and the same in awkward units for the engines.
+/// Integer points for brute force, and the same points in awkward units for the solvers.
 #[derive(Clone, Debug)]
 struct Instance {
     rows: Vec<(Vec<i64>, Weight)>,

@@ -21,7 +21,7 @@ pub struct Dialect {
 }
 
 impl Dialect {
-    pub(super) fn of(format: Format) -> Self {
+    pub(super) fn new(format: Format) -> Self {
         Self { format, delimiter: None, header: true, encoding: None, skipped_rows: 0, sheet: None }
     }
 }

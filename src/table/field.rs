@@ -43,13 +43,13 @@ impl ColumnType {
         matches!(self, Self::Date | Self::Datetime)
     }
 
-    /// A date's cell counts days since 1970, and a time's counts seconds.
+    /// The seconds in one unit of a cell: dates count days since 1970, and times count seconds.
     pub(crate) fn seconds_in_a_step(self) -> f64 {
         if self == Self::Date { SECONDS_PER_DAY } else { 1.0 }
     }
 }
 
-/// `-999` for itself and for `-999.0`.
+/// The digits of an integer, with or without `.0`: both `-999` and `-999.0` give `-999`.
 pub(super) fn whole_number(text: &str) -> Option<&str> {
     Some(text.strip_suffix(".0").unwrap_or(text)).filter(|digits| digits.parse::<i64>().is_ok())
 }
@@ -109,7 +109,7 @@ impl Field {
         self.kind.is_ordered()
     }
 
-    /// Whether a threshold can part its cells.
+    /// Whether its cells can be compared with a threshold.
     pub fn has_order(&self) -> bool {
         self.is_number() || !self.ranks.is_empty()
     }
@@ -133,7 +133,7 @@ impl Field {
         levels
     }
 
-    /// The field for a batch that says how its numbers or dates are written.
+    /// This field, with the decimal mark and the date order overridden by a batch's options.
     pub fn written_with(&self, decimal: Option<DecimalMark>, dates: Option<DateOrder>) -> Cow<'_, Self> {
         if !self.is_number() || (decimal, dates) == (None, None) {
             return Cow::Borrowed(self);
@@ -157,12 +157,14 @@ impl Field {
                 _ => match number::limit(text) {
                     Some(limit) => number::plain(limit)
                         .filter(|_| self.decimal == DecimalMark::Point)
-                        .map_or_else(|| self.read_dressed(limit), Ok),
-                    None => self.read_dressed(text).map(|value| self.unless_missing(value)),
+                        .map_or_else(|| self.read_formatted(limit), Ok),
+                    None => self.read_formatted(text).map(|value| self.unless_missing(value)),
                 },
             },
             _ if self.is_missing(text) => Ok(f64::NAN),
-            ColumnType::Date | ColumnType::Datetime => self.read_seconds(text).map(|seconds| self.of_moment(seconds)),
+            ColumnType::Date | ColumnType::Datetime => {
+                self.read_seconds(text).map(|seconds| self.cell_from_timestamp(seconds))
+            }
         }
     }
 
@@ -178,10 +180,10 @@ impl Field {
         }
     }
 
-    fn read_dressed(&self, text: &str) -> Result<f64, &'static str> {
+    fn read_formatted(&self, text: &str) -> Result<f64, &'static str> {
         let Some(number) = number::parse(text) else {
             // Programs send a boolean for a column of 0 and 1.
-            return cell::truth(text).filter(|_| text.len() > 3).map(f64::from).ok_or(number::why_none(text));
+            return cell::boolean(text).filter(|_| text.len() > 3).map(f64::from).ok_or(number::rejection_reason(text));
         };
         match (number.unit, self.unit.as_deref()) {
             (Some(PERCENT), own) if own != Some(PERCENT) => {
@@ -193,7 +195,7 @@ impl Field {
         let own_mark = if self.decimal == DecimalMark::Comma { ',' } else { '.' };
         let as_in_training = number.with(self.decimal).filter(|_| self.has_thousands || text.contains(own_mark));
         number
-            .sure()
+            .unambiguous()
             .or(as_in_training)
             .ok_or("may have a decimal mark or a thousands separator, unlike the column's other values")
     }
@@ -207,8 +209,8 @@ impl Field {
         }
     }
 
-    /// The cell for a duration from a file that counts so finely.
-    pub(super) fn of_duration(&self, seconds: f64, ticks_per_second: u32) -> f64 {
+    /// Converts a duration to this field's unit. `ticks_per_second` is the resolution of the file that it came from.
+    pub(super) fn cell_from_duration(&self, seconds: f64, ticks_per_second: u32) -> f64 {
         match self.unit.as_deref() {
             Some(SECONDS) => seconds,
             Some(DAYS) => as_days(seconds),
@@ -216,8 +218,8 @@ impl Field {
         }
     }
 
-    /// The cell of a date or time field for so many seconds since 1970.
-    pub(super) fn of_moment(&self, seconds: f64) -> f64 {
+    /// Converts seconds since 1970 to a cell of this date or time field.
+    pub(super) fn cell_from_timestamp(&self, seconds: f64) -> f64 {
         self.unless_missing((seconds / self.kind.seconds_in_a_step()).floor())
     }
 
@@ -231,13 +233,13 @@ impl Field {
 
     fn read_level(&self, text: &str) -> f64 {
         let same_truth = || {
-            let truth = cell::truth(text).or(match number::shortest(text) {
+            let truth = cell::boolean(text).or(match number::shortest(text) {
                 "1" => Some(true),
                 "0" => Some(false),
                 _ => None,
             })?;
             self.is_boolean()
-                .then(|| self.levels.iter().position(|level| cell::truth(level) == Some(truth)))?
+                .then(|| self.levels.iter().position(|level| cell::boolean(level) == Some(truth)))?
                 .map(|level| level as f64)
         };
         let missing = || self.is_missing(text).then_some(f64::NAN);
@@ -253,7 +255,7 @@ impl Field {
     /// into 7.0 as soon as a column has a gap.
     fn level_of_number(&self, shortest: &str) -> Option<f64> {
         self.level(shortest).or_else(|| {
-            // Zeros sort before other digits.
+            // Zeros sort before other digits, so a zero-padded spelling is the first level from `start` on.
             let start = format!("{shortest}{}", if shortest.contains('.') { '0' } else { '.' });
             let first = self.levels.partition_point(|level| *level < start);
             self.levels.get(first).filter(|level| number::shortest(level) == shortest).map(|_| first as f64)
@@ -262,14 +264,14 @@ impl Field {
 
     /// Whether the levels are a yes and a no, which any spelling of either then matches.
     pub fn is_boolean(&self) -> bool {
-        matches!(&self.levels[..], [a, b] if cell::truth(a).zip(cell::truth(b)).is_some_and(|(a, b)| a != b))
+        matches!(&self.levels[..], [a, b] if cell::boolean(a).zip(cell::boolean(b)).is_some_and(|(a, b)| a != b))
     }
 
     /// Some rows of another table's column, as this field would have read them from that table's file.
     pub fn reread(&self, column: &Column, rows: &[usize]) -> Result<Vec<f64>, Refusal> {
         let convert = |value: f64| match (column.field.ticks_per_second, column.field.unit.as_deref()) {
             _ if value.is_nan() => value,
-            (Some(ticks_per_second), _) => self.of_duration(value, ticks_per_second),
+            (Some(ticks_per_second), _) => self.cell_from_duration(value, ticks_per_second),
             (None, Some(DAYS)) if self.duration_unit() == Some("seconds") => as_seconds(value),
             _ => value,
         };
@@ -299,7 +301,7 @@ impl Field {
     /// NaN for a cell that stands for "missing", such as -999 or 9999-12-31, however it was written.
     #[inline]
     pub fn unless_missing(&self, value: f64) -> f64 {
-        // Nearly every cell of a file comes this way, and the chain alone would take a tenth of its time.
+        // Nearly every cell passes here, and building the empty iterator would take a tenth of the reading time.
         if self.missing_words.is_none() && self.also_missing.is_empty() {
             return value;
         }
@@ -334,7 +336,7 @@ impl Field {
             }
     }
 
-    /// The cell that holds this level.
+    /// The cell value for the level with exactly this text, which is its index.
     pub fn level(&self, text: &str) -> Option<f64> {
         self.levels.binary_search_by(|level| level.as_str().cmp(text)).ok().map(|index| index as f64)
     }
@@ -351,8 +353,11 @@ impl Field {
 
     /// As [`Self::spell`], but a level that is a number stays as the file had it most often.
     pub fn label(&self, value: f64) -> String {
-        let written = self.spellings.iter().find(|text| self.read(text) == Ok(value));
-        written.cloned().unwrap_or_else(|| self.spell(value))
+        self.as_written(value).unwrap_or_else(|| self.spell(value))
+    }
+
+    fn as_written(&self, value: f64) -> Option<String> {
+        self.spellings.iter().find(|text| self.read(text) == Ok(value)).cloned()
     }
 
     /// A cell that is neither missing nor unseen, as the user wrote it, or a date as year-month-day.
@@ -361,12 +366,7 @@ impl Field {
             ColumnType::Category | ColumnType::Text => self.levels[value as usize].clone(),
             ColumnType::Date => date::spell_days(value),
             ColumnType::Datetime => date::spell_seconds(value),
-            ColumnType::Number => self
-                .spellings
-                .iter()
-                .find(|text| self.read(text) == Ok(value))
-                .cloned()
-                .unwrap_or_else(|| decimal::format(value)),
+            ColumnType::Number => self.as_written(value).unwrap_or_else(|| decimal::format(value)),
         }
     }
 }

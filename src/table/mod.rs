@@ -1,12 +1,15 @@
 //! Bytes to typed columns, and the schema by which predict reads rows the same way.
 //!
-//! A file ([`source`]) is text or a workbook's grid, in which [`sheet`] finds the table, or a frame of named columns.
-//! A cell that has a type keeps it, and [`infer`] settles only what text means.
+//! [`source`] decodes a file to delimited text, a workbook's grid, or a frame of named and typed columns. [`sheet`]
+//! finds the table inside text or a grid. For training, [`upload`] reads all columns, and [`infer`] decides each one's
+//! [`Field`] from its text. For predict, [`batch`] reads rows by the fields that a model has stored.
+//!
 //! Every cell ends as an `f64`: a number, a date, or the index of a level. NaN is a missing value.
 
 mod batch;
 mod cell;
 mod dialect;
+mod dictionary;
 mod duration;
 mod field;
 mod infer;
@@ -16,7 +19,6 @@ mod packed;
 mod profile;
 mod sheet;
 mod source;
-mod spellings;
 mod synonyms;
 mod table_source;
 mod upload;

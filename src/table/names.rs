@@ -1,4 +1,4 @@
-//! What a table's columns are called.
+//! Column names, made unique and non-empty.
 
 use foldhash::{HashMap, HashSet};
 
@@ -10,24 +10,24 @@ pub struct Names {
     /// All different, and none empty.
     pub unique: Vec<String>,
     written: Vec<String>,
-    /// The names that stand more than once.
+    /// The names that occur more than once in the file.
     shared: HashSet<String>,
 }
 
-/// Whether a name in a file is the one wanted, but for case and the way that accents are stored.
-pub fn is_alike(name: &str, wanted: &str) -> bool {
+/// Whether two names are equal, ignoring letter case and Unicode normalisation.
+pub fn names_match(name: &str, wanted: &str) -> bool {
     match name.is_ascii() && wanted.is_ascii() && !name.contains('\r') {
         true => name.eq_ignore_ascii_case(wanted),
         false => cell::normalised(name).to_lowercase() == cell::normalised(wanted).to_lowercase(),
     }
 }
 
-pub fn tidy(name: &str) -> String {
+pub fn normalised_name(name: &str) -> String {
     cell::normalised(cell::trimmed(name)).into_owned()
 }
 
 impl Names {
-    pub fn of(written: Vec<String>) -> Self {
+    pub fn new(written: Vec<String>) -> Self {
         let mut unique = Vec::new();
         let mut shared = HashSet::default();
         let mut taken: HashSet<String> = written.iter().cloned().collect();

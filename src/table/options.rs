@@ -1,4 +1,4 @@
-//! The decisions about a file that a user can take in place of the reader.
+//! The options by which a user overrides what the reader would detect, and the limits on a file's size.
 
 use std::collections::BTreeMap;
 
@@ -17,16 +17,17 @@ pub struct Layout {
     pub encoding: Option<String>,
     /// The lines above the table.
     pub skip_rows: Option<usize>,
-    /// Of a workbook.
+    /// The name of a workbook's sheet.
     pub sheet: Option<String>,
     pub limits: Limits,
-    /// Reads binary formats, which a damaged file can abort. Without it, this process does.
+    /// The program that reads binary formats in a child process, since a damaged file can abort their libraries.
+    /// Without it, they are read in this process.
     pub child_program: Option<ChildProgram>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Limits {
-    /// Of the file, and of what it unpacks to.
+    /// The size of the file, both as sent and after decompression.
     pub bytes: usize,
     pub rows: usize,
     pub columns: usize,
@@ -47,21 +48,21 @@ impl Limits {
         }
     }
 
-    pub(super) fn check_cell(self, bytes: usize, place: &dyn Fn() -> String) -> Result<(), Refusal> {
+    pub(super) fn check_cell(self, bytes: usize, location: &dyn Fn() -> String) -> Result<(), Refusal> {
         if bytes <= self.cell_bytes {
             return Ok(());
         }
-        let detail = format!("{} has a cell that is longer than the limit of {} bytes.", place(), self.cell_bytes);
+        let detail = format!("{} has a cell that is longer than the limit of {} bytes.", location(), self.cell_bytes);
         Err(Refusal::new(ErrorCode::CellTooLong, detail))
     }
 
-    /// As [`Self::check_cell`], for a cell that came without passing through a decoder.
-    pub(super) fn check_typed_cell(self, text: &str, place: &dyn Fn() -> String) -> Result<(), Refusal> {
+    /// As [`Self::check_cell`], and also refuses NUL, for a cell that did not pass through the text decoder.
+    pub(super) fn check_typed_cell(self, text: &str, location: &dyn Fn() -> String) -> Result<(), Refusal> {
         if text.contains('\0') {
-            let detail = format!("{} has a cell with a NUL character, which no text does. Remove it.", place());
+            let detail = format!("{} has a cell with a NUL character, which no text does. Remove it.", location());
             return Err(Refusal::new(ErrorCode::BadEncoding, detail));
         }
-        self.check_cell(text.len(), place)
+        self.check_cell(text.len(), location)
     }
 
     #[inline]
@@ -104,7 +105,7 @@ pub struct ReadOptions {
 }
 
 impl ReadOptions {
-    /// The type that is asked for.
+    /// The type that `types` gives this column.
     pub(super) fn type_of(&self, column: &str) -> Option<ColumnType> {
         self.types.iter().find(|(name, _)| name == column).map(|(_, kind)| *kind)
     }
@@ -118,8 +119,8 @@ pub struct MissingWords {
 }
 
 impl MissingWords {
-    /// `None` if there are none for this column, which is not the same as an empty list.
-    pub(super) fn of(&self, column: &str) -> Option<Vec<String>> {
+    /// The spellings for this column. `None` means that none were given, which differs from an empty list.
+    pub(super) fn for_column(&self, column: &str) -> Option<Vec<String>> {
         let lists = self.everywhere.iter().chain(self.by_column.get(column));
         lists.cloned().reduce(|all, own| [all, own].concat())
     }

@@ -1,4 +1,4 @@
-//! A column's cells in little room: where few are distinct, each row has only a code.
+//! Compact storage of a column's values: if few are distinct, each row holds only a code.
 
 use std::borrow::Cow;
 
@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::{Column, Field};
 
 /// A column with no more distinct cells than this takes one byte a row.
-pub const FEW: usize = 256;
+pub const MAX_NARROW_CODES: usize = 256;
 
 #[derive(Debug)]
 pub enum Codes {
@@ -16,20 +16,20 @@ pub enum Codes {
 }
 
 #[derive(Debug)]
-pub struct Numbers {
-    /// One for each code, or without codes, for each row.
+pub struct PackedValues {
+    /// One value for each code or, without codes, for each row.
     values: Vec<f64>,
     codes: Option<Codes>,
-    /// The code of each value's bits, while values are pushed and are few.
+    /// Maps a value's bits to its code, for as long as the column has few distinct values.
     index: HashMap<u64, u8>,
 }
 
-/// A column that is unpacked only when its turn comes: as `f64`s, single digits take four times their text.
+/// A column in compact form, unpacked only when it is needed. As `f64`s, single digits take four times their text.
 #[derive(Debug)]
 pub struct PackedColumn {
     pub field: Field,
-    pub(super) cells: Numbers,
-    /// Whether the file has it only to name the rows.
+    pub(super) cells: PackedValues,
+    /// Whether it is a saved row index, as pandas and R write one.
     pub(super) is_index: bool,
 }
 
@@ -37,7 +37,7 @@ impl Codes {
     #[inline]
     pub fn push(&mut self, code: usize) {
         match self {
-            Self::Narrow(codes) if code < FEW => codes.push(code as u8),
+            Self::Narrow(codes) if code < MAX_NARROW_CODES => codes.push(code as u8),
             Self::Narrow(codes) => {
                 *self = Self::Wide(codes.iter().map(|&code| u32::from(code)).chain([code as u32]).collect())
             }
@@ -61,19 +61,19 @@ impl Codes {
     }
 }
 
-impl Default for Numbers {
+impl Default for PackedValues {
     fn default() -> Self {
         Self::coded(Vec::new(), Codes::Narrow(Vec::new()))
     }
 }
 
-impl From<Vec<f64>> for Numbers {
+impl From<Vec<f64>> for PackedValues {
     fn from(values: Vec<f64>) -> Self {
         Self { values, codes: None, index: HashMap::default() }
     }
 }
 
-impl Numbers {
+impl PackedValues {
     /// `values` has the cell for each code.
     pub fn coded(values: Vec<f64>, codes: Codes) -> Self {
         Self { codes: Some(codes), ..values.into() }
@@ -85,7 +85,7 @@ impl Numbers {
         if let Some(&code) = self.index.get(&value.to_bits()) {
             return codes.push(code.into());
         }
-        if self.values.len() < FEW {
+        if self.values.len() < MAX_NARROW_CODES {
             self.index.insert(value.to_bits(), self.values.len() as u8);
             codes.push(self.values.len());
         } else {
@@ -114,7 +114,7 @@ impl Numbers {
         }
     }
 
-    /// About the memory that it takes.
+    /// The approximate memory that it takes.
     pub fn bytes(&self) -> usize {
         if self.codes.is_some() { self.rows() } else { 8 * self.rows() }
     }
@@ -124,7 +124,7 @@ impl Numbers {
         &mut self.values
     }
 
-    /// `rows` rise.
+    /// Removes these rows, which must be in ascending order.
     pub fn remove(&mut self, rows: &[usize]) {
         fn from<T>(cells: &mut Vec<T>, rows: &[usize]) {
             let mut row = 0..;
@@ -139,17 +139,17 @@ impl Numbers {
 }
 
 impl PackedColumn {
-    pub(super) fn new(field: Field, cells: Numbers) -> Self {
+    pub(super) fn new(field: Field, cells: PackedValues) -> Self {
         Self { field, cells, is_index: false }
     }
 
     pub fn values(&self) -> Cow<'_, [f64]> {
-        let Numbers { values, codes, .. } = &self.cells;
+        let PackedValues { values, codes, .. } = &self.cells;
         codes.as_ref().map_or(values.into(), |codes| codes.look_up(values).into())
     }
 
     pub fn unpack(self) -> Column {
-        let Numbers { values, codes, .. } = self.cells;
+        let PackedValues { values, codes, .. } = self.cells;
         Column { values: codes.map(|codes| codes.look_up(&values)).unwrap_or(values), field: self.field }
     }
 }

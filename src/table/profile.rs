@@ -1,4 +1,4 @@
-//! What a column holds, in brief.
+//! A summary of a column's values.
 
 use std::borrow::Cow;
 
@@ -13,7 +13,7 @@ use crate::decimal;
 
 const COMMONEST: usize = 5;
 /// In fewer rows, any column of numbers may be all different.
-const FEWEST_IDENTIFIERS: usize = 20;
+const MIN_IDENTIFIER_ROWS: usize = 20;
 const IDENTIFIER_WORDS: [&str; 9] = ["id", "key", "no", "nr", "number", "index", "idx", "row", "rownumber"];
 
 #[skip_serializing_none]
@@ -49,7 +49,7 @@ pub struct LevelCount {
 }
 
 impl Profile {
-    /// How many numbers the column becomes: itself or one for each level, and one for "is missing".
+    /// The number of numeric inputs that the column becomes: itself or one for each level, plus one for "is missing".
     pub fn inputs(&self, most_levels: usize) -> usize {
         self.levels.map_or(1, |levels| levels.min(most_levels)) + usize::from(self.missing > 0)
     }
@@ -82,11 +82,11 @@ impl Column {
 }
 
 impl PackedColumn {
-    /// Whether it holds enough whole numbers, all different, to be no measurement.
-    pub(super) fn numbers_its_rows(&self) -> bool {
+    /// Whether it holds enough distinct non-negative integers, with no repeat, to be a row index.
+    pub(super) fn has_unique_integers(&self) -> bool {
         let values = self.values();
         self.field.kind == ColumnType::Number
-            && values.len() >= FEWEST_IDENTIFIERS
+            && values.len() >= MIN_IDENTIFIER_ROWS
             && values.iter().all(|value| *value >= 0.0 && value.fract() == 0.0)
             && values.iter().map(|&value| value as u64).sorted_unstable().dedup().count() == values.len()
     }
@@ -104,7 +104,7 @@ impl PackedColumn {
             constant: range.is_none_or(|(least, most)| least == most && missing == 0),
             identifier: self.is_index
                 || (field.kind == ColumnType::Number
-                    && ends.is_some_and(|ends| missing == 0 && names_rows(field, &values, ends))),
+                    && ends.is_some_and(|ends| missing == 0 && is_identifier(field, &values, ends))),
             min: ends.map(|(least, _)| field.to_json(least)),
             max: ends.map(|(_, most)| field.to_json(most)),
             levels: (!field.is_number()).then_some(field.levels.len()),
@@ -126,34 +126,35 @@ fn commonest(field: &Field, values: &[f64]) -> Vec<LevelCount> {
     commonest.map(|(&rows, value)| LevelCount { value: value.chars().take(200).collect(), rows }).collect()
 }
 
-/// Whole numbers that hardly repeat, and that count the rows, are all of one great length, or are called an id.
-fn names_rows(field: &Field, values: &[f64], (least, most): (f64, f64)) -> bool {
+/// Whether a column of integers identifies its rows: its values hardly repeat, and they count the rows, are all long
+/// and of similar size, or have a name like `id`.
+fn is_identifier(field: &Field, values: &[f64], (least, most): (f64, f64)) -> bool {
     let rows = values.len();
-    if rows < FEWEST_IDENTIFIERS
+    if rows < MIN_IDENTIFIER_ROWS
         || least < 0.0
         || most - least < rows as f64 / 10.0
         || decimal::places(values.iter().copied()) != Some(0)
     {
         return false;
     }
-    // A word starts after a sign or at a capital: customer_id, PassengerId, ID.
+    // A word starts after punctuation or at a capital: customer_id, PassengerId, ID.
     let name = field.name.trim_end_matches(['.', '#', '_']);
     let starts = name
         .char_indices()
         .tuple_windows()
         .filter(|((_, a), (_, b))| !a.is_alphanumeric() || (a.is_lowercase() && b.is_uppercase()));
     let last_word = name[starts.last().map_or(0, |(_, (at, _))| at)..].to_lowercase();
-    let is_named_so = IDENTIFIER_WORDS.contains(&last_word.as_str())
+    let has_identifier_name = IDENTIFIER_WORDS.contains(&last_word.as_str())
         || name.to_lowercase().starts_with("id_")
         || field.name.starts_with("Unnamed: ");
     let is_dense = most - least < 2.0 * rows as f64;
     let is_long = least >= 1e5 && most < 10.0 * least;
     let is_index = field.name == "column_1" && values.is_sorted();
-    if !(is_named_so || is_dense || is_long || is_index) {
+    if !(has_identifier_name || is_dense || is_long || is_index) {
         return false;
     }
     let distinct = values.iter().map(|&value| value as u64).sorted_unstable().dedup().count();
     let is_rarely_round = || values.iter().filter(|value| *value % 10.0 == 0.0).count() * 3 < rows;
-    (is_named_so && distinct * 4 >= rows)
+    (has_identifier_name && distinct * 4 >= rows)
         || (distinct == rows && (is_dense || is_index || (least >= 1e6 && is_rarely_round())))
 }

@@ -3,19 +3,21 @@
 use itertools::Itertools;
 use unicode_normalization::UnicodeNormalization;
 
-use super::cell::{self, MISSING_AMONG_NUMBERS, MISSING_ANYWHERE, NOT_MISSING, SPREADSHEET_ERRORS, TRUTHS, number};
+use super::cell::{
+    self, BOOLEAN_WORDS, MISSING_AMONG_NUMBERS, MISSING_ANYWHERE, NOT_MISSING, SPREADSHEET_ERRORS, number,
+};
 use super::field::whole_number;
 use super::{DecimalMark, Field};
 
-/// What is missing, beside an empty cell.
+/// The spellings of a missing value, other than an empty cell.
 pub struct MissingSpellings {
-    /// In lower case. They count in any.
+    /// The built-in spellings, in lower case. They match in any case.
     pub usual: Vec<&'static str>,
-    /// They count only as they are written.
+    /// The spellings that the upload named. They match exactly.
     pub named: Vec<String>,
-    /// Spellings of those words that are values all the same.
+    /// Texts that match one of the spellings above, but are values.
     pub exceptions: Vec<String>,
-    /// For dates and times, in days or seconds since 1970.
+    /// Numbers that mean "missing". For dates and times, they are days or seconds since 1970.
     pub numbers: Vec<f64>,
 }
 
@@ -37,30 +39,30 @@ impl Field {
         }
     }
 
-    /// Whether a number with zeros at the end of its fraction may stand for one of its levels.
+    /// Whether a number with trailing zeros, such as `2.0`, may match one of its levels.
     pub fn has_numeric_levels(&self) -> bool {
         self.is_boolean() || self.levels.iter().any(|level| number::plain(level.trim_start_matches('-')).is_some())
     }
 
-    /// The levels that end in such zeros. A cell is looked up among these before it loses its own.
+    /// The levels with trailing zeros. A cell must be looked up among these before its own zeros are stripped.
     pub fn padded_levels(&self) -> impl Iterator<Item = &str> + Clone {
         self.levels.iter().map(String::as_str).filter(|level| number::shortest(level) != *level)
     }
 
-    /// Each number without those zeros that stands for a padded level, with that level.
+    /// Each number without trailing zeros that matches a padded level, with that level.
     pub fn unpadded_levels(&self) -> Vec<(&str, &str)> {
         let stands_for = |(shortest, level): &(&str, &str)| self.read(shortest).ok() == self.level(level);
         self.padded_levels().map(|level| (number::shortest(level), level)).filter(stands_for).collect()
     }
 
-    /// The level, and what looks the same: with its accents apart, and with line ends as on Windows.
+    /// The level and its equivalent texts: with decomposed accents, and with Windows line ends.
     pub fn lookalikes(&self, level: &str) -> Vec<String> {
         let accents = [level.to_owned(), level.nfd().collect()];
         let texts = accents.into_iter().flat_map(|text| [text.clone(), text.replace('\n', "\r\n")]);
         texts.unique().filter(|text| self.read(text).ok() == self.level(level)).collect()
     }
 
-    /// The usual spellings that mean this level: its lookalikes, and with a number, up to two zeros more.
+    /// The common spellings that match this level: its lookalikes and, for a number, up to two trailing zeros.
     pub fn spellings_of(&self, level: &str) -> Vec<String> {
         let shortest = number::shortest(level);
         let point = if shortest.contains('.') { "" } else { "." };
@@ -69,19 +71,19 @@ impl Field {
         self.lookalikes(level).into_iter().chain(same).collect()
     }
 
-    /// For a field of a yes and a no: each word for either, in lower case, with its level.
+    /// For a boolean field: each word for true or false, in lower case, with its level.
     pub fn synonyms(&self) -> Vec<(&'static str, &str)> {
         let words = |(truth, words): (bool, [&'static str; 4])| {
-            let level = self.levels.iter().find(|level| cell::truth(level) == Some(truth));
+            let level = self.levels.iter().find(|level| cell::boolean(level) == Some(truth));
             words
                 .into_iter()
                 .chain([if truth { "1" } else { "0" }])
                 .filter_map(move |word| Some((word, level?.as_str())))
         };
-        TRUTHS.into_iter().filter(|_| self.is_boolean()).flat_map(words).collect()
+        BOOLEAN_WORDS.into_iter().filter(|_| self.is_boolean()).flat_map(words).collect()
     }
 
-    /// Whether text like `1.234` means something else here than it does to a program.
+    /// Whether text like `1.234` means something else in this field than to a standard number parser.
     pub fn may_misread_point(&self) -> bool {
         self.decimal == DecimalMark::Comma
     }

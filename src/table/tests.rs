@@ -25,7 +25,7 @@ fn read_with(file: impl AsRef<[u8]>, options: &ReadOptions) -> Result<Read, Refu
     ))
 }
 
-/// In a test's input, ` / ` parts the lines.
+/// In a test's input, ` / ` separates the lines.
 fn lines(text: &str) -> Result<Read, Refusal> {
     read_with(text.replace(" / ", "\n"), &ReadOptions::default())
 }

@@ -1,4 +1,4 @@
-//! A CBC child process, seen from the server. Dropping it kills it.
+//! The server's handle on a CBC child process. Dropping it kills the process.
 
 use std::io::{BufRead, BufReader, BufWriter, Write};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
@@ -28,7 +28,7 @@ impl Cbc {
         let (child, Pipes { input, output }) = program.start(WORKER_ARGUMENT)?;
         let (requests, to_send) = channel::<Request>();
         let (received, replies) = channel();
-        // The pipes block, so a thread of their own leaves the caller free to stop.
+        // Pipe I/O blocks, so it runs on its own thread and the caller can keep polling `should_stop`.
         std::thread::Builder::new().name("cbc-pipes".into()).spawn(move || -> Option<()> {
             let mut input = BufWriter::new(input);
             let mut lines = BufReader::new(output).split(b'\n');
@@ -43,7 +43,7 @@ impl Cbc {
         Ok(Self { _child: child, requests, replies })
     }
 
-    /// `None` if told to stop first, after which the child is of no further use.
+    /// Sends a request and waits for the reply. `None` if stopped first, after which the child must not be used again.
     pub fn ask(&self, request: Request, should_stop: &dyn Fn() -> bool) -> Result<Option<Reply>, CbcError> {
         self.requests.send(request).map_err(|_| CbcError::Died)?;
         while !should_stop() {

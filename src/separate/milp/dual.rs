@@ -1,24 +1,24 @@
-//! The dual side, the paper's Algorithm 1: find conflicts, drop the cheapest examples that break
-//! them all, and repeat until the rest can be separated.
+//! The dual side (Algorithm 1 of the CPNet paper): find conflicts, drop a minimum-weight hitting set of them, and
+//! repeat until the remaining examples are separable. The hitting set's weight is a lower bound on the errors.
 
 use itertools::Itertools;
 
 use super::child::{Cbc, CbcError};
 use super::protocol::{Reply, Request};
-use super::{Board, UnitBox};
+use super::{Race, UnitBox};
 use crate::separate::{Examples, Weight, margin};
 
-/// CBC tells apart whole costs up to about this. Larger weights are scaled and rounded down,
-/// which keeps the bound true.
-const LARGEST_COST: Weight = 1 << 22;
+/// CBC distinguishes integer costs up to about this size. Larger weights are scaled and rounded down, which keeps the
+/// lower bound valid.
+const MAX_COST: Weight = 1 << 22;
 /// New conflicts per round, at most, so that the bound moves early on large inputs.
 const CONFLICTS_PER_ROUND: usize = 24;
 
-pub fn run(examples: &Examples, board: &Board) -> Result<(), CbcError> {
-    let should_stop = || board.should_stop();
-    let cbc = Cbc::start(board.settings.program)?;
-    cbc.ask(UnitBox::of(examples).load(examples), &should_stop)?;
-    let unit = examples.weights.iter().map(|weight| weight.abs()).max().unwrap_or(0) / LARGEST_COST + 1;
+pub fn run(examples: &Examples, race: &Race) -> Result<(), CbcError> {
+    let should_stop = || race.should_stop();
+    let cbc = Cbc::start(race.settings.program)?;
+    cbc.ask(UnitBox::new(examples).load(examples), &should_stop)?;
+    let unit = examples.weights.iter().map(|weight| weight.abs()).max().unwrap_or(0) / MAX_COST + 1;
     let costs: Vec<Weight> = examples.weights.iter().map(|weight| weight.abs() / unit).collect();
     let features: Vec<usize> = (0..examples.width() - 1).collect();
     let mut conflicts = Vec::<Vec<usize>>::new();
@@ -30,15 +30,16 @@ pub fn run(examples: &Examples, board: &Board) -> Result<(), CbcError> {
                 Request::Conflict { dropped: dropped.iter().copied().sorted().collect(), seed: conflicts.len() as u64 };
             let Some(reply) = cbc.ask(request, &should_stop)? else { return Ok(()) };
             let Some(conflict) = proven_conflict(examples, &features, reply, &should_stop) else {
-                offer_the_rest(examples, &dropped, &features, board);
+                offer_max_margin(examples, &dropped, &features, race);
                 break;
             };
-            // Disjoint conflicts raise the bound at once. Later, shared examples make for a smaller cover.
+            // The first round seeks disjoint conflicts, which raise the bound at once. Later rounds drop only the
+            // example that is most shared for its cost, which keeps the hitting set small.
             let uses = |example: &usize| conflicts.iter().filter(|other| other.contains(example)).count() as Weight;
             match known {
                 0 => dropped.extend(&conflict),
                 _ => dropped.extend(
-                    conflict.iter().max_by_key(|example| (1 + uses(example)) * LARGEST_COST / (costs[**example] + 1)),
+                    conflict.iter().max_by_key(|example| (1 + uses(example)) * MAX_COST / (costs[**example] + 1)),
                 ),
             }
             conflicts.push(conflict);
@@ -56,9 +57,8 @@ pub fn run(examples: &Examples, board: &Board) -> Result<(), CbcError> {
             _ => return Ok(()),
         }
         let bound = examples.unavoidable + unit * dropped.iter().map(|&example| costs[example]).sum::<Weight>();
-        // A "least" set that costs more than a known answer was not least, and proves nothing.
-        board
-            .update(|state| state.dual = if bound <= state.best().errors { state.dual.max(bound) } else { state.dual });
+        // A hitting set that costs more than the incumbent cannot be minimal, so CBC erred and the bound is ignored.
+        race.update(|state| state.dual = if bound <= state.best().errors { state.dual.max(bound) } else { state.dual });
     }
 }
 
@@ -81,12 +81,12 @@ fn proven_conflict(
     )
 }
 
-/// The maximum-margin step. Its separator counts only if it keeps to the limit on features.
-fn offer_the_rest(examples: &Examples, dropped: &[usize], features: &[usize], board: &Board) {
+/// Offers the maximum-margin separator of the examples not `dropped`, if it keeps to `max_groups`.
+fn offer_max_margin(examples: &Examples, dropped: &[usize], features: &[usize], race: &Race) {
     let kept: Vec<usize> = (0..examples.len()).filter(|example| !dropped.contains(example)).collect();
-    let found = margin::widest(examples, &kept, features, &|| board.should_stop());
-    if let Some(found) = found.filter(|found| examples.groups_used(&found.normal).len() <= board.settings.max_groups) {
-        board.update(|state| {
+    let found = margin::max_margin(examples, &kept, features, &|| race.should_stop());
+    if let Some(found) = found.filter(|found| examples.groups_used(&found.normal).len() <= race.settings.max_groups) {
+        race.update(|state| {
             state.from_dual = state.from_dual.take().filter(|known| known.errors <= found.errors).or(Some(found))
         });
     }

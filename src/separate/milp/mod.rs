@@ -1,8 +1,8 @@
-//! The CPNet paper's method: a primal MILP and a dual of two models, both at once on CBC.
+//! The CPNet paper's method: a primal MILP and a dual of two models, run concurrently on CBC.
 //!
-//! CBC runs in child processes, since a solve cannot be cancelled, solves in one process must not
-//! overlap, and bad numbers can abort it. Its answers are checked: each hyperplane's errors are
-//! recounted and each conflict is proven exactly. Only a least hitting set is taken on its word.
+//! CBC runs in child processes, since a solve cannot be cancelled, solves in one process must not overlap, and bad
+//! numbers can abort it. Its answers are checked: each hyperplane's errors are recounted and each conflict is proven
+//! exactly. Only the minimality of a hitting set is trusted.
 
 mod child;
 mod dual;
@@ -22,7 +22,7 @@ pub use protocol::WORKER_ARGUMENT;
 #[cfg(feature = "server")]
 pub use worker::serve_as_worker;
 
-use super::{Bounds, Examples, Monitor, Outcome, Separator, Weight, start};
+use super::{Bounds, Examples, Monitor, Outcome, Separator, Weight, warm_start};
 use crate::child::ChildProgram;
 
 #[derive(Clone, Copy)]
@@ -35,26 +35,26 @@ pub struct Settings<'a> {
     pub wants_proof: bool,
 }
 
-/// What the two sides have found. Neither reads the other's, so each runs the same way every time.
-struct Board<'a> {
+/// The state shared by the primal and the dual thread. Neither uses the other's results, so each is deterministic.
+struct Race<'a> {
     settings: Settings<'a>,
     monitor: &'a dyn Monitor,
     began: Instant,
-    state: Mutex<State>,
+    state: Mutex<RaceState>,
 }
 
-struct State {
+struct RaceState {
     from_primal: Separator,
     from_dual: Option<Separator>,
     dual: Weight,
     primal_ended: bool,
     dual_ended: bool,
     failed: bool,
-    /// When the dual closed the gap with an answer that the primal has not matched.
+    /// When the gap first closed. If the dual closed it, the primal gets some time to match its answer.
     dual_won_at: Option<Duration>,
 }
 
-impl State {
+impl RaceState {
     /// The primal's answer wins ties, so that the result does not depend on which side was quicker.
     fn best(&self) -> &Separator {
         self.from_dual.as_ref().filter(|found| found.errors < self.from_primal.errors).unwrap_or(&self.from_primal)
@@ -65,8 +65,8 @@ impl State {
     }
 }
 
-impl Board<'_> {
-    fn update(&self, change: impl FnOnce(&mut State)) {
+impl Race<'_> {
+    fn update(&self, change: impl FnOnce(&mut RaceState)) {
         let mut state = self.state.lock();
         change(&mut state);
         if state.bounds().gap() <= self.settings.tolerance {
@@ -75,7 +75,7 @@ impl Board<'_> {
         self.monitor.report(state.bounds());
     }
 
-    fn is_settled(&self, state: &State) -> bool {
+    fn is_finished(&self, state: &RaceState) -> bool {
         let primal_closed = state.from_primal.errors - state.dual <= self.settings.tolerance;
         let primal_had_its_chance =
             |won_at: Duration| state.primal_ended || self.began.elapsed() > 2 * won_at + Duration::from_secs(1);
@@ -86,13 +86,13 @@ impl Board<'_> {
 
     fn should_stop(&self) -> bool {
         let state = self.state.lock();
-        state.failed || self.is_settled(&state) || self.monitor.should_stop()
+        state.failed || self.is_finished(&state) || self.monitor.should_stop()
     }
 }
 
-pub struct Raced {
+pub struct RaceOutcome {
     pub outcome: Outcome<Separator>,
-    /// Whether another run might end on another answer, though no deadline passed.
+    /// Whether thread timing may have decided the answer, even though no deadline passed.
     pub depends_on_timing: bool,
 }
 
@@ -102,10 +102,10 @@ pub fn best_separator(
     settings: Settings,
     known: Option<Separator>,
     monitor: &dyn Monitor,
-) -> Result<Raced, CbcError> {
-    let first = start::first_answer(examples, settings.max_groups, known, monitor);
+) -> Result<RaceOutcome, CbcError> {
+    let first = warm_start::initial_separator(examples, settings.max_groups, known, monitor);
     let first_errors = first.errors;
-    let state = State {
+    let state = RaceState {
         from_primal: first.clone(),
         from_dual: None,
         dual: examples.unavoidable,
@@ -114,30 +114,30 @@ pub fn best_separator(
         failed: false,
         dual_won_at: None,
     };
-    let board = Board { settings, monitor, began: Instant::now(), state: Mutex::new(state) };
-    let finish = |result: Result<(), CbcError>, mark: fn(&mut State)| {
-        let cut_short = board.should_stop();
-        board.update(|state| match &result {
+    let race = Race { settings, monitor, began: Instant::now(), state: Mutex::new(state) };
+    let finish = |result: Result<(), CbcError>, mark: fn(&mut RaceState)| {
+        let cut_short = race.should_stop();
+        race.update(|state| match &result {
             Ok(()) if cut_short => {}
             Ok(()) => mark(state),
             Err(_) => state.failed = true,
         });
         result
     };
-    if !board.should_stop() {
+    if !race.should_stop() {
         std::thread::scope(|scope| {
-            let dual = scope.spawn(|| finish(dual::run(examples, &board), |state| state.dual_ended = true));
-            let primal = finish(primal::run(examples, first, &board), |state| state.primal_ended = true);
+            let dual = scope.spawn(|| finish(dual::run(examples, &race), |state| state.dual_ended = true));
+            let primal = finish(primal::run(examples, first, &race), |state| state.primal_ended = true);
             primal.and(dual.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
         })?;
     }
-    let state = board.state.lock();
-    let stopped = !board.is_settled(&state) && state.bounds().gap() > settings.tolerance;
+    let state = race.state.lock();
+    let stopped = !race.is_finished(&state) && state.bounds().gap() > settings.tolerance;
     let primal_is_final = state.primal_ended
         || state.from_primal.errors == state.dual
         || first_errors - examples.unavoidable <= settings.tolerance;
     let outcome = Outcome::new(state.best().clone(), state.bounds(), settings.tolerance, stopped);
-    Ok(Raced { outcome, depends_on_timing: !stopped && !primal_is_final })
+    Ok(RaceOutcome { outcome, depends_on_timing: !stopped && !primal_is_final })
 }
 
 /// Each example's features scaled to 0..1, as in the paper. It keeps the big M small.
@@ -147,7 +147,7 @@ struct UnitBox {
 }
 
 impl UnitBox {
-    fn of(examples: &Examples) -> Self {
+    fn new(examples: &Examples) -> Self {
         let range = |feature: usize| {
             let values = (0..examples.len()).map(|example| examples.example(example)[feature]);
             let (low, high) =
@@ -159,7 +159,7 @@ impl UnitBox {
     }
 
     fn load(&self, examples: &Examples) -> protocol::Request {
-        let place = |example| {
+        let point = |example| {
             examples
                 .example(example)
                 .iter()
@@ -168,13 +168,13 @@ impl UnitBox {
                 .map(|((value, low), span)| (value - low) / span)
         };
         protocol::Request::Load(protocol::Instance {
-            places: (0..examples.len()).flat_map(place).collect(),
+            points: (0..examples.len()).flat_map(point).collect(),
             weights: examples.weights.clone(),
             groups: examples.groups.clone(),
         })
     }
 
-    /// A normal over the unit box, as one over the examples' own coordinates.
+    /// Converts a normal from unit-box coordinates to those of `Examples`.
     fn restore(&self, normal: &[f64]) -> Vec<f64> {
         let mut restored: Vec<f64> = normal.iter().zip(&self.spans).map(|(weight, span)| weight / span).collect();
         restored.push(normal[self.spans.len()] - super::examples::dot(&restored, &self.lows));

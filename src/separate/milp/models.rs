@@ -8,17 +8,17 @@ use itertools::Itertools;
 use super::protocol::{Instance, Reply};
 use crate::separate::Weight;
 
-/// An example counts as right only this far from the hyperplane. It must stay well above CBC's
-/// tolerances times the big M, and it hides the separators that are narrower.
+/// An example counts as correct only at this distance from the hyperplane. It must stay well above CBC's tolerances
+/// times the big M. Separators with a smaller margin are not found.
 const MARGIN: f64 = 1e-4;
 
 impl Instance {
     fn features(&self) -> usize {
-        self.places.len() / self.weights.len().max(1)
+        self.points.len() / self.weights.len().max(1)
     }
 
-    fn place(&self, example: usize) -> &[f64] {
-        &self.places[example * self.features()..][..self.features()]
+    fn point(&self, example: usize) -> &[f64] {
+        &self.points[example * self.features()..][..self.features()]
     }
 }
 
@@ -29,8 +29,8 @@ fn configure(model: &mut Model) {
     model.set_parameter("preprocess", "off");
 }
 
-/// The primal: a big-M program. It returns at its first hyperplane below the cut-off, because CBC
-/// gives no word of its progress while it runs.
+/// The primal: a big-M program. It returns the first hyperplane with errors under `below`, because CBC reports no
+/// progress while it runs.
 pub fn primal(instance: &Instance, max_groups: usize, below: Weight) -> Reply {
     let features = instance.features();
     let examples = instance.weights.len();
@@ -47,9 +47,9 @@ pub fn primal(instance: &Instance, max_groups: usize, below: Weight) -> Reply {
         wrong.iter().zip(&instance.weights).map(|(&wrong, weight)| wrong * (weight.abs() as f64 / unit)).sum();
     let mut problem = variables.minimise(errors).using(good_lp::coin_cbc);
     for (example, weight) in instance.weights.iter().enumerate() {
-        let place = instance.place(example);
-        let score = place.iter().zip(&normal).map(|(&value, &weight)| weight * value).sum::<Expression>() + offset;
-        let big_m = place.iter().sum::<f64>().min(reach) + reach + 2.0 * MARGIN;
+        let point = instance.point(example);
+        let score = point.iter().zip(&normal).map(|(&value, &weight)| weight * value).sum::<Expression>() + offset;
+        let big_m = point.iter().sum::<f64>().min(reach) + reach + 2.0 * MARGIN;
         problem.add_constraint((score * weight.signum() as f64 + wrong[example] * big_m).geq(MARGIN));
     }
     for (group, &used) in instance.groups.iter().zip(&used) {
@@ -83,11 +83,11 @@ pub fn primal(instance: &Instance, max_groups: usize, below: Weight) -> Reply {
         normal[group.clone()].fill(0.0);
     }
     let right = choices[..examples].iter().positions(|&wrong| wrong < 0.5).collect();
-    Reply::Hyperplane { normal, right, is_last: solution.raw().is_proven_optimal() }
+    Reply::Hyperplane { normal, right, is_optimal: solution.raw().is_proven_optimal() }
 }
 
-/// The dual's first model: a mix of positive examples that equals a mix of negative ones (Lemma 1).
-/// The coefficients are real, so this is an LP, and its vertices are minimal conflicts.
+/// The dual's first model: a convex combination of positive examples that equals one of negative examples. The
+/// coefficients are real, so this is an LP, and its vertices are minimal conflicts.
 pub fn conflict(instance: &Instance, dropped: &[usize], seed: u64) -> Reply {
     let mut model = Model::default();
     let mut rng = Rng::with_seed(seed);
@@ -100,10 +100,11 @@ pub fn conflict(instance: &Instance, dropped: &[usize], seed: u64) -> Reply {
     let shares: Vec<(usize, Col)> = kept.map(|example| (example, model.add_col())).collect();
     for &(example, share) in &shares {
         let weight = instance.weights[example];
-        // Heavy examples are cheap, since a conflict is worth its lightest example. The noise varies the conflicts.
+        // Prefer heavy examples, since a conflict adds only its lightest weight to the bound. Noise varies the
+        // conflicts.
         model.set_obj_coeff(share, (1.0 + (heaviest / weight.abs() as f64).ln()) * (1.0 + rng.f64()));
         model.set_weight(totals[usize::from(weight > 0)], share, 1.0);
-        for (&row, &value) in balances.iter().zip(instance.place(example)) {
+        for (&row, &value) in balances.iter().zip(instance.point(example)) {
             model.set_weight(row, share, value * weight.signum() as f64);
         }
     }

@@ -1,4 +1,4 @@
-//! What the server and a CBC child say to each other: one JSON value a line.
+//! The messages between the server and a CBC child, one JSON value per line.
 
 use std::ops::Range;
 
@@ -14,8 +14,8 @@ pub const REPLY_MARK: &str = "@reply ";
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Instance {
-    /// Each example's features in 0..1, example after example.
-    pub places: Vec<f64>,
+    /// Row-major: each example's features, scaled to 0..1.
+    pub points: Vec<f64>,
     /// Signed by class.
     pub weights: Vec<Weight>,
     pub groups: Vec<Range<usize>>,
@@ -23,13 +23,13 @@ pub struct Instance {
 
 #[derive(Serialize, Deserialize)]
 pub enum Request {
-    /// Sets the examples that later requests speak of.
+    /// Sets the examples that later requests refer to.
     Load(Instance),
     /// Asks for a hyperplane whose errors weigh less than `below`.
     Primal { max_groups: usize, below: Weight },
     /// Asks for examples, none of them `dropped`, that cannot be separated.
     Conflict { dropped: Vec<usize>, seed: u64 },
-    /// Asks for the cheapest examples that touch every conflict.
+    /// Asks for the cheapest set of examples that intersects every conflict.
     HittingSet { conflicts: Vec<Vec<usize>>, costs: Vec<Weight> },
 }
 
@@ -40,10 +40,10 @@ pub enum Reply {
     Hyperplane {
         normal: Vec<f64>,
         right: Vec<usize>,
-        is_last: bool,
+        is_optimal: bool,
     },
     Examples(Vec<usize>),
-    /// CBC proved that there is none.
+    /// CBC proved that the request has no solution.
     Infeasible,
     /// CBC ended with neither an answer nor a proof.
     GaveUp,

@@ -1,4 +1,4 @@
-//! The CBC child process, seen from inside.
+//! The main loop of a CBC child process.
 
 use std::io::{BufRead, Write};
 use std::sync::mpsc::channel;

@@ -7,15 +7,15 @@ use crate::separate::Weight;
 const MISSING: u32 = u32::MAX;
 
 pub struct Axis {
-    /// The distinct values times `power`, rising.
+    /// The distinct values times `power`, ascending.
     values: Vec<f64>,
     /// The power of ten that makes the values whole, or 1 if none does.
     pub(super) power: f64,
     /// Each row's index among the values.
     ranks: Vec<u32>,
-    /// The rows by rising value, those without one last.
+    /// The rows by ascending value, with missing values last.
     order: Vec<u32>,
-    /// Each row's bin, of about equally full ones. Rows without a value have one past the last.
+    /// Each row's quantile bin. Missing values get the index after the last bin.
     pub(super) bins: Vec<u16>,
     /// For each bin, whether it holds one value only.
     pub(super) single_valued: Vec<bool>,
@@ -74,7 +74,7 @@ impl Axis {
         self.values[rank] / self.power
     }
 
-    /// Each row's index among the distinct values. Rows without a value get one past the last.
+    /// Each row's index among the distinct values. Missing values get the index after the last.
     pub fn ranks(&self) -> impl Iterator<Item = usize> {
         self.ranks.iter().map(|&rank| (rank as usize).min(self.values.len()))
     }
@@ -83,7 +83,7 @@ impl Axis {
     pub(super) fn merged_with(&self, other: &Self, weights: &[Weight]) -> (Vec<Example>, Weight) {
         let mut examples = Vec::<Example>::with_capacity(weights.len());
         let mut missing = 0;
-        // Rows come by rising x, so the latest example at a y is the only one that a row can equal.
+        // Rows arrive by ascending x, so a row can only equal the latest example with the same y.
         let mut latest = vec![MISSING; other.values.len()];
         let mut run_rank = MISSING;
         let mut run_start = 0;

@@ -1,9 +1,8 @@
 //! The best line over all pairs of features.
 //!
-//! A line *fires* on one side, and its *gain* is the signed weight of the rows there. Its errors
-//! are the positive class's weight less that gain. A cheap bound first screens every pair. The
-//! survivors are searched best first, in fixed rounds, so the answer is the same on any number
-//! of threads.
+//! A line *fires* on one side, and its *gain* is the signed weight of the rows there. Its errors are the positive
+//! class's weight minus that gain. A cheap bound first screens every pair (`screen`). The remaining pairs are searched
+//! best first (`cone`), in rounds of fixed size, so the answer is the same on any number of threads.
 
 mod axis;
 mod cone;
@@ -16,13 +15,13 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 pub use axis::Axis;
-use cone::Line;
+use cone::HalfPlane;
 use screen::Screen;
 use window::Example;
 
 use super::{Bounds, Monitor, Outcome, Weight};
 
-/// From this many rows a pair takes long enough that its bound should tighten in stages.
+/// From this many rows on, a pair is slow to solve, so its bound is tightened in stages.
 const STAGED_ROWS: usize = 20_000;
 
 /// Fires where `coefficients · (x, y) >= threshold`, and on rows that lack either if `missing_fires`.
@@ -44,11 +43,11 @@ pub type Allowed<'a> = &'a (dyn Fn([usize; 2]) -> [bool; 4] + Sync);
 #[derive(Clone, Copy)]
 pub struct Effort {
     pub tolerance: Weight,
-    /// The pairs that are searched after the screening, from the most promising. Unlike a clock, it is repeatable.
+    /// How many pairs are searched after the screening, best bound first. Unlike a deadline, it is deterministic.
     pub most_pairs: usize,
 }
 
-/// A pair of axes, and the most that a line in each quadrant may still gain.
+/// A pair of axes, with an upper bound on the gain in each quadrant.
 struct OpenPair {
     axes: [u32; 2],
     bounds: [Weight; 4],
@@ -60,7 +59,7 @@ impl OpenPair {
     }
 }
 
-/// The best pair with fewer errors than `to_beat`, if any. The bounds take `to_beat` as an answer.
+/// The best pair with fewer errors than `to_beat`, if any. The reported bounds treat `to_beat` as the incumbent.
 pub fn best_pair(
     axes: &[Axis],
     allowed: Allowed,
@@ -80,12 +79,12 @@ pub fn best_pair(
     let Some(mut open) = screen_all(axes, allowed, weights, gain, monitor) else {
         return Outcome::new(None, bounds(gain, positive), tolerance, true);
     };
-    // The highest bound among the pairs that were searched to the end and stayed above the best gain.
-    let mut left_over = Weight::MIN;
+    // The highest bound among the pairs whose search has finished.
+    let mut finished_bound = Weight::MIN;
     let by_bound = |open_pair: &OpenPair| (open_pair.bound(), std::cmp::Reverse(open_pair.axes));
     open.sort_unstable_by_key(by_bound);
     for round in 0.. {
-        let ceiling = open.last().map_or(left_over, |top| top.bound().max(left_over));
+        let ceiling = open.last().map_or(finished_bound, |top| top.bound().max(finished_bound));
         monitor.report(bounds(gain, ceiling));
         let promising = open
             .iter()
@@ -118,7 +117,7 @@ pub fn best_pair(
             if monitor.should_stop() || (worthwhile && open_pair.bound() <= gain + slack) {
                 open.insert(open.partition_point(|other| by_bound(other) < by_bound(&open_pair)), open_pair);
             } else {
-                left_over = left_over.max(open_pair.bound());
+                finished_bound = finished_bound.max(open_pair.bound());
             }
         }
     }
@@ -179,7 +178,7 @@ fn search_pair(
         facing = signs;
         let searched = cone::search(&examples, missing.max(0), gain, slack, monitor);
         open_pair.bounds[quadrant] = open_pair.bounds[quadrant].min(searched.bound);
-        if let Some(Line { direction, threshold, gain: line_gain }) = searched.line {
+        if let Some(HalfPlane { direction, threshold, gain: line_gain }) = searched.line {
             let coefficients = [direction[0] * signs[0] * x.power, direction[1] * signs[1] * y.power];
             gain = line_gain;
             best = Some((gain, Pair { axes: indices, coefficients, threshold, missing_fires: missing > 0 }));

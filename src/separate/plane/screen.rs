@@ -7,7 +7,7 @@
 use super::Axis;
 use crate::separate::Weight;
 
-/// Buffers that serve one pair after another.
+/// A buffer that is reused from pair to pair.
 #[derive(Default)]
 pub struct Screen {
     /// The net weight of each cell, and the weight of its positive rows.
@@ -33,7 +33,7 @@ impl Screen {
             return [missing; 4];
         }
         for (column, _) in grid.chunks_exact_mut(stride).zip(&x.single_valued).filter(|(_, single)| **single) {
-            // Such a cell is one example, whose rows fire together.
+            // A cell of two single-valued bins is one point, so its rows fire together.
             column
                 .iter_mut()
                 .zip(&y.single_valued)

@@ -7,18 +7,18 @@ use super::packing::Packer;
 use super::subspace::Subspace;
 use crate::separate::{Bounds, Examples, Monitor, Separator, Weight};
 
-/// Examples in a block, for each coordinate.
+/// A block has this many examples for each coordinate.
 const BLOCK_DEPTH: usize = 16;
-const LARGEST_BLOCK: usize = 1 << 19;
+const MAX_BLOCK: usize = 1 << 19;
 const EARLY_BLOCKS: usize = 8;
-const LARGEST_EARLY_BLOCK: usize = 1 << 15;
+const MAX_EARLY_BLOCK: usize = 1 << 15;
 
-/// Rows that no hyperplane gets all right, each with its coefficient in Lemma 1.
+/// Rows that no hyperplane gets all right, each with its coefficient in the proof (see `exact::witness`).
 pub type Conflict = Vec<(usize, BigInt)>;
 
 /// The examples, those that the separator gets wrong first, and how many those are.
 fn wrong_first(examples: &Examples, separator: &Separator) -> (Vec<usize>, usize) {
-    let is_right = examples.judge(&separator.normal);
+    let is_right = examples.correctness_test(&separator.normal);
     let (right, mut wrong): (Vec<usize>, Vec<usize>) =
         (0..examples.len()).into_par_iter().with_min_len(4096).partition(|&example| is_right(example));
     let count = wrong.len();
@@ -30,14 +30,14 @@ fn pack(examples: &Examples, members: impl Iterator<Item = usize>, monitor: &dyn
     if monitor.should_stop() {
         return 0;
     }
-    let subspace = Subspace::part(examples, members.collect(), (0..examples.width() - 1).collect(), monitor);
+    let subspace = Subspace::from_members(examples, members.collect(), (0..examples.width() - 1).collect(), monitor);
     Packer::new(subspace, monitor).pack(std::iter::empty(), Weight::MAX).bound
 }
 
-/// A few blocks only, for an input so large that a short limit may pass before the first answer is final.
+/// A bound from a few blocks, for an input so large that a short time limit may pass during the warm start.
 pub fn early_bound(examples: &Examples, monitor: &dyn Monitor) -> Weight {
     let blocks = examples.len() / (BLOCK_DEPTH * examples.width());
-    if blocks < EARLY_BLOCKS * 64 || BLOCK_DEPTH * examples.width().pow(2) > LARGEST_EARLY_BLOCK {
+    if blocks < EARLY_BLOCKS * 64 || BLOCK_DEPTH * examples.width().pow(2) > MAX_EARLY_BLOCK {
         return examples.unavoidable;
     }
     let pack = |block: usize| pack(examples, (block..examples.len()).step_by(blocks), monitor);
@@ -49,11 +49,11 @@ pub fn lower_bound(examples: &Examples, best: &Separator, monitor: &dyn Monitor)
     if examples.len() < 4 * BLOCK_DEPTH * examples.width() {
         return examples.unavoidable;
     }
-    // Every conflict holds a wrong example, so those are dealt evenly, and a block without one is no use.
+    // Every conflict holds a misclassified example, so those are spread evenly over the blocks.
     let (order, wrong) = wrong_first(examples, best);
     let blocks = (examples.len() / (BLOCK_DEPTH * examples.width()))
         .min(wrong / 4)
-        .max(examples.len() * examples.width() / LARGEST_BLOCK + 1);
+        .max(examples.len() * examples.width() / MAX_BLOCK + 1);
     let pack = |block: usize| pack(examples, order.iter().copied().skip(block).step_by(blocks), monitor);
     let mut bound = examples.unavoidable;
     for first in (0..blocks.min(wrong)).step_by(64).take_while(|_| !monitor.should_stop()) {
@@ -66,8 +66,10 @@ pub fn lower_bound(examples: &Examples, best: &Separator, monitor: &dyn Monitor)
 /// A conflict over all features: the smallest of the first few dozen that turn up.
 pub fn small_conflict(examples: &Examples, monitor: &dyn Monitor) -> Option<Conflict> {
     let features: Vec<usize> = (0..examples.width() - 1).collect();
-    let mut packer =
-        Packer::new(Subspace::part(examples, (0..examples.len()).collect(), features.clone(), monitor), monitor);
+    let mut packer = Packer::new(
+        Subspace::from_members(examples, (0..examples.len()).collect(), features.clone(), monitor),
+        monitor,
+    );
     let lightest = examples.weights.iter().map(|weight| weight.abs()).min()?;
     packer.pack(std::iter::empty(), lightest.saturating_mul(32));
     let mut members: Vec<(usize, bool)> = packer

@@ -1,7 +1,7 @@
-//! Proof that a row of the tableau is a conflict, whatever rounding the tableau has suffered.
+//! Proof that a row of the tableau is a conflict, despite any rounding errors in the tableau.
 //!
-//! The claim is that the row's example, plus a positive mix of some basic examples, is zero. Three
-//! checks are tried, from the quickest: whole coefficients, an error bound, exact elimination.
+//! The claim is that the row's example, plus a positive combination of some basic examples, is zero. Three checks are
+//! tried, fastest first: integer coefficients, an error bound, exact elimination.
 
 use foldhash::HashMap;
 
@@ -10,17 +10,17 @@ use super::tableau::Tableau;
 use crate::decimal::{EXACT_WHOLE, nearest_whole};
 use crate::separate::Monitor;
 
-/// Exact verdicts kept, at most.
-const REMEMBERED: usize = 1 << 14;
+/// The cache of exact checks is cleared at this size.
+const MAX_CACHED_VERDICTS: usize = 1 << 14;
 
 pub struct Certifier {
     /// The largest coordinate, in the units that make it whole.
     largest_whole: f64,
-    /// For each example, what the rounding of a sum with it grows with.
+    /// Each example's magnitude, to which the rounding error of a sum with it is proportional.
     sizes: Vec<f64>,
     sums: Vec<f64>,
     verdicts: HashMap<Vec<(usize, bool)>, bool>,
-    /// In tableau entries, so that slow checks count toward a task's budget.
+    /// Work done, in tableau entries, so that slow checks count toward a task's budget.
     pub work: usize,
 }
 
@@ -105,7 +105,7 @@ impl Certifier {
             })
     }
 
-    /// Adds a mix of the basic examples to the sums, and returns the size of what was added.
+    /// Adds a combination of the basic examples to the sums, and returns the magnitude of what was added.
     fn add_basis(&mut self, subspace: &Subspace, tableau: &Tableau, mix: impl Iterator<Item = f64>) -> f64 {
         let mut size = 0.0;
         for (factor, &example) in mix.zip(&tableau.basis) {
@@ -128,7 +128,7 @@ impl Certifier {
             .map(|example| (subspace.members[example], (subspace.weights[example] > 0) != tableau.flipped[example]))
             .collect();
         members.sort_unstable();
-        if self.verdicts.len() >= REMEMBERED {
+        if self.verdicts.len() >= MAX_CACHED_VERDICTS {
             self.verdicts.clear();
         }
         *self.verdicts.entry(members).or_insert_with_key(|members| {

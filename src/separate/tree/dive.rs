@@ -1,11 +1,11 @@
 //! One task of a round: depth-first search below a few nodes, until its work is spent.
 
-use super::node::{ColumnOrder, Columns, Node};
+use super::node::{GroupChoice, GroupOrder, Node};
 use super::packing::Packer;
 use super::subspace::Subspace;
 use crate::separate::{Examples, Monitor, Separator, Weight};
 
-pub struct Dived {
+pub struct DiveResult {
     pub open: Vec<Node>,
     pub found: Option<Separator>,
     /// The least bound among the nodes that floating point could neither solve nor split.
@@ -15,29 +15,29 @@ pub struct Dived {
 
 pub struct Dive<'a> {
     examples: &'a Examples<'a>,
-    order: &'a ColumnOrder,
+    order: &'a GroupOrder,
     least_errors: Weight,
     tolerance: Weight,
     monitor: &'a dyn Monitor,
-    packer: Option<(Columns, Packer<'a>)>,
-    result: Dived,
+    packer: Option<(GroupChoice, Packer<'a>)>,
+    result: DiveResult,
 }
 
 impl<'a> Dive<'a> {
     pub fn new(
         examples: &'a Examples,
-        order: &'a ColumnOrder,
+        order: &'a GroupOrder,
         least_errors: Weight,
         tolerance: Weight,
         monitor: &'a dyn Monitor,
     ) -> Self {
-        let result = Dived { open: Vec::new(), found: None, undecidable: Weight::MAX, work: 0 };
+        let result = DiveResult { open: Vec::new(), found: None, undecidable: Weight::MAX, work: 0 };
         Self { examples, order, least_errors, tolerance, monitor, packer: None, result }
     }
 
-    /// Expands at least one node. `hand` has the best first.
-    pub fn run(mut self, hand: Vec<Node>, budget: usize) -> Dived {
-        self.result.open = hand.into_iter().rev().collect();
+    /// Expands at least one node. `nodes` has the best first.
+    pub fn run(mut self, nodes: Vec<Node>, budget: usize) -> DiveResult {
+        self.result.open = nodes.into_iter().rev().collect();
         while self.result.work <= budget && !self.monitor.should_stop() {
             let Some(node) = self.result.open.pop() else { break };
             if node.bound < self.limit() {
@@ -54,11 +54,11 @@ impl<'a> Dive<'a> {
 
     fn expand(&mut self, mut node: Node) {
         let limit = self.limit();
-        if self.packer.as_ref().is_none_or(|(columns, _)| *columns != node.columns) {
-            let features = self.examples.features_of(self.order.allowed(&node.columns));
+        if self.packer.as_ref().is_none_or(|(choice, _)| *choice != node.choice) {
+            let features = self.examples.features_of(self.order.allowed(&node.choice));
             let subspace = Subspace::merged(self.examples, features, self.monitor);
             self.result.work += subspace.len() * subspace.width * (subspace.width + 64);
-            self.packer = Some((node.columns.clone(), Packer::new(subspace, self.monitor)));
+            self.packer = Some((node.choice.clone(), Packer::new(subspace, self.monitor)));
         }
         let Some((_, packer)) = &mut self.packer else { return };
         let packed = packer.pack(node.decisions(), limit);
@@ -67,8 +67,8 @@ impl<'a> Dive<'a> {
         if node.bound >= limit {
             return;
         }
-        if let Some(choices) = self.order.split(&node.columns) {
-            self.result.open.extend(choices.map(|columns| Node::on(columns, node.bound)));
+        if let Some(choices) = self.order.split(&node.choice) {
+            self.result.open.extend(choices.map(|choice| Node::new(choice, node.bound)));
             return;
         }
         if let Some(found) = packer.separator_below(self.least_errors) {

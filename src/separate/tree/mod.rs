@@ -22,17 +22,17 @@ use rayon::prelude::*;
 
 pub use blocks::small_conflict;
 use dive::Dive;
-use node::{ColumnOrder, Node};
+use node::{GroupOrder, Node};
 
-use super::{Bounds, Examples, Monitor, Outcome, Separator, Weight, anneal, margin, start};
+use super::{Bounds, Examples, Monitor, Outcome, Separator, Weight, anneal, margin, warm_start};
 
 const TASKS: usize = 16;
 /// Work is counted in tableau entries touched. A task's share of a round takes a few milliseconds.
-const LONGEST_TASK: usize = 1 << 23;
+const MAX_TASK_WORK: usize = 1 << 23;
 /// A larger tableau pivots too slowly to prove anything.
-const LARGEST_TABLEAU: usize = 1 << 21;
-/// Past this many open nodes, the search finishes subtrees in place of raising the dual.
-const FULL_FRONTIER: usize = 1 << 19;
+const MAX_TABLEAU: usize = 1 << 21;
+/// Past this many open nodes, the search goes depth first to save memory, and stops raising the dual.
+const MAX_FRONTIER: usize = 1 << 19;
 
 #[derive(Clone, Copy)]
 pub struct Settings {
@@ -68,7 +68,7 @@ pub fn best_separator(
         dual: examples.unavoidable,
         rng: Rng::with_seed(settings.seed),
     };
-    search.best = start::first_answer_with(examples, settings.max_groups, known, monitor, || {
+    search.best = warm_start::initial_separator_with(examples, settings.max_groups, known, monitor, || {
         search.dual = blocks::early_bound(examples, monitor);
     });
     search.raise_dual(search.dual);
@@ -76,7 +76,7 @@ pub fn best_separator(
         search.raise_dual(blocks::lower_bound(examples, &search.best, monitor));
     }
     let exhausted =
-        if examples.len() * examples.width() <= LARGEST_TABLEAU { search.branch_and_bound() } else { search.polish() };
+        if examples.len() * examples.width() <= MAX_TABLEAU { search.branch_and_bound() } else { search.polish() };
     let stopped = !exhausted && search.bounds().gap() > settings.tolerance;
     Outcome::new(search.best.clone(), search.bounds(), settings.tolerance, stopped)
 }
@@ -106,7 +106,7 @@ impl Search<'_> {
 
     /// Returns whether no node is left.
     fn branch_and_bound(&mut self) -> bool {
-        let order = ColumnOrder::new(self.examples, &self.best, self.settings.max_groups);
+        let order = GroupOrder::new(self.examples, &self.best, self.settings.max_groups);
         // By bound, and then newest first.
         let mut frontier = BTreeMap::from([((self.dual, usize::MAX), Node::root(self.dual))]);
         let mut serial = usize::MAX;
@@ -115,17 +115,17 @@ impl Search<'_> {
         let mut undecidable = Weight::MAX;
         while self.is_open() && !frontier.is_empty() && self.settings.effort.is_none_or(|effort| spent < effort) {
             // Short tasks keep the first rounds near best-first order, which raises the dual early.
-            let budget = (spent / (8 * TASKS)).min(LONGEST_TASK);
-            let mut hands = vec![Vec::new(); TASKS.min(frontier.len())];
-            for hand in (0..hands.len()).cycle().take(TASKS * (1 + (budget >> 18))) {
-                let next = if frontier.len() > FULL_FRONTIER { frontier.pop_last() } else { frontier.pop_first() };
-                hands[hand].extend(next.map(|(_, node)| node));
+            let budget = (spent / (8 * TASKS)).min(MAX_TASK_WORK);
+            let mut assignments = vec![Vec::new(); TASKS.min(frontier.len())];
+            for task in (0..assignments.len()).cycle().take(TASKS * (1 + (budget >> 18))) {
+                let next = if frontier.len() > MAX_FRONTIER { frontier.pop_last() } else { frontier.pop_first() };
+                assignments[task].extend(next.map(|(_, node)| node));
             }
-            let dive = |hand| {
+            let dive = |task| {
                 Dive::new(self.examples, &order, self.best.errors, self.settings.tolerance, self.monitor)
-                    .run(hand, budget)
+                    .run(task, budget)
             };
-            let results: Vec<_> = hands.into_par_iter().with_max_len(1).map(dive).collect();
+            let results: Vec<_> = assignments.into_par_iter().with_max_len(1).map(dive).collect();
             for result in results {
                 spent += result.work;
                 undecidable = undecidable.min(result.undecidable);
@@ -137,8 +137,8 @@ impl Search<'_> {
             }
             // Local search gets a share of the work that shrinks as the search goes on.
             let due = (spent.isqrt() << 10).min(spent / 2).max(spent / 32);
-            if due > polished + polished / 4 + (1 << 16) || due > polished + LONGEST_TASK {
-                self.search_locally((due - polished).min(4 * LONGEST_TASK) / 2);
+            if due > polished + polished / 4 + (1 << 16) || due > polished + MAX_TASK_WORK {
+                self.search_locally((due - polished).min(4 * MAX_TASK_WORK) / 2);
                 polished = due;
             }
             let limit = self.best.errors - self.settings.tolerance;
@@ -153,12 +153,12 @@ impl Search<'_> {
         if self.dual == self.examples.unavoidable && self.settings.max_groups >= self.examples.groups.len() {
             let all: Vec<usize> = (0..self.examples.len()).collect();
             let features: Vec<usize> = (0..self.examples.width() - 1).collect();
-            self.offer(margin::widest(self.examples, &all, &features, &|| self.monitor.should_stop()));
+            self.offer(margin::max_margin(self.examples, &all, &features, &|| self.monitor.should_stop()));
         }
         let mut spent = 0;
         while self.is_open() && self.settings.effort.is_none_or(|effort| spent < effort) {
-            self.search_locally(8 * LONGEST_TASK);
-            spent += 16 * LONGEST_TASK;
+            self.search_locally(8 * MAX_TASK_WORK);
+            spent += 16 * MAX_TASK_WORK;
         }
         false
     }
@@ -179,7 +179,7 @@ impl Search<'_> {
                 rng.shuffle(&mut groups);
                 groups.truncate(max_groups - 1);
                 groups.extend(rng.choice(unused));
-                from = start::answer_on(self.examples, &groups, &should_stop);
+                from = warm_start::separator_on_groups(self.examples, &groups, &should_stop);
             }
             anneal::improve(self.examples, &from, &groups, effort, seed, &should_stop).unwrap_or(from)
         };

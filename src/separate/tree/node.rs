@@ -7,19 +7,19 @@ use itertools::Itertools;
 use crate::separate::{Examples, Separator, Weight};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum State {
+pub enum ExampleState {
     Undecided,
     Right,
     Wrong,
 }
 
 /// An example of the node's subspace, and its state from here down.
-pub type Decision = (u32, State);
+pub type Decision = (u32, ExampleState);
 
 #[derive(Clone)]
 pub struct Node {
     pub bound: Weight,
-    pub columns: Columns,
+    pub choice: GroupChoice,
     trail: Option<Arc<Trail>>,
     /// The branching decision, kept apart so that siblings share the whole trail.
     last: Option<Decision>,
@@ -42,11 +42,11 @@ impl Drop for Trail {
 
 impl Node {
     pub fn root(bound: Weight) -> Self {
-        Self::on(Columns::default(), bound)
+        Self::new(GroupChoice::default(), bound)
     }
 
-    pub fn on(columns: Columns, bound: Weight) -> Self {
-        Self { bound, columns, trail: None, last: None }
+    pub fn new(choice: GroupChoice, bound: Weight) -> Self {
+        Self { bound, choice, trail: None, last: None }
     }
 
     pub fn decisions(&self) -> impl Iterator<Item = Decision> {
@@ -60,29 +60,29 @@ impl Node {
         let trail = Some(Arc::new(Trail { decisions: implied, earlier: self.trail }));
         let child = |state, bound| Self {
             bound,
-            columns: self.columns.clone(),
+            choice: self.choice.clone(),
             trail: trail.clone(),
             last: Some((example, state)),
         };
-        [child(State::Right, bounds[0]), child(State::Wrong, bounds[1])]
+        [child(ExampleState::Right, bounds[0]), child(ExampleState::Wrong, bounds[1])]
     }
 }
 
 /// The groups of features taken so far, and how many of the order have been considered.
 #[derive(Clone, Default, PartialEq)]
-pub struct Columns {
+pub struct GroupChoice {
     taken: Arc<[usize]>,
     considered: usize,
 }
 
 /// The order in which a search with a limit on features takes or leaves each group.
-pub struct ColumnOrder {
+pub struct GroupOrder {
     groups: Vec<usize>,
     limit: usize,
 }
 
-impl ColumnOrder {
-    /// The best answer's groups come first, since leaving those raises bounds the most.
+impl GroupOrder {
+    /// The incumbent's groups come first, since excluding those raises bounds the most.
     pub fn new(examples: &Examples, best: &Separator, limit: usize) -> Self {
         Self {
             groups: examples.groups_used(&best.normal).into_iter().chain(0..examples.groups.len()).unique().collect(),
@@ -90,18 +90,18 @@ impl ColumnOrder {
         }
     }
 
-    pub fn allowed(&self, columns: &Columns) -> Vec<usize> {
-        let undecided = if columns.taken.len() < self.limit { &self.groups[columns.considered..] } else { &[] };
-        columns.taken.iter().chain(undecided).copied().sorted().collect()
+    pub fn allowed(&self, choice: &GroupChoice) -> Vec<usize> {
+        let undecided = if choice.taken.len() < self.limit { &self.groups[choice.considered..] } else { &[] };
+        choice.taken.iter().chain(undecided).copied().sorted().collect()
     }
 
-    /// The choices that leave and take the next group, while too many are allowed.
-    pub fn split(&self, columns: &Columns) -> Option<[Columns; 2]> {
-        let too_many = columns.taken.len() < self.limit
-            && columns.taken.len() + self.groups.len() - columns.considered > self.limit;
+    /// The two choices that exclude and include the next group. `None` once no more than `limit` groups are allowed.
+    pub fn split(&self, choice: &GroupChoice) -> Option<[GroupChoice; 2]> {
+        let too_many =
+            choice.taken.len() < self.limit && choice.taken.len() + self.groups.len() - choice.considered > self.limit;
         too_many.then(|| {
-            let with_next = columns.taken.iter().copied().chain([self.groups[columns.considered]]).collect();
-            [Arc::clone(&columns.taken), with_next].map(|taken| Columns { taken, considered: columns.considered + 1 })
+            let with_next = choice.taken.iter().copied().chain([self.groups[choice.considered]]).collect();
+            [Arc::clone(&choice.taken), with_next].map(|taken| GroupChoice { taken, considered: choice.considered + 1 })
         })
     }
 }

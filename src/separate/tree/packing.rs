@@ -4,28 +4,28 @@
 //! its undecided examples have left, from each of them, and the claims add up to a lower bound.
 
 use super::certificate::Certifier;
-use super::node::{Decision, State};
+use super::node::{Decision, ExampleState};
 use super::subspace::Subspace;
 use super::tableau::{NEGLIGIBLE, Tableau};
 use crate::separate::{Monitor, Separator, Weight};
 
-/// Rounding builds up, so the tableau is made anew after this many pivots.
-const FRESH_FOR: usize = 2000;
-/// How much sooner a decided example is put right than an undecided one. Conflicts then lean on
-/// decided examples, which cost nothing to use again.
-const DECIDED_URGENCY: f64 = 1e3;
+/// Rounding errors accumulate, so the tableau is rebuilt after this many pivots.
+const REFACTOR_PIVOTS: usize = 2000;
+/// The pivoting priority of a decided example, against 1 for an undecided one. Conflicts then consist mostly of decided
+/// examples, which any number of conflicts may share.
+const DECIDED_PRIORITY: f64 = 1e3;
 
-pub struct Packed {
+pub struct Packing {
     pub bound: Weight,
     /// The example to branch on. Without one, the node is solved, pruned or beyond floating point.
     pub branch: Option<usize>,
 }
 
-enum Found {
+enum PivotResult {
     /// This row and the basic examples of `Packer::columns` look like a conflict.
     Conflict(usize),
     Separable,
-    /// Pivoting got nowhere with this row.
+    /// Pivoting made no progress on this row.
     Stuck(usize),
 }
 
@@ -34,11 +34,11 @@ pub struct Packer<'a> {
     monitor: &'a dyn Monitor,
     tableau: Tableau,
     certifier: Certifier,
-    states: Vec<State>,
+    states: Vec<ExampleState>,
     /// The weight that no conflict has claimed.
     unclaimed: Vec<Weight>,
-    /// Zero for the rows that take no part, the unit vectors among them.
-    urgency: Vec<f64>,
+    /// Each row's pivoting priority. It is zero for the rows that take no part, including the unit vectors.
+    priority: Vec<f64>,
     /// The undecided examples that were alone in a conflict, and so must be wrong.
     forced: Vec<usize>,
     /// The examples of the conflict with the fewest undecided ones, but more than one.
@@ -54,9 +54,9 @@ impl<'a> Packer<'a> {
             monitor,
             tableau: subspace.tableau(),
             certifier: Certifier::new(&subspace),
-            states: vec![State::Undecided; subspace.len()],
+            states: vec![ExampleState::Undecided; subspace.len()],
             unclaimed: vec![0; subspace.len()],
-            urgency: vec![0.0; subspace.len() + subspace.width],
+            priority: vec![0.0; subspace.len() + subspace.width],
             forced: Vec::new(),
             smallest: Vec::new(),
             columns: Vec::new(),
@@ -71,16 +71,16 @@ impl<'a> Packer<'a> {
     }
 
     /// Packs conflicts until none is left or the bound reaches `limit`.
-    pub fn pack(&mut self, decisions: impl Iterator<Item = Decision>, limit: Weight) -> Packed {
+    pub fn pack(&mut self, decisions: impl Iterator<Item = Decision>, limit: Weight) -> Packing {
         let mut bound = self.enter(decisions);
         let mut doubtful = None;
         let mut members = Vec::new();
         while bound < limit {
             let (row, is_proven) = match self.find_conflict() {
-                Found::Separable => break,
-                Found::Stuck(_) if self.monitor.should_stop() => return Packed { bound, branch: None },
-                Found::Stuck(row) => (row, false),
-                Found::Conflict(row) => {
+                PivotResult::Separable => break,
+                PivotResult::Stuck(_) if self.monitor.should_stop() => return Packing { bound, branch: None },
+                PivotResult::Stuck(row) => (row, false),
+                PivotResult::Conflict(row) => {
                     (row, self.certifier.holds(&self.subspace, &self.tableau, row, &self.columns, self.monitor))
                 }
             };
@@ -90,23 +90,23 @@ impl<'a> Packer<'a> {
                     .iter()
                     .map(|&column| self.tableau.basis[column])
                     .chain([row])
-                    .filter(|&example| self.states[example] == State::Undecided),
+                    .filter(|&example| self.states[example] == ExampleState::Undecided),
             );
             if !is_proven {
                 // Leaving an example out only weakens the bound, and branching on any example is sound.
                 doubtful = doubtful.or(members.last().copied());
-                self.urgency[members.last().copied().unwrap_or(row)] = 0.0;
-                self.tableau.pivots += FRESH_FOR / 2;
+                self.priority[members.last().copied().unwrap_or(row)] = 0.0;
+                self.tableau.pivots += REFACTOR_PIVOTS / 2;
                 continue;
             }
             let Some(claim) = members.iter().map(|&example| self.unclaimed[example]).min() else {
-                return Packed { bound: limit, branch: None };
+                return Packing { bound: limit, branch: None };
             };
             bound += claim;
             for &example in &members {
                 self.unclaimed[example] -= claim;
                 if self.unclaimed[example] == 0 {
-                    self.urgency[example] = 0.0;
+                    self.priority[example] = 0.0;
                 }
             }
             if members.len() == 1 {
@@ -116,7 +116,7 @@ impl<'a> Packer<'a> {
             }
         }
         let heaviest = self.smallest.iter().copied().max_by_key(|&example| self.subspace.weights[example].abs());
-        Packed { bound, branch: heaviest.or(doubtful) }
+        Packing { bound, branch: heaviest.or(doubtful) }
     }
 
     /// What the last packing's bound would rise by if this example were wrong.
@@ -124,12 +124,13 @@ impl<'a> Packer<'a> {
         self.unclaimed[example]
     }
 
-    /// What the last packing settles for every answer below `limit`, but for the example `except`.
+    /// The decisions that the last packing implies for every answer with errors below `limit`, leaving out `except`.
     pub fn implied(&self, bound: Weight, limit: Weight, except: usize) -> Vec<Decision> {
-        let too_dear =
-            |&example: &usize| self.states[example] == State::Undecided && bound + self.unclaimed[example] >= limit;
-        let right = (0..self.subspace.len()).filter(too_dear).map(|example| (example, State::Right));
-        let wrong = self.forced.iter().map(|&example| (example, State::Wrong));
+        let too_costly = |&example: &usize| {
+            self.states[example] == ExampleState::Undecided && bound + self.unclaimed[example] >= limit
+        };
+        let right = (0..self.subspace.len()).filter(too_costly).map(|example| (example, ExampleState::Right));
+        let wrong = self.forced.iter().map(|&example| (example, ExampleState::Wrong));
         right
             .chain(wrong)
             .filter(|&(example, _)| example != except)
@@ -137,7 +138,7 @@ impl<'a> Packer<'a> {
             .collect()
     }
 
-    /// The normal on which the last packing ended, if it has fewer errors than this.
+    /// The normal on which the last packing ended, if its errors are below `errors`.
     pub fn separator_below(&self, errors: Weight) -> Option<Separator> {
         let rows = self.tableau.margins().iter().zip(&self.tableau.flipped).zip(&self.subspace.weights);
         let wrong: Weight =
@@ -152,21 +153,21 @@ impl<'a> Packer<'a> {
         Some(examples.separator(normal)).filter(|found| found.errors < errors)
     }
 
-    /// Takes on a node's decisions, and returns what they cost. Any basis serves as a start.
+    /// Applies a node's decisions, and returns their cost. The simplex can restart from any basis.
     fn enter(&mut self, decisions: impl Iterator<Item = Decision>) -> Weight {
-        if self.tableau.pivots > FRESH_FOR {
+        if self.tableau.pivots > REFACTOR_PIVOTS {
             self.tableau = self.subspace.tableau();
         }
-        self.states.fill(State::Undecided);
+        self.states.fill(ExampleState::Undecided);
         decisions.for_each(|(example, state)| self.states[example as usize] = state);
         self.forced.clear();
         self.smallest.clear();
         let mut cost = self.subspace.unavoidable;
         for (example, &state) in self.states.iter().enumerate() {
             self.unclaimed[example] = self.subspace.weights[example].abs();
-            self.urgency[example] = if state == State::Undecided { 1.0 } else { DECIDED_URGENCY };
-            cost += Weight::from(state == State::Wrong) * self.unclaimed[example];
-            if self.tableau.flipped[example] != (state == State::Wrong) {
+            self.priority[example] = if state == ExampleState::Undecided { 1.0 } else { DECIDED_PRIORITY };
+            cost += Weight::from(state == ExampleState::Wrong) * self.unclaimed[example];
+            if self.tableau.flipped[example] != (state == ExampleState::Wrong) {
                 self.tableau.flip(example);
             }
         }
@@ -179,16 +180,16 @@ impl<'a> Packer<'a> {
         (self.subspace.len() + 32) * (self.subspace.width + 4)
     }
 
-    /// The dual simplex method: makes an example that is not right basic, until none is left or one cannot be.
-    fn find_conflict(&mut self) -> Found {
+    /// The dual simplex method: pivots a misclassified example into the basis, until none is left or no pivot exists.
+    fn find_conflict(&mut self) -> PivotResult {
         let width = self.tableau.width;
         self.costs.fill(1.0);
         for pivots in 0.. {
-            let Some(row) = self.most_urgent() else { return Found::Separable };
+            let Some(row) = self.entering_row() else { return PivotResult::Separable };
             self.columns.clear();
             let is_long = self.pivot_work() > 1 << 14 || pivots > 4 * width;
             if pivots > 200 + 50 * width || (is_long && self.monitor.should_stop()) {
-                return Found::Stuck(row);
+                return PivotResult::Stuck(row);
             }
             let negligible =
                 NEGLIGIBLE * self.tableau.row(row).fold(0.0, |largest: f64, entry| largest.max(entry.abs()));
@@ -200,7 +201,7 @@ impl<'a> Packer<'a> {
                         .filter(|(_, entry)| *entry < -negligible)
                         .map(|(column, _)| column),
                 );
-                return Found::Conflict(row);
+                return PivotResult::Conflict(row);
             };
             self.tableau.pivot(row, column);
             self.work += self.pivot_work();
@@ -208,11 +209,12 @@ impl<'a> Packer<'a> {
         unreachable!("the pivots end by returning")
     }
 
-    fn most_urgent(&self) -> Option<usize> {
+    fn entering_row(&self) -> Option<usize> {
         let mut least = 0.0;
         let mut found = None;
-        for (row, (slant, urgency)) in self.tableau.slants().iter().zip(&self.urgency).enumerate() {
-            let score = (slant - 1e-9) * urgency;
+        for (row, (relative_margin, priority)) in self.tableau.relative_margins().iter().zip(&self.priority).enumerate()
+        {
+            let score = (relative_margin - 1e-9) * priority;
             if score < least {
                 least = score;
                 found = Some(row);
@@ -224,7 +226,7 @@ impl<'a> Packer<'a> {
     /// A column that can raise the row's margin: one whose example takes no part, or by the ratio test.
     fn leaving_column(&mut self, row: usize, negligible: f64) -> Option<usize> {
         let entries = || self.tableau.row(row).zip(&self.tableau.basis).enumerate();
-        let free = entries().filter(|(_, (entry, basic))| self.urgency[**basic] == 0.0 && entry.abs() > negligible);
+        let free = entries().filter(|(_, (entry, basic))| self.priority[**basic] == 0.0 && entry.abs() > negligible);
         if let Some((column, _)) = free.max_by(|(_, (a, _)), (_, (b, _))| a.abs().total_cmp(&b.abs())) {
             return Some(column);
         }
@@ -232,7 +234,7 @@ impl<'a> Packer<'a> {
             .filter(|(_, (entry, _))| *entry > negligible)
             .map(|(column, (entry, _))| (self.costs[column] / entry, column));
         let (ratio, column) = ratios.min_by(|a, b| a.0.total_cmp(&b.0))?;
-        // The floor keeps ties, and so cycles, out of the ratio test.
+        // The floor prevents ties in the ratio test, and so prevents cycling.
         self.costs
             .iter_mut()
             .zip(self.tableau.row(row))

@@ -1,4 +1,4 @@
-//! Some examples over some features, without the features that others add up to.
+//! A subset of the examples over a subset of the features, without linearly dependent features.
 
 use foldhash::HashMap;
 use itertools::Itertools;
@@ -25,15 +25,15 @@ pub struct Subspace<'a> {
 }
 
 impl<'a> Subspace<'a> {
-    /// All examples. Those that these features do not tell apart become one.
+    /// All examples, with those that are equal on `features` merged into one.
     pub fn merged(examples: &'a Examples, features: Vec<usize>, monitor: &dyn Monitor) -> Self {
         let mut members = (0..examples.len()).collect_vec();
         let mut weights = examples.weights.clone();
         if features.len() + 1 < examples.width() {
             let mut firsts = HashMap::default();
             for example in 0..examples.len() {
-                let place = features.iter().map(|&feature| examples.value(example, feature).to_bits()).collect_vec();
-                let first = *firsts.entry(place).or_insert(example);
+                let point = features.iter().map(|&feature| examples.value(example, feature).to_bits()).collect_vec();
+                let first = *firsts.entry(point).or_insert(example);
                 weights[first] += std::mem::take(&mut weights[example]);
             }
             members.retain(|&example| weights[example] != 0);
@@ -41,15 +41,20 @@ impl<'a> Subspace<'a> {
         }
         let total = |weights: &[Weight]| weights.iter().map(|weight| weight.abs()).sum::<Weight>();
         let unavoidable = examples.unavoidable + (total(&examples.weights) - total(&weights)) / 2;
-        Self::over(examples, members, weights, features, unavoidable).without_dependent_features(monitor)
+        Self::new(examples, members, weights, features, unavoidable).without_dependent_features(monitor)
     }
 
-    pub fn part(examples: &'a Examples, members: Vec<usize>, features: Vec<usize>, monitor: &dyn Monitor) -> Self {
+    pub fn from_members(
+        examples: &'a Examples,
+        members: Vec<usize>,
+        features: Vec<usize>,
+        monitor: &dyn Monitor,
+    ) -> Self {
         let weights = members.iter().map(|&example| examples.weights[example]).collect();
-        Self::over(examples, members, weights, features, 0).without_dependent_features(monitor)
+        Self::new(examples, members, weights, features, 0).without_dependent_features(monitor)
     }
 
-    fn over(
+    fn new(
         examples: &'a Examples,
         members: Vec<usize>,
         weights: Vec<Weight>,
@@ -81,7 +86,8 @@ impl<'a> Subspace<'a> {
         Tableau::new(&self.signed, self.width, self.units.iter().flatten().product())
     }
 
-    /// Drops the features that others add up to exactly. That changes no split, and lets the quick certificates apply.
+    /// Drops the features that are exact linear combinations of others. The same splits remain possible, and the fast
+    /// certificates need a full basis.
     fn without_dependent_features(self, monitor: &dyn Monitor) -> Self {
         let mut tableau = self.tableau();
         let mut dependent = Vec::new();
@@ -97,10 +103,10 @@ impl<'a> Subspace<'a> {
             return self;
         }
         let features = self.features.into_iter().filter(|feature| !dependent.contains(feature)).collect();
-        Self::over(self.examples, self.members, self.weights, features, self.unavoidable)
+        Self::new(self.examples, self.members, self.weights, features, self.unavoidable)
     }
 
-    /// Whether some whole multiple of `vector`, rounded, is square to every example in exact arithmetic.
+    /// Whether some integer multiple of `vector`, rounded, is orthogonal to every example in exact arithmetic.
     fn is_exactly_null(&self, vector: &[f64], column: usize) -> bool {
         let unit = |index: usize| match self.features.get(index).map(|&feature| self.examples.scalings[feature]) {
             Some(scaling) => scaling.power.map(|_| scaling.scale.recip()),

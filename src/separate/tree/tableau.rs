@@ -1,15 +1,15 @@
 //! A dense simplex tableau: every example written as a combination of a basis of examples.
 //!
-//! The normal in view gives each basic example a margin of 1, so a row's sum is its example's margin.
-//! Below the examples' rows come those of the unit vectors, which form the first basis; they hold
-//! the basis's inverse. Nothing here is trusted: `certificate` checks each conflict.
+//! The current normal gives each basic example a margin of 1, so a row's sum is its example's margin. Below the
+//! examples' rows come those of the unit vectors, which form the first basis; they hold the basis's inverse. Nothing
+//! here is trusted: `certificate` checks each conflict.
 
 use multiversion::multiversion;
 
 const LANES: usize = 8;
 type Lanes = [f64; LANES];
 
-/// Entries below this, beside the largest of their row, count as zero.
+/// An entry counts as zero below this fraction of the largest in its row.
 pub const NEGLIGIBLE: f64 = 1e-9;
 
 #[derive(Clone)]
@@ -22,12 +22,12 @@ pub struct Tableau {
     pub basis: Vec<usize>,
     /// Whether each example's row is negated, since the example is to be wrong.
     pub flipped: Vec<bool>,
-    /// The size of the basis's determinant, in the units that make the coordinates whole.
+    /// The absolute determinant of the basis, in the units that make the coordinates integers.
     pub determinant: f64,
     pub pivots: usize,
-    /// Each row's margin, and that margin over the sum of its entries' sizes.
+    /// Each row's margin, and that margin divided by the sum of the row's absolute entries.
     margins: Vec<Lanes>,
-    slants: Vec<Lanes>,
+    relative_margins: Vec<Lanes>,
     factors: Vec<f64>,
 }
 
@@ -45,7 +45,7 @@ impl Tableau {
             determinant,
             pivots: 0,
             margins: vec![[0.0; LANES]; block_count],
-            slants: vec![[0.0; LANES]; block_count],
+            relative_margins: vec![[0.0; LANES]; block_count],
             factors: vec![0.0; width],
         };
         for column in 0..width {
@@ -79,7 +79,7 @@ impl Tableau {
         (0..self.width).map(|coordinate| self.inverse_row(coordinate).sum())
     }
 
-    /// The vector square to all of the basis but this column's member.
+    /// The vector orthogonal to every basic example except this column's.
     pub fn null_vector(&self, column: usize) -> Vec<f64> {
         (0..self.width).map(|coordinate| self.entry(self.examples + coordinate, column)).collect()
     }
@@ -90,8 +90,8 @@ impl Tableau {
     }
 
     /// From -1, for a row without a positive entry, to 1. As of the last pivot or `measure`.
-    pub fn slants(&self) -> &[f64] {
-        &self.slants.as_flattened()[..self.examples]
+    pub fn relative_margins(&self) -> &[f64] {
+        &self.relative_margins.as_flattened()[..self.examples]
     }
 
     /// Makes the example with the largest entry in this column basic there, if any has one.
@@ -119,7 +119,7 @@ impl Tableau {
         let block = &self.blocks[row / LANES * self.width..][..self.width];
         self.factors.iter_mut().zip(block).for_each(|(factor, lanes)| *factor = lanes[row % LANES] * reciprocal);
         self.factors[column] = -reciprocal;
-        eliminate(&mut self.blocks, &self.factors, column, &mut self.margins, &mut self.slants);
+        eliminate(&mut self.blocks, &self.factors, column, &mut self.margins, &mut self.relative_margins);
         self.basis[column] = row;
         self.determinant *= pivot.abs();
         self.pivots += 1;
@@ -129,14 +129,22 @@ impl Tableau {
     pub fn measure(&mut self) {
         self.factors.fill(0.0);
         self.factors[0] = -1.0;
-        eliminate(&mut self.blocks, &self.factors, 0, &mut self.margins, &mut self.slants);
+        eliminate(&mut self.blocks, &self.factors, 0, &mut self.margins, &mut self.relative_margins);
     }
 }
 
-/// Pivots and measures in one pass. It multiplies and adds separately, so AVX2 changes no bit.
+/// Pivots and updates the margins in one pass. It uses no fused multiply-add, so AVX2 gives bit-identical results.
 #[multiversion(targets("x86_64+avx2"))]
-fn eliminate(blocks: &mut [Lanes], factors: &[f64], column: usize, margins: &mut [Lanes], slants: &mut [Lanes]) {
-    for ((block, margins), slants) in blocks.chunks_exact_mut(factors.len()).zip(margins).zip(slants) {
+fn eliminate(
+    blocks: &mut [Lanes],
+    factors: &[f64],
+    column: usize,
+    margins: &mut [Lanes],
+    relative_margins: &mut [Lanes],
+) {
+    for ((block, margins), relative_margins) in
+        blocks.chunks_exact_mut(factors.len()).zip(margins).zip(relative_margins)
+    {
         let leaving = std::mem::take(&mut block[column]);
         let mut sums = [0.0; LANES];
         let mut sizes = [f64::MIN_POSITIVE; LANES];
@@ -146,6 +154,6 @@ fn eliminate(blocks: &mut [Lanes], factors: &[f64], column: usize, margins: &mut
             sizes = std::array::from_fn(|lane| sizes[lane] + entries[lane].abs());
         }
         *margins = sums;
-        *slants = std::array::from_fn(|lane| sums[lane] / sizes[lane]);
+        *relative_margins = std::array::from_fn(|lane| sums[lane] / sizes[lane]);
     }
 }

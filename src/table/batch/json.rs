@@ -7,16 +7,16 @@ use serde::Deserializer;
 use serde::de::{Error, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::parts::{Ending, PART_BYTES, Parts, RowSource};
 use super::reader::{BatchReader, Cell};
+use super::row_source::{CHUNK_BYTES, Ending, Parts, RowSource};
 use crate::diagnostics::{ErrorCode, Refusal};
 use crate::parallel;
 use crate::table::cell;
-use crate::table::names::is_alike;
+use crate::table::names::names_match;
 use crate::table::source::json::{Members, Text, elements};
 
-const LONGEST_PIECE: usize = 2 << 20;
-/// In a shorter text, remembering a row's names costs more than finding the columns in each.
+const MAX_CHUNK_BYTES: usize = 2 << 20;
+/// Below this size, caching a row's keys costs more than looking up the columns in every row.
 const FEW_ROWS_BYTES: usize = 512;
 
 impl<'a> Cell<'a> {
@@ -36,20 +36,20 @@ impl<'a> Cell<'a> {
 /// An array of objects, one for each row.
 pub struct JsonRows<'a> {
     reader: BatchReader<'a>,
-    /// With its brackets. Until it is read, it may not be valid JSON.
+    /// The array's text, with its brackets. It is not validated until it is read.
     array: &'a [u8],
-    pub(super) part_bytes: usize,
+    pub(super) chunk_bytes: usize,
 }
 
 impl<'a> JsonRows<'a> {
     pub fn new(reader: BatchReader<'a>, array: &'a [u8]) -> Self {
-        Self { reader, array, part_bytes: PART_BYTES }
+        Self { reader, array, chunk_bytes: CHUNK_BYTES }
     }
 
-    /// It gives up at anything but an array of objects.
+    /// Reads an array of objects in one pass. Any other element fails the whole array.
     fn read_array(&self, array: &[u8], parts: &mut Parts) -> Result<(), Refusal> {
         let mut json = serde_json::Deserializer::from_str(std::str::from_utf8(array).map_err(malformed)?);
-        json.deserialize_seq(Objects::new(&self.reader, parts, array.len()))
+        json.deserialize_seq(ObjectReader::new(&self.reader, parts, array.len()))
             .and_then(|()| json.end())
             .map_err(malformed)
     }
@@ -69,59 +69,61 @@ impl RowSource for JsonRows<'_> {
     }
 
     fn read_in_order(&self, parts: &mut Parts) -> Result<Ending, Refusal> {
-        let mut objects = Objects::new(&self.reader, parts, self.array.len());
+        let mut objects = ObjectReader::new(&self.reader, parts, self.array.len());
         for row in elements(serde_json::from_slice(self.array).map_err(malformed)?) {
-            match serde_json::Deserializer::from_str(row.get()).deserialize_map(objects.spare_members()) {
+            match serde_json::Deserializer::from_str(row.get()).deserialize_map(objects.recycled_members()) {
                 Ok(members) => objects.push(members)?,
-                Err(_) => objects.push_other(row)?,
+                Err(_) => objects.push_invalid(row)?,
             }
         }
         Ok(Ending::default())
     }
 
     fn read_at_once(&self, parts: &mut Parts) -> Option<Result<Ending, Refusal>> {
-        if self.array.len() < 2 * self.part_bytes {
+        if self.array.len() < 2 * self.chunk_bytes {
             return Some(self.read_array(self.array, parts).map(|()| Ending::default()));
         }
         let inside = self.array.strip_prefix(b"[")?.strip_suffix(b"]")?;
-        // A comma inside a string or a row leaves the piece before it open, and so no valid JSON.
+        // Split at `},{`. If that lies inside a string or a nested value, the chunk before it is invalid JSON, and the
+        // caller falls back to reading in order.
         let is_between_objects = |&at: &usize| {
             inside[at] == b','
                 && inside[..at].trim_ascii_end().ends_with(b"}")
                 && inside[at + 1..].trim_ascii_start().starts_with(b"{")
         };
-        let commas =
-            parallel::spans(inside.len(), self.part_bytes).skip(1).filter_map(|mut span| span.find(is_between_objects));
+        let commas = parallel::spans(inside.len(), self.chunk_bytes)
+            .skip(1)
+            .filter_map(|mut span| span.find(is_between_objects));
         let starts = [0].into_iter().chain(commas.map(|comma| comma + 1)).chain([inside.len() + 1]);
-        let pieces = starts.tuple_windows().map(|(start, next)| &inside[start..next - 1]).collect_vec();
-        // Each piece is copied, to get brackets of its own.
-        if pieces.iter().any(|piece| piece.len() > LONGEST_PIECE) {
+        let chunks = starts.tuple_windows().map(|(start, next)| &inside[start..next - 1]).collect_vec();
+        // Each chunk is copied to wrap it in brackets, so its size is capped.
+        if chunks.iter().any(|chunk| chunk.len() > MAX_CHUNK_BYTES) {
             return None;
         }
-        let read = |piece: &[u8], parts: &mut Parts| self.read_array(&[b"[", piece, b"]"].concat(), parts);
-        Some(parts.read_pieces(&self.reader, pieces, read, |(), _| {}).map(|()| Ending::default()))
+        let read = |chunk: &[u8], parts: &mut Parts| self.read_array(&[b"[", chunk, b"]"].concat(), parts);
+        Some(parts.read_chunks(&self.reader, chunks, read, |(), _| {}).map(|()| Ending::default()))
     }
 }
 
-/// Rows being read, object by object.
-struct Objects<'r, 'p, 'j> {
+/// Adds one row for each JSON object.
+struct ObjectReader<'r, 'p, 'j> {
     reader: &'r BatchReader<'r>,
     parts: &'r mut Parts<'p>,
     members: Members<'j>,
-    /// Of the row before. Most rows have the same, in the same order.
+    /// The previous row's keys. Most rows have the same keys in the same order, so `columns` can be reused.
     names: Option<Vec<Cow<'j, str>>>,
     keeps_names: bool,
     columns: Vec<usize>,
 }
 
-impl<'r, 'p, 'j> Objects<'r, 'p, 'j> {
+impl<'r, 'p, 'j> ObjectReader<'r, 'p, 'j> {
     fn new(reader: &'r BatchReader<'r>, parts: &'r mut Parts<'p>, text_bytes: usize) -> Self {
         let members = Members(Vec::with_capacity(reader.fields.len() + 1));
         Self { reader, parts, members, names: None, keeps_names: text_bytes > FEW_ROWS_BYTES, columns: Vec::new() }
     }
 
-    /// Empty, with the room that the last row took.
-    fn spare_members(&mut self) -> Members<'j> {
+    /// An empty member list that reuses the previous row's allocation.
+    fn recycled_members(&mut self) -> Members<'j> {
         self.members.0.clear();
         Members(std::mem::take(&mut self.members.0))
     }
@@ -132,26 +134,26 @@ impl<'r, 'p, 'j> Objects<'r, 'p, 'j> {
         let Members(members) = &self.members;
         let index = self.parts.rows();
         let batch = &mut self.parts.batch;
-        let place = || format!("rows[{index}]");
+        let location = || format!("rows[{index}]");
         if let Some(id_column) = self.reader.id_column {
-            let id = members.iter().find(|(name, _)| is_alike(cell::trimmed(&name.0), id_column));
+            let id = members.iter().find(|(name, _)| names_match(cell::trimmed(&name.0), id_column));
             let id = id.map_or(RawValue::NULL, |(_, id)| id);
-            self.parts.limits.check_cell(id.get().len(), &place)?;
+            self.parts.limits.check_cell(id.get().len(), &location)?;
             batch.push_id(id.to_owned());
         }
         if self.names.as_ref().is_none_or(|names| !members.iter().map(|(name, _)| &name.0).eq(names)) {
-            match self.reader.find(members.iter().map(|(name, _)| cell::trimmed(&name.0)), &place) {
+            match self.reader.find(members.iter().map(|(name, _)| cell::trimmed(&name.0)), &location) {
                 Ok(columns) => self.columns = columns,
                 Err(refusal) => return self.fail_row(refusal),
             }
             self.names = self.keeps_names.then(|| members.iter().map(|(name, _)| name.0.clone()).collect());
         }
         let cells = self.columns.iter().map(|&column| Cell::of_json(members[column].1));
-        self.reader.push_row(batch, cells, &place)?;
+        self.reader.push_row(batch, cells, &location)?;
         self.parts.end_row()
     }
 
-    fn push_other(&mut self, row: &RawValue) -> Result<(), Refusal> {
+    fn push_invalid(&mut self, row: &RawValue) -> Result<(), Refusal> {
         if self.reader.id_column.is_some() {
             self.parts.batch.push_id(RawValue::NULL.to_owned());
         }
@@ -169,7 +171,7 @@ impl<'r, 'p, 'j> Objects<'r, 'p, 'j> {
     }
 }
 
-impl<'j> Visitor<'j> for Objects<'_, '_, 'j> {
+impl<'j> Visitor<'j> for ObjectReader<'_, '_, 'j> {
     type Value = ();
 
     fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
@@ -177,7 +179,7 @@ impl<'j> Visitor<'j> for Objects<'_, '_, 'j> {
     }
 
     fn visit_seq<A: SeqAccess<'j>>(mut self, mut rows: A) -> Result<(), A::Error> {
-        while let Some(members) = rows.next_element_seed(self.spare_members())? {
+        while let Some(members) = rows.next_element_seed(self.recycled_members())? {
             self.push(members).map_err(A::Error::custom)?;
         }
         Ok(())

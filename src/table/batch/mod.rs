@@ -1,17 +1,19 @@
 //! Rows to predict on, read by the fields of the training table.
 //!
-//! Read cells can take many times the bytes of their text, so a request is read as a series of small batches.
+//! Parsed cells can take many times the memory of their text, so a request is read as a series of small batches. A
+//! [`RowSource`] yields the rows of one input format, [`BatchReader`] parses their cells, and [`CheckedRows`] validates
+//! the whole request before any row is answered.
 
 mod frame;
 mod json;
 mod open;
-mod parts;
 mod reader;
+mod row_source;
 mod sheet;
 #[cfg(test)]
 mod tests;
 
 pub use json::JsonRows;
 pub use open::{Listing, file_rows};
-pub use parts::{CheckedRows, Ending, Parts, RowSource};
 pub use reader::{Batch, BatchReader, Cell};
+pub use row_source::{CheckedRows, Ending, Parts, RowSource};

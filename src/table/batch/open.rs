@@ -1,21 +1,21 @@
-//! The rows of any file that an upload takes.
+//! Opens a file of any supported format as a source of rows.
 
 use itertools::Itertools;
 
 use super::frame::FrameRows;
-use super::parts::RowSource;
 use super::reader::BatchReader;
+use super::row_source::RowSource;
 use super::sheet::SheetRows;
 use crate::diagnostics::Refusal;
 use crate::table::Layout;
 use crate::table::sheet::Sheet;
-use crate::table::source::{self, Source, Wanted};
+use crate::table::source::{self, Projection, Source};
 
-/// Which lines of a file get an entry.
+/// Which lines of a file get an entry in the reply.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Listing {
     Rows,
-    /// Also those that are no rows, so that the answers can be laid beside the file.
+    /// Also blank lines, titles and totals, so that the reply lines up with the file.
     EveryLine,
 }
 
@@ -30,10 +30,10 @@ pub fn file_rows<'a>(
     let has_names = reader.fields.is_empty() || reader.fields.iter().any(|field| !field.name.starts_with("column_"));
     let layout = &Layout { header: layout.header.or(has_names.then_some(true)), ..layout.clone() };
     let known = reader.wanted().collect_vec();
-    let sheet = match source::open(bytes, layout, Wanted(Some(reader.wanted().map(str::to_owned).collect())))? {
+    let sheet = match source::open(bytes, layout, Projection(Some(reader.wanted().map(str::to_owned).collect())))? {
         Source::Frame(frame) => return Ok(Box::new(FrameRows::new(reader, frame)?)),
-        Source::Grid(grid) => Sheet::of_grid(grid, layout, &known)?,
-        Source::Text(text) => Sheet::of_text(text, layout, &known)?,
+        Source::Grid(grid) => Sheet::from_grid(grid, layout, &known)?,
+        Source::Text(text) => Sheet::from_text(text, layout, &known)?,
     };
     Ok(Box::new(SheetRows::new(reader, sheet, listing == Listing::EveryLine)?))
 }

@@ -9,12 +9,12 @@ use serde_json::value::RawValue;
 
 use crate::diagnostics::{ErrorCode, Refusal, listed, quoted};
 use crate::table::cell::{self, date, number};
-use crate::table::names::{Names, is_alike};
-use crate::table::sheet::Skip;
-use crate::table::source::Declared;
+use crate::table::names::{Names, names_match};
+use crate::table::sheet::SkipReason;
+use crate::table::source::DeclaredType;
 use crate::table::{ColumnType, DecimalMark, Field, UNSEEN};
 
-/// What an entry of a map or a small allocation takes, beside its text.
+/// The estimated overhead of a map entry or a small allocation, on top of its text.
 const ENTRY_BYTES: usize = 80;
 
 /// Rows whose cells follow the order of the reader's fields.
@@ -33,21 +33,22 @@ pub struct Batch {
     pub limits: BTreeMap<(usize, usize), String>,
     /// The rows that could not be read.
     pub(super) failures: BTreeMap<usize, Refusal>,
-    /// The first of the empty lines at a file's end, which get no answer either.
-    pub(super) first_padding: Option<usize>,
-    /// What ids, unseen categories and failures take.
+    /// The first of the empty lines at the file's end, which are listed but get no prediction.
+    pub(super) first_trailing_blank: Option<usize>,
+    /// The estimated memory of ids, unseen categories and failures.
     text_bytes: usize,
-    /// The fields that had a cell like `1.234`, which the decimal mark decides.
-    unclear: Vec<bool>,
-    /// By field, a cell with another decimal mark than training had.
-    foreign: BTreeMap<usize, Foreign>,
-    /// Whether it is read beside others, and so does not know its rows' numbers. It then gives up at any fault.
-    pub(super) is_part: bool,
+    /// By field, whether it had a cell like `1.234`, whose value depends on the decimal mark.
+    ambiguous: Vec<bool>,
+    /// By field, the first cell with another decimal mark than training had.
+    other_mark: BTreeMap<usize, OtherMarkCell>,
+    /// Whether this is one of several chunks read in parallel. It does not know its row numbers, so it cannot word an
+    /// error, and any error aborts the parallel read.
+    pub(super) is_parallel_chunk: bool,
 }
 
 #[derive(Clone, Debug)]
-struct Foreign {
-    place: String,
+struct OtherMarkCell {
+    location: String,
     text: String,
 }
 
@@ -59,17 +60,19 @@ impl Batch {
     /// Why a row has no answer.
     #[inline]
     pub fn failure(&self, row: usize) -> Option<&Refusal> {
-        static PADDING: LazyLock<Refusal> = LazyLock::new(|| no_row(Skip::Empty));
-        self.failures.get(&row).or_else(|| self.first_padding.filter(|&first| row >= first).map(|_| &*PADDING))
+        static TRAILING_BLANK: LazyLock<Refusal> = LazyLock::new(|| skipped_line_refusal(SkipReason::Empty));
+        self.failures
+            .get(&row)
+            .or_else(|| self.first_trailing_blank.filter(|&first| row >= first).map(|_| &*TRAILING_BLANK))
     }
 
-    /// The memory that it takes.
+    /// The estimated memory of the batch.
     #[inline]
     pub(super) fn bytes(&self) -> usize {
         8 * self.cells.capacity() + self.text_bytes
     }
 
-    /// Gives back the room that growing left over.
+    /// Frees unused capacity.
     pub(super) fn shrink(&mut self) {
         self.cells.shrink_to_fit();
     }
@@ -79,7 +82,7 @@ impl Batch {
         self.ids.push(id);
     }
 
-    /// Ends a row that has no answer.
+    /// Adds a row that failed, with all of its cells missing.
     pub(super) fn push_failure(&mut self, refusal: Refusal) {
         self.text_bytes += refusal.detail.capacity() + ENTRY_BYTES;
         self.failures.insert(self.rows, refusal);
@@ -87,30 +90,31 @@ impl Batch {
         self.cells.resize(self.rows * self.width, f64::NAN);
     }
 
-    /// An empty batch for the rows after this one's, which knows the decimal marks so far.
-    pub(super) fn successor(&self) -> Self {
+    /// An empty batch for the following rows, which carries over the decimal marks seen so far.
+    pub(super) fn next_batch(&self) -> Self {
         Self {
             first_row: self.first_row + self.rows,
             width: self.width,
-            unclear: self.unclear.clone(),
-            foreign: self.foreign.clone(),
+            ambiguous: self.ambiguous.clone(),
+            other_mark: self.other_mark.clone(),
             ..Self::default()
         }
     }
 
-    /// Moves this empty batch behind a part that was read beside others. Returns whether their decimal marks agree.
-    pub(super) fn move_behind(&mut self, part: &mut Self) -> bool {
+    /// Numbers the rows of a chunk that was read in parallel, and moves this empty batch past them. Returns false if
+    /// the chunk's decimal marks conflict with earlier ones.
+    pub(super) fn advance_past(&mut self, part: &mut Self) -> bool {
         part.first_row = self.first_row;
         self.first_row += part.rows;
-        self.unclear.iter_mut().zip(&part.unclear).for_each(|(so_far, unclear)| *so_far |= unclear);
-        self.foreign.append(&mut part.foreign);
-        self.doubtful_mark().is_none()
+        self.ambiguous.iter_mut().zip(&part.ambiguous).for_each(|(so_far, ambiguous)| *so_far |= ambiguous);
+        self.other_mark.append(&mut part.other_mark);
+        self.mark_conflict().is_none()
     }
 
-    /// A field with both a foreign decimal mark and a cell that the mark decides, and the foreign cell.
+    /// The first field that has both an ambiguous cell and a cell with the other decimal mark, and that second cell.
     #[inline]
-    fn doubtful_mark(&self) -> Option<(&usize, &Foreign)> {
-        self.foreign.iter().find(|(index, _)| self.unclear[**index])
+    fn mark_conflict(&self) -> Option<(&usize, &OtherMarkCell)> {
+        self.other_mark.iter().find(|(index, _)| self.ambiguous[**index])
     }
 
     #[inline]
@@ -119,7 +123,7 @@ impl Batch {
         index: usize,
         field: &Field,
         text: &str,
-        place: &dyn Fn() -> String,
+        location: &dyn Fn() -> String,
     ) -> Result<f64, &'static str> {
         if field.kind != ColumnType::Number {
             return field.read(text);
@@ -128,7 +132,7 @@ impl Batch {
         if field.decimal == DecimalMark::Point
             && let Some(value) = number::plain(text)
         {
-            self.unclear[index] = self.unclear[index] || number::may_group_thousands(text, '.');
+            self.ambiguous[index] = self.ambiguous[index] || number::may_group_thousands(text, '.');
             return Ok(field.unless_missing(value));
         }
         let limit = number::limit(text).filter(|_| !field.is_missing(text));
@@ -137,9 +141,11 @@ impl Batch {
             self.limits.insert((self.rows, index), text.to_owned());
         }
         if let Some(number) = number::parse(limit.unwrap_or(text)) {
-            self.unclear[index] |= number.sure().is_none();
+            self.ambiguous[index] |= number.unambiguous().is_none();
             if number.with(field.decimal).is_none() {
-                self.foreign.entry(index).or_insert_with(|| Foreign { place: place(), text: text.to_owned() });
+                self.other_mark
+                    .entry(index)
+                    .or_insert_with(|| OtherMarkCell { location: location(), text: text.to_owned() });
             }
         }
         field.read(text)
@@ -156,9 +162,9 @@ pub struct BatchReader<'a> {
 pub enum Cell<'a> {
     Null,
     Text(Cow<'a, str>),
-    /// A number, a date or a boolean, whose spelling is not the user's choice.
+    /// A typed number, date or boolean in its canonical text, to which `decimal` and `dates` do not apply.
     Literal(Cow<'a, str>),
-    /// A number that came in binary.
+    /// A number from a binary format.
     Double(f64),
     /// A typed date or time, in seconds since 1970.
     Moment(f64),
@@ -167,7 +173,7 @@ pub enum Cell<'a> {
 
 impl<'a> Cell<'a> {
     #[inline]
-    pub(super) fn spelled(text: &'a str, is_literal: bool) -> Self {
+    pub(super) fn from_text(text: &'a str, is_literal: bool) -> Self {
         if is_literal { Self::Literal(text.into()) } else { Self::Text(text.into()) }
     }
 }
@@ -180,7 +186,7 @@ impl<'a> BatchReader<'a> {
 
     pub fn batch(&self) -> Batch {
         let width = self.fields.len();
-        Batch { width, cells: Vec::with_capacity(width), unclear: vec![false; width], ..Batch::default() }
+        Batch { width, cells: Vec::with_capacity(width), ambiguous: vec![false; width], ..Batch::default() }
     }
 
     /// The fields' names, then the id column's.
@@ -188,25 +194,25 @@ impl<'a> BatchReader<'a> {
         self.fields.iter().map(|field| field.name.as_str()).chain(self.id_column)
     }
 
-    /// Where among `names` each wanted column is. One that is not there may be in another letter case.
+    /// The position in `names` of each wanted column. Without an exact match, a name may differ in letter case.
     pub fn find<'n>(
         &self,
         names: impl Iterator<Item = &'n str>,
-        place: &dyn Fn() -> String,
+        location: &dyn Fn() -> String,
     ) -> Result<Vec<usize>, Refusal> {
         let names = names.collect_vec();
         let mut found = Vec::with_capacity(self.fields.len() + 1);
         let mut absent = Vec::new();
         for wanted in self.wanted() {
             let twice =
-                || Refusal::new(ErrorCode::DuplicateColumn, format!("{} has {} twice.", place(), quoted(wanted)));
+                || Refusal::new(ErrorCode::DuplicateColumn, format!("{} has {} twice.", location(), quoted(wanted)));
             let exact = names.iter().positions(|name| *name == wanted).at_most_one().map_err(|_| twice())?;
             if let Some(column) = exact {
                 found.push(column);
                 continue;
             }
-            let alike = names.iter().positions(|name| is_alike(name, wanted)).at_most_one().map_err(|_| twice())?;
-            // A column that another field names exactly is that field's alone.
+            let alike = names.iter().positions(|name| names_match(name, wanted)).at_most_one().map_err(|_| twice())?;
+            // A column that another field matches exactly belongs to that field.
             match alike.filter(|&column| self.wanted().all(|other| other != names[column])) {
                 Some(column) => found.push(column),
                 None => absent.push(wanted),
@@ -217,7 +223,7 @@ impl<'a> BatchReader<'a> {
         }
         let detail = format!(
             "{} lacks {}. Send every column that the model uses, with null or an empty cell for a missing value.",
-            place(),
+            location(),
             listed(absent)
         );
         Err(Refusal::new(ErrorCode::AbsentColumn, detail))
@@ -240,27 +246,28 @@ impl<'a> BatchReader<'a> {
         &self,
         batch: &mut Batch,
         cells: impl Iterator<Item = Cell<'c>>,
-        place: &dyn Fn() -> String,
+        location: &dyn Fn() -> String,
     ) -> Result<(), Refusal> {
         let read = self.fields.iter().zip(cells).enumerate().try_for_each(|(index, (field, cell))| {
-            let refuse =
-                |code, what: &str| Refusal::new(code, format!("{}, column {}: {what}.", place(), quoted(&field.name)));
+            let refuse = |code, what: &str| {
+                Refusal::new(code, format!("{}, column {}: {what}.", location(), quoted(&field.name)))
+            };
             let cell = match cell {
                 Cell::Double(value) if field.kind != ColumnType::Number || !number::is_allowed(value) => {
                     Cell::Literal((value + 0.0).to_string().into())
                 }
                 Cell::Moment(seconds) if !field.kind.is_time() || date::civil(seconds).is_none() => {
-                    Cell::Literal(Declared::Moment.spell(seconds).into())
+                    Cell::Literal(DeclaredType::Timestamp.spell(seconds).into())
                 }
                 other => other,
             };
             let (text, value) = match &cell {
                 Cell::Double(value) => ("", Ok(field.unless_missing(value + 0.0))),
-                Cell::Moment(seconds) => ("", Ok(field.of_moment(*seconds))),
+                Cell::Moment(seconds) => ("", Ok(field.cell_from_timestamp(*seconds))),
                 Cell::Null => ("", Ok(f64::NAN)),
                 Cell::Text(text) => {
                     let text = cell::trimmed(text);
-                    (text, batch.read_text(index, field, text, place))
+                    (text, batch.read_text(index, field, text, location))
                 }
                 Cell::Literal(text) => (&**text, field.read_literal(text)),
                 Cell::Unreadable => {
@@ -281,14 +288,14 @@ impl<'a> BatchReader<'a> {
             batch.cells.push(value);
             Ok(())
         });
-        // One row's mark puts the others in doubt, so the whole batch fails.
-        if let Some((&index, foreign)) = batch.doubtful_mark() {
+        // Mixed decimal marks make other rows ambiguous too, so the whole request fails, even with `keep_going`.
+        if let Some((&index, other_mark)) = batch.mark_conflict() {
             let detail = format!(
                 "{}, column {}: {} has another decimal mark than in training, so a cell with three digits \
                  after its mark may mean two things. Write all alike, and pass `decimal`.",
-                foreign.place,
+                other_mark.location,
                 quoted(&self.fields[index].name),
-                quoted(&foreign.text)
+                quoted(&other_mark.text)
             );
             return Err(Refusal::new(ErrorCode::AmbiguousNumber, detail));
         }
@@ -298,13 +305,13 @@ impl<'a> BatchReader<'a> {
     pub(super) fn end_row(&self, batch: &mut Batch, read: Result<(), Refusal>) -> Result<(), Refusal> {
         match read {
             Ok(()) => batch.rows += 1,
-            Err(refusal) if self.keep_going && !batch.is_part => batch.push_failure(refusal),
+            Err(refusal) if self.keep_going && !batch.is_parallel_chunk => batch.push_failure(refusal),
             Err(refusal) => return Err(refusal),
         }
         Ok(())
     }
 }
 
-pub(super) fn no_row(skip: Skip) -> Refusal {
+pub(super) fn skipped_line_refusal(skip: SkipReason) -> Refusal {
     Refusal::new(ErrorCode::InvalidRow, format!("This line has {}, so it gets no label.", skip.content()))
 }

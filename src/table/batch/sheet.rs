@@ -4,103 +4,106 @@ use std::ops::Range;
 
 use serde_json::value::{RawValue, to_raw_value};
 
-use super::parts::{Ending, PART_BYTES, Padding, Parts, RowSource};
-use super::reader::{BatchReader, Cell, no_row};
+use super::reader::{BatchReader, Cell, skipped_line_refusal};
+use super::row_source::{CHUNK_BYTES, Ending, Parts, RowSource, TrailingBlanks};
 use crate::diagnostics::Refusal;
 use crate::table::cell::number;
 use crate::table::duration::as_seconds;
-use crate::table::sheet::{Line, Row, Sheet, Skip, Skipped};
+use crate::table::sheet::{BodyRecord, Row, Sheet, SkipReason, SkippedLines};
 
 pub struct SheetRows<'a> {
     reader: BatchReader<'a>,
     sheet: Sheet<'a>,
-    /// Of the fields, and then of the id.
+    /// The sheet's column for each field, followed by the id column.
     columns: Vec<usize>,
     lists_every_line: bool,
-    pub(super) part_bytes: usize,
+    pub(super) chunk_bytes: usize,
 }
 
-/// What a stretch of the file held beside its rows.
+/// What was found in one chunk of the file, apart from its rows.
 #[derive(Default)]
-struct Stretch {
-    skipped: Skipped,
-    /// The number of rows up to the last that held anything.
+struct ChunkSummary {
+    skipped: SkippedLines,
+    /// The number of rows up to and including the last non-empty one.
     last_filled: usize,
 }
 
 impl<'a> SheetRows<'a> {
     pub fn new(reader: BatchReader<'a>, sheet: Sheet<'a>, lists_every_line: bool) -> Result<Self, Refusal> {
         let columns = reader.find_in_header(&sheet.names)?;
-        Ok(Self { reader, sheet, columns, lists_every_line, part_bytes: PART_BYTES })
+        Ok(Self { reader, sheet, columns, lists_every_line, chunk_bytes: CHUNK_BYTES })
     }
 
-    fn read_stretch(&self, bytes: Range<usize>, parts: &mut Parts) -> Result<Stretch, Refusal> {
+    fn read_chunk(&self, bytes: Range<usize>, parts: &mut Parts) -> Result<ChunkSummary, Refusal> {
         let id_column = self.columns.get(self.reader.fields.len());
-        let mut stretch = Stretch::default();
+        let mut chunk = ChunkSummary::default();
         if bytes.start == self.sheet.body().start {
-            self.sheet.lines_of_units().try_for_each(|skip| self.pass_over(skip, parts))?;
+            self.sheet.unit_rows().try_for_each(|skip| self.skip_line(skip, parts))?;
         }
-        self.sheet.for_each_line(bytes, |line| {
+        self.sheet.for_each_record(bytes, |line| {
             let number = parts.rows() + 1;
             let batch = &mut parts.batch;
             let skip = match line {
-                Line::Row(row) => {
+                BodyRecord::Row(row) => {
                     if let Some(&column) = id_column {
                         batch.push_id(to_raw_value(row.cell(column)).expect("text is valid JSON"));
                     }
                     if !row.is_empty() {
-                        stretch.last_filled = number;
+                        chunk.last_filled = number;
                     }
-                    // Finding a line takes a scan, too slow for each of many failing rows.
-                    let by_number = self.reader.keep_going || batch.is_part;
-                    let place = || if by_number { format!("Row {number}") } else { self.sheet.place(row.offset) };
-                    let cells = (0..self.reader.fields.len()).map(|place| self.cell(&row, place));
-                    self.reader.push_row(batch, cells, &place)?;
+                    // A line number takes a scan of the file, which is too slow when many rows may fail.
+                    let by_number = self.reader.keep_going || batch.is_parallel_chunk;
+                    let location = || if by_number { format!("Row {number}") } else { self.sheet.location(row.offset) };
+                    let cells = (0..self.reader.fields.len()).map(|position| self.cell(&row, position));
+                    self.reader.push_row(batch, cells, &location)?;
                     return parts.end_row();
                 }
-                Line::Skipped(skip, offset) => {
-                    stretch.skipped.add(skip, offset);
+                BodyRecord::Skipped(skip, offset) => {
+                    chunk.skipped.add(skip, offset);
                     skip
                 }
-                Line::Ragged { offset, cells } => return Err(self.sheet.ragged(offset, cells)),
-                Line::Blank => Skip::Empty,
+                BodyRecord::Ragged { offset, cells } => return Err(self.sheet.ragged_refusal(offset, cells)),
+                BodyRecord::Blank => SkipReason::Empty,
             };
-            self.pass_over(skip, parts)
+            self.skip_line(skip, parts)
         })?;
-        Ok(stretch)
+        Ok(chunk)
     }
 
     #[inline]
-    fn cell<'r>(&self, row: &'r Row, place: usize) -> Cell<'r> {
-        let column = self.columns[place];
+    fn cell<'r>(&self, row: &'r Row, position: usize) -> Cell<'r> {
+        let column = self.columns[position];
         let text = row.cell(column);
         if !row.is_literal(column) {
             return Cell::Text(text.into());
         }
-        let wants_seconds = self.reader.fields[place].ticks_per_second.is_some() && self.sheet.holds_durations(column);
+        let wants_seconds =
+            self.reader.fields[position].ticks_per_second.is_some() && self.sheet.holds_durations(column);
         match number::plain(text).filter(|_| wants_seconds) {
             Some(days) => Cell::Double(as_seconds(days)),
             None => Cell::Literal(text.into()),
         }
     }
 
-    fn pass_over(&self, skip: Skip, parts: &mut Parts) -> Result<(), Refusal> {
+    fn skip_line(&self, skip: SkipReason, parts: &mut Parts) -> Result<(), Refusal> {
         if self.lists_every_line {
             if self.reader.id_column.is_some() {
                 parts.batch.push_id(RawValue::NULL.to_owned());
             }
-            parts.batch.push_failure(no_row(skip));
+            parts.batch.push_failure(skipped_line_refusal(skip));
         }
         parts.end_row()
     }
 
-    fn ending(&self, whole: &Stretch) -> Ending {
+    fn ending(&self, whole: &ChunkSummary) -> Ending {
         let about_the_table = self.sheet.warnings.iter().filter(|warning| warning.code != "duplicate_names");
-        // Spreadsheets leave empty rows at the end. With no column but the model's, they may be meant.
-        let has_padding = self.sheet.names.unique.len() > self.columns.len();
+        // Spreadsheets leave empty rows at the end. But if the file has only the model's columns, an empty row may be a
+        // real row whose values are all missing.
+        let ignores_trailing_blanks = self.sheet.names.unique.len() > self.columns.len();
         Ending {
-            warnings: about_the_table.cloned().chain(self.sheet.warnings_of(&whole.skipped)).collect(),
-            padding: has_padding.then_some(Padding { first_row: whole.last_filled, is_listed: self.lists_every_line }),
+            warnings: about_the_table.cloned().chain(self.sheet.skip_warnings(&whole.skipped)).collect(),
+            trailing_blanks: ignores_trailing_blanks
+                .then_some(TrailingBlanks { first_row: whole.last_filled, is_listed: self.lists_every_line }),
         }
     }
 }
@@ -115,19 +118,19 @@ impl RowSource for SheetRows<'_> {
     }
 
     fn read_in_order(&self, parts: &mut Parts) -> Result<Ending, Refusal> {
-        Ok(self.ending(&self.read_stretch(self.sheet.body(), parts)?))
+        Ok(self.ending(&self.read_chunk(self.sheet.body(), parts)?))
     }
 
     fn read_at_once(&self, parts: &mut Parts) -> Option<Result<Ending, Refusal>> {
-        let stretches = Some(self.sheet.stretches(self.part_bytes)).filter(|stretches| stretches.len() > 1)?;
-        let mut whole = Stretch::default();
-        let join = |stretch: Stretch, first_row: usize| {
-            whole.skipped.append(stretch.skipped);
-            if stretch.last_filled > 0 {
-                whole.last_filled = first_row + stretch.last_filled;
+        let chunks = Some(self.sheet.chunks(self.chunk_bytes)).filter(|chunks| chunks.len() > 1)?;
+        let mut whole = ChunkSummary::default();
+        let join = |chunk: ChunkSummary, first_row: usize| {
+            whole.skipped.append(chunk.skipped);
+            if chunk.last_filled > 0 {
+                whole.last_filled = first_row + chunk.last_filled;
             }
         };
-        let read = parts.read_pieces(&self.reader, stretches, |bytes, parts| self.read_stretch(bytes, parts), join);
+        let read = parts.read_chunks(&self.reader, chunks, |bytes, parts| self.read_chunk(bytes, parts), join);
         Some(read.map(|()| self.ending(&whole)))
     }
 }

@@ -22,9 +22,9 @@ fn reader<'a>(fields: &'a [Field], rng: &mut Rng) -> BatchReader<'a> {
     BatchReader { id_column: rng.bool().then_some("id"), keep_going: rng.bool(), ..BatchReader::plain(fields.iter()) }
 }
 
-/// All that a caller sees of the rows, with room to keep so many bytes of them.
-fn seen(source: &dyn RowSource, limits: Limits, most_bytes: usize) -> Result<String, Refusal> {
-    let checked = CheckedRows::check_keeping(source, limits, most_bytes)?;
+/// All that a caller sees of the rows, when up to `max_bytes` of batches may be kept.
+fn seen(source: &dyn RowSource, limits: Limits, max_bytes: usize) -> Result<String, Refusal> {
+    let checked = CheckedRows::check_keeping(source, limits, max_bytes)?;
     let mut rows = Vec::new();
     checked.for_each(|batches| {
         for (batch, row) in batches.iter().flat_map(|batch| (0..batch.rows).map(move |row| (batch, row))) {
@@ -40,7 +40,7 @@ fn seen(source: &dyn RowSource, limits: Limits, most_bytes: usize) -> Result<Str
     Ok(format!("{rows:?} {:?}", checked.ending.warnings))
 }
 
-/// Hides the quicker way.
+/// Wraps a source to disable its parallel read.
 struct InOrder<'a>(&'a dyn RowSource);
 
 impl RowSource for InOrder<'_> {
@@ -57,7 +57,7 @@ impl RowSource for InOrder<'_> {
     }
 }
 
-/// Mostly the first few, which are sound.
+/// Usually one of the first `sound` choices, which are valid, and rarely any of them.
 fn pick<'a>(rng: &mut Rng, choices: &[&'a str], sound: usize) -> &'a str {
     let among = if rng.u8(..12) == 0 { choices.len() } else { sound };
     choices[rng.usize(..among)]
@@ -79,12 +79,12 @@ proptest! {
         let file = format!("x;kind;id{line_end}{}", (0..rng.usize(..30)).map(|_| pick(&mut rng, &lines, 7)).join(line_end));
         let layout = Layout { limits: Limits { rows: rng.usize(10..100), ..Limits::DEFAULT }, ..Layout::default() };
         let text = Decoded { text: file.as_str().into(), encoding: "UTF-8", warnings: Vec::new() };
-        let sheet = Sheet::of_text(text, &layout, &["x", "kind"]).unwrap();
+        let sheet = Sheet::from_text(text, &layout, &["x", "kind"]).unwrap();
         let mut rows = SheetRows::new(reader, sheet, rng.bool()).unwrap();
-        rows.part_bytes = rng.usize(5..60);
+        rows.chunk_bytes = rng.usize(5..60);
         let whole = seen(&InOrder(&rows), layout.limits, usize::MAX);
-        for most_bytes in [0, usize::MAX] {
-            prop_assert_eq!(&seen(&rows, layout.limits, most_bytes), &whole, "{:?}", file);
+        for max_bytes in [0, usize::MAX] {
+            prop_assert_eq!(&seen(&rows, layout.limits, max_bytes), &whole, "{:?}", file);
         }
     }
 
@@ -104,11 +104,11 @@ proptest! {
         let elements = (0..rng.usize(..30)).map(|_| pick(&mut rng, rows, 3)).join(comma);
         let array = format!("[{elements}]");
         let mut rows = JsonRows::new(reader, array.as_bytes());
-        rows.part_bytes = rng.usize(5..200);
+        rows.chunk_bytes = rng.usize(5..200);
         prop_assert!(CheckedRows::check_at_once(&rows, Limits::DEFAULT).is_some() || !is_sound, "{}", array);
         let whole = seen(&InOrder(&rows), Limits::DEFAULT, usize::MAX);
-        for most_bytes in [0, usize::MAX] {
-            prop_assert_eq!(&seen(&rows, Limits::DEFAULT, most_bytes), &whole, "{}", array);
+        for max_bytes in [0, usize::MAX] {
+            prop_assert_eq!(&seen(&rows, Limits::DEFAULT, max_bytes), &whole, "{}", array);
         }
     }
 }

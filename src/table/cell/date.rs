@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 pub const SECONDS_PER_DAY: f64 = 86_400.0;
-/// Civil dates go on to 9999-12-31, which is a day further than timestamps do.
-const EPOCH: Date = Date::constant(1970, 1, 1);
+/// A civil date, because jiff's timestamps end a day short of 9999-12-31.
+pub const EPOCH: Date = Date::constant(1970, 1, 1);
 const MONTHS: [&str; 12] = [
     "january",
     "february",
@@ -33,15 +33,15 @@ pub enum DateOrder {
     Mdy,
 }
 
-/// What a cell may mean, in seconds.
+/// The possible values of a date or time cell, in seconds since 1970.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Moment {
-    /// If the day comes first, and if the month does. One at least is there.
+pub struct ParsedDate {
+    /// The value if the day comes first, and if the month does. At least one is `Some`.
     seconds: [Option<f64>; 2],
     pub has_short_year: bool,
 }
 
-impl Moment {
+impl ParsedDate {
     pub fn with(self, order: Option<DateOrder>) -> Option<f64> {
         match (order, self.seconds) {
             (Some(order), seconds) => seconds[usize::from(order == DateOrder::Mdy)],
@@ -50,7 +50,7 @@ impl Moment {
         }
     }
 
-    /// The order that this cell gives away.
+    /// The order of day and month, if the cell is valid in only one.
     pub fn order(self) -> Option<DateOrder> {
         match self.seconds {
             [Some(_), None] => Some(DateOrder::Dmy),
@@ -70,7 +70,7 @@ fn month_named(text: &str) -> Option<i8> {
     MONTHS[index].get(..text.len())?.eq_ignore_ascii_case(text).then_some(index as i8 + 1)
 }
 
-pub fn parse(text: &str) -> Option<Moment> {
+pub fn parse(text: &str) -> Option<ParsedDate> {
     if !(6..=48).contains(&text.len())
         || !text.is_ascii()
         || (text.as_bytes()[0].is_ascii_alphabetic() && month_named(&text[..3]).is_none())
@@ -88,7 +88,7 @@ pub fn parse(text: &str) -> Option<Moment> {
         return None;
     };
     let small = |part| digits::<i8>(part, &[1, 2]);
-    // The pivot is that of POSIX.
+    // Two-digit years are 1969 to 2068, as in POSIX.
     let year = digits::<i16>(third, &[4])
         .or_else(|| digits::<i16>(third, &[2]).map(|year| year + if year < 69 { 2000 } else { 1900 }));
     let is_numeric = date.starts_with(first)
@@ -111,10 +111,10 @@ pub fn parse(text: &str) -> Option<Moment> {
         let seconds = Date::new(year, month, day).ok()?.duration_since(EPOCH).as_secs() as f64 + time;
         civil(seconds).map(|_| seconds)
     });
-    (seconds != [None; 2]).then_some(Moment { seconds, has_short_year: first.len() < 4 && third.len() == 2 })
+    (seconds != [None; 2]).then_some(ParsedDate { seconds, has_short_year: first.len() < 4 && third.len() == 2 })
 }
 
-/// `14:30`, `2:30:05 PM` or `14:30:05.2+01:00`, less its offset and any fraction.
+/// Parses `14:30`, `2:30:05 PM` or `14:30:05.2+01:00` to seconds after midnight UTC. Fractions are dropped.
 fn seconds_into_day(text: &str) -> Option<f64> {
     let text = text.to_ascii_uppercase();
     let (clock, suffix) =
@@ -138,7 +138,7 @@ fn seconds_into_day(text: &str) -> Option<f64> {
     (hour < 24 && minute < 60 && second <= 60).then(|| f64::from(3600 * hour + 60 * (minute - offset) + second))
 }
 
-/// `None` outside the calendar.
+/// The date and time at `seconds` since 1970, or `None` outside the supported calendar.
 pub fn civil(seconds: f64) -> Option<DateTime> {
     DateTime::from(EPOCH).checked_add(SignedDuration::from_secs(seconds as i64)).ok()
 }

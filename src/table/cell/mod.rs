@@ -1,4 +1,4 @@
-//! What the text of one cell says, on its own.
+//! Parsing the text of one cell, without regard to its column.
 
 pub mod date;
 pub mod number;
@@ -10,7 +10,7 @@ use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 /// Spellings that mean "missing" in any column, in any letter case.
 pub const MISSING_ANYWHERE: [&str; 8] = ["?", "na", "n/a", "<na>", "nan", "nat", "null", "\\n"];
-/// So do the errors that a spreadsheet shows in place of a value.
+/// The errors that a spreadsheet shows in place of a value. They also mean "missing" in any column.
 pub const SPREADSHEET_ERRORS: [&str; 19] = [
     "#n/a",
     "#div/0!",
@@ -36,9 +36,10 @@ pub const SPREADSHEET_ERRORS: [&str; 19] = [
 pub const MISSING_AMONG_NUMBERS: [&str; 11] =
     ["none", "nil", "missing", "unknown", "n.a.", ".", "..", "-", "--", "–", "—"];
 
-/// Among levels, these are people's names.
+/// In this exact case and in a category, these are given names, not NaN and NaT.
 pub const NOT_MISSING: [&str; 2] = ["Nan", "Nat"];
-pub const TRUTHS: [(bool, [&str; 4]); 2] = [(true, ["true", "yes", "t", "y"]), (false, ["false", "no", "f", "n"])];
+pub const BOOLEAN_WORDS: [(bool, [&str; 4]); 2] =
+    [(true, ["true", "yes", "t", "y"]), (false, ["false", "no", "f", "n"])];
 /// Unicode's white space, and the invisible marks that editors leave.
 pub const PADDING: [RangeInclusive<char>; 11] = [
     '\t'..='\r',
@@ -71,8 +72,8 @@ pub fn missing_among_numbers(text: &str) -> bool {
     is_missing_anywhere(text) || is_among(text, &MISSING_AMONG_NUMBERS)
 }
 
-pub fn truth(text: &str) -> Option<bool> {
-    TRUTHS.into_iter().find(|(_, words)| is_among(text, words)).map(|(truth, _)| truth)
+pub fn boolean(text: &str) -> Option<bool> {
+    BOOLEAN_WORDS.into_iter().find(|(_, words)| is_among(text, words)).map(|(truth, _)| truth)
 }
 
 #[inline]

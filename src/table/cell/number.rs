@@ -16,36 +16,36 @@ pub enum DecimalMark {
     Comma,
 }
 
-/// Sums and products of larger numbers could overflow in a rule.
-const LARGEST: f64 = 1e100;
+/// The largest magnitude accepted. Sums and products of larger numbers could overflow in a rule.
+const MAX_MAGNITUDE: f64 = 1e100;
 const CURRENCIES: [&str; 20] = [
     "US$", "R$", "A$", "C$", "$", "€", "£", "¥", "₹", "₩", "₽", "₺", "USD", "EUR", "GBP", "JPY", "CHF", "INR", "kr",
     "zł",
 ];
 pub const PERCENT: &str = "%";
 
-/// What a cell may mean. Only a cell like `1,234` means two things.
+/// The possible values of a number cell. Only a cell like `1,234` has two.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Number {
-    /// The value if the decimal mark is a point, and if it is a comma. One at least is there.
+pub struct ParsedNumber {
+    /// The value if the decimal mark is a point, and if it is a comma. At least one is `Some`.
     values: [Option<f64>; 2],
     pub unit: Option<&'static str>,
 }
 
-impl Number {
+impl ParsedNumber {
     pub fn with(self, mark: DecimalMark) -> Option<f64> {
         self.values[usize::from(mark == DecimalMark::Comma)]
     }
 
     /// The value, if the decimal mark makes no difference to it or only one mark makes sense.
-    pub fn sure(self) -> Option<f64> {
+    pub fn unambiguous(self) -> Option<f64> {
         match self.values {
             [Some(point), Some(comma)] if point != comma => None,
             [point, comma] => point.or(comma),
         }
     }
 
-    /// The decimal mark that this cell gives away.
+    /// The decimal mark, if the cell is valid under only one.
     pub fn mark(self) -> Option<DecimalMark> {
         match self.values {
             [Some(_), None] => Some(DecimalMark::Point),
@@ -76,10 +76,10 @@ fn short_decimal(text: &str) -> Option<f64> {
 }
 
 pub fn is_allowed(value: f64) -> bool {
-    value.abs() <= LARGEST
+    value.abs() <= MAX_MAGNITUDE
 }
 
-/// A number as programs write it.
+/// Parses a number as programs write it: a decimal point, and no separators or units.
 #[inline]
 pub fn plain(text: &str) -> Option<f64> {
     // Adding zero turns -0 into 0, so that equal numbers have equal bits.
@@ -88,7 +88,7 @@ pub fn plain(text: &str) -> Option<f64> {
     value.or_else(|| text.parse::<f64>().ok().filter(|&value| is_allowed(value))).map(|value| value + 0.0)
 }
 
-pub fn parse(text: &str) -> Option<Number> {
+pub fn parse(text: &str) -> Option<ParsedNumber> {
     let is_word = text.starts_with(char::is_alphabetic) && !CURRENCIES.iter().any(|sign| text.starts_with(sign));
     if is_word || text.len() > 400 || !text.bytes().any(|byte| byte.is_ascii_digit()) {
         return None;
@@ -116,14 +116,14 @@ pub fn parse(text: &str) -> Option<Number> {
         .map_or(Some((rest, 0)), |(mantissa, exponent)| Some((mantissa, exponent.parse::<i16>().ok()?)))?;
     let value = |mark: char| {
         let (whole, fraction) = mantissa.split_once(mark).unwrap_or((mantissa, ""));
-        let is_sound =
+        let is_valid =
             minuses < 2 && whole.len() + fraction.len() > 0 && are_digits(fraction) && is_whole_part(whole, mark);
-        let digits = is_sound.then(|| whole.replace(|c: char| !c.is_ascii_digit(), ""))?;
+        let digits = is_valid.then(|| whole.replace(|c: char| !c.is_ascii_digit(), ""))?;
         // Shifting the exponent is exact, and dividing by 100 is not.
         let exponent = i32::from(exponent) - if unit == Some(PERCENT) { 2 } else { 0 };
         plain(&format!("{}0{digits}.{fraction}e{exponent}", if minuses == 1 { "-" } else { "" }))
     };
-    Some(Number { values: ['.', ','].map(value), unit }).filter(|number| number.values != [None; 2])
+    Some(ParsedNumber { values: ['.', ','].map(value), unit }).filter(|number| number.values != [None; 2])
 }
 
 fn are_digits(text: &str) -> bool {
@@ -156,15 +156,15 @@ pub fn may_group_thousands(text: &str, mark: char) -> bool {
         && are_digits(&text[text.len() - 3..])
 }
 
-/// Why there is no number, to follow the cell's text in a message.
-pub fn why_none(text: &str) -> &'static str {
+/// Why `text` is not accepted as a number, worded to follow the cell's text in a message.
+pub fn rejection_reason(text: &str) -> &'static str {
     match text.parse::<f64>() {
-        Ok(value) if value.abs() > LARGEST => "is beyond the largest number allowed, 1e100",
+        Ok(value) if value.abs() > MAX_MAGNITUDE => "is beyond the largest number allowed, 1e100",
         _ => "is not a number",
     }
 }
 
-/// Digits that a number would not keep: leading zeros, or more than an `f64` holds.
+/// Whether `text` is digits that parsing as a number would change: leading zeros, or more than an `f64` holds.
 #[inline]
 pub fn is_code(text: &str) -> bool {
     let is_too_long = || {
@@ -177,7 +177,7 @@ pub fn is_code(text: &str) -> bool {
         && (text.starts_with('0') || is_too_long())
 }
 
-/// What follows the number in `12 kg`. In `1. Married` the number only counts.
+/// The unit in a cell like `12 kg`. In `1. Married` the number is a list label, so there is none.
 pub fn unknown_unit(text: &str) -> Option<&str> {
     let (bare, unit) = text.split_at(text.trim_end_matches(|c: char| !c.is_ascii_digit()).len());
     (!unit.is_empty() && !unit.starts_with(['.', ')']) && parse(bare).is_some()).then(|| unit.trim())
@@ -188,6 +188,11 @@ pub fn unknown_unit(text: &str) -> Option<&str> {
 pub fn limit(text: &str) -> Option<&str> {
     let rest = text.strip_prefix(['<', '>']).map(|rest| rest.strip_prefix('=').unwrap_or(rest));
     rest.or_else(|| text.strip_prefix(['≤', '≥'])).map(str::trim_start).filter(|rest| parse(rest).is_some())
+}
+
+/// As [`parse`], but a reading past a detection limit counts as that limit.
+pub fn parse_or_limit(text: &str) -> Option<ParsedNumber> {
+    parse(limit(text).unwrap_or(text))
 }
 
 /// A decimal without the zeros that end its fraction: `2.0` is `2`, and `2.50` is `2.5`. Other text stays as it is.

@@ -2,21 +2,21 @@
 
 use itertools::Itertools;
 
-use super::doubts::Remedy;
-use super::{Cell, Inference};
+use super::problems::Remedy;
+use super::{DistinctCell, Inference};
 use crate::diagnostics::{ErrorCode, quoted};
 use crate::table::cell::date::{self, SECONDS_PER_DAY};
 use crate::table::{ColumnType, DateOrder, Field};
 
 impl Inference<'_> {
-    pub(super) fn settle_dates(&mut self, field: &mut Field, present: &[Cell], is_asked: bool) {
+    pub(super) fn infer_dates(&mut self, field: &mut Field, present: &[DistinctCell], is_asked: bool) {
         let moments = present.iter().filter_map(|cell| Some((*cell, date::parse(cell.0)?))).collect_vec();
-        let mut telling = moments.iter().filter_map(|((text, _), moment)| Some((*text, moment.order()?)));
-        let own = telling.next();
+        let mut unambiguous = moments.iter().filter_map(|((text, _), moment)| Some((*text, moment.order()?)));
+        let own = unambiguous.next();
         field.date_order = self.options.dates.or(own.map(|(_, order)| order));
-        // One option serves all columns, so a column that can only be read the other way is.
+        // The option applies to the whole file, so a column that is valid only in the other order overrides it.
         if let Some((text, order)) =
-            own.filter(|&(_, order)| field.date_order != Some(order) && telling.all(|(_, other)| other == order))
+            own.filter(|&(_, order)| field.date_order != Some(order) && unambiguous.all(|(_, other)| other == order))
         {
             field.date_order = Some(order);
             self.warn(
@@ -26,13 +26,19 @@ impl Inference<'_> {
             );
         }
         if field.date_order.is_none()
-            && let Some(&(unclear, _)) = moments.iter().find(|(_, moment)| moment.with(None).is_none())
+            && let Some(&(ambiguous, _)) = moments.iter().find(|(_, moment)| moment.with(None).is_none())
         {
-            if self.habits.order().is_none() {
+            if self.conventions.order().is_none() {
                 let what = "may have the day or the month first. Pass dates=dmy or dates=mdy.";
-                self.doubt(ErrorCode::AmbiguousDate, field, unclear, what, Remedy::Choice("dates=dmy (or mdy)"));
+                self.add_problem(
+                    ErrorCode::AmbiguousDate,
+                    field,
+                    ambiguous,
+                    what,
+                    Remedy::Choice("dates=dmy (or mdy)"),
+                );
             }
-            field.date_order = Some(self.habits.order().unwrap_or(DateOrder::Dmy));
+            field.date_order = Some(self.conventions.order().unwrap_or(DateOrder::Dmy));
         }
         let mut seconds = moments.iter().filter_map(|(_, moment)| moment.with(field.date_order));
         if !is_asked && seconds.all(|seconds| seconds % SECONDS_PER_DAY == 0.0) {

@@ -9,20 +9,20 @@ use itertools::Itertools;
 use super::Inference;
 use crate::diagnostics::listed;
 use crate::table::cell::number;
-use crate::table::packed::FEW;
-use crate::table::spellings::{Spellings, Texts};
+use crate::table::dictionary::{Dictionary, StringList};
+use crate::table::packed::MAX_NARROW_CODES;
 use crate::table::{ColumnType, Field, cell};
 
 impl Inference<'_> {
-    /// Returns the cell for each distinct text.
-    pub(super) fn settle_levels(&mut self, field: &mut Field, spellings: &mut Spellings) -> Vec<f64> {
-        let texts = || spellings.texts();
+    /// Sets the field's levels, and returns the cell value of each distinct text.
+    pub(super) fn infer_levels(&mut self, field: &mut Field, dictionary: &mut Dictionary) -> Vec<f64> {
+        let texts = || dictionary.texts();
         let present = || texts().filter(|text| !field.is_missing(text));
         // NA is Namibia or North America among codes, and Na is sodium among symbols.
         let is_code = |text: &str| {
             (2..=5).contains(&text.len())
                 && text.bytes().all(|byte| byte.is_ascii_uppercase())
-                && cell::truth(text).is_none()
+                && cell::boolean(text).is_none()
         };
         let among_codes = present().all(is_code) && present().any(|text| text.len() == 2);
         let is_level = |text: &&str| {
@@ -31,7 +31,7 @@ impl Inference<'_> {
                     && !field.also_missing.iter().any(|word| word == text)
                     && ((*text == "NA" && among_codes) || *text == "Na"))
         };
-        // A writer marks its gaps in one way.
+        // A program writes missing values in one way. If a column of codes has both blanks and NA, NA may be a code.
         let is_in_capitals = |text: &str| text.contains(char::is_uppercase) && !text.contains(char::is_lowercase);
         if ["NA", ""].iter().all(|gap| texts().contains(gap) && !is_level(gap))
             && !field.named_missing().any(|word| word == "NA")
@@ -44,13 +44,13 @@ impl Inference<'_> {
             );
             self.warn("na_beside_blanks", &field.name, &what);
         }
-        let truths = texts().filter(is_level).map(cell::truth).collect::<Option<Vec<bool>>>();
+        let truths = texts().filter(is_level).map(cell::boolean).collect::<Option<Vec<bool>>>();
         if truths.is_some_and(|truths| !truths.iter().all_equal()) {
             // The commonest spellings of yes and no stand for all.
             let commonest = |truth| {
-                spellings
+                dictionary
                     .cells()
-                    .filter(|(text, _)| cell::truth(text) == Some(truth))
+                    .filter(|(text, _)| cell::boolean(text) == Some(truth))
                     .min_by_key(|(_, seen)| Reverse(seen.rows))
             };
             field.levels =
@@ -59,18 +59,19 @@ impl Inference<'_> {
         }
         let named = texts().positions(|text| is_level(&text)).map(|code| code as u32).collect_vec();
         let shorter = if field.kind == ColumnType::Category {
-            self.settle_numeric_levels(field, spellings)
+            self.merge_numeric_levels(field, dictionary)
         } else {
             HashMap::default()
         };
-        let (levels, values) = numbered(normalised(spellings.take_texts(), &shorter), named);
+        let (levels, values) = index_levels(normalised(dictionary.take_texts(), &shorter), named);
         if field.kind == ColumnType::Category {
-            let in_case = ("case", twins(&levels, str::to_lowercase), ", but one class as a target");
-            let spaced = twins(&levels, |level| level.split_whitespace().join(" "));
-            for (how, twins, but) in [in_case, ("the kind or number of their spaces", spaced, "")] {
-                let Some(twins) = twins else { continue };
-                let what =
-                    format!("has values that differ only in {how}: {twins}. They are different categories{but}.");
+            let in_case = ("case", near_duplicates(&levels, str::to_lowercase), ", but one class as a target");
+            let spaced = near_duplicates(&levels, |level| level.split_whitespace().join(" "));
+            for (how, near_duplicates, but) in [in_case, ("the kind or number of their spaces", spaced, "")] {
+                let Some(near_duplicates) = near_duplicates else { continue };
+                let what = format!(
+                    "has values that differ only in {how}: {near_duplicates}. They are different categories{but}."
+                );
                 self.warn("similar_levels", &field.name, &what);
             }
         }
@@ -78,18 +79,18 @@ impl Inference<'_> {
         values
     }
 
-    /// The one spelling for each that is a number with zeros at its end: a whole number has no fraction, and
-    /// any other the shortest that the column has.
-    fn settle_numeric_levels(&mut self, field: &mut Field, spellings: &Spellings) -> HashMap<String, String> {
-        if spellings.texts().all(|text| number::shortest(text) == text) {
+    /// Maps numeric levels with trailing zeros to one spelling for each number: an integer has no fraction, and any
+    /// other number takes its shortest spelling in the column.
+    fn merge_numeric_levels(&mut self, field: &mut Field, dictionary: &Dictionary) -> HashMap<String, String> {
+        if dictionary.texts().all(|text| number::shortest(text) == text) {
             return HashMap::default();
         }
-        if spellings.texts().len() <= FEW {
-            let commonest_first = spellings.cells().sorted_by_key(|(_, seen)| Reverse(seen.rows));
+        if dictionary.texts().len() <= MAX_NARROW_CODES {
+            let commonest_first = dictionary.cells().sorted_by_key(|(_, seen)| Reverse(seen.rows));
             let numbers = commonest_first.filter(|(text, _)| number::plain(text).is_some() && !field.is_missing(text));
             field.spellings = numbers.map(|(text, _)| text.to_owned()).unique().collect();
         }
-        let present = spellings.texts().filter(|text| !field.is_missing(text));
+        let present = dictionary.texts().filter(|text| !field.is_missing(text));
         let by_number = present.unique().into_group_map_by(|text| number::shortest(text));
         let merged = by_number.values().filter(|same| same.len() > 1).sorted().flatten().copied().collect_vec();
         if !merged.is_empty() {
@@ -108,8 +109,8 @@ impl Inference<'_> {
     }
 }
 
-/// The levels that the `named` texts make, and each text's level, which is NaN for the others.
-fn numbered(texts: Texts, named: Vec<u32>) -> (Vec<String>, Vec<f64>) {
+/// The sorted distinct levels among the texts with the codes `named`, and each text's level index, or NaN.
+fn index_levels(texts: StringList, named: Vec<u32>) -> (Vec<String>, Vec<f64>) {
     let count = texts.iter().len();
     let named = texts.sorted(named);
     let mut levels: Vec<String> = Vec::with_capacity(named.len());
@@ -119,7 +120,7 @@ fn numbered(texts: Texts, named: Vec<u32>) -> (Vec<String>, Vec<f64>) {
         levels.extend(is_new.then(|| text.to_owned()));
         opens_level.push(is_new);
     }
-    // Identifiers are held twice until now.
+    // Until here each level is in memory twice, which is costly for a column of identifiers.
     drop(texts);
     let mut values = vec![f64::NAN; count];
     let mut level = -1.0;
@@ -130,16 +131,16 @@ fn numbered(texts: Texts, named: Vec<u32>) -> (Vec<String>, Vec<f64>) {
     (levels, values)
 }
 
-fn normalised(texts: Texts, shorter: &HashMap<String, String>) -> Texts {
+fn normalised(texts: StringList, shorter: &HashMap<String, String>) -> StringList {
     if shorter.is_empty() && texts.iter().all(|text| matches!(cell::normalised(text), Cow::Borrowed(_))) {
         return texts;
     }
     texts.iter().map(|text| shorter.get(text).map_or_else(|| cell::normalised(text), Cow::from)).collect()
 }
 
-/// A list of the levels that look the same as another.
-fn twins(levels: &[String], look: impl Fn(&str) -> String) -> Option<String> {
+/// The levels that equal another level after `look` normalises them, listed for a message.
+fn near_duplicates(levels: &[String], look: impl Fn(&str) -> String) -> Option<String> {
     let by_look = levels.iter().map(String::as_str).into_group_map_by(|level| look(level));
-    let twins = by_look.into_values().filter(|spellings| spellings.len() > 1).sorted().flatten().collect_vec();
-    (!twins.is_empty()).then(|| listed(twins))
+    let near_duplicates = by_look.into_values().filter(|group| group.len() > 1).sorted().flatten().collect_vec();
+    (!near_duplicates.is_empty()).then(|| listed(near_duplicates))
 }

@@ -1,40 +1,40 @@
 //! A column's type, and the way its cells are written, decided from all its distinct cells.
 
+mod column_type;
+mod conventions;
 mod dates;
-mod doubts;
-mod habits;
-mod kind;
 mod levels;
 mod numbers;
+mod problems;
 
 use itertools::Itertools;
 
 use super::cell::{self, date, number};
+use super::dictionary::{Dictionary, Occurrence};
 use super::names::Names;
-use super::packed::{FEW, PackedColumn};
-use super::spellings::{Occurrence, Spellings};
+use super::packed::{MAX_NARROW_CODES, PackedColumn};
 use super::{ColumnType, Dialect, Field, ReadOptions};
 use crate::diagnostics::{ErrorCode, Refusal, Warning, listed, quoted};
-use doubts::{Doubts, Remedy};
-use habits::Habits;
+use conventions::Conventions;
+use problems::{Problems, Remedy};
 
-/// More stray words than this, or longer ones, are no marks for a missing value.
-const MOST_STRAYS: usize = 12;
-const LONGEST_STRAY: usize = 60;
+/// More stray words than this, or longer ones, are unlikely to be markers of a missing value.
+const MAX_STRAYS: usize = 12;
+const MAX_STRAY_BYTES: usize = 60;
 
-type Cell<'a> = (&'a str, Occurrence);
+type DistinctCell<'a> = (&'a str, Occurrence);
 
 pub struct Inference<'a> {
     dialect: &'a Dialect,
-    /// Names the row at an offset.
-    place: &'a dyn Fn(usize) -> String,
+    /// Describes the row at an offset for a message, such as "Line 3".
+    location: &'a dyn Fn(usize) -> String,
     options: &'a ReadOptions,
-    pub habits: Habits,
-    pub doubts: Doubts,
+    pub conventions: Conventions,
+    pub problems: Problems,
     warnings: Vec<Warning>,
 }
 
-/// A number field for each name, with what the options say of it.
+/// The initial field for each column: a number, with the missing-value options applied.
 pub fn fields_for(names: &Names, options: &ReadOptions) -> Result<Vec<Field>, Refusal> {
     let typed = options.types.iter().map(|(name, _)| ("types", name));
     let missing = options.missing.by_column.keys().map(|name| ("missing", name));
@@ -52,8 +52,8 @@ pub fn fields_for(names: &Names, options: &ReadOptions) -> Result<Vec<Field>, Re
     }
     let field = |(column, name): (usize, &String)| Field {
         name: name.clone(),
-        missing_words: options.missing.of(name),
-        also_missing: options.also_missing.of(name).unwrap_or_default(),
+        missing_words: options.missing.for_column(name),
+        also_missing: options.also_missing.for_column(name).unwrap_or_default(),
         shares_name: names.is_shared(column),
         ..Field::default()
     };
@@ -63,21 +63,28 @@ pub fn fields_for(names: &Names, options: &ReadOptions) -> Result<Vec<Field>, Re
 impl<'a> Inference<'a> {
     pub fn new(
         dialect: &'a Dialect,
-        place: &'a dyn Fn(usize) -> String,
+        location: &'a dyn Fn(usize) -> String,
         options: &'a ReadOptions,
         warnings: Vec<Warning>,
     ) -> Self {
-        Self { dialect, place, options, habits: Habits::default(), doubts: Doubts::default(), warnings }
+        Self {
+            dialect,
+            location,
+            options,
+            conventions: Conventions::default(),
+            problems: Problems::default(),
+            warnings,
+        }
     }
 
-    /// The warnings, unless a column had a doubt. The columns are then of no use.
+    /// The warnings, or a refusal that lists all problems. After a refusal, the inferred columns must be discarded.
     pub fn finish(self) -> Result<Vec<Warning>, Refusal> {
-        self.doubts.into_result(self.options).map(|()| self.warnings)
+        self.problems.into_result(self.options).map(|()| self.warnings)
     }
 
-    /// `field` comes as a number field, which it stays if the cells allow and the file does not say `are_levels`.
-    pub fn column(&mut self, mut field: Field, mut spellings: Spellings, are_levels: bool) -> PackedColumn {
-        let present = spellings.cells().filter(|(text, _)| !field.is_missing(text));
+    /// Infers a column's type and format, and parses its cells. `are_levels` says that the file declares it a category.
+    pub fn column(&mut self, mut field: Field, mut dictionary: Dictionary, are_levels: bool) -> PackedColumn {
+        let present = dictionary.cells().filter(|(text, _)| !field.is_missing(text));
         if present.clone().next().is_none() {
             let hint = " If it holds formulas, open and save the workbook, which stores their results.";
             let hint = if self.dialect.format.is_workbook() { hint } else { "" };
@@ -97,50 +104,50 @@ impl<'a> Inference<'a> {
         let kind = match asked {
             Some(kind) => kind,
             None if are_levels => {
-                kind::kind_of_levels(present.clone().count(), present.clone().map(|(_, seen)| seen.rows).sum())
+                column_type::category_or_text(present.clone().count(), present.clone().map(|(_, seen)| seen.rows).sum())
             }
-            None => self.kind_of(&field.name, present.clone()),
+            None => self.infer_type(&field.name, present.clone()),
         };
-        let present: Vec<Cell> = present.take_while(|_| kind.is_ordered()).collect();
+        let present: Vec<DistinctCell> = present.take_while(|_| kind.is_ordered()).collect();
         field.kind = kind;
         match kind {
-            ColumnType::Number => self.settle_numbers(&mut field, &present),
-            ColumnType::Date | ColumnType::Datetime => self.settle_dates(&mut field, &present, asked.is_some()),
+            ColumnType::Number => self.infer_numbers(&mut field, &present),
+            ColumnType::Date | ColumnType::Datetime => self.infer_dates(&mut field, &present, asked.is_some()),
             ColumnType::Category | ColumnType::Text => {
-                let values = self.settle_levels(&mut field, &mut spellings);
-                return PackedColumn::new(field, spellings.pack(values));
+                let values = self.infer_levels(&mut field, &mut dictionary);
+                return PackedColumn::new(field, dictionary.pack(values));
             }
         }
-        if field.kind == ColumnType::Number && present.len() <= FEW {
+        if field.kind == ColumnType::Number && present.len() <= MAX_NARROW_CODES {
             let plain = present.iter().filter(|(text, _)| number::limit(text).is_none());
             field.spellings = plain.map(|(text, _)| (*text).to_owned()).collect();
         }
-        let values = self.read_all(&field, &spellings);
-        PackedColumn::new(field, spellings.pack(values))
+        let values = self.read_all(&field, &dictionary);
+        PackedColumn::new(field, dictionary.pack(values))
     }
 
-    /// Each distinct text's cell. Those that cannot be read are a doubt.
-    fn read_all(&mut self, field: &Field, spellings: &Spellings) -> Vec<f64> {
+    /// Parses each distinct text. Those that fail are reported as problems, and become NaN.
+    fn read_all(&mut self, field: &Field, dictionary: &Dictionary) -> Vec<f64> {
         let mut faults = Vec::new();
-        let read = |(text, seen): Cell<'_>| match seen.is_literal {
+        let read = |(text, seen): DistinctCell<'_>| match seen.is_literal {
             // Only in predict does a boolean stand for 0 or 1.
-            _ if field.kind == ColumnType::Number && cell::truth(text).is_some() && !field.is_missing(text) => {
+            _ if field.kind == ColumnType::Number && cell::boolean(text).is_some() && !field.is_missing(text) => {
                 Err("is not a number")
             }
             true => field.read_literal(text),
             false => field.read(text),
         };
         let values =
-            spellings.cells().map(|cell| read(cell).inspect_err(|&why| faults.push((cell, why))).unwrap_or(f64::NAN));
+            dictionary.cells().map(|cell| read(cell).inspect_err(|&why| faults.push((cell, why))).unwrap_or(f64::NAN));
         let values = values.collect();
         let is_word = |text: &str| match field.kind {
-            ColumnType::Number => number::parse(number::limit(text).unwrap_or(text)).is_none(),
+            ColumnType::Number => number::parse_or_limit(text).is_none(),
             _ => date::parse(text).is_none(),
         };
         let code = if field.kind.is_time() { ErrorCode::NotADate } else { ErrorCode::NotANumber };
-        let (strays, misfits): (Vec<_>, Vec<_>) = faults.into_iter().partition(|((text, _), _)| is_word(text));
-        if let Some(&(cell, why)) = misfits.first() {
-            self.doubt(
+        let (strays, inconsistent): (Vec<_>, Vec<_>) = faults.into_iter().partition(|((text, _), _)| is_word(text));
+        if let Some(&(cell, why)) = inconsistent.first() {
+            self.add_problem(
                 code,
                 field,
                 cell,
@@ -150,7 +157,7 @@ impl<'a> Inference<'a> {
         }
         if let Some((&(cell, why), rest)) = strays.split_first() {
             let words = strays.iter().map(|((text, _), _)| *text);
-            let are_marks = strays.len() <= MOST_STRAYS && words.clone().all(|word| word.len() <= LONGEST_STRAY);
+            let are_marks = strays.len() <= MAX_STRAYS && words.clone().all(|word| word.len() <= MAX_STRAY_BYTES);
             let others = if rest.is_empty() {
                 String::new()
             } else {
@@ -165,7 +172,7 @@ impl<'a> Inference<'a> {
             );
             let remedy =
                 if are_marks { Remedy::Missing(words.map(str::to_owned).collect_vec()) } else { Remedy::Category };
-            self.doubt(code, field, cell, &what, remedy);
+            self.add_problem(code, field, cell, &what, remedy);
         }
         values
     }
@@ -177,9 +184,9 @@ impl<'a> Inference<'a> {
         }
     }
 
-    fn doubt(&mut self, code: ErrorCode, field: &Field, (text, seen): Cell, what: &str, remedy: Remedy) {
-        let place = self.place;
-        let detail = || format!("{}, column {}: {} {what}", place(seen.offset), quoted(&field.name), quoted(text));
-        self.doubts.add(&field.name, remedy, || Refusal::new(code, detail()));
+    fn add_problem(&mut self, code: ErrorCode, field: &Field, (text, seen): DistinctCell, what: &str, remedy: Remedy) {
+        let location = self.location;
+        let detail = || format!("{}, column {}: {} {what}", location(seen.offset), quoted(&field.name), quoted(text));
+        self.problems.add(&field.name, remedy, || Refusal::new(code, detail()));
     }
 }

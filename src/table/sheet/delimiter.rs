@@ -1,4 +1,4 @@
-//! Which character parts the cells.
+//! Detects the delimiter between cells.
 
 use std::borrow::Cow;
 
@@ -11,7 +11,7 @@ use crate::table::cell;
 /// In the order of preference: a comma is the likeliest to be part of a cell.
 const DELIMITERS: [u8; 4] = *b"\t;|,";
 
-pub fn named(name: &str) -> Result<u8, Refusal> {
+pub fn from_name(name: &str) -> Result<u8, Refusal> {
     match name.as_bytes() {
         b"comma" => Ok(b','),
         b"semicolon" => Ok(b';'),
@@ -29,7 +29,8 @@ pub fn named(name: &str) -> Result<u8, Refusal> {
     }
 }
 
-/// The one that Excel's `sep=` line names, or that finds the `known` names, or that gives the most lines one width.
+/// Picks the delimiter that Excel's `sep=` line names, or else one under which a line holds all `known` column names,
+/// or else the one that gives the most lines the same number of cells.
 pub fn detect(text: &str, known: &[&str]) -> u8 {
     if let Some(&[byte, b'\r' | b'\n']) = text
         .strip_prefix("sep=")
@@ -42,17 +43,18 @@ pub fn detect(text: &str, known: &[&str]) -> u8 {
     let start = &text
         [..records::after_lines(text, 300).min(records::after_lines(text, 20).max(text.floor_char_boundary(1 << 20)))];
     let fit = |delimiter: u8| {
-        let lines = records::sample(&tidied(start.into(), 0, delimiter), 0, delimiter);
-        let has_names = !known.is_empty() && lines.iter().any(|(_, line)| header::holds_all(line, known));
+        let lines = records::sample(&without_padding(start.into(), 0, delimiter), 0, delimiter);
+        let has_names = !known.is_empty() && lines.iter().any(|(_, line)| header::contains_names(line, known));
         let widths = lines.iter().filter(|(_, line)| line.quotes_close).map(|(_, line)| line.len()).counts();
         let (width, count) = widths.into_iter().max_by_key(|&(width, count)| (count, width)).unwrap_or_default();
-        // A title is one cell under any delimiter, and says nothing for or against.
+        // A title is one cell under any delimiter, so it is left out of the score.
         let titles =
             lines.iter().take_while(|(_, line)| line.len() == 1 && line.quotes_close).count().min(lines.len() / 10);
         let share = if width > 1 { count as f64 / (lines.len() - titles) as f64 } else { 0.0 };
-        // Decimal commas can give the rows one width too, and then a single short line would tip the scale.
-        let parts_the_header = delimiter == b';' && share > 0.8 && lines[0].1.len() == width;
-        (has_names, if parts_the_header { 1.0 } else { share })
+        // Decimal commas also give the rows a constant width, so one short line could make the comma win. A semicolon
+        // that also splits the header therefore gets the full score.
+        let splits_header = delimiter == b';' && share > 0.8 && lines[0].1.len() == width;
+        (has_names, if splits_header { 1.0 } else { share })
     };
     let present = DELIMITERS.into_iter().filter(|delimiter| *delimiter == b',' || start.as_bytes().contains(delimiter));
     let fits = present.map(|delimiter| (fit(delimiter), delimiter));
@@ -69,7 +71,7 @@ pub fn detect(text: &str, known: &[&str]) -> u8 {
     if best.1 == b'\t' && !best.0.0 && start.lines().take(20).all(is_aligned) {
         return b' ';
     }
-    // Spaces are inside cells more often than between them, and commas may be decimal ones.
+    // A space is more often inside a cell than a delimiter, so it must score strictly better to win.
     match (best, (start.contains(' ') || start.contains("\t\t")).then(|| fit(b' '))) {
         (((false, share), _), Some((has_names, spaced))) if has_names || (spaced > 0.8 && spaced > share + 0.001) => {
             b' '
@@ -78,9 +80,9 @@ pub fn detect(text: &str, known: &[&str]) -> u8 {
     }
 }
 
-/// The text without the padding that would mislead the csv crate: spaces before an opening quote,
-/// and, where spaces part the cells, all but one of each run of spaces and tabs. Every line keeps its number.
-pub fn tidied(text: Cow<'_, str>, start: usize, delimiter: u8) -> Cow<'_, str> {
+/// Removes padding that would mislead the csv crate: spaces before an opening quote and, if the delimiter is a space,
+/// all but one of each run of spaces and tabs. Line numbers do not change.
+pub fn without_padding(text: Cow<'_, str>, start: usize, delimiter: u8) -> Cow<'_, str> {
     let delimiter = char::from(delimiter);
     let is_padded = |(at, _): (usize, &str)| text[..at].trim_end_matches(' ').ends_with(delimiter);
     if delimiter != ' ' && !(text.contains('"') && text.match_indices(" \"").any(is_padded)) {

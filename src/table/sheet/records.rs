@@ -7,43 +7,43 @@ use csv::StringRecord;
 use crate::table::cell::{self, line_breaks};
 
 /// Enough records to see past titles, and to tell a header from data.
-pub const SAMPLED: usize = 200;
+pub const SAMPLED_RECORDS: usize = 200;
 const SAMPLED_BYTES: usize = 1 << 20;
 const LONG_RECORD: usize = 1 << 16;
-/// Of a record, and of a sample.
-const MOST_CELLS: usize = 1 << 20;
+/// The most cells in one record, and in a whole sample.
+const MAX_CELLS: usize = 1 << 20;
 
-pub struct Records<'a> {
+pub struct RecordReader<'a> {
     text: &'a str,
     start: usize,
-    reader: csv::Reader<Feed<'a>>,
+    reader: csv::Reader<CappedInput<'a>>,
     delimiter: u8,
-    /// Of the last record, before its line end.
+    /// Where the previous record ends, before its line break.
     end: usize,
 }
 
-pub struct Read {
+pub struct RecordSpan {
     pub offset: usize,
-    /// Before its line end.
+    /// Where the record ends, before its line break.
     pub end: usize,
     pub blank_lines_before: usize,
     pub quotes_close: bool,
     /// Whether the record has so many cells that it was not read to its end. Nothing is read after it.
-    pub is_cut_short: bool,
+    pub is_truncated: bool,
 }
 
-/// Gives the csv crate its text, and ends it within a record of far too many cells, which take 8 bytes each.
-struct Feed<'a> {
+/// The csv crate's input. It ends early inside a record with too many cells, each of which costs 8 bytes.
+struct CappedInput<'a> {
     rest: &'a [u8],
     delimiter: u8,
-    /// Both since the present record began. Delimiters are counted only once it is long.
+    /// The bytes and delimiters since the current record began. Delimiters are counted only once the record is long.
     bytes: usize,
     delimiters: usize,
 }
 
-impl io::Read for Feed<'_> {
+impl io::Read for CappedInput<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.delimiters > MOST_CELLS {
+        if self.delimiters > MAX_CELLS {
             self.rest = &[];
         }
         let length = self.rest.read(buffer)?;
@@ -55,13 +55,13 @@ impl io::Read for Feed<'_> {
     }
 }
 
-impl<'a> Records<'a> {
+impl<'a> RecordReader<'a> {
     pub fn new(text: &'a str, start: usize, delimiter: u8) -> Self {
         let mut builder = csv::ReaderBuilder::new();
         Self {
             text,
             start,
-            reader: builder.has_headers(false).flexible(true).delimiter(delimiter).from_reader(Feed {
+            reader: builder.has_headers(false).flexible(true).delimiter(delimiter).from_reader(CappedInput {
                 rest: &text.as_bytes()[start..],
                 delimiter,
                 bytes: 0,
@@ -73,21 +73,21 @@ impl<'a> Records<'a> {
     }
 
     #[inline]
-    pub fn next(&mut self, record: &mut StringRecord) -> Option<Read> {
-        // Text in memory, read with any number of cells, fails only where it was cut short.
+    pub fn next(&mut self, record: &mut StringRecord) -> Option<RecordSpan> {
+        // Reading from memory with flexible widths can fail only where the input was truncated.
         let has_more = self.reader.read_record(record).unwrap_or(false);
-        let feed = self.reader.get_mut();
-        let is_cut_short = std::mem::take(&mut feed.delimiters) > MOST_CELLS;
-        feed.bytes = 0;
-        if is_cut_short {
-            // The cut may lie inside a character, so the text is not looked at.
-            feed.rest = &[];
-            return Some(Read {
+        let input = self.reader.get_mut();
+        let is_truncated = std::mem::take(&mut input.delimiters) > MAX_CELLS;
+        input.bytes = 0;
+        if is_truncated {
+            // The truncation may split a UTF-8 character, so the text must not be sliced.
+            input.rest = &[];
+            return Some(RecordSpan {
                 offset: self.end,
                 end: self.end,
                 blank_lines_before: 0,
                 quotes_close: true,
-                is_cut_short,
+                is_truncated,
             });
         }
         if !has_more {
@@ -102,24 +102,24 @@ impl<'a> Records<'a> {
         self.end = offset + written.len();
         let blank_lines_before =
             if gap.len() > own_line_end { line_breaks(gap).saturating_sub(own_line_end) } else { 0 };
-        Some(Read {
+        Some(RecordSpan {
             offset,
             end: self.end,
             blank_lines_before,
-            is_cut_short,
+            is_truncated,
             quotes_close: !written.contains('"') || quotes_close(written, self.delimiter),
         })
     }
 }
 
-/// A record, with the bytes that it spans.
-pub struct Line {
+/// A record from the start of a file, kept for detecting the delimiter and the header.
+pub struct SampledRecord {
     pub cells: StringRecord,
     pub end: usize,
     pub quotes_close: bool,
 }
 
-impl std::ops::Deref for Line {
+impl std::ops::Deref for SampledRecord {
     type Target = StringRecord;
 
     fn deref(&self) -> &StringRecord {
@@ -127,26 +127,32 @@ impl std::ops::Deref for Line {
     }
 }
 
-pub fn sample(text: &str, start: usize, delimiter: u8) -> Vec<(usize, Line)> {
-    let mut records = Records::new(text, start, delimiter);
-    sample_of(|record| records.next(record), SAMPLED)
+pub fn sample(text: &str, start: usize, delimiter: u8) -> Vec<(usize, SampledRecord)> {
+    let mut records = RecordReader::new(text, start, delimiter);
+    sample_from(|record| records.next(record), SAMPLED_RECORDS)
 }
 
-/// The first records that hold anything, with their offsets.
-pub fn sample_of(mut next: impl FnMut(&mut StringRecord) -> Option<Read>, most: usize) -> Vec<(usize, Line)> {
+/// The first non-empty records, with their offsets.
+pub fn sample_from(
+    mut next: impl FnMut(&mut StringRecord) -> Option<RecordSpan>,
+    most: usize,
+) -> Vec<(usize, SampledRecord)> {
     let mut cells = StringRecord::new();
     let mut lines = Vec::new();
     let mut sampled_cells = 0;
     let mut sampled_bytes = 0;
-    while let Some(read) = next(&mut cells) {
+    while let Some(span) = next(&mut cells) {
         sampled_bytes += cells.as_slice().len() + cells.len();
-        if filled(&cells).next().is_some() {
+        if non_empty_cells(&cells).next().is_some() {
             sampled_cells += cells.len();
-            lines.push((read.offset, Line { cells: cells.clone(), end: read.end, quotes_close: read.quotes_close }));
+            lines.push((
+                span.offset,
+                SampledRecord { cells: cells.clone(), end: span.end, quotes_close: span.quotes_close },
+            ));
         }
         if lines.len() == most
-            || sampled_cells > MOST_CELLS
-            || read.is_cut_short
+            || sampled_cells > MAX_CELLS
+            || span.is_truncated
             || (lines.len() > 20 && sampled_bytes > SAMPLED_BYTES)
         {
             break;
@@ -155,20 +161,21 @@ pub fn sample_of(mut next: impl FnMut(&mut StringRecord) -> Option<Read>, most: 
     lines
 }
 
-/// The cells that hold anything, trimmed, with their columns.
+/// The non-empty cells, trimmed, with their columns.
 #[inline]
-pub fn filled(record: &StringRecord) -> impl Iterator<Item = (usize, &str)> {
+pub fn non_empty_cells(record: &StringRecord) -> impl Iterator<Item = (usize, &str)> {
     record.iter().map(cell::trimmed).enumerate().filter(|(_, cell)| !cell.is_empty())
 }
 
-/// The offset after so many lines.
+/// The offset after the first `lines` lines.
 pub fn after_lines(text: &str, lines: usize) -> usize {
     let mut ends =
         text.match_indices(['\r', '\n']).map(|(at, _)| at + 1).filter(|&end| !text[end - 1..].starts_with("\r\n"));
     lines.checked_sub(1).map_or(0, |last| ends.nth(last).unwrap_or(text.len()))
 }
 
-/// The csv crate lets a stray quote swallow the lines after it, so rows would vanish unseen.
+/// Whether every quoted cell of a record is closed. The csv crate lets a stray quote absorb the following lines, so
+/// rows would be lost without an error.
 fn quotes_close(mut rest: &str, delimiter: u8) -> bool {
     let delimiter = char::from(delimiter);
     loop {

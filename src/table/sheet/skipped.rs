@@ -1,4 +1,4 @@
-//! The lines below the header that are no rows.
+//! Counts the lines below the header that are not data, for warnings.
 
 use std::collections::BTreeMap;
 
@@ -6,11 +6,11 @@ use itertools::Itertools;
 
 use crate::diagnostics::{Warning, counted};
 
-const SHOWN: usize = 10;
+const MAX_LISTED: usize = 10;
 
-/// Why a line below the header is no row.
+/// Why a line below the header is left out.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Skip {
+pub enum SkipReason {
     Ragged,
     Title,
     Header,
@@ -19,7 +19,7 @@ pub enum Skip {
     Empty,
 }
 
-impl Skip {
+impl SkipReason {
     fn code(self) -> &'static str {
         match self {
             Self::Ragged => "skipped_rows",
@@ -31,7 +31,7 @@ impl Skip {
         }
     }
 
-    /// What such a line has.
+    /// What such a line holds, worded for a message.
     pub fn content(self) -> &'static str {
         match self {
             Self::Ragged => "the wrong number of cells",
@@ -46,39 +46,39 @@ impl Skip {
 
 /// How many lines of each kind were left out, and where the first few are.
 #[derive(Default)]
-pub struct Skipped {
-    by_kind: BTreeMap<Skip, Lines>,
+pub struct SkippedLines {
+    by_kind: BTreeMap<SkipReason, SkipTally>,
 }
 
 #[derive(Default)]
-struct Lines {
+struct SkipTally {
     count: usize,
     first_offsets: Vec<usize>,
 }
 
-impl Skipped {
-    pub fn add(&mut self, skip: Skip, offset: usize) {
+impl SkippedLines {
+    pub fn add(&mut self, skip: SkipReason, offset: usize) {
         self.add_lines(skip, 1, [offset]);
     }
 
-    /// Adds those of a later stretch.
+    /// Adds the counts of a later chunk.
     pub fn append(&mut self, later: Self) {
         later.by_kind.into_iter().for_each(|(skip, lines)| self.add_lines(skip, lines.count, lines.first_offsets));
     }
 
-    fn add_lines(&mut self, skip: Skip, count: usize, offsets: impl IntoIterator<Item = usize>) {
+    fn add_lines(&mut self, skip: SkipReason, count: usize, offsets: impl IntoIterator<Item = usize>) {
         let lines = self.by_kind.entry(skip).or_default();
         lines.count += count;
-        lines.first_offsets.extend(offsets.into_iter().take(SHOWN - lines.first_offsets.len()));
+        lines.first_offsets.extend(offsets.into_iter().take(MAX_LISTED - lines.first_offsets.len()));
     }
 
-    pub fn warnings(&self, place: impl Fn(usize) -> String) -> Vec<Warning> {
-        let warning = |(skip, lines): (&Skip, &Lines)| {
-            let places = lines.first_offsets.iter().map(|&offset| place(offset).to_lowercase()).join(", ");
-            let more = if lines.count > SHOWN { ", …" } else { "" };
+    pub fn warnings(&self, location: impl Fn(usize) -> String) -> Vec<Warning> {
+        let warning = |(skip, lines): (&SkipReason, &SkipTally)| {
+            let locations = lines.first_offsets.iter().map(|&offset| location(offset).to_lowercase()).join(", ");
+            let more = if lines.count > MAX_LISTED { ", …" } else { "" };
             Warning::new(
                 skip.code(),
-                format!("Left out {} with {}: {places}{more}.", counted(lines.count, "row"), skip.content()),
+                format!("Left out {} with {}: {locations}{more}.", counted(lines.count, "row"), skip.content()),
             )
         };
         self.by_kind.iter().map(warning).collect()

@@ -1,79 +1,77 @@
-//! Binary formats. A reader sends what it finds as messages, so that it can as well run in another process.
+//! Reads binary formats. The reader emits messages, so that it can run in this process or in a child.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use serde::{Deserialize, Serialize};
 
-use super::arrow::{self, Columns};
+use super::arrow::{self, BatchConverter};
 use super::format::Format;
-use super::frame::{Frame, Heading, Piece, Wanted};
+use super::frame::{ColumnChunk, ColumnSchema, Frame, Projection};
 use super::grid::Grid;
-use super::{parquet, workbook};
+use super::{Source, parquet, workbook};
 use crate::diagnostics::{Refusal, Warning};
 use crate::table::Limits;
 
-/// What a reader must know beside the file.
+/// The options for reading one binary file.
 #[derive(Serialize, Deserialize)]
-pub struct Order {
+pub struct ReadRequest {
     pub format: Format,
     pub limits: Limits,
     pub sheet: Option<String>,
-    /// Of text that is not UTF-8.
+    /// The encoding of text that is not UTF-8.
     pub encoding: Option<String>,
-    pub wanted: Wanted,
+    pub wanted: Projection,
 }
 
 #[derive(Serialize, Deserialize)]
 pub enum Message {
     Grid(Grid),
-    Headings(Vec<Heading>),
-    /// So many more rows, with a piece for each column that is wanted.
-    Rows(usize, Vec<Piece>),
+    Schema(Vec<ColumnSchema>),
+    /// A number of further rows, with a chunk for each projected column.
+    Rows(usize, Vec<ColumnChunk>),
     Warnings(Vec<Warning>),
 }
 
 pub type Sink<'a> = &'a mut dyn FnMut(Message) -> Result<(), Refusal>;
 
-pub enum Content {
-    Grid(Grid),
-    Frame(Frame),
-}
-
-pub fn read(bytes: Vec<u8>, order: &Order, sink: Sink) -> Result<(), Refusal> {
-    let Order { format, limits, .. } = *order;
+pub fn read(bytes: Vec<u8>, request: &ReadRequest, sink: Sink) -> Result<(), Refusal> {
+    let ReadRequest { format, limits, .. } = *request;
     let read = || {
         let table = match format {
-            Format::Parquet => parquet::open(bytes, limits, &order.wanted)?,
-            Format::Arrow => arrow::open_ipc(bytes, &order.wanted)?,
-            _ => return sink(Message::Grid(workbook::read(&bytes, format, order.sheet.as_deref(), limits)?)),
+            Format::Parquet => parquet::open(bytes, limits, &request.wanted)?,
+            Format::Arrow => arrow::open_ipc(bytes, &request.wanted)?,
+            _ => return sink(Message::Grid(workbook::read(&bytes, format, request.sheet.as_deref(), limits)?)),
         };
-        let mut columns = Columns::new(&table, &order.wanted, order.encoding.as_deref())?;
-        sink(Message::Headings(table.headings()))?;
+        let mut converter = BatchConverter::new(&table, &request.wanted, request.encoding.as_deref())?;
+        sink(Message::Schema(table.schema()))?;
         for batch in table.batches {
             let batch = batch.map_err(|error| format.damaged(&error))?;
-            sink(Message::Rows(batch.num_rows(), columns.pieces(&batch)?))?;
+            sink(Message::Rows(batch.num_rows(), converter.chunks(&batch)?))?;
         }
-        sink(Message::Warnings(columns.warnings()))
+        sink(Message::Warnings(converter.warnings()))
     };
     // A damaged file can make these libraries panic, which is the file's fault and not the server's.
     catch_unwind(AssertUnwindSafe(read)).unwrap_or_else(|_| Err(format.damaged(&"its structure is broken")))
 }
 
-/// Puts together what `read` sends.
-pub fn collect(order: &Order, read: impl FnOnce(Sink) -> Result<(), Refusal>) -> Result<Content, Refusal> {
-    let mut frame = Frame::new(order.format, order.limits);
+/// Assembles the messages that `read` emits.
+pub fn collect(
+    request: &ReadRequest,
+    read: impl FnOnce(Sink) -> Result<(), Refusal>,
+) -> Result<Source<'static>, Refusal> {
+    let mut frame = Frame::new(request.format, request.limits);
     let mut sheet = None;
     read(&mut |message| match message {
         Message::Grid(grid) => {
             sheet = Some(grid);
             Ok(())
         }
-        Message::Headings(headings) => headings.into_iter().try_for_each(|new| frame.add_column(new, &order.wanted)),
-        Message::Rows(rows, pieces) => frame.add_rows(rows, pieces),
+        Message::Schema(schema) => schema.into_iter().try_for_each(|new| frame.add_column(new, &request.wanted)),
+        Message::Rows(rows, chunks) => frame.add_rows(rows, chunks),
         Message::Warnings(warnings) => {
             frame.warnings = warnings;
             Ok(())
         }
     })?;
-    Ok(sheet.map_or(Content::Frame(frame), Content::Grid))
+    Ok(sheet.map_or(Source::Frame(frame), Source::Grid))
 }

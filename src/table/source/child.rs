@@ -1,16 +1,17 @@
-//! Binary formats, read in a child process.
+//! Reads binary formats in a child process.
 //!
-//! Their libraries believe the counts and the nesting that a file states. A few damaged bytes can so make
-//! one ask for 64 GB or overflow the stack, and either aborts a process instead of unwinding.
+//! Their libraries trust the counts and the nesting that a file states. A few damaged bytes can make one allocate 64 GB
+//! or overflow the stack, and either aborts the process instead of unwinding.
 //!
-//! The parent sends the order and the file. The child answers with messages, and last with how it ended.
+//! The parent sends the request and the file. The child replies with messages, and last with its result.
 
 use std::io::{self, BufReader, Read, Write};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::binary::{self, Content, Message, Order};
+use super::Source;
+use super::binary::{self, Message, ReadRequest};
 use crate::child::{ChildProgram, Pipes};
 use crate::diagnostics::{ErrorCode, Refusal};
 use crate::table::Limits;
@@ -18,25 +19,25 @@ use crate::table::Limits;
 /// The argument that makes the program such a child.
 pub const WORKER_ARGUMENT: &str = "reading-worker";
 
-/// The last one keeps a process that died halfway from passing for a shorter table.
+/// `End` is required, so that a child that died halfway is not mistaken for a shorter table.
 #[derive(Serialize, Deserialize)]
-enum Reply {
+enum ChildOutput {
     Message(Message),
     End(Result<(), Refusal>),
 }
 
-pub(super) fn read(bytes: &[u8], order: &Order, program: &ChildProgram) -> Result<Content, Refusal> {
+pub(super) fn read(bytes: &[u8], request: &ReadRequest, program: &ChildProgram) -> Result<Source<'static>, Refusal> {
     let (_child, Pipes { mut input, output }) = program.start(WORKER_ARGUMENT).map_err(|error| {
         Refusal::new(ErrorCode::InternalError, format!("The process that reads the file could not start: {error}."))
     })?;
-    let died = |_| order.format.damaged(&"its structure is broken, or it takes too much memory");
-    send(&mut input, order).and_then(|()| send_bytes(&mut input, bytes)).map_err(died)?;
+    let died = |_| request.format.damaged(&"its structure is broken, or it takes too much memory");
+    send(&mut input, request).and_then(|()| send_bytes(&mut input, bytes)).map_err(died)?;
     let mut output = BufReader::new(output);
-    binary::collect(order, |sink| {
+    binary::collect(request, |sink| {
         loop {
             match receive(&mut output).map_err(died)? {
-                Reply::Message(message) => sink(message)?,
-                Reply::End(outcome) => return outcome,
+                ChildOutput::Message(message) => sink(message)?,
+                ChildOutput::End(outcome) => return outcome,
             }
         }
     })
@@ -44,24 +45,24 @@ pub(super) fn read(bytes: &[u8], order: &Order, program: &ChildProgram) -> Resul
 
 /// Reads one file. The process exits as soon as its standard input closes, so it never outlives the server.
 pub fn serve_as_worker() -> io::Result<()> {
-    let order: Order = receive(&mut io::stdin().lock())?;
+    let request: ReadRequest = receive(&mut io::stdin().lock())?;
     let file = receive_bytes(&mut io::stdin().lock())?;
     #[cfg(unix)]
-    confine(order.limits);
+    set_resource_limits(request.limits);
     std::thread::spawn(|| {
         io::copy(&mut io::stdin(), &mut io::sink()).ok();
         std::process::exit(1);
     });
     let mut output = io::stdout().lock();
-    let outcome = binary::read(file, &order, &mut |message| {
-        send(&mut output, &Reply::Message(message)).map_err(|error| order.format.damaged(&error))
+    let outcome = binary::read(file, &request, &mut |message| {
+        send(&mut output, &ChildOutput::Message(message)).map_err(|error| request.format.damaged(&error))
     });
-    send(&mut output, &Reply::End(outcome))
+    send(&mut output, &ChildOutput::End(outcome))
 }
 
-/// Leaves room for the file, for cells that double as they grow, and for each column's buffers.
+/// Caps memory and processor time. The memory covers the file, vectors that double as they grow, and column buffers.
 #[cfg(unix)]
-fn confine(limits: Limits) {
+fn set_resource_limits(limits: Limits) {
     use rustix::process::{Resource, Rlimit, setrlimit};
     let bytes = limits.bytes as u64;
     let memory = bytes.saturating_mul(4).saturating_add(1 << 30);

@@ -47,16 +47,16 @@ pub enum Format {
 
 impl Format {
     /// `None` for text.
-    pub fn of_binary(bytes: &[u8]) -> Result<Option<Self>, Refusal> {
+    pub fn detect_binary(bytes: &[u8]) -> Result<Option<Self>, Refusal> {
         if let Some((_, what)) = UNSUPPORTED.iter().find(|(magic, _)| bytes.starts_with(magic)) {
             return Err(unsupported(what));
         }
         // A first column may well be called PAR1.
         let is_binary = |byte: &u8| byte.is_ascii_control() && !byte.is_ascii_whitespace();
         Ok(match bytes {
-            // Before version 13: the release, the byte order, and two fixed bytes.
+            // Stata before version 13 has no magic string, only the release, the byte order, and two fixed bytes.
             [102..=115, 1 | 2, 1, 0, ..] => return Err(unsupported("a Stata file")),
-            _ if bytes.starts_with(ZIP) => Some(Self::of_archive(bytes)?),
+            _ if bytes.starts_with(ZIP) => Some(Self::detect_archive(bytes)?),
             _ if bytes.starts_with(COMPOUND_FILE) => Some(Self::Xls),
             _ if bytes.starts_with(ARROW_FILE) || bytes.starts_with(ARROW_STREAM) => Some(Self::Arrow),
             _ if bytes.starts_with(PARQUET) && bytes.get(PARQUET.len()).is_some_and(is_binary) => Some(Self::Parquet),
@@ -64,7 +64,7 @@ impl Format {
         })
     }
 
-    fn of_archive(bytes: &[u8]) -> Result<Self, Refusal> {
+    fn detect_archive(bytes: &[u8]) -> Result<Self, Refusal> {
         let archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(|error| damaged("xlsx or ods", &error))?;
         let has = |name: &str| archive.index_for_name(name).is_some();
         match () {
@@ -85,7 +85,7 @@ impl Format {
     }
 }
 
-/// Whether reading takes time in proportion to the size, which it does not for a compressed file.
+/// Whether the file is uncompressed text, whose reading time is proportional to its size.
 pub fn is_plain_text(bytes: &[u8]) -> bool {
     ![GZIP, ZIP, PARQUET, ARROW_FILE, ARROW_STREAM, COMPOUND_FILE].iter().any(|magic| bytes.starts_with(magic))
 }

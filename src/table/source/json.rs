@@ -8,18 +8,18 @@ use serde::de::{Deserialize, DeserializeSeed, Deserializer, Error, MapAccess, Vi
 use serde_json::value::RawValue;
 
 use super::format::Format;
-use super::frame::{Declared, Frame, Heading, Wanted};
+use super::frame::{ColumnSchema, DeclaredType, Frame, Projection};
 use crate::diagnostics::{ErrorCode, Refusal, quoted};
 use crate::table::Limits;
 
-/// A member takes 40 bytes here, and as few as 5 in the text.
-const MOST_MEMBERS: usize = 1 << 18;
+/// A member takes 40 bytes in memory and as few as 5 in the text, so their number is capped.
+const MAX_MEMBERS: usize = 1 << 18;
 
 /// A JSON string, borrowed where it has no escapes.
 #[derive(serde::Deserialize)]
 pub struct Text<'a>(#[serde(borrow)] pub Cow<'a, str>);
 
-/// An object's members in order. A map would hide a name that stands twice.
+/// An object's members in order. A map would hide duplicate keys.
 pub struct Members<'a>(pub Vec<(Text<'a>, &'a RawValue)>);
 
 impl<'de> Deserialize<'de> for Members<'de> {
@@ -45,8 +45,8 @@ impl<'de> Visitor<'de> for Members<'de> {
 
     fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
         while let Some(member) = map.next_entry()? {
-            if self.0.len() == MOST_MEMBERS {
-                return Err(A::Error::custom(format!("an object has more than {MOST_MEMBERS} members")));
+            if self.0.len() == MAX_MEMBERS {
+                return Err(A::Error::custom(format!("an object has more than {MAX_MEMBERS} members")));
             }
             self.0.push(member);
         }
@@ -71,9 +71,9 @@ pub fn check_unwrapped(text: &str) -> Result<(), Refusal> {
     Ok(())
 }
 
-/// Python writes NaN where JSON has no word for it.
+/// Replaces each bare `NaN`, which Python writes but JSON does not allow, with `null`.
 pub fn without_bare_nan(json: &[u8]) -> Cow<'_, [u8]> {
-    let mut mended = Vec::new();
+    let mut repaired = Vec::new();
     let mut copied = 0;
     let mut in_string = false;
     let mut at = 0;
@@ -82,7 +82,7 @@ pub fn without_bare_nan(json: &[u8]) -> Cow<'_, [u8]> {
             b'"' => in_string = !in_string,
             b'\\' => at += 1,
             b'N' if !in_string && json[at..].starts_with(b"NaN") => {
-                mended.extend(json[copied..at].iter().chain(b"null"));
+                repaired.extend(json[copied..at].iter().chain(b"null"));
                 copied = at + 3;
                 at += 2;
             }
@@ -93,8 +93,8 @@ pub fn without_bare_nan(json: &[u8]) -> Cow<'_, [u8]> {
     if copied == 0 {
         return json.into();
     }
-    mended.extend(&json[copied..]);
-    mended.into()
+    repaired.extend(&json[copied..]);
+    repaired.into()
 }
 
 fn invalid(error: serde_json::Error) -> Refusal {
@@ -120,10 +120,10 @@ pub fn elements(array: &RawValue) -> impl Iterator<Item = &RawValue> {
     })
 }
 
-/// Valid JSON.
+/// The rows of a text that is known to be valid JSON.
 enum Rows<'a> {
     Array(&'a RawValue),
-    /// One value after another.
+    /// JSON Lines, or any other sequence of values.
     Lines(&'a str),
 }
 
@@ -164,21 +164,21 @@ impl<'a> Rows<'a> {
 }
 
 /// A name that a row lacks is a missing value there. A nested value stays as its JSON text.
-pub fn read(text: &str, limits: Limits, wanted: &Wanted) -> Result<Frame, Refusal> {
-    let mended = without_bare_nan(text.as_bytes());
-    let text = String::from_utf8_lossy(&mended);
+pub fn read(text: &str, limits: Limits, wanted: &Projection) -> Result<Frame, Refusal> {
+    let repaired = without_bare_nan(text.as_bytes());
+    let text = String::from_utf8_lossy(&repaired);
     let mut frame = Frame::new(Format::Json, limits);
     let mut names = IndexSet::<String, foldhash::fast::RandomState>::default();
     let mut cells: Vec<Option<&str>> = Vec::new();
     for (row, object) in Rows::find(&text)?.iter().enumerate() {
-        let refusal = |code: ErrorCode, what: &str| Refusal::new(code, format!("{} {what}.", Frame::place(row)));
+        let refusal = |code: ErrorCode, what: &str| Refusal::new(code, format!("{} {what}.", Frame::location(row)));
         let no_object = |_| refusal(ErrorCode::MalformedJson, "is not an object of column names and values");
         for (Text(name), value) in serde_json::from_str::<Members>(object.get()).map_err(no_object)?.0 {
             let column = names.get_index_of(name.trim()).unwrap_or(names.len());
             if column == names.len() {
                 names.insert(name.trim().to_owned());
                 frame.add_column(
-                    Heading { name: name.to_string(), declared: Declared::Nothing, is_index: false },
+                    ColumnSchema { name: name.to_string(), declared: DeclaredType::Nothing, is_index: false },
                     wanted,
                 )?;
                 cells.push(None);

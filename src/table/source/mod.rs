@@ -16,12 +16,12 @@ use std::io::Read;
 
 pub use encoding::{Decoded, encoding_named};
 pub use format::{Format, is_plain_text};
-pub use frame::{Cells, Declared, Frame, Wanted};
+pub use frame::{Cells, DeclaredType, Frame, Projection};
 pub use grid::Grid;
 
 use super::{Layout, Limits};
 use crate::diagnostics::Refusal;
-use binary::{Content, Order};
+use binary::ReadRequest;
 use format::{GZIP, damaged, unsupported};
 
 pub enum Source<'a> {
@@ -30,19 +30,15 @@ pub enum Source<'a> {
     Frame(Frame),
 }
 
-pub fn open<'a>(bytes: &'a [u8], layout: &Layout, wanted: Wanted) -> Result<Source<'a>, Refusal> {
+pub fn open<'a>(bytes: &'a [u8], layout: &Layout, wanted: Projection) -> Result<Source<'a>, Refusal> {
     let bytes = without_gzip(bytes, layout.limits)?;
-    if let Some(format) = Format::of_binary(&bytes)? {
+    if let Some(format) = Format::detect_binary(&bytes)? {
         let encoding = layout.encoding.clone();
-        let order = Order { format, limits: layout.limits, sheet: layout.sheet.clone(), encoding, wanted };
-        let content = match &layout.child_program {
-            Some(program) => child::read(&bytes, &order, program)?,
-            None => binary::collect(&order, |sink| binary::read(bytes.into_owned(), &order, sink))?,
+        let request = ReadRequest { format, limits: layout.limits, sheet: layout.sheet.clone(), encoding, wanted };
+        return match &layout.child_program {
+            Some(program) => child::read(&bytes, &request, program),
+            None => binary::collect(&request, |sink| binary::read(bytes.into_owned(), &request, sink)),
         };
-        return Ok(match content {
-            Content::Grid(grid) => Source::Grid(grid),
-            Content::Frame(frame) => Source::Frame(frame),
-        });
     }
     let decoded = encoding::decode(bytes, layout.encoding.as_deref())?;
     if json::is_json(&decoded.text) {

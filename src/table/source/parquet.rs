@@ -12,13 +12,13 @@ use parquet::errors::ParquetError;
 use parquet::file::metadata::{FileMetaData, ParquetMetaData};
 use parquet::schema::types::{SchemaDescriptor, Type, TypePtr};
 
-use super::arrow::{EXTENSION, Table, UUID, rows_in_a_batch};
+use super::arrow::{ArrowTable, EXTENSION, UUID, batch_rows};
 use super::format::Format;
-use super::frame::Wanted;
+use super::frame::Projection;
 use crate::diagnostics::Refusal;
 use crate::table::Limits;
 
-pub fn open(bytes: Vec<u8>, limits: Limits, wanted: &Wanted) -> Result<Table, Refusal> {
+pub fn open(bytes: Vec<u8>, limits: Limits, wanted: &Projection) -> Result<ArrowTable, Refusal> {
     let broken = |error| Format::Parquet.damaged(&error);
     let bytes = Bytes::from(bytes);
     // A writer's Arrow schema may hold a type that is unknown here, while the Parquet one will do.
@@ -38,11 +38,12 @@ pub fn open(bytes: Vec<u8>, limits: Limits, wanted: &Wanted) -> Result<Table, Re
     let pandas = notes.filter(|note| note.key == "pandas").find_map(|note| note.value.clone());
 
     let read = columns.iter().positions(|column| wanted.has(column.name())).collect_vec();
-    let builder = ParquetRecordBatchReaderBuilder::new_with_metadata(bytes, as_stored(metadata).map_err(broken)?);
-    let rows = rows_in_a_batch(read.len());
+    let builder =
+        ParquetRecordBatchReaderBuilder::new_with_metadata(bytes, physical_metadata(metadata).map_err(broken)?);
+    let rows = batch_rows(read.len());
     let projection = ProjectionMask::roots(builder.parquet_schema(), read);
     let batches = builder.with_projection(projection).with_batch_size(rows).build().map_err(broken)?;
-    Ok(Table { fields, pandas, batches: Box::new(batches) })
+    Ok(ArrowTable { fields, pandas, batches: Box::new(batches) })
 }
 
 fn check_stated_sizes(metadata: &ParquetMetaData, limits: Limits) -> Result<(), Refusal> {
@@ -58,11 +59,11 @@ fn check_stated_sizes(metadata: &ParquetMetaData, limits: Limits) -> Result<(), 
         .map(|chunk| chunk.uncompressed_size())))
 }
 
-/// Has the reader hand over what it would otherwise spoil. It drops an interval's months, does not say where text is
-/// invalid, and lets Spark's timestamps overflow past the year 2262.
-fn as_stored(metadata: &ParquetMetaData) -> Result<ArrowReaderMetadata, ParquetError> {
+/// Strips the logical types that the Arrow reader handles badly, so that it returns the raw values. It would drop an
+/// interval's months, not say where text is invalid, and overflow on Spark's timestamps past the year 2262.
+fn physical_metadata(metadata: &ParquetMetaData) -> Result<ArrowReaderMetadata, ParquetError> {
     let file = metadata.file_metadata();
-    let without_meaning = |column: &TypePtr| match &**column {
+    let without_logical_type = |column: &TypePtr| match &**column {
         Type::PrimitiveType { basic_info, physical_type, type_length, .. }
             if matches!(basic_info.converted_type(), ConvertedType::INTERVAL | ConvertedType::UTF8) =>
         {
@@ -71,7 +72,7 @@ fn as_stored(metadata: &ParquetMetaData) -> Result<ArrowReaderMetadata, ParquetE
         }
         _ => Ok(Arc::clone(column)),
     };
-    let columns: Vec<TypePtr> = file.schema().get_fields().iter().map(without_meaning).try_collect()?;
+    let columns: Vec<TypePtr> = file.schema().get_fields().iter().map(without_logical_type).try_collect()?;
     let root = Type::group_type_builder(file.schema().name()).with_fields(columns.clone()).build()?;
     let descriptor = Arc::new(SchemaDescriptor::new(Arc::new(root)));
     let bare = FileMetaData::new(file.version(), file.num_rows(), None, None, descriptor, None);

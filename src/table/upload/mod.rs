@@ -1,20 +1,20 @@
 //! A whole file to typed columns.
 
+mod column_builder;
 mod frame;
-mod reading;
 mod sheet;
 
 use itertools::Itertools;
 
 use super::packed::PackedColumn;
 use super::sheet::Sheet;
-use super::source::{self, Source, Wanted};
+use super::source::{self, Projection, Source};
 use super::{Dialect, Profile, ReadOptions};
 use crate::diagnostics::{Refusal, Warning};
 use crate::parallel;
 
-/// Fewer are not worth a thread.
-const CELLS_FOR_A_THREAD: usize = 1 << 20;
+/// Less work than this does not repay a thread.
+const MIN_CELLS_PER_THREAD: usize = 1 << 20;
 
 #[derive(Debug)]
 pub struct Upload {
@@ -26,7 +26,7 @@ pub struct Upload {
 
 impl Upload {
     pub fn profiles(&self) -> Vec<Profile> {
-        let columns_per_part = CELLS_FOR_A_THREAD / self.rows + 1;
+        let columns_per_part = MIN_CELLS_PER_THREAD / self.rows + 1;
         let parts = self.columns.chunks(columns_per_part).collect();
         parallel::map(parts, |columns| columns.iter().map(PackedColumn::profile).collect_vec()).concat()
     }
@@ -34,9 +34,9 @@ impl Upload {
 
 pub fn read(bytes: &[u8], options: &ReadOptions) -> Result<Upload, Refusal> {
     let layout = &options.layout;
-    match source::open(bytes, layout, Wanted(None))? {
-        Source::Text(text) => sheet::read(Sheet::of_text(text, layout, &[])?, options),
-        Source::Grid(grid) => sheet::read(Sheet::of_grid(grid, layout, &[])?, options),
+    match source::open(bytes, layout, Projection(None))? {
+        Source::Text(text) => sheet::read(Sheet::from_text(text, layout, &[])?, options),
+        Source::Grid(grid) => sheet::read(Sheet::from_grid(grid, layout, &[])?, options),
         Source::Frame(frame) => frame::read(frame, options),
     }
 }

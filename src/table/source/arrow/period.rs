@@ -1,9 +1,8 @@
 //! pandas' periods, such as months, which a file holds as their number since 1970.
 
 use arrow_schema::Field;
-use jiff::civil::Date;
 
-use crate::table::cell::date::SECONDS_PER_DAY;
+use crate::table::cell::date::{EPOCH, SECONDS_PER_DAY};
 
 const METADATA: &str = "ARROW:extension:metadata";
 
@@ -17,7 +16,7 @@ pub enum Period {
 
 impl Period {
     /// `None` for other columns, and for fiscal periods, which stay numbers.
-    pub fn of(field: &Field) -> Option<Self> {
+    pub fn from_field(field: &Field) -> Option<Self> {
         let about: serde_json::Value = field.metadata().get(METADATA)?.parse().ok()?;
         Some(match about["freq"].as_str()? {
             "Y-DEC" | "A-DEC" => Self::Months(12),
@@ -32,17 +31,16 @@ impl Period {
         })
     }
 
-    /// In seconds since 1970.
+    /// The start of the period with this ordinal, in seconds since 1970.
     pub fn start(self, ordinal: i64) -> f64 {
         match self {
             Self::Seconds(length) => ordinal as f64 * length,
             // Week 1 began on 29 December 1969.
             Self::Week => (7.0 * ordinal as f64 - 10.0) * SECONDS_PER_DAY,
             Self::Months(length) => {
-                let epoch = Date::constant(1970, 1, 1);
                 let months = jiff::Span::new().try_months(ordinal.saturating_mul(length));
-                let start = months.and_then(|months| epoch.checked_add(months));
-                start.map_or(f64::MAX, |start| start.duration_since(epoch).as_secs_f64())
+                let start = months.and_then(|months| EPOCH.checked_add(months));
+                start.map_or(f64::MAX, |start| start.duration_since(EPOCH).as_secs_f64())
             }
         }
     }

@@ -1,6 +1,6 @@
 //! Workbooks: xlsx, xls and ods. A formula counts as the value that was saved with it.
 
-mod appearance;
+mod formatting;
 mod ods;
 mod xls;
 mod xlsx;
@@ -11,7 +11,7 @@ use std::io::{Cursor, Read};
 use calamine::{Data, Dimensions, Ods, Reader, SheetType, SheetVisible, Sheets, Xls, Xlsx, XlsxError};
 
 use super::format::{Format, unsupported};
-use super::grid::{Grid, Slot};
+use super::grid::{Grid, GridCell};
 use crate::decimal::{format, round_to_digits};
 use crate::diagnostics::{ErrorCode, Refusal, Warning, listed, quoted};
 use crate::table::Limits;
@@ -30,19 +30,19 @@ pub fn read(bytes: &[u8], format: Format, asked: Option<&str>, limits: Limits) -
     let mut grid = Grid::new(format);
     let Some(name) = workbook.choose_sheet(asked, &mut grid.warnings)? else { return Ok(grid) };
     let position = workbook.sheets.sheet_names().iter().position(|other| *other == name).unwrap_or(0);
-    let appearance = match &mut workbook.sheets {
-        Sheets::Xlsx(sheets) => xlsx::appearance(bytes, sheets, &name),
-        Sheets::Xls(sheets) => xls::appearance(bytes, sheets, &name, position),
-        _ => ods::appearance(bytes, position),
+    let formatting = match &mut workbook.sheets {
+        Sheets::Xlsx(sheets) => xlsx::formatting(bytes, sheets, &name),
+        Sheets::Xls(sheets) => xls::formatting(bytes, sheets, &name, position),
+        _ => ods::formatting(bytes, position),
     };
-    let appearance = appearance.map_err(|error| format.damaged(&error))?;
-    workbook.fill(&mut grid, &name, &appearance.merges, limits)?;
-    grid.warnings.extend(appearance.warnings(&grid));
+    let formatting = formatting.map_err(|error| format.damaged(&error))?;
+    workbook.fill(&mut grid, &name, &formatting.merges, limits)?;
+    grid.warnings.extend(formatting.warnings(&grid));
     grid.sheet = Some(name);
     Ok(grid)
 }
 
-/// Unpacks every part once and counts, because the sizes that an archive states can be false.
+/// Enforces the limit on unpacked bytes by decompressing every entry, because an archive's stated sizes can be false.
 fn check_archive(bytes: &[u8], format: Format, limits: Limits) -> Result<(), Refusal> {
     let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(|error| format.damaged(&error))?;
     let mut unpacked = 0;
@@ -126,19 +126,19 @@ impl<'a> Workbook<'a> {
         }
     }
 
-    /// A merged cell shows its value beside each of its rows, though the file holds it only in the first.
-    /// A row without a cell of its own stays empty: it only makes the row above it taller.
+    /// Copies a sheet's cells into the grid. A cell merged downward is repeated in each of its rows, although the file
+    /// holds it only in the first. A row with no cell of its own stays empty: it only makes the row above look taller.
     fn fill(&mut self, grid: &mut Grid, sheet: &str, merges: &[Dimensions], limits: Limits) -> Result<(), Refusal> {
         // Cells merged across columns are titles, or name groups of columns.
         let downward = merges.iter().filter(|merge| merge.start.1 == merge.end.1);
         let last_rows: HashMap<(u32, u32), u32> = downward.map(|merge| (merge.start, merge.end.0)).collect();
-        // By column: the cells of the present row, each with the last row that shows it.
+        // By column, the current row's cells: the last row of the merge, the text, and whether it is a literal.
         let mut shown: BTreeMap<u16, (u32, String, bool)> = BTreeMap::new();
         let mut present = 0;
         let mut durations = BTreeSet::new();
         let mut end_row = |row: u32, shown: &BTreeMap<u16, (u32, String, bool)>| {
             shown.iter().try_for_each(|(&column, (_, text, is_literal))| {
-                grid.push(row as usize, Slot { column, is_literal: *is_literal }, text, limits)
+                grid.push(row as usize, GridCell { column, is_literal: *is_literal }, text, limits)
             })
         };
         self.for_each_cell(sheet, |(row, column), value| {
@@ -150,7 +150,7 @@ impl<'a> Workbook<'a> {
             let last_row = last_rows.get(&(row, column)).copied().unwrap_or(row);
             let column = u16::try_from(column).map_err(|_| limits.too_many_columns())?;
             durations.extend(is_duration(value).then_some(usize::from(column)));
-            shown.insert(column, (last_row, spelled(value), !matches!(value, Data::String(_))));
+            shown.insert(column, (last_row, cell_text(value), !matches!(value, Data::String(_))));
             Ok(())
         })?;
         end_row(present, &shown)?;
@@ -163,8 +163,8 @@ fn is_duration(value: &Data) -> bool {
     matches!(value, Data::DurationIso(_)) || matches!(value, Data::DateTime(time) if time.is_duration())
 }
 
-fn spelled(value: &Data) -> String {
-    // A spreadsheet shows 15 digits, and the rest is the noise of its formulas.
+fn cell_text(value: &Data) -> String {
+    // A spreadsheet shows 15 digits, and further ones are rounding errors of its formulas.
     let number = |value: f64| format(round_to_digits(value, 15));
     match value {
         Data::Float(value) => number(*value),

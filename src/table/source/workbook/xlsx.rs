@@ -1,33 +1,33 @@
-//! What calamine does not tell of an xlsx sheet.
+//! The hidden and merged cells of an xlsx sheet. calamine reports only the merges.
 
 use std::io::Cursor;
 
 use calamine::Xlsx;
 
-use super::appearance::{Appearance, Failure, Tag, for_each_tag};
+use super::formatting::{BoxError, Formatting, Tag, for_each_tag};
 
-pub fn appearance(bytes: &[u8], sheets: &mut Xlsx<Cursor<&[u8]>>, name: &str) -> Result<Appearance, Failure> {
-    let mut appearance = Appearance { merges: sheets.merge_cells_by_sheet_name(name)?, ..Appearance::default() };
-    let Some(part) = part_of(bytes, name)? else { return Ok(appearance) };
+pub fn formatting(bytes: &[u8], sheets: &mut Xlsx<Cursor<&[u8]>>, name: &str) -> Result<Formatting, BoxError> {
+    let mut formatting = Formatting { merges: sheets.merge_cells_by_sheet_name(name)?, ..Formatting::default() };
+    let Some(part) = sheet_path(bytes, name)? else { return Ok(formatting) };
     let is_hidden = |tag: &Tag| tag.text("hidden").is_some_and(|hidden| hidden == "1" || hidden == "true");
-    // Both count from 1.
+    // The XML numbers rows and columns from 1.
     let mut row = 0;
     for_each_tag(bytes, &part, |kind, tag| match kind {
         "row" => {
             row = tag.count("r").unwrap_or(row + 1);
-            appearance.hidden_rows.extend(is_hidden(tag).then_some(row.saturating_sub(1)..row));
+            formatting.hidden_rows.extend(is_hidden(tag).then_some(row.saturating_sub(1)..row));
         }
         "col" if is_hidden(tag) => {
             let ends = tag.count("min").zip(tag.count("max"));
-            appearance.hidden_columns.extend(ends.map(|(first, last)| first.saturating_sub(1)..last));
+            formatting.hidden_columns.extend(ends.map(|(first, last)| first.saturating_sub(1)..last));
         }
         _ => {}
     })?;
-    Ok(appearance)
+    Ok(formatting)
 }
 
 /// Where in the archive a sheet is.
-fn part_of(bytes: &[u8], sheet: &str) -> Result<Option<String>, Failure> {
+fn sheet_path(bytes: &[u8], sheet: &str) -> Result<Option<String>, BoxError> {
     let is_its_name = |written: String| quick_xml::escape::unescape(&written).is_ok_and(|name| name == sheet);
     let mut id = None;
     for_each_tag(bytes, "xl/workbook.xml", |kind, tag| {

@@ -1,29 +1,29 @@
-//! A column's cells with each distinct text held once.
+//! Dictionary encoding of a text column: each distinct text is stored once, and each row has its code.
 
 use std::hash::BuildHasher;
 
 use hashbrown::HashTable;
 use serde::{Deserialize, Serialize};
 
-use super::packed::{Codes, Numbers};
+use super::packed::{Codes, PackedValues};
 
 #[derive(Clone, Copy)]
 pub struct Occurrence {
     pub rows: usize,
-    /// Of the first row that has it.
+    /// The offset of the first row with this text.
     pub offset: usize,
-    /// Whether the cell has a type, so that its spelling is not the user's choice.
+    /// Whether the cell is a typed number, date or boolean, to which `decimal` and `dates` do not apply.
     pub is_literal: bool,
 }
 
-/// Texts end to end. A column of identifiers has millions, and an allocation each would treble their size.
+/// Strings in one buffer. A column of identifiers has millions, and an allocation for each would treble their size.
 #[derive(Default, Serialize, Deserialize)]
-pub struct Texts {
+pub struct StringList {
     joined: String,
     ends: Vec<usize>,
 }
 
-impl Texts {
+impl StringList {
     #[inline]
     pub fn push(&mut self, text: &str) {
         self.joined.push_str(text);
@@ -43,26 +43,26 @@ impl Texts {
         self.joined.len()
     }
 
-    /// The indices, in the order of their texts.
+    /// Sorts `indices` by their strings.
     pub fn sorted(&self, indices: Vec<u32>) -> Vec<u32> {
         let bytes = |index: u32| self.get(index as usize).as_bytes();
         let Some(&first) = indices.first() else { return indices };
         let shared = indices.iter().fold(bytes(first), |shared, &index| {
             &shared[..shared.iter().zip(bytes(index)).take_while(|(a, b)| a == b).count()]
         });
-        // The eight bytes after a shared start settle most comparisons, with no trip to the texts.
+        // The eight bytes after the common prefix decide most comparisons, which saves a cache miss for each.
         let lead = |index| {
             let rest = &bytes(index)[shared.len()..];
             u64::from_be_bytes(std::array::from_fn(|at| rest.get(at).copied().unwrap_or(0)))
         };
         let mut led: Vec<(u64, u32)> = indices.into_iter().map(|index| (lead(index), index)).collect();
-        // Identifiers often come in long runs that are in order, which the stable sort makes use of.
+        // Identifiers often come in long sorted runs, which the stable sort exploits.
         led.sort_by(|a, b| a.0.cmp(&b.0).then_with(|| bytes(a.1).cmp(bytes(b.1))));
         led.iter().map(|&(_, index)| index).collect()
     }
 }
 
-impl<T: AsRef<str>> FromIterator<T> for Texts {
+impl<T: AsRef<str>> FromIterator<T> for StringList {
     fn from_iter<I: IntoIterator<Item = T>>(all: I) -> Self {
         let mut texts = Self::default();
         all.into_iter().for_each(|text| texts.push(text.as_ref()));
@@ -70,21 +70,21 @@ impl<T: AsRef<str>> FromIterator<T> for Texts {
     }
 }
 
-pub struct Spellings {
-    /// In the order of their first rows. A text's place here is its code.
-    texts: Texts,
+pub struct Dictionary {
+    /// The distinct texts, in order of first appearance. A text's index here is its code.
+    texts: StringList,
     seen: Vec<Occurrence>,
     /// Each text's key and code.
     index: HashTable<(u32, u32)>,
-    /// Seeded, since the texts are a user's.
+    /// Randomly seeded, since the texts are untrusted input.
     hasher: foldhash::fast::RandomState,
     codes: Codes,
 }
 
-impl Default for Spellings {
+impl Default for Dictionary {
     fn default() -> Self {
         Self {
-            texts: Texts::default(),
+            texts: StringList::default(),
             seen: Vec::new(),
             index: HashTable::new(),
             hasher: foldhash::fast::RandomState::default(),
@@ -93,7 +93,7 @@ impl Default for Spellings {
     }
 }
 
-impl Spellings {
+impl Dictionary {
     #[inline]
     fn code_of(&mut self, text: &str, is_literal: bool, offset: usize) -> usize {
         // A text of up to three bytes is its own key. A longer one's is a hash, with the top bit set.
@@ -105,7 +105,7 @@ impl Spellings {
         let hash = self.hasher.hash_one(key);
         let is_same = |&(other, code): &(u32, u32)| {
             let code = code as usize;
-            // A short text reads the same whether or not it has a type.
+            // A text of up to three bytes parses the same whether or not it is a literal.
             other == key && (is_short || (self.texts.get(code) == text && self.seen[code].is_literal == is_literal))
         };
         if let Some(&(_, code)) = self.index.find(hash, is_same) {
@@ -131,7 +131,7 @@ impl Spellings {
         (self.texts.get(code), self.seen[code].is_literal)
     }
 
-    /// The distinct ones.
+    /// The distinct texts.
     pub fn texts(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
         self.texts.iter()
     }
@@ -140,21 +140,21 @@ impl Spellings {
         self.texts().zip(self.seen.iter().copied())
     }
 
-    /// The cells so far, if `read` can read them all.
+    /// Every row's value, if `read` accepts all distinct texts.
     pub fn read_all(&self, mut read: impl FnMut(&str, bool) -> Option<f64>) -> Option<Vec<f64>> {
         let values: Option<Vec<f64>> = self.cells().map(|(text, seen)| read(text, seen.is_literal)).collect();
         Some(self.codes.look_up(&values?))
     }
 
-    /// Gives up the distinct texts, and frees what served to find and count them.
-    pub fn take_texts(&mut self) -> Texts {
+    /// Moves the distinct texts out, and frees the index and the counts. Only the codes remain.
+    pub fn take_texts(&mut self) -> StringList {
         (self.seen, self.index) = Default::default();
         std::mem::take(&mut self.texts)
     }
 
-    /// `values` has the cell for each distinct text.
-    pub fn pack(self, values: Vec<f64>) -> Numbers {
-        Numbers::coded(values, self.codes)
+    /// Turns the codes into a column, given the value of each distinct text.
+    pub fn pack(self, values: Vec<f64>) -> PackedValues {
+        PackedValues::coded(values, self.codes)
     }
 }
 
@@ -170,7 +170,7 @@ mod tests {
 
         #[test]
         fn texts_sort_as_strings_do(start in "[aé]{0,10}", ends in prop::collection::vec(("(aaaaaaa)?[\\x00aéè]{0,4}", any::<bool>()), 0..20)) {
-            let mut texts = Texts::default();
+            let mut texts = StringList::default();
             ends.iter().for_each(|(end, _)| texts.push(&format!("{start}{end}")));
             let chosen = ends.iter().positions(|(_, is_chosen)| *is_chosen).map(|index| index as u32).collect_vec();
             let expected = chosen.iter().copied().sorted_by_key(|&index| texts.get(index as usize)).collect_vec();

@@ -1,52 +1,52 @@
-//! Whether a column's texts are numbers, dates or levels.
+//! Infers whether a column's texts are numbers, dates or levels.
 
 use itertools::Itertools;
 
-use super::{Cell, Inference};
+use super::{DistinctCell, Inference};
 use crate::diagnostics::quoted;
 use crate::table::ColumnType;
 use crate::table::cell::{date, number};
 
 /// Up to this many distinct numbers may be codes, or grades such as 0, 1, 2, "3+".
-const GRADES: usize = 10;
-/// The others are counted, but only so many are looked into.
-const SAMPLED: usize = 1000;
+const MAX_GRADES: usize = 10;
+/// All non-numeric texts are counted, but only this many are examined.
+const MAX_SAMPLED: usize = 1000;
 
-/// A column's distinct cells, by what each can be.
+/// A column's distinct cells, tallied by the type that each could have.
 #[derive(Default)]
-struct Census<'a> {
-    numbers: Vec<Cell<'a>>,
-    /// The first of those that are no numbers.
+struct TypeTally<'a> {
+    numbers: Vec<DistinctCell<'a>>,
+    /// The first `MAX_SAMPLED` distinct texts that are not numbers.
     others: Vec<&'a str>,
     distinct_others: usize,
     other_rows: usize,
-    /// These two are among the others.
+    /// Dates and detection limits are also counted in `other_rows`.
     date_rows: usize,
     limit_rows: usize,
 }
 
-impl<'a> Census<'a> {
-    fn of(present: impl Iterator<Item = Cell<'a>>) -> Self {
-        let mut census = Self::default();
+impl<'a> TypeTally<'a> {
+    fn new(present: impl Iterator<Item = DistinctCell<'a>>) -> Self {
+        let mut tally = Self::default();
         for (text, seen) in present {
             if number::plain(text).is_some() || number::parse(text).is_some() {
-                census.numbers.push((text, seen));
+                tally.numbers.push((text, seen));
                 continue;
             }
-            census.others.extend((census.others.len() < SAMPLED).then_some(text));
-            census.distinct_others += 1;
-            census.other_rows += seen.rows;
-            census.date_rows += date::parse(text).map_or(0, |_| seen.rows);
-            census.limit_rows += number::limit(text).map_or(0, |_| seen.rows);
+            tally.others.extend((tally.others.len() < MAX_SAMPLED).then_some(text));
+            tally.distinct_others += 1;
+            tally.other_rows += seen.rows;
+            tally.date_rows += date::parse(text).map_or(0, |_| seen.rows);
+            tally.limit_rows += number::limit(text).map_or(0, |_| seen.rows);
         }
-        census
+        tally
     }
 
     fn numbers(&self) -> impl Iterator<Item = &'a str> {
         self.numbers.iter().map(|(text, _)| *text)
     }
 
-    /// Digits that a number would not keep.
+    /// A cell such as `007`, whose digits would change if it were read as a number.
     fn code_of_digits(&self, has_fractions: bool) -> Option<&'a str> {
         // Days and months are often padded to two digits, and are quantities all the same.
         let is_padded_count =
@@ -54,8 +54,8 @@ impl<'a> Census<'a> {
         self.numbers().find(|text| !has_fractions && !is_padded_count && number::is_code(text))
     }
 
-    /// A cell such as `PC 17599` or `V57`, if such cells show that the numbers beside them are codes too.
-    /// One slip of a finger does not, and nor do `about 3` and `12 kg`.
+    /// A cell such as `PC 17599` or `V57`, if such cells show that the column's numbers are codes too. A single typo
+    /// does not show that, and nor do `about 3` and `12 kg`.
     fn code_with_letters(&self) -> Option<&'a str> {
         let are_long = self.numbers().all(|text| text.len() > 3 && text.bytes().all(|byte| byte.is_ascii_digit()));
         let is_code = |text: &&str| {
@@ -75,29 +75,29 @@ impl<'a> Census<'a> {
     }
 }
 
-/// For a column that is no quantity.
-pub fn kind_of_levels(distinct: usize, rows: usize) -> ColumnType {
+/// The type of a column that is neither numbers nor dates: text if its values hardly repeat.
+pub fn category_or_text(distinct: usize, rows: usize) -> ColumnType {
     let hardly_repeats = (distinct > 20 && distinct * 2 > rows) || (distinct >= 10 && distinct == rows);
     if hardly_repeats { ColumnType::Text } else { ColumnType::Category }
 }
 
 impl Inference<'_> {
-    pub(super) fn kind_of<'c>(&mut self, name: &str, present: impl Iterator<Item = Cell<'c>>) -> ColumnType {
-        let census = Census::of(present);
-        let Census { numbers, others, distinct_others, other_rows, date_rows, limit_rows } = &census;
+    pub(super) fn infer_type<'c>(&mut self, name: &str, present: impl Iterator<Item = DistinctCell<'c>>) -> ColumnType {
+        let tally = TypeTally::new(present);
+        let TypeTally { numbers, others, distinct_others, other_rows, date_rows, limit_rows } = &tally;
         let number_rows: usize = numbers.iter().map(|(_, seen)| seen.rows).sum();
         let all_rows = number_rows + other_rows;
-        let has_fractions = census.numbers().any(|text| text.contains(['.', ',']));
-        let are_measured = numbers.len() > GRADES || has_fractions;
+        let has_fractions = tally.numbers().any(|text| text.contains(['.', ',']));
+        let are_measured = numbers.len() > MAX_GRADES || has_fractions;
         // Beside small counts, ">3" is one more grade.
-        let are_grades = census.numbers().all(|text| text.parse().is_ok_and(|count: usize| count <= GRADES));
+        let are_grades = tally.numbers().all(|text| text.parse().is_ok_and(|count: usize| count <= MAX_GRADES));
         let limit_rows = if are_grades { 0 } else { *limit_rows };
         let number_rows = number_rows + limit_rows;
-        // A column that is mostly numbers or dates is one, and its stray words are refused by line.
+        // A column of mostly numbers or dates gets that type, and its stray words are then refused with their lines.
         let are_strays = are_measured || distinct_others == other_rows || (other_rows - limit_rows) * 50 < all_rows;
         if date_rows * 2 > all_rows {
             return ColumnType::Datetime;
-        } else if let Some(code) = census.code_of_digits(has_fractions).or_else(|| census.code_with_letters()) {
+        } else if let Some(code) = tally.code_of_digits(has_fractions).or_else(|| tally.code_with_letters()) {
             let what = format!(
                 "holds codes such as {}, so it is not read as numbers. Pass `types` to decide otherwise.",
                 quoted(code)
@@ -105,7 +105,7 @@ impl Inference<'_> {
             self.warn("codes_as_text", name, &what);
         } else if others.is_empty() || (number_rows * 2 > all_rows && are_strays) {
             return ColumnType::Number;
-        } else if let Some(number) = census.numbers().next() {
+        } else if let Some(number) = tally.numbers().next() {
             let [number, word] = [number, others[0]].map(quoted);
             self.warn(
                 "mixed_column",
@@ -119,6 +119,6 @@ impl Inference<'_> {
             );
             self.warn("numbers_as_text", name, &what);
         }
-        kind_of_levels(numbers.len() + distinct_others, all_rows)
+        category_or_text(numbers.len() + distinct_others, all_rows)
     }
 }

@@ -1,4 +1,4 @@
-//! The first answers of a search: logistic regression, then the best threshold for its direction.
+//! A search's first incumbent: logistic regression, then the best threshold for its direction.
 
 use rayon::prelude::*;
 
@@ -10,17 +10,17 @@ use super::{Bounds, Examples, Monitor, Separator, Weight};
 const SAMPLE: usize = 1 << 14;
 
 /// The best of a few cheap answers that use at most `max_groups` groups of features.
-pub fn first_answer(
+pub fn initial_separator(
     examples: &Examples,
     max_groups: usize,
     known: Option<Separator>,
     monitor: &dyn Monitor,
 ) -> Separator {
-    first_answer_with(examples, max_groups, known, monitor, || {})
+    initial_separator_with(examples, max_groups, known, monitor, || {})
 }
 
 /// `meanwhile` runs between the fit to a large input's sample and the slower fit to all of it.
-pub fn first_answer_with(
+pub fn initial_separator_with(
     examples: &Examples,
     max_groups: usize,
     known: Option<Separator>,
@@ -52,7 +52,7 @@ pub fn first_answer_with(
 }
 
 /// A quick answer on these groups of features.
-pub fn answer_on(examples: &Examples, groups: &[usize], should_stop: &dyn Fn() -> bool) -> Separator {
+pub fn separator_on_groups(examples: &Examples, groups: &[usize], should_stop: &dyn Fn() -> bool) -> Separator {
     let features = examples.features_of(groups.iter().copied());
     with_best_threshold(
         examples,
@@ -60,7 +60,7 @@ pub fn answer_on(examples: &Examples, groups: &[usize], should_stop: &dyn Fn() -
     )
 }
 
-/// Of one feature: its sum, that of its squares, and that of its products with the residuals.
+/// For one feature: the sum of its values, of their squares, and of their products with the residuals.
 #[derive(Clone, Copy, Default)]
 struct Moments {
     sum: f64,
@@ -94,7 +94,7 @@ fn choose_features(
                 moments.product += value * residual;
             }
         }
-        let promise = |group: usize| -> f64 {
+        let correlation = |group: usize| -> f64 {
             let features = moments[examples.groups[group].clone()].iter();
             features
                 .map(|Moments { sum, squares, product }| product * product / (squares - sum * sum / count + 1e-9))
@@ -103,7 +103,7 @@ fn choose_features(
         chosen.extend(
             (0..examples.groups.len())
                 .filter(|group| !chosen.contains(group))
-                .max_by(|&a, &b| promise(a).total_cmp(&promise(b))),
+                .max_by(|&a, &b| correlation(a).total_cmp(&correlation(b))),
         );
     }
     chosen.sort_unstable();

@@ -1,4 +1,4 @@
-//! How a sheet looks to its author: what is hidden, and what is merged.
+//! The formatting of a sheet that affects how it is read: hidden rows and columns, and merged cells.
 
 use std::io::{BufRead, BufReader, Cursor};
 use std::ops::Range;
@@ -10,56 +10,56 @@ use quick_xml::events::{BytesStart, Event};
 use crate::diagnostics::{Warning, counted};
 use crate::table::source::grid::Grid;
 
-const SHOWN: usize = 10;
+const MAX_LISTED: usize = 10;
 
-pub type Failure = Box<dyn std::error::Error>;
+pub type BoxError = Box<dyn std::error::Error>;
 
 #[derive(Default)]
-pub struct Appearance {
-    /// These two rise.
+pub struct Formatting {
+    /// Both lists are in ascending order.
     pub hidden_rows: Vec<Range<usize>>,
     pub hidden_columns: Vec<Range<usize>>,
     pub merges: Vec<Dimensions>,
 }
 
-impl Appearance {
-    /// Of the hidden rows and columns that hold anything.
+impl Formatting {
+    /// Warns of the hidden rows and columns that are not empty.
     pub fn warnings(&self, grid: &Grid) -> Vec<Warning> {
         let is_among = |ranges: &[Range<usize>], index: usize| {
             ranges.get(ranges.partition_point(|range| range.end <= index)).is_some_and(|range| range.contains(&index))
         };
         let rows = (0..grid.rows()).filter(|&row| is_among(&self.hidden_rows, row) && grid.row(row).next().is_some());
-        let used = (0..grid.rows()).flat_map(|row| grid.row(row)).map(|(slot, _)| usize::from(slot.column));
+        let used = (0..grid.rows()).flat_map(|row| grid.row(row)).map(|(grid_cell, _)| usize::from(grid_cell.column));
         let columns = used.filter(|&column| is_among(&self.hidden_columns, column)).unique().sorted();
         let warning = |noun: &str, names: Vec<String>, way_out: &str| {
-            let more = if names.len() > SHOWN { ", …" } else { "" };
+            let more = if names.len() > MAX_LISTED { ", …" } else { "" };
             let count = counted(names.len(), &format!("hidden {noun}"));
             let message =
-                format!("Read {count} like the others: {}{more}. {way_out}", names.iter().take(SHOWN).join(", "));
+                format!("Read {count} like the others: {}{more}. {way_out}", names.iter().take(MAX_LISTED).join(", "));
             (!names.is_empty()).then(|| Warning::new(&format!("hidden_{noun}s"), message))
         };
         let warnings = [
             warning("row", rows.map(|row| (row + 1).to_string()).collect(), "Delete those that should not count."),
-            warning("column", columns.map(letters).collect(), "Name those that should not count in `exclude`."),
+            warning("column", columns.map(column_letters).collect(), "Name those that should not count in `exclude`."),
         ];
         warnings.into_iter().flatten().collect()
     }
 }
 
 /// A to Z, AA and so on.
-fn letters(column: usize) -> String {
+fn column_letters(column: usize) -> String {
     let last = char::from(b'A' + (column % 26) as u8);
-    (column / 26).checked_sub(1).map_or_else(|| last.to_string(), |first| format!("{}{last}", letters(first)))
+    (column / 26).checked_sub(1).map_or_else(|| last.to_string(), |first| format!("{}{last}", column_letters(first)))
 }
 
-/// Visits the opening tags of a part of a zip archive. A part that is not there has none.
-pub fn for_each_tag(archive: &[u8], part: &str, visit: impl FnMut(&str, &Tag)) -> Result<(), Failure> {
+/// Visits the opening XML tags of one file in a zip archive. A file that is absent has none.
+pub fn for_each_tag(archive: &[u8], part: &str, visit: impl FnMut(&str, &Tag)) -> Result<(), BoxError> {
     let mut archive = zip::ZipArchive::new(Cursor::new(archive))?;
     let Some(index) = archive.index_for_name(part) else { return Ok(()) };
     visit_tags(BufReader::new(archive.by_index(index)?), visit)
 }
 
-fn visit_tags(xml: impl BufRead, mut visit: impl FnMut(&str, &Tag)) -> Result<(), Failure> {
+fn visit_tags(xml: impl BufRead, mut visit: impl FnMut(&str, &Tag)) -> Result<(), BoxError> {
     let mut reader = quick_xml::Reader::from_reader(xml);
     reader.config_mut().check_end_names = false;
     let mut buffer = Vec::new();

@@ -1,4 +1,4 @@
-//! What each Arrow type means as a cell.
+//! Converts Arrow arrays to cells.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -15,56 +15,56 @@ use super::period::Period;
 use crate::decimal::{self, EXACT_WHOLE};
 use crate::diagnostics::{ErrorCode, Refusal, Warning, listed, quoted};
 use crate::table::cell::date::SECONDS_PER_DAY;
+use crate::table::dictionary::StringList;
 use crate::table::source::encoding;
-use crate::table::source::frame::{Declared, Frame, Heading, Piece, Wanted};
-use crate::table::spellings::Texts;
+use crate::table::source::frame::{ColumnChunk, ColumnSchema, DeclaredType, Frame, Projection};
 
 pub const EXTENSION: &str = "ARROW:extension:name";
 pub const UUID: &str = "arrow.uuid";
-/// A batch of so many cells stays in the processor's cache.
-const CELLS_IN_A_BATCH: usize = 1 << 17;
+/// A record batch with this many cells fits the processor's cache.
+const BATCH_CELLS: usize = 1 << 17;
 /// As DuckDB and PostgreSQL count a month when they compare intervals.
 const DAYS_IN_A_MONTH: f64 = 30.0;
 
-pub struct Table {
-    /// As the writer declared them. A batch may hold a plainer type.
+pub struct ArrowTable {
+    /// The fields as the writer declared them. A batch may hold the underlying physical type.
     pub fields: Vec<Field>,
-    /// What pandas notes of a data frame, as JSON.
+    /// pandas' metadata, as JSON.
     pub pandas: Option<String>,
-    /// With only the columns that are wanted.
+    /// The record batches, with only the projected columns.
     pub batches: Box<dyn Iterator<Item = Result<RecordBatch, ArrowError>>>,
 }
 
-/// The wanted columns, on their way through the batches.
-pub struct Columns {
+/// Converts the projected columns batch by batch, and collects warnings.
+pub struct BatchConverter {
     fields: Vec<Field>,
     encoding: Option<&'static Encoding>,
     rows: usize,
-    /// The columns, by their places, that each remark is about.
-    remarks: BTreeMap<Remark, Vec<usize>>,
+    /// For each kind of lossy conversion, the positions of the columns that had it.
+    losses: BTreeMap<LossyConversion, Vec<usize>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Remark {
+enum LossyConversion {
     Binary,
     Months,
     Unreadable,
 }
 
-enum Fault {
+enum ConversionError {
     Arrow,
-    /// In this row of the batch.
+    /// Invalid UTF-8, in this row of the batch.
     InvalidText(usize),
 }
 
-impl From<ArrowError> for Fault {
+impl From<ArrowError> for ConversionError {
     fn from(_: ArrowError) -> Self {
         Self::Arrow
     }
 }
 
-pub fn rows_in_a_batch(columns: usize) -> usize {
-    (CELLS_IN_A_BATCH / columns.max(1)).max(256)
+pub fn batch_rows(columns: usize) -> usize {
+    (BATCH_CELLS / columns.max(1)).max(256)
 }
 
 fn ticks_per_second(unit: TimeUnit) -> u32 {
@@ -76,106 +76,108 @@ fn ticks_per_second(unit: TimeUnit) -> u32 {
     }
 }
 
-fn declared(kind: &DataType) -> Declared {
+fn declared(kind: &DataType) -> DeclaredType {
     match kind {
         DataType::Dictionary(_, values) if values.is_temporal() => declared(values),
-        DataType::Dictionary(..) => Declared::Category,
-        DataType::Timestamp(..) | DataType::Date32 | DataType::Date64 => Declared::Moment,
-        DataType::Duration(unit) => Declared::Duration { ticks_per_second: ticks_per_second(*unit) },
-        DataType::Interval(_) => Declared::Duration { ticks_per_second: 1 },
-        _ if kind.is_numeric() => Declared::Number,
-        _ => Declared::Text,
+        DataType::Dictionary(..) => DeclaredType::Category,
+        DataType::Timestamp(..) | DataType::Date32 | DataType::Date64 => DeclaredType::Timestamp,
+        DataType::Duration(unit) => DeclaredType::Duration { ticks_per_second: ticks_per_second(*unit) },
+        DataType::Interval(_) => DeclaredType::Duration { ticks_per_second: 1 },
+        _ if kind.is_numeric() => DeclaredType::Number,
+        _ => DeclaredType::Text,
     }
 }
 
-impl Table {
-    pub fn headings(&self) -> Vec<Heading> {
+impl ArrowTable {
+    pub fn schema(&self) -> Vec<ColumnSchema> {
         let pandas: serde_json::Value = self.pandas.as_deref().and_then(|json| json.parse().ok()).unwrap_or_default();
         let indices = pandas["index_columns"].as_array().map_or(&[][..], Vec::as_slice);
         let categorical =
             pandas["columns"].as_array().into_iter().flatten().filter(|column| column["pandas_type"] == "categorical");
         let categorical: Vec<&str> = categorical.filter_map(|column| column["field_name"].as_str()).collect();
-        let heading = |field: &Field| Heading {
+        let column_schema = |field: &Field| ColumnSchema {
             name: field.name().clone(),
             declared: match declared(field.data_type()) {
-                _ if Period::of(field).is_some() => Declared::Moment,
-                Declared::Number if categorical.contains(&field.name().as_str()) => Declared::Category,
+                _ if Period::from_field(field).is_some() => DeclaredType::Timestamp,
+                DeclaredType::Number if categorical.contains(&field.name().as_str()) => DeclaredType::Category,
                 declared => declared,
             },
             is_index: indices.iter().any(|index| index == field.name()),
         };
-        self.fields.iter().map(heading).collect()
+        self.fields.iter().map(column_schema).collect()
     }
 }
 
-impl Columns {
-    pub fn new(table: &Table, wanted: &Wanted, encoding: Option<&str>) -> Result<Self, Refusal> {
+impl BatchConverter {
+    pub fn new(table: &ArrowTable, wanted: &Projection, encoding: Option<&str>) -> Result<Self, Refusal> {
         let fields = table.fields.iter().filter(|field| wanted.has(field.name())).cloned().collect();
-        Ok(Self { fields, encoding: encoding.map(encoding::by_name).transpose()?, rows: 0, remarks: BTreeMap::new() })
+        Ok(Self { fields, encoding: encoding.map(encoding::by_name).transpose()?, rows: 0, losses: BTreeMap::new() })
     }
 
-    pub fn pieces(&mut self, batch: &RecordBatch) -> Result<Vec<Piece>, Refusal> {
-        let mut pieces = Vec::new();
-        for (place, (field, array)) in self.fields.iter().zip(batch.columns()).enumerate() {
-            let mut reading = Reading { field, encoding: self.encoding, remark: None };
-            pieces.push(match reading.piece(field.data_type(), array) {
-                Ok(piece) => piece,
-                Err(Fault::Arrow) => {
-                    reading.remark = Some(Remark::Unreadable);
-                    Piece::Numbers(vec![f64::NAN; array.len()])
+    pub fn chunks(&mut self, batch: &RecordBatch) -> Result<Vec<ColumnChunk>, Refusal> {
+        let mut chunks = Vec::new();
+        for (position, (field, array)) in self.fields.iter().zip(batch.columns()).enumerate() {
+            let mut converter = ArrayConverter { field, encoding: self.encoding, loss: None };
+            chunks.push(match converter.chunk(field.data_type(), array) {
+                Ok(chunk) => chunk,
+                Err(ConversionError::Arrow) => {
+                    converter.loss = Some(LossyConversion::Unreadable);
+                    ColumnChunk::Numbers(vec![f64::NAN; array.len()])
                 }
-                Err(Fault::InvalidText(row)) => {
+                Err(ConversionError::InvalidText(row)) => {
                     let detail = format!(
                         "{}, column {}: the text is not valid UTF-8. Repair it, or name its `encoding`.",
-                        Frame::place(self.rows + row),
+                        Frame::location(self.rows + row),
                         quoted(field.name())
                     );
                     return Err(Refusal::new(ErrorCode::BadEncoding, detail));
                 }
             });
-            if let Some(places) = reading.remark.map(|remark| self.remarks.entry(remark).or_default()) {
-                places.extend((!places.contains(&place)).then_some(place));
+            if let Some(positions) = converter.loss.map(|loss| self.losses.entry(loss).or_default()) {
+                positions.extend((!positions.contains(&position)).then_some(position));
             }
         }
         self.rows += batch.num_rows();
-        Ok(pieces)
+        Ok(chunks)
     }
 
     pub fn warnings(&self) -> Vec<Warning> {
-        let warning = |(remark, places): (&Remark, &Vec<usize>)| {
-            let (code, what) = match remark {
-                Remark::Binary => (
+        let warning = |(loss, positions): (&LossyConversion, &Vec<usize>)| {
+            let (code, what) = match loss {
+                LossyConversion::Binary => (
                     "binary_cells",
                     "bytes that are no UTF-8 are read as hexadecimal. Pass `encoding` if they are text",
                 ),
-                Remark::Months => ("months_as_days", "a month of an interval counts as 30 days"),
-                Remark::Unreadable => ("unreadable_column", "the type cannot be read, so the cells count as missing"),
+                LossyConversion::Months => ("months_as_days", "a month of an interval counts as 30 days"),
+                LossyConversion::Unreadable => {
+                    ("unreadable_column", "the type cannot be read, so the cells count as missing")
+                }
             };
-            let names = listed(places.iter().map(|&place| self.fields[place].name().as_str()));
+            let names = listed(positions.iter().map(|&position| self.fields[position].name().as_str()));
             Warning::new(code, format!("In {names}, {what}."))
         };
-        self.remarks.iter().map(warning).collect()
+        self.losses.iter().map(warning).collect()
     }
 }
 
-/// One column of one batch.
-struct Reading<'a> {
+/// Converts one column of one batch.
+struct ArrayConverter<'a> {
     field: &'a Field,
     encoding: Option<&'static Encoding>,
-    remark: Option<Remark>,
+    loss: Option<LossyConversion>,
 }
 
-impl Reading<'_> {
-    fn piece(&mut self, declared: &DataType, array: &dyn Array) -> Result<Piece, Fault> {
+impl ArrayConverter<'_> {
+    fn chunk(&mut self, declared: &DataType, array: &dyn Array) -> Result<ColumnChunk, ConversionError> {
         let counted = |seconds: &dyn Fn(i64) -> f64| {
             Ok(numbers(cast(array, &DataType::Int64)?.as_primitive::<Int64Type>().iter(), seconds))
         };
-        if let Some(period) = Period::of(self.field) {
+        if let Some(period) = Period::from_field(self.field) {
             return counted(&|ordinal| period.start(ordinal));
         }
         match (declared, array.data_type()) {
-            (DataType::Dictionary(_, values), DataType::Dictionary(_, held)) => self.piece(values, &cast(array, held)?),
-            (DataType::Dictionary(_, values), _) => self.piece(values, array),
+            (DataType::Dictionary(_, values), DataType::Dictionary(_, held)) => self.chunk(values, &cast(array, held)?),
+            (DataType::Dictionary(_, values), _) => self.chunk(values, array),
             (_, DataType::Timestamp(unit, _)) | (DataType::Timestamp(unit, _), _) => {
                 counted(&|ticks| ticks.div_euclid(ticks_per_second(*unit).into()) as f64)
             }
@@ -184,12 +186,13 @@ impl Reading<'_> {
             (DataType::Duration(unit), _) => counted(&|ticks| ticks as f64 / f64::from(ticks_per_second(*unit))),
             (DataType::Interval(_), _) => self.intervals(array),
             (_, DataType::Float16 | DataType::Float32) => {
-                Ok(numbers(cast(array, &DataType::Float32)?.as_primitive::<Float32Type>().iter(), decimal::of_single))
+                Ok(numbers(cast(array, &DataType::Float32)?.as_primitive::<Float32Type>().iter(), decimal::from_f32))
             }
             (_, held) if held.is_numeric() => {
                 let doubles = cast(array, &DataType::Float64)?;
                 let values = doubles.as_primitive::<Float64Type>();
-                // Past 15 digits a whole number may be a code, and a decimal would be rounded twice.
+                // Past 15 digits, an integer may be a code and a decimal would be rounded twice, so both are passed as
+                // text.
                 let exact = match *held {
                     DataType::Decimal32(_, scale)
                     | DataType::Decimal64(_, scale)
@@ -200,21 +203,21 @@ impl Reading<'_> {
                 if held.is_floating() || values.iter().flatten().all(|value| value.abs() < exact) {
                     return Ok(numbers(values.iter(), |value| value));
                 }
-                Ok(Piece::Literals(displayed(array)?))
+                Ok(ColumnChunk::Literals(displayed(array)?))
             }
-            (_, held) if held.is_string() => Ok(Piece::Texts(
+            (_, held) if held.is_string() => Ok(ColumnChunk::Texts(
                 cast(array, &DataType::LargeUtf8)?.as_string::<i64>().iter().map(Option::unwrap_or_default).collect(),
             )),
             (_, DataType::Binary | DataType::LargeBinary | DataType::BinaryView | DataType::FixedSizeBinary(_)) => {
                 self.texts(declared.is_string(), array)
             }
-            _ => Ok(Piece::Texts(displayed(array)?)),
+            _ => Ok(ColumnChunk::Texts(displayed(array)?)),
         }
     }
 
-    fn intervals(&mut self, array: &dyn Array) -> Result<Piece, Fault> {
+    fn intervals(&mut self, array: &dyn Array) -> Result<ColumnChunk, ConversionError> {
         let mut seconds = |months: i32, days: i32, seconds: f64| {
-            self.remark = self.remark.or((months != 0).then_some(Remark::Months));
+            self.loss = self.loss.or((months != 0).then_some(LossyConversion::Months));
             (f64::from(months) * DAYS_IN_A_MONTH + f64::from(days)) * SECONDS_PER_DAY + seconds
         };
         if let Some(stored) = array.as_fixed_size_binary_opt() {
@@ -228,9 +231,9 @@ impl Reading<'_> {
         Ok(numbers(intervals, |length| seconds(length.months, length.days, length.nanoseconds as f64 / 1e9)))
     }
 
-    fn texts(&mut self, is_text: bool, array: &dyn Array) -> Result<Piece, Fault> {
+    fn texts(&mut self, is_text: bool, array: &dyn Array) -> Result<ColumnChunk, ConversionError> {
         let is_uuid = self.field.metadata().get(EXTENSION).is_some_and(|extension| extension == UUID);
-        let mut texts = Texts::default();
+        let mut texts = StringList::default();
         for (row, bytes) in cast(array, &DataType::LargeBinary)?.as_binary::<i64>().iter().enumerate() {
             let bytes = bytes.unwrap_or_default();
             let uuid = uuid::Uuid::from_slice(bytes).ok().filter(|_| is_uuid).map(|uuid| Cow::from(uuid.to_string()));
@@ -239,25 +242,25 @@ impl Reading<'_> {
             let as_named = || self.encoding?.decode_without_bom_handling_and_without_replacement(bytes);
             match uuid.or_else(in_utf8).or_else(as_named) {
                 Some(text) => texts.push(&text),
-                None if is_text => return Err(Fault::InvalidText(row)),
+                None if is_text => return Err(ConversionError::InvalidText(row)),
                 None => {
-                    self.remark = Some(Remark::Binary);
+                    self.loss = Some(LossyConversion::Binary);
                     texts.push(&format!("0x{}", hex::encode(bytes)));
                 }
             }
         }
-        Ok(Piece::Texts(texts))
+        Ok(ColumnChunk::Texts(texts))
     }
 }
 
 /// Adding zero turns -0 into 0, so that equal numbers have equal bits.
-fn numbers<T>(cells: impl Iterator<Item = Option<T>>, mut value: impl FnMut(T) -> f64) -> Piece {
-    Piece::Numbers(
+fn numbers<T>(cells: impl Iterator<Item = Option<T>>, mut value: impl FnMut(T) -> f64) -> ColumnChunk {
+    ColumnChunk::Numbers(
         cells.map(|cell| cell.map(&mut value).filter(|value| !value.is_nan()).unwrap_or(f64::NAN) + 0.0).collect(),
     )
 }
 
-fn displayed(array: &dyn Array) -> Result<Texts, ArrowError> {
+fn displayed(array: &dyn Array) -> Result<StringList, ArrowError> {
     let formatter = ArrayFormatter::try_new(array, &FormatOptions::new())?;
     (0..array.len()).map(|row| formatter.value(row).try_to_string()).collect()
 }

@@ -1,5 +1,5 @@
-//! What a sheet is written on: delimited text, or a workbook's grid. An offset is a byte of one, and a row of the
-//! other.
+//! One interface to the records of delimited text and of a workbook's grid. An *offset* is a byte position in text, and
+//! a row number in a grid.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -7,19 +7,19 @@ use std::ops::Range;
 use csv::StringRecord;
 use itertools::Itertools;
 
-use super::records::{Read, Records};
+use super::records::{RecordReader, RecordSpan};
 use crate::parallel;
 use crate::table::cell::line_breaks;
 use crate::table::source::Grid;
 
-pub enum Page<'a> {
+pub enum RecordSource<'a> {
     Text { text: Cow<'a, str>, delimiter: u8 },
     Grid(Grid),
 }
 
-/// Gives one record after another.
+/// Iterates over the records in a range of offsets.
 pub enum Cursor<'a> {
-    Text(Box<Records<'a>>),
+    Text(Box<RecordReader<'a>>),
     Grid {
         grid: &'a Grid,
         rows: Range<usize>,
@@ -28,7 +28,7 @@ pub enum Cursor<'a> {
     },
 }
 
-impl Page<'_> {
+impl RecordSource<'_> {
     pub fn end(&self) -> usize {
         match self {
             Self::Text { text, .. } => text.len(),
@@ -36,16 +36,16 @@ impl Page<'_> {
         }
     }
 
-    pub fn cursor(&self, span: Range<usize>) -> Cursor<'_> {
+    pub fn cursor(&self, range: Range<usize>) -> Cursor<'_> {
         match self {
             Self::Text { text, delimiter } => {
-                Cursor::Text(Box::new(Records::new(&text[..span.end], span.start, *delimiter)))
+                Cursor::Text(Box::new(RecordReader::new(&text[..range.end], range.start, *delimiter)))
             }
-            Self::Grid(grid) => Cursor::Grid { grid, rows: span, literals: Vec::new() },
+            Self::Grid(grid) => Cursor::Grid { grid, rows: range, literals: Vec::new() },
         }
     }
 
-    /// It counts from the start, so it is for messages only.
+    /// The number of lines before an offset. It scans the text from the start, so use it only for messages.
     pub fn lines_before(&self, offset: usize) -> usize {
         match self {
             Self::Text { text, .. } => line_breaks(&text[..offset]),
@@ -53,34 +53,35 @@ impl Page<'_> {
         }
     }
 
-    /// The offset of the blank line that lies so many above a record. Only text has such lines.
+    /// The offset of the blank line that is `above` lines before the record at `offset`. Only text has blank lines.
     pub fn blank_line(&self, offset: usize, above: usize) -> usize {
         let Self::Text { text, .. } = self else { return offset };
         offset.saturating_sub(if text[..offset].ends_with("\r\n") { 2 * above } else { above })
     }
 
-    /// Whether any letter or digit stands there.
-    pub fn says_anything(&self, span: Range<usize>) -> bool {
+    /// Whether the range holds any letter or digit.
+    pub fn has_alphanumeric(&self, range: Range<usize>) -> bool {
         match self {
-            Self::Text { text, .. } => text[span].contains(char::is_alphanumeric),
+            Self::Text { text, .. } => text[range].contains(char::is_alphanumeric),
             Self::Grid(grid) => {
-                span.flat_map(|row| grid.row(row)).any(|(_, text)| text.contains(char::is_alphanumeric))
+                range.flat_map(|row| grid.row(row)).any(|(_, text)| text.contains(char::is_alphanumeric))
             }
         }
     }
 
-    /// A span in runs of whole lines, of about `bytes` each. If a run ends inside a quoted
-    /// cell, reading it fails for a quote that does not close.
-    pub fn stretches(&self, Range { start, end }: Range<usize>, bytes: usize) -> Vec<Range<usize>> {
+    /// Splits a range at line ends into chunks of about `bytes` each. If a split falls inside a quoted cell, reading
+    /// that chunk fails with an unclosed quote, and the caller must read sequentially.
+    pub fn chunks(&self, Range { start, end }: Range<usize>, bytes: usize) -> Vec<Range<usize>> {
         let cuts = match self {
             Self::Text { text, .. } => {
                 let breaks_line = |at: usize| matches!(text.as_bytes()[start + at], b'\r' | b'\n');
                 let spans = parallel::spans(end - start, bytes).skip(1);
-                spans.filter_map(|mut span| span.find(|&at| breaks_line(at) && !breaks_line(at - 1))).collect_vec()
+                spans.filter_map(|mut range| range.find(|&at| breaks_line(at) && !breaks_line(at - 1))).collect_vec()
             }
-            Self::Grid(grid) => {
-                parallel::spans(end - start, bytes / 8 / grid.width.max(1) + 1).skip(1).map(|span| span.start).collect()
-            }
+            Self::Grid(grid) => parallel::spans(end - start, bytes / 8 / grid.width.max(1) + 1)
+                .skip(1)
+                .map(|range| range.start)
+                .collect(),
         };
         [0].into_iter()
             .chain(cuts)
@@ -90,7 +91,7 @@ impl Page<'_> {
             .collect()
     }
 
-    /// The bytes that it holds beside the file.
+    /// The memory that it owns, on top of the caller's file.
     pub fn copied_bytes(&self) -> usize {
         match self {
             Self::Text { text: Cow::Owned(text), .. } => text.len(),
@@ -102,7 +103,7 @@ impl Page<'_> {
 
 impl Cursor<'_> {
     #[inline]
-    pub fn next(&mut self, record: &mut StringRecord) -> Option<Read> {
+    pub fn next(&mut self, record: &mut StringRecord) -> Option<RecordSpan> {
         let (grid, row, literals) = match self {
             Self::Text(records) => return records.next(record),
             Self::Grid { grid, rows, literals } => (grid, rows.next()?, literals),
@@ -111,11 +112,11 @@ impl Cursor<'_> {
         literals.clear();
         let mut cells = grid.row(row).peekable();
         for column in 0..grid.width {
-            let cell = cells.next_if(|(slot, _)| usize::from(slot.column) == column);
+            let cell = cells.next_if(|(grid_cell, _)| usize::from(grid_cell.column) == column);
             record.push_field(cell.map_or("", |(_, text)| text));
-            literals.push(cell.is_some_and(|(slot, _)| slot.is_literal));
+            literals.push(cell.is_some_and(|(grid_cell, _)| grid_cell.is_literal));
         }
-        Some(Read { offset: row, end: row + 1, blank_lines_before: 0, quotes_close: true, is_cut_short: false })
+        Some(RecordSpan { offset: row, end: row + 1, blank_lines_before: 0, quotes_close: true, is_truncated: false })
     }
 
     pub fn literals(&self) -> &[bool] {

@@ -1,7 +1,7 @@
-//! A request's rows as a series of batches, all checked before the first is answered.
+//! A request's rows as a series of batches, all validated before the first is answered.
 //!
-//! A fault in the last row must fail the request before its reply begins. So the rows are read once to check
-//! them, and the batches are kept if they fit the memory allowed. If they do not, the rows are read again.
+//! An error in the last row must fail the request before its reply begins. So the rows are read once to validate them,
+//! and the batches are kept if they fit the memory allowed. If they do not, the rows are read again.
 
 use itertools::Itertools;
 
@@ -10,23 +10,24 @@ use crate::diagnostics::{ErrorCode, Refusal, Warning};
 use crate::parallel;
 use crate::table::Limits;
 
-/// A long text is read in parts of this size at once, each small enough to stay in a core's cache.
-pub(super) const PART_BYTES: usize = 128 << 10;
-const PARTS_AT_ONCE: usize = 8;
-/// A batch that is read in order ends at this memory, and one that is read beside others gives up.
-const LARGEST_BATCH: usize = 3 << 20;
-/// Batches of so many bytes are kept even for the smallest request.
-const ALWAYS_KEPT: usize = 4 << 20;
+/// A long text is split into chunks of this size, which are read in parallel. Each fits a core's cache.
+pub(super) const CHUNK_BYTES: usize = 128 << 10;
+const PARALLEL_CHUNKS: usize = 8;
+/// At this size, a sequential read starts a new batch, and a parallel read is abandoned.
+const MAX_BATCH_BYTES: usize = 3 << 20;
+/// Batches up to this total size are always kept, however small the request.
+const MIN_KEPT_BYTES: usize = 4 << 20;
 
 pub trait RowSource {
     fn reader(&self) -> &BatchReader<'_>;
 
-    /// The bytes of batches that may be kept, beside what the source holds.
+    /// How many bytes of batches may be kept in memory, on top of the source itself.
     fn spare_bytes(&self) -> usize;
 
     fn read_in_order(&self, parts: &mut Parts) -> Result<Ending, Refusal>;
 
-    /// A quicker way, if there is one. Its refusals are not shown, since reading in order tells where the fault is.
+    /// A faster, parallel read, if the source has one. Its errors are never shown: the caller reads again in order,
+    /// which locates the error.
     fn read_at_once(&self, _: &mut Parts) -> Option<Result<Ending, Refusal>> {
         None
     }
@@ -36,18 +37,18 @@ pub trait RowSource {
 #[derive(Default)]
 pub struct Ending {
     pub warnings: Vec<Warning>,
-    /// Where the empty lines at the end begin, if they are not meant as rows.
-    pub(super) padding: Option<Padding>,
+    /// The empty lines at the end of the file, if they are padding and not rows.
+    pub(super) trailing_blanks: Option<TrailingBlanks>,
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Padding {
+pub(super) struct TrailingBlanks {
     pub first_row: usize,
-    /// Whether each still gets an entry, which says why it has no label.
+    /// Whether each still gets an entry in the reply, which says why it has no label.
     pub is_listed: bool,
 }
 
-/// Takes the rows as they are read, and hands them on in batches.
+/// Collects rows as they are read, and delivers them in batches of bounded size.
 pub struct Parts<'a> {
     /// The next row goes here. Call `end_row` after it.
     pub batch: Batch,
@@ -56,7 +57,7 @@ pub struct Parts<'a> {
 }
 
 impl Parts<'_> {
-    /// The rows so far.
+    /// The number of rows so far.
     pub fn rows(&self) -> usize {
         self.batch.first_row + self.batch.rows
     }
@@ -64,35 +65,35 @@ impl Parts<'_> {
     #[inline]
     pub fn end_row(&mut self) -> Result<(), Refusal> {
         self.limits.check_rows(self.rows())?;
-        if self.batch.bytes() > LARGEST_BATCH { self.flush() } else { Ok(()) }
+        if self.batch.bytes() > MAX_BATCH_BYTES { self.flush() } else { Ok(()) }
     }
 
     fn flush(&mut self) -> Result<(), Refusal> {
-        let successor = self.batch.successor();
-        (self.deliver)(vec![std::mem::replace(&mut self.batch, successor)])
+        let next_batch = self.batch.next_batch();
+        (self.deliver)(vec![std::mem::replace(&mut self.batch, next_batch)])
     }
 
-    /// Reads each piece into a batch of its own, on several cores. `note` hears what else `read` returns,
-    /// in the pieces' order, with the batch's first row.
-    pub(super) fn read_pieces<P: Send, N: Send>(
+    /// Reads each chunk into its own batch, on several cores. `note` receives each result of `read` in order, with the
+    /// number of the chunk's first row.
+    pub(super) fn read_chunks<P: Send, N: Send>(
         &mut self,
         reader: &BatchReader,
-        pieces: impl IntoIterator<Item = P>,
+        chunks: impl IntoIterator<Item = P>,
         read: impl Fn(P, &mut Parts) -> Result<N, Refusal> + Sync,
         mut note: impl FnMut(N, usize),
     ) -> Result<(), Refusal> {
-        let gave_up = || Refusal::new(ErrorCode::InternalError, "The rows must be read in order.");
+        let abandoned = || Refusal::new(ErrorCode::InternalError, "The rows must be read in order.");
         let limits = self.limits;
-        let read_piece = |piece| {
-            let mut parts = Parts { batch: reader.batch(), limits, deliver: &mut |_| Err(gave_up()) };
-            parts.batch.is_part = true;
-            read(piece, &mut parts).ok().map(|noted| (parts.batch, noted))
+        let read_chunk = |chunk| {
+            let mut parts = Parts { batch: reader.batch(), limits, deliver: &mut |_| Err(abandoned()) };
+            parts.batch.is_parallel_chunk = true;
+            read(chunk, &mut parts).ok().map(|noted| (parts.batch, noted))
         };
-        for at_once in &pieces.into_iter().chunks(PARTS_AT_ONCE) {
+        for at_once in &chunks.into_iter().chunks(PARALLEL_CHUNKS) {
             let mut batches = Vec::new();
-            for (mut batch, noted) in parallel::try_map(at_once.collect(), read_piece).ok_or_else(gave_up)? {
-                if !self.batch.move_behind(&mut batch) {
-                    return Err(gave_up());
+            for (mut batch, noted) in parallel::try_map(at_once.collect(), read_chunk).ok_or_else(abandoned)? {
+                if !self.batch.advance_past(&mut batch) {
+                    return Err(abandoned());
                 }
                 note(noted, batch.first_row);
                 batches.push(batch);
@@ -104,7 +105,7 @@ impl Parts<'_> {
     }
 }
 
-/// Rows that are known to have no fault that fails the request.
+/// Rows that have been validated: none has an error that fails the request.
 pub struct CheckedRows<'a> {
     source: &'a dyn RowSource,
     limits: Limits,
@@ -112,19 +113,19 @@ pub struct CheckedRows<'a> {
     /// All of the batches, unless they took too much memory.
     kept: Option<Vec<Batch>>,
     pub rows: usize,
-    /// Those of the rows that get a label.
+    /// The number of rows that get a prediction.
     pub labelled: usize,
     pub ending: Ending,
 }
 
 impl<'a> CheckedRows<'a> {
     pub fn check(source: &'a dyn RowSource, limits: Limits) -> Result<Self, Refusal> {
-        Self::check_keeping(source, limits, source.spare_bytes() + ALWAYS_KEPT)
+        Self::check_keeping(source, limits, source.spare_bytes() + MIN_KEPT_BYTES)
     }
 
-    /// As [`Self::check`], if the quicker way alone finds no fault.
+    /// As [`Self::check`], but only by the parallel read. `None` if there is none or it finds an error.
     pub fn check_at_once(source: &'a dyn RowSource, limits: Limits) -> Option<Self> {
-        Self::attempt(source, limits, source.spare_bytes() + ALWAYS_KEPT, true)?.ok()
+        Self::attempt(source, limits, source.spare_bytes() + MIN_KEPT_BYTES, true)?.ok()
     }
 
     /// All batches at once, whatever memory they take, and the warnings.
@@ -133,15 +134,15 @@ impl<'a> CheckedRows<'a> {
             .map(|rows| (rows.kept.unwrap_or_default(), rows.ending.warnings))
     }
 
-    pub(super) fn check_keeping(source: &'a dyn RowSource, limits: Limits, most_bytes: usize) -> Result<Self, Refusal> {
-        let at_once = Self::attempt(source, limits, most_bytes, true).filter(Result::is_ok);
-        at_once.or_else(|| Self::attempt(source, limits, most_bytes, false)).expect("every source reads in order")
+    pub(super) fn check_keeping(source: &'a dyn RowSource, limits: Limits, max_bytes: usize) -> Result<Self, Refusal> {
+        let at_once = Self::attempt(source, limits, max_bytes, true).filter(Result::is_ok);
+        at_once.or_else(|| Self::attempt(source, limits, max_bytes, false)).expect("every source reads in order")
     }
 
     fn attempt(
         source: &'a dyn RowSource,
         limits: Limits,
-        most_bytes: usize,
+        max_bytes: usize,
         reads_at_once: bool,
     ) -> Option<Result<Self, Refusal>> {
         let mut checked =
@@ -158,15 +159,19 @@ impl<'a> CheckedRows<'a> {
                 failures += batch.failures.len();
             }
             match &mut kept {
-                Some(kept) if bytes <= most_bytes => kept.extend(batches),
+                Some(kept) if bytes <= max_bytes => kept.extend(batches),
                 _ => kept = None,
             }
             Ok(())
         })?;
         Some(ending.map(|ending| {
-            let meant = ending.padding.map_or(rows, |padding| padding.first_row);
-            checked.rows = if ending.padding.is_some_and(|padding| padding.is_listed) { rows } else { meant };
-            checked.labelled = meant.saturating_sub(failures);
+            let data_rows = ending.trailing_blanks.map_or(rows, |trailing_blanks| trailing_blanks.first_row);
+            checked.rows = if ending.trailing_blanks.is_some_and(|trailing_blanks| trailing_blanks.is_listed) {
+                rows
+            } else {
+                data_rows
+            };
+            checked.labelled = data_rows.saturating_sub(failures);
             checked.ending = ending;
             kept.iter_mut().flatten().for_each(|batch| checked.trim(batch));
             Self { kept, ..checked }
@@ -184,16 +189,16 @@ impl<'a> CheckedRows<'a> {
     }
 
     fn trim(&self, batch: &mut Batch) {
-        let Some(padding) = self.ending.padding else { return };
-        let meant = padding.first_row.saturating_sub(batch.first_row).min(batch.rows);
-        if padding.is_listed {
-            batch.first_padding = Some(meant);
+        let Some(trailing_blanks) = self.ending.trailing_blanks else { return };
+        let data_rows = trailing_blanks.first_row.saturating_sub(batch.first_row).min(batch.rows);
+        if trailing_blanks.is_listed {
+            batch.first_trailing_blank = Some(data_rows);
         } else {
-            batch.rows = meant;
+            batch.rows = data_rows;
         }
     }
 
-    /// Visits the batches in their order, some at a time.
+    /// Visits the batches in order, several in each call. If they were not kept, the source is read again.
     pub fn for_each(&self, mut visit: impl FnMut(&[Batch]) -> Result<(), Refusal>) -> Result<(), Refusal> {
         if let Some(batches) = &self.kept {
             return visit(batches);
