@@ -128,7 +128,9 @@ impl Batch {
         if field.kind != ColumnType::Number {
             return field.read(text);
         }
-
+        if text.is_empty() {
+            return Ok(f64::NAN);
+        }
         if field.decimal == DecimalMark::Point
             && let Some(value) = number::plain(text)
         {
@@ -252,18 +254,23 @@ impl<'a> BatchReader<'a> {
             let refuse = |code, what: &str| {
                 Refusal::new(code, format!("{}, column {}: {what}.", location(), quoted(&field.name)))
             };
-            let cell = match cell {
-                Cell::Double(value) if field.kind != ColumnType::Number || !number::is_allowed(value) => {
-                    Cell::Literal((value + 0.0).to_string().into())
-                }
-                Cell::Moment(seconds) if !field.kind.is_time() || date::civil(seconds).is_none() => {
-                    Cell::Literal(DeclaredType::Timestamp.spell(seconds).into())
-                }
-                other => other,
-            };
+            // A typed value that does not fit its field is read from its text.
+            let spelled: String;
             let (text, value) = match &cell {
-                Cell::Double(value) => ("", Ok(field.unless_missing(value + 0.0))),
-                Cell::Moment(seconds) => ("", Ok(field.cell_from_timestamp(*seconds))),
+                Cell::Double(value) if field.kind == ColumnType::Number && number::is_allowed(*value) => {
+                    ("", Ok(field.unless_missing(value + 0.0)))
+                }
+                Cell::Double(value) => {
+                    spelled = (value + 0.0).to_string();
+                    (spelled.as_str(), field.read_literal(&spelled))
+                }
+                Cell::Moment(seconds) if field.kind.is_time() && date::civil(*seconds).is_some() => {
+                    ("", Ok(field.cell_from_timestamp(*seconds)))
+                }
+                Cell::Moment(seconds) => {
+                    spelled = DeclaredType::Timestamp.spell(*seconds);
+                    (spelled.as_str(), field.read_literal(&spelled))
+                }
                 Cell::Null => ("", Ok(f64::NAN)),
                 Cell::Text(text) => {
                     let text = cell::trimmed(text);

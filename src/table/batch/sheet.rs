@@ -73,10 +73,11 @@ impl<'a> SheetRows<'a> {
     #[inline]
     fn cell<'r>(&self, row: &'r Row, position: usize) -> Cell<'r> {
         let column = self.columns[position];
-        let text = row.cell(column);
         if !row.is_literal(column) {
-            return Cell::Text(text.into());
+            // `push_row` trims text.
+            return Cell::Text(row.untrimmed_cell(column).into());
         }
+        let text = row.cell(column);
         let wants_seconds =
             self.reader.fields[position].ticks_per_second.is_some() && self.sheet.holds_durations(column);
         match number::plain(text).filter(|_| wants_seconds) {

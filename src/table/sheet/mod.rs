@@ -44,7 +44,12 @@ pub struct Row<'a> {
 impl Row<'_> {
     #[inline]
     pub fn cell(&self, column: usize) -> &str {
-        cell::trimmed(self.record.get(column).unwrap_or_default())
+        cell::trimmed(self.untrimmed_cell(column))
+    }
+
+    #[inline]
+    pub fn untrimmed_cell(&self, column: usize) -> &str {
+        self.record.get(column).unwrap_or_default()
     }
 
     /// Whether the cell is a typed number, date or boolean, to which `decimal` and `dates` do not apply.
@@ -195,9 +200,12 @@ impl<'a> Sheet<'a> {
         Ok(())
     }
 
+    /// Why a record is not data, if it repeats the header or holds totals or a title. `fits` says that it has as many
+    /// cells as a row.
     #[inline]
     fn skip_reason(&self, record: &StringRecord, fits: bool, span: &RecordSpan) -> Option<SkipReason> {
-        let (column, first) = non_empty_cells(record).next()?;
+        let mut cells = non_empty_cells(record);
+        let (column, first) = cells.next()?;
         if first.as_bytes()[0].is_ascii_digit() {
             return None;
         }
@@ -207,8 +215,9 @@ impl<'a> Sheet<'a> {
         let rest = span.end..self.source.end();
         let is_last = || !self.source.has_alphanumeric(rest.clone());
         let has_only_figures = || non_empty_cells(record).skip(1).all(|(_, cell)| !cell::is_word(cell));
+        let label = first.trim_end_matches(':');
         if self.names.unique.len() > 1
-            && TOTAL_WORDS.iter().any(|word| first.trim_end_matches(':').eq_ignore_ascii_case(word))
+            && TOTAL_WORDS.iter().any(|word| label.eq_ignore_ascii_case(word))
             && is_last()
             && has_only_figures()
             && (self.header.holds_quantities.get(column) == Some(&true)
@@ -220,9 +229,8 @@ impl<'a> Sheet<'a> {
         if !fits && first.starts_with('#') {
             return Some(SkipReason::Title);
         }
-        let stands_alone = self.names.unique.len() > if fits { 2 } else { 1 }
-            && non_empty_cells(record).nth(1).is_none()
-            && cell::is_word(first);
+        let stands_alone =
+            self.names.unique.len() > if fits { 2 } else { 1 } && cells.next().is_none() && cell::is_word(first);
         let heads_a_table = || {
             let mut cursor = self.source.cursor(rest.clone());
             records::sample_from(|record| cursor.next(record), 1)

@@ -39,6 +39,8 @@ struct CappedInput<'a> {
     /// The bytes and delimiters since the current record began. Delimiters are counted only once the record is long.
     bytes: usize,
     delimiters: usize,
+    /// Whether the input so far has a quote. Until it does, no record needs its quotes checked.
+    has_quotes: bool,
 }
 
 impl io::Read for CappedInput<'_> {
@@ -47,6 +49,7 @@ impl io::Read for CappedInput<'_> {
             self.rest = &[];
         }
         let length = self.rest.read(buffer)?;
+        self.has_quotes = self.has_quotes || buffer[..length].contains(&b'"');
         self.bytes += length;
         if self.bytes > LONG_RECORD {
             self.delimiters += buffer[..length].iter().filter(|&&byte| byte == self.delimiter).count();
@@ -66,6 +69,7 @@ impl<'a> RecordReader<'a> {
                 delimiter,
                 bytes: 0,
                 delimiters: 0,
+                has_quotes: false,
             }),
             delimiter,
             end: start,
@@ -102,12 +106,13 @@ impl<'a> RecordReader<'a> {
         self.end = offset + written.len();
         let blank_lines_before =
             if gap.len() > own_line_end { line_breaks(gap).saturating_sub(own_line_end) } else { 0 };
+        let has_quotes = self.reader.get_ref().has_quotes && written.contains('"');
         Some(RecordSpan {
             offset,
             end: self.end,
             blank_lines_before,
             is_truncated,
-            quotes_close: !written.contains('"') || quotes_close(written, self.delimiter),
+            quotes_close: !has_quotes || quotes_close(written, self.delimiter),
         })
     }
 }
