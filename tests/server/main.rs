@@ -40,3 +40,4 @@ mod regression;
 mod report;
 mod rules;
 mod upgrade;
+mod warnings;
