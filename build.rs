@@ -1,5 +1,4 @@
 fn main() {
-    // These folders are embedded, and cargo would not notice a new file in them.
-    println!("cargo:rerun-if-changed=migrations");
+    // This folder is embedded, and cargo would not notice a new file in it.
     println!("cargo:rerun-if-changed=console");
 }
