@@ -5,7 +5,6 @@ import { figures, fillWith, h, halves, hint, section, table } from "./dom.js";
 import { ownFigures } from "./figures.js";
 import { count, exact, percent, short } from "./format.js";
 import { form, goAfter } from "./forms.js";
-import { cardsOf } from "./lines.js";
 import { submitRefit } from "./refit.js";
 
 const sum = (entries, field) => entries.reduce((total, entry) => total + entry[field], 0);
@@ -23,12 +22,12 @@ function curve(entries, picked, own) {
 }
 
 function rule(model, { cutoff, probability }) {
-  const { scorecard, additive, linear } = model.definition.rule;
+  const { card, linear } = model.definition.rule;
   const risk = `a chance of ${short(100 * probability)}% or more`;
   if (cutoff == null) return `Flag ${risk}`;
   return linear
     ? `Flag a sum of ${exact(cutoff)} or more`
-    : `Flag a score of ${cutoff} or ${(scorecard ?? additive.output.risk).scale ? "less" : "more"}: ${risk}`;
+    : `Flag a score of ${cutoff} or ${card.output.risk.scaling ? "less" : "more"}: ${risk}`;
 }
 
 function counts(model, entries, index) {
@@ -52,7 +51,7 @@ function counts(model, entries, index) {
 
 /** Folds have cards of their own, so the model itself has only the cut-off that flags the most similar share. */
 function adoption({ model, dataset }, picked) {
-  if (!cardsOf(model.definition).length)
+  if (!model.definition.rule.card)
     return hint("To give this kind of model another cut-off, train it again with one.");
   if (!dataset) return hint("A model with another cut-off is fitted on the training table, which has been deleted.");
   const distance = (entry) => Math.abs(entry.positive_rate - picked.positive_rate);
@@ -61,7 +60,7 @@ function adoption({ model, dataset }, picked) {
   const decision = { min_sensitivity: Math.floor(1e4 * own.sensitivity) / 1e4 };
   const about = hint(
     `This model's nearest cut-off flags ${percent(own.positive_rate)} of its training rows, and finds ${percent(own.sensitivity)} of the positive ones. `,
-    "The new model keeps the lines, fits their points again, and finds at least as many.",
+    "The new model keeps the ranges, fits their points again, and finds at least as many.",
   );
   return form(
     "Make a model with this cut-off",

@@ -1,138 +1,123 @@
-// Changing a card's lines, and fitting it again.
+// Changing a card's ranges and groups, and fitting its points again.
 
 import { get, post, send } from "./api.js";
 import { actions, columns, fillWith, h, hint, section, stack } from "./dom.js";
-import { modelName, spelled } from "./format.js";
+import { modelName, signed } from "./format.js";
 import { button, datasetSelect, errorBox, fields, form, goAfter, input, select, tick } from "./forms.js";
-import { cardsOf, featuresOf, testOf } from "./lines.js";
 import { submitRefit } from "./refit.js";
 
-const SIDES = [
-  ["at_least", "is at least"],
-  ["below", "is under"],
-];
-const WAYS = [
-  [1, "over"],
-  [-1, "under"],
-];
+const INPUT_TYPES = { number: "number", date: "date", datetime: "text" };
 
 /** By model: its changes so far, which outlast a look at another tab. */
 const drafts = new Map();
 
-/** The control changes `test` as the user does. */
+/** Calls `change` with the label's control whenever the user changes that. */
 function bound(label, change) {
   label.control.oninput = () => change(label.control);
   return label;
 }
 
-/** The server reads a date from text. */
-function amountInput(label, field, test, key) {
-  const set = (control) => (test[key] = field.type === "number" || field.ranks ? Number(control.value) : control.value);
-  if (field.ranks && key === "threshold") {
-    const levels = field.levels
-      .map((level, index) => [field.ranks[index], level])
-      .sort(([one], [other]) => one - other);
-    return bound(select(label, "", levels, Math.ceil(test[key])), set);
-  }
-  const type = field.ranks ? "number" : ({ number: "number", date: "date" }[field.type] ?? "text");
-  const value = typeof test[key] === "number" && type !== "number" ? spelled(field, test[key]) : test[key];
-  return bound(input(label, "", { type, step: "any", required: true, value }), set);
-}
+const pointsOf = ({ points }) => (points ? `${points.map(signed).join(" / ")} points` : "new");
+const startOf = ({ when }) => ["from", "over"].find((key) => when[key] !== undefined);
 
-function levelsInput(field, test) {
-  if (!field.levels)
-    return bound(
-      input("Is", "", { required: true, value: test.levels[0] }),
-      (control) => (test.levels = [control.value]),
-    );
-  const options = field.levels.map((level, index) =>
-    h("option", { value: index, selected: test.levels.includes(index) }, level),
-  );
-  const list = h("select", { multiple: true, required: true, size: Math.min(options.length, 5) }, options);
+/** The server reads a date from text. An empty field joins the range with the one below. */
+function boundaryInput(attribute, type) {
+  const key = startOf(attribute);
+  const label = `${key === "from" ? "From" : "Over"} (${pointsOf(attribute)})`;
   return bound(
-    h("label", {}, "Is one of", list),
-    () => (test.levels = [...list.selectedOptions].map((option) => Number(option.value))),
+    input(label, "", { type: INPUT_TYPES[type], step: "any", value: attribute.when[key] }),
+    ({ value }) => (attribute.when[key] = type === "number" && value !== "" ? Number(value) : value),
   );
 }
 
-function ladderControls(ladder, field) {
-  const number = (label, value, limits) => input(label, "", { type: "number", required: true, value, ...limits });
-  const [step, way] = [
-    number("For each full", Math.abs(ladder.step), { step: "any", min: 0 }),
-    select("Counted", "", WAYS, Math.sign(ladder.step)),
-  ];
-  const setStep = () => (ladder.step = step.control.value * way.control.value);
-  const rungs = bound(
-    number("Most times", ladder.rungs, { min: 1, max: 100 }),
-    (control) => (ladder.rungs = Number(control.value)),
-  );
-  return [bound(step, setStep), bound(way, setStep), amountInput("From", field, ladder, "from"), rungs];
-}
-
-function controls(test, field) {
-  const orMissing = () =>
-    bound(tick("or is missing", { checked: test.or_missing }), (control) => (test.or_missing = control.checked));
-  if (test.rungs) return ladderControls(test, field);
-  if (test.type === "one_of") return [levelsInput(field, test), orMissing()];
-  if (test.type !== "threshold")
-    return hint(test.type === "missing" ? "Is missing." : `Is the special value ${test.value}.`);
-  const side = bound(select("Side", "", SIDES, test.comparison), (control) => (test.comparison = control.value));
-  return [
-    side,
-    amountInput("Threshold", test.terms.length > 1 ? { type: "number" } : field, test, "threshold"),
-    orMissing(),
-  ];
-}
-
-/** `dropped` is the set of the lines that the user has dropped. */
-function lineEditor(line, fieldOf, dropped) {
-  const test = testOf(line);
-  const term = ({ feature, coefficient = 1 }) =>
-    `${coefficient === 1 ? "" : `${coefficient} × `}${fieldOf(feature).name}`;
-  const title = (test.terms ?? [test]).map(term).join(" + ").replaceAll("+ -", "− ");
-  const own = h("fieldset", { disabled: dropped.has(line) }, fields(controls(test, fieldOf(featuresOf(test)[0]))));
-  const drop = bound(tick("Drop this line", { checked: dropped.has(line) }), ({ checked }) => {
-    own.disabled = checked;
-    dropped[checked ? "add" : "delete"](line);
-  });
-  return h("fieldset", { class: "line" }, h("legend", {}, title), own, drop);
-}
-
-/** The server looks up a new line's column by its name. */
-function newLine(column, isAdditive) {
-  const condition =
-    column.type === "category"
-      ? { type: "one_of", feature: column.name, levels: [] }
-      : { type: "threshold", terms: [{ feature: column.name }], comparison: "at_least" };
-  return isAdditive ? { test: { condition } } : { condition };
-}
-
-function cardEditor(card, { definition, dropped, added }, tableColumns) {
-  const fieldOf = (feature) => added.get(feature) ?? definition.features[feature].field;
-  const nameOf = (line) => fieldOf(featuresOf(testOf(line))[0]).name;
-  const byColumn = card.lines.toSorted((one, other) => nameOf(one).localeCompare(nameOf(other)));
-  const [list, errors] = [stack(byColumn.map((line) => lineEditor(line, fieldOf, dropped))), errorBox()];
-  const picker = select("Column of a new line", "", []);
+function rangeControls({ attributes }, type, errors) {
+  const list = fields(attributes.filter(startOf).map((attribute) => boundaryInput(attribute, type)));
   const add = () => {
-    const column = tableColumns().find(({ name }) => name === picker.control.value);
-    if (!column) throw new Error("Choose a table, and then one of its columns.");
-    card.lines.push(newLine(column, definition.rule.additive));
-    added.set(column.name, { name: column.name, type: column.type });
-    list.append(lineEditor(card.lines.at(-1), fieldOf, dropped));
-    list.lastChild.querySelector("input").focus();
+    attributes.push({ when: { from: "" } });
+    list.append(boundaryInput(attributes.at(-1), type));
+    list.lastChild.control.focus();
   };
-  const offer = () =>
+  return [list, actions(button("Add a boundary", errors, add))];
+}
+
+/** A menu for each level, which moves it to another group. A new column's levels are not known, so one is typed. */
+function groupControls({ attributes }, field) {
+  if (!field.levels) {
+    const { when } = attributes[0];
+    return fields(bound(input("Level", "", { required: true, value: when.levels[0] }), ({ value }) => (when.levels = [value])));
+  }
+  if (attributes.every((attribute) => attribute.points)) attributes.push({ when: { levels: [] } });
+  const groups = attributes.filter(({ when }) => when.levels);
+  const choices = groups.map((group, index) => [index, `Group ${index + 1} (${pointsOf(group)})`]);
+  const rank = (level) => field.ranks?.[field.levels.indexOf(level)] ?? 0;
+  const move = (level, { when }) => {
+    groups.forEach((group) => (group.when.levels = group.when.levels.filter((other) => other !== level)));
+    when.levels = [...when.levels, level].sort((one, other) => rank(one) - rank(other));
+  };
+  const menus = groups.flatMap(({ when }, index) =>
+    when.levels.map((level) => bound(select(level, "", choices, index), ({ value }) => move(level, groups[value]))),
+  );
+  return fields(menus);
+}
+
+function titleOf({ column, sum }) {
+  const term = ({ column, coefficient }) => `${coefficient === 1 ? "" : `${coefficient} × `}${column}`;
+  return column ?? sum.map(term).join(" + ").replaceAll("+ -", "− ");
+}
+
+function characteristicEditor(characteristic, { fieldsByName, dropped }, errors) {
+  const field = fieldsByName.get(characteristic.column) ?? { type: "number" };
+  const controls = INPUT_TYPES[field.type]
+    ? rangeControls(characteristic, field.type, errors)
+    : groupControls(characteristic, field);
+  const own = h("fieldset", { disabled: dropped.has(characteristic) }, controls);
+  const drop = bound(tick("Drop this column", { checked: dropped.has(characteristic) }), ({ checked }) => {
+    own.disabled = checked;
+    dropped[checked ? "add" : "delete"](characteristic);
+  });
+  return h("fieldset", { class: "line" }, h("legend", {}, titleOf(characteristic)), own, drop);
+}
+
+/** Edits the characteristics of one class, or without `label`, of the whole card. */
+function cardEditor(label, draft, tableColumns) {
+  const { characteristics } = draft.definition.rule.card;
+  const own = () => characteristics.filter((characteristic) => characteristic.class === label);
+  const errors = errorBox();
+  const list = stack(own().map((characteristic) => characteristicEditor(characteristic, draft, errors)));
+  const picker = select("Another column", "", []);
+  const offer = () => {
+    const others = tableColumns().filter(({ name }) => !own().some(({ column }) => column === name));
     fillWith(
       picker.control,
-      tableColumns().map(({ name }) => h("option", { value: name }, name)),
+      others.map(({ name }) => h("option", { value: name }, name)),
     );
+  };
+  const add = () => {
+    const { name, type } = tableColumns().find(({ name }) => name === picker.control.value) ?? {};
+    if (!name) throw new Error("Choose a table, and then one of its columns.");
+    const when = INPUT_TYPES[type] ? { from: "" } : { levels: [] };
+    characteristics.push({ class: label, column: name, attributes: [{ when }] });
+    if (!draft.fieldsByName.has(name) || !INPUT_TYPES[type]) draft.fieldsByName.set(name, { name, type });
+    list.append(characteristicEditor(characteristics.at(-1), draft, errors));
+    list.lastChild.querySelector("input").focus();
+    offer();
+  };
   const element = stack(
-    card.title != null && h("h3", {}, `Card for ${card.title}`),
+    label !== undefined && h("h3", {}, `Card for ${label}`),
     list,
     errors,
-    fields(picker, actions(button("Add a line", errors, add))),
+    fields(picker, actions(button("Add the column", errors, add))),
   );
   return { element, offer };
+}
+
+/** The draft without what the user has dropped or emptied. */
+function editedDefinition({ definition, dropped }) {
+  const isFilled = (attribute) => attribute.when[startOf(attribute)] !== "" && attribute.when.levels?.length !== 0;
+  const characteristics = definition.rule.card.characteristics
+    .filter((characteristic) => !dropped.has(characteristic))
+    .map((characteristic) => ({ ...characteristic, attributes: characteristic.attributes.filter(isFilled) }));
+  return { ...definition, rule: { card: { ...definition.rule.card, characteristics } } };
 }
 
 /** The edited card is stored first, so that the lineage shows what was changed by hand. */
@@ -149,12 +134,14 @@ async function refit(model, definition, { dataset_id, name }) {
 }
 
 export async function editTab({ model, dataset }) {
-  if (!drafts.has(model.id))
-    drafts.set(model.id, { definition: structuredClone(model.definition), dropped: new Set(), added: new Map() });
+  if (!drafts.has(model.id)) {
+    const fieldsByName = new Map(model.definition.features.map(({ field }) => [field.name, field]));
+    drafts.set(model.id, { definition: structuredClone(model.definition), dropped: new Set(), fieldsByName });
+  }
   const [draft, picker] = [drafts.get(model.id), await datasetSelect(dataset)];
-  const { definition, dropped } = draft;
   let tableColumns = [];
-  const editors = cardsOf(definition).map((card) => cardEditor(card, draft, () => tableColumns));
+  const labels = draft.definition.rule.card.output.risk_by_class ? model.classes : [undefined];
+  const editors = labels.map((label) => cardEditor(label, draft, () => tableColumns));
   picker.onchange = async () => {
     const chosen = picker.control.value ? await get(`/v1/datasets/${picker.control.value}`) : { columns: [] };
     tableColumns = chosen.columns.filter(
@@ -163,22 +150,19 @@ export async function editTab({ model, dataset }) {
     editors.forEach((editor) => editor.offer());
   };
   await picker.onchange();
-  const submit = (filled) => {
-    const kept = JSON.stringify(definition, (_, value) =>
-      Array.isArray(value) ? value.filter((item) => !dropped.has(item)) : value,
-    );
-    return goAfter(refit(model, JSON.parse(kept), filled));
-  };
+  const submit = (filled) => goAfter(refit(model, editedDefinition(draft), filled));
   const element = form(
     "Refit",
     submit,
     picker,
     input("Name of the new model", "name", { maxlength: 200, value: model.name }),
   );
-  const [lines, fit] = [section("Lines", stack(editors.map((editor) => editor.element))), stack([...element.children])];
+  const joining = hint("Empty a boundary to join its range with the one below.");
+  const ranges = section("Ranges", joining, stack(editors.map((editor) => editor.element)));
+  const fit = stack([...element.children]);
   const about = hint(
     "Points, chances and the cut-off are fitted again, for a new model. This one stays as it is. With no change, that recalibrates the card on the table.",
   );
-  fillWith(element, columns(lines, section("Fit again", about, fit)));
+  fillWith(element, columns(ranges, section("Fit again", about, fit)));
   return element;
 }

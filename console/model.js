@@ -8,7 +8,6 @@ import { driftTab } from "./drift.js";
 import { editTab } from "./edit.js";
 import { figuresTab, summarySection } from "./figures.js";
 import { ENDINGS, counted, datasetName, modelName, when } from "./format.js";
-import { cardsOf } from "./lines.js";
 import { printedRules } from "./rules.js";
 import { scatterSection } from "./scatter.js";
 import { shapesSection } from "./shapes.js";
@@ -25,7 +24,7 @@ async function someRows(dataset) {
 
 async function rulesTab({ model, dataset }) {
   const [printed, rules] = await Promise.all([printedRules(model), get(`/v1/models/${model.id}/rules?format=json`)]);
-  const hasPair = rules.scorecards?.some((card) => card.conditions.some((condition) => condition.columns.length === 2));
+  const hasPair = rules.card?.characteristics.some((characteristic) => characteristic.columns.length === 2);
   const rows = !dataset
     ? []
     : hasPair
@@ -34,8 +33,8 @@ async function rulesTab({ model, dataset }) {
   const card = section(rules.boxes ? "Boxes" : rules.hyperplane ? "Hyperplane" : "Card", printed);
   const beside = [summarySection(model), trialSection(model, rows[0])];
   if (printed.querySelector(".wide, .stacked"))
-    return [card, halves(beside), shapesSection(model), scatterSection(rules, rows)];
-  return columns(stack(card, scatterSection(rules, rows)), stack(beside[0], shapesSection(model), beside[1]));
+    return [card, halves(beside), shapesSection(model, rules.card), scatterSection(rules, rows)];
+  return columns(stack(card, scatterSection(rules, rows)), stack(beside[0], shapesSection(model, rules.card), beside[1]));
 }
 
 function tabsOf(model) {
@@ -43,7 +42,7 @@ function tabsOf(model) {
     ["", "Rules", rulesTab],
     ["figures", "Figures", figuresTab],
     model.positive_class != null && ["cutoff", "Cut-off", cutoffTab],
-    cardsOf(model.definition).length > 0 && ["edit", "Edit", editTab],
+    model.definition.rule.card && ["edit", "Edit", editTab],
     ["compare", "Compare", compareTab],
     ["drift", "Drift", driftTab],
     ["use", "Use", useTab],

@@ -6,15 +6,6 @@ import { fillWith, h } from "./dom.js";
 /** A table with more columns is stacked where the page is narrow. */
 const MOST_SIDE_BY_SIDE = 3;
 
-/** The server indents with wide spaces, which would leave out a cell's further lines. */
-function indent(cell) {
-  const depth = cell.textContent.search(/[^\u2003]/);
-  if (depth <= 0) return;
-  cell.firstChild.data = cell.firstChild.data.slice(depth);
-  cell.classList.add("inner");
-  cell.style.paddingLeft = `${0.6 + depth}rem`;
-}
-
 function breakAtUnderscores(code) {
   fillWith(
     code,
@@ -28,7 +19,6 @@ export async function printedRules(model) {
   const printed = h("div", { class: "printed" }, [
     ...new DOMParser().parseFromString(html, "text/html").body.childNodes,
   ]);
-  printed.querySelectorAll("td").forEach(indent);
   printed.querySelectorAll("code").forEach(breakAtUnderscores);
   for (const table of printed.querySelectorAll("table")) {
     const titles = [...table.rows[0].cells].map((cell) => cell.textContent);

@@ -38,7 +38,7 @@ function plot(condition, label, target, allRows) {
       0,
     ),
   }));
-  const side = condition.operator === ">=" ? 1 : -1;
+  const { side } = condition;
   const { region, edge } = clipped(
     x.range,
     y.range,
@@ -71,11 +71,20 @@ function plot(condition, label, target, allRows) {
   ];
 }
 
+/** One for each boundary of a sum. It holds on the side that has more points. */
+function conditionsOf({ text, columns, coefficients, attributes }) {
+  const ranges = attributes.filter(({ kind }) => kind === "range");
+  return ranges.slice(1).map((range, below) => {
+    const threshold = range.at_least ?? range.over;
+    const side = Math.abs(range.points[0]) >= Math.abs(ranges[below].points[0]) ? 1 : -1;
+    return { text: `${text} is ${side > 0 ? "above" : "below"} ${threshold}`, columns, coefficients, threshold, side };
+  });
+}
+
 export function scatterSection(rules, rows) {
-  const pairs = (rules.scorecards ?? []).flatMap((card) =>
-    card.conditions.filter((condition) => condition.columns.length === 2).map((condition) => [condition, card.class]),
-  );
-  if (!pairs.length || !rows.length) return null;
+  const sums = (rules.card?.characteristics ?? []).filter((characteristic) => characteristic.columns.length === 2);
+  const pairs = sums.flatMap((sum) => conditionsOf(sum).map((condition) => [condition, sum.class ?? rules.positive_class ?? rules.classes[0]]));
+  if (!pairs.length || !rows.length || !rules.classes.length) return null;
   const view = h("div", {}, plot(...pairs[0], rules.target, rows));
   const picker = select(
     "Condition",

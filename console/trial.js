@@ -23,8 +23,8 @@ function field({ field, range }, index, example) {
 
 /** What decided: the score against its cut-off, or the box. */
 function grounds(model, { score, cutoff, reasons }) {
-  const { linear, scorecard, additive } = model.definition.rule;
-  const side = (scorecard ?? additive?.output.risk)?.scale ? "less" : "more";
+  const { linear, card } = model.definition.rule;
+  const side = card?.output.risk?.scaling ? "less" : "more";
   const box = reasons[0]?.code.match(/^B(\d+)\./)?.[1];
   if (box) return `The row lies ${reasons.some((reason) => reason.distance > 0) ? "nearest to" : "in"} box ${box}.`;
   if (linear)
@@ -56,7 +56,7 @@ function answer(model, prediction) {
     hint(grounds(model, prediction)),
     reasons.length > 0
       ? table(["Because", reasons[0].points == null ? "#Distance" : "#Adds"], reasons.map(reasonRow))
-      : hint("No line applies."),
+      : hint("No column adds points."),
     notices(prediction.warnings),
   ];
 }

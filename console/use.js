@@ -17,13 +17,13 @@ import {
   select,
   tick,
 } from "./forms.js";
-import { cardsOf } from "./lines.js";
 import { layoutOptions } from "./upload.js";
 import { labelOf } from "./words.js";
 
 const DOWNLOADS = [
   ["Text", "txt", "rules"],
   ["Markdown", "md", "rules?format=markdown"],
+  ["Ranges as CSV", "csv", "rules?format=csv"],
   ["LaTeX", "tex", "rules?format=latex"],
   ["JSON", "json", "export?format=json"],
   ["Python", "py", "export?format=python"],
@@ -77,7 +77,7 @@ function scoringSection(model) {
       submit,
       input("File to score", "file", { type: "file", required: true }),
       needed,
-      fields(optionInput("id_column"), cardsOf(model.definition).length > 0 && reasons),
+      fields(optionInput("id_column"), model.definition.rule.card && reasons),
       more("Reading options", fields(layoutOptions(), optionSelect("on_error", "Refuses the file"))),
     ),
     status,
@@ -104,7 +104,7 @@ function downloadSection(model) {
       h(
         "div",
         {},
-        actions(DOWNLOADS.map(([name, ending, route]) => button(name, errors, () => download(route, `.${ending}`)))),
+        actions(DOWNLOADS.filter(([, ending]) => ending !== "csv" || model.definition.rule.card).map(([name, ending, route]) => button(name, errors, () => download(route, `.${ending}`)))),
         hint("Each gives the same answer as the server, on every row."),
       ),
       errors,

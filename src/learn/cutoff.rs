@@ -1,16 +1,15 @@
 //! Places the cut-off of a rule for two classes by what its user asks for.
 
-use std::collections::BTreeMap;
-
 use itertools::Itertools;
 
 use super::Fitted;
+use super::request::Algorithm;
 use super::risk::{self, Count};
 use super::rounding::Grid;
 use super::run::Stage;
 use super::sample::Sample;
 use crate::decimal;
-use crate::model::{Additive, Aim, Costs, Line, Linear, Output, Rule, Scorecard};
+use crate::model::{Aim, Card, Costs, Feature, Linear, Output, Rule};
 use crate::separate::Weight;
 
 /// Sums that differ by less than this share of the largest may be equal on paper.
@@ -19,45 +18,55 @@ const ROUNDING: f64 = 1e-9;
 pub fn place(sample: &Sample, aim: Aim, mut fitted: Fitted, stage: Stage) -> Fitted {
     fitted.path.iter_mut().for_each(|rule| drop(place_in(sample, aim, rule)));
     let flags = place_in(sample, aim, &mut fitted.rule);
-    let signed = sample.signed_weights(positive(sample));
+    let signed = sample.signed_weights(sample.positive());
     let wrong = signed.into_iter().zip(flags).filter(|&(weight, is_flagged)| is_flagged != (weight > 0));
     let errors: Weight = wrong.map(|(weight, _)| weight.abs()).sum();
     // A hyperplane's evidence is about the rows that its old threshold gave up on.
     Fitted { last: stage.recounted(fitted.last, sample.weights.scale, errors), evidence: None, ..fitted }
 }
 
-fn positive(sample: &Sample) -> usize {
-    sample.task.positive.unwrap_or(1)
-}
-
 /// Returns which rows the rule now flags.
 fn place_in(sample: &Sample, aim: Aim, rule: &mut Rule) -> Vec<bool> {
-    if let Rule::Linear(linear) = rule {
-        return place_threshold(sample, aim, linear);
+    let mut model = match rule {
+        Rule::Linear(linear) => return place_threshold(sample, aim, linear),
+        Rule::Card(_) | Rule::Boxes(_) => sample.model(rule.clone()),
+    };
+    let Rule::Card(card) = &mut model.rule else { return Vec::new() };
+    // On a scale the score falls as the risk rises. These ranks always rise with it.
+    let direction = card.output.direction();
+    let ranks = scores(sample, &model.features, card).into_iter().map(|score| direction * score).collect_vec();
+    let by_rank = risk::by_total(sample, &ranks, sample.positive());
+    let [lowest, highest] = card.risk_range(0).map(|score| direction * score);
+    let beyond_all = highest + card.step(0);
+    let largest = card.largest_step();
+    let Output::Risk(table) = &mut card.output else { return Vec::new() };
+    let counted =
+        least_risk(aim).is_none().then(|| match steps_cleared(aim, &by_rank.values().copied().collect_vec()) {
+            0 => lowest,
+            cleared => by_rank.keys().nth(cleared).copied().unwrap_or(beyond_all),
+        });
+    // These risks were counted, and not read off a curve, so their bands must end at the new cut-off.
+    if sample.task.algorithm != Algorithm::Additive && table.scaling.is_none() {
+        table.bands = risk::bands(&by_rank, lowest, largest, counted);
     }
-    let totals = totals(sample, &rule.lines(0));
-    let by_total = risk::by_total(sample, &totals, positive(sample));
-    let counted = by_counts(aim, rule, &by_total);
-    if let Rule::Scorecard(Scorecard { tally, scale: None, .. }) = rule {
-        tally.bands = risk::bands(&by_total, tally, counted);
-    }
-    let by_risk = || Some(rule.risk_card()?.first_total(|risk| Some(risk.probability()) >= least_risk(aim)));
-    let placed = counted.or_else(by_risk).unwrap_or(0);
-    match rule {
-        Rule::Scorecard(card) => card.cutoff = placed,
-        Rule::Additive(Additive { output: Output::Risk(curve), .. }) => curve.cutoff = placed,
-        _ => {}
-    }
-    totals.into_iter().map(|total| total >= placed).collect()
+    let by_risk = || Some(direction * table.first_reaching(least_risk(aim)?)?);
+    let placed = counted.or_else(by_risk).unwrap_or(beyond_all);
+    table.cutoff = direction * placed;
+    *rule = model.rule;
+    ranks.into_iter().map(|rank| rank >= placed).collect()
 }
 
-fn totals(sample: &Sample, lines: &[Line]) -> Vec<i64> {
-    let mut totals = vec![0; sample.rows()];
-    for line in lines {
-        let counts = sample.counts(&line.test);
-        totals.iter_mut().zip(counts).for_each(|(total, count)| *total += line.points[0] * i64::from(count));
+fn scores(sample: &Sample, features: &[Feature], card: &Card) -> Vec<i64> {
+    let named = |feature: &Feature| sample.columns.iter().find(|column| column.field.name == feature.field.name);
+    let columns = features.iter().filter_map(named).collect_vec();
+    let mut scores = vec![card.start_units(0); sample.rows()];
+    for characteristic in &card.characteristics {
+        for (row, score) in scores.iter_mut().enumerate() {
+            let attribute = characteristic.index_of(|feature| columns[feature].values[row]);
+            *score += characteristic.attributes[attribute].units[0];
+        }
     }
-    totals
+    scores
 }
 
 /// For an aim that a card meets by its printed risks, which are steadier than the counts behind them.
@@ -71,19 +80,11 @@ fn least_risk(aim: Aim) -> Option<f64> {
     }
 }
 
-fn by_counts(aim: Aim, rule: &Rule, by_total: &BTreeMap<i64, Count>) -> Option<i64> {
-    let [lowest, highest] = rule.risk_card().filter(|_| least_risk(aim).is_none())?.range;
-    Some(match steps_cleared(aim, &by_total.values().copied().collect_vec()) {
-        0 => lowest,
-        cleared => by_total.keys().nth(cleared).copied().unwrap_or(highest + 1),
-    })
-}
-
 /// How many of the rising scores are not flagged.
 fn steps_cleared(aim: Aim, rising: &[Count]) -> usize {
     let running = rising.iter().scan(Count::default(), |sum, &count| {
         *sum = sum.joined(count);
-        Some(sum.weights)
+        Some(sum.weights())
     });
     let cleared = [[0.0; 2]].into_iter().chain(running).collect_vec();
     let [negatives, positives] = cleared[rising.len()];
@@ -111,7 +112,7 @@ fn place_threshold(sample: &Sample, aim: Aim, linear: &mut Linear) -> Vec<bool> 
     }
     let count = |rows: &[usize]| {
         let mut count = Count::default();
-        rows.iter().for_each(|&row| count.add_row(sample, row, positive(sample)));
+        rows.iter().for_each(|&row| count.add_row(sample, row, sample.positive()));
         count
     };
     let rising = (0..sample.rows()).sorted_by(|&a, &b| sums[a].total_cmp(&sums[b])).collect_vec();

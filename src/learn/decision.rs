@@ -5,19 +5,21 @@ use itertools::Itertools;
 use super::request::{Algorithm, Objective, Request};
 use super::settings::{invalid, within};
 use crate::diagnostics::Refusal;
-use crate::model::{Aim, Scaling};
+use crate::model::{Aim, Scaling, Target};
 
-fn need_two(field: &str, classes: usize) -> Result<(), Refusal> {
-    match classes {
-        2 => Ok(()),
-        0 => Err(invalid(field, "it needs two classes, and task \"regression\" has none.")),
-        _ => Err(invalid(field, format!("it needs two classes, and the target has {classes}."))),
+fn need_two(field: &str, target: &Target) -> Result<(), Refusal> {
+    match target {
+        Target::Binary { .. } => Ok(()),
+        Target::Multiclass { classes } => {
+            Err(invalid(field, format!("it needs two classes, and the target has {}.", classes.len())))
+        }
+        Target::Amount => Err(invalid(field, "it needs two classes, and task \"regression\" has none.")),
     }
 }
 
-pub fn check_decision(request: &Request, classes: usize) -> Result<Option<Aim>, Refusal> {
+pub fn check_decision(request: &Request, target: &Target) -> Result<Option<Aim>, Refusal> {
     let Some(decision) = request.decision else { return Ok(None) };
-    need_two("decision", classes)?;
+    need_two("decision", target)?;
     let share = |name: &str, share: Option<f64>| within(&format!("decision.{name}"), share, 0.0..=1.0);
     if let Some(costs) = decision.costs {
         within("decision.costs.false_positive", Some(costs.false_positive), 0.000_001..=1e12)?;
@@ -51,12 +53,12 @@ pub fn check_decision(request: &Request, classes: usize) -> Result<Option<Aim>, 
     }
 }
 
-pub fn check_scaling(request: &Request, classes: usize) -> Result<Option<Scaling>, Refusal> {
+pub fn check_scaling(request: &Request, target: &Target) -> Result<Option<Scaling>, Refusal> {
     let Some(scaling) = request.scaling else { return Ok(None) };
     if !matches!(request.chosen_algorithm(), Algorithm::Cpnet | Algorithm::Additive) {
         return Err(invalid("scaling", "only the algorithms cpnet and additive take it."));
     }
-    need_two("scaling", classes)?;
+    need_two("scaling", target)?;
     if request.params.as_ref().is_some_and(|params| params.objective == Some(Objective::Errors)) {
         return Err(invalid("scaling", "its points follow the odds, so it cannot go with the objective \"errors\"."));
     }

@@ -134,7 +134,7 @@ fn described(sample: &Sample, members: &[Member], mut inputs: Vec<Input>) -> Con
     }
     let row = |member: &Member| ConflictRow {
         row: sample.source_rows[member.row] + 1,
-        label: sample.task.classes[sample.labels[member.row] as usize].clone(),
+        label: sample.task.target.classes()[sample.labels[member.row] as usize].clone(),
         coefficient: member.coefficient.to_string(),
         values: inputs.iter().map(|&input| value(sample, input, member.row)).collect(),
     };

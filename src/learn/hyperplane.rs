@@ -39,7 +39,7 @@ struct Answer {
 }
 
 pub fn fit(sample: &Sample, settings: &HyperplaneSettings, stage: Stage) -> Result<Fitted, TrainError> {
-    let class = sample.task.positive.unwrap_or(1);
+    let class = sample.positive();
     let scale = sample.weights.scale;
     // A hyperplane may weigh one column where the other is missing. A neuron may not, so its bound says less.
     let is_narrower = settings.is_one_condition
@@ -117,8 +117,8 @@ impl Separation<'_> {
             }
             None => vec![majority; self.sample.rows()],
         };
-        let card = one_condition_card(&finder, self.class, found.neuron.as_ref(), majority);
-        (Answer { rule: Rule::Scorecard(card), predictions }, ending)
+        let rule = one_condition_card(&finder, self.class, found.neuron.as_ref(), majority);
+        (Answer { rule, predictions }, ending)
     }
 
     fn general(&self, max_groups: usize, engine: Engine) -> Result<(Answer, Ending), TrainError> {
@@ -199,10 +199,7 @@ impl Separation<'_> {
         let predictions = predict(&found, plane.threshold);
         if let Ok(&always) = predictions.iter().all_equal_value() {
             let finder = Finder::new(self.sample, &[], &|| true);
-            return Answer {
-                rule: Rule::Scorecard(one_condition_card(&finder, self.class, None, always)),
-                predictions,
-            };
+            return Answer { rule: one_condition_card(&finder, self.class, None, always), predictions };
         }
         let sides = predictions
             .iter()

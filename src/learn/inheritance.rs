@@ -5,13 +5,14 @@ use std::collections::BTreeMap;
 use super::request::{Algorithm, Params, Request, SpecialValues, TaskKind};
 use super::settings::invalid;
 use crate::diagnostics::{Refusal, Warning, quoted};
-use crate::model::{Definition, Rule, class_of};
+use crate::model::{Definition, Output, Target, class_of};
 use crate::table::Profile;
 
 impl Request {
     /// Fills in what a refit leaves out, so that the stored request says all. `earlier` is the request behind `parent`.
     pub fn inheriting(mut self, parent: &Definition, earlier: &Self, columns: &[Profile]) -> Result<Self, Refusal> {
-        self.check_refit(parent)?;
+        let (algorithm, task) = (algorithm_of(parent, earlier), task_of(parent));
+        self.check_refit(parent, algorithm)?;
         let has_column = |name: &str| columns.iter().any(|column| column.name == name.trim());
         let is_kept = |name: &str| parent.features.iter().any(|feature| feature.field.name == name.trim());
         // Settings for the dataset's other columns are idle. A name that it lacks stays, and is refused.
@@ -24,13 +25,14 @@ impl Request {
             params.objective = params.objective.or(earlier_params.objective);
         }
         self.weight_column = self.weight_column.or(earlier.weight_column.clone().filter(|name| has_column(name)));
-        self.positive_class = self.positive_class.or(parent.positive_class.map(|class| parent.classes[class].clone()));
-        if self.positive_class.as_ref().and_then(|label| class_of(&parent.classes, label)) == parent.positive_class {
+        self.positive_class = self.positive_class.or(parent.target.positive_label().map(str::to_owned));
+        if self.positive_class.as_ref().and_then(|label| class_of(parent.classes(), label)) == parent.target.positive()
+        {
             if self.decision.is_none() && self.class_weights.is_none() {
                 self.decision = earlier.decision;
                 self.class_weights.clone_from(&earlier.class_weights);
             }
-            self.scaling = self.scaling.or(parent.rule.scale().map(|scale| scale.scaling));
+            self.scaling = self.scaling.or(parent.risk_card().and_then(|(_, table)| table.scaling));
             let still_kept = |(name, _): &(String, _)| is_kept(name);
             params.monotone =
                 params.monotone.or(earlier_params.monotone.map(|own| own.into_iter().filter(still_kept).collect()));
@@ -43,25 +45,25 @@ impl Request {
         let given = self.ordered.into_iter().flatten().map(|(name, levels)| (name.trim().to_owned(), levels));
         let ordered: BTreeMap<_, _> = orders(parent).chain(given).filter(|(name, _)| counts(name)).collect();
         Ok(Self {
-            algorithm: Some(algorithm_of(parent)),
-            task: parent.tariff().map(|_| TaskKind::Regression).or(self.task),
+            algorithm: Some(algorithm),
+            task: Some(task).filter(|task| *task != TaskKind::default()).or(self.task),
             params: Some(params).filter(|params| *params != Params::default()),
             ordered: Some(ordered).filter(|ordered| !ordered.is_empty()),
             ..self
         })
     }
 
-    fn check_refit(&self, parent: &Definition) -> Result<(), Refusal> {
-        if !parent.rule.is_card() {
-            return Err(invalid("refit", "a hyperplane or a box has no lines to keep. Train it anew."));
+    fn check_refit(&self, parent: &Definition, algorithm: Algorithm) -> Result<(), Refusal> {
+        if parent.card().is_none() {
+            return Err(invalid("refit", "a hyperplane or a box has no ranges to keep. Train it anew."));
         }
         if parent.features.is_empty() {
-            return Err(invalid("refit", "the model has no line. Train it anew."));
+            return Err(invalid("refit", "the model uses no column. Train it anew."));
         }
-        if self.algorithm.is_some_and(|algorithm| algorithm != algorithm_of(parent)) {
+        if self.algorithm.is_some_and(|own| own != algorithm) {
             return Err(invalid("algorithm", "a refit keeps the kind of its card. Leave it out."));
         }
-        if self.task.is_some() && self.is_regression() != parent.tariff().is_some() {
+        if self.task.is_some_and(|task| task != task_of(parent)) {
             return Err(invalid("task", "a refit keeps the task of its card. Leave it out."));
         }
         let names = |names: &[String], name: &str| names.iter().any(|other| other.trim() == name);
@@ -73,7 +75,7 @@ impl Request {
             Some(name) => Err(invalid(
                 "refit",
                 format!(
-                    "`features` or `exclude` leaves out {}, which the model uses. Drop its lines in the model's file.",
+                    "`features` or `exclude` leaves out {}, which the model uses. Drop it in the model's file.",
                     quoted(name)
                 ),
             )),
@@ -83,10 +85,10 @@ impl Request {
 
     /// For a refit whose positive class is not its parent's.
     pub(super) fn not_inherited(&self, parent: &Definition) -> Option<Warning> {
-        let positive = self.positive_class.as_ref().and_then(|label| class_of(&parent.classes, label));
+        let positive = self.positive_class.as_ref().and_then(|label| class_of(parent.classes(), label));
         let message = "The positive class is not the parent's, so its `decision`, `class_weights`, `scaling` and \
             `monotone` are not taken over. Give those that you want.";
-        (positive != parent.positive_class).then(|| Warning::new("not_inherited", message))
+        (positive != parent.target.positive()).then(|| Warning::new("not_inherited", message))
     }
 
     /// For a refit that has parameters of growth.
@@ -100,13 +102,25 @@ impl Request {
             ("growth", params.growth.is_some()),
         ];
         let names: Vec<&str> = given.into_iter().filter(|(_, is_given)| *is_given).map(|(name, _)| name).collect();
-        let message = format!("A refit keeps every line, so it has no use for {}.", names.join(", "));
+        let message = format!("A refit keeps every range, so it has no use for {}.", names.join(", "));
         (!names.is_empty()).then(|| Warning::new("unused_params", message))
     }
 }
 
-fn algorithm_of(parent: &Definition) -> Algorithm {
-    if matches!(parent.rule, Rule::Additive(_)) { Algorithm::Additive } else { Algorithm::Cpnet }
+/// Both learners make cards for two classes, so there the request tells which did.
+fn algorithm_of(parent: &Definition, earlier: &Request) -> Algorithm {
+    match parent.card().map(|card| &card.output) {
+        Some(Output::Shares(_) | Output::Amount(_)) => Algorithm::Additive,
+        Some(Output::Risk(_)) if earlier.chosen_algorithm() == Algorithm::Additive => Algorithm::Additive,
+        Some(Output::Risk(_) | Output::RiskByClass(_)) | None => Algorithm::Cpnet,
+    }
+}
+
+fn task_of(parent: &Definition) -> TaskKind {
+    match parent.target {
+        Target::Binary { .. } | Target::Multiclass { .. } => TaskKind::Classification,
+        Target::Amount => TaskKind::Regression,
+    }
 }
 
 fn orders(parent: &Definition) -> impl Iterator<Item = (String, Vec<String>)> {

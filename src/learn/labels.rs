@@ -1,11 +1,14 @@
-//! The target column as classes.
+//! Reads the target column: the kind of target, and each row's class.
 
 use std::collections::BTreeMap;
+use std::ops::AddAssign;
 
 use itertools::Itertools;
 
+use super::request::{Request, TaskKind};
+use super::settings::invalid;
 use crate::diagnostics::{ErrorCode, Refusal, Warning, listed, quoted};
-use crate::model::{class_of, label_key};
+use crate::model::{Target, class_of, label_key};
 use crate::table::{Column, ColumnType};
 
 const MOST_CLASSES: usize = 100;
@@ -13,10 +16,10 @@ const MOST_CLASSES: usize = 100;
 const MOST_CODES: usize = 12;
 
 pub struct Labels {
-    pub classes: Vec<String>,
-    /// Each row's class. A row without a target has none.
+    pub target: Target,
+    /// Each row's class, or 0 for an amount. A row without a target or without weight has none.
     pub of_row: Vec<Option<u32>>,
-    pub warning: Option<Warning>,
+    pub warnings: Vec<Warning>,
 }
 
 /// One way in which the target column writes a class.
@@ -33,8 +36,15 @@ pub fn named_class(classes: &[String], label: &str, field: &str) -> Result<usize
 }
 
 impl Labels {
-    /// For an amount: no classes, and 0 for each row that has a value and `counts`.
-    pub fn of_an_amount(target: &Column, counts: impl Fn(usize) -> bool) -> Result<Self, Refusal> {
+    /// Only the rows that `counts` are read.
+    pub fn read(request: &Request, column: &Column, counts: impl Fn(usize) -> bool) -> Result<Self, Refusal> {
+        match request.task.unwrap_or_default() {
+            TaskKind::Classification => Self::read_classes(column, request.positive_class.as_deref(), counts),
+            TaskKind::Regression => Self::read_amounts(column, counts),
+        }
+    }
+
+    fn read_amounts(target: &Column, counts: impl Fn(usize) -> bool) -> Result<Self, Refusal> {
         let name = quoted(&target.field.name);
         if target.field.kind != ColumnType::Number {
             let detail = format!("target: {name} does not hold numbers, which task \"regression\" needs.");
@@ -50,26 +60,10 @@ impl Labels {
             let detail = format!("target: {name} has fewer than two different values in the rows that count.");
             return Err(Refusal::new(ErrorCode::OneClass, detail));
         }
-        Ok(Self { classes: Vec::new(), of_row, warning: None })
+        Ok(Self { target: Target::Amount, of_row, warnings: Vec::new() })
     }
 
-    /// Many different numbers, or fractions among several, are more likely measured than named.
-    pub fn amount_warning(&self, target: &Column) -> Option<Warning> {
-        let has_fractions = || target.present().any(|value| value.fract() != 0.0);
-        let is_amount = self.classes.len() > MOST_CODES || (self.classes.len() > 4 && has_fractions());
-        (target.field.kind == ColumnType::Number && is_amount).then(|| {
-            let message = format!(
-                "Each of the {} different numbers in {} counts as a class of its own. If they are amounts, set task to \
-                 \"regression\".",
-                self.classes.len(),
-                quoted(&target.field.name),
-            );
-            Warning::new("target_looks_like_amount", message)
-        })
-    }
-
-    /// Only the rows that `counts` make a class.
-    pub fn read(target: &Column, counts: impl Fn(usize) -> bool) -> Result<Self, Refusal> {
+    fn read_classes(target: &Column, positive: Option<&str>, counts: impl Fn(usize) -> bool) -> Result<Self, Refusal> {
         let name = quoted(&target.field.name);
         let is_used = |&(row, value): &(usize, &f64)| !value.is_nan() && counts(row);
         let rows_by_value = target.values.iter().enumerate().filter(is_used).map(|(_, value)| value.to_bits()).counts();
@@ -125,7 +119,7 @@ impl Labels {
             .zip(0..)
             .flat_map(|(group, class)| group.iter().map(move |spelling| (spelling.value.to_bits(), class)))
             .collect();
-        let of_row = target
+        let of_row: Vec<Option<u32>> = target
             .values
             .iter()
             .enumerate()
@@ -146,28 +140,51 @@ impl Labels {
                 ),
             )
         });
-        Ok(Self { classes, of_row, warning })
+        let warnings = warning.into_iter().chain(amount_warning(classes.len(), target)).collect();
+        let target = match (positive, classes.len()) {
+            (Some(label), 2) => Target::Binary { positive: named_class(&classes, label, "positive_class")?, classes },
+            (None, 2) => Target::Binary { positive: usual_positive(&classes, &of_row), classes },
+            (None, _) => Target::Multiclass { classes },
+            (Some(_), count) => {
+                return Err(invalid("positive_class", format!("it needs two classes, and the target has {count}.")));
+            }
+        };
+        Ok(Self { target, of_row, warnings })
     }
 
-    pub fn rows_by_class(&self, repeats: Option<&[f64]>) -> Vec<usize> {
-        let mut rows = vec![0; self.classes.len().max(1)];
+    /// The size of each class, or of the whole table for an amount. `size` gives a row's.
+    pub fn by_class<T: Copy + Default + AddAssign>(&self, size: impl Fn(usize) -> T) -> Vec<T> {
+        let mut sizes = vec![T::default(); self.target.strata()];
         for (row, class) in self.of_row.iter().enumerate() {
             if let Some(class) = class {
-                rows[*class as usize] += repeats.map_or(1, |repeats| repeats[row] as usize);
+                sizes[*class as usize] += size(row);
             }
         }
-        rows
+        sizes
     }
+}
 
-    /// Of two classes: the one that says yes, else the greater number, else the rarer.
-    ///
-    /// Rarity counts no weights, so that a released request keeps the class that its scores speak of.
-    pub fn usual_positive(&self) -> usize {
-        let says = |words: &[&str]| self.classes.iter().position(|class| words.contains(&label_key(class).as_str()));
-        let are_numbers = self.classes.iter().all(|class| class.parse::<f64>().is_ok());
-        let rows = self.rows_by_class(None);
-        says(&["true", "yes", "y", "positive", "pos"])
-            .or_else(|| says(&["false", "no", "negative", "neg"]).map(|negative| 1 - negative))
-            .unwrap_or(usize::from(are_numbers || rows[1] <= rows[0]))
-    }
+/// Many different numbers, or fractions among several, are more likely measured than named.
+fn amount_warning(classes: usize, target: &Column) -> Option<Warning> {
+    let has_fractions = || target.present().any(|value| value.fract() != 0.0);
+    let is_amount = classes > MOST_CODES || (classes > 4 && has_fractions());
+    (target.field.kind == ColumnType::Number && is_amount).then(|| {
+        let message = format!(
+            "Each of the {} different numbers in {} counts as a class of its own. If they are amounts, set task to \
+                 \"regression\".",
+            classes,
+            quoted(&target.field.name),
+        );
+        Warning::new("target_looks_like_amount", message)
+    })
+}
+
+/// Of two classes: the one that says yes, else the greater number, else the one with fewer rows.
+fn usual_positive(classes: &[String], of_row: &[Option<u32>]) -> usize {
+    let says = |words: &[&str]| classes.iter().position(|class| words.contains(&label_key(class).as_str()));
+    let are_numbers = classes.iter().all(|class| class.parse::<f64>().is_ok());
+    let rows = |class: u32| of_row.iter().filter(|own| **own == Some(class)).count();
+    says(&["true", "yes", "y", "positive", "pos"])
+        .or_else(|| says(&["false", "no", "negative", "neg"]).map(|negative| 1 - negative))
+        .unwrap_or(usize::from(are_numbers || rows(1) <= rows(0)))
 }

@@ -54,6 +54,6 @@ pub fn for_held_out(predictions: usize, classes: usize) -> u64 {
 }
 
 /// A refit fits the lines of its model on all rows.
-pub fn for_kept(lines: usize, rows: usize) -> u64 {
+pub fn for_refit(lines: usize, rows: usize) -> u64 {
     (26 * lines * rows) as u64
 }

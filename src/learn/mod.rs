@@ -2,7 +2,6 @@
 
 mod additive;
 mod calendar;
-mod cautions;
 mod cpnet;
 mod cutoff;
 mod decision;
@@ -13,7 +12,6 @@ mod growth;
 mod hypercube;
 mod hyperplane;
 mod inheritance;
-mod kept;
 mod labels;
 mod memory;
 mod naming;
@@ -22,6 +20,7 @@ mod plan;
 mod prepare;
 mod progress;
 mod recipe;
+mod refit;
 pub mod request;
 mod risk;
 mod roles;
@@ -31,6 +30,7 @@ mod sample;
 mod settings;
 mod split;
 mod train;
+mod warnings;
 mod weights;
 
 pub use evidence::{Conflict, Evidence};
@@ -64,7 +64,7 @@ impl From<TrainError> for Refusal {
     }
 }
 
-/// What a learner returns. Its rules refer to the sample's columns.
+/// What a learner returns. Its rules refer to the sample's columns, and `Sample::model` makes models of them.
 struct Fitted {
     rule: Rule,
     /// The rules on the way, in the order found.

@@ -9,15 +9,15 @@ use super::evaluation::Evaluation;
 use super::labels::{Labels, named_class};
 use super::memory;
 use super::recipe::Recipe;
-use super::request::{Algorithm, ClassWeights, Objective, Request};
+use super::request::{Algorithm, ClassWeights, Objective, Request, TaskKind};
 use super::roles::Roles;
 use super::sample::{Sample, Task};
 use super::settings::{Context, Learner, invalid, seconds, within};
 use super::weights::ClassWeighting;
 use crate::diagnostics::{Refusal, Warning, counted, quoted};
-use crate::model::Basis;
+use crate::model::Target;
 use crate::table::{Column, ColumnType, Profile};
-use crate::validate::{are_repeats, unweighted_figures};
+use crate::validate::{RowWeights, unweighted_figures};
 
 const DEFAULT_TIME_LIMIT: Duration = Duration::from_secs(60);
 /// Below this share of the rows, fewest errors is a poor guide to a class.
@@ -35,7 +35,7 @@ pub struct Plan {
     labels: Vec<Option<u32>>,
     /// Empty for classes.
     amounts: Vec<f64>,
-    row_weights: Option<Vec<f64>>,
+    pub(super) row_weights: RowWeights,
 }
 
 impl Plan {
@@ -49,21 +49,18 @@ impl Plan {
         parting: Option<Column>,
     ) -> Result<Self, Refusal> {
         let time_limit = seconds("time_limit_s", request.time_limit_s)?.unwrap_or(DEFAULT_TIME_LIMIT);
-        let row_weights = weight.map(|weight| check_row_weights(weight, target)).transpose()?;
-        let counts = |row: usize| row_weights.as_ref().is_none_or(|weights| weights[row] > 0.0);
-        let labels = if request.is_regression() {
-            check_regression(request)?;
-            Labels::of_an_amount(target, counts)?
-        } else {
-            Labels::read(target, counts)?
-        };
+        let weights = weight.map(|weight| check_row_weights(weight, target)).transpose()?;
+        check_task(request)?;
+        let labels = Labels::read(request, target, |row| weights.as_ref().is_none_or(|weights| weights[row] > 0.0))?;
+        let row_weights =
+            weights.map_or(RowWeights::Equal, |values| RowWeights::infer(values, |row| labels.of_row[row].is_some()));
         let features = roles.features.iter().map(|&column| &columns[column]).collect_vec();
         let ordered = request.ordered.iter().flatten().map(|(name, _)| name.trim()).collect();
-        let aim = check_decision(request, labels.classes.len())?;
-        let scaling = check_scaling(request, labels.classes.len())?;
+        let aim = check_decision(request, &labels.target)?;
+        let scaling = check_scaling(request, &labels.target)?;
         let context = Context {
             features: &features,
-            classes: &labels.classes,
+            target: &labels.target,
             ordered,
             time_limit,
             is_for_ranking: aim.is_some() || scaling.is_some(),
@@ -71,58 +68,46 @@ impl Plan {
         };
         let learner =
             Learner::check(request.chosen_algorithm(), &request.params.clone().unwrap_or_default(), &context)?;
-        let counted_weights = row_weights.iter().flatten().zip(&labels.of_row).filter(|(_, class)| class.is_some());
-        let basis = match row_weights {
-            None => Basis::Rows,
-            Some(_) if are_repeats(counted_weights.map(|(&weight, _)| weight)) => Basis::Repeats,
-            Some(_) => Basis::WeightedRows,
-        };
-        let repeats = row_weights.as_deref().filter(|_| basis == Basis::Repeats);
-        let positive = match (&request.positive_class, labels.classes.len()) {
-            (Some(label), 2) => Some(named_class(&labels.classes, label, "positive_class")?),
-            (Some(_), classes) => {
-                return Err(invalid("positive_class", format!("it needs two classes, and the target has {classes}.")));
-            }
-            (None, classes) => (classes == 2).then(|| labels.usual_positive()),
-        };
-        let weighting = check_class_weights(request.class_weights.as_ref(), &labels.classes)?;
-        let evaluation = Evaluation::check(request.evaluation.as_ref(), &labels, repeats, parting)?;
+        let weighting = check_class_weights(request.class_weights.as_ref(), &labels.target)?;
+        let evaluation = Evaluation::check(request.evaluation.as_ref(), &labels, &row_weights, parting)?;
 
         let mut warnings = roles.warnings.clone();
-        warnings.extend(labels.warning.clone());
-        warnings.extend(labels.amount_warning(target));
+        warnings.extend(labels.warnings.clone());
         warnings.extend(left_out_rows(target, &labels));
         warnings.extend(request.idle_params());
-        warnings.extend((basis == Basis::WeightedRows && !request.is_regression()).then(unweighted_figures));
-        warnings.extend(evaluation.parts_repeats(repeats));
+        warnings.extend(unweighted_figures(&labels.target, &row_weights));
+        warnings.extend(evaluation.parts_repeats(&row_weights));
         let minds_rare_classes = request.class_weights.is_some()
             || context.is_for_ranking
             || matches!(learner, Learner::Additive(_))
             || request.params.as_ref().is_some_and(|params| params.objective == Some(Objective::LogLoss));
-        warnings.extend((!minds_rare_classes).then(|| imbalance(&labels, row_weights.as_deref())).flatten());
-        let classes = labels.classes.len();
+        warnings.extend((!minds_rare_classes).then(|| imbalance(&labels, &row_weights)).flatten());
+        let classes = labels.target.classes().len();
         let rows = target.values.len();
         let memory = memory::needed(&learner, evaluation.splits_rows(), &features, rows, classes)
             + memory::for_held_out(evaluation.most_predictions(rows), classes);
+        let amounts = match labels.target {
+            Target::Binary { .. } | Target::Multiclass { .. } => Vec::new(),
+            Target::Amount => target.values.clone(),
+        };
         let task = Task {
-            target: target.field.name.clone(),
-            classes: labels.classes,
-            positive,
+            target_column: target.field.name.clone(),
+            target: labels.target,
+            algorithm: request.chosen_algorithm(),
             weighting,
-            basis,
             aim,
             scaling,
         };
         Ok(Self {
             memory,
-            recipe: Recipe { learner, kept: None },
+            recipe: Recipe { learner, refit: None },
             evaluation,
             seed: request.seed.unwrap_or(0),
             time_limit,
             warnings,
             task,
             labels: labels.of_row,
-            amounts: if request.is_regression() { target.values.clone() } else { Vec::new() },
+            amounts,
             row_weights,
         })
     }
@@ -134,18 +119,17 @@ impl Plan {
         if rows.len() < self.labels.len() {
             features.iter_mut().for_each(|column| column.values = kept(&column.values));
         }
-        let row_weights = self.row_weights.as_deref().map(kept);
-        let amounts = if self.amounts.is_empty() { Vec::new() } else { kept(&self.amounts) };
-        Sample {
-            amounts,
-            ..Sample::new(
-                self.task.clone(),
-                features,
-                self.labels.iter().flatten().copied().collect(),
-                row_weights,
-                rows,
-            )
-        }
+        let amounts = rows.iter().filter_map(|&row| self.amounts.get(row).copied()).collect();
+        let labels = self.labels.iter().flatten().copied().collect();
+        Sample::new(self.task.clone(), features, labels, amounts, self.row_weights.part(&rows), rows)
+    }
+}
+
+/// Refuses the fields that the request's task cannot have.
+fn check_task(request: &Request) -> Result<(), Refusal> {
+    match request.task.unwrap_or_default() {
+        TaskKind::Classification => Ok(()),
+        TaskKind::Regression => check_regression(request),
     }
 }
 
@@ -192,14 +176,14 @@ fn check_row_weights(weight: Column, target: &Column) -> Result<Vec<f64>, Refusa
     Ok(weight.values)
 }
 
-fn check_class_weights(asked: Option<&ClassWeights>, classes: &[String]) -> Result<ClassWeighting, Refusal> {
-    let mut weights = vec![1.0; classes.len().max(1)];
+fn check_class_weights(asked: Option<&ClassWeights>, target: &Target) -> Result<ClassWeighting, Refusal> {
+    let mut weights = vec![1.0; target.strata()];
     match asked {
         Some(ClassWeights::Balanced(_)) => return Ok(ClassWeighting::Balanced),
         Some(ClassWeights::ByLabel(by_label)) => {
             for (label, &weight) in by_label {
                 within(&format!("class_weights[{}]", quoted(label)), Some(weight), 0.000_001..=1_000_000.0)?;
-                weights[named_class(classes, label, "class_weights")?] = weight;
+                weights[named_class(target.classes(), label, "class_weights")?] = weight;
             }
         }
         None => {}
@@ -218,11 +202,8 @@ fn left_out_rows(target: &Column, labels: &Labels) -> impl Iterator<Item = Warni
         .map(|(code, rows, why)| Warning::new(code, format!("Left out {} {why}.", counted(rows, "row"))))
 }
 
-fn imbalance(labels: &Labels, row_weights: Option<&[f64]>) -> Option<Warning> {
-    let mut sizes = vec![0.0; labels.classes.len()];
-    for (row, class) in labels.of_row.iter().enumerate().filter_map(|(row, class)| Some((row, (*class)?))) {
-        sizes[class as usize] += row_weights.map_or(1.0, |weights| weights[row]);
-    }
+fn imbalance(labels: &Labels, row_weights: &RowWeights) -> Option<Warning> {
+    let sizes = labels.by_class(|row| row_weights.weight(row));
     let rarest = sizes.iter().position_min_by(|a, b| a.total_cmp(b))?;
     let share = sizes[rarest] / sizes.iter().sum::<f64>();
     (share * (sizes.len() as f64) < 2.0 * RARE).then(|| {
@@ -231,7 +212,7 @@ fn imbalance(labels: &Labels, row_weights: Option<&[f64]>) -> Option<Warning> {
              To rank rows by their risk, use the algorithm \"additive\". \
              To move the cut-off, use `decision` or `class_weights`.",
             100.0 * share,
-            quoted(&labels.classes[rarest]),
+            quoted(&labels.target.classes()[rarest]),
         );
         Warning::new("imbalanced_classes", message)
     })

@@ -1,10 +1,10 @@
 //! A request made ready to train. A submission, a worker and the library all come this way.
 
 use super::declared::{declared_fields, with_field};
-use super::kept::{Kept, widened};
 use super::memory;
 use super::naming::check_naming;
 use super::plan::Plan;
+use super::refit::{Refit, widened};
 use super::request::Request;
 use super::roles::Roles;
 use super::run::Environment;
@@ -51,8 +51,8 @@ impl Prepared {
                     Ok::<_, T::Error>(read_anew(&column, &field).map(|_| field)?)
                 };
                 let fields = declared_fields(request, roles.features.iter().map(field).collect::<Result<_, _>>()?)?;
-                let kept = plan.recipe.kept.insert(Kept::of(parent, &fields, plan.task.classes.as_slice())?);
-                plan.memory += memory::for_kept(kept.most_lines(), table.rows());
+                let refit = plan.recipe.refit.insert(Refit::new(parent, &fields, &plan.task.target)?);
+                plan.memory += memory::for_refit(refit.most_lines(), table.rows());
                 plan.warnings.extend(request.not_inherited(parent));
                 Some(fields)
             }
@@ -66,10 +66,10 @@ impl Prepared {
         if let Some(test_table) = test_table {
             let reading = Reading {
                 fields: declared.clone().map_or_else(fields, Ok)?,
-                target: &request.target,
-                classes: &plan.task.classes,
+                target_column: &request.target,
+                target: &plan.task.target,
                 weight_column: request.weight_column.as_deref(),
-                basis: plan.task.basis,
+                basis: plan.row_weights.basis(),
             };
             let read = test_set.insert(TestSet::read(test_table, "evaluation.dataset_id", reading)?);
             read.warnings.retain(|warning| !plan.warnings.contains(warning));
@@ -87,7 +87,7 @@ impl Prepared {
     pub fn load_features<T: TableSource>(&self, table: &T) -> Result<Vec<Column>, T::Error> {
         let columns = self.features.iter().map(|&position| table.column(position));
         match &self.declared {
-            Some(fields) if self.plan.recipe.kept.is_some() => {
+            Some(fields) if self.plan.recipe.refit.is_some() => {
                 columns.zip(fields).map(|(column, field)| Ok(read_anew(&column?, field)?)).collect()
             }
             Some(fields) => columns.zip(fields).map(|(column, field)| Ok(with_field(column?, field))).collect(),

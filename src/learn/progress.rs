@@ -15,7 +15,7 @@ pub trait Observer: Sync {
 }
 
 /// The state of one search.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[non_exhaustive]
 pub struct Progress {
     /// Since training began.
@@ -99,7 +99,7 @@ pub enum Scope {
 }
 
 /// The mean log-loss, or for an amount the mean squared error.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[non_exhaustive]
 pub struct LossBounds {
     /// The card's, by its printed numbers.
@@ -109,7 +109,7 @@ pub struct LossBounds {
 }
 
 /// How far a search has come.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[non_exhaustive]
 pub struct Bounds {
     /// The weighted accuracy of the best answer found.

@@ -10,35 +10,49 @@ use serde_with::skip_serializing_none;
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-use crate::model::{BoxShape, Costs, Scaling};
+use crate::model::{BoxShape, Costs, Definition, Rule, Scaling};
 
 pub type Tags = BTreeMap<String, String>;
 
 #[skip_serializing_none]
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
+#[schema(as = JobRequest)]
 pub struct Request {
-    /// Only a server has datasets.
+    /// The table to train on. A job needs it, and a model that was trained outside a server has none.
     pub dataset_id: Option<Uuid>,
+    /// The column to predict.
     pub target: String,
     pub algorithm: Option<Algorithm>,
     pub params: Option<Params>,
+    /// The only columns to learn from. By default: all but identifiers, free text and constants.
     pub features: Option<Vec<String>>,
+    /// Columns not to learn from.
     pub exclude: Option<Vec<String>>,
+    /// With two classes, the one that points count toward. By default 1, true or yes, else the rarer.
     pub positive_class: Option<String>,
+    /// A number column that weights the rows. Whole weights count as repeats.
     pub weight_column: Option<String>,
     pub class_weights: Option<ClassWeights>,
+    /// For the whole job once it runs. 60 by default.
+    #[schema(exclusive_minimum = 0, maximum = 604800)]
     pub time_limit_s: Option<f64>,
     pub seed: Option<u64>,
     pub evaluation: Option<EvaluationRequest>,
     pub task: Option<TaskKind>,
     pub special_values: Option<SpecialValues>,
+    /// cpnet, additive: for a category, all its levels from the lowest. It is then cut like a number.
     pub ordered: Option<BTreeMap<String, Vec<String>>>,
     pub decision: Option<Decision>,
     pub scaling: Option<Scaling>,
-    /// A stored job has the model's id here, where its submission may have had an alias.
+    /// A card's id or alias. Its ranges are kept, and all else is fitted on this dataset. Settings that are left out
+    /// are taken from it.
     pub refit: Option<String>,
+    /// For the job and its model. It need not be unique.
+    #[schema(max_length = 200)]
     pub name: Option<String>,
+    /// For the job and its model: up to 32, with no colon in a key.
+    #[schema(value_type = Option<BTreeMap<String, String>>)]
     pub tags: Option<Tags>,
 }
 
@@ -91,25 +105,51 @@ pub enum Algorithm {
     Additive,
 }
 
+/// A parameter that the algorithm does not have is refused.
 #[skip_serializing_none]
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Params {
+    /// cpnet, additive: the size of the whole model. 8 by default, or 4 for each class if there are more than two.
+    #[schema(minimum = 1, maximum = 400)]
     pub max_terms: Option<usize>,
+    /// cpnet: the most conditions on a card (the paper's l).
+    #[schema(minimum = 1)]
     pub max_neurons: Option<usize>,
+    /// cpnet: columns in a condition, 1 or 2 (the default). hyperplane: columns in all, with no limit by default.
+    #[schema(minimum = 1)]
     pub max_features: Option<usize>,
+    /// cpnet: the most conditions that get points (the paper's c). 3 with growth `paper`, else no limit.
+    #[schema(minimum = 1)]
     pub max_output_weights: Option<usize>,
+    /// cpnet, additive: the most points, up or down, that a line may give. For additive it is 10 by default, or 30
+    /// with more than two classes.
+    #[schema(minimum = 1)]
     pub max_points: Option<usize>,
+    /// cpnet, hyperplane: a search may end once its bounds are this near in accuracy (the paper's epsilon).
+    #[schema(minimum = 0, maximum = 1)]
     pub tolerance: Option<f64>,
+    /// cpnet: the time for one search (the paper's delta). A sixth of the job's by default.
+    #[schema(exclusive_minimum = 0)]
     pub step_time_limit_s: Option<f64>,
     pub growth: Option<Growth>,
     pub engine: Option<Engine>,
     pub objective: Option<Objective>,
+    /// cpnet, additive: for columns with an order, the only way in which the risk or the amount may move as they rise.
     pub monotone: Option<BTreeMap<String, Direction>>,
+    /// cpnet, additive: columns that must appear in the model.
     pub required: Option<Vec<String>>,
+    /// hypercube: no cut leaves a box shorter than this share of a column's range (the article's l). 0 by default.
+    #[schema(minimum = 0, maximum = 1)]
     pub min_length: Option<f64>,
+    /// hypercube: no cut leaves a box whose shortest side is below this share of its longest (r*). 0 by default.
+    #[schema(minimum = 0, maximum = 1)]
     pub min_aspect_ratio: Option<f64>,
+    /// hypercube: 12 by default, or twice the number of classes if that is more.
+    #[schema(minimum = 1, maximum = 256)]
     pub max_boxes: Option<usize>,
+    /// hypercube: the fewest training rows that a cut may split off. By default 1 to 3, by the table's size.
+    #[schema(minimum = 1)]
     pub min_rows: Option<usize>,
     pub boxes: Option<BoxShape>,
     pub projection: Option<Projection>,
@@ -181,25 +221,46 @@ pub enum Balanced {
     Balanced,
 }
 
+/// How to measure the model on rows that it has not seen. Give one of `folds`, `holdout` and `dataset_id`.
 #[skip_serializing_none]
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct EvaluationRequest {
+    /// Stratified cross-validation. The model itself is trained on all rows.
+    #[schema(minimum = 2, maximum = 20)]
     pub folds: Option<usize>,
+    /// The share of the rows to keep out of training.
+    #[schema(exclusive_minimum = 0, exclusive_maximum = 1)]
     pub holdout: Option<f64>,
+    /// Another dataset with the same columns.
     pub dataset_id: Option<Uuid>,
+    /// With folds: how often the rows are dealt anew.
+    #[schema(minimum = 1, maximum = 10)]
     pub repeats: Option<usize>,
+    /// Rows with the same value here, such as one patient's, are never parted.
     pub group_column: Option<String>,
+    /// A date or number column. Rows are tested only by models that were trained on earlier ones.
     pub time_column: Option<String>,
 }
 
-impl Request {
-    pub fn is_regression(&self) -> bool {
-        self.task == Some(TaskKind::Regression)
+impl Algorithm {
+    /// The size of a model in the terms that this algorithm counts.
+    pub fn terms(self, model: &Definition) -> usize {
+        match &model.rule {
+            Rule::Card(_) if self == Self::Additive => model.features.len(),
+            Rule::Card(card) => card.network_terms(&model.features),
+            Rule::Linear(linear) => linear.terms.len(),
+            Rule::Boxes(boxes) => boxes.terms(),
+        }
     }
+}
 
+impl Request {
     pub fn chosen_algorithm(&self) -> Algorithm {
-        self.algorithm.unwrap_or(if self.is_regression() { Algorithm::Additive } else { Algorithm::Cpnet })
+        self.algorithm.unwrap_or(match self.task.unwrap_or_default() {
+            TaskKind::Classification => Algorithm::Cpnet,
+            TaskKind::Regression => Algorithm::Additive,
+        })
     }
 
     pub fn test_dataset(&self) -> Option<Uuid> {

@@ -4,41 +4,37 @@ use std::collections::BTreeMap;
 
 use super::growth::tuning::CURVE_ROWS;
 use super::sample::Sample;
-use crate::model::{Band, Risk, Tally};
+use crate::model::{Band, Risk};
 use crate::separate::logistic::{Regression, probability};
+use crate::validate::WeightSum;
 
 /// A longer table of risks is joined where neighbours differ least.
 const MOST_BANDS: usize = 24;
 /// The prior's precision for the effect of a card's largest condition, in the curve behind its risks.
 const CURVE_RIDGE: f64 = 0.1;
 
+/// Some rows outside a class, and some inside it.
 #[derive(Clone, Copy, Default)]
-pub struct Count {
-    rows: usize,
-    cases: usize,
-    /// The weight outside and inside the class.
-    pub weights: [f64; 2],
-}
+pub struct Count([WeightSum; 2]);
 
 impl Count {
     pub fn add_row(&mut self, sample: &Sample, row: usize, class: usize) {
-        let is_case = usize::from(sample.labels[row] as usize == class);
-        self.rows += sample.repeats(row);
-        self.cases += is_case * sample.repeats(row);
-        self.weights[is_case] += sample.weights.frequencies[row];
+        let is_case = sample.labels[row] as usize == class;
+        self.0[usize::from(is_case)] += WeightSum::new(sample.repeats(row), sample.weights.frequencies[row]);
     }
 
     pub fn joined(self, other: Self) -> Self {
-        Self {
-            rows: self.rows + other.rows,
-            cases: self.cases + other.cases,
-            weights: [0, 1].map(|side| self.weights[side] + other.weights[side]),
-        }
+        Self([0, 1].map(|side| self.0[side] + other.0[side]))
+    }
+
+    /// The weight outside and inside the class.
+    pub fn weights(self) -> [f64; 2] {
+        self.0.map(|side| side.weight)
     }
 
     /// Half a row of each kind keeps the chance off 0 and 100%.
     pub fn risk(self) -> Risk {
-        let percent = 100.0 * (self.weights[1] + 0.5) / (self.weights[0] + self.weights[1] + 1.0);
+        let percent = 100.0 * (self.weights()[1] + 0.5) / (self.weights()[0] + self.weights()[1] + 1.0);
         self.with_percent(percent, 2.0)
     }
 
@@ -46,16 +42,16 @@ impl Count {
     fn with_percent(self, percent: f64, edge: f64) -> Risk {
         let is_central = (edge..=100.0 - edge).contains(&percent);
         let percent = if is_central { percent.round() } else { (percent * 10.0).round().clamp(1.0, 999.0) / 10.0 };
-        Risk { percent, rows: self.rows, cases: self.cases }
+        Risk { percent, rows: self.0[0].rows + self.0[1].rows, cases: self.0[1].rows }
     }
 
     fn rate(self) -> Risk {
-        self.with_percent(100.0 * self.weights[1] / (self.weights[0] + self.weights[1]), 10.0)
+        self.with_percent(100.0 * self.weights()[1] / (self.weights()[0] + self.weights()[1]), 10.0)
     }
 
     fn log_likelihood(self) -> f64 {
-        let total = self.weights[0] + self.weights[1];
-        self.weights.iter().filter(|weight| **weight > 0.0).map(|weight| weight * (weight / total).ln()).sum()
+        let total = self.weights()[0] + self.weights()[1];
+        self.weights().iter().filter(|weight| **weight > 0.0).map(|weight| weight * (weight / total).ln()).sum()
     }
 }
 
@@ -68,7 +64,7 @@ pub fn by_total(sample: &Sample, totals: &[i64], class: usize) -> BTreeMap<i64, 
 /// The chance at any total, which never falls. `ridge` is the prior's precision for the slope in log-odds.
 pub fn logistic_curve(by_total: &BTreeMap<i64, Count>, ridge: f64) -> impl Fn(f64) -> f64 {
     let examples: Vec<f64> = by_total.keys().flat_map(|&total| [total as f64, 1.0]).collect();
-    let classes: Vec<[f64; 2]> = by_total.values().map(|count| count.weights).collect();
+    let classes: Vec<[f64; 2]> = by_total.values().map(|count| count.weights()).collect();
     let fit = |ridge: f64| {
         Regression { examples: &examples, classes: &classes, ridge }.fit(vec![0.0; 2], 1e-9, &|| false).coefficients
     };
@@ -84,17 +80,16 @@ struct Group {
 }
 
 /// Each total's rate leans on one logistic curve. Neighbours are joined until the risk rises from band to band.
-/// No band reaches across the cut-off.
-pub fn bands(by_total: &BTreeMap<i64, Count>, tally: &Tally, cutoff: Option<i64>) -> Vec<Band> {
-    let largest = tally.items.iter().map(|item| item.points.pow(2)).max().unwrap_or(1);
-    let curve = logistic_curve(by_total, CURVE_RIDGE * largest as f64);
+/// No band reaches across the cut-off. `lowest` is the least total, and `largest` the most points of one condition.
+pub fn bands(by_total: &BTreeMap<i64, Count>, lowest: i64, largest: i64, cutoff: Option<i64>) -> Vec<Band> {
+    let curve = logistic_curve(by_total, CURVE_RIDGE * largest.pow(2) as f64);
     // Through two totals a curve says no more than their own rates do.
     let has_a_curve = by_total.len() > 2;
     let risk_of = if has_a_curve { Count::rate } else { Count::risk };
     let group = |(&from, count): (&i64, &Count)| {
         let risk = curve(from as f64);
-        let weights = [1.0 - risk, risk].map(|chance| chance * CURVE_ROWS);
-        Group { from, count: if has_a_curve { count.joined(Count { weights, ..Count::default() }) } else { *count } }
+        let prior = Count([1.0 - risk, risk].map(|chance| WeightSum::new(0, chance * CURVE_ROWS)));
+        Group { from, count: if has_a_curve { count.joined(prior) } else { *count } }
     };
     let mut groups: Vec<Group> = by_total.iter().map(group).collect();
     let is_cut = |pair: &[Group]| cutoff.is_some_and(|cutoff| pair[0].from < cutoff && cutoff <= pair[1].from);
@@ -114,11 +109,7 @@ pub fn bands(by_total: &BTreeMap<i64, Count>, tally: &Tally, cutoff: Option<i64>
     }
     let mut bands: Vec<Band> = Vec::new();
     for (index, &Group { from: total, count }) in groups.iter().enumerate() {
-        let from = if index == 0 {
-            tally.lowest_total()
-        } else {
-            cutoff.filter(|_| is_cut(&groups[index - 1..])).unwrap_or(total)
-        };
+        let from = if index == 0 { lowest } else { cutoff.filter(|_| is_cut(&groups[index - 1..])).unwrap_or(total) };
         let floor = bands.last().map_or(0.0, |before| before.risk.percent);
         bands.push(Band { from, risk: Risk { percent: risk_of(count).percent.max(floor), ..risk_of(count) } });
     }

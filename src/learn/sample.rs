@@ -1,48 +1,45 @@
 //! The rows that a learner sees.
 
 use std::borrow::Cow;
+use std::sync::OnceLock;
 
 use itertools::Itertools;
 
-use super::weights::{ClassWeighting, Weights};
+use super::request::Algorithm;
+use super::weights::{ClassWeighting, SolverWeights};
 use crate::decimal;
-use crate::model::{Aim, Basis, Cells, Condition, Definition, Feature, Input, OneCell, Rule, Scaling, Test};
+use crate::model::{
+    Aim, Cells, Characteristic, Condition, Definition, FORMAT_VERSION, Feature, Input, Neuron, Rule, Scaling, Target,
+    tabulate,
+};
 use crate::separate::Weight;
 use crate::table::Column;
 use crate::validate::{RowWeights, TestSet};
 
-/// What is to be predicted.
+/// What is to be predicted, and how.
 #[derive(Clone, Debug)]
 pub struct Task {
-    pub target: String,
-    /// None for an amount.
-    pub classes: Vec<String>,
-    /// Set when there are two classes.
-    pub positive: Option<usize>,
+    pub target_column: String,
+    pub target: Target,
+    pub algorithm: Algorithm,
     pub weighting: ClassWeighting,
-    pub basis: Basis,
     pub aim: Option<Aim>,
     pub scaling: Option<Scaling>,
-}
-
-impl Task {
-    /// The scorecards that it takes: one for two classes or an amount, and else one for each.
-    pub fn cards(&self) -> usize {
-        if self.positive.is_some() { 1 } else { self.classes.len().max(1) }
-    }
 }
 
 pub struct Sample {
     pub task: Task,
     pub columns: Vec<Column>,
-    /// All 0 if the target is an amount.
+    /// Each row's class, or 0 if the target is an amount.
     pub labels: Vec<u32>,
-    /// The target, if it is an amount, and else empty.
+    /// Each row's target, if that is an amount.
     pub amounts: Vec<f64>,
-    pub row_weights: Option<Vec<f64>>,
-    pub weights: Weights,
+    pub row_weights: RowWeights,
+    pub weights: SolverWeights,
     /// Each row's index in the dataset.
     pub source_rows: Vec<usize>,
+    /// Each column as a model keeps it, once one does.
+    features: Vec<OnceLock<Feature>>,
 }
 
 /// An input, with its value in every row.
@@ -74,11 +71,13 @@ impl Sample {
         task: Task,
         columns: Vec<Column>,
         labels: Vec<u32>,
-        row_weights: Option<Vec<f64>>,
+        amounts: Vec<f64>,
+        row_weights: RowWeights,
         source_rows: Vec<usize>,
     ) -> Self {
-        let weights = Weights::new(&labels, row_weights.as_deref(), task.classes.len(), &task.weighting);
-        Self { task, columns, labels, amounts: Vec::new(), row_weights, weights, source_rows }
+        let weights = SolverWeights::new(&labels, &row_weights, task.target.strata(), &task.weighting);
+        let features = vec![OnceLock::new(); columns.len()];
+        Self { task, columns, labels, amounts, row_weights, weights, source_rows, features }
     }
 
     pub fn rows(&self) -> usize {
@@ -88,12 +87,12 @@ impl Sample {
     /// How many rows of the table written out this one stands for.
     #[inline]
     pub fn repeats(&self, row: usize) -> usize {
-        self.all_repeats().map_or(1, |repeats| repeats[row] as usize)
+        self.row_weights.repeats(row)
     }
 
-    #[inline]
-    fn all_repeats(&self) -> Option<&[f64]> {
-        self.row_weights.as_deref().filter(|_| self.task.basis == Basis::Repeats)
+    /// The class whose risk a model of two classes gives.
+    pub fn positive(&self) -> usize {
+        self.task.target.sides()[1]
     }
 
     /// Whether a learner prepares this column even after its time is up, so that it has something to choose from.
@@ -103,44 +102,36 @@ impl Sample {
 
     /// Some of the rows. Nothing that was worked out from the others carries over.
     pub fn part(&self, rows: &[usize]) -> Self {
-        self.reweighted_part(rows, self.row_weights.as_ref().map(|weights| pick(weights, rows)))
+        self.reweighted_part(rows, self.row_weights.part(rows))
     }
 
     /// As `part`, with so many of each row's repeats.
     pub fn some_repeats(&self, repeats: &[usize]) -> Self {
         let rows = repeats.iter().positions(|&repeats| repeats > 0).collect_vec();
-        match self.all_repeats() {
-            Some(_) => self.reweighted_part(&rows, Some(rows.iter().map(|&row| repeats[row] as f64).collect())),
-            None => self.part(&rows),
+        match self.row_weights {
+            RowWeights::Counts(_) => {
+                self.reweighted_part(&rows, RowWeights::Counts(rows.iter().map(|&row| repeats[row] as f64).collect()))
+            }
+            RowWeights::Equal | RowWeights::Sampling(_) => self.part(&rows),
         }
     }
 
-    fn reweighted_part(&self, rows: &[usize], row_weights: Option<Vec<f64>>) -> Self {
-        let columns = self
-            .columns
-            .iter()
-            .map(|column| Column { field: column.field.clone(), values: pick(&column.values, rows) })
-            .collect();
-        let amounts = if self.amounts.is_empty() { Vec::new() } else { pick(&self.amounts, rows) };
-        Self {
+    fn reweighted_part(&self, rows: &[usize], row_weights: RowWeights) -> Self {
+        let column = |column: &Column| Column { field: column.field.clone(), values: pick(&column.values, rows) };
+        let columns = self.columns.iter().map(column).collect();
+        let amounts = rows.iter().filter_map(|&row| self.amounts.get(row).copied()).collect();
+        Self::new(
+            self.task.clone(),
+            columns,
+            pick(&self.labels, rows),
             amounts,
-            ..Self::new(
-                self.task.clone(),
-                columns,
-                pick(&self.labels, rows),
-                row_weights,
-                pick(&self.source_rows, rows),
-            )
-        }
+            row_weights,
+            pick(&self.source_rows, rows),
+        )
     }
 
     pub fn test_set(&self) -> TestSet<'_> {
-        let Weights { whole, scale, .. } = &self.weights;
-        let weights = (self.row_weights.is_some() || !whole.iter().all_equal()).then(|| RowWeights {
-            values: whole.iter().map(|&weight| weight as f64).collect(),
-            per_unit: scale.per_unit,
-        });
-        TestSet::new(&self.columns, &self.labels, &self.amounts, self.all_repeats(), weights)
+        TestSet::new(&self.columns, &self.labels, &self.amounts, &self.row_weights, &self.weights.by_class)
     }
 
     /// The rows' weights: positive in this class, and negative in the others.
@@ -155,16 +146,6 @@ impl Sample {
 
     pub fn where_holds(&self, condition: &Condition) -> Vec<bool> {
         (0..self.rows()).map(|row| condition.holds(SampleRow { columns: &self.columns, row })).collect()
-    }
-
-    /// How many times each row gets a line's points.
-    pub fn counts(&self, test: &Test) -> Vec<u8> {
-        match test.lone_feature().map(|feature| &self.columns[feature]) {
-            Some(Column { field, values }) => {
-                values.iter().map(|&cell| test.count(OneCell::of(field, cell)) as u8).collect()
-            }
-            None => (0..self.rows()).map(|row| test.count(SampleRow { columns: &self.columns, row }) as u8).collect(),
-        }
     }
 
     /// The condition that holds on just the other training rows, if it is no longer to print.
@@ -232,11 +213,35 @@ impl Sample {
         with_values.filter(|input| !input.values.iter().all_equal()).collect()
     }
 
-    /// The model of a rule that refers to this sample's columns.
-    pub fn model(&self, rule: Rule) -> Definition {
-        let Task { target, classes, positive, basis, aim, .. } = &self.task;
-        let feature = |index: usize| Feature::of(&self.columns[index]);
-        Definition { aim: *aim, ..Definition::new(target, classes, *positive, *basis, rule, feature) }
+    fn feature(&self, index: usize) -> &Feature {
+        self.features[index].get_or_init(|| Feature::from_column(&self.columns[index]))
+    }
+
+    /// The table of a card with these neurons. `printed` turns their points into the numbers that it shows.
+    pub fn tabulate(
+        &self,
+        neurons: impl IntoIterator<Item = Neuron>,
+        printed: impl Fn(i64) -> f64,
+    ) -> Vec<Characteristic> {
+        tabulate(neurons, &|index| self.feature(index), &printed)
+    }
+
+    /// The model of a rule that refers to this sample's columns. It keeps only those that the rule uses.
+    pub fn model(&self, mut rule: Rule) -> Definition {
+        let used = rule.keep_used_features(self.columns.iter().map(|column| column.field.name.as_str()));
+        let mut model = Definition {
+            format_version: FORMAT_VERSION,
+            target_column: self.task.target_column.clone(),
+            target: self.task.target.clone(),
+            features: used.into_iter().map(|index| self.feature(index).clone()).collect(),
+            rule,
+            basis: self.row_weights.basis(),
+            aim: self.task.aim,
+            drift_range: None,
+        };
+        model.bind().expect("a tabulated card names only the sample's columns and levels");
+        model.trim_bands();
+        model
     }
 }
 

@@ -8,10 +8,11 @@ use itertools::Itertools;
 
 use super::request::{Algorithm, Direction, Engine, Growth, Objective, Params, Projection};
 use crate::diagnostics::{ErrorCode, Refusal, listed, quoted};
-use crate::model::{BoxShape, MOST_RUNGS};
+use crate::model::{BoxShape, Target};
 use crate::table::{ColumnType, Profile};
 
 const MOST_TERMS: usize = 400;
+pub const MOST_ADDITIVE_POINTS: usize = 100;
 /// A hyperplane's solvers take time and memory that grow with the square of its inputs.
 const MOST_HYPERPLANE_INPUTS: usize = 1000;
 pub const LONGEST_TIME_S: f64 = 604_800.0;
@@ -104,8 +105,7 @@ fn at_least_one(field: &str, value: Option<usize>) -> Result<Option<usize>, Refu
 /// What a learner's parameters are checked against.
 pub struct Context<'a> {
     pub features: &'a [&'a Profile],
-    /// None for an amount.
-    pub classes: &'a [String],
+    pub target: &'a Target,
     /// The categories that were given an order.
     pub ordered: Vec<&'a str>,
     pub time_limit: Duration,
@@ -166,7 +166,7 @@ impl CpNetSettings {
 
     fn check(params: &Params, context: &Context) -> Result<Self, Refusal> {
         let growth = params.growth.filter(|_| !context.is_refit).unwrap_or_default();
-        let classes = context.classes.len();
+        let classes = context.target.classes().len();
 
         let settings = Self {
             max_terms: context.max_terms(params)?,
@@ -210,18 +210,19 @@ impl CpNetSettings {
 
 impl AdditiveSettings {
     fn check(params: &Params, context: &Context) -> Result<Self, Refusal> {
-        if context.classes.is_empty() && params.max_points.is_some() {
-            return Err(invalid("params.max_points", "the lines of a regression give amounts, and no points."));
-        }
-        let default_points = match context.classes.len() {
-            3.. => 30,
-            // A kept ladder cannot trade rungs for points, so it needs room for two a rung.
-            _ if context.is_refit => 20,
-            _ => 10,
+        let default_points = match context.target {
+            Target::Amount if params.max_points.is_some() => {
+                return Err(invalid("params.max_points", "the lines of a regression give amounts, and no points."));
+            }
+            Target::Multiclass { .. } => 30,
+            // A refit cannot move its ranges to suit the points, so it gets finer points.
+            Target::Binary { .. } if context.is_refit => 20,
+            Target::Binary { .. } | Target::Amount => 10,
         };
         let settings = Self {
             max_terms: context.max_terms(params)?,
-            max_points: within("params.max_points", params.max_points, 1..=MOST_RUNGS)?.unwrap_or(default_points),
+            max_points: within("params.max_points", params.max_points, 1..=MOST_ADDITIVE_POINTS)?
+                .unwrap_or(default_points),
             directions: context.directions(params)?,
             required: context.required(params)?,
         };
@@ -239,7 +240,7 @@ fn check_room(required: &[usize], limit: &str, room: usize) -> Result<(), Refusa
 
 impl Context<'_> {
     fn max_terms(&self, params: &Params) -> Result<usize, Refusal> {
-        let default = (4 * self.classes.len()).clamp(8, MOST_TERMS);
+        let default = (4 * self.target.classes().len()).clamp(8, MOST_TERMS);
         Ok(within("params.max_terms", params.max_terms, 1..=MOST_TERMS)?.unwrap_or(default))
     }
 
@@ -251,11 +252,8 @@ impl Context<'_> {
         const FIELD: &str = "params.monotone";
         let mut directions = vec![None; self.features.len()];
         for (name, &direction) in params.monotone.iter().flatten() {
-            if self.classes.len() > 2 {
-                return Err(invalid(
-                    FIELD,
-                    format!("it needs two classes, and the target has {}.", self.classes.len()),
-                ));
+            if let Target::Multiclass { classes } = self.target {
+                return Err(invalid(FIELD, format!("it needs two classes, and the target has {}.", classes.len())));
             }
             let index = self.feature(FIELD, name)?;
             if !self.features[index].kind.is_ordered() && !self.ordered.contains(&name.trim()) {
@@ -278,8 +276,8 @@ impl Context<'_> {
 
 impl HyperplaneSettings {
     fn check(params: &Params, context: &Context) -> Result<Self, Refusal> {
-        if context.classes.len() > 2 {
-            let classes = listed(context.classes.iter().map(String::as_str));
+        if let Target::Multiclass { classes } = context.target {
+            let classes = listed(classes.iter().map(String::as_str));
             return Err(Refusal::new(
                 ErrorCode::TooManyClasses,
                 format!(
@@ -315,7 +313,7 @@ impl HypercubeSettings {
             min_length: within("params.min_length", params.min_length, 0.0..=1.0)?.unwrap_or(0.0),
             min_aspect_ratio: within("params.min_aspect_ratio", params.min_aspect_ratio, 0.0..=1.0)?.unwrap_or(0.0),
             max_boxes: within("params.max_boxes", params.max_boxes, 1..=256)?
-                .unwrap_or((2 * context.classes.len()).max(12)),
+                .unwrap_or((2 * context.target.classes().len()).max(12)),
             min_rows: at_least_one("params.min_rows", params.min_rows)?,
             shape: params.boxes.unwrap_or(BoxShape::Tight),
             projection: params.projection.unwrap_or_default(),

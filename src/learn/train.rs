@@ -8,7 +8,7 @@ use super::plan::Plan;
 use super::progress::{Progress, StopReason};
 use super::run::{Closed, Environment, Run};
 use super::settings::Learner;
-use super::{TrainError, cautions, evaluation, split};
+use super::{TrainError, evaluation, split, warnings};
 use crate::diagnostics::Warning;
 use crate::model::Definition;
 use crate::separate::Monitor;
@@ -69,7 +69,7 @@ pub fn train(
         (_, _, test) => test.map(|test| sizes.tested(Method::Dataset, test, &test.source_rows)),
     };
     let size = |(index, model): (usize, &Definition)| Size {
-        terms: model.rule.terms(),
+        terms: sample.task.algorithm.terms(model),
         train_accuracy: training[index].accuracy(),
         evaluation_accuracy: unseen.as_ref().and_then(|unseen| unseen.by_size[index].accuracy()),
         train_r2: training[index].r2(),
@@ -78,11 +78,11 @@ pub fn train(
     };
     let by_size = models.iter().enumerate().map(size).collect();
     let (evaluation, held_out) = unseen.map(|unseen| (unseen.evaluated, unseen.held_out)).unzip();
-    let by_line = by_line(&model, &sample.test_set(), Some(&sample.weights.frequencies));
+    let by_line = by_line(&model, &sample.test_set());
     let metrics = Metrics { train: training[chosen].figures(), evaluation, by_size, by_line };
     let reference = environment.keeps_reference.then(|| Slots::of(&model).count_rows(&model, &sample.test_set()));
 
-    cautions::about_figures(&run, &model, &metrics, &sample.weights.by_class, interruption);
+    warnings::about_figures(&run, &model, &metrics, &sample.weights.by_class, interruption);
     if let Some(message) = evaluation::leak(&sample) {
         run.warn("possible_leak", message);
     }

@@ -1,10 +1,11 @@
-//! Row and class weights, in the forms that the learners need.
+//! Class weights, and their products with the rows' weights in the forms that the solvers need.
 
 use itertools::Itertools;
 use num_integer::Integer;
 
 use crate::decimal::{self, nearest_whole};
 use crate::separate::Weight;
+use crate::validate::RowWeights;
 
 /// Sums of weights stay exact in an `f64`, with room to spare in a `Weight`.
 const LARGEST_TOTAL: f64 = (1_u64 << 49) as f64;
@@ -38,18 +39,18 @@ impl Scale {
 }
 
 #[derive(Clone, Debug)]
-pub struct Weights {
+pub struct SolverWeights {
     /// Row weight times class weight, as whole numbers in the same proportions.
     pub whole: Vec<Weight>,
     pub scale: Scale,
-    /// How many rows each row stands for: its weight if all are whole, else scaled to average 1.
+    /// Each row's weight in a likelihood: its count, or its sampling weight scaled to average 1.
     pub frequencies: Vec<f64>,
     pub by_class: Vec<f64>,
 }
 
-impl Weights {
-    pub fn new(labels: &[u32], by_row: Option<&[f64]>, classes: usize, weighting: &ClassWeighting) -> Self {
-        let by_row = by_row.map_or_else(|| vec![1.0; labels.len()], <[f64]>::to_vec);
+impl SolverWeights {
+    pub fn new(labels: &[u32], row_weights: &RowWeights, classes: usize, weighting: &ClassWeighting) -> Self {
+        let by_row = (0..labels.len()).map(|row| row_weights.weight(row)).collect_vec();
         let total: f64 = by_row.iter().sum();
         let row_units = whole_multiples(&by_row);
         let (by_class, class_units) = match weighting {
@@ -98,13 +99,15 @@ impl Weights {
         whole.iter_mut().for_each(|weight| *weight /= divisor);
 
         let whole_total = whole.iter().sum();
-        let are_repeats = decimal::places(by_row.iter().copied()) == Some(0);
-        let per_row = if are_repeats { 1.0 } else { labels.len() as f64 / total };
+        let per_row = match row_weights {
+            RowWeights::Equal | RowWeights::Counts(_) => 1.0,
+            RowWeights::Sampling(_) => labels.len() as f64 / total,
+        };
         let scale = Scale { total: whole_total, per_unit: whole_total as f64 / real_total };
         Self { whole, scale, frequencies: by_row.iter().map(|weight| weight * per_row).collect(), by_class }
     }
 
-    /// Each row's weight in a likelihood. Uneven class weights add noise, not information, so they are
+    /// `frequencies` times the class weights. Uneven class weights add noise, not information, so they are
     /// scaled to the effective number of rows.
     pub fn for_likelihood(&self, labels: &[u32]) -> Vec<f64> {
         let moment = |power| {
@@ -130,13 +133,21 @@ mod tests {
 
     #[test]
     fn decimal_weights_keep_their_exact_proportions() {
-        let weights = Weights::new(&[0, 0, 1], Some(&[0.1, 0.2, 0.3]), 2, &ClassWeighting::Given(vec![1.0, 2.5]));
+        let weights = SolverWeights::new(
+            &[0, 0, 1],
+            &RowWeights::Sampling(vec![0.1, 0.2, 0.3]),
+            2,
+            &ClassWeighting::Given(vec![1.0, 2.5]),
+        );
         assert_eq!(weights.whole, [2, 4, 15]);
         assert!((weights.scale.per_unit - 20.0).abs() < 1e-12);
     }
 
     #[test]
     fn balanced_classes_weigh_the_same() {
-        assert_eq!(Weights::new(&[0, 0, 0, 1], None, 2, &ClassWeighting::Balanced).whole, [1, 1, 1, 3]);
+        assert_eq!(
+            SolverWeights::new(&[0, 0, 0, 1], &RowWeights::Equal, 2, &ClassWeighting::Balanced).whole,
+            [1, 1, 1, 3]
+        );
     }
 }

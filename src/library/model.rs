@@ -61,7 +61,7 @@ impl Model {
 
     /// The labels, in the order that probabilities and confusion matrices have.
     pub fn classes(&self) -> &[String] {
-        &self.record.definition.classes
+        self.record.definition.classes()
     }
 
     /// The figures on the training rows, which flatter the model. An edited model has none, nor has a regression.

@@ -119,10 +119,10 @@ impl Predictions<'_> {
         let model = self.scorer.model;
         let answer = row.answer.map_err(|refusal| Error(refusal.clone()))?;
         Ok(Prediction {
-            label: answer.verdict.class().map(|class| model.classes[class].clone()).unwrap_or_default(),
+            label: answer.verdict.class().map(|class| model.classes()[class].clone()).unwrap_or_default(),
             value: answer.verdict.estimate().map(|estimate| estimate.value),
             interval: answer.verdict.estimate().map(|estimate| estimate.interval),
-            probabilities: model.classes.iter().cloned().zip(answer.probabilities.iter().copied()).collect(),
+            probabilities: model.classes().iter().cloned().zip(answer.probabilities.iter().copied()).collect(),
             score: answer.verdict.score,
             training_rows: answer.verdict.support,
             reasons: Reason::all(model, &answer),

@@ -15,7 +15,6 @@ use crate::child::ChildProgram;
 use crate::diagnostics::{ErrorCode, Refusal};
 use crate::learn::{Environment, Observer, Prepared, Progress, Request, StopReason};
 use crate::record::ModelRecord;
-use crate::record::view::RequestView;
 use crate::table::TableSource;
 
 /// A request to train, made by [`Table::train`].
@@ -135,9 +134,8 @@ fn invalid(detail: impl Into<String>) -> Refusal {
 }
 
 fn parsed(fields: Map<String, Value>) -> Result<Request, Refusal> {
-    let view: RequestView =
+    let request: Request =
         serde_path_to_error::deserialize(Value::from(fields)).map_err(|error| invalid(format!("{error}.")))?;
-    let request = Request::from(view);
     if request.test_dataset().is_some() {
         return Err(invalid("evaluation.dataset_id: only a server has datasets. Use folds or holdout."));
     }

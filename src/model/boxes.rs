@@ -116,7 +116,8 @@ impl Boxes {
         Verdict { predicted: Predicted::Class(hypercube.class), score: None, support: hypercube.rows }
     }
 
-    pub(super) fn terms(&self) -> usize {
+    /// One for each side of a box, and for each coefficient of a projection.
+    pub fn terms(&self) -> usize {
         let formulas: usize = self.axes.iter().filter(|axis| axis.is_projection()).map(|axis| axis.terms.len()).sum();
         formulas + self.boxes.iter().map(|hypercube| hypercube.sides.len()).sum::<usize>()
     }

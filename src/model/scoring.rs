@@ -1,12 +1,12 @@
 //! The one step from a batch's cells to its answers. Every kind of reply is written from these.
 
 use std::ops::Range;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use itertools::Itertools;
 use serde_json::value::RawValue;
 
-use super::{Contribution, Definition, Factor, Feature, Outcome, Predicted, Row, Verdict};
+use super::{Contribution, Definition, Factor, Feature, Outcome, Predicted, Verdict};
 use crate::diagnostics::{ErrorCode, Refusal, Warning, quoted};
 use crate::parallel;
 use crate::table::{Batch, UNSEEN};
@@ -30,8 +30,8 @@ pub struct Scorer<'a> {
     pub model: &'a Definition,
     options: ScoringOptions,
     outcome: Option<Outcome<'a>>,
-    /// The outcome's, once a row needs them.
-    factors: OnceLock<Vec<Arc<Factor>>>,
+    /// Those of the outcome.
+    factors: Vec<Arc<Factor<'a>>>,
 }
 
 /// The answers for some rows of a batch.
@@ -72,7 +72,7 @@ pub struct Answer<'a> {
 
 impl<'a> Scorer<'a> {
     pub fn new(model: &'a Definition, options: ScoringOptions) -> Result<Self, Refusal> {
-        let suits = |least| (0.0..=1.0).contains(&least) && model.positive_class.is_some();
+        let suits = |least| (0.0..=1.0).contains(&least) && model.target.positive().is_some();
         if !options.min_probability.is_none_or(suits) {
             let detail = "min_probability: use 0 to 1, with a model of two classes.";
             return Err(Refusal::new(ErrorCode::InvalidParameter, detail));
@@ -82,7 +82,7 @@ impl<'a> Scorer<'a> {
             return Err(Refusal::new(ErrorCode::InvalidParameter, detail));
         }
         let outcome = options.reasons_for.as_deref().map(|label| Outcome::named(model, Some(label))).transpose()?;
-        Ok(Self { model, options, outcome, factors: OnceLock::new() })
+        Ok(Self { model, options, outcome, factors: outcome.map(Outcome::factors).unwrap_or_default() })
     }
 
     pub fn gives_reasons(&self) -> bool {
@@ -91,9 +91,10 @@ impl<'a> Scorer<'a> {
 
     /// A card's least score for the positive class, or on a scale, its greatest.
     pub fn cutoff(&self) -> Option<i64> {
-        let card = self.model.rule.risk_card()?;
-        let reaching = |least| card.first_total(|risk| risk.probability() >= least);
-        Some(card.score(self.options.min_probability.map_or(card.cutoff, reaching)))
+        let (card, table) = self.model.risk_card()?;
+        let beyond_all = || card.risk_range(0)[1] + table.direction() * card.step(0);
+        let reaching = |least| table.first_reaching(least).unwrap_or_else(beyond_all);
+        Some(self.options.min_probability.map_or(table.cutoff, reaching))
     }
 
     /// An upper guess at the bytes of one row's answer, in any format.
@@ -126,7 +127,7 @@ impl<'a> Scorer<'a> {
     }
 
     pub fn score(&self, batch: &'a Batch, rows: Range<usize>) -> Scores<'a> {
-        let classes = self.model.classes.len();
+        let classes = self.model.classes().len();
         let mut probabilities = vec![0.0; rows.len() * classes];
         let score_row = |(place, row): (usize, usize)| match batch.failure(row) {
             Some(refusal) => Err(refusal),
@@ -140,14 +141,11 @@ impl<'a> Scorer<'a> {
         let cells = batch.row(row);
         let mut verdict = self.model.predict(cells, probabilities);
         if let Some(least) = self.options.min_probability {
-            let [negative, positive] = self.model.sides();
+            let [negative, positive] = self.model.target.sides();
             verdict.predicted = Predicted::Class(if probabilities[positive] >= least { positive } else { negative });
         }
         let contributions = match self.outcome {
-            Some(outcome) => {
-                let row = Row { features: &self.model.features, cells };
-                Contribution::shortfalls(outcome, self.factors.get_or_init(|| outcome.factors()), row)
-            }
+            Some(outcome) => Contribution::shortfalls(outcome, &self.factors, cells),
             None if self.options.explain => Contribution::all(self.model, cells, &verdict),
             None => Vec::new(),
         };

@@ -1,24 +1,22 @@
 //! Upper guesses at how much is written about a model, known before any of it is.
 //!
-//! A definition names a column or a level once and refers to it by index, so a small one can stand for a huge text.
+//! A text repeats names that a definition holds once, so a small one can stand for a huge text.
 
-use super::{Additive, Condition, Definition, Feature, Input, Line, Output, Rule, Tally, Test, WeightedInput};
+use super::{Card, Characteristic, Definition, Input, Output, Rule, Span, WeightedInput};
 
 /// The words and numbers around one name, in any format.
 const PER_PART: usize = 160;
+/// The same around one number of points, or one level in a list.
+const PER_ENTRY: usize = 32;
 
 impl Definition {
-    /// Of its rule text or an export.
+    /// The bytes of its rule text, or of an export.
     pub fn printed_bytes(&self) -> usize {
-        let longest_class = self.classes.iter().map(String::len).max().unwrap_or(0);
-        let per_outcome = self.target.len() + longest_class + PER_PART;
+        let longest_class = self.classes().iter().map(String::len).max().unwrap_or(0);
+        let per_outcome = self.target_column.len() + longest_class + PER_PART;
         let rule = match &self.rule {
-            Rule::Scorecard(_) | Rule::PerClass(_) => {
-                let card = |tally: &&Tally| self.conditions_bytes(tally) + tally.bands.len() * per_outcome;
-                self.rule.tallies().iter().map(card).sum()
-            }
+            Rule::Card(card) => self.card_bytes(card, per_outcome),
             Rule::Linear(linear) => self.terms_bytes(&linear.terms),
-            Rule::Additive(card) => self.additive_bytes(card),
             Rule::Boxes(boxes) => {
                 let names = boxes.axes.iter().map(|axis| self.terms_bytes(&axis.terms[..1])).sum::<usize>();
                 let formulas = boxes.axes.iter().map(|axis| self.terms_bytes(&axis.terms)).sum::<usize>();
@@ -31,25 +29,15 @@ impl Definition {
             .features
             .iter()
             .map(|feature| (feature.field.name.len() + PER_PART) * (8 + feature.field.named_missing().count()));
-        rule + self.classes.len() * per_outcome + cleaning.sum::<usize>()
+        rule + self.classes().len() * per_outcome + cleaning.sum::<usize>()
     }
 
-    /// Of one row's answer, without the cells that it repeats.
+    /// The bytes of one row's answer, without the cells that it repeats.
     pub(super) fn answer_bytes(&self, explain: bool) -> usize {
-        let probabilities = self.classes.iter().map(|class| 2 * class.len() + 32).sum::<usize>();
+        let probabilities = self.classes().iter().map(|class| 2 * class.len() + 32).sum::<usize>();
         let reasons = match &self.rule {
             _ if !explain => None,
-            Rule::Scorecard(_) | Rule::PerClass(_) => {
-                self.rule.tallies().into_iter().map(|tally| self.conditions_bytes(tally)).max()
-            }
-            Rule::Additive(card) => {
-                let line = |line: &Line| match &line.test {
-                    Test::Condition(condition) => self.condition_bytes(condition),
-                    Test::Ladder(ladder) => self.comparison_bytes(ladder.feature),
-                };
-                let longest_level = |feature: &Feature| feature.field.levels.iter().map(String::len).max();
-                Some(card.lines.iter().map(line).chain(self.features.iter().filter_map(longest_level)).sum())
-            }
+            Rule::Card(card) => Some(card.characteristics.iter().map(|own| self.longest_statement(own)).sum()),
             Rule::Linear(linear) => Some(self.terms_bytes(&linear.terms)),
             Rule::Boxes(boxes) => Some(boxes.axes.iter().map(|axis| self.terms_bytes(&axis.terms)).sum()),
         };
@@ -65,43 +53,35 @@ impl Definition {
         self.name_bytes(feature) + self.features[feature].field.levels[level].len()
     }
 
-    /// A comparison names its column, and may list its special values or its ordered levels.
-    fn comparison_bytes(&self, feature: usize) -> usize {
-        let field = &self.features[feature].field;
-        let levels = (0..field.ranks.len()).map(|level| field.levels[level].len() + 8).sum::<usize>();
-        self.name_bytes(feature) + field.special_values.len() * PER_PART + levels
+    /// The words for an attribute name its columns, and may list their special values and levels.
+    fn longest_statement(&self, characteristic: &Characteristic) -> usize {
+        let levels = &self.features[characteristic.terms()[0].feature].field.levels;
+        let names: usize = characteristic.terms().iter().map(|term| self.name_bytes(term.feature)).sum();
+        let listed: usize = characteristic.listed_levels().map(|level| levels[level].len() + PER_ENTRY).sum();
+        names + listed + characteristic.codes().len() * PER_ENTRY
     }
 
-    fn condition_bytes(&self, condition: &Condition) -> usize {
-        match condition {
-            Condition::Threshold { terms, .. } => terms.iter().map(|term| self.comparison_bytes(term.feature)).sum(),
-            Condition::OneOf { feature, levels, .. } => {
-                levels.iter().map(|&level| self.level_bytes(*feature, level)).sum()
-            }
-            Condition::Missing { feature } | Condition::Special { feature, .. } => self.name_bytes(*feature),
-        }
-    }
-
-    fn conditions_bytes(&self, tally: &Tally) -> usize {
-        tally.items.iter().map(|item| self.condition_bytes(&item.condition)).sum()
-    }
-
-    fn additive_bytes(&self, card: &Additive) -> usize {
-        let lines = card.lines.iter().map(|line| {
-            let test = match &line.test {
-                Test::Condition(condition) => self.condition_bytes(condition),
-                Test::Ladder(ladder) => (ladder.rungs + 1) * self.comparison_bytes(ladder.feature),
-            };
-            let points = self.classes.iter().map(|class| class.len() + 32).sum::<usize>();
-            test + (line.test.highest_count() + line.test.terms() + 1) * points
+    fn card_bytes(&self, card: &Card, per_outcome: usize) -> usize {
+        let titles: usize = self.classes().iter().map(|class| class.len() + PER_ENTRY).sum();
+        let table = card.characteristics.iter().map(|own| {
+            let names: usize = own.terms().iter().map(|term| self.name_bytes(term.feature)).sum();
+            let class = own.class.as_ref().map_or(0, String::len);
+            // A long group goes on in further rows, each with its points.
+            let rows = own.attributes.iter().map(|attribute| match &attribute.span {
+                Span::Levels(levels) => levels.len(),
+                Span::Range { .. } | Span::Special(_) | Span::Missing | Span::Unknown => 1,
+            });
+            let per_row = names + class + own.attributes[0].points.len() * PER_ENTRY;
+            2 * self.longest_statement(own) + rows.sum::<usize>() * per_row
         });
-        let parts = match &card.output {
-            Output::Risk(curve) => curve.bands.len(),
+        let output = match &card.output {
+            Output::Risk(table) => table.bands.len() * per_outcome,
+            Output::RiskByClass(tables) => tables.iter().map(|table| table.bands.len() * per_outcome).sum(),
             // An export has the table of shares once for each class.
-            Output::Classes(softmax) => softmax.shares.len() * self.classes.len().div_ceil(4),
-            Output::Amount(tariff) => tariff.margins.len(),
+            Output::Shares(softmax) => softmax.shares.len() * self.classes().len().div_ceil(4) * PER_PART,
+            Output::Amount(output) => output.margins.len() * PER_PART,
         };
-        lines.sum::<usize>() + parts * PER_PART
+        table.sum::<usize>() + titles + output
     }
 
     fn terms_bytes(&self, terms: &[WeightedInput]) -> usize {

@@ -1,5 +1,7 @@
 //! The answer of any kind of rule.
 
+use super::{Risk, Target};
+
 /// What a model says of one row.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Verdict {
@@ -24,6 +26,22 @@ pub struct Estimate {
 }
 
 impl Verdict {
+    /// For a rule of two classes. It writes both probabilities, from the positive class's `risk`.
+    #[inline]
+    pub(super) fn binary(
+        target: &Target,
+        is_positive: bool,
+        score: f64,
+        risk: &Risk,
+        probabilities: &mut [f64],
+    ) -> Self {
+        let [negative, positive] = target.sides();
+        probabilities[positive] = risk.probability();
+        probabilities[negative] = risk.complement();
+        let predicted = Predicted::Class(if is_positive { positive } else { negative });
+        Self { predicted, score: Some(score), support: risk.rows }
+    }
+
     pub fn class(&self) -> Option<usize> {
         if let Predicted::Class(class) = self.predicted { Some(class) } else { None }
     }

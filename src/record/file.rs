@@ -7,15 +7,13 @@ use serde_json::{Value, json};
 use utoipa::ToSchema;
 
 use super::checksum::checksum;
-use super::editing::spell_out;
 use super::ids::ModelId;
 use super::model::{ModelRecord, Origin};
-use super::version::{invalid_model, read_definition};
-use super::view::{MetricsView, OriginView};
+use super::version::{invalid_definition, invalid_model, parse_definition};
 use crate::diagnostics::{ErrorCode, Refusal, quoted};
 use crate::learn::request::Algorithm;
 use crate::learn::{Tags, check_naming};
-use crate::model::{Definition, Rule};
+use crate::model::{Card, Definition, FORMAT_VERSION, Rule};
 use crate::table::ColumnType;
 
 /// The fields that only repeat the definition and the request.
@@ -40,7 +38,7 @@ pub struct ModelFile {
     features: Vec<UsedColumn>,
     size: ModelSize,
     #[serde(flatten)]
-    origin: OriginView,
+    origin: Origin,
     #[schema(format = DateTime)]
     created_at: String,
     definition: Definition,
@@ -67,9 +65,13 @@ struct UsedColumn {
 
 #[derive(Serialize, ToSchema)]
 struct ModelSize {
-    /// One for each number in a condition or formula, each category listed, each lone "is missing" or special value,
-    /// each ladder, and each side of a box.
+    /// additive: the columns. cpnet: one for each column at each boundary, and for each level that stands out.
+    /// A hyperplane or boxes: one for each coefficient and each side.
     terms: usize,
+    /// A card's ranges and groups of levels. Special values, missing values and the unknown are not counted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ranges: Option<usize>,
+    /// A card's boundaries between ranges, and its groups of levels that stand out.
     #[serde(skip_serializing_if = "Option::is_none")]
     neurons: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -84,12 +86,12 @@ struct Heading {
     name: Option<String>,
     tags: Option<Tags>,
     #[serde(flatten)]
-    origin: OriginView,
+    origin: Origin,
 }
 
 impl ModelRecord {
     pub fn checksum(&self) -> String {
-        checksum(&json!(self.definition), &json!(self.origin.metrics.clone().map(MetricsView::from)))
+        checksum(&json!(self.definition), &json!(self.origin.metrics))
     }
 }
 
@@ -104,16 +106,17 @@ impl From<&ModelRecord> for ModelFile {
             name: record.origin.request.name.clone(),
             tags: record.origin.request.tags.clone().unwrap_or_default(),
             algorithm: record.origin.request.chosen_algorithm(),
-            target: model.target.clone(),
-            classes: model.classes.clone(),
-            positive_class: model.positive_class.map(|class| model.classes[class].clone()),
+            target: model.target_column.clone(),
+            classes: model.classes().to_vec(),
+            positive_class: model.target.positive_label().map(str::to_owned),
             features: fields.map(|field| UsedColumn { name: field.name.clone(), kind: field.kind }).collect(),
             size: ModelSize {
-                terms: model.rule.terms(),
-                neurons: model.rule.neurons(),
+                terms: record.terms(),
+                ranges: model.card().map(Card::ranges),
+                neurons: model.card().map(Card::neurons),
                 boxes: if let Rule::Boxes(boxes) = &model.rule { Some(boxes.boxes.len()) } else { None },
             },
-            origin: record.origin.clone().into(),
+            origin: record.origin.clone(),
             created_at: record.created_at.clone(),
             definition: model.clone(),
         }
@@ -124,7 +127,7 @@ impl ModelFile {
     /// Reads and checks a file of any released format. A model that was edited comes without its old figures.
     pub fn read(mut given: Value) -> Result<(ModelRecord, Integrity), Refusal> {
         let definition = given.as_object_mut().and_then(|fields| fields.shift_remove("definition"));
-        let mut definition =
+        let definition =
             definition.ok_or_else(|| invalid_model("The model cannot be read: missing field `definition`"))?;
         let present_checksum = checksum(&definition, &given["metrics"]);
         let mut integrity = match given["checksum"].as_str() {
@@ -132,17 +135,18 @@ impl ModelFile {
             Some(stated) if stated == present_checksum => Integrity::Intact,
             Some(_) => Integrity::Edited,
         };
-        let mut needed_help = integrity != Integrity::Intact && spell_out(&mut definition)?;
-        let mut definition = read_definition(definition)?;
-        if integrity != Integrity::Intact {
-            let as_given = definition.clone();
-            definition.mend();
-            needed_help |= definition != as_given;
-        }
+        let is_of_an_older_format = definition["format_version"] != FORMAT_VERSION;
+        let mut definition = parse_definition(definition, true)?;
         let heading: Heading = serde_path_to_error::deserialize(&given)
             .map_err(|error| invalid_model(&format!("The model cannot be read: {error}")))?;
-        definition.check().map_err(|fault| invalid_model(&format!("definition: {fault}")))?;
-        let mut origin = Origin::from(heading.origin);
+        let as_given = (integrity == Integrity::Unknown).then(|| json!(definition));
+        if integrity != Integrity::Intact {
+            definition.complete().map_err(invalid_definition)?;
+        }
+        definition.check().map_err(invalid_definition)?;
+        let needed_help = as_given.is_some_and(|as_given| as_given != json!(definition));
+        let mut origin = heading.origin;
+        // Earlier releases wrote the nil UUID for a model that was trained outside a server.
         origin.request.dataset_id.take_if(|id| id.is_nil());
         if given.get("name").is_some() {
             origin.request.name = heading.name;
@@ -152,6 +156,10 @@ impl ModelFile {
         }
         check_naming(origin.request.name.as_deref(), origin.request.tags.as_ref())?;
         let mut record = ModelRecord::recalled(heading.id, heading.created_at, definition, origin);
+        if is_of_an_older_format {
+            // Each format has its own way to count a model's size.
+            given.as_object_mut().map(|fields| fields.shift_remove("size"));
+        }
         let is_stale = check_other_fields(&given, &record, integrity)?;
         if needed_help || is_stale {
             integrity = Integrity::Edited;

@@ -2,14 +2,13 @@
 
 mod checksum;
 mod clock;
-mod editing;
 mod evidence;
 mod file;
+mod format_1;
 mod ids;
 mod model;
 mod proof;
 mod version;
-pub mod view;
 
 pub use clock::{now, spell_time};
 pub use evidence::EvidenceRecord;

@@ -1,6 +1,7 @@
 //! A model with its id and its origin.
 
 use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 use super::clock::now;
 use super::ids::{JobId, ModelId};
@@ -18,21 +19,28 @@ pub struct ModelRecord {
     pub origin: Origin,
 }
 
-/// Where a model came from. It is stored, so a new field needs a default.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+// It is stored, so a new field needs a default.
+/// Where a model came from.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Origin {
     pub job_id: Option<JobId>,
+    /// The model that this one was refitted or edited from.
+    pub parent_id: Option<ModelId>,
+    /// As it was submitted. A refit's also has what it took from its parent.
     pub request: Request,
+    /// Of the file that the model was trained on.
     pub dataset_sha256: String,
+    pub dataset_name: Option<String>,
+    /// The version of hyperplain that trained it, whose defaults filled in the request.
     pub trained_by: String,
-    /// An edited model has none.
+    /// Null for a model that was edited after training.
     pub metrics: Option<Metrics>,
+    /// Null for a model that was edited, or trained by version 0.1.0.
+    pub proof: Option<Proof>,
     pub warnings: Vec<Warning>,
+    /// Whether the model was posted, not trained here. All else in its origin is then its sender's word.
     #[serde(default)]
     pub imported: bool,
-    pub parent_id: Option<ModelId>,
-    pub dataset_name: Option<String>,
-    pub proof: Option<Proof>,
 }
 
 /// The file that a model was trained on.
@@ -54,6 +62,11 @@ impl ModelRecord {
             definition.basis = Basis::WeightedRows;
         }
         Self { id, created_at, definition, origin }
+    }
+
+    /// Its size, as its algorithm counts it.
+    pub fn terms(&self) -> usize {
+        self.origin.request.chosen_algorithm().terms(&self.definition)
     }
 
     /// Drops all that was measured on the model before the edit.

@@ -65,7 +65,7 @@ fn formula_lines(words: Phrases, terms: &[WeightedInput]) -> Vec<String> {
 fn add_cells(prose: &mut Prose, words: Phrases, boxes: &Boxes) {
     prose.paragraph([format!(
         "Predict {} by the first box whose conditions all hold. There is always one.",
-        code(phrase::name(&words.model.target))
+        code(phrase::name(&words.model.target_column))
     )]);
     add_formulas(prose, words, boxes);
     let rows = boxes.boxes.iter().enumerate().flat_map(|(index, hypercube)| {
@@ -83,7 +83,7 @@ fn add_tight(prose: &mut Prose, words: Phrases, boxes: &Boxes) {
     prose.paragraph([
         format!(
             "Predict {} from the box that holds the row, or else from the nearest box.",
-            code(phrase::name(&words.model.target))
+            code(phrase::name(&words.model.target_column))
         ),
         "For a box's distance, take how far each value lies outside its range, times its weight, and add up."
             .to_owned(),
@@ -149,7 +149,7 @@ fn add_counts(prose: &mut Prose, words: Phrases, boxes: &Boxes) {
     };
     let title = if words.model.basis == Basis::Edited { "stated counts" } else { "training rows" };
     prose.table([("box", Right), (title, Left)], boxes.boxes.iter().enumerate().flat_map(row));
-    let classes = words.model.classes.len();
+    let classes = words.model.classes().len();
     prose.paragraph([format!(
         "A class's probability is its count in the box plus 1/{classes}, divided by all the box's counts plus 1."
     )]);

@@ -2,26 +2,21 @@
 
 use itertools::Itertools;
 
-use super::basis;
+use super::notes;
 use super::phrase::{self, Phrases};
 use crate::decimal;
 use crate::model::{
-    Additive, Boxes, Comparison, Condition, Definition, Input, Ladder, Linear, Output, PerClass, Rule, Scorecard,
-    Tally, Test, WeightedInput,
+    Boxes, Card, Characteristic, Definition, Indicator, Input, Linear, Output, Rule, Span, WeightedInput,
 };
-
-use crate::table::ColumnType;
 
 pub fn latex(model: &Definition) -> String {
     let math = Math { model, words: Phrases { model } };
     let mut lines = match &model.rule {
-        Rule::Scorecard(card) => math.scorecard(card),
-        Rule::PerClass(cards) => math.per_class(cards),
+        Rule::Card(card) => math.card(card),
         Rule::Linear(linear) => math.hyperplane(linear),
-        Rule::Additive(card) => math.additive(card),
         Rule::Boxes(boxes) => math.boxes(boxes),
     };
-    lines.extend(basis::notes_on_formulas(model).iter().map(|sentence| note(sentence)));
+    lines.extend(notes::notes_on_formulas(model).iter().map(|sentence| note(sentence)));
     format!("\\begin{{align*}}\n{}\n\\end{{align*}}\n", lines.join(" \\\\\n"))
 }
 
@@ -83,45 +78,46 @@ struct Math<'a> {
 
 impl Math<'_> {
     fn target(self) -> String {
-        text(&phrase::name(&self.model.target))
+        text(&phrase::name(&self.model.target_column))
     }
 
-    fn decision(self, threshold: f64) -> String {
-        let [negative, positive] = self.model.sides().map(|class| text(&self.words.class(class)));
-        cases(
-            &self.target(),
-            [(positive, format!("\\text{{if }} S \\geq {}", number(threshold))), (negative, text("otherwise"))]
-                .into_iter(),
-        )
+    /// The positive class is predicted if the score stands in this relation to the threshold.
+    fn decision(self, relation: &str, threshold: f64) -> String {
+        let [negative, positive] = self.model.target.sides().map(|class| text(&self.words.class(class)));
+        let when = format!("\\text{{if }} S {relation} {}", number(threshold));
+        cases(&self.target(), [(positive, when), (negative, text("otherwise"))].into_iter())
     }
 
-    fn condition(self, condition: &Condition) -> String {
-        let fields = condition.features().into_iter().map(|feature| &self.model.features[feature].field);
-        let is_plain = fields.into_iter().all(|field| field.is_number() && field.special_values.is_empty());
-        let (Condition::Threshold { terms, comparison, threshold, or_missing, .. }, true) = (condition, is_plain)
-        else {
-            return text(&self.words.condition(condition));
+    /// A threshold is a formula, and any other span is put in words.
+    fn statement(self, characteristic: &Characteristic, span: &Span) -> String {
+        let (edge, relations) = match *span {
+            Span::Range { low: Some(edge), high: None } => (edge, ["\\geq", ">"]),
+            Span::Range { low: None, high: Some(edge) } => (edge, ["<", "\\leq"]),
+            _ => return text(&self.words.statement(characteristic, span)),
         };
-        let sum = phrase::sum(
-            terms.iter().map(|term| (term.coefficient, text(&self.words.feature(term.feature)))),
-            number,
-            " \\cdot ",
-        );
-        let symbol = if *comparison == Comparison::AtLeast { "\\geq" } else { "<" };
-        let missing = if *or_missing {
-            text(if terms.len() == 1 { " or is missing" } else { " or either is missing" })
-        } else {
-            String::new()
-        };
+        let terms = characteristic.terms();
+        let factors = terms.iter().map(|term| (term.coefficient, text(&self.words.feature(term.feature))));
         let is_time = self.model.features[terms[0].feature].field.kind.is_time();
-        format!(
-            "{sum} {symbol} {}{missing}",
-            if is_time { text(&self.words.quantity(terms[0].feature, *threshold)) } else { number(*threshold) }
-        )
+        let threshold = if is_time { text(&self.words.quantity(terms[0].feature, edge.at)) } else { number(edge.at) };
+        format!("{} {} {threshold}", phrase::sum(factors, number, " \\cdot "), relations[usize::from(edge.is_over)])
     }
 
-    fn total(self, left: &str, tally: &Tally) -> String {
-        equation(left, tally.items.iter().map(|item| (item.points as f64, indicator(&self.condition(&item.condition)))))
+    /// A total as a constant and a sum of indicator neurons. `bonus` is added to the constant.
+    fn total(self, left: &str, card: &Card, total: usize, bonus: i64) -> String {
+        let unit = card.output.unit();
+        let mut constant = card.start_units(total) + bonus;
+        let mut neurons = Vec::new();
+        for (characteristic, place) in card.adding_to(total) {
+            let points = |attribute: usize| characteristic.attributes[attribute].units[place];
+            let (baseline, indicators) = characteristic.indicators();
+            constant += points(baseline);
+            for Indicator { span, attribute, baseline } in indicators {
+                let weight = unit.amount(points(attribute) - points(baseline));
+                neurons.extend((weight != 0.0).then(|| (weight, indicator(&self.statement(characteristic, &span)))));
+            }
+        }
+        let constant = (constant != 0).then(|| (constant.signum() as f64, number(unit.amount(constant.abs()))));
+        equation(left, constant.into_iter().chain(neurons))
     }
 
     fn factor(self, input: Input) -> String {
@@ -152,100 +148,44 @@ impl Math<'_> {
             .collect()
     }
 
-    fn scorecard(self, card: &Scorecard) -> Vec<String> {
-        let lines = [self.total("S", &card.tally), self.decision(card.cutoff as f64)];
-        lines.into_iter().chain(self.scaled_score()).chain([note(MISSING)]).collect()
-    }
-
-    fn scaled_score(self) -> Option<String> {
-        self.model.rule.scale().map(|scale| format!("{} &= {} - {} \\, S", text("score"), scale.base, scale.step))
-    }
-
-    fn per_class(self, cards: &PerClass) -> Vec<String> {
+    fn card(self, card: &Card) -> Vec<String> {
+        let of_class = |symbol: &str, class: usize| format!("{symbol}_{{{}}}", text(&self.words.class(class)));
+        let best = |symbol: &str| {
+            format!("{} &= \\operatorname*{{arg\\,max}}_c {symbol}_c {}", self.target(), text(FIRST_OF_EQUALS))
+        };
         let mut lines = Vec::new();
-        for (class, card) in cards.cards.iter().enumerate() {
-            let label = text(&self.words.class(class));
-            lines.push(self.total(&format!("S_{{{label}}}"), &card.tally));
-            let bands = card.tally.bands_with_ends().into_iter();
-            let risks = bands.map(|(band, end)| {
-                (number(band.risk.probability()), format!("{} \\leq S_{{{label}}} \\leq {end}", band.from))
-            });
-            let weight = if card.weight == 1 { String::new() } else { format!("{} \\cdot ", card.weight) };
-            lines.push(cases(&format!("R_{{{label}}}"), risks.map(|(risk, when)| (format!("{weight}{risk}"), when))));
-        }
-        lines.extend([
-            format!("{} &= \\operatorname*{{arg\\,max}}_c R_c {}", self.target(), text(FIRST_OF_EQUALS)),
-            note(MISSING),
-        ]);
-        lines
-    }
-
-    /// The rungs that a row reaches.
-    fn ladder(self, left: &str, ladder: &Ladder) -> String {
-        let field = &self.model.features[ladder.feature].field;
-        let name = self.words.feature(ladder.feature);
-        let is = |value: &str| text(&format!("if {name} is {value}"));
-        let special_count = |value: f64| {
-            ladder.if_special.iter().find(|special| special.value == value).map_or(0, |special| special.count)
-        };
-        let mut counts = field
-            .special_values
-            .iter()
-            .map(|&value| (special_count(value).to_string(), is(&decimal::format(value))))
-            .collect_vec();
-        counts.push((ladder.if_missing.to_string(), is("missing")));
-        let amount = match field.kind {
-            ColumnType::Number => name.clone(),
-            ColumnType::Date => format!("days from 1970 to {name}"),
-            ColumnType::Datetime => format!("seconds from 1970 to {name}"),
-            _ => format!(
-                "place of {name} from 0 in {}",
-                field.levels_in_order().into_iter().map(|level| self.words.level(ladder.feature, level)).join(", ")
-            ),
-        };
-        let [symbol, sign] = if ladder.rises() { ["\\geq", "+"] } else { ["\\leq", "-"] };
-        let reaches =
-            format!("{} {symbol} {} {sign} {} i", text(&amount), number(ladder.from), number(ladder.step.abs()));
-        counts.push((format!("\\sum_{{i=1}}^{{{}}} {}", ladder.rungs, indicator(&reaches)), text("otherwise")));
-        cases(left, counts.into_iter())
-    }
-
-    fn additive(self, card: &Additive) -> Vec<String> {
-        let count = |index: usize| format!("c_{{{}}}", index + 1);
-        let counts = card.lines.iter().enumerate().map(|(index, line)| match &line.test {
-            Test::Condition(condition) => format!("{} &= {}", count(index), indicator(&self.condition(condition))),
-            Test::Ladder(ladder) => self.ladder(&count(index), ladder),
-        });
-        let total = |left: &str, start: i64, output: usize| {
-            let worth = |points: i64| self.model.tariff().map_or(points as f64, |tariff| tariff.amount(points));
-            let terms = card.lines.iter().enumerate().map(|(index, line)| (worth(line.points[output]), count(index)));
-            let start = (worth(start).signum() * f64::from(start != 0), number(worth(start).abs()));
-            equation(left, [start].into_iter().chain(terms).filter(|(coefficient, _)| *coefficient != 0.0))
-        };
-        let mut lines = counts.collect_vec();
         match &card.output {
-            Output::Risk(curve) => lines.extend([total("S", 0, 0), self.decision(curve.cutoff as f64)]),
-            Output::Amount(tariff) => lines.push(total(&self.target(), tariff.base, 0)),
-            Output::Classes(softmax) => {
-                let left = |class: usize| format!("S_{{{}}}", text(&self.words.class(class)));
-                lines.extend(
-                    (0..softmax.start.len())
-                        .map(|class| total(&left(class), softmax.start[class] + softmax.bonus[class], class)),
-                );
-                lines.push(format!(
-                    "{} &= \\operatorname*{{arg\\,max}}_k S_k {}",
-                    self.target(),
-                    text(FIRST_OF_EQUALS)
-                ));
+            Output::Risk(table) => {
+                let relation = if table.direction() > 0 { "\\geq" } else { "\\leq" };
+                lines.extend([self.total("S", card, 0, 0), self.decision(relation, table.cutoff as f64)]);
             }
+            Output::RiskByClass(tables) => {
+                for (class, table) in tables.iter().enumerate() {
+                    let total = of_class("S", class);
+                    let weight = if table.weight == 1 { String::new() } else { format!("{} \\cdot ", table.weight) };
+                    let risks = card.bands_with_ends(class).into_iter().map(|(band, [low, high])| {
+                        (
+                            format!("{weight}{}", number(band.risk.probability())),
+                            format!("{low} \\leq {total} \\leq {high}"),
+                        )
+                    });
+                    lines.extend([self.total(&total, card, class, 0), cases(&of_class("R", class), risks)]);
+                }
+                lines.push(best("R"));
+            }
+            Output::Shares(softmax) => {
+                let each = softmax.bonus.iter().enumerate();
+                lines.extend(each.map(|(class, &bonus)| self.total(&of_class("S", class), card, class, bonus)));
+                lines.push(best("S"));
+            }
+            Output::Amount(_) => lines.push(self.total(&self.target(), card, 0, 0)),
         }
-        lines.extend(self.scaled_score());
-        lines.push(note(MISSING));
+        lines.push(note("A comparison with a missing value is false."));
         lines
     }
 
     fn hyperplane(self, linear: &Linear) -> Vec<String> {
-        [self.formula("S", &linear.terms), self.decision(linear.threshold)]
+        [self.formula("S", &linear.terms), self.decision("\\geq", linear.threshold)]
             .into_iter()
             .chain(self.fills(&linear.terms))
             .collect()
@@ -285,5 +225,4 @@ impl Math<'_> {
     }
 }
 
-const MISSING: &str = "An indicator of a missing value is 0, unless it says otherwise.";
 const FIRST_OF_EQUALS: &str = " (the first of equals)";

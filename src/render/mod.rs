@@ -1,20 +1,22 @@
 //! A model in words, formulas and programs, and its answers as replies. Every number is printed in full.
 
-mod additive;
-mod basis;
+mod attributes;
 mod boxes;
 mod card;
 mod export;
+mod hyperplane;
 mod json;
 mod latex;
+mod notes;
 mod phrase;
 mod predictions;
 mod prose;
 mod reasons;
-mod scorecard;
-mod spans;
+mod risks;
+mod spreadsheet;
 mod text;
 
+pub use card::card_csv;
 pub use export::{NetworkJson, Outputs, SqlDialect, SqlOptions, network_json, onnx, pmml, python, sql};
 pub use json::{RulesJson, rules_json};
 pub use latex::latex;

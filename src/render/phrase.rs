@@ -3,11 +3,10 @@
 use itertools::Itertools;
 
 use crate::decimal::{Decimal, compose, format};
-use crate::model::{Boxes, Comparison, Condition, Definition, Input, Side, Term, WeightedInput};
+use crate::model::{Boxes, Definition, Input, Side, Term, WeightedInput};
 use crate::table::ColumnType;
 
-const KEYWORDS: [&str; 12] =
-    ["and", "or", "is", "not", "in", "missing", "either", "to", "any", "always", "for", "when"];
+const KEYWORDS: [&str; 10] = ["and", "or", "is", "not", "missing", "unknown", "to", "any", "always", "when"];
 
 /// As a JSON string, with every character that is invisible or moves other text escaped.
 fn in_quotes(text: &str) -> String {
@@ -63,7 +62,7 @@ pub struct Rounded {
 
 impl Rounded {
     /// A sum reaches 21.14999995 just when it reaches 21.15 at 7 decimals, which is easier to read.
-    pub fn of(threshold: f64) -> Self {
+    pub fn new(threshold: f64) -> Self {
         let exact = Decimal::of(threshold);
         let round = compose(exact.digits + 5, exact.exponent);
         let is_half_a_step = exact.exponent < -2 && exact.digits.abs() % 10 == 5;
@@ -137,69 +136,16 @@ impl Phrases<'_> {
     }
 
     pub fn class(self, class: usize) -> String {
-        value(&self.model.classes[class])
+        value(&self.model.classes()[class])
     }
 
     /// `diabetes = 1`.
     pub fn outcome(self, class: usize) -> String {
-        format!("{} = {}", name(&self.model.target), self.class(class))
+        format!("{} = {}", name(&self.model.target_column), self.class(class))
     }
 
     pub fn sum_of(self, terms: &[Term]) -> String {
         sum(terms.iter().map(|term| (term.coefficient, self.feature(term.feature))), format, "*")
-    }
-
-    /// One condition alone, in brief.
-    pub fn condition(self, condition: &Condition) -> String {
-        let (test, or_missing) = match condition {
-            Condition::Threshold { terms, comparison, threshold, or_missing, or_special } => {
-                let index = terms[0].feature;
-                let feature = &self.model.features[index];
-                let left = self.sum_of(terms);
-                let test = match terms[..] {
-                    _ if !feature.field.is_number() => {
-                        self.one_of(index, &feature.levels_where(|rank| comparison.holds(rank, *threshold)))
-                    }
-                    [Term { coefficient: 1.0, .. }] if feature.is_flag() && *threshold == 1.0 => {
-                        format!("{left} is {}", u8::from(*comparison == Comparison::AtLeast))
-                    }
-                    [_] => format!("{left} {} {}", comparison.symbol(), self.quantity(index, *threshold)),
-                    _ => {
-                        let Rounded { rounding, threshold } = Rounded::of(*threshold);
-                        format!("{left}{rounding} {} {threshold}", comparison.symbol())
-                    }
-                };
-                let is_misleading = |value: &&f64| {
-                    terms.len() == 1 && comparison.holds(**value, *threshold) && !or_special.contains(value)
-                };
-                let excluded = feature
-                    .field
-                    .special_values
-                    .iter()
-                    .filter(is_misleading)
-                    .map(|&value| format!(" and is not {}", format(value)));
-                let included = or_special.iter().map(|&value| format!(", or is {}", format(value)));
-                ([test].into_iter().chain(excluded).chain(included).collect(), *or_missing)
-            }
-            Condition::OneOf { feature, levels, or_missing } => (self.one_of(*feature, levels), *or_missing),
-            Condition::Missing { feature } => (format!("{} is missing", self.feature(*feature)), false),
-            Condition::Special { feature, value } => {
-                (format!("{} is {}", self.feature(*feature), format(*value)), false)
-            }
-        };
-        match (or_missing, condition.features().len()) {
-            (false, _) => test,
-            (true, 1) => format!("{test} or is missing"),
-            (true, _) => format!("{test} or either is missing"),
-        }
-    }
-
-    fn one_of(self, feature: usize, levels: &[usize]) -> String {
-        let mut names = levels.iter().map(|&level| self.level(feature, level));
-        match levels.len() {
-            1 => format!("{} is {}", self.feature(feature), names.join("")),
-            _ => format!("{} in {{{}}}", self.feature(feature), names.join(", ")),
-        }
     }
 
     /// A number's name, or the statement that an indicator stands for, or its denial.

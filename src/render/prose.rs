@@ -46,7 +46,7 @@ pub enum Align {
 enum Block {
     /// Sentences, one on each line of the plain text.
     Paragraph(Vec<String>),
-    /// The first row is the header.
+    /// The first row is the header. A row with only one cell spans the table.
     Table(Vec<Align>, Vec<Vec<String>>),
     /// As much of a strip as fits the page of plain text.
     Panel(Vec<Align>, Vec<Vec<String>>),
@@ -105,7 +105,10 @@ impl Prose {
                 let rows =
                     rows.iter().map(|row| row.iter().map(|cell| cell.replace(MARK, "")).collect_vec()).collect_vec();
                 let widths = (0..aligns.len())
-                    .map(|column| rows.iter().map(|row| row[column].width()).max().unwrap_or(0).min(WIDEST_COLUMN))
+                    .map(|column| {
+                        let cells = rows.iter().filter(|row| row.len() == aligns.len()).map(|row| row[column].width());
+                        cells.max().unwrap_or(0).min(WIDEST_COLUMN)
+                    })
                     .collect_vec();
                 let cell = |(column, cell): (usize, &String)| {
                     let padding = " ".repeat(widths[column].saturating_sub(cell.width()));
@@ -125,8 +128,10 @@ impl Prose {
         let block = |block: &Block| match block {
             Block::Paragraph(sentences) => sentences.iter().map(|sentence| with_code_spans(sentence)).join("\n"),
             Block::Table(aligns, rows) | Block::Panel(aligns, rows) => {
-                let line =
-                    |row: &Vec<String>| format!("| {} |", row.iter().map(|cell| markdown_cell(cell)).join(" | "));
+                let line = |row: &Vec<String>| {
+                    let cells = row.iter().map(|cell| with_code_spans(cell).replace('|', "\\|"));
+                    format!("| {} |", cells.pad_using(aligns.len(), |_| String::new()).join(" | "))
+                };
                 let rule = format!(
                     "|{}|",
                     aligns.iter().map(|align| if *align == Align::Left { " :-- " } else { " --: " }).join("|")
@@ -179,28 +184,24 @@ fn html_table(aligns: &[Align], rows: &[Vec<String>]) -> Markup {
             thead { tr { @for (title, align) in rows[0].iter().zip(aligns) { th class=[class(align)] { (with_code_tags(title)) } } } }
             tbody {
                 @for row in &rows[1..] {
-                    tr { @for (cell, align) in row.iter().zip(aligns) { td class=[class(align)] { (with_code_tags(cell)) } } }
+                    @let span = (row.len() < aligns.len()).then_some(aligns.len());
+                    tr {
+                        @for (cell, align) in row.iter().zip(aligns) {
+                            td class=[class(align)] colspan=[span] { (with_code_tags(cell)) }
+                        }
+                    }
                 }
             }
         }
     }
 }
 
-/// Spaces that indent it stay as wide ones.
 fn with_code_tags(text: &str) -> Markup {
-    let words = text.trim_start_matches(' ');
     html! {
-        ("\u{2003}".repeat((text.len() - words.len()) / 2))
-        @for (index, part) in words.split(MARK).enumerate() {
+        @for (index, part) in text.split(MARK).enumerate() {
             @if index % 2 == 0 { (part) } @else { code { (part) } }
         }
     }
-}
-
-/// Markdown drops the spaces that indent a cell, but keeps an entity.
-fn markdown_cell(cell: &str) -> String {
-    let text = cell.trim_start_matches(' ');
-    "&emsp;".repeat((cell.len() - text.len()) / 2) + &with_code_spans(text).replace('|', "\\|")
 }
 
 fn with_code_spans(text: &str) -> String {

@@ -11,15 +11,15 @@ use crate::model::{Answer, Contribution, Definition};
 #[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
 #[non_exhaustive]
 pub struct Reason {
-    /// The same for every row that has this reason: `C2` is the card's second condition, `F1` an additive card's
-    /// first feature, `T3` a hyperplane's third term, and `B1.2` the first box's range on the second axis.
+    /// The same for every row that has this reason: `F1` is a card's first feature, `F1+F2` a sum of two, `T3` a
+    /// hyperplane's third term, and `B1.2` the first box's range on the second axis.
     /// With `reasons_for` it is the column's name, or a pair's names with `+` between them.
     pub code: String,
     /// A statement that is true of the row.
     pub text: String,
     /// Those that it speaks of.
     pub columns: Vec<String>,
-    /// What the condition or term adds to the score. With `reasons_for`: how much nearer to that outcome the row
+    /// What the column or term adds to the score. With `reasons_for`: how much nearer to that outcome the row
     /// lies than with the column's best value.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub points: Option<f64>,
@@ -29,22 +29,15 @@ pub struct Reason {
 }
 
 impl Reason {
-    pub(crate) fn of(model: &Definition, contribution: &Contribution) -> Self {
+    pub(crate) fn new(model: &Definition, contribution: &Contribution) -> Self {
         let words = Phrases { model };
         let name = |feature: usize| model.features[feature].field.name.clone();
         let points = contribution.points();
         match *contribution {
-            Contribution::Condition { index, item, .. } => Self {
-                code: format!("C{}", index + 1),
-                text: words.condition(&item.condition),
-                columns: item.condition.features().into_iter().map(name).collect(),
-                points,
-                distance: None,
-            },
-            Contribution::Column { feature, ref span, .. } => Self {
-                code: format!("F{}", feature + 1),
-                text: format!("{} {}", words.feature(feature), words.span(feature, span)),
-                columns: vec![name(feature)],
+            Contribution::Attribute { characteristic, attribute, .. } => Self {
+                code: characteristic.features().iter().map(|feature| format!("F{}", feature + 1)).join("+"),
+                text: words.statement(characteristic, &attribute.span),
+                columns: characteristic.features().into_iter().map(name).collect(),
                 points,
                 distance: None,
             },
@@ -52,8 +45,11 @@ impl Reason {
                 let each = factor.characteristics.iter().zip(attributes);
                 Self {
                     code: words.code_of(factor),
-                    text: each.map(|(own, &index)| words.attribute(own, &own.attributes[index])).unique().join(" and "),
-                    columns: factor.features().iter().copied().map(name).collect(),
+                    text: each
+                        .map(|(own, &index)| words.statement(own, &own.attributes[index].span))
+                        .unique()
+                        .join(" and "),
+                    columns: factor.features.iter().copied().map(name).collect(),
                     points,
                     distance: None,
                 }
@@ -82,7 +78,7 @@ impl Reason {
     }
 
     pub(crate) fn all(model: &Definition, answer: &Answer) -> Vec<Self> {
-        answer.contributions.iter().map(|contribution| Self::of(model, contribution)).collect()
+        answer.contributions.iter().map(|contribution| Self::new(model, contribution)).collect()
     }
 }
 

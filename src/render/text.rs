@@ -1,7 +1,7 @@
 //! A model as plain text, Markdown or HTML.
 
 use super::prose::Prose;
-use super::{additive, basis, boxes, scorecard};
+use super::{boxes, card, hyperplane, notes};
 use crate::model::{Definition, Rule};
 
 pub fn text(model: &Definition) -> String {
@@ -18,14 +18,11 @@ pub fn html(model: &Definition) -> maud::Markup {
 
 fn prose(model: &Definition) -> Prose {
     let mut prose = match &model.rule {
-        Rule::Scorecard(card) if card.scale.is_some() => additive::with_a_curve(model, &card.tally.lines()),
-        Rule::Scorecard(card) => scorecard::two_classes(model, card),
-        Rule::PerClass(cards) => scorecard::per_class(model, cards),
-        Rule::Linear(linear) => scorecard::hyperplane(model, linear),
-        Rule::Additive(card) => additive::prose(model, card),
+        Rule::Card(card) => card::prose(model, card),
+        Rule::Linear(linear) => hyperplane::prose(model, linear),
         Rule::Boxes(boxes) => boxes::prose(model, boxes),
     };
-    prose.add_to_opening(basis::notes(model));
+    prose.add_to_opening(notes::notes(model));
     prose
 }
 

@@ -1,11 +1,9 @@
 //! The sets of rows that a report has figures for.
 
-use std::borrow::Cow;
-
 use crate::diagnostics::Warning;
 use crate::model::Definition;
 use crate::record::{ModelRecord, Source};
-use crate::validate::{Counts, Figures, LineFigures, Measured, Measurement, Method, Screening, TestSet, by_line};
+use crate::validate::{LineFigures, Measured, Measurement, Method, Screening, TestSet, by_line};
 
 /// A model's figures on a table that was named for the report.
 pub struct Trial {
@@ -22,14 +20,14 @@ pub struct Evidence<'a> {
     pub is_training: bool,
     /// Whether the rows were held out of a refit, whose lines may have seen them.
     pub has_given_lines: bool,
-    pub figures: Cow<'a, Measured>,
+    pub figures: &'a Measured,
     pub by_line: &'a [LineFigures],
 }
 
 impl Trial {
     pub fn of(model: &Definition, test: TestSet, source: Source) -> Self {
         let figures = Measurement::of(model, &test).figures();
-        Self { source, figures, by_line: by_line(model, &test, None), warnings: test.warnings }
+        Self { source, figures, by_line: by_line(model, &test), warnings: test.warnings }
     }
 }
 
@@ -41,7 +39,7 @@ impl<'a> Evidence<'a> {
             rows,
             is_training: false,
             has_given_lines: false,
-            figures: Cow::Borrowed(figures),
+            figures,
             by_line,
         };
         let mut all = Vec::from_iter(trial.map(|trial| match trial.source.sha256 == record.origin.dataset_sha256 {
@@ -60,13 +58,12 @@ impl<'a> Evidence<'a> {
         if let (Some(held_out), Some(_)) = (all.last_mut(), &metrics.evaluation) {
             held_out.has_given_lines = record.origin.request.refit.is_some();
         }
-        let figures = with_screening(&record.definition, &metrics.train);
         all.push(Self {
             title: "Training",
             rows: "the training rows",
             is_training: true,
             has_given_lines: false,
-            figures,
+            figures: &metrics.train,
             by_line: &metrics.by_line,
         });
         all.sort_by_key(|evidence| evidence.is_training);
@@ -76,13 +73,4 @@ impl<'a> Evidence<'a> {
     pub fn screening(&self) -> Option<&Screening> {
         self.figures.of_classes()?.screening.as_ref()
     }
-}
-
-/// Version 0.1.0 kept no figures by score, but its table of risks has the counts.
-fn with_screening<'a>(model: &Definition, train: &'a Measured) -> Cow<'a, Measured> {
-    let old = train.of_classes().filter(|figures| figures.calibration.is_none());
-    old.zip(old.and_then(|_| Counts::of_bands(model))).map_or(Cow::Borrowed(train), |(old, counts)| {
-        let Figures { calibration, screening, .. } = counts.figures(1.0);
-        Cow::Owned(Measured::Classes(Figures { calibration, screening, ..old.clone() }))
-    })
 }

@@ -80,7 +80,7 @@ pub fn headline(evidence: &[Evidence]) -> Markup {
     html! {
         @if let Some(lead) = evidence.first() {
             div.tiles {
-                @for figure in listed(&lead.figures).iter().take(HEADLINE) {
+                @for figure in listed(lead.figures).iter().take(HEADLINE) {
                     div {
                         span { (figure.name) } strong { (or_none(figure.value, figure.format)) }
                         small { (figure.interval().unwrap_or_default()) }
@@ -102,22 +102,22 @@ pub fn headline(evidence: &[Evidence]) -> Markup {
 
 pub fn performance(model: &Definition, evidence: &[Evidence]) -> Markup {
     let Some(lead) = evidence.first() else { return html! {} };
-    let by_set = evidence.iter().map(|own| listed(&own.figures)).collect_vec();
+    let by_set = evidence.iter().map(|own| listed(own.figures)).collect_vec();
     let fullest = by_set.iter().max_by_key(|figures| figures.len()).into_iter().flatten();
     html! {
         section {
             h2 { "Performance" }
             p { "The small figures are 95% intervals." }
-            @if let Some(positive) = model.positive_class {
+            @if let Some(positive) = model.target.positive() {
                 p {
-                    "A row is positive if it is " code { (model.classes[positive]) }
+                    "A row is positive if it is " code { (model.classes()[positive]) }
                     ", and flagged if the model predicts that."
                 }
             }
             div.wide { table {
                 thead { tr { th { "figure" } @for own in evidence { th.figure { (own.title) } } } }
                 tbody {
-                    tr { td { "Rows" } @for own in evidence { td.figure { (count(rows_of(&own.figures))) } } }
+                    tr { td { "Rows" } @for own in evidence { td.figure { (count(rows_of(own.figures))) } } }
                     @for Figure { name, meaning, .. } in fullest {
                         tr {
                             td { (name) " " small { (meaning) } }
@@ -142,20 +142,20 @@ pub fn performance(model: &Definition, evidence: &[Evidence]) -> Markup {
 
 /// An imported model's figures may be of any shape.
 fn confusion(model: &Definition, figures: &Figures, rows: &str) -> Markup {
-    let is_narrow = model.classes.len() <= MOST_CLASSES_IN_A_MATRIX;
+    let is_narrow = model.classes().len() <= MOST_CLASSES_IN_A_MATRIX;
     html! {
         h3 { "True and predicted classes, on " (rows) }
         div.wide { table.narrow {
             thead { tr {
                 th { "true class" }
                 @if is_narrow {
-                    @for class in &model.classes { th.figure { "as " code { (class) } } }
+                    @for class in model.classes() { th.figure { "as " code { (class) } } }
                 } @else {
                     th.figure { "right" } th.figure { "wrong" }
                 }
             } }
             tbody {
-                @for (own, (class, counts)) in model.classes.iter().zip(&figures.confusion).enumerate() {
+                @for (own, (class, counts)) in model.classes().iter().zip(&figures.confusion).enumerate() {
                     @let right = counts.get(own).copied().unwrap_or(0);
                     @let all = counts.iter().copied().fold(0, usize::saturating_add);
                     @let shown = if is_narrow { counts.clone() } else { vec![right, all - right] };
@@ -171,7 +171,8 @@ pub fn cutoffs(model: &Definition, evidence: &[Evidence]) -> Markup {
     let tables = evidence.iter().filter_map(|own| Some((own.rows, &own.screening()?.by_cutoff)));
     let tables = tables.filter(|(_, table)| !table.is_empty());
     let tables = tables.take_while_inclusive(|(_, table)| table[0].cutoff.is_none()).take(2).collect_vec();
-    let side = if model.rule.scale().is_some() { "score at most" } else { "score at least" };
+    let side =
+        if model.card().is_some_and(|card| card.output.direction() < 0) { "score at most" } else { "score at least" };
     html! {
         @if !tables.is_empty() {
             section {

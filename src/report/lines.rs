@@ -6,7 +6,7 @@ use maud::{Markup, html};
 use super::evidence::Evidence;
 use super::format::{Format, NONE, amount, count, percent};
 use crate::decimal::format;
-use crate::model::Definition;
+use crate::model::{Definition, Output, Target};
 use crate::validate::LineFigures;
 
 pub fn section(model: &Definition, evidence: &[Evidence]) -> Markup {
@@ -14,7 +14,7 @@ pub fn section(model: &Definition, evidence: &[Evidence]) -> Markup {
     if sets.is_empty() {
         let note = "This model has no counts by line. Make its report on a table to get them.";
         return html! {
-            @if model.rule.is_card() && !model.features.is_empty() {
+            @if model.card().is_some() && !model.features.is_empty() {
                 section { h2 { "Rows and rates by line" } p { (note) } }
             }
         };
@@ -26,7 +26,10 @@ pub fn section(model: &Definition, evidence: &[Evidence]) -> Markup {
         groups.entry((&line.class, &line.columns)).or_default().push(line);
         groups
     });
-    let (outcome, spell): (_, Format) = if model.tariff().is_some() { ("mean", amount) } else { ("rate", percent) };
+    let (outcome, spell): (_, Format) = match model.target {
+        Target::Binary { .. } | Target::Multiclass { .. } => ("rate", percent),
+        Target::Amount => ("mean", amount),
+    };
     let signed = |points: f64| if points > 0.0 { format!("+{}", format(points)) } else { format(points) };
     html! {
         section {
@@ -57,7 +60,7 @@ pub fn section(model: &Definition, evidence: &[Evidence]) -> Markup {
                                         } @else {
                                             (observed.iter().copied().map(spell).join(" / "))
                                         }
-                                        @if let ([share], None) = (observed, model.tariff()) {
+                                        @if let ([share], "rate") = (observed, outcome) {
                                             span.bar {
                                                 span style=(format!("width:{:.0}%", 100.0 * share.clamp(0.0, 1.0))) {}
                                             }
@@ -74,19 +77,22 @@ pub fn section(model: &Definition, evidence: &[Evidence]) -> Markup {
 }
 
 fn about(model: &Definition) -> Markup {
+    let is_by_class = model.card().is_some_and(|card| matches!(card.output, Output::RiskByClass(_)));
     html! {
-        @match (model.positive_class, model.rule.tallies().len()) {
-            _ if model.tariff().is_some() => "The mean is that of the rows' true amounts.",
-            (Some(positive), _) => {
-                "The rate is the share of the rows that are " code { (model.classes[positive]) } "."
+        @match &model.target {
+            Target::Amount => "The mean is that of the rows' true amounts.",
+            Target::Binary { classes, positive } => {
+                "The rate is the share of the rows that are " code { (classes[*positive]) } "."
             },
-            (None, 0) => {
-                "Points and rates are for " @for (index, class) in model.classes.iter().enumerate() {
+            Target::Multiclass { .. } if is_by_class => {
+                "The rate is the share of the rows that are of the card's class."
+            },
+            Target::Multiclass { classes } => {
+                "Points and rates are for " @for (index, class) in classes.iter().enumerate() {
                     @if index > 0 { " / " } code { (class) }
                 }
                 "."
             },
-            (None, _) => "The rate is the share of the rows that are of the card's class.",
         }
         " Unlike the points, it takes no account of the other columns."
     }

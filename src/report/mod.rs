@@ -33,15 +33,15 @@ pub fn page(record: &ModelRecord, trial: Option<&Trial>) -> String {
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 meta http-equiv="Content-Security-Policy" content=(POLICY);
                 link rel="icon" href="data:,";
-                title { "Model report: " (model.target) }
+                title { "Model report: " (model.target_column) }
                 style { (PreEscaped(STYLE)) }
             }
             body {
                 header {
                     p.kicker { "Model report" }
-                    h1 { bdi { (model.target) } }
+                    h1 { bdi { (model.target_column) } }
                     p.soft {
-                        (kind(model)) ", with " (counted(model.rule.terms(), "term")) ". Model " code { (record.id) }
+                        (kind(model)) ", with " (counted(record.terms(), "term")) ". Model " code { (record.id) }
                         "."
                     }
                 }
@@ -63,9 +63,7 @@ pub fn page(record: &ModelRecord, trial: Option<&Trial>) -> String {
 
 fn kind(model: &Definition) -> &'static str {
     match model.rule {
-        Rule::Scorecard(_) => "A scorecard",
-        Rule::PerClass(_) => "A scorecard for each class",
-        Rule::Additive(_) => "An additive card",
+        Rule::Card(_) => "A card",
         Rule::Linear(_) => "A hyperplane",
         Rule::Boxes(_) => "A set of boxes",
     }

@@ -6,7 +6,7 @@ use maud::{Markup, html};
 use super::evidence::Evidence;
 use super::format::{Format, amount, count, percent};
 use crate::decimal::{format, round_to_digits};
-use crate::model::Definition;
+use crate::model::{Definition, Target};
 use crate::validate::{CalibrationBand, Measured, Screening};
 
 /// The side of the square that is plotted in, and the room for labels to its left and above it.
@@ -90,13 +90,13 @@ pub fn section(model: &Definition, evidence: &[Evidence]) -> Markup {
         .iter()
         .filter_map(|own| Some((own, own.screening().filter(|own| own.score_auc.is_some())?)))
         .collect_vec();
-    let calibrated = evidence.iter().find(|own| !bands(&own.figures).is_empty());
+    let calibrated = evidence.iter().find(|own| !bands(own.figures).is_empty());
     html! {
         @if let Some(calibrated) = calibrated {
             section.plots {
                 h2 { @if curves.is_empty() { "Calibration" } @else { "ROC and calibration" } }
                 div { @if !curves.is_empty() { (roc(&curves)) } (calibration(model, calibrated)) }
-                (calibration_table(model, bands(&calibrated.figures)))
+                (calibration_table(model, bands(calibrated.figures)))
             }
         }
     }
@@ -131,16 +131,25 @@ fn roc(curves: &[(&Evidence, &Screening)]) -> Markup {
 }
 
 fn spelling(model: &Definition) -> Format {
-    if model.tariff().is_some() { amount } else { percent }
+    match model.target {
+        Target::Binary { .. } | Target::Multiclass { .. } => percent,
+        Target::Amount => amount,
+    }
 }
 
 fn calibration(model: &Definition, evidence: &Evidence) -> Markup {
-    let bands = bands(&evidence.figures);
-    let is_amount = model.tariff().is_some();
+    let bands = bands(evidence.figures);
+    let (titles, ticks, origin): (_, Format, _) = match model.target {
+        Target::Binary { .. } => (["predicted risk", "observed rate"], whole_percent, Some(0.0)),
+        Target::Multiclass { .. } => {
+            (["probability of the predicted class", "share that is right"], whole_percent, Some(0.0))
+        }
+        Target::Amount => (["predicted amount", "true amount"], amount, None),
+    };
     let values = bands.iter().flat_map(|band| {
         [band.predicted, band.observed].into_iter().chain(band.observed_interval.into_iter().flatten())
     });
-    let axes = Axes::around(values.chain((!is_amount).then_some(0.0)));
+    let axes = Axes::around(values.chain(origin));
     let marks = html! {
         @for band in bands {
             @if let Some(ends) = band.observed_interval {
@@ -149,14 +158,9 @@ fn calibration(model: &Definition, evidence: &Evidence) -> Markup {
             (axes.dot("band", [band.predicted, band.observed], &format!("{} rows", count(band.rows))))
         }
     };
-    let titles = match model.classes.len() {
-        0 => ["predicted amount", "true amount"],
-        2 => ["predicted risk", "observed rate"],
-        _ => ["probability of the predicted class", "share that is right"],
-    };
     html! {
         figure {
-            (axes.plot("Calibration", titles, if is_amount { amount } else { whole_percent }, marks))
+            (axes.plot("Calibration", titles, ticks, marks))
             figcaption {
                 "Calibration on " (evidence.rows) ", with 95% intervals. On the diagonal, things happen as predicted."
             }

@@ -6,8 +6,7 @@ use serde_json::{Value, json};
 use super::evidence::Trial;
 use crate::decimal::{format, round_to_digits};
 use crate::learn::StopReason;
-use crate::model::{Basis, Feature};
-use crate::record::view::RequestView;
+use crate::model::{Basis, Feature, Target};
 use crate::record::{Measure, ModelRecord, Proof, Source};
 
 pub fn proof(record: &ModelRecord) -> Markup {
@@ -39,10 +38,10 @@ pub fn proof(record: &ModelRecord) -> Markup {
 }
 
 fn bounds(record: &ModelRecord, proof: &Proof) -> Markup {
-    let (measure, scale, sign, side) = match proof.measure {
-        Measure::Accuracy => ("weighted accuracy", 100.0, "%", "higher"),
-        Measure::Loss if record.definition.tariff().is_some() => ("mean squared error", 1.0, "", "lower"),
-        Measure::Loss => ("mean log-loss", 1.0, "", "lower"),
+    let (measure, scale, sign, side) = match (proof.measure, &record.definition.target) {
+        (Measure::Accuracy, _) => ("weighted accuracy", 100.0, "%", "higher"),
+        (Measure::Loss, Target::Amount) => ("mean squared error", 1.0, "", "lower"),
+        (Measure::Loss, Target::Binary { .. } | Target::Multiclass { .. }) => ("mean log-loss", 1.0, "", "lower"),
     };
     // Rounding must not make the dual claim more than it does.
     let outward = if proof.measure == Measure::Accuracy { 1.0 + 5e-5 } else { 1.0 - 5e-5 };
@@ -70,7 +69,7 @@ fn bounds(record: &ModelRecord, proof: &Proof) -> Markup {
 
 pub fn settings(record: &ModelRecord, trial: Option<&Trial>) -> Markup {
     let ModelRecord { origin, definition, .. } = record;
-    let mut request = json!(RequestView::from(origin.request.clone()));
+    let mut request = json!(origin.request);
     request["algorithm"] = json!(origin.request.chosen_algorithm());
     request.as_object_mut().map(|fields| fields.shift_remove("dataset_id"));
     let ids = [

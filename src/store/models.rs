@@ -35,7 +35,7 @@ impl NewModel {
             .bind(evidence.map(|evidence| to_json(&EvidenceRecord::from(evidence))).transpose()?)
             .bind(idempotency.key.clone())
             .bind(idempotency.fingerprint.clone());
-        Ok(Self { insert, terms: Filter::for_request(&model.origin.request, &model.definition.target) })
+        Ok(Self { insert, terms: Filter::for_request(&model.origin.request, &model.definition.target_column) })
     }
 
     /// The transaction must hold the write lock. Returns the model's `seq`.

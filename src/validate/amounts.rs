@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 use super::calibration::{Alike, CalibrationBand, in_tenths};
 use super::interval::{Mean, normal, wilson};
@@ -10,7 +11,7 @@ use super::test_set::TestSet;
 use crate::model::{Definition, Estimate};
 
 /// How far a model's values lie from the true amounts. Rows count by their weights.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[non_exhaustive]
 pub struct RegressionFigures {
     /// The rows that have a target.
@@ -31,13 +32,13 @@ pub struct RegressionFigures {
     pub coverage_interval: Option<[f64; 2]>,
     /// By rising prediction.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schema(inline)]
     pub calibration: Vec<CalibrationBand>,
 }
 
 /// What [`RegressionFigures`] follow from. Several models may add to them, each on its own rows.
 #[derive(Clone, Default)]
 pub struct Errors {
-    rows: usize,
     amount: Mean,
     absolute: Mean,
     squared: Mean,
@@ -49,14 +50,13 @@ pub struct Errors {
 impl Errors {
     pub fn add(&mut self, model: &Definition, test: &TestSet) {
         test.for_each_answer(model, |row, verdict, _| {
-            let (amount, weight, rows) = (test.amounts[row], test.weight(row), test.repeats(row));
-            let Some(Estimate { value, interval }) = verdict.estimate().filter(|_| weight > 0.0) else { return };
-            self.rows += rows;
-            self.amount.add(amount, weight, rows);
-            self.absolute.add((value - amount).abs(), weight, rows);
-            self.squared.add((value - amount).powi(2), weight, rows);
-            self.covered.add(f64::from((interval[0]..=interval[1]).contains(&amount)), weight, rows);
-            self.by_value.entry(value.to_bits() >> 40).or_default().add(value, amount, weight, rows);
+            let (amount, size) = (test.amounts[row], test.weights.sum(row));
+            let Some(Estimate { value, interval }) = verdict.estimate().filter(|_| size.weight > 0.0) else { return };
+            self.amount.add(amount, size);
+            self.absolute.add((value - amount).abs(), size);
+            self.squared.add((value - amount).powi(2), size);
+            self.covered.add(f64::from((interval[0]..=interval[1]).contains(&amount)), size);
+            self.by_value.entry(value.to_bits() >> 40).or_default().add(value, amount, size);
         });
     }
 
@@ -68,15 +68,16 @@ impl Errors {
     pub fn figures(&self, repeats: f64) -> RegressionFigures {
         let interval = |mean: Mean| normal(mean.value, mean.variance() * repeats, [0.0, f64::MAX]);
         let rising = self.by_value.values().copied().sorted_by(|a, b| a.predicted.value.total_cmp(&b.predicted.value));
+        let rows = self.amount.size.rows;
         RegressionFigures {
-            rows: self.rows,
+            rows,
             r2: self.r2(),
             mae: self.absolute.value,
             rmse: self.squared.value.sqrt(),
             coverage: self.covered.value,
             mae_interval: interval(self.absolute),
             rmse_interval: interval(self.squared).map(|ends| ends.map(f64::sqrt)),
-            coverage_interval: (self.rows > 0).then(|| wilson(self.covered.value.min(1.0), self.rows as f64 / repeats)),
+            coverage_interval: (rows > 0).then(|| wilson(self.covered.value.min(1.0), rows as f64 / repeats)),
             calibration: in_tenths(rising).into_iter().map(|alike| alike.as_amount(repeats)).collect(),
         }
     }

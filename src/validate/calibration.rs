@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::interval::{Mean, normal, wilson};
+use super::weights::WeightSum;
 
 const BANDS: usize = 10;
 
@@ -39,30 +40,31 @@ pub struct CalibrationBand {
 /// The rows with one prediction.
 #[derive(Clone, Copy, Default)]
 pub struct Alike {
-    pub rows: usize,
     pub predicted: Mean,
     pub observed: Mean,
 }
 
 impl Alike {
     /// From the rows that are not of the class, and those that are.
-    pub fn of_counts(probability: f64, rows: [usize; 2]) -> Self {
+    pub fn from_counts(probability: f64, rows: [usize; 2]) -> Self {
         let mut alike = Self::default();
         [0.0, 1.0]
             .into_iter()
             .zip(rows)
-            .for_each(|(observed, rows)| alike.add(probability, observed, rows as f64, rows));
+            .for_each(|(observed, rows)| alike.add(probability, observed, WeightSum::unweighted(rows)));
         alike
     }
 
-    pub fn add(&mut self, predicted: f64, observed: f64, weight: f64, rows: usize) {
-        self.rows += rows;
-        self.predicted.add(predicted, weight, rows);
-        self.observed.add(observed, weight, rows);
+    pub fn add(&mut self, predicted: f64, observed: f64, size: WeightSum) {
+        self.predicted.add(predicted, size);
+        self.observed.add(observed, size);
+    }
+
+    fn rows(&self) -> usize {
+        self.observed.size.rows
     }
 
     fn joined(mut self, other: Self) -> Self {
-        self.rows += other.rows;
         self.predicted.absorb(other.predicted);
         self.observed.absorb(other.observed);
         self
@@ -70,7 +72,7 @@ impl Alike {
 
     /// Each row was predicted `repeats` times, which makes nothing surer.
     pub fn as_share(self, repeats: f64) -> CalibrationBand {
-        self.band(Some(wilson(self.observed.value.clamp(0.0, 1.0), self.rows as f64 / repeats)))
+        self.band(Some(wilson(self.observed.value.clamp(0.0, 1.0), self.rows() as f64 / repeats)))
     }
 
     pub fn as_amount(self, repeats: f64) -> CalibrationBand {
@@ -78,18 +80,22 @@ impl Alike {
     }
 
     fn band(self, observed_interval: Option<[f64; 2]>) -> CalibrationBand {
-        let Self { rows, predicted, observed } = self;
-        CalibrationBand { rows, predicted: predicted.value, observed: observed.value, observed_interval }
+        CalibrationBand {
+            rows: self.rows(),
+            predicted: self.predicted.value,
+            observed: self.observed.value,
+            observed_interval,
+        }
     }
 }
 
 /// Joins neighbours, by the tenth in which their middle row lies.
 pub fn in_tenths(rising: impl Iterator<Item = Alike> + Clone) -> Vec<Alike> {
-    let all: usize = rising.clone().map(|alike| alike.rows).sum();
+    let all: usize = rising.clone().map(|alike| alike.rows()).sum();
     let mut before = 0;
-    let placed = rising.filter(|alike| alike.rows > 0).map(|alike| {
-        before += alike.rows;
-        ((before - alike.rows.div_ceil(2)) * BANDS / all, alike)
+    let placed = rising.filter(|alike| alike.rows() > 0).map(|alike| {
+        before += alike.rows();
+        ((before - alike.rows().div_ceil(2)) * BANDS / all, alike)
     });
     let by_band = placed.chunk_by(|(band, _)| *band);
     by_band.into_iter().filter_map(|(_, own)| own.map(|(_, alike)| alike).reduce(Alike::joined)).collect()

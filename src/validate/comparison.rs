@@ -9,8 +9,9 @@ use super::figures::squared_error;
 use super::interval::{Mean, normal};
 use super::ranking::{Ranking, Step};
 use super::test_set::TestSet;
+use super::weights::WeightSum;
 use crate::diagnostics::{ErrorCode, Refusal};
-use crate::model::{Definition, label_key};
+use crate::model::{Definition, Target, label_key};
 
 /// This model's figure, less the other's.
 #[derive(Serialize, ToSchema)]
@@ -38,7 +39,7 @@ pub struct Differences {
 pub type Contender<'a> = (&'a Definition, &'a TestSet<'a>);
 
 pub fn check_comparable(own: &Definition, other: &Definition) -> Result<(), Refusal> {
-    let keys = |model: &Definition| model.classes.iter().map(|class| label_key(class)).sorted().collect_vec();
+    let keys = |model: &Definition| model.classes().iter().map(|class| label_key(class)).sorted().collect_vec();
     if keys(own) == keys(other) {
         return Ok(());
     }
@@ -48,25 +49,27 @@ pub fn check_comparable(own: &Definition, other: &Definition) -> Result<(), Refu
 /// Rows count as in the first one's figures.
 pub fn compare(contenders: [Contender; 2]) -> Differences {
     let (model, test) = contenders[0];
-    let is_amount = model.tariff().is_some();
     let [own, other] = contenders.map(losses);
-    let difference = |kind: usize| {
+    let difference = |kind: usize, size: &dyn Fn(usize) -> WeightSum| {
         let mut mean = Mean::default();
         for (row, (own, other)) in own.iter().zip(&other).enumerate() {
-            let weight = if is_amount { test.weight(row) } else { test.repeats(row) as f64 };
-            mean.add(own[kind] - other[kind], weight, test.repeats(row));
+            mean.add(own[kind] - other[kind], size(row));
         }
         Some(Difference::of(mean.value, mean.variance()))
     };
-    if is_amount {
-        return Differences { mae: difference(0), mse: difference(1), ..Differences::default() };
-    }
-    Differences {
-        score_auc: auc_difference(contenders),
-        accuracy: difference(0),
-        log_loss: difference(1),
-        brier: difference(2),
-        ..Differences::default()
+    let weighted = &|row| test.weights.sum(row);
+    let counted = &|row| WeightSum::unweighted(test.repeats(row));
+    match model.target {
+        Target::Binary { .. } | Target::Multiclass { .. } => Differences {
+            score_auc: auc_difference(contenders),
+            accuracy: difference(0, counted),
+            log_loss: difference(1, counted),
+            brier: difference(2, counted),
+            ..Differences::default()
+        },
+        Target::Amount => {
+            Differences { mae: difference(0, weighted), mse: difference(1, weighted), ..Differences::default() }
+        }
     }
 }
 
@@ -100,14 +103,14 @@ fn auc_difference(contenders: [Contender; 2]) -> Option<Difference> {
     let [own, other] = contenders.map(|contender| placements(contender, test));
     let mut means = [Mean::default(); 2];
     for (row, (own, other)) in own?.into_iter().zip(other?).enumerate() {
-        means[test.labels[row] as usize].add(own - other, test.repeats(row) as f64, test.repeats(row));
+        means[test.labels[row] as usize].add(own - other, WeightSum::unweighted(test.repeats(row)));
     }
     Some(Difference::of(means[0].value, means[0].variance() + means[1].variance()))
 }
 
 /// Each row's, as in [`Ranking::placements`]. `counted` says how often each row counts.
 fn placements((model, test): Contender, counted: &TestSet) -> Option<Vec<f64>> {
-    let positive = model.positive_class?;
+    let positive = model.target.positive()?;
     let side = |row: usize| usize::from(test.labels[row] as usize == positive);
     let mut steps = Vec::with_capacity(test.rows());
     test.for_each_answer(model, |row, verdict, probabilities| {

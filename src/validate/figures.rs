@@ -6,6 +6,7 @@ use foldhash::HashMap;
 use itertools::Itertools;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 use super::calibration::{Alike, Calibration, in_tenths};
 use super::interval::{Mean, normal, wilson};
@@ -13,7 +14,8 @@ use super::ranking::{Ranking, Step};
 use super::rows::columns_for;
 use super::screening::{Flags, Screening};
 use super::test_set::TestSet;
-use crate::model::{Band, Definition, Rule};
+use super::weights::WeightSum;
+use crate::model::{Definition, Rule};
 
 /// Rows that are counted as one piece of parallel work.
 const CHUNK: usize = 1 << 14;
@@ -21,7 +23,7 @@ const CHUNKS_AT_ONCE: usize = 8;
 
 /// How a model does on some rows. A whole weight counts as so many rows. Other weights count only in
 /// `weighted_accuracy`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[non_exhaustive]
 pub struct Figures {
     /// The rows that have a target.
@@ -59,7 +61,8 @@ pub struct Counts {
     confusion: Vec<Vec<usize>>,
     /// For each class, by the bits of its probability: the rows of the other classes, and its own.
     by_probability: Vec<HashMap<u64, [usize; 2]>>,
-    weighted: Option<WeightedAccuracy>,
+    /// By row and class weights, if there are any: the weight of the rows that are wrong, and that are right.
+    weighted: Option<[f64; 2]>,
     positive: Option<usize>,
     /// With two classes: one for each model.
     rankings: Vec<Ranking>,
@@ -72,26 +75,16 @@ pub struct Counts {
 struct Part {
     counts: Counts,
     steps: Vec<Step>,
-    /// Of the rows that are right.
-    right_weight: f64,
-}
-
-#[derive(Clone, Copy, Default)]
-struct WeightedAccuracy {
-    /// Of the weight that is right.
-    share: f64,
-    /// Of all rows so far, in the user's units.
-    weight: f64,
 }
 
 impl Counts {
     pub fn empty(model: &Definition) -> Self {
-        let classes = model.classes.len();
+        let classes = model.classes().len();
         Self {
             confusion: vec![vec![0; classes]; classes],
             by_probability: vec![HashMap::default(); classes],
             weighted: None,
-            positive: model.positive_class,
+            positive: model.target.positive(),
             rankings: Vec::new(),
             by_confidence: vec![[0; 2]; if classes > 2 { 1001 } else { 0 }],
             brier: Mean::default(),
@@ -111,7 +104,6 @@ impl Counts {
 
     pub fn add(&mut self, model: &Definition, test: &TestSet) {
         let columns = columns_for(model, &test.columns);
-        let mut right_weight = 0.0;
         let mut steps = Vec::new();
         // A few chunks at a time, since each has a confusion matrix of its own.
         for starts in &(0..test.labels.len()).step_by(CHUNK).chunks(CHUNKS_AT_ONCE) {
@@ -119,26 +111,18 @@ impl Counts {
             for mut part in starts.collect_vec().into_par_iter().map(count).collect::<Vec<_>>() {
                 self.absorb(part.counts);
                 steps.append(&mut part.steps);
-                right_weight += part.right_weight;
             }
         }
         self.rankings.extend((!steps.is_empty()).then(|| Ranking::of(steps)));
-        if let Some(weights) = &test.weights {
-            let all: f64 = weights.values.iter().sum();
-            let WeightedAccuracy { share, weight } = self.weighted.unwrap_or_default();
-            let added = all / weights.per_unit;
-            let share = share + (right_weight / all - share) * (added / (weight + added));
-            self.weighted = Some(WeightedAccuracy { share, weight: weight + added });
-        }
     }
 
     fn of_rows(&self, model: &Definition, test: &TestSet, columns: &[&[f64]], rows: Range<usize>) -> Part {
         let mut counts = Self::empty(model);
         counts.by_probability.truncate(self.by_probability.len());
-        let mut right_weight = 0.0;
+        counts.weighted = test.is_weighted().then_some([0.0; 2]);
         let mut steps = HashMap::<u64, Step>::default();
         let mut cells = vec![0.0; columns.len()];
-        let mut probabilities = vec![0.0; model.classes.len()];
+        let mut probabilities = vec![0.0; model.classes().len()];
         for row in rows {
             let label = test.labels[row] as usize;
             let repeats = test.repeats(row);
@@ -146,15 +130,16 @@ impl Counts {
             let verdict = model.predict(&cells, &mut probabilities);
             let predicted = verdict.class().unwrap_or(label);
             counts.confusion[label][predicted] += repeats;
-            right_weight +=
-                test.weights.as_ref().filter(|_| predicted == label).map_or(0.0, |weights| weights.values[row]);
+            if let Some(weighted) = &mut counts.weighted {
+                weighted[usize::from(predicted == label)] += test.weights.weight(row) * test.class_weight(label);
+            }
             if counts.by_probability.is_empty() {
                 continue;
             }
             for (class, (rows, probability)) in counts.by_probability.iter_mut().zip(&probabilities).enumerate() {
                 rows.entry(probability.to_bits()).or_default()[usize::from(class == label)] += repeats;
             }
-            counts.brier.add(squared_error(&probabilities, label), repeats as f64, repeats);
+            counts.brier.add(squared_error(&probabilities, label), WeightSum::unweighted(repeats));
             if let Some(positive) = self.positive {
                 let step = Step::of(model, verdict, &probabilities);
                 steps.entry(step.rank.to_bits()).or_insert(step).rows[usize::from(label == positive)] += repeats;
@@ -163,27 +148,7 @@ impl Counts {
                 counts.by_confidence[thousandths][usize::from(predicted == label)] += repeats;
             }
         }
-        Part { counts, steps: steps.into_values().collect(), right_weight }
-    }
-
-    /// What a card's table of risks tells of its training rows, which is all that version 0.1.0 kept of their scores.
-    pub fn of_bands(model: &Definition) -> Option<Self> {
-        let card = model.rule.risk_card()?;
-        let [negative, positive] = model.sides();
-        let mut counts = Self::empty(model);
-        let mut steps = Vec::new();
-        for Band { from, risk } in card.bands {
-            let rows = [risk.rows.checked_sub(risk.cases)?, risk.cases].map(|rows| rows.min(u32::MAX as usize));
-            let is_flagged = *from >= card.cutoff;
-            let score = Some(card.score(*from) as f64);
-            steps.push(Step { rank: *from as f64, score, probability: risk.probability(), is_flagged, rows });
-            for (label, rows) in [negative, positive].into_iter().zip(rows) {
-                counts.confusion[label][if is_flagged { positive } else { negative }] += rows;
-                counts.brier.add((risk.probability() - f64::from(label == positive)).powi(2), rows as f64, rows);
-            }
-        }
-        counts.rankings.push(Ranking::of(steps));
-        Some(counts).filter(|counts| counts.rows() > 0)
+        Part { counts, steps: steps.into_values().collect() }
     }
 
     fn absorb(&mut self, other: Self) {
@@ -191,6 +156,10 @@ impl Counts {
         let more = other.by_confidence.as_flattened();
         self.by_confidence.as_flattened_mut().iter_mut().zip(more).for_each(|(sum, rows)| *sum += rows);
         self.brier.absorb(other.brier);
+        if let Some([wrong, right]) = other.weighted {
+            let sums = self.weighted.get_or_insert_default();
+            *sums = [sums[0] + wrong, sums[1] + right];
+        }
         for (sums, other) in self.by_probability.iter_mut().zip(other.by_probability) {
             for (probability, rows) in other {
                 let sum = sums.entry(probability).or_default();
@@ -203,8 +172,8 @@ impl Counts {
     pub fn memory_needed(model: &Definition, rows: usize) -> u64 {
         // Several cards' chances are scaled together, so each row may have probabilities of its own.
         let probabilities =
-            if model.classes.len() > 2 && !matches!(model.rule, Rule::Boxes(_)) { model.classes.len() } else { 0 };
-        let matrices = 8 * (CHUNKS_AT_ONCE + 3) * model.classes.len().pow(2);
+            if model.classes().len() > 2 && !matches!(model.rule, Rule::Boxes(_)) { model.classes().len() } else { 0 };
+        let matrices = 8 * (CHUNKS_AT_ONCE + 3) * model.classes().len().pow(2);
         // So may it have a hyperplane's sum.
         let scores = if matches!(model.rule, Rule::Linear(_)) { 2 * size_of::<Step>() } else { 0 };
         (matrices + rows * (8 * model.features.len() + 48 * probabilities + scores + 64)) as u64
@@ -224,7 +193,7 @@ impl Counts {
 
     /// By weight, where the rows have any.
     pub fn weighted_accuracy(&self) -> f64 {
-        self.weighted.map_or_else(|| self.accuracy(), |weighted| weighted.share)
+        self.weighted.map_or_else(|| self.accuracy(), |[wrong, right]| right / (wrong + right))
     }
 
     fn calibration(&self, repeats: f64) -> Calibration {
@@ -233,7 +202,7 @@ impl Counts {
         let confidences = self.by_confidence.iter().zip(0..).map(|(&rows, at)| ((f64::from(at) / 1e3).to_bits(), rows));
         let add = |sum: [usize; 2], _: &u64, rows: [usize; 2]| [sum[0] + rows[0], sum[1] + rows[1]];
         let rising = steps.chain(confidences).into_grouping_map().reduce(add).into_iter().sorted();
-        let bands = in_tenths(rising.map(|(bits, rows)| Alike::of_counts(f64::from_bits(bits), rows)));
+        let bands = in_tenths(rising.map(|(bits, rows)| Alike::from_counts(f64::from_bits(bits), rows)));
         Calibration {
             brier: self.brier.value,
             brier_interval: normal(self.brier.value, self.brier.variance() * repeats, [0.0, 2.0]),
@@ -267,7 +236,7 @@ impl Counts {
             errors: self.rows() - self.right(),
             accuracy: self.accuracy(),
             accuracy_interval: wilson(self.accuracy(), rows / repeats),
-            weighted_accuracy: self.weighted.map(|_| self.weighted_accuracy()),
+            weighted_accuracy: self.weighted.map(|[wrong, right]| right / (wrong + right)),
             balanced_accuracy: mean(recalls).unwrap_or(0.0),
             auc: mean(rising.iter().filter_map(|rising| auc(rising.iter().map(|(_, rows)| *rows)))),
             log_loss: surprise / rows,

@@ -23,8 +23,8 @@ pub struct Group {
 pub fn by_group(model: &Definition, test: &TestSet, column: &Column) -> Result<Vec<Group>, Refusal> {
     let value_of = |row: usize| Some(column.values[test.source_rows[row]]).filter(|value| !value.is_nan());
     let key_of = |row: usize| value_of(row).map(f64::to_bits);
-    let counted = || (0..test.rows()).filter(|&row| test.repeats(row) > 0 && test.weight(row) > 0.0);
-    let most = MOST_GROUPS.min(MOST_COUNTS / model.classes.len().pow(2).max(1));
+    let counted = || (0..test.rows()).filter(|&row| test.weights.weight(row) > 0.0);
+    let most = MOST_GROUPS.min(MOST_COUNTS / model.target.strata().pow(2));
     if counted().map(key_of).unique().nth(most).is_some() {
         let name = quoted(&column.field.name);
         let detail = format!("group_by: {name} has more than {most} values. Add a column with fewer, such as bands.");

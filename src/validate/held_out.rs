@@ -71,11 +71,12 @@ impl HeldOut {
     }
 
     pub fn predictions(&self) -> impl Iterator<Item = HeldOutPrediction> {
-        let is_amount = self.classes.is_empty();
         self.numbers.chunks_exact(self.width()).filter_map(move |numbers| {
             let (&[row, repeat, fold, actual, predicted, score], probabilities) =
                 numbers.split_first_chunk::<LEADING>()?;
             let label = |class: f64| self.classes.get(class as usize).cloned();
+            // An amount is stored without probabilities.
+            let is_amount = probabilities.is_empty();
             Some(HeldOutPrediction {
                 row: row as usize,
                 repeat: repeat as usize,

@@ -1,5 +1,7 @@
 //! 95% intervals.
 
+use super::weights::WeightSum;
+
 const Z: f64 = 1.959_963_984_540_054;
 
 /// Wilson's, for a share of so many rows.
@@ -13,28 +15,24 @@ pub fn normal(value: f64, variance: f64, [least, most]: [f64; 2]) -> Option<[f64
     variance.is_finite().then(|| [-Z, Z].map(|z| (value + z * variance.max(0.0).sqrt()).clamp(least, most)))
 }
 
-/// A mean in the making, by Welford's method.
+/// A running mean, by Welford's method.
 #[derive(Clone, Copy, Default)]
 pub struct Mean {
     pub value: f64,
-    weight: f64,
-    /// Of the values around the mean. Sums of large amounts' squares could overflow.
+    pub size: WeightSum,
+    /// The variance of the values around the mean. Sums of large amounts' squares could overflow.
     spread: f64,
-    /// The sum of each row's squared weight, where a repeat is a row.
-    squared_weights: f64,
 }
 
 impl Mean {
-    /// `weight` is that of all `rows` together.
-    pub fn add(&mut self, value: f64, weight: f64, rows: usize) {
-        self.absorb(Self { value, weight, spread: 0.0, squared_weights: weight * weight / rows.max(1) as f64 });
+    pub fn add(&mut self, value: f64, size: WeightSum) {
+        self.absorb(Self { value, size, spread: 0.0 });
     }
 
     pub fn absorb(&mut self, other: Self) {
-        if other.weight > 0.0 {
-            self.weight += other.weight;
-            self.squared_weights += other.squared_weights;
-            let share = other.weight / self.weight;
+        if other.size.weight > 0.0 {
+            self.size += other.size;
+            let share = other.size.weight / self.size.weight;
             let apart = other.value - self.value;
             self.spread += share * (other.spread + (1.0 - share) * apart * apart - self.spread);
             self.value += share * apart;
@@ -45,9 +43,9 @@ impl Mean {
         self.spread
     }
 
-    /// Of the mean. Uneven weights count as fewer rows, by Kish's formula.
+    /// The variance of the mean. Uneven weights count as fewer rows, by Kish's formula.
     pub fn variance(&self) -> f64 {
-        self.spread / (self.weight * self.weight / self.squared_weights - 1.0)
+        self.spread / (self.size.effective_rows() - 1.0)
     }
 }
 
@@ -63,7 +61,7 @@ mod tests {
     #[test]
     fn a_repeat_counts_as_rows_of_its_own() {
         let mut mean = Mean::default();
-        [(1.0, 3), (5.0, 1)].into_iter().for_each(|(value, rows)| mean.add(value, rows as f64, rows));
+        [(1.0, 3), (5.0, 1)].into_iter().for_each(|(value, rows)| mean.add(value, WeightSum::unweighted(rows)));
         assert_eq!([mean.value, mean.variance()], [2.0, 1.0]);
     }
 }

@@ -7,11 +7,12 @@ use utoipa::ToSchema;
 
 use super::rows::columns_for;
 use super::test_set::TestSet;
-use crate::model::{Attribute, Cells, Characteristic, Definition};
+use super::weights::WeightSum;
+use crate::model::{Attribute, Characteristic, Definition, Target};
 use crate::render::Phrases;
 
 /// A card with more points than this gets no such table, which would be too long to read and to store.
-const MOST_POINTS: usize = 4000;
+const MOST_POINTS: usize = 8000;
 
 /// One range, set of levels or special value of a card.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -29,72 +30,51 @@ pub struct LineFigures {
     pub observed: Vec<f64>,
 }
 
-#[derive(Clone, Copy)]
-struct TestRow<'a> {
-    model: &'a Definition,
-    columns: &'a [&'a [f64]],
-    row: usize,
-}
-
-impl Cells for TestRow<'_> {
-    fn cell(self, feature: usize) -> f64 {
-        self.columns[feature][self.row]
-    }
-
-    fn amount(self, feature: usize) -> f64 {
-        self.model.features[feature].field.amount(self.cell(feature))
-    }
-}
-
-/// Of one attribute.
+/// The rows that have one attribute.
 #[derive(Clone)]
 struct Sums {
-    rows: usize,
-    weight: f64,
-    /// Weighted: of each class's rows, or of the amounts.
+    size: WeightSum,
+    /// The weight of each class's rows, or the weighted sum of the amounts.
     outcomes: Vec<f64>,
 }
 
-/// `weights` take the place of the test set's own, which may hold class weights.
-pub fn by_line(model: &Definition, test: &TestSet, weights: Option<&[f64]>) -> Vec<LineFigures> {
-    let cards = model.cards();
-    let outputs = if cards == 1 && model.classes.len() > 2 { model.classes.len() } else { 1 };
-    if model.rule.neurons().is_none_or(|neurons| neurons * outputs > MOST_POINTS) {
+pub fn by_line(model: &Definition, test: &TestSet) -> Vec<LineFigures> {
+    let Some(card) = model.card() else { return Vec::new() };
+    let attributes = card.characteristics.iter().flat_map(|characteristic| &characteristic.attributes);
+    if attributes.map(|attribute| attribute.points.len()).sum::<usize>() > MOST_POINTS {
         return Vec::new();
     }
-    let of_card = |card: usize| model.characteristics(card).into_iter().map(move |own| (card, own));
     let columns = columns_for(model, &test.columns);
-    let figures = |(card, characteristic): (usize, Characteristic)| {
-        let empty = Sums { rows: 0, weight: 0.0, outcomes: vec![0.0; model.classes.len().max(1)] };
+    let figures = |characteristic: &Characteristic| {
+        let empty = Sums { size: WeightSum::default(), outcomes: vec![0.0; model.target.strata()] };
         let mut all = vec![empty; characteristic.attributes.len()];
         for row in 0..test.rows() {
-            let sums = &mut all[characteristic.attribute_of(TestRow { model, columns: &columns, row })];
-            let weight = weights.map_or_else(|| test.weight(row), |weights| weights[row]);
-            sums.rows += test.repeats(row);
-            sums.weight += weight;
-            match test.amounts.get(row) {
-                Some(amount) => sums.outcomes[0] += weight * amount,
-                None => sums.outcomes[test.labels[row] as usize] += weight,
+            let sums = &mut all[characteristic.index_of(|feature| columns[feature][row])];
+            let size = test.weights.sum(row);
+            sums.size += size;
+            match model.target {
+                Target::Binary { .. } | Target::Multiclass { .. } => {
+                    sums.outcomes[test.labels[row] as usize] += size.weight
+                }
+                Target::Amount => sums.outcomes[0] += size.weight * test.amounts[row],
             }
         }
-        let first = model.positive_class.unwrap_or(card);
-        let line = |(attribute, sums): (&Attribute, Sums)| LineFigures {
-            columns: characteristic.features.iter().map(|&own| model.features[own].field.name.clone()).collect(),
-            text: Phrases { model }.attribute(&characteristic, attribute),
-            class: (cards > 1).then(|| model.classes[card].clone()),
-            points: attribute.points.iter().map(|&points| model.printed(points)).collect(),
-            rows: sums.rows,
-            observed: sums.outcomes[first..][..outputs]
-                .iter()
-                .map(|sum| sum / sums.weight)
-                .filter(|mean| mean.is_finite())
-                .collect(),
+        let first = model.target.positive().or(characteristic.class_index()).unwrap_or(0);
+        let names =
+            characteristic.features().into_iter().map(|own| model.features[own].field.name.clone()).collect_vec();
+        let line = |(attribute, sums): (&Attribute, Sums)| {
+            let means = sums.outcomes[first..][..attribute.points.len()].iter().map(|sum| sum / sums.size.weight);
+            LineFigures {
+                columns: names.clone(),
+                text: Phrases { model }.statement(characteristic, &attribute.span),
+                class: characteristic.class.clone(),
+                points: attribute.points.clone(),
+                rows: sums.size.rows,
+                observed: means.filter(|mean| mean.is_finite()).collect(),
+            }
         };
-        let mut lines = characteristic.attributes.iter().zip(all).map(line).collect_vec();
-        // The missing value is tested first, and read last.
-        lines.rotate_left(1);
-        lines.retain(|line| line.rows > 0 || line.points.iter().any(|points| *points != 0.0));
-        lines
+        let lines = characteristic.attributes.iter().zip(all).map(line);
+        lines.filter(|line| line.rows > 0 || line.points.iter().any(|points| *points != 0.0)).collect_vec()
     };
-    (0..cards).flat_map(of_card).collect_vec().into_par_iter().flat_map_iter(figures).collect()
+    card.characteristics.par_iter().flat_map_iter(figures).collect()
 }

@@ -1,21 +1,53 @@
 //! Figures for either kind of target.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
+use utoipa::openapi::{ObjectBuilder, RefOr, Schema};
+use utoipa::{PartialSchema, ToSchema};
 
 use super::amounts::{Errors, RegressionFigures};
+use super::calibration::Calibration;
 use super::figures::{Counts, Figures};
+use super::screening::Screening;
 use super::test_set::TestSet;
-use crate::model::Definition;
+use crate::model::{Definition, Target};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(untagged)]
+#[serde(untagged, expecting = "expected the figures of a classifier or of a regression")]
 #[expect(clippy::large_enum_variant, reason = "there are few, and most are of classes")]
 pub enum Measured {
     Classes(Figures),
     Amount(RegressionFigures),
 }
 
-/// Figures in the making.
+/// One object with the fields of both kinds, since client generators cannot merge a `oneOf` into another object.
+impl PartialSchema for Measured {
+    fn schema() -> RefOr<Schema> {
+        fn fields(schema: RefOr<Schema>) -> Vec<(String, RefOr<Schema>)> {
+            match schema {
+                RefOr::T(Schema::Object(object)) => object.properties.into_iter().collect(),
+                RefOr::T(Schema::AllOf(parts)) => parts.items.into_iter().flat_map(fields).collect(),
+                _ => Vec::new(),
+            }
+        }
+        let kinds = [Figures::schema(), RegressionFigures::schema(), Calibration::schema(), Screening::schema()];
+        let about = "A regression has `rows`, `r2`, `mae`, `rmse`, `coverage` and `calibration`, in which rows count \
+            by their weights. A classifier has `rows`, `calibration` and the others, and those from `score_auc` on if \
+            it has two classes. There a whole weight counts as so many rows, and other weights count only in \
+            `weighted_accuracy`. Intervals are of 95%.";
+        let object = ObjectBuilder::new().description(Some(about)).required("rows");
+        kinds.into_iter().flat_map(fields).fold(object, |object, (name, field)| object.property(name, field)).into()
+    }
+}
+
+impl ToSchema for Measured {
+    fn name() -> Cow<'static, str> {
+        "Score".into()
+    }
+}
+
+/// The running counts from which figures are worked out.
 #[derive(Clone)]
 pub enum Measurement {
     Classes(Counts),
@@ -46,7 +78,10 @@ impl Measured {
 
 impl Measurement {
     pub fn empty(model: &Definition) -> Self {
-        if model.tariff().is_some() { Self::Amount(Errors::default()) } else { Self::Classes(Counts::empty(model)) }
+        match model.target {
+            Target::Binary { .. } | Target::Multiclass { .. } => Self::Classes(Counts::empty(model)),
+            Target::Amount => Self::Amount(Errors::default()),
+        }
     }
 
     /// One for each of `models`. All but the `chosen` one give only their accuracy or R².

@@ -6,29 +6,35 @@ use utoipa::ToSchema;
 use super::lines::LineFigures;
 use super::measurement::Measured;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Metrics {
+    /// On the training rows. These figures flatter the model.
     pub train: Measured,
+    /// On rows that the model had not seen, if the job asked for that.
     pub evaluation: Option<Evaluated>,
+    /// The models on the way, by rising size.
     pub by_size: Vec<Size>,
+    /// For a card: the training rows in each of its ranges.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub by_line: Vec<LineFigures>,
 }
 
 /// The figures on rows that the model had not seen.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Evaluated {
     pub method: Method,
     #[serde(flatten)]
     pub figures: Measured,
+    /// Each fold's own figures.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub folds: Vec<Fold>,
+    /// With folds: the columns that their models use, from the most often chosen.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub chosen_columns: Vec<ChosenColumn>,
 }
 
 /// The model that was trained without one fold, on that fold.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Fold {
     pub repeat: usize,
     pub fold: usize,
@@ -54,12 +60,17 @@ pub enum Method {
 }
 
 /// What one size of model achieves.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[schema(as = SizePoint)]
 pub struct Size {
     pub terms: usize,
+    /// For classes.
     pub train_accuracy: Option<f64>,
+    /// With folds, that of each fold's largest model of at most this size.
     pub evaluation_accuracy: Option<f64>,
+    /// Whether this is the job's model.
     pub chosen: bool,
+    /// For an amount.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub train_r2: Option<f64>,
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -16,6 +16,7 @@ mod ranking;
 mod rows;
 mod screening;
 mod test_set;
+mod weights;
 
 pub use amounts::RegressionFigures;
 pub use calibration::{Calibration, CalibrationBand};
@@ -29,4 +30,5 @@ pub use measurement::{Measured, Measurement};
 pub use metrics::{ChosenColumn, Evaluated, Fold, Method, Metrics, Size};
 pub use overlap::overlap;
 pub use screening::{Cutoff, Screening};
-pub use test_set::{Reading, RowWeights, TestSet, are_repeats, unweighted_figures};
+pub use test_set::{Reading, TestSet, unweighted_figures};
+pub use weights::{RowWeights, WeightSum};

@@ -4,6 +4,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::interval::Mean;
+use super::weights::WeightSum;
 use crate::model::{Definition, Verdict};
 
 /// The rows with one score.
@@ -31,8 +32,8 @@ pub struct Estimate {
 impl Step {
     /// Without rows. A model that has no score ranks by its probability.
     pub fn of(model: &Definition, verdict: Verdict, probabilities: &[f64]) -> Self {
-        let positive = model.sides()[1];
-        let sign = if model.rule.scale().is_some() { -1.0 } else { 1.0 };
+        let positive = model.target.sides()[1];
+        let sign = model.card().map_or(1, |card| card.output.direction()) as f64;
         Self {
             rank: verdict.score.map_or(probabilities[positive], |score| sign * score) + 0.0,
             score: verdict.score,
@@ -84,7 +85,7 @@ impl Ranking {
     pub fn auc(&self) -> Option<Estimate> {
         let mut means = [Mean::default(); 2];
         for (step, placements) in self.0.iter().zip(self.placements()?) {
-            (0..2).for_each(|side| means[side].add(placements[side], step.rows[side] as f64, step.rows[side]));
+            (0..2).for_each(|side| means[side].add(placements[side], WeightSum::unweighted(step.rows[side])));
         }
         Some(Estimate { value: means[1].value, variance: means[0].variance() + means[1].variance() })
     }

@@ -5,9 +5,9 @@ use std::borrow::Cow;
 use itertools::Itertools;
 
 use super::rows::{answer_rows, read_columns, weights_in};
-use crate::decimal::EXACT_WHOLE;
+use super::weights::RowWeights;
 use crate::diagnostics::{ErrorCode, Refusal, Warning, listed, quoted};
-use crate::model::{Basis, Definition, Verdict, class_of};
+use crate::model::{Basis, Definition, Target, Verdict, class_of};
 use crate::table::{Column, Field, TableSource, column_named};
 
 pub struct TestSet<'a> {
@@ -15,26 +15,20 @@ pub struct TestSet<'a> {
     pub(super) labels: Cow<'a, [u32]>,
     /// In place of the labels, if the target is an amount.
     pub(super) amounts: Cow<'a, [f64]>,
-    /// How many rows each stands for, if its weight is that.
-    repeats: Option<Cow<'a, [f64]>>,
-    pub(super) weights: Option<RowWeights>,
+    pub(super) weights: Cow<'a, RowWeights>,
+    /// For each class, if training has any. They count only in the weighted accuracy.
+    class_weights: &'a [f64],
     /// For a table that was read: each row's index in it.
     pub source_rows: Vec<usize>,
     /// About how the table was read.
     pub warnings: Vec<Warning>,
 }
 
-pub struct RowWeights {
-    pub values: Vec<f64>,
-    /// How much of those values makes 1 of the user's weight.
-    pub per_unit: f64,
-}
-
 /// How training read its table, which is how a test table is read too.
 pub struct Reading<'a> {
     pub fields: Vec<Field>,
-    pub target: &'a str,
-    pub classes: &'a [String],
+    pub target_column: &'a str,
+    pub target: &'a Target,
     /// It weights the test rows too, if their table has it.
     pub weight_column: Option<&'a str>,
     pub basis: Basis,
@@ -44,26 +38,24 @@ impl<'a> Reading<'a> {
     pub fn of(model: &'a Definition, weight_column: Option<&'a str>) -> Self {
         Self {
             fields: model.features.iter().map(|feature| feature.field.clone()).collect(),
+            target_column: &model.target_column,
             target: &model.target,
-            classes: &model.classes,
             weight_column,
             basis: model.basis,
         }
     }
 }
 
-/// Whether the weights are whole, and so few in all that counts of them are exact.
-pub fn are_repeats(mut weights: impl Iterator<Item = f64>) -> bool {
-    let total = weights.try_fold(0.0, |total, weight| (weight.fract() == 0.0).then_some(total + weight));
-    total.is_some_and(|total| total < EXACT_WHOLE)
-}
-
 /// For a classifier whose rows have weights that are no repeats.
-pub fn unweighted_figures() -> Warning {
+pub fn unweighted_figures(target: &Target, weights: &RowWeights) -> Option<Warning> {
+    let ignores_weights = match target {
+        Target::Binary { .. } | Target::Multiclass { .. } => matches!(weights, RowWeights::Sampling(_)),
+        Target::Amount => false,
+    };
     let message = "The weights do not count as repeats, so every figure but `weighted_accuracy` counts each row once. \
         The model's chances follow the weights, and will look miscalibrated beside those figures. Whole weights count \
         in all of them.";
-    Warning::new("unweighted_figures", message)
+    ignores_weights.then(|| Warning::new("unweighted_figures", message))
 }
 
 impl<'a> TestSet<'a> {
@@ -72,15 +64,15 @@ impl<'a> TestSet<'a> {
         columns: &'a [Column],
         labels: &'a [u32],
         amounts: &'a [f64],
-        repeats: Option<&'a [f64]>,
-        weights: Option<RowWeights>,
+        weights: &'a RowWeights,
+        class_weights: &'a [f64],
     ) -> Self {
         Self {
             columns: columns.into(),
             labels: labels.into(),
             amounts: amounts.into(),
-            repeats: repeats.map(Cow::from),
-            weights,
+            weights: Cow::Borrowed(weights),
+            class_weights,
             source_rows: Vec::new(),
             warnings: Vec::new(),
         }
@@ -89,33 +81,37 @@ impl<'a> TestSet<'a> {
     /// Another table. Rows without a target are left out. A refusal calls the table `place`.
     pub fn read<T: TableSource>(table: &T, place: &str, reading: Reading) -> Result<Self, T::Error> {
         let position_of = |name: &str| column_named(table.profiles(), place, name);
-        let target = table.column(position_of(reading.target)?)?;
+        let target = table.column(position_of(reading.target_column)?)?;
         let rows = target.values.iter().positions(|value| !value.is_nan()).collect_vec();
         if rows.is_empty() {
             let detail = format!("The dataset to score has no value in {}.", quoted(&target.field.name));
             return Err(Refusal::new(ErrorCode::OneClass, detail).into());
         }
         let columns = read_columns(table, place, reading.fields, &rows)?;
-        let (labels, amounts) = match reading.classes {
-            [] => (Vec::new(), Field { name: target.field.name.clone(), ..Field::default() }.reread(&target, &rows)?),
-            classes => (labels_of(&target, &rows, classes)?, Vec::new()),
+        let (labels, amounts) = match reading.target {
+            Target::Amount => {
+                (Vec::new(), Field { name: target.field.name.clone(), ..Field::default() }.reread(&target, &rows)?)
+            }
+            Target::Binary { classes, .. } | Target::Multiclass { classes } => {
+                (labels_of(&target, &rows, classes)?, Vec::new())
+            }
         };
         let mut test_set = Self {
             columns: columns.into(),
             labels: labels.into(),
             amounts: amounts.into(),
-            repeats: None,
-            weights: None,
+            weights: Cow::default(),
+            class_weights: &[],
             source_rows: Vec::new(),
             warnings: Vec::new(),
         };
         if let Some(position) = reading.weight_column.and_then(|name| position_of(name).ok()) {
-            test_set.weigh(&table.column(position)?, &rows, reading.basis);
+            test_set.weigh(&table.column(position)?, &rows, reading.target, reading.basis);
         }
         Ok(Self { source_rows: rows, ..test_set })
     }
 
-    fn weigh(&mut self, weight: &Column, rows: &[usize], basis: Basis) {
+    fn weigh(&mut self, weight: &Column, rows: &[usize], target: &Target, basis: Basis) {
         let Some(values) = weights_in(weight, rows) else {
             let message = format!(
                 "Each row of the test set counts once, because {} is not a weight of 0 or more in all of them, or is \
@@ -126,12 +122,12 @@ impl<'a> TestSet<'a> {
             return;
         };
         // Figures are counted as those of training were, so that the two can be compared.
-        if basis != Basis::WeightedRows && are_repeats(values.iter().copied()) {
-            self.repeats = Some(values.clone().into());
-        } else if self.amounts.is_empty() {
-            self.warnings.push(unweighted_figures());
-        }
-        self.weights = Some(RowWeights { values, per_unit: 1.0 });
+        let weights = match basis {
+            Basis::WeightedRows => RowWeights::Sampling(values),
+            Basis::Rows | Basis::Repeats | Basis::Edited => RowWeights::infer(values, |_| true),
+        };
+        self.warnings.extend(unweighted_figures(target, &weights));
+        self.weights = Cow::Owned(weights);
     }
 
     pub(super) fn rows(&self) -> usize {
@@ -140,26 +136,29 @@ impl<'a> TestSet<'a> {
 
     #[inline]
     pub(super) fn repeats(&self, row: usize) -> usize {
-        self.repeats.as_ref().map_or(1, |repeats| repeats[row] as usize)
+        self.weights.repeats(row)
     }
 
-    /// In the user's units.
-    pub(super) fn weight(&self, row: usize) -> f64 {
-        self.weights.as_ref().map_or(1.0, |weights| weights.values[row] / weights.per_unit)
+    #[inline]
+    pub(super) fn class_weight(&self, class: usize) -> f64 {
+        self.class_weights.get(class).copied().unwrap_or(1.0)
     }
 
-    pub(super) fn part(&self, rows: &[usize]) -> TestSet<'static> {
+    pub(super) fn is_weighted(&self) -> bool {
+        !matches!(*self.weights, RowWeights::Equal) || !self.class_weights.iter().all_equal()
+    }
+
+    pub(super) fn part(&self, rows: &[usize]) -> Self {
         fn pick<T: Copy>(values: &[T], rows: &[usize]) -> Vec<T> {
             rows.iter().filter_map(|&row| values.get(row).copied()).collect()
         }
         let column = |column: &Column| Column { field: column.field.clone(), values: pick(&column.values, rows) };
-        let weights = |weights: &RowWeights| RowWeights { values: pick(&weights.values, rows), ..*weights };
-        TestSet {
+        Self {
             columns: self.columns.iter().map(column).collect(),
             labels: pick(&self.labels, rows).into(),
             amounts: pick(&self.amounts, rows).into(),
-            repeats: self.repeats.as_ref().map(|repeats| pick(repeats, rows).into()),
-            weights: self.weights.as_ref().map(weights),
+            weights: Cow::Owned(self.weights.part(rows)),
+            class_weights: self.class_weights,
             source_rows: pick(&self.source_rows, rows),
             warnings: Vec::new(),
         }

@@ -19,16 +19,17 @@ LEVELS = ["O'Neil", "a, b", "007", "back\\slash", "😀"]
 CLASSES = ["stay", 'it\'s "100%"\\', "-1", "é"]
 DECLARED = {"special_values": [-3, 0.2, 0.01], "ordered": {"who": LEVELS}}
 SCALING = {"points": 600, "odds": 20, "double": 20}
-PAIR = [{"feature": "size (cm)"}, {"feature": 'dose"; --', "coefficient": 2e7}]
-# What no learner is sure to find: several lines on one pair, a date, a time, and a column with a factor.
-ADDED_LINES = [
-    {"type": "threshold", "terms": PAIR, "comparison": "at_least", "threshold": 0.3},
-    {"type": "threshold", "terms": PAIR, "comparison": "below", "threshold": -0.4, "or_missing": True},
-    {"type": "threshold", "terms": [{"feature": "label", "coefficient": -2}], "comparison": "below", "threshold": 4},
-    {"type": "threshold", "feature": "seen", "comparison": "at_least", "threshold": "1970-01-14"},
-    {"type": "threshold", "feature": "at", "comparison": "below", "threshold": "2024-03-01T11:30:00Z"},
-    {"type": "one_of", "feature": "smoker", "levels": ["Yes"], "or_missing": True},
-    {"type": "special", "feature": "label", "value": -3},
+PAIR = [{"column": "size (cm)", "coefficient": 1}, {"column": 'dose"; --', "coefficient": 2e7}]
+# What no learner is sure to find: several boundaries and two sums on one pair, a date, a time, a column with a factor,
+# and more ranges than an export lists in a row.
+ADDED = [
+    ({"sum": PAIR}, [{"from": 0.3}, {"over": -0.4}]),
+    ({"sum": [PAIR[0], PAIR[1] | {"coefficient": -1e7}]}, [{"from": 0.1}]),
+    ({"sum": [{"column": "label", "coefficient": -2}]}, [{"from": 4}, {"special": -3}]),
+    ({"column": "seen"}, [{"from": "1970-01-14"}]),
+    ({"column": "at"}, [{"over": "2024-03-01T11:30:00Z"}]),
+    ({"column": "smoker"}, [{"levels": ["Yes"]}, "missing"]),
+    ({"column": "label"}, [{"special": -3}, *({"over" if at % 3 else "from": at / 16} for at in range(-70, 70))]),
 ]
 REQUESTS = {
     "scorecard": (2, {"params": {"max_terms": 12}}),
@@ -108,7 +109,12 @@ def case(server, request):
     job = server.train(text.getvalue().encode(), **job_request)
     model = server.get(f"/v1/models/{job['model_id']}")
     if request.param == "edited scorecard":
-        model["definition"]["rule"]["scorecard"]["tally"]["items"] += [{"condition": own} for own in ADDED_LINES]
+        card = model["definition"]["rule"]["card"]
+        replaced = [subject.get("column") for subject, _ in ADDED if "column" in subject]
+        card["characteristics"] = [own for own in card["characteristics"] if own.get("column") not in replaced]
+        card["characteristics"] += [
+            subject | {"attributes": [{"when": when} for when in whens]} for subject, whens in ADDED
+        ]
         job = server.wait(server.post("/v1/jobs", job["request"] | {"refit": server.post("/v1/models", model)["id"]}))
         model = server.get(f"/v1/models/{job['model_id']}")
     types = {feature["name"]: feature["type"] for feature in model["features"]}
@@ -124,7 +130,7 @@ def case(server, request):
                 row[name] = rng.choice(others)
     labels = server.labels(model["id"], rows)
     assert (len(set(labels)) == 1) == (request.param == "constant")
-    is_card = not {"linear", "boxes"} & model["definition"]["rule"].keys()
+    is_card = "card" in model["definition"]["rule"]
     outcome = [*model["classes"], "lower"][0] if is_card else None
     query = urlencode({"reasons_for": outcome} if is_card else {})
     predictions = server.post(f"/v1/models/{model['id']}/predict?{query}", {"rows": rows})["predictions"]

@@ -86,19 +86,21 @@ def test_from_a_file_to_an_edited_aliased_model_and_a_scored_file_by_keyboard(fr
     page.keyboard.press("PageDown")
     look(page, "cutoff")
 
-    tab(page, "Edit", "Lines")
-    reach(page, page.get_by_role("group", name="housing").first.get_by_label("Drop this line"))
+    tab(page, "Edit", "Ranges")
+    reach(page, page.get_by_role("group", name="housing").first.get_by_label("Drop this column"))
     page.keyboard.press("Space")
-    enter(page, page.get_by_label("Column of a new line"), "age")
-    press(page, "Add a line")
-    enter(page, page.get_by_label("Threshold").last, "23")
+    reach(page, page.get_by_role("group", name="debt").first.get_by_role("button", name="Add a boundary"))
+    page.keyboard.press("Enter")
+    enter(page, page.get_by_label("From (new)"), "1234")
     tab(page, "Rules", "Card")
-    tab(page, "Edit", "Lines")
+    tab(page, "Edit", "Ranges")
     enter(page, page.get_by_label("Name of the new model"), "Arrears card 2")
     look(page, "edit")
     press(page, "Refit")
     press(page, "Open the model")
     expect(page.get_by_role("heading", level=1)).to_have_text("Arrears card 2")
+    expect(page.locator(".printed")).to_contain_text("1234 ")
+    expect(page.locator(".printed")).not_to_contain_text("housing")
     tab(page, "Compare", "The other")
     press(page, "Compare on this table")
     expect(page.get_by_text("On the same 3,000 rows.")).to_be_visible()
@@ -166,23 +168,23 @@ def test_every_kind_of_model_fits_the_page_and_explains_a_row(server, page, scre
     look(page, f"{name}-figures")
 
 
-def test_the_plots_have_the_points_that_predict_gives(server, page):
-    model = open_model(page, server, applicants(3000).encode(), algorithm="additive", special_values=[-7])
-    definition = server.get(f"/v1/models/{model}")["definition"]
-    fields = [feature["field"] for feature in definition["features"]]
-    rows = server.get(f"/v1/datasets/{server.get(f'/v1/models/{model}')['request']['dataset_id']}/rows")["results"]
-    rows.append(dict.fromkeys(rows[0]))
-    cells = [
-        [own["levels"].index(cell) if isinstance(cell := row[own["name"]], str) else cell for own in fields]
-        for row in rows
-    ]
-    script = """async ([{ features, rule }, rows]) => {
-        const { featuresOf, testOf, timesMet } = await import("./console/lines.js");
-        const points = (row, line, [own] = featuresOf(testOf(line))) => line.points[0] * timesMet(testOf(line), features[own].field, row[own]);
-        return rows.map((row) => rule.additive.lines.reduce((sum, line) => sum + points(row, line), 0));
-    }"""
-    predictions = server.post(f"/v1/models/{model}/predict", {"rows": rows})["predictions"]
-    assert page.evaluate(script, [definition, cells]) == [prediction["score"] for prediction in predictions]
+def test_a_level_is_moved_and_a_column_is_added(fresh, page):
+    model = open_model(page, fresh, applicants(3000).encode(), algorithm="additive", features=["housing", "debt"])
+    card = fresh.get(f"/v1/models/{model}/rules?format=json")["card"]
+    [housing] = [own for own in card["characteristics"] if own["columns"] == ["housing"]]
+    groups = [own for own in housing["attributes"] if own["kind"] == "levels"]
+    expect(page.locator(".bars li span:first-child")).to_contain_text([own["text"] for own in groups])
+
+    tab(page, "Edit", "Ranges")
+    level = max(groups, key=lambda own: len(own["levels"]))["levels"][0]
+    page.get_by_role("group", name="housing").first.get_by_role("combobox", name=level).select_option(str(len(groups)))
+    page.get_by_label("Another column").select_option("age")
+    press(page, "Add the column")
+    page.get_by_label("From (new)").fill("23")
+    press(page, "Refit")
+    press(page, "Open the model")
+    expect(page.locator(".printed")).to_contain_text("23 or more")
+    expect(page.locator(".printed").get_by_role("cell", name=level, exact=True)).to_be_visible()
 
 
 def test_a_cut_off_from_the_slider_becomes_a_model(fresh, page):
@@ -390,7 +392,7 @@ def test_a_greedy_cover_is_not_called_the_best_and_an_edited_model_shows_no_figu
     expect(page.get_by_text("Other boxes may do better")).to_be_visible()
     expect(page.locator("main")).not_to_contain_text(re.compile("possible|proven"))
     document = server.get(f"/v1/models/{server.train(table)['model_id']}")
-    document["definition"]["rule"]["scorecard"]["cutoff"] += 1
+    document["definition"]["rule"]["card"]["output"]["risk"]["cutoff"] += 1
     page.goto(f"{server.url}/#/models/{server.post('/v1/models', document)['id']}")
     expect(page.get_by_text("it has none of its own")).to_be_visible()
     expect(page.get_by_role("columnheader", name="in training")).to_have_count(0)

@@ -204,7 +204,7 @@ def test_a_column_may_have_a_name_that_the_query_uses(server, postgresql, dialec
 
 def test_sqlite_gives_no_label_for_text_that_is_no_number_and_fails_without_a_column(server):
     model = server.train(b"x,y\n" + b"1,low\n9,high\n-999,low\n" * 10, "missing=-999,?")["model_id"]
-    query = export(server, model, format="sql", table="t", label_column="guess").decode()
+    query = export(server, model, format="sql", table="t", outputs="label:guess").decode()
     database = sqlite3.connect(":memory:")
     database.executescript("CREATE TABLE t (x); INSERT INTO t VALUES (' 9 '), ('9 kg'), ('1,5'), ('?'), (-999), (NULL)")
     assert [row[0] for row in database.execute(query)] == ["high", None, None, "low", "low", "low"]

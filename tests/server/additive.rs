@@ -5,14 +5,10 @@ use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use crate::support::tables::{WINE, generated, repeated};
-use crate::support::{Server, Strict, Trained, codes, seeded, some};
+use crate::support::{Server, Strict, codes, seeded, some};
 
 fn additive(params: Value) -> Value {
     json!({"algorithm": "additive", "params": params})
-}
-
-fn lines(trained: &Trained) -> Vec<Value> {
-    trained.model["definition"]["rule"]["additive"]["lines"].items().to_vec()
 }
 
 fn gradual(seed: u64, rows: usize) -> String {
@@ -20,13 +16,13 @@ fn gradual(seed: u64, rows: usize) -> String {
 }
 
 #[test]
-fn a_gradual_effect_is_one_ladder_and_each_total_has_its_own_risk() {
+fn a_gradual_effect_is_a_run_of_equal_steps_and_each_total_has_its_own_risk() {
     let server = Server::start();
     let trained = server.train(gradual(1, 4000), additive(json!({"max_terms": 2})));
     assert_eq!(trained.features(), ["x0", "x1"]);
-    assert!(lines(&trained).iter().all(|line| line["test"].get("ladder").is_some()), "{}", trained.rules());
+    assert!(trained.steps().len() > 8 && trained.steps().iter().dedup().count() == 2, "{}", trained.rules());
     let rules = trained.get("/rules?format=json").json();
-    assert!(some(rules["additive"]["totals"].items()).all(|band| band["from"] == band["to"]));
+    assert!(some(rules["card"]["risk_tables"][0]["bands"].items()).all(|band| band["from"] == band["to"]));
     for (x0, x1) in [(0.2, 0.8), (0.5, 0.5), (0.8, 0.2)] {
         let risk = trained.predict(json!([{"x0": x0, "x1": x1}]))[0]["probabilities"]["yes"].number();
         assert!((risk - 1.0 / (1.0 + f64::exp(1.0 - 5.0 * x0 + 3.0 * x1))).abs() < 0.1, "{}", trained.rules());
@@ -77,9 +73,7 @@ fn directions_required_columns_and_the_most_points_hold() {
         let params = json!({"monotone": monotone, "required": ["x1", "x2", "x3"], "max_points": most});
         let trained = server.train(gradual(seed, 600), additive(params));
         prop_assert_eq!(trained.features(), ["x0", "x1", "x2", "x3"]);
-        for line in lines(&trained) {
-            prop_assert!(line["points"][0].as_i64().unwrap().abs() * line["test"]["ladder"]["rungs"].as_i64().unwrap_or(1) <= most);
-        }
+        prop_assert!(some(trained.steps()).all(|step| step.abs() <= most as f64), "{}", trained.rules());
         for (column, sign) in [("x0", 1.0), ("x1", 1.0), ("x2", -1.0)] {
             let row = |step: i32| {
                 let mut row = json!({"x0": 0.5, "x1": 0.5, "x2": 0.5, "x3": 0.5});
@@ -112,7 +106,7 @@ fn reasons_add_up_to_the_score_and_an_import_is_the_same_model() {
     let server = Server::start();
     for table in [&gradual(1, 500), WINE] {
         let trained = server.train(table, additive(json!({})));
-        let start = &trained.model["definition"]["rule"]["additive"]["output"]["classes"]["start"];
+        let start = &trained.model["definition"]["rule"]["card"]["start"];
         for prediction in
             some(trained.try_predict("explain=true", trained.training_rows()).json()["predictions"].items())
         {
@@ -124,20 +118,7 @@ fn reasons_add_up_to_the_score_and_an_import_is_the_same_model() {
         }
         let imported = server.post("/v1/models", &trained.get("/export?format=json").json()).json();
         assert_eq!((codes(&imported), &imported["definition"]), (codes(&trained.model), &trained.model["definition"]));
-        assert!(trained.get("/rules?format=latex").text().contains("c_{1}"));
-    }
-}
-
-#[test]
-fn a_ladder_that_cannot_be_applied_is_not_imported() {
-    let server = Server::start();
-    let file = server.train(gradual(1, 2000), additive(json!({"max_terms": 1}))).get("/export?format=json").json();
-    for (field, value) in
-        [("step", json!(0)), ("rungs", json!(1_000_000)), ("if_missing", json!(99)), ("from", json!(1e300))]
-    {
-        let mut edited = file.clone();
-        edited["definition"]["rule"]["additive"]["lines"][0]["test"]["ladder"][field] = value;
-        server.post("/v1/models", &edited).refused(422, "invalid_model", &["lines[0]"]);
+        assert!(trained.get("/rules?format=latex").text().contains(r"\mathbf{1}"));
     }
 }
 
@@ -160,7 +141,7 @@ fn a_table_too_large_to_grow_on_is_still_counted_whole() {
         assert!(trained.events().iter().any(|event| event.get("sampled_rows").is_some()));
         assert_eq!((trained.features(), trained.job["progress"].get("sampled_rows")), (vec!["x0", "x1"], None));
         let rules = trained.get("/rules?format=json").json();
-        let totals = &rules.get("additive").unwrap_or(&rules["scorecards"][0])["totals"];
+        let totals = &rules["card"]["risk_tables"][0]["bands"];
         assert_eq!(totals.items().iter().map(|band| band["risk"]["rows"].number()).sum::<f64>(), 140_000.0);
     }
 }
@@ -198,24 +179,6 @@ fn few_points_or_lines_still_beat_the_class_rates() {
 fn a_class_that_never_occurs_under_a_line_leaves_the_dual_close() {
     let bounds = &Server::start().train(four_classes(2), additive(json!({}))).job["progress"]["loss_bounds"];
     assert!(bounds["dual"].number() > 0.85 * bounds["primal"].number(), "{bounds}");
-}
-
-#[test]
-fn ladders_on_one_column_do_not_overlap_or_start_below_a_count() {
-    let server = Server::start();
-    proptest!(seeded(8), |(seed: u64, bends in 3.0..9.0_f64)| {
-        let wavy = generated(seed, 3000, 1, |x, rng| rng.f64() < 0.5 + 0.45 * (bends * x[0]).sin());
-        let trained = server.train(wavy, additive(json!({})));
-        let extent = |ladder: &Value| {
-            let from = ladder["from"].number();
-            let last = from + ladder["step"].number() * ladder["rungs"].number();
-            (from.min(last), from.max(last))
-        };
-        let lines = lines(&trained);
-        let extents = lines.iter().filter_map(|line| line["test"].get("ladder")).map(extent);
-        let ends = some(extents).sorted_by(|a, b| a.0.total_cmp(&b.0)).flat_map(<[f64; 2]>::from);
-        prop_assert!([0.0].into_iter().chain(ends).is_sorted_by(|a, b| *a <= b + 1e-9), "{}", trained.rules());
-    });
 }
 
 #[test]

@@ -90,7 +90,7 @@ fn an_edited_model_shows_none_of_the_old_figures() {
     assert_eq!(codes(&server.post("/v1/models", &without_checksum(&original)).json()), codes(&original));
     warning(&elsewhere.post("/v1/models", &without_checksum(&original)).json(), "unverified_model");
     for (at, value) in
-        [("/definition/rule/scorecard/tally/items/0/condition/threshold", 60), ("/metrics/train/errors", 7)]
+        [("/definition/rule/card/characteristics/0/attributes/1/when/from", 60), ("/metrics/train/errors", 7)]
     {
         let mut document = original.clone();
         *document.pointer_mut(at).unwrap() = json!(value);

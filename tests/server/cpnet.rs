@@ -3,18 +3,9 @@ use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use crate::support::tables::{BREAST_CANCER, IRIS, generated, repeated};
-use crate::support::{Server, Strict, Trained, brute_force, codes, seeded, some};
+use crate::support::{Server, Strict, brute_force, codes, seeded, some};
 
 const ALL_THREE: &str = "a,b,c,y / 0,0,0,n / 0,0,1,n / 0,1,0,n / 0,1,1,n / 1,0,0,n / 1,0,1,n / 1,1,0,n / 1,1,1,p";
-
-fn points(trained: &Trained) -> Vec<i64> {
-    trained.model["definition"]["rule"]["scorecard"]["tally"]["items"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|item| item["points"].as_i64().unwrap())
-        .collect()
-}
 
 #[test]
 fn the_points_are_the_best_for_their_conditions_on_either_engine() {
@@ -30,13 +21,11 @@ fn assert_best_points(server: &Server, seed: u64, engine: &str) {
     let trained = server.train(table, json!({"params": {"max_terms": 4, "max_features": 1, "engine": engine}}));
     let rows = trained.training_rows();
     let conditions = trained.conditions();
-    let reply = trained.try_predict("explain=true", &rows).json();
-    let pattern = |prediction: &Value| {
-        let reasons = prediction["reasons"].as_array().unwrap();
-        some(&conditions).map(|text| i64::from(reasons.iter().any(|reason| reason["text"] == *text))).collect_vec()
+    let pattern = |row: &Value| {
+        let holds = |(column, threshold): (&str, &str)| row[column].number() >= threshold.parse().unwrap();
+        some(&conditions).map(|text| i64::from(holds(text.split_once(" >= ").unwrap()))).collect_vec()
     };
-    let counts =
-        reply["predictions"].items().iter().map(pattern).zip_eq(rows.iter().map(|row| row["y"] == "yes")).counts();
+    let counts = rows.iter().map(pattern).zip_eq(rows.iter().map(|row| row["y"] == "yes")).counts();
     let rows_of = |pattern: &Vec<i64>, is_yes| counts.get(&(pattern.clone(), is_yes)).map_or(0, |&rows| rows as i64);
     let patterns = counts.keys().map(|(pattern, _)| pattern).unique().collect_vec();
     let unavoidable: i64 = patterns.iter().map(|pattern| rows_of(pattern, true).min(rows_of(pattern, false))).sum();
@@ -59,9 +48,9 @@ fn every_limit_on_size_holds() {
             ));
         }
     }
-    assert_eq!(points(&server.train_on(&cancer, json!({"params": {"max_output_weights": 2}}))).len(), 2);
+    assert_eq!(server.train_on(&cancer, json!({"params": {"max_output_weights": 2}})).steps().len(), 2);
     assert!(
-        some(points(&server.train_on(&cancer, json!({"params": {"max_points": 1}})))).all(|points| points.abs() == 1)
+        some(server.train_on(&cancer, json!({"params": {"max_points": 1}})).steps()).all(|points| points.abs() == 1.0)
     );
     let singles = server.train_on(&cancer, json!({"params": {"max_features": 1}}));
     assert_eq!(singles.terms() as usize, some(singles.conditions()).len());
@@ -140,7 +129,7 @@ fn under_log_loss_class_weights_move_only_the_cutoff() {
         server.train_on(&dataset, request)
     });
     assert!(even.terms() > 2 && even.errors() < tilted.errors());
-    assert_eq!((even.conditions(), points(&even)), (tilted.conditions(), points(&tilted)));
+    assert_eq!(even.table(), tilted.table());
 }
 
 /// Every column raises the risk a little, so that a card of few terms has much to choose from.
@@ -196,7 +185,7 @@ fn no_condition_counts_against_its_effect_to_save_a_training_error() {
             3.0 * x[0] + 2.0 * x[1] + 0.5 * (x[2] + x[3] + x[4]) + 3.0 * rng.f64() > 4.75
         });
         let trained = server.train(table, json!({"params": {"max_features": 1}}));
-        assert!(some(trained.conditions()).all(|text| text.contains(">=")), "{}", trained.rules());
+        assert!(some(trained.steps()).all(|points| points > 0.0), "{}", trained.rules());
     }
 }
 
@@ -332,5 +321,5 @@ fn each_of_several_classes_gets_a_card() {
 fn rules_name_categories() {
     let server = Server::start();
     let trained = server.train(repeated("colour,y / red,p / blue,n / green,p / grey,n / white,n", 10), json!({}));
-    assert_eq!(trained.conditions(), ["colour in {green, red}"]);
+    assert_eq!(trained.conditions(), ["colour is green, red"]);
 }

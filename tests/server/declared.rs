@@ -52,7 +52,11 @@ fn the_exact_search_sends_a_special_value_to_its_own_side() {
     let table = repeated("x,y / -9,b / -7,a / 1,a / 2,b / ,a", 10);
     let trained =
         server.train(table, json!({"special_values": [-9, -7], "params": {"growth": "paper", "max_terms": 1}}));
-    assert_eq!((trained.conditions(), trained.errors()), (vec!["x >= 2, or is -9".to_owned()], 0));
+    assert_eq!(
+        trained.table(),
+        ["x: code -9: 1", "x: code -7: 0", "x: under 2: 0", "x: 2 or more: 1", "x: unknown: 0"]
+    );
+    assert_eq!(trained.errors(), 0);
     trained.events();
 }
 
@@ -70,7 +74,7 @@ fn an_ordered_category_is_cut_like_a_number() {
         });
         let trained = server.train_on(&dataset, request);
         assert!(
-            trained.terms() == 1 && trained.rules().contains("stage is moderate or severe or grave"),
+            trained.terms() == 1 && trained.conditions() == ["stage is moderate, severe, grave"],
             "{}",
             trained.rules()
         );

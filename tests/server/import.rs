@@ -46,7 +46,7 @@ fn a_model_that_is_not_sound_is_refused_by_its_fault() {
     let server = Server::start();
     let model = server.train(IRIS, json!({"algorithm": "hypercube", "params": {"boxes": "cells"}})).model;
     for (at, value, code, named) in [
-        ("/definition/format_version", json!(2), "unsupported_format_version", "version 2"),
+        ("/definition/format_version", json!(3), "unsupported_format_version", "version 3"),
         ("/definition/rule/boxes/boxes/0/class", json!(9), "invalid_model", "classes"),
         ("/definition/rule/boxes/boxes/0/sides/0/high", json!(0.01), "invalid_model", "cover"),
         (

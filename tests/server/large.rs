@@ -69,16 +69,9 @@ fn a_small_model_with_a_huge_text_predicts_and_is_not_written_out() {
     let server = Server::start();
     let name = "n".repeat(100_000);
     let mut document = server.train(repeated(&format!("{name},y / 1,a / 2,b / 3,c"), 10), json!({})).model;
-    let item = |at: usize| {
-        let terms = [json!({"feature": 0, "coefficient": 1})];
-        let condition =
-            json!({"type": "threshold", "terms": terms, "comparison": "below", "or_missing": false, "threshold": at});
-        json!({"points": 1, "condition": condition, "rows": 1})
-    };
-    let bands = [json!({"from": 0, "risk": {"percent": 1, "rows": 1, "cases": 0}})];
-    let card = json!({"weight": 1, "tally": {"items": (0..1000).map(item).collect_vec(), "bands": bands}});
-    document["definition"]["rule"]["per_class"]["cards"] = json!([card, card, card]);
-    document["size"] = json!({"terms": 3000, "neurons": 3000});
+    let attributes = (0..1000).map(|at| json!({"when": {"from": at}, "points": [at]})).collect_vec();
+    let characteristic = |class| json!({"class": class, "column": name, "attributes": attributes});
+    document["definition"]["rule"]["card"]["characteristics"] = json!(["a", "b", "c"].map(characteristic));
     let imported = Trained { server: &server, job: Value::Null, model: server.post("/v1/models", &document).json() };
     for rest in
         ["/rules", "/rules?format=json", "/export?format=network", "/export?format=onnx", "/export?format=sql&table=t"]
@@ -86,7 +79,7 @@ fn a_small_model_with_a_huge_text_predicts_and_is_not_written_out() {
         imported.get(rest).refused(422, "export_too_large", &["MB"]);
     }
     let rows = [json!({name: 1})];
-    imported.try_predict("explain=true", &rows).refused(422, "export_too_large", &["MB"]);
+    assert_eq!(imported.try_predict("explain=true", &rows).status, 200);
     assert_eq!((imported.labels(&rows).len(), imported.get("/export").status), (1, 200));
 }
 

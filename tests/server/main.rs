@@ -1,5 +1,7 @@
 //! Drives the real program over loopback, with real CBC, and with real SQLite or PostgreSQL.
 
+#![cfg(feature = "server")]
+
 #[path = "../support/mod.rs"]
 mod support;
 
@@ -20,6 +22,7 @@ mod evaluation;
 mod faults;
 mod files;
 mod folds;
+mod format_1;
 mod formats;
 mod host;
 mod http;

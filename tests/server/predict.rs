@@ -87,20 +87,21 @@ fn labels_are_as_the_user_wrote_them() {
 }
 
 #[test]
-fn reasons_are_the_conditions_that_hold_with_the_most_points_first() {
+fn reasons_are_the_rows_ranges_with_the_most_points_first() {
     let server = Server::start();
     let trained = server.train(BREAST_CANCER, json!({}));
     let reply = trained.try_predict("explain=true", trained.training_rows()).json();
-    let conditions = trained.conditions();
+    let features = trained.features();
     for prediction in reply["predictions"].items() {
         let reasons = prediction["reasons"].as_array().unwrap();
         let points = reasons.iter().map(|reason| reason["points"].number()).collect_vec();
         assert!(points.iter().rev().is_sorted() && prediction["score"] == points.iter().sum::<f64>());
         assert_eq!(prediction["label"] == "malignant", prediction["score"].number() >= prediction["cutoff"].number());
-        assert!(
-            reasons.iter().all(|reason| reason["text"]
-                == conditions[reason["code"].as_str().unwrap()[1..].parse::<usize>().unwrap() - 1])
-        );
+        for reason in reasons {
+            let codes = reason["code"].as_str().unwrap().split('+');
+            let columns = codes.map(|code| features[code[1..].parse::<usize>().unwrap() - 1]).collect_vec();
+            assert!(reason["columns"] == json!(columns) && reason["text"].as_str().unwrap().contains(columns[0]));
+        }
     }
     let boxes = server.train(IRIS, json!({"algorithm": "hypercube"}));
     let inside = &boxes.try_predict("explain=true", &boxes.training_rows()[..1]).json()["predictions"][0]["reasons"];

@@ -3,19 +3,34 @@
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use crate::support::tables::{Awkward, IRIS, LOANS, every_kind_of_model, generated, noise};
-use crate::support::{Server, Strict, Trained, codes, id, pencil};
+use crate::support::tables::{Awkward, IRIS, LOANS, every_kind_of_model, generated, noise, repeated};
+use crate::support::{Reply, Server, Strict, Trained, codes, id, pencil};
 
-const LINES: &str = "/definition/rule/additive/lines";
+const CHARACTERISTICS: &str = "/definition/rule/card/characteristics";
 
-fn edited(trained: &Trained, edit: impl FnOnce(&mut Vec<Value>)) -> Value {
+fn try_edit(trained: &Trained, edit: impl FnOnce(&mut Vec<Value>)) -> Reply {
     let mut file = trained.model.clone();
-    edit(file.pointer_mut(LINES).unwrap().as_array_mut().unwrap());
-    trained.server.post("/v1/models", &file).json()
+    edit(file.pointer_mut(CHARACTERISTICS).unwrap().as_array_mut().unwrap());
+    trained.server.post("/v1/models", &file)
 }
 
-fn tests_of(model: &Value) -> Vec<String> {
-    model.pointer(LINES).unwrap().items().iter().map(|line| line["test"].to_string()).sorted().collect()
+fn edited(trained: &Trained, edit: impl FnOnce(&mut Vec<Value>)) -> Value {
+    try_edit(trained, edit).json()
+}
+
+/// A characteristic without points.
+fn column(name: &str, whens: Value) -> Value {
+    json!({"column": name, "attributes": whens.items().iter().map(|when| json!({"when": when})).collect_vec()})
+}
+
+/// The ranges and groups of a card, without their points.
+fn ranges_of(model: &Value) -> Vec<String> {
+    let ranges = model.pointer(CHARACTERISTICS).unwrap().items().iter().flat_map(|own| {
+        let whens = own["attributes"].items().iter().map(|attribute| &attribute["when"]);
+        let whens = whens.filter(|when| ["from", "over", "levels"].iter().any(|kind| when.get(kind).is_some()));
+        whens.map(move |when| format!("{} {} {} {when}", own["class"], own["column"], own["sum"]))
+    });
+    ranges.sorted().collect()
 }
 
 fn loss(trained: &Trained) -> f64 {
@@ -37,7 +52,7 @@ fn any_card_refitted_on_its_own_rows_stays_as_good_and_prints_true() {
         let child = server.train_on(&dataset, refit);
         let rules = child.rules();
         assert_eq!((child.features(), &child.model["parent_id"]), (parent.features(), &parent.model["id"]));
-        assert_eq!(child.model["size"]["neurons"], parent.model["size"]["neurons"], "{request}");
+        assert_eq!(ranges_of(&child.model), ranges_of(&parent.model), "{request}");
         assert_eq!(child.model["definition"]["aim"], parent.model["definition"]["aim"]);
         assert!(loss(&child) < loss(&parent) + 0.03, "{rules}\n{}", parent.rules());
         let rows = table.probes(100);
@@ -47,17 +62,16 @@ fn any_card_refitted_on_its_own_rows_stays_as_good_and_prints_true() {
 }
 
 #[test]
-fn a_line_is_dropped_and_others_are_added_by_name() {
+fn a_column_is_dropped_and_others_are_added_by_name() {
     let server = Server::start();
     let dataset = server.upload(LOANS);
     let parent = server.train_on(&dataset, json!({"algorithm": "additive", "features": ["debt_ratio", "inquiries"]}));
-    let draft = edited(&parent, |lines| {
-        lines.retain(|line| !line["test"].to_string().contains("\"feature\":0"));
-        lines.extend([
-            json!({"test": {"condition": {"type": "one_of", "feature": "housing", "levels": ["rents", "other"]}}}),
-            json!({"test": {"condition": {"type": "special", "feature": "months_since_late", "value": -7}}}),
-            json!({"test": {"ladder": {"feature": "years_employed", "from": 0, "step": 5, "rungs": 2}}}),
-            json!({"test": {"condition": {"type": "one_of", "feature": "housing", "levels": ["boat"]}}}),
+    let draft = edited(&parent, |characteristics| {
+        characteristics.retain(|own| own["column"] != "debt_ratio");
+        characteristics.extend([
+            column("housing", json!([{"levels": ["rents", "other"]}, {"levels": ["boat"]}])),
+            column("months_since_late", json!([{"special": -7}])),
+            column("years_employed", json!([{"from": 10}, {"from": 5}])),
         ]);
     });
     assert_eq!((codes(&draft), &draft["parent_id"]), (vec!["edited_model"], &parent.model["id"]));
@@ -84,7 +98,7 @@ fn last_years_card_takes_this_years_risks_and_keeps_its_settings() {
     let settings = json!({"algorithm": "additive", "decision": {"min_sensitivity": 0.8}, "scaling": scaling});
     let parent = server.train(year(1, 3.0), settings.clone());
     let child = server.train(year(2, 1.0), json!({"refit": parent.model["id"]}));
-    assert_eq!(tests_of(&child.model), tests_of(&parent.model));
+    assert_eq!(ranges_of(&child.model), ranges_of(&parent.model));
     let rows = child.training_rows();
     let risk: f64 = child.predict(&rows).iter().map(|answer| answer["probabilities"]["yes"].number()).sum();
     assert!((risk / rows.iter().filter(|row| row["y"] == "yes").count() as f64 - 1.0).abs() < 0.02);
@@ -94,7 +108,9 @@ fn last_years_card_takes_this_years_risks_and_keeps_its_settings() {
     let amounts = json!({"target": "x1", "task": "regression", "features": ["y"]});
     let parent = server.train(year(1, 1.0), amounts);
     let child = server.train(year(2, 1.0), json!({"target": "x1", "refit": parent.model["id"]}));
-    assert!(child.model["metrics"]["train"]["r2"].number() > 0.02 && tests_of(&child.model) == tests_of(&parent.model));
+    assert!(
+        child.model["metrics"]["train"]["r2"].number() > 0.02 && ranges_of(&child.model) == ranges_of(&parent.model)
+    );
 }
 
 #[test]
@@ -142,25 +158,57 @@ fn a_column_that_an_editor_tests_for_gaps_keeps_its_type() {
     let rows = (0..200).map(|n| if n % 4 == 0 { "1,,yes\n".to_owned() } else { format!("1,{n},no\n9,{n},yes\n") });
     let dataset = server.upload("x,pay,y\n".to_owned() + &rows.collect::<String>());
     let parent = server.train_on(&dataset, json!({"algorithm": "additive", "features": ["x"]}));
-    let gap = json!({"type": "missing", "feature": "pay"});
-    let cut = json!({"type": "threshold", "feature": "pay", "comparison": "at_least", "threshold": 50});
-    for conditions in [vec![&gap], vec![&gap, &cut]] {
-        let draft =
-            edited(&parent, |lines| lines.extend(conditions.iter().map(|own| json!({"test": {"condition": own}}))));
+    for whens in [json!(["missing"]), json!(["missing", {"from": 50}])] {
+        let draft = edited(&parent, |characteristics| characteristics.push(column("pay", whens)));
         let child = server.train_on(&dataset, json!({"refit": draft["id"]}));
         assert_eq!((&child.model["features"][1]["type"], child.errors()), (&json!("number"), 0));
     }
 }
 
 #[test]
-fn a_threshold_on_a_level_without_a_rank_is_refused() {
+fn a_new_boundary_changes_no_score_until_the_refit() {
     let server = Server::start();
-    let table = "grade,y\n".to_owned() + &"a,no\nb,no\nc,yes\n".repeat(30);
-    let mut file = server.train(table, json!({"algorithm": "additive", "ordered": {"grade": ["a", "b", "c"]}})).model;
-    file.pointer_mut("/definition/features/0/field/levels").unwrap().as_array_mut().unwrap().push(json!("zz"));
-    let cut = json!({"type": "threshold", "feature": "grade", "comparison": "at_least", "threshold": "zz"});
-    file.pointer_mut(LINES).unwrap().as_array_mut().unwrap().push(json!({"test": {"condition": cut}}));
-    server.post("/v1/models", &file).refused(422, "invalid_model", &["grade", "zz"]);
+    let parent =
+        server.train(repeated("x,y / 1,no / 5,no / 5,yes / 5,yes / 9,yes", 30), json!({"params": {"max_terms": 1}}));
+    let model = edited(&parent, |own| own[0]["attributes"].as_array_mut().unwrap().push(json!({"when": {"from": 7}})));
+    let draft = Trained { server: &server, job: Value::Null, model };
+    assert_eq!(draft.table(), ["x: under 3: 0", "x: 3 to under 7: 1", "x: 7 or more: 1", "x: unknown: 0"]);
+    let child = server.train_on(
+        &server.get(&format!("/v1/datasets/{}", parent.job["dataset_id"].as_str().unwrap())).json(),
+        json!({"refit": draft.model["id"]}),
+    );
+    assert!(child.steps().len() == 2 && child.steps().iter().all(|step| *step > 0.0), "{}", child.rules());
+}
+
+#[test]
+fn a_blank_stays_with_its_range_in_a_refit_on_rows_without_blanks() {
+    let server = Server::start();
+    for algorithm in ["cpnet", "additive"] {
+        let parent = server.train(repeated("x,y / 1,no / 9,yes / ,yes", 30), json!({"algorithm": algorithm}));
+        let child = server.train(repeated("x,y / 1,no / 9,yes", 30), json!({"refit": parent.model["id"]}));
+        assert_eq!(child.labels([json!({"x": null}), json!({"x": 1})]), ["yes", "no"], "{}", child.rules());
+    }
+}
+
+#[test]
+fn a_table_that_cannot_be_applied_is_refused_by_its_fault() {
+    let server = Server::start();
+    let table = repeated("grade,y / a,no / b,no / c,yes", 30);
+    let parent = server.train(table, json!({"algorithm": "additive", "ordered": {"grade": ["a", "b", "c"]}}));
+    for (characteristic, named) in [
+        (column("grade", json!([{"levels": ["a", "b", "c", "zz"]}])), "no level \"zz\""),
+        (column("grade", json!([{"levels": ["a", "c"]}, {"levels": ["b"]}])), "in their order"),
+        (column("grade", json!([{"levels": ["a", "b"]}, {"levels": ["b", "c"]}])), "\"b\" is listed twice"),
+        (column("grade", json!([{"from": 1}])), "cannot be compared"),
+        (column("x", json!([{"from": 1}, {"from": 1}])), "above the one before"),
+        (column("x", json!([{"from": "soon"}])), "soon"),
+        (json!({"column": "x", "attributes": [{"when": "lowest", "points": [0.5]}]}), "whole"),
+        (json!({"column": "x", "attributes": [{"when": "lowest", "points": [1, 2]}]}), "length 1"),
+        (json!({"attributes": []}), "`column`"),
+    ] {
+        try_edit(&parent, |own| own[0] = characteristic).refused(422, "invalid_model", &["characteristics[0]", named]);
+    }
+    try_edit(&parent, |own| own.push(own[0].clone())).refused(422, "invalid_model", &["the same column"]);
 }
 
 #[test]

@@ -37,7 +37,7 @@ fn an_edited_model_has_figures_only_on_a_table_that_is_named() {
     let server = Server::start();
     let trained = server.train(LOANS, json!({"algorithm": "additive"}));
     let mut file = trained.model.clone();
-    file["definition"]["rule"]["additive"]["output"]["risk"]["cutoff"] = json!(3);
+    file["definition"]["rule"]["card"]["output"]["risk"]["cutoff"] = json!(3);
     let path = format!("/v1/models/{}/report", id(&server.post("/v1/models", &file).json()));
     let bare = server.get(&path).text();
     assert!(bare.contains("no figures") && bare.contains("Nothing: the model was edited") && !bare.contains("<svg"));

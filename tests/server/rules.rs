@@ -4,7 +4,7 @@ use itertools::Itertools;
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
-use crate::support::tables::{Awkward, IRIS, every_kind_of_model, repeated, to_csv};
+use crate::support::tables::{Awkward, IRIS, LOANS, every_kind_of_model, repeated, to_csv};
 use crate::support::{Server, Strict, network, pencil, seeded};
 
 #[test]
@@ -32,9 +32,9 @@ fn assert_all_agree(server: &Server, mut table: Awkward, request: Value) {
             assert_eq!(prediction["score"].to_string(), pencil::score(&rules, row).to_string(), "{row}\n{rules}");
         }
         let chances = match trained.model["positive_class"].as_str() {
-            _ if trained.model["algorithm"] != "additive" && !rules.starts_with("The score is") => Vec::new(),
-            Some(class) => vec![(class.to_owned(), pencil::risk(&rules, row))],
-            None => pencil::shares(&rules, row),
+            Some(class) if prediction.get("cutoff").is_some() => vec![(class.to_owned(), pencil::risk(&rules, row))],
+            None if trained.model["algorithm"] == "additive" => pencil::shares(&rules, row),
+            _ => Vec::new(),
         };
         for (class, chance) in chances {
             assert!((prediction["probabilities"][class].number() - chance).abs() < 1e-12, "{row}\n{rules}");
@@ -77,7 +77,7 @@ fn a_column_is_printed_once_and_a_flag_as_a_flag() {
     let rules = server.train(table, json!({"params": {"max_features": 1}})).rules();
     assert_eq!(rules.matches("age").count(), 1, "{rules}");
     assert!(
-        ["is 40 or more and under 60", "is 60 or more", "belt is 0"].iter().all(|part| rules.contains(part)),
+        ["age     under 40 ", " 40 to under 60 ", " 60 or more ", "belt    0 "].iter().all(|part| rules.contains(part)),
         "{rules}"
     );
 }
@@ -90,33 +90,69 @@ fn a_card_names_the_column_the_cut_and_the_default() {
 Predict y = ill when the points add up to 1 or more.
 Otherwise predict y = well.
 
-  when                points
-  temp is 38 or more      +1
+  column  value       points
+  temp    under 38         0
+          38 or more      +1
+          unknown          0
 
   total  chance of ill  in training
       0             5%      0 of 10
       1            95%     10 of 10
 
-A value that is not listed adds nothing. Nor does a missing one, unless it is listed.
+Take one row from each part. A blank or a value that is not listed is unknown.
 ";
     assert_eq!(trained.rules(), expected);
-    assert!(
-        trained
-            .get("/rules?format=markdown")
-            .text()
-            .contains("| when | points |\n| :-- | --: |\n| `temp is 38 or more` | +1 |\n")
-    );
+    assert!(trained.get("/rules?format=markdown").text().contains(
+        "| column | value | points |\n| :-- | :-- | --: |\n| `temp` | under 38 | 0 |\n|  | 38 or more | +1 |\n"
+    ));
     let latex = trained.get("/rules?format=latex").text();
     assert!(
         latex.contains(r"S &= \mathbf{1}\{\text{temp} \geq 38\}")
             && latex.contains(r"\text{ill} & \text{if } S \geq 1 \\ \text{well} & \text{otherwise}"),
         "{latex}"
     );
-    let condition = &trained.get("/rules?format=json").json()["scorecards"][0]["conditions"][0];
-    assert_eq!(
-        (&condition["columns"], &condition["operator"], &condition["threshold"]),
-        (&json!(["temp"]), &json!(">="), &json!(38.0))
+    let range = &trained.characteristics()[0]["attributes"][1];
+    assert_eq!(*range, json!({"text": "38 or more", "kind": "range", "at_least": 38.0, "points": [1.0]}));
+    let expected = "\
+column,value,kind,at_least,over,under,at_most,points
+,,start,,,,,0
+temp,under 38,range,,,38,,0
+temp,38 or more,range,38,,,,1
+temp,unknown,unknown,,,,,0
+";
+    assert_eq!(trained.get("/rules?format=csv").text(), expected);
+}
+
+#[test]
+fn the_file_the_text_json_and_csv_all_have_the_printed_points() {
+    let server = Server::start();
+    let scaled = json!({"algorithm": "additive", "scaling": {"points": 600, "odds": 20, "double": 20}});
+    for request in [scaled, json!({"task": "regression", "target": "debt_ratio"})] {
+        let trained = server.train(LOANS, request);
+        let points = |characteristics: &[Value]| {
+            let attributes = characteristics.iter().flat_map(|own| own["attributes"].items());
+            attributes.map(|attribute| attribute["points"][0].number()).collect_vec()
+        };
+        let last_cell = |line: &str| line.rsplit([' ', ',']).next().unwrap().parse::<f64>().unwrap();
+        let rules = trained.rules();
+        let printed = rules.split("\n\n").nth(1).unwrap().lines().skip(1).map(last_cell).collect_vec();
+        assert!(printed.iter().any(|points| *points < 0.0 || points.fract() != 0.0), "{rules}");
+        assert_eq!(points(&trained.characteristics()), printed);
+        assert_eq!(points(trained.model["definition"]["rule"]["card"]["characteristics"].items()), printed);
+        assert_eq!(trained.get("/rules?format=csv").text().lines().skip(2).map(last_cell).collect_vec(), printed);
+    }
+}
+
+#[test]
+fn only_a_card_has_csv_and_no_cell_of_it_is_a_formula() {
+    let server = Server::start();
+    server.train(IRIS, json!({"algorithm": "hypercube"})).get("/rules?format=csv").refused(
+        422,
+        "invalid_parameter",
+        &["card"],
     );
+    let csv = server.train(repeated("=1+1,y / -x,a / b,b", 10), json!({})).get("/rules?format=csv").text();
+    assert!(csv.contains("\n'=1+1,'-x,levels,"), "{csv}");
 }
 
 #[test]
@@ -139,12 +175,13 @@ fn a_count_gets_a_whole_threshold_that_also_holds_for_fractions() {
 fn a_missing_value_has_its_own_line_and_the_points_add_up_to_the_score() {
     let server = Server::start();
     let trained = server.train(repeated("income,y / ,bad / 10,ok / 90,ok", 10), json!({}));
-    assert_eq!(trained.conditions(), ["income is missing"]);
+    assert_eq!(trained.table(), ["income: any: 0", "income: unknown: 1"]);
     let prediction = &trained.try_predict("explain=true", json!([{"income": null}])).json()["predictions"][0];
     assert_eq!(
         (&prediction["label"], &prediction["score"], &prediction["reasons"][0]["points"]),
         (&json!("bad"), &json!(1), &json!(1.0))
     );
+    assert_eq!(prediction["reasons"][0]["text"], "income is missing");
 }
 
 #[test]
@@ -180,7 +217,7 @@ fn users_text_stays_text_in_every_format() {
     );
     let markdown = trained.get("/rules?format=markdown").text();
     assert!(
-        markdown.contains("| ``\"a\\u000ab\\|`c`\" is 4 or more`` |") && markdown.contains("`class = \"<b>no</b>\"`"),
+        markdown.contains("| ``\"a\\u000ab\\|`c`\"`` | under 4 |") && markdown.contains("`class = \"<b>no</b>\"`"),
         "{markdown}"
     );
     let latex = trained.get("/rules?format=latex").text();
@@ -196,16 +233,17 @@ fn a_rules_notes_reach_every_format_as_text() {
     let table = repeated("<i>,late,y / 1,-7,no / 9,2,yes / 1,3,no / 9,-7,yes", 20);
     let request = json!({"special_values": [-7], "decision": {"min_sensitivity": 0.9}, "features": ["<i>"]});
     let mut file = server.train(table, request).model;
-    let pair = json!({"type": "threshold", "terms": [{"feature": "<i>"}, {"feature": "late"}], "comparison": "below", "threshold": 5});
-    let special = json!({"type": "special", "feature": "late", "value": -7});
-    let items = file.pointer_mut("/definition/rule/scorecard/tally/items").unwrap().as_array_mut().unwrap();
-    items.extend([pair, special].map(|condition| json!({ "condition": condition })));
+    let sum = json!([{"column": "<i>", "coefficient": 1}, {"column": "late", "coefficient": 1}]);
+    file["definition"]["rule"]["card"]["characteristics"].as_array_mut().unwrap().extend([
+        json!({"sum": sum, "attributes": [{"when": {"from": 5}}]}),
+        json!({"column": "late", "attributes": [{"when": {"special": -7}}]}),
+    ]);
     file["definition"]["features"][0]["field"]["unit"] = json!("s");
     let id = server.post("/v1/models", &file).json()["id"].as_str().unwrap().to_owned();
     let rules = |format: &str| server.get(&format!("/v1/models/{id}/rules?format={format}")).text();
     assert!(rules("markdown").contains(r#"`"<i>"` is in seconds."#));
     for text in ["latex", "json"].map(rules) {
-        assert!(text.contains("In a sum, late counts as missing if it is -"), "{text}");
+        assert!(text.contains("If late is -"), "{text}");
         assert!(text.contains("is in seconds.") && !text.contains('\u{1}') && !text.contains("u0001"), "{text}");
     }
 }

@@ -166,12 +166,49 @@ impl Trained<'_> {
         self.get("/rules").text()
     }
 
-    /// A scorecard's conditions, as printed.
+    /// A card's characteristics, as `rules?format=json` lists them.
+    pub fn characteristics(&self) -> Vec<Value> {
+        self.get("/rules?format=json").json()["card"]["characteristics"].as_array().unwrap().clone()
+    }
+
+    /// Each row of a card's table, as in `age: 55 or more: 4`.
+    pub fn table(&self) -> Vec<String> {
+        let rows = |characteristic: &Value| {
+            let row = |attribute: &Value| {
+                let [subject, value] = [characteristic, attribute].map(|part| part["text"].as_str().unwrap());
+                format!("{subject}: {value}: {}", attribute["points"][0].as_f64().unwrap())
+            };
+            characteristic["attributes"].as_array().unwrap().iter().map(row).collect::<Vec<_>>()
+        };
+        self.characteristics().iter().flat_map(rows).collect()
+    }
+
+    /// Each boundary of a card, as in `age >= 55`, and each group of levels that has points, as in `home is rents`.
     pub fn conditions(&self) -> Vec<String> {
-        let rules = self.get("/rules?format=json").json();
-        let conditions =
-            rules["scorecards"].as_array().unwrap().iter().flat_map(|card| card["conditions"].as_array().unwrap());
-        conditions.map(|condition| condition["text"].as_str().unwrap().to_owned()).collect()
+        let conditions = |characteristic: &Value| {
+            let condition = |attribute: &Value| {
+                let [subject, value] = [characteristic, attribute].map(|part| part["text"].as_str().unwrap());
+                match attribute["kind"].as_str().unwrap() {
+                    "range" => {
+                        attribute.get("at_least").map(|_| format!("{subject} >= {}", value.split(' ').next().unwrap()))
+                    }
+                    "levels" => (attribute["points"][0] != 0.0).then(|| format!("{subject} is {value}")),
+                    _ => None,
+                }
+            };
+            characteristic["attributes"].as_array().unwrap().iter().filter_map(condition).collect::<Vec<_>>()
+        };
+        self.characteristics().iter().flat_map(conditions).collect()
+    }
+
+    /// By how much the points change at each boundary of a card.
+    pub fn steps(&self) -> Vec<f64> {
+        let steps = |characteristic: &Value| {
+            let ranges = characteristic["attributes"].as_array().unwrap().iter().filter(|own| own["kind"] == "range");
+            let points: Vec<f64> = ranges.map(|range| range["points"][0].as_f64().unwrap()).collect();
+            points.windows(2).map(|pair| pair[1] - pair[0]).collect::<Vec<_>>()
+        };
+        self.characteristics().iter().flat_map(steps).collect()
     }
 
     pub fn features(&self) -> Vec<&str> {

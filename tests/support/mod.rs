@@ -10,7 +10,7 @@ pub mod seeded;
 pub mod server;
 pub mod tables;
 
-pub use client::{Trained, codes, id};
+pub use client::{Reply, Trained, codes, id};
 pub use json::{Strict, some};
 pub use seeded::seeded;
 pub use server::Server;

@@ -43,7 +43,7 @@ class Model:
     def _repr_html_(self) -> str:
         return f"<p><small>{html.escape(repr(self))}</small></p>{self.rules('html')}"
 
-    def rules(self, format: Literal["text", "markdown", "html", "latex"] = "text") -> str:
+    def rules(self, format: Literal["text", "markdown", "html", "latex", "csv"] = "text") -> str:
         """The model itself: applied by hand, they give what `predict` does."""
         return self._transport.send("GET", f"{self._path}/rules", query={"format": format}).text
 

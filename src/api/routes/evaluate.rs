@@ -12,15 +12,15 @@ use crate::api::extract::{Json, NoQuery, PathModel, Query};
 use crate::api::model_cache::ServedModel;
 use crate::api::problem::ApiResult;
 use crate::blocking::blocking;
-use crate::diagnostics::Warning;
+use crate::diagnostics::{Warning, WarningCode};
 use crate::learn::{check_memory, overlap_with_training};
 use crate::model::{Definition, label_key};
-use crate::record::view::MeasuredView;
 use crate::record::{DatasetId, ModelId, ModelRecord};
 use crate::store::{StoreError, StoredTable};
 use crate::table::{TableSource, column_named};
 use crate::validate::{
-    Counts, Differences, LineFigures, Measurement, Reading, TestSet, by_group, by_line, check_comparable, compare,
+    Counts, Differences, LineFigures, Measured, Measurement, Reading, TestSet, by_group, by_line, check_comparable,
+    compare,
 };
 
 /// The memory that a comparison needs for each row: both models' losses and ranks.
@@ -45,7 +45,7 @@ pub struct ModelEvaluation {
     is_training_data: bool,
     classes: Vec<String>,
     #[serde(flatten)]
-    figures: MeasuredView,
+    figures: Measured,
     /// For a card: the rows in each of its ranges.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     by_line: Vec<LineFigures>,
@@ -63,7 +63,7 @@ struct GroupEvaluation {
     /// Null for the rows without one.
     group: Value,
     #[serde(flatten)]
-    figures: MeasuredView,
+    figures: Measured,
 }
 
 /// The other model's figures, with the first one's weights. They speak of its own positive class.
@@ -73,7 +73,7 @@ struct RivalEvaluation {
     is_training_data: bool,
     classes: Vec<String>,
     #[serde(flatten)]
-    figures: MeasuredView,
+    figures: Measured,
     differences: Differences,
     warnings: Vec<Warning>,
 }
@@ -172,22 +172,22 @@ fn evaluation(
     let groups = |position: usize| {
         let groups = by_group(model, &test_set, &table.column(position)?)?.into_iter();
         Ok::<_, StoreError>(
-            groups.map(|group| GroupEvaluation { group: group.value, figures: group.figures.into() }).collect(),
+            groups.map(|group| GroupEvaluation { group: group.value, figures: group.figures }).collect(),
         )
     };
     let against = |rival: EvaluatedModel| {
         let other = &rival.model.definition;
         let mut its_rows = rival.read(table, &own.model)?;
-        let positive = |model: &Definition| model.positive_class.map(|class| label_key(&model.classes[class]));
+        let positive = |model: &Definition| model.target.positive_label().map(label_key);
         if positive(model) != positive(other) {
             let message = "This model has the other positive class, so its sensitivity is the first one's specificity.";
-            its_rows.warnings.push(Warning::new("other_positive_class", message));
+            its_rows.warnings.push(Warning::new(WarningCode::OtherPositiveClass, message));
         }
         Ok::<_, StoreError>(RivalEvaluation {
             model_id: rival.model.id,
             is_training_data: rival.was_trained_on(table),
-            classes: other.classes.clone(),
-            figures: Measurement::of(other, &its_rows).figures().in_brief().into(),
+            classes: other.classes().to_vec(),
+            figures: Measurement::of(other, &its_rows).figures().in_brief(),
             differences: compare([(model, &test_set), (other, &its_rows)]),
             warnings: its_rows.warnings,
         })
@@ -196,11 +196,11 @@ fn evaluation(
         model_id: own.model.id,
         dataset_id: table.dataset.id.0,
         is_training_data: own.was_trained_on(table),
-        classes: model.classes.clone(),
+        classes: model.classes().to_vec(),
         groups: group_by.map(groups).transpose()?,
         against: rival.map(against).transpose()?,
-        figures: Measurement::of(model, &test_set).figures().into(),
-        by_line: by_line(model, &test_set, None),
+        figures: Measurement::of(model, &test_set).figures(),
+        by_line: by_line(model, &test_set),
         warnings: test_set.warnings,
     })
 }

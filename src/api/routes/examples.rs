@@ -11,12 +11,16 @@ pub const CSV: &str = "temperature,cough,outcome\n36.5,no,well\n39.5,yes,ill\n37
 pub const RULES: &str = "Predict outcome = ill when the points add up to 1 or more.
 Otherwise predict outcome = well.
 
-  points  when               training rows
-      +1  temperature >= 38              2
+  column       value       points
+  temperature  under 38         0
+               38 or more      +1
+               unknown          0
 
   total  chance of ill  in training
       0            17%       0 of 2
       1            83%       2 of 2
+
+Take one row from each part. A blank or a value that is not listed is unknown.
 ";
 
 pub fn dataset() -> Value {

@@ -28,6 +28,7 @@ enum RulesFormat {
     Html,
     Latex,
     Json,
+    Csv,
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -58,7 +59,8 @@ fn typed(media_type: &'static str, body: impl IntoResponse) -> Response {
 
 /// Get a model's rules
 ///
-/// They are the model itself: applied to any row, they give predict's label. `html` is a fragment without styles.
+/// They are the model itself: applied to any row, they give predict's label. `html` is a fragment without styles,
+/// and `csv` is a card's table of points.
 #[utoipa::path(
     get,
     path = "/v1/models/{id}/rules",
@@ -73,7 +75,8 @@ fn typed(media_type: &'static str, body: impl IntoResponse) -> Response {
                 (String = "text/markdown"),
                 (String = "text/html"),
                 (String = "application/x-latex"),
-                (RulesJson = "application/json")
+                (RulesJson = "application/json"),
+                (String = "text/csv")
             )
         )
     )
@@ -92,6 +95,7 @@ pub async fn get_rules(
                 RulesFormat::Html => typed("text/html; charset=utf-8", render::html(&stored.definition).into_string()),
                 RulesFormat::Latex => typed("application/x-latex; charset=utf-8", render::latex(&stored.definition)),
                 RulesFormat::Json => axum::Json(render::rules_json(&stored.definition)).into_response(),
+                RulesFormat::Csv => typed("text/csv; charset=utf-8", render::card_csv(&stored.definition)?),
             })
         })
         .await
@@ -154,7 +158,7 @@ impl ExportQuery {
     }
 
     fn outputs(&self, model: &Definition) -> ApiResult<Outputs> {
-        Ok(Outputs::parse(model, self.outputs.as_deref(), None, self.reasons_for.as_deref())?)
+        Ok(Outputs::parse(model, self.outputs.as_deref(), self.reasons_for.as_deref())?)
     }
 }
 

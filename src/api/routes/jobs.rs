@@ -17,11 +17,11 @@ use crate::api::extract::{Document, Id, IdempotencyKey, JobsQuery, NoQuery, Quer
 use crate::api::headers::location;
 use crate::api::problem::{ApiResult, Problem};
 use crate::diagnostics::{ErrorCode, Warning};
-use crate::learn::StopReason;
 use crate::learn::request::Algorithm;
-use crate::record::view::{MetricsView, RequestView};
+use crate::learn::{Request, StopReason};
 use crate::record::{JobId, ModelId};
 use crate::store::{Job, Page, Status};
+use crate::validate::Metrics;
 
 /// Proxies and load balancers mostly give up after 60 seconds.
 const LONGEST_WAIT_S: f64 = 55.0;
@@ -41,13 +41,13 @@ pub struct JobView {
     warnings: Vec<Warning>,
     /// While it runs, the present search. Once it has ended, the last search behind the model.
     progress: Option<ProgressView>,
-    metrics: Option<MetricsView>,
+    metrics: Option<Metrics>,
     /// The processor time that training took, over all cores. Set once the job has a model, on Linux.
     processor_s: Option<f64>,
     dataset_id: uuid::Uuid,
     target: String,
     algorithm: Algorithm,
-    request: RequestView,
+    request: Request,
     /// How often it has started. A job whose worker stops, dies or falls silent runs again.
     attempts: i64,
     #[schema(format = DateTime)]
@@ -70,12 +70,12 @@ impl From<Job> for JobView {
             error: job.summary.error.map(Into::into),
             warnings: job.summary.warnings,
             progress: job.summary.progress.map(Into::into),
-            metrics: job.summary.metrics.map(Into::into),
+            metrics: job.summary.metrics,
             processor_s: job.summary.processor_s,
             dataset_id: job.dataset_id.0,
             target: job.request.target.clone(),
             algorithm: job.request.chosen_algorithm(),
-            request: job.request.into(),
+            request: job.request,
             attempts: job.attempts,
             created_at: job.created_at,
             started_at: job.started_at,
@@ -94,7 +94,7 @@ impl From<Job> for JobView {
     params(
         ("Idempotency-Key" = Option<String>, Header, description = "A retry with the same key returns the same job.")
     ),
-    request_body(content = RequestView, example = json!(examples::request())),
+    request_body(content = Request, example = json!(examples::request())),
     responses(
         (status = 202, description = "The job is stored and queued.", body = JobView, headers(("Location" = String)))
     )
@@ -104,13 +104,13 @@ pub async fn submit_job(
     _: Query<NoQuery>,
     key: IdempotencyKey,
     headers: HeaderMap,
-    Document(request, permit): Document<RequestView>,
+    Document(request, permit): Document<Request>,
 ) -> ApiResult<impl IntoResponse> {
     let idempotency = key.for_request(|| serde_json::to_string(&request).expect("a request is plain data"));
     let reservation = permit.into_reservation();
     let submit = async move {
         let _reservation = reservation;
-        Ok(app.queue.submit(request.into(), idempotency).await?)
+        Ok(app.queue.submit(request, idempotency).await?)
     };
     let job = run_to_completion(submit).await?;
     Ok((StatusCode::ACCEPTED, location(&headers, &format!("/v1/jobs/{}", job.id)), axum::Json(JobView::from(job))))

@@ -3,9 +3,9 @@
 use nalgebra::DMatrix;
 use rayon::prelude::*;
 
+use super::line::Test;
 use crate::decimal::roundest_between;
 use crate::learn::growth::{Design, Fit, Ground, Sketch, Values};
-use crate::model::Test;
 use crate::separate::Monitor;
 
 /// Rounding may move an amount's line by this share of the errors' spread, which costs a thousandth of their variance.
@@ -35,7 +35,7 @@ impl DraftLine {
 impl Draft {
     pub fn fitted(ground: Ground, lines: Vec<DraftLine>, start: DMatrix<f64>) -> Self {
         let values_of = |DraftLine { test, .. }: &DraftLine| Values {
-            counts: ground.sample.counts(test),
+            counts: test.counts(ground.sample),
             full: test.highest_count(),
         };
         let values: Vec<Values> = lines.par_iter().map(values_of).collect();

@@ -5,19 +5,22 @@
 
 mod card;
 mod draft;
-mod kept;
-mod ladders;
+mod ladder;
+mod line;
 mod outline;
 mod outputs;
 mod points;
+mod ramp_rounding;
+mod refit;
 
 use std::collections::HashSet;
 
-pub use kept::{fit_points, on_a_scale};
 use outline::Outline;
+pub use refit::fit_points;
 
 use super::growth::tuning::Strictness;
 use super::growth::{Draw, Ground, Grower, Layer, Likelihood, Limits, bin_columns};
+use super::refit::GivenLines;
 use super::run::Stage;
 use super::sample::Sample;
 use super::settings::AdditiveSettings;
@@ -32,11 +35,10 @@ const MOST_WORK_ON_ALL_ROWS: usize = 1 << 26;
 
 pub fn fit(sample: &Sample, settings: &AdditiveSettings, stage: Stage) -> Result<Fitted, TrainError> {
     // Class weights say where to cut, and nothing about how rows rank.
-    let likelihood = Likelihood::new(sample, sample.task.positive, sample.weights.frequencies.clone());
+    let likelihood = Likelihood::new(sample, None, sample.weights.frequencies.clone());
     let whole = Ground { sample, likelihood: &likelihood, stage };
     let draw = Draw::for_growth(sample, &likelihood.weights, likelihood.outputs, stage.run.seed);
-    let drawn_likelihood =
-        draw.as_ref().map(|draw| Likelihood::new(&draw.sample, sample.task.positive, draw.weights.clone()));
+    let drawn_likelihood = draw.as_ref().map(|draw| Likelihood::new(&draw.sample, None, draw.weights.clone()));
     let drawn = draw.as_ref().zip(drawn_likelihood.as_ref()).map(|(draw, likelihood)| Ground {
         sample: &draw.sample,
         likelihood,
@@ -56,10 +58,10 @@ pub fn fit(sample: &Sample, settings: &AdditiveSettings, stage: Stage) -> Result
     };
     let grower = Grower { ground, columns: &columns, limits, pairs: None };
     let finish = |outline: &Outline, ground: Ground, step: usize| {
-        let card = outline.card(ground);
+        let (card, bounds) = outline.card(ground, &GivenLines::default());
         let drawn_rows = Some(ground.sample.rows()).filter(|&rows| rows < sample.rows());
-        let searched = stage.report_loss(step, outline.bounds(ground, &card), drawn_rows);
-        (Rule::Additive(card), searched)
+        let searched = stage.report_loss(step, bounds, drawn_rows);
+        (Rule::Card(card), searched)
     };
     let mut path = Vec::new();
     let mut sizes = HashSet::new();

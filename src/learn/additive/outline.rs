@@ -1,15 +1,18 @@
 //! A grown layer's lines as printed tests, at the worth of a point that suits them.
 
+use foldhash::HashMap;
 use itertools::Itertools;
-use nalgebra::DMatrix;
+use nalgebra::{DMatrix, DVector};
 use rayon::prelude::*;
 
 use super::draft::{Draft, DraftLine};
-use super::ladders::{Profile, Rise};
+use super::ladder::{Ladder, MOST_RUNGS};
+use super::line::Test;
 use super::points::WholePoints;
+use super::ramp_rounding::{Profile, Rise};
 use crate::learn::growth::tuning::POINT_PRICE;
 use crate::learn::growth::{Family, Ground, Layer};
-use crate::model::{Ladder, MOST_RUNGS, Test};
+use crate::model::Condition;
 
 /// A point is worth at least so much in log-odds, since finer ones tell a reader nothing.
 const LEAST_UNIT: f64 = 0.03;
@@ -69,18 +72,11 @@ impl Outline {
         outlines.into_iter().min_by(|(a, _), (b, _)| a.total_cmp(b)).expect("there is a trial").1
     }
 
-    /// For tests that must stay as they are. No ladder can be shaped to a point's worth, so more worths are tried.
-    pub fn of_lines(ground: Ground, lines: Vec<DraftLine>, max_points: usize) -> Self {
-        let max_points = lines.iter().map(|line| line.test.highest_count()).fold(max_points, usize::max);
+    /// For conditions that must stay as they are. None can be moved to suit a point's worth, so more worths are tried.
+    pub fn from_lines(ground: Ground, lines: Vec<DraftLine>, max_points: usize) -> Self {
         let start = DMatrix::zeros(ground.likelihood.outputs, lines.len() + 1);
         let draft = Draft::fitted(ground, lines, start);
-        let largest = draft
-            .fit
-            .coefficients
-            .column_iter()
-            .skip(1)
-            .map(|effects| reach_of(effects.as_slice()))
-            .fold(0.0, f64::max);
+        let largest = largest_reach(&draft);
         let trials = match ground.likelihood.family {
             Family::Logistic => 40,
             Family::Softmax if draft.design(ground).work() < MOST_TRIAL_WORK => 6,
@@ -113,6 +109,23 @@ fn unit_near(ground: Ground, wanted: f64) -> f64 {
         .task
         .scaling
         .map_or(wanted, |scaling| (wanted / scaling.unit()).round().clamp(1.0, MOST_STEP) * scaling.unit())
+}
+
+/// How far one condition moves a score, or a run of thresholds on one column that need not each have points.
+fn largest_reach(draft: &Draft) -> f64 {
+    let mut by_input = HashMap::<Vec<usize>, DVector<f64>>::default();
+    let mut largest = 0.0_f64;
+    for (line, effects) in draft.lines.iter().zip(draft.fit.coefficients.column_iter().skip(1)) {
+        largest = largest.max(reach_of(effects.as_slice()));
+        if let (Test::Condition(condition @ Condition::Threshold { comparison, .. }), false) =
+            (&line.test, line.is_required)
+        {
+            let climbed = by_input.entry(condition.features()).or_insert_with(|| DVector::zeros(effects.len()));
+            *climbed += effects * if comparison.rises() { 1.0 } else { -1.0 };
+            largest = largest.max(reach_of(climbed.as_slice()));
+        }
+    }
+    largest
 }
 
 /// How far a line moves a score, or two classes' scores apart.

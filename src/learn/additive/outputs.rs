@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use crate::learn::risk::{self, Count};
 use crate::learn::sample::Sample;
-use crate::model::{Band, Margin, Risk, RiskCurve, Scale, Scaling, Softmax, Tariff};
+use crate::model::{AmountOutput, Band, Margin, Risk, RiskTable, Scaling, Softmax, Unit};
 use crate::separate::logistic::probability;
 
 /// What a model file may hold.
@@ -22,17 +22,24 @@ const MOST_MARGINS: usize = 5;
 const FEWEST_ROWS_A_MARGIN: f64 = 250.0;
 
 /// One logistic curve in the total. `ridge` is the prior's precision for its slope.
-pub fn risk_curve(sample: &Sample, totals: &[i64], range: [i64; 2], ridge: f64) -> RiskCurve {
-    let by_total = risk::by_total(sample, totals, sample.task.positive.unwrap_or(1));
-    tabulated(sample, &by_total, range, risk::logistic_curve(&by_total, ridge), None)
+pub fn risk_curve(sample: &Sample, totals: &[i64], range: [i64; 2], ridge: f64) -> RiskTable {
+    let by_total = risk::by_total(sample, totals, sample.positive());
+    tabulated(sample, &by_total, range, risk::logistic_curve(&by_total, ridge), 1)
 }
 
 /// The curve that the scale prescribes, with the base that gives the right mean risk. `unit` is a point's log-odds.
-pub fn scaled_curve(sample: &Sample, totals: &[i64], range: [i64; 2], scaling: Scaling, unit: f64) -> RiskCurve {
-    let by_total = risk::by_total(sample, totals, sample.task.positive.unwrap_or(1));
+/// Also returns that base, and the step by which the score falls for each point.
+pub fn scaled_curve(
+    sample: &Sample,
+    totals: &[i64],
+    range: [i64; 2],
+    scaling: Scaling,
+    unit: f64,
+) -> (RiskTable, [i64; 2]) {
+    let by_total = risk::by_total(sample, totals, sample.positive());
     let excess = |intercept: f64| {
         let of_total = |(&total, count): (&i64, &Count)| {
-            probability(intercept + unit * total as f64) * (count.weights[0] + count.weights[1]) - count.weights[1]
+            probability(intercept + unit * total as f64) * count.weights().iter().sum::<f64>() - count.weights()[1]
         };
         by_total.iter().map(of_total).sum::<f64>()
     };
@@ -41,10 +48,10 @@ pub fn scaled_curve(sample: &Sample, totals: &[i64], range: [i64; 2], scaling: S
         let middle = ends[0].midpoint(ends[1]);
         ends[usize::from(excess(middle) > 0.0)] = middle;
     }
-    let scale =
-        Scale { base: scaling.score(ends[0]).round() as i64, step: (unit / scaling.unit()).round() as i64, scaling };
-    let risk_at = |total: f64| probability(scaling.log_odds(scale.base as f64 - scale.step as f64 * total));
-    tabulated(sample, &by_total, range, risk_at, Some(scale))
+    let base = scaling.score(ends[0]).round() as i64;
+    let step = (unit / scaling.unit()).round() as i64;
+    let risk_at = |total: f64| probability(scaling.log_odds(base as f64 - step as f64 * total));
+    (tabulated(sample, &by_total, range, risk_at, step).on_scale(scaling, base, step), [base, step])
 }
 
 fn tabulated(
@@ -52,9 +59,9 @@ fn tabulated(
     by_total: &BTreeMap<i64, Count>,
     [lowest, highest]: [i64; 2],
     risk_at: impl Fn(f64) -> f64,
-    scale: Option<Scale>,
-) -> RiskCurve {
-    let positive = sample.task.positive.unwrap_or(1);
+    step: i64,
+) -> RiskTable {
+    let positive = sample.positive();
     let width = ((highest - lowest + 1) as usize).div_ceil(MOST_BANDS);
     let starts = (lowest..=highest).step_by(width).collect_vec();
     let percents = starts.iter().map(|&from| 100.0 * risk_at(from as f64 + (width - 1) as f64 / 2.0)).collect_vec();
@@ -63,7 +70,7 @@ fn tabulated(
         let count =
             by_total.range(from..from + width as i64).fold(Count::default(), |sum, (_, &count)| sum.joined(count));
         let Risk { rows, cases, .. } = count.risk();
-        let percent = printed_percent(&percents, index, scale.map_or(1, |scale| scale.step));
+        let percent = printed_percent(&percents, index, step);
         match bands.last_mut() {
             Some(Band { risk, .. }) if risk.percent >= percent => {
                 *risk = Risk { rows: risk.rows + rows, cases: risk.cases + cases, ..*risk }
@@ -74,7 +81,7 @@ fn tabulated(
     let [negative_weight, positive_weight] = [1 - positive, positive].map(|class| sample.weights.by_class[class]);
     let is_positive =
         |band: &&Band| band.risk.probability() * positive_weight >= band.risk.complement() * negative_weight;
-    RiskCurve { cutoff: bands.iter().find(is_positive).map_or(highest + 1, |band| band.from), bands, scale }
+    RiskTable { cutoff: bands.iter().find(is_positive).map_or(highest + 1, |band| band.from), bands, scaling: None }
 }
 
 /// With the fewest decimals that keep it well apart from its neighbours, and from 0 and 100. On a scale it is as near
@@ -89,14 +96,9 @@ fn printed_percent(percents: &[f64], index: usize, step: i64) -> f64 {
 }
 
 /// `unit` is a point's worth in log-odds, and no class can fall more than `furthest` points behind.
-pub fn softmax(sample: &Sample, start: &[i64], unit: f64, furthest: i64) -> Softmax {
+pub fn softmax(sample: &Sample, unit: f64, furthest: i64) -> Softmax {
     let shares = (0..=furthest).map(|behind| (FULL_SHARE * (-unit * behind as f64).exp()).round().max(1.0) as u32);
-    let from_zero = |points: &[i64]| {
-        let least = points.iter().copied().min().unwrap_or(0);
-        points.iter().map(|points| points - least).collect()
-    };
     Softmax {
-        start: from_zero(start),
         shares: shares.take_while_inclusive(|&share| share > 1).take(MOST_BANDS).collect(),
         bonus: from_zero(
             &sample.weights.by_class.iter().map(|weight| (weight.ln() / unit).round() as i64).collect_vec(),
@@ -105,11 +107,18 @@ pub fn softmax(sample: &Sample, start: &[i64], unit: f64, furthest: i64) -> Soft
     }
 }
 
+/// The same differences, with 0 as the least.
+pub fn from_zero(points: &[i64]) -> Vec<i64> {
+    let least = points.iter().copied().min().unwrap_or(0);
+    points.iter().map(|points| points - least).collect()
+}
+
 /// The base that leaves no mean error, and margins from the errors of training. `points` are each row's, in units.
-pub fn tariff(sample: &Sample, points: &[i64], unit: f64, lines: usize) -> Tariff {
+pub fn amount_output(sample: &Sample, points: &[i64], unit: Unit, lines: usize) -> (i64, AmountOutput) {
     let weights = &sample.weights.frequencies;
     let all: f64 = weights.iter().sum();
-    let errors = sample.amounts.iter().zip(points).map(|(amount, &points)| amount / unit - points as f64).collect_vec();
+    let errors =
+        sample.amounts.iter().zip(points).map(|(amount, &points)| amount / unit.0 - points as f64).collect_vec();
     let base = errors.iter().zip(weights).map(|(error, weight)| error * (weight / all)).sum::<f64>().round();
     // A line is fitted in its place and its height, so new rows err more than the training rows do.
     let freedom = 2.0 * lines as f64 + 1.0;
@@ -144,13 +153,13 @@ pub fn tariff(sample: &Sample, points: &[i64], unit: f64, lines: usize) -> Tarif
             rounded_up(within.next().map_or(0.0, |(error, _)| sign * error * widening))
         };
         Margin {
-            from: base as i64 + points[group[0]],
-            below: reach(&mut own.iter(), -1.0),
-            above: reach(&mut own.iter().rev(), 1.0),
+            from: unit.amount(base as i64 + points[group[0]]),
+            below: unit.amount(reach(&mut own.iter(), -1.0)),
+            above: unit.amount(reach(&mut own.iter().rev(), 1.0)),
             rows: group.iter().map(|&row| sample.repeats(row)).sum(),
         }
     };
-    Tariff { unit, base: base as i64, coverage: COVERAGE, margins: groups.iter().map(margin).collect() }
+    (base as i64, AmountOutput { unit, coverage: COVERAGE, margins: groups.iter().map(margin).collect() })
 }
 
 /// To a whole number of three significant digits, and at least 0.

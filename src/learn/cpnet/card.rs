@@ -1,14 +1,39 @@
 //! Neurons and their points as the scorecard that is printed.
 
-use itertools::Itertools;
-
 use super::hidden::Hidden;
 use super::points::Card;
 use super::problem::Problem;
 use crate::learn::neuron::{Finder, Neuron};
+use crate::learn::refit::GivenLines;
 use crate::learn::risk;
 use crate::learn::sample::Sample;
-use crate::model::{Condition, Item, Scorecard, Tally};
+use crate::model::{self, Band, Characteristic, Condition, Output, RiskTable, Rule};
+
+/// One class against the rest: conditions with whole points, and the risk at each total.
+#[derive(Clone)]
+pub struct Scorecard {
+    /// Most points first.
+    pub neurons: Vec<model::Neuron>,
+    pub bands: Vec<Band>,
+    /// The least total that predicts the class.
+    pub cutoff: i64,
+}
+
+impl Scorecard {
+    pub fn terms(&self) -> usize {
+        self.neurons.iter().map(|neuron| neuron.condition.terms()).sum()
+    }
+
+    pub fn table(&self, sample: &Sample, given: &GivenLines) -> Vec<Characteristic> {
+        sample.tabulate(given.layout_neurons(1).chain(self.neurons.iter().cloned()), |points| points as f64)
+    }
+
+    /// The whole model, if the target has two classes.
+    pub fn rule(&self, sample: &Sample, given: &GivenLines) -> Rule {
+        let output = Output::Risk(RiskTable { cutoff: self.cutoff, bands: self.bands.clone(), scaling: None });
+        Rule::Card(model::Card { start: vec![0.0], characteristics: self.table(sample, given), output })
+    }
+}
 
 pub(super) fn build(problem: &Problem, hidden: &Hidden, card: &Card) -> Scorecard {
     let scored =
@@ -17,11 +42,17 @@ pub(super) fn build(problem: &Problem, hidden: &Hidden, card: &Card) -> Scorecar
 }
 
 /// The card that predicts `class` by one neuron. Without one, `otherwise` says whether it always does.
-pub fn one_condition_card(finder: &Finder, class: usize, neuron: Option<&Neuron>, otherwise: bool) -> Scorecard {
-    let Some(neuron) = neuron else { return assemble(finder.sample, class, std::iter::empty(), i64::from(!otherwise)) };
-    let fires = finder.sample.where_holds(&neuron.condition);
-    let (points, cutoff) = if neuron.is_negated { (-1, 0) } else { (1, 1) };
-    assemble(finder.sample, class, [(&neuron.condition, &fires[..], points)].into_iter(), cutoff)
+pub fn one_condition_card(finder: &Finder, class: usize, neuron: Option<&Neuron>, otherwise: bool) -> Rule {
+    let sample = finder.sample;
+    let card = match neuron {
+        Some(neuron) => {
+            let fires = sample.where_holds(&neuron.condition);
+            let (points, cutoff) = if neuron.is_negated { (-1, 0) } else { (1, 1) };
+            assemble(sample, class, [(&neuron.condition, &fires[..], points)].into_iter(), cutoff)
+        }
+        None => assemble(sample, class, std::iter::empty(), i64::from(!otherwise)),
+    };
+    card.rule(sample, &GivenLines::default())
 }
 
 fn assemble<'a>(
@@ -30,7 +61,7 @@ fn assemble<'a>(
     scored: impl Iterator<Item = (&'a Condition, &'a [bool], i64)>,
     mut cutoff: i64,
 ) -> Scorecard {
-    let mut items = Vec::new();
+    let mut neurons = Vec::new();
     let mut totals = vec![0; sample.rows()];
     for (condition, fires, points) in scored {
         // Adding is easier than subtracting, so a condition turns round where it can.
@@ -39,15 +70,13 @@ fn assemble<'a>(
         let points = if is_turned { -points } else { points };
         cutoff += if is_turned { points } else { 0 };
         totals.iter_mut().zip(fires).for_each(|(total, &fires)| *total += points * i64::from(fires != is_turned));
-        items.push(Item {
-            points,
-            condition: turned.unwrap_or_else(|| condition.clone()),
-            rows: fires.iter().positions(|&fires| fires != is_turned).map(|row| sample.repeats(row)).sum(),
-        });
+        neurons.push(model::Neuron { condition: turned.unwrap_or_else(|| condition.clone()), points: vec![points] });
     }
-    items.sort_by_key(|item| (-item.points, item.condition.features()));
+    neurons.sort_by_key(|neuron| (-neuron.points[0], neuron.condition.features()));
+    let points = || neurons.iter().map(|neuron| neuron.points[0]);
+    let lowest = points().filter(|points| *points < 0).sum();
+    let largest = points().map(i64::abs).max().unwrap_or(1);
     let by_total = risk::by_total(sample, &totals, class);
-    let mut tally = Tally { items, bands: Vec::new() };
-    tally.bands = risk::bands(&by_total, &tally, sample.task.positive.map(|_| cutoff));
-    Scorecard { tally, cutoff, scale: None }
+    let bands = risk::bands(&by_total, lowest, largest, sample.task.target.positive().map(|_| cutoff));
+    Scorecard { neurons, bands, cutoff }
 }

@@ -1,6 +1,6 @@
 //! CPNet: threshold neurons of at most two features, grown one at a time under an exact output layer.
 //!
-//! By default `refit` takes the neurons from `growth`, to which `pairs` offers sums of two columns.
+//! By default `residual_growth` takes the neurons from `growth`, to which `pairs` offers sums of two columns.
 
 mod card;
 mod hidden;
@@ -10,13 +10,14 @@ mod paper;
 mod path;
 mod points;
 mod problem;
-mod refit;
+mod residual_growth;
 mod search;
 mod teacher;
 
-use itertools::Itertools;
+use itertools::{Itertools, izip};
 use rayon::prelude::*;
 
+use card::Scorecard;
 pub use card::one_condition_card;
 use hidden::{Hidden, Unit};
 use pairs::{Pairs, holds_codes};
@@ -26,21 +27,24 @@ use search::NeuronSearch;
 
 use super::growth::tuning::{PAIR_ROWS, Strictness};
 use super::growth::{Draw, Ground, Grower, Likelihood, Limits, bin_columns};
-use super::kept::sign_of;
 use super::neuron::Finder;
+use super::refit::{GivenLines, sign_of};
 use super::request::{Growth, Objective};
 use super::run::Stage;
 use super::sample::Sample;
-use super::settings::CpNetSettings;
-use super::{Fitted, TrainError};
+use super::settings::{CpNetSettings, MOST_ADDITIVE_POINTS};
+use super::{Fitted, TrainError, additive};
 use crate::decimal;
-use crate::model::{ClassCard, PerClass, Rule, Scorecard, Test};
+use crate::model::{Card, ClassRisks, Condition, Output, Rule};
 use crate::separate::Monitor;
+
+/// Without `max_points`, the steps of a scale that a condition may give.
+const STEPS_ON_A_SCALE: usize = 10;
 
 pub fn fit(sample: &Sample, settings: &CpNetSettings, whole_run: Stage) -> Result<Fitted, TrainError> {
     let likelihood_weights = likelihood_weights(sample, settings);
     let seed = whole_run.run.seed;
-    let cards = sample.task.cards();
+    let cards = sample.task.target.totals();
     let draw = (!settings.is_exact()).then(|| Draw::for_growth(sample, &likelihood_weights, cards, seed)).flatten();
     let (grown_on, weights) = draw.as_ref().map_or((sample, &likelihood_weights), |draw| (&draw.sample, &draw.weights));
     let pair_draw =
@@ -82,38 +86,47 @@ pub fn fit(sample: &Sample, settings: &CpNetSettings, whole_run: Stage) -> Resul
         let base = grower.required_lines()?;
         let mut path = Path::start(&problem, &base, grown_on)?;
         match settings.growth {
-            Growth::Refit => refit::grow(&mut path, grower, pairs, &base)?,
+            Growth::Refit => residual_growth::grow(&mut path, grower, pairs, &base)?,
             Growth::Paper => {
                 paper::grow(&mut path, &NeuronSearch { finder: &finder, settings, stage, budget: None }, limits)?
             }
         }
         path.finish()
     };
-    if let Some(positive) = sample.task.positive {
+    if let Some(positive) = sample.task.target.positive() {
         let Finished { cards, best, searched } = grow(positive, settings.max_terms, whole_run)?;
-        let path = cards.into_iter().map(Rule::Scorecard).collect();
-        return Ok(Fitted { rule: Rule::Scorecard(best), path, last: searched, evidence: None });
+        let grown = &GivenLines::default();
+        let path = cards.iter().map(|card| card.rule(sample, grown)).collect();
+        if sample.task.scaling.is_none() {
+            return Ok(Fitted { rule: best.rule(sample, grown), path, last: searched, evidence: None });
+        }
+        let free = best.neurons.into_iter().map(|neuron| neuron.condition).collect();
+        let given = GivenLines { free, layout: Vec::new(), are_required: true };
+        return Ok(Fitted { path, ..on_a_scale(sample, settings, &given, whole_run) });
     }
     let mut by_class = Vec::new();
     let mut terms_left = settings.max_terms;
-    for (class, label) in sample.task.classes.iter().enumerate() {
+    for (class, label) in sample.task.target.classes().iter().enumerate() {
         let to_come = cards - class;
         let finished = grow(class, terms_left / to_come, Stage { class: Some(label), ..whole_run.share(to_come) })?;
-        terms_left -= finished.best.tally.terms();
+        terms_left -= finished.best.terms();
         by_class.push(finished);
     }
-    Ok(one_card_each(sample, &by_class))
+    Ok(one_card_each(sample, &by_class, &vec![GivenLines::default(); cards]))
 }
 
-/// Solves only the output layer. `kept` has the conditions of one card, or of each class's.
+/// Solves only the output layer. `given` has the conditions of one card, or of each class's.
 pub fn fit_points(
     sample: &Sample,
     settings: &CpNetSettings,
-    kept: &[Vec<Test>],
+    given: &[GivenLines],
     whole_run: Stage,
 ) -> Result<Fitted, TrainError> {
+    if sample.task.scaling.is_some() {
+        return Ok(on_a_scale(sample, settings, &given[0], whole_run));
+    }
     let likelihood_weights = &likelihood_weights(sample, settings);
-    let solve = |class: usize, tests: &[Test], stage: Stage| {
+    let solve = |class: usize, lines: &GivenLines, stage: Stage| {
         let problem = &Problem {
             sample,
             settings,
@@ -122,12 +135,11 @@ pub fn fit_points(
             likelihood_weights,
             stage,
         };
-        let unit = |test: &Test| {
-            let Test::Condition(condition) = test else { return None };
-            let turned = (sign_of(test, &settings.directions) < 0.0).then(|| sample.opposite(condition)).flatten();
-            Some(Unit::new(problem, turned.unwrap_or_else(|| condition.clone()), true))
+        let unit = |condition: &Condition| {
+            let turned = (sign_of(condition, &settings.directions) < 0.0).then(|| sample.opposite(condition)).flatten();
+            Unit::new(problem, turned.unwrap_or_else(|| condition.clone()), lines.are_required)
         };
-        let hidden = Hidden::of(problem, tests.iter().filter_map(unit).collect());
+        let hidden = Hidden::of(problem, lines.free.iter().map(unit).collect());
         let output = output::solve(problem, &hidden, 0, true)?;
         Ok::<_, TrainError>(Finished {
             cards: Vec::new(),
@@ -135,14 +147,24 @@ pub fn fit_points(
             searched: output.searched,
         })
     };
-    if let Some(positive) = sample.task.positive {
-        let Finished { best, searched, .. } = solve(positive, &kept[0], whole_run)?;
-        return Ok(Fitted { rule: Rule::Scorecard(best), path: Vec::new(), last: searched, evidence: None });
+    if let Some(positive) = sample.task.target.positive() {
+        let Finished { best, searched, .. } = solve(positive, &given[0], whole_run)?;
+        return Ok(Fitted { rule: best.rule(sample, &given[0]), path: Vec::new(), last: searched, evidence: None });
     }
     let of_class = |(class, label): (usize, &String)| {
-        solve(class, &kept[class], Stage { class: Some(label), ..whole_run.share(kept.len() - class) })
+        solve(class, &given[class], Stage { class: Some(label), ..whole_run.share(given.len() - class) })
     };
-    Ok(one_card_each(sample, &sample.task.classes.iter().enumerate().map(of_class).collect::<Result<Vec<_>, _>>()?))
+    Ok(one_card_each(
+        sample,
+        &sample.task.target.classes().iter().enumerate().map(of_class).collect::<Result<Vec<_>, _>>()?,
+        given,
+    ))
+}
+
+/// On a scale the points follow the odds, so they are fitted as an additive card's are.
+fn on_a_scale(sample: &Sample, settings: &CpNetSettings, given: &GivenLines, stage: Stage) -> Fitted {
+    let max_points = settings.max_points.map_or(STEPS_ON_A_SCALE, |points| MOST_ADDITIVE_POINTS.min(points as usize));
+    additive::fit_points(sample, given, &settings.directions, max_points, stage)
 }
 
 /// Class weights say where to cut, and nothing about how rows rank.
@@ -153,12 +175,16 @@ fn likelihood_weights(sample: &Sample, settings: &CpNetSettings) -> Vec<f64> {
     }
 }
 
-fn one_card_each(sample: &Sample, by_class: &[Finished]) -> Fitted {
+fn one_card_each(sample: &Sample, by_class: &[Finished], given: &[GivenLines]) -> Fitted {
     let weights = whole_class_weights(&sample.weights.by_class);
     let together = |card_of: &dyn Fn(&Finished) -> &Scorecard| {
-        let cards =
-            by_class.iter().zip(&weights).map(|(own, &weight)| ClassCard { tally: card_of(own).tally.clone(), weight });
-        Rule::PerClass(PerClass { cards: cards.collect() })
+        let cards = by_class.iter().map(card_of).collect_vec();
+        let tables = izip!(&cards, given, sample.task.target.classes()).flat_map(|(card, given, class)| {
+            card.table(sample, given).into_iter().map(|characteristic| characteristic.for_class(class))
+        });
+        let risks = cards.iter().zip(&weights).map(|(card, &weight)| ClassRisks { weight, bands: card.bands.clone() });
+        let output = Output::RiskByClass(risks.collect());
+        Rule::Card(Card { start: vec![0.0; cards.len()], characteristics: tables.collect(), output })
     };
     let steps = by_class.iter().map(|own| own.cards.len()).max().unwrap_or(0);
     Fitted {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::card;
+use super::card::{self, Scorecard};
 use super::hidden::{Hidden, Unit};
 use super::output::{self, OutputLayer};
 use super::points::Card;
@@ -12,7 +12,6 @@ use crate::learn::growth::{Layer, Sketch};
 use crate::learn::request::{Growth, Objective};
 use crate::learn::run::Searched;
 use crate::learn::sample::Sample;
-use crate::model::Scorecard;
 use crate::separate::Monitor;
 
 pub struct Path<'a> {

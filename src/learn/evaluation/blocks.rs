@@ -78,7 +78,7 @@ fn in_order(sample: &Sample, groups: &[&[usize]], shares: &[f64]) -> Vec<usize> 
 /// Each group goes to the block that has least of its due of the group's classes.
 fn stratified(sample: &Sample, groups: &[&[usize]], shares: &[f64]) -> Vec<usize> {
     let by_class = |rows: &[usize]| {
-        let mut sizes = vec![0.0; sample.task.classes.len().max(1)];
+        let mut sizes = vec![0.0; sample.task.target.strata()];
         rows.iter().for_each(|&row| sizes[sample.labels[row] as usize] += sample.repeats(row) as f64);
         sizes
     };

@@ -11,6 +11,7 @@ use crate::learn::recipe::Recipe;
 use crate::learn::run::{Interruption, Stage};
 use crate::learn::sample::Sample;
 use crate::learn::split;
+use crate::model::Definition;
 use crate::separate::Monitor;
 use crate::validate::{ChosenColumn, Evaluated, Fold, HeldOut, Measurement, Method};
 
@@ -28,11 +29,12 @@ pub fn cross_validate(
     stage: Stage,
 ) -> Result<Option<Unseen>, TrainError> {
     let count = folds.count * folds.repeats;
-    let classes = &sample.task.classes;
+    let classes = sample.task.target.classes();
     let mut pooled = Measurement::by_size(models, chosen);
     // A row's repeats may fall into several folds, unless a column parts the rows.
     let places = |row: usize| if folds.parting.is_some() { 1 } else { sample.repeats(row).min(folds.count) };
     let mut held_out = HeldOut::with_room((0..sample.rows()).map(places).sum::<usize>() * folds.repeats, classes);
+    let terms = |model: &Definition| sample.task.algorithm.terms(model);
     let mut each = Vec::new();
     let mut columns = Vec::new();
     let mut rushed = 0;
@@ -49,7 +51,7 @@ pub fn cross_validate(
         let sizes = by_size(&training, fitted.path, &own);
         let test = testing.test_set();
         for (index, (measurement, model)) in pooled.iter_mut().zip(models).enumerate() {
-            let as_small = sizes.iter().rfind(|other| other.rule.terms() <= model.rule.terms()).unwrap_or(&sizes[0]);
+            let as_small = sizes.iter().rfind(|other| terms(other) <= terms(model)).unwrap_or(&sizes[0]);
             measurement.add(if index == chosen { &own } else { as_small }, &test);
         }
         let [repeat, fold] = [done / folds.count + 1, done % folds.count + 1];
@@ -58,7 +60,7 @@ pub fn cross_validate(
             each.push(Fold {
                 repeat,
                 fold,
-                terms: own.rule.terms(),
+                terms: terms(&own),
                 figures: Measurement::of(&own, &test).figures().in_brief(),
             });
         }

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 
 use crate::diagnostics::listed;
 use crate::learn::sample::Sample;
+use crate::model::Target;
 use crate::table::Column;
 
 const SAMPLED_ROWS: usize = 4000;
@@ -17,11 +18,15 @@ const LEFT_OVER: f64 = 0.03;
 pub fn leak(sample: &Sample) -> Option<String> {
     let rows = (0..sample.rows()).step_by(sample.rows() / SAMPLED_ROWS + 1).collect_vec();
     let baseline = rows.len() - rows.iter().map(|&row| sample.labels[row]).counts().into_values().max()?;
-    let has_classes = sample.amounts.is_empty();
-    let baseline = if has_classes { baseline } else { rows.len() };
-    let is_suspect = |column: &&Column| match has_classes {
-        true => errors_alone(sample, column, &rows) as f64 <= LEFT_OVER * baseline as f64,
-        false => variance_left_alone(sample, column, &rows) <= LEFT_OVER * LEFT_OVER,
+    let baseline = match sample.task.target {
+        Target::Binary { .. } | Target::Multiclass { .. } => baseline,
+        Target::Amount => rows.len(),
+    };
+    let is_suspect = |column: &&Column| match sample.task.target {
+        Target::Binary { .. } | Target::Multiclass { .. } => {
+            errors_alone(sample, column, &rows) as f64 <= LEFT_OVER * baseline as f64
+        }
+        Target::Amount => variance_left_alone(sample, column, &rows) <= LEFT_OVER * LEFT_OVER,
     };
     let suspects: Vec<&str> =
         sample.columns.par_iter().filter(is_suspect).map(|column| column.field.name.as_str()).collect();
@@ -47,7 +52,7 @@ fn errors_alone(sample: &Sample, column: &Column, rows: &[usize]) -> usize {
     let values = rows.chunk_by(|a, b| by_value(a, b).is_eq()).filter_map(majority).collect_vec();
     let memorised = if column.field.is_number() {
         let runs = values.iter().map(|value| value.class).dedup().count();
-        runs.saturating_sub(sample.task.classes.len()).div_ceil(2)
+        runs.saturating_sub(sample.task.target.strata()).div_ceil(2)
     } else {
         values.iter().filter(|value| value.rows == 1).count()
     };

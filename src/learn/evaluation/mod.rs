@@ -19,14 +19,15 @@ use crate::validate::{Evaluated, HeldOut, Measurement, Method, TestSet};
 
 /// A guess at the time that scoring the training rows takes, which a learner must leave.
 pub fn time_to_score(sample: &Sample) -> Duration {
-    let cards = sample.task.cards();
+    let cards = sample.task.target.totals();
     Duration::from_nanos(200) * sample.rows() as u32 * cards as u32
 }
 
 /// One model of each size on the way: the chosen one, or else the latest.
 pub fn by_size(sample: &Sample, path: Vec<Rule>, chosen: &Definition) -> Vec<Definition> {
-    let others = path.into_iter().rev().filter(|rule| rule.terms() != chosen.rule.terms()).unique_by(Rule::terms);
-    others.map(|rule| sample.model(rule)).chain([chosen.clone()]).sorted_by_key(|model| model.rule.terms()).collect()
+    let terms = |model: &Definition| sample.task.algorithm.terms(model);
+    let latest_first = [chosen.clone()].into_iter().chain(path.into_iter().rev().map(|rule| sample.model(rule)));
+    latest_first.unique_by(terms).sorted_by_key(terms).collect()
 }
 
 /// What became of a model, and of the smaller ones on its way, on rows that they had not seen.
@@ -55,7 +56,7 @@ impl Sizes<'_> {
     pub fn tested(self, method: Method, test: &TestSet, source_rows: &[usize]) -> Unseen {
         let model = &self.models[self.chosen];
         let by_size = self.on(test);
-        let mut held_out = HeldOut::with_room(source_rows.len(), &model.classes);
+        let mut held_out = HeldOut::with_room(source_rows.len(), model.classes());
         held_out.iter_mut().for_each(|held_out| held_out.add(model, test, source_rows, 1, 1));
         let figures = by_size[self.chosen].figures();
         Unseen {

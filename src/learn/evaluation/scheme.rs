@@ -9,6 +9,7 @@ use crate::learn::request::EvaluationRequest;
 use crate::learn::settings::{invalid, within};
 use crate::learn::split::held_out;
 use crate::table::Column;
+use crate::validate::RowWeights;
 
 pub enum Evaluation {
     None,
@@ -24,11 +25,11 @@ pub struct Folds {
 }
 
 impl Evaluation {
-    /// `weights` are the rows' if they are repeats, and `column` is the group or time column.
+    /// `column` is the group or time column.
     pub fn check(
         asked: Option<&EvaluationRequest>,
         labels: &Labels,
-        weights: Option<&[f64]>,
+        weights: &RowWeights,
         column: Option<Column>,
     ) -> Result<Self, Refusal> {
         let Some(asked) = asked else { return Ok(Self::None) };
@@ -39,7 +40,7 @@ impl Evaluation {
                 "it needs folds, and those by a `time_column` are always the same.",
             ));
         }
-        let rows_by_class = labels.rows_by_class(weights);
+        let rows_by_class = labels.by_class(|row| weights.repeats(row));
         let rows: usize = rows_by_class.iter().sum();
         let parting = |blocks: usize| column.map(|column| check_parting(asked, column, labels, blocks)).transpose();
         match (within("evaluation.folds", asked.folds, 2..=20)?, asked.holdout, asked.dataset_id) {
@@ -72,11 +73,12 @@ impl Evaluation {
     }
 
     /// That is right for a table of counts, and a leak for a sample.
-    pub fn parts_repeats(&self, repeats: Option<&[f64]>) -> Option<Warning> {
+    pub fn parts_repeats(&self, weights: &RowWeights) -> Option<Warning> {
+        let RowWeights::Counts(repeats) = weights else { return None };
         let deals_rows = matches!(self, Self::Folds(Folds { parting: None, .. }) | Self::Holdout(_, None));
         let message = "Whole weights are repeats, so copies of one row are both trained on and tested. If they are \
             sampling weights, that flatters the model: name a column of ids as `evaluation.group_column`.";
-        (deals_rows && repeats?.iter().any(|&weight| weight > 1.0)).then(|| Warning::new("repeats_parted", message))
+        (deals_rows && repeats.iter().any(|&weight| weight > 1.0)).then(|| Warning::new("repeats_parted", message))
     }
 
     /// On a training table of so many rows, each of which stands for one.

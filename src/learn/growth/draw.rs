@@ -26,7 +26,7 @@ impl Draw {
     /// About `wanted` rows. Two classes get equal shares of them, since a rare one's rows say the most. Of more
     /// classes, only a rare one gets more than its part. Within a class a row's chance follows its weight.
     pub fn of(sample: &Sample, weights: &[f64], wanted: usize, seed: u64) -> Self {
-        let classes = sample.task.classes.len().max(1);
+        let classes = sample.task.target.strata();
         let mut sizes = vec![0.0; classes];
         sample.labels.iter().zip(weights).for_each(|(&label, weight)| sizes[label as usize] += weight);
         let even = wanted as f64 / classes as f64;

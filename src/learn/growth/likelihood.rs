@@ -6,6 +6,7 @@ use itertools::izip;
 
 use super::lanes::{dot, exp, ln};
 use crate::learn::sample::Sample;
+use crate::model::Target;
 
 /// A fit that leaves this share of an amount's variance counts as exact.
 const LEAST_VARIANCE: f64 = 1e-4;
@@ -53,11 +54,11 @@ impl Likelihood {
         let total_weight: f64 = weights.iter().sum();
         let labels = sample.labels.iter();
         let mut spread = 1.0;
-        let (family, outputs, targets) = match (class, sample.task.classes.len()) {
-            (Some(class), _) => {
+        let (family, outputs, targets) = match (class, &sample.task.target) {
+            (Some(class), _) | (None, &Target::Binary { positive: class, .. }) => {
                 (Family::Logistic, 1, labels.map(|&label| f64::from(label as usize == class)).collect())
             }
-            (None, 0) => {
+            (None, Target::Amount) => {
                 let mean_of = |value: &dyn Fn(f64) -> f64| {
                     sample
                         .amounts
@@ -70,7 +71,9 @@ impl Likelihood {
                 spread = mean_of(&|amount| (amount - mean).powi(2)).sqrt().max(mean.abs() * 1e-12).max(1e-150);
                 (Family::Squared, 1, sample.amounts.iter().map(|amount| (amount - mean) / spread).collect())
             }
-            (None, classes) => (Family::Softmax, classes, labels.map(|&label| f64::from(label)).collect()),
+            (None, Target::Multiclass { classes }) => {
+                (Family::Softmax, classes.len(), labels.map(|&label| f64::from(label)).collect())
+            }
         };
         Self { family, outputs, targets, are_risks: false, weights, total_weight, spread }
     }

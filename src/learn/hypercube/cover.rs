@@ -7,8 +7,8 @@ use super::space::Space;
 use crate::learn::run::Search;
 use crate::learn::sample::Sample;
 use crate::learn::settings::HypercubeSettings;
-use crate::model::Basis;
 use crate::separate::{Bounds, Ending, Monitor, Weight};
+use crate::validate::RowWeights;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum State {
@@ -39,7 +39,7 @@ struct Halves {
 
 impl Cell {
     fn new(cutter: &Cutter, rows: Vec<usize>, extent: Extent, parent_class: usize) -> Self {
-        let mut weights = vec![0; cutter.sample.task.classes.len()];
+        let mut weights = vec![0; cutter.sample.task.target.strata()];
         rows.iter().for_each(|&row| weights[cutter.sample.labels[row] as usize] += cutter.sample.weights.whole[row]);
         let class = (0..weights.len())
             .rev()
@@ -71,10 +71,10 @@ impl Cell {
 /// Boxes of one or two rows make a model long and no better. Small or weighted tables, and rare classes, still need
 /// them.
 fn usual_min_rows(sample: &Sample) -> usize {
-    let mut sizes = vec![0; sample.task.classes.len()];
+    let mut sizes = vec![0; sample.task.target.strata()];
     sample.labels.iter().enumerate().for_each(|(row, &class)| sizes[class as usize] += sample.repeats(row));
     let rarest = sizes.iter().copied().filter(|&rows| rows > 0).min().unwrap_or(1);
-    if sample.task.basis == Basis::WeightedRows {
+    if matches!(sample.row_weights, RowWeights::Sampling(_)) {
         1
     } else {
         (sizes.iter().sum::<usize>() / 30).min(rarest).clamp(1, 3)

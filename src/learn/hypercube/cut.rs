@@ -100,7 +100,7 @@ impl Cutter<'_> {
         };
         let mut sorted = rows.iter().map(placed).collect_vec();
         sorted.sort_unstable_by(|a, b| a.value.total_cmp(&b.value));
-        let mut classes = vec![[0.0; 2]; sample.task.classes.len()];
+        let mut classes = vec![[0.0; 2]; sample.task.target.strata()];
         sorted.iter().for_each(|row| classes[row.class][1] += row.weight);
         let mut sizes = [0.0, classes.iter().map(|sides| sides[1]).sum()];
         let purity = |classes: &[[f64; 2]], side: usize, size: f64| {

@@ -28,7 +28,7 @@ pub fn formulas(sample: &Sample, inputs: &[InputColumn], projection: Projection)
     let rows = (0..sample.rows()).step_by(sample.rows() / SAMPLED_ROWS + 1).collect_vec();
     let shares = DVector::from_iterator(rows.len(), rows.iter().map(|&row| sample.weights.whole[row] as f64));
     let shares = &shares / shares.sum();
-    let membership = DMatrix::from_fn(sample.task.classes.len(), rows.len(), |class, index| {
+    let membership = DMatrix::from_fn(sample.task.target.strata(), rows.len(), |class, index| {
         f64::from(sample.labels[rows[index]] as usize == class) * shares[index]
     });
     let class_roots = membership.column_sum().map(|share| share.sqrt().max(1e-9));

@@ -36,7 +36,7 @@ impl Definition {
         )?;
         each("boxes", &boxes.boxes, |hypercube| {
             require(
-                hypercube.class < self.classes.len() && hypercube.counts.len() == self.classes.len(),
+                hypercube.class < self.classes().len() && hypercube.counts.len() == self.classes().len(),
                 "its class or its counts do not match the classes",
             )?;
             require(

@@ -1,51 +1,51 @@
-//! What an imported card must satisfy.
+//! What an imported card must satisfy, beyond the order and the names that binding checks.
 
 use itertools::Itertools;
 
-use super::{Checked, check_risk, each, in_range, require};
+use super::{Checked, MOST_PARTS, check_risk, each, in_range, require};
 use crate::decimal::Decimal;
 use crate::model::{
-    Additive, Band, Condition, Definition, Ladder, MOST_RUNGS, Output, Scale, Softmax, Tally, Tariff, Test, total_range,
+    AmountOutput, Band, Card, Characteristic, ClassRisks, Definition, Output, Risk, Softmax, Span, Target, Unit,
 };
 
-const MOST_POINTS: u64 = 1_000_000;
-/// A thousand ladders of such units still add up exactly in a double.
-const MOST_UNITS: u64 = 10_000_000_000;
-const LARGEST_TOTAL: u64 = 1 << 50;
+/// In whole units. Totals up to this are exact in a double, with room for a margin or a bonus.
+const LARGEST_TOTAL: f64 = (1_u64 << 52) as f64;
+const LARGEST_WEIGHT: i64 = 1 << 40;
 
-fn are_within(numbers: &[i64], most: u64) -> bool {
-    numbers.iter().all(|number| number.unsigned_abs() <= most)
+/// Whether the number is a whole count of the unit, and small enough to add.
+fn is_whole(unit: Unit, number: f64) -> bool {
+    let count = unit.count(number);
+    (count as f64).abs() <= LARGEST_TOTAL && unit.amount(count) == number
 }
 
-fn check_bands(bands: &[Band], [lowest, highest]: [i64; 2], check: fn(&Band) -> Checked) -> Checked {
+fn check_bands(bands: &[Band], direction: i64, check: fn(&Risk) -> Checked) -> Checked {
+    each("bands", bands, |band| {
+        require(is_whole(Unit::ONE, band.from as f64), "the score is too large").and(check(&band.risk))
+    })?;
+    let are_in_order =
+        bands.is_sorted_by(|a, b| direction * a.from < direction * b.from && a.risk.percent <= b.risk.percent);
     require(
-        bands.first().is_some_and(|band| band.from == lowest),
-        &format!("the first band must start at the lowest total, which is {lowest}"),
-    )?;
-    require(
-        bands.is_sorted_by(|a, b| a.from < b.from && a.risk.percent <= b.risk.percent),
-        "the bands' totals and risks must rise",
-    )?;
-    each("bands", bands, |band| require(band.from <= highest, "no total reaches it").and(check(band)))
+        !bands.is_empty() && are_in_order,
+        "the bands must be one or more, by rising risk. Their scores rise, or with `scaling` they fall",
+    )
 }
 
-fn check_fine_risk(Band { risk, .. }: &Band) -> Checked {
+fn check_fine_risk(risk: &Risk) -> Checked {
     require(
         (1..1_000_000).contains(&risk.per_million()) && risk.per_million() as f64 / 1e4 == risk.percent,
         "a risk must be 0.0001 to 99.9999 percent, with four decimals at most",
     )
 }
 
-fn check_scale(scale: Option<Scale>) -> Checked {
-    let is_within = |scale: Scale| (1..=10_000).contains(&scale.step) && are_within(&[scale.base], 1 << 40);
-    require(scale.is_none_or(is_within), "the scale's step must be 1 to 10,000, and its base not too large")
+fn check_class_risks(table: &ClassRisks) -> Checked {
+    require((1..=LARGEST_WEIGHT).contains(&table.weight), "the weight is out of range")?;
+    check_bands(&table.bands, 1, check_risk)
 }
 
 fn check_softmax(softmax: &Softmax, classes: usize) -> Checked {
-    let has_one_each = |numbers: &[i64]| numbers.len() == classes && are_within(numbers, MOST_POINTS);
     require(
-        classes > 2 && has_one_each(&softmax.start) && has_one_each(&softmax.bonus),
-        "it needs three or more classes, and a start and a bonus of at most a million for each",
+        softmax.bonus.len() == classes && softmax.bonus.iter().all(|bonus| bonus.unsigned_abs() <= 1_000_000),
+        "each class needs a bonus of at most a million",
     )?;
     require(
         softmax.shares.last().is_some_and(|&last| last > 0) && softmax.shares.is_sorted_by(|a, b| a >= b),
@@ -54,110 +54,93 @@ fn check_softmax(softmax: &Softmax, classes: usize) -> Checked {
     each("shares", &softmax.shares, |_| Ok(()))
 }
 
-fn check_tariff(tariff: &Tariff) -> Checked {
+fn check_amount(AmountOutput { unit, coverage, margins }: &AmountOutput) -> Checked {
+    require(Decimal::of(unit.0).digits == 1 && (1e-200..=1e200).contains(&unit.0), "the unit must be a power of ten")?;
+    require((0.0..=1.0).contains(coverage), "the coverage must be 0 to 1")?;
     require(
-        Decimal::of(tariff.unit).digits == 1 && (1e-200..=1e200).contains(&tariff.unit),
-        "the unit must be a power of ten",
+        !margins.is_empty() && margins.is_sorted_by(|a, b| a.from < b.from),
+        "the margins must be one or more, by rising prediction",
     )?;
-    require(are_within(&[tariff.base], LARGEST_TOTAL), "the base is too large")?;
-    require((0.0..=1.0).contains(&tariff.coverage), "the coverage must be 0 to 1")?;
-    require(
-        !tariff.margins.is_empty() && tariff.margins.is_sorted_by(|a, b| a.from < b.from),
-        "the margins must be one or more, by rising total",
-    )?;
-    each("margins", &tariff.margins, |margin| {
+    each("margins", margins, |margin| {
+        let are_whole = [margin.from, margin.below, margin.above].into_iter().all(|number| is_whole(*unit, number));
         require(
-            margin.below.min(margin.above) >= 0
-                && are_within(&[margin.from, margin.below, margin.above], LARGEST_TOTAL),
-            "it is negative or too large",
+            margin.below.min(margin.above) >= 0.0 && are_whole,
+            "it is negative, too large, or no multiple of the unit",
         )
     })
 }
 
+fn check_points(points: &[f64], wanted: usize, unit: Unit) -> Checked {
+    require(points.len() == wanted, &format!("a list of points must have the length {wanted}"))?;
+    let fault = if unit == Unit::ONE {
+        "points must be whole, and not too large"
+    } else {
+        "amounts must be multiples of the output's unit, and not too large"
+    };
+    require(points.iter().all(|&points| is_whole(unit, points)), fault)
+}
+
 impl Definition {
-    pub(super) fn check_tally(&self, tally: &Tally, scale: Option<Scale>) -> Checked {
-        check_scale(scale)?;
-        each("items", &tally.items, |item| {
-            require(are_within(&[item.points], MOST_POINTS), "the points are too large")
-                .and_then(|()| self.check_condition(&item.condition))
-        })?;
-        let check = if scale.is_some() { check_fine_risk } else { |band: &Band| check_risk(&band.risk) };
-        check_bands(&tally.bands, [tally.lowest_total(), tally.highest_total()], check)
-    }
-
-    pub(super) fn check_additive(&self, card: &Additive) -> Checked {
-        let outputs = if matches!(card.output, Output::Classes(_)) { self.classes.len() } else { 1 };
-        let most = if self.tariff().is_some() { MOST_UNITS } else { MOST_POINTS };
-        each("lines", &card.lines, |line| {
-            require(line.points.len() == outputs, &format!("its list of points must have the length {outputs}"))?;
-            require(are_within(&line.points, most), "the points are too large")?;
-            require(line.test.fits_a_schedule(), "it must be on one column, with coefficient 1")?;
-            match &line.test {
-                Test::Condition(condition) => self.check_condition(condition),
-                Test::Ladder(ladder) => self.check_ladder(ladder),
+    pub(super) fn check_card(&self, card: &Card) -> Checked {
+        let totals = self.target.totals();
+        match (&card.output, &self.target) {
+            (Output::Risk(table), Target::Binary { .. }) => {
+                require(is_whole(Unit::ONE, table.cutoff as f64), "the cut-off is too large")?;
+                check_bands(&table.bands, table.direction(), check_fine_risk)
             }
-        })?;
-        match &card.output {
-            Output::Risk(curve) => {
-                require(self.classes.len() == 2, "a risk curve needs two classes")?;
-                require(are_within(&[curve.cutoff], 1 << 40), "the cut-off is too large")?;
-                check_scale(curve.scale)?;
-                check_bands(&curve.bands, total_range(&card.lines, 0), check_fine_risk)
+            (Output::RiskByClass(tables), Target::Binary { .. } | Target::Multiclass { .. }) => {
+                require(tables.len() == totals && totals > 1, "it needs three or more classes, and a table for each")?;
+                each("risk_by_class", tables, check_class_risks)
             }
-            Output::Classes(softmax) => check_softmax(softmax, self.classes.len()),
-            Output::Amount(tariff) => check_tariff(tariff),
+            (Output::Shares(softmax), Target::Multiclass { .. }) => check_softmax(softmax, totals),
+            (Output::Amount(output), Target::Amount) => check_amount(output),
+            (_, Target::Binary { .. } | Target::Multiclass { .. } | Target::Amount) => {
+                Err("the card's output does not suit the target".to_owned())
+            }
+        }?;
+        check_points(&card.start, totals, card.output.unit()).map_err(|fault| format!("start: {fault}"))?;
+        for (index, characteristic) in card.characteristics.iter().enumerate() {
+            self.check_characteristic(card, characteristic)
+                .map_err(|fault| format!("characteristics[{index}]: {fault}"))?;
         }
-    }
-
-    /// Something that the feature's cells can be compared with.
-    fn check_threshold(&self, feature: usize, threshold: f64) -> Checked {
-        self.kind_of(feature)?;
-        if self.features[feature].field.ranks.is_empty() { self.check_value(feature, threshold) } else { Ok(()) }
-    }
-
-    fn check_special(&self, feature: usize, value: f64) -> Checked {
-        self.kind_of(feature)?;
+        let by_class = card.characteristics.iter().counts_by(Characteristic::class_index);
+        require(by_class.values().all(|&count| count <= MOST_PARTS), "a total has more than 1,000 characteristics")?;
+        let input = |own: &Characteristic| {
+            (own.class_index(), own.terms().iter().map(|term| (term.feature, term.coefficient.to_bits())).collect_vec())
+        };
         require(
-            self.features[feature].field.special_values.contains(&value),
-            &format!("feature {feature} has no special value {value}"),
-        )
-    }
-
-    fn check_ladder(&self, ladder: &Ladder) -> Checked {
-        require((1..=MOST_RUNGS).contains(&ladder.rungs), &format!("a ladder has 1 to {MOST_RUNGS} rungs"))?;
-        require(ladder.step != 0.0 && ladder.is_whole(), "the step must not be 0, nor a rung longer than 15 digits")?;
-        for &value in ladder.thresholds().iter().chain([&ladder.from]) {
-            self.check_threshold(ladder.feature, value)?;
-        }
-        ladder.if_special.iter().try_for_each(|special| self.check_special(ladder.feature, special.value))?;
-        require(
-            ladder.if_special.iter().map(|special| (special.value + 0.0).to_bits()).all_unique(),
-            "a special value is listed twice",
+            card.characteristics.iter().map(input).all_unique(),
+            "two characteristics have the same column or sum",
         )?;
-        let mut counts = ladder.if_special.iter().map(|special| special.count).chain([ladder.if_missing]);
-        require(counts.all(|count| count <= ladder.rungs), "a count is greater than the rungs")
+        let largest = |numbers: &[f64]| numbers.iter().fold(0.0, |largest, number| number.abs().max(largest));
+        let reach = card
+            .characteristics
+            .iter()
+            .map(|own| own.attributes.iter().map(|attribute| largest(&attribute.points)).fold(0.0, f64::max));
+        let reach = largest(&card.start) + reach.sum::<f64>();
+        require(reach / card.output.unit().0 <= LARGEST_TOTAL, "the points add up to too large a total")
     }
 
-    fn check_condition(&self, condition: &Condition) -> Checked {
-        match condition {
-            Condition::Threshold { terms, threshold, or_special, .. } => {
-                require((1..=2).contains(&terms.len()), "a condition has one or two terms")?;
-                require(terms.len() == 1 || or_special.is_empty(), "a sum lists no special values")?;
-                or_special.iter().try_for_each(|&value| self.check_special(terms[0].feature, value))?;
-                each("terms", terms, |term| {
-                    let is_bare = terms.len() == 1 && term.coefficient == 1.0;
-                    self.check_threshold(term.feature, *threshold)?;
-                    require(
-                        is_bare || self.kind_of(term.feature)? == crate::table::ColumnType::Number,
-                        "a date or an ordered category stands alone, with coefficient 1",
-                    )
-                    .and(in_range([term.coefficient]))
-                })
-            }
-            Condition::OneOf { feature, levels, .. } => require(!levels.is_empty(), "no level is listed")
-                .and(levels.iter().try_for_each(|&level| self.check_level(*feature, level))),
-            Condition::Missing { feature } => self.kind_of(*feature).map(drop),
-            Condition::Special { feature, value } => self.check_special(*feature, *value),
-        }
+    fn check_characteristic(&self, card: &Card, characteristic: &Characteristic) -> Checked {
+        require(
+            characteristic.class.is_some() == matches!(card.output, Output::RiskByClass(_)),
+            "it names a class if, and only if, the output is `risk_by_class`",
+        )?;
+        let wanted = if characteristic.class.is_some() { 1 } else { card.start.len() };
+        let unit = card.output.unit();
+        characteristic.attributes.iter().try_for_each(|attribute| check_points(&attribute.points, wanted, unit))?;
+        in_range(characteristic.terms().iter().map(|term| term.coefficient))?;
+        let feature = characteristic.terms()[0].feature;
+        characteristic.edges().try_for_each(|(_, edge)| self.check_value(feature, edge.at))?;
+        let groups = characteristic.attributes.iter().filter_map(|attribute| match &attribute.span {
+            Span::Levels(levels) => Some(levels),
+            Span::Range { .. } | Span::Special(_) | Span::Missing | Span::Unknown => None,
+        });
+        require(groups.clone().count() <= MOST_PARTS, "it has more than 1,000 groups")?;
+        let field = &self.features[feature].field;
+        require(
+            field.ranks.is_empty() || groups.flatten().copied().eq(field.levels_in_order()),
+            "the groups of an ordered category must list all its levels, in their order",
+        )
     }
 }

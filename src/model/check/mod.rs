@@ -6,7 +6,8 @@ mod coverage;
 
 use itertools::Itertools;
 
-use super::{Definition, Feature, Input, Risk, Rule, WeightedInput};
+use super::card::{Bound, read_bound};
+use super::{Definition, Feature, Input, Risk, Rule, Target, WeightedInput};
 use crate::table::ColumnType;
 
 /// Training on the tiniest values makes coefficients of nearly any finite size.
@@ -74,57 +75,55 @@ fn check_feature(Feature { field, range, unseen_specials, .. }: &Feature) -> Che
     )
 }
 
+fn check_target(target: &Target) -> Checked {
+    let (is_right, wanted) = match target {
+        Target::Binary { classes, positive } => (classes.len() == 2 && *positive < 2, "two, and `positive` 0 or 1"),
+        Target::Multiclass { classes } => ((3..=MOST_PARTS).contains(&classes.len()), "3 to 1,000"),
+        Target::Amount => (true, "none"),
+    };
+    require(is_right, &format!("target: the classes must be {wanted}"))?;
+    let classes = target.classes();
+    require(
+        classes.iter().all_unique() && classes.iter().all(|class| is_printable(class)),
+        "target: the classes must differ, and be neither empty nor padded",
+    )
+}
+
 impl Definition {
-    pub fn check(&self) -> Checked {
-        require(
-            match self.tariff() {
-                Some(_) => self.classes.is_empty(),
-                None => (2..=MOST_PARTS).contains(&self.classes.len()) && self.classes.iter().all_unique(),
-            },
-            "classes: there must be two or more, all different, or none for an amount",
-        )?;
-        require(
-            self.classes.iter().chain([&self.target]).all(|text| is_printable(text)),
-            "the target or a class is empty or padded",
-        )?;
-        require(
-            self.positive_class.map_or(self.classes.len() != 2, |class| class < 2 && self.classes.len() == 2),
-            "positive_class must be 0 or 1 with two classes, and null otherwise",
-        )?;
-        require(
-            self.features.iter().map(|feature| &feature.field.name).all_unique(),
-            "features: two have the same name",
-        )?;
-        each("features", &self.features, check_feature)?;
-        let is_two_sided = matches!(self.rule, Rule::Scorecard(_) | Rule::Linear(_));
-        require(!is_two_sided || self.classes.len() == 2, "this kind of rule needs two classes")?;
-        require(self.aim.is_none() || self.classes.len() == 2, "only a model of two classes has an aim")?;
+    /// Checks the parts of a definition on which any reading of its rule relies.
+    pub fn check_columns(target_column: &str, target: &Target, features: &[Feature]) -> Checked {
+        check_target(target)?;
+        require(is_printable(target_column), "the target's name is empty or padded")?;
+        require(features.iter().map(|feature| &feature.field.name).all_unique(), "features: two have the same name")?;
+        each("features", features, check_feature)
+    }
+
+    /// Checks a definition from outside, and makes it ready for use. A card's tables of risk are trimmed to the scores
+    /// that it can give.
+    pub fn check(&mut self) -> Checked {
+        Self::check_columns(&self.target_column, &self.target, &self.features)?;
+        let is_binary = self.target.positive().is_some();
+        require(self.aim.is_none() || is_binary, "only a model of two classes has an aim")?;
         let is_plain = |Feature { field, .. }: &Feature| field.special_values.is_empty() && field.ranks.is_empty();
         require(
-            !matches!(self.rule, Rule::Linear(_) | Rule::Boxes(_)) || self.features.iter().all(is_plain),
+            self.card().is_some() || self.features.iter().all(is_plain),
             "only cards have special values and ordered categories",
         )?;
+        require(self.drift_range.is_none_or(|[least, most]| least <= most), "drift_range must rise")?;
+        self.bind()?;
         match &self.rule {
-            Rule::Scorecard(card) => require(card.cutoff.unsigned_abs() < 1 << 40, "the cut-off is too large")
-                .and_then(|()| self.check_tally(&card.tally, card.scale)),
-            Rule::PerClass(cards) => {
-                require(cards.cards.len() == self.classes.len(), "there must be one card for each class")?;
-                each("cards", &cards.cards, |card| {
-                    require((1..=1 << 40).contains(&card.weight), "the weight is out of range")
-                        .and_then(|()| self.check_tally(&card.tally, None))
-                })
-            }
-            Rule::Linear(linear) => self
-                .check_terms(&linear.terms)
+            Rule::Card(card) => self.check_card(card),
+            Rule::Linear(linear) => require(is_binary, "a hyperplane needs two classes")
+                .and_then(|()| self.check_terms(&linear.terms))
                 .and(in_range([linear.threshold]))
                 .and(check_risk(&linear.risk_below))
                 .and(check_risk(&linear.risk_above)),
             Rule::Boxes(boxes) => self.check_boxes(boxes),
-            Rule::Additive(card) => self.check_additive(card),
         }?;
-        let mut used = Vec::new();
-        self.rule.clone().for_each_feature(&mut |feature| used.push(*feature));
-        require(used.into_iter().unique().count() == self.features.len(), "features: the rule does not use them all")
+        self.trim_bands();
+        let names = self.features.iter().map(|feature| feature.field.name.as_str());
+        let used = self.rule.keep_used_features(names);
+        require(used.len() == self.features.len(), "features: the rule does not use them all")
     }
 
     fn kind_of(&self, feature: usize) -> Result<ColumnType, String> {
@@ -148,7 +147,7 @@ impl Definition {
         require(self.kind_of(feature)?.is_ordered(), &format!("feature {feature} is no number"))?;
         let field = &self.features[feature].field;
         require(
-            !field.kind.is_time() || field.read(&field.spell(value)) == Ok(value),
+            !field.kind.is_time() || read_bound(field.kind, &Bound::Date(field.spell(value))) == Some(value),
             "a date must be whole days, and a time whole seconds",
         )
         .and(in_range([value]))

@@ -2,11 +2,10 @@
 
 use itertools::Itertools;
 
-use super::columns::total_by_column;
 use super::outputs::Kind;
-use super::program::{Decision, Derived, Guard, Number, Program, Rival, Stair, Variable};
-use super::translation::{TOTAL, numbered, program_of};
-use crate::model::{Additive, Band, Boxes, Definition, Linear, Output, PerClass, Risk, RiskCard, Rule, Softmax};
+use super::program::{Decision, Derived, Match, Number, Program, Rival, Variable};
+use super::translation::{TOTAL, numbered, program_of, staircase};
+use crate::model::{Band, Boxes, ClassRisks, Definition, Output, Risk, Rule, Softmax, Target};
 
 /// The variable with the index of the rival that wins.
 pub const WINNER: &str = "winner";
@@ -21,24 +20,30 @@ pub struct Answers {
 }
 
 impl Answers {
-    pub fn of(model: &Definition) -> Self {
+    pub fn new(model: &Definition) -> Self {
         let mut answers =
             Self { program: program_of(model), score: None, probability: None, probabilities: Vec::new() };
-        match (&model.rule, model.rule.risk_card()) {
-            (_, Some(card)) => answers.of_a_risk_card(model, card),
-            (Rule::Linear(linear), _) => answers.of_a_hyperplane(model, linear),
-            (Rule::PerClass(cards), _) => answers.of_class_cards(cards),
-            (Rule::Boxes(boxes), _) => answers.of_boxes(model, boxes),
-            (Rule::Additive(Additive { output: Output::Classes(softmax), .. }), _) => answers.of_a_joint_card(softmax),
-            _ => answers
-                .set_total(total_by_column(model, model.tariff().map_or(0, |tariff| tariff.base), |points| points)),
+        match &model.rule {
+            Rule::Card(card) => match &card.output {
+                Output::Risk(_) => {
+                    let bands = card.bands_with_ends(0).into_iter().sorted_by_key(|(_, ends)| *ends);
+                    answers.set_risks(model, &bands.map(|(band, [low, _])| (low as f64, &band.risk)).collect_vec());
+                }
+                Output::RiskByClass(tables) => answers.set_class_risks(tables),
+                Output::Shares(softmax) => answers.set_softmax(softmax),
+                Output::Amount(_) => {}
+            },
+            Rule::Linear(linear) => {
+                answers.set_risks(model, &[(f64::MIN, &linear.risk_below), (linear.threshold, &linear.risk_above)]);
+            }
+            Rule::Boxes(boxes) => answers.set_box_shares(model, boxes),
         }
-        answers.probability = match model.positive_class {
-            Some(positive) => Some(answers.probabilities[positive].clone()),
-            None if model.classes.is_empty() => None,
-            None => {
+        answers.probability = match model.target {
+            Target::Binary { positive, .. } => Some(answers.probabilities[positive].clone()),
+            Target::Multiclass { .. } => {
                 Some(of_the_winner(answers.rivals().iter().map(|rival| answers.probabilities[rival.class].clone())))
             }
+            Target::Amount => None,
         };
         answers
     }
@@ -57,10 +62,6 @@ impl Answers {
         if let Decision::Greatest(rivals) | Decision::Least(rivals) = &self.program.decision { rivals } else { &[] }
     }
 
-    fn set_total(&mut self, value: Number) {
-        self.program.layers = vec![vec![Variable { name: TOTAL.to_owned(), value }]];
-    }
-
     fn add_layer(&mut self, layer: Vec<Variable>) -> Vec<Number> {
         let names = layer.iter().map(|variable| Number::Variable(variable.name.clone())).collect();
         self.program.layers.push(layer);
@@ -71,30 +72,10 @@ impl Answers {
         self.add_layer(vec![Variable { name: name.to_owned(), value }]).remove(0)
     }
 
-    /// On a scale the total is the score itself, which falls as the risk rises.
-    fn of_a_risk_card(&mut self, model: &Definition, card: RiskCard) {
-        self.set_total(total_by_column(model, card.score(0), |points| card.score(points) - card.score(0)));
-        let [negative, positive] = model.sides();
-        let mut steps = card.bands.iter().map(|band| (band.from, &band.risk)).collect_vec();
-        if card.scale.is_some() {
-            let threshold = (card.score(card.cutoff) + 1) as f64;
-            self.program.decision =
-                Decision::Threshold { score: TOTAL.to_owned(), threshold, negative: positive, positive: negative };
-            let ends = card.bands[1..].iter().map(|next| next.from - 1).chain([card.range[1]]);
-            steps = ends.zip(card.bands).map(|(end, band)| (card.score(end), &band.risk)).collect();
-            steps.reverse();
-        }
-        self.set_risks(model, &steps.into_iter().map(|(from, risk)| (from as f64, risk)).collect_vec());
-    }
-
-    fn of_a_hyperplane(&mut self, model: &Definition, linear: &Linear) {
-        self.set_risks(model, &[(f64::MIN, &linear.risk_below), (linear.threshold, &linear.risk_above)]);
-    }
-
     /// Each risk holds from its total up.
     fn set_risks(&mut self, model: &Definition, steps: &[(f64, &Risk)]) {
         let of_class = |class: usize| {
-            let chance = if Some(class) == model.positive_class { Risk::probability } else { Risk::complement };
+            let chance = if Some(class) == model.target.positive() { Risk::probability } else { Risk::complement };
             staircase(TOTAL, steps.iter().map(|&(from, risk)| (from, chance(risk))))
         };
         self.probabilities = (0..2).map(of_class).collect();
@@ -107,8 +88,11 @@ impl Answers {
             if matches!(self.program.decision, Decision::Least(_)) { Derived::Least } else { Derived::Greatest };
         let best = self.add("best", extreme(names.clone()).into());
         let last = Number::Constant(names.len() as f64 - 1.0);
-        let case =
-            |(index, name): (usize, String)| (Guard::VariableIs(name, best.clone()), Number::Constant(index as f64));
+        let case = |(index, variable): (usize, String)| Match {
+            variable,
+            key: best.clone(),
+            value: Number::Constant(index as f64),
+        };
         let cases = names.into_iter().enumerate().dropping_back(1).map(case).collect();
         self.add(WINNER, Derived::First { cases, otherwise: last }.into());
     }
@@ -120,17 +104,17 @@ impl Answers {
         self.probabilities = shares.into_iter().map(|share| Derived::Quotient(share, sum.clone()).into()).collect();
     }
 
-    fn of_class_cards(&mut self, cards: &PerClass) {
+    fn set_class_risks(&mut self, tables: &[ClassRisks]) {
         let totals = self.program.layers[0].iter().map(|total| total.name.clone()).collect_vec();
         self.add_winner();
         let step = |band: &Band| (band.from as f64, band.risk.per_thousand() as f64);
         self.set_shares(
-            cards.cards.iter().zip(&totals).map(|(card, total)| staircase(total, card.tally.bands.iter().map(step))),
+            tables.iter().zip(&totals).map(|(table, total)| staircase(total, table.bands.iter().map(step))),
         );
         self.score = Some(of_the_winner(totals.into_iter().map(Number::Variable)));
     }
 
-    fn of_a_joint_card(&mut self, softmax: &Softmax) {
+    fn set_softmax(&mut self, softmax: &Softmax) {
         let without_bonus = |(rival, &bonus): (&Rival, &i64)| {
             let standing = Number::Variable(rival.variable.clone());
             if bonus == 0 { standing } else { Number::Sum(vec![standing, Number::Constant(-bonus as f64)]) }
@@ -149,27 +133,23 @@ impl Answers {
         self.score = Some(of_the_winner(totals.into_iter()));
     }
 
-    fn of_boxes(&mut self, model: &Definition, boxes: &Boxes) {
+    fn set_box_shares(&mut self, model: &Definition, boxes: &Boxes) {
         self.add_winner();
         let by_box = boxes.boxes.iter().map(|hypercube| hypercube.probabilities().collect_vec()).collect_vec();
         let of_class =
             |class: usize| staircase(WINNER, by_box.iter().enumerate().map(|(index, own)| (index as f64, own[class])));
-        self.probabilities = self.add_layer(numbered("chance", (0..model.classes.len()).map(of_class)));
+        self.probabilities = self.add_layer(numbered("chance", (0..model.classes().len()).map(of_class)));
     }
-}
-
-/// Of one or more steps, each a start and a value. The first also holds below its start.
-pub fn staircase(variable: &str, steps: impl Iterator<Item = (f64, f64)>) -> Number {
-    let mut stairs = steps.dedup_by(|a, b| a.1 == b.1).map(|(from, value)| Stair { from, value });
-    let floor = stairs.next().map_or(0.0, |first| first.value);
-    Number::Staircase { variable: variable.to_owned(), floor, stairs: stairs.collect() }
 }
 
 /// `values` has one for each rival.
 fn of_the_winner(values: impl Iterator<Item = Number>) -> Number {
-    let case =
-        |(index, value): (usize, Number)| (Guard::VariableIs(WINNER.to_owned(), Number::Constant(index as f64)), value);
+    let case = |(index, value): (usize, Number)| Match {
+        variable: WINNER.to_owned(),
+        key: Number::Constant(index as f64),
+        value,
+    };
     let mut cases = values.enumerate().map(case).collect_vec();
-    let otherwise = cases.pop().map_or(Number::Constant(0.0), |(_, value)| value);
+    let otherwise = cases.pop().map_or(Number::Constant(0.0), |case| case.value);
     Derived::First { cases, otherwise }.into()
 }

@@ -8,9 +8,6 @@ use super::language::Operator;
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub enum Precedence {
     Conditional,
-    Or,
-    And,
-    Not,
     Comparison,
     Sum,
     Product,
@@ -20,13 +17,6 @@ pub enum Precedence {
 pub struct Expression {
     text: String,
     precedence: Precedence,
-}
-
-/// A language's words for the operators that SQL and Python spell differently.
-pub struct Connectives {
-    pub and: &'static str,
-    pub or: &'static str,
-    pub equal: &'static str,
 }
 
 impl Expression {
@@ -45,17 +35,14 @@ impl Expression {
     }
 
     /// Operators group to the left. A right operand of equal precedence keeps its parentheses,
-    /// since sums of doubles depend on their order.
-    pub fn infix(self, operator: Operator, right: Self, connectives: Connectives) -> Self {
+    /// since sums of doubles depend on their order. `equal` is the language's sign for equality.
+    pub fn infix(self, operator: Operator, right: Self, equal: &'static str) -> Self {
         let (symbol, precedence) = match operator {
             Operator::Multiply => ("*", Precedence::Product),
             Operator::Divide => ("/", Precedence::Product),
             Operator::Add => ("+", Precedence::Sum),
             Operator::Compare(comparison) => (comparison.symbol(), Precedence::Comparison),
-            Operator::AtMost => ("<=", Precedence::Comparison),
-            Operator::Equal => (connectives.equal, Precedence::Comparison),
-            Operator::And => (connectives.and, Precedence::And),
-            Operator::Or => (connectives.or, Precedence::Or),
+            Operator::Equal => (equal, Precedence::Comparison),
         };
         let mut text = if self.precedence == precedence { self.text } else { self.inside(precedence) };
         text.extend([" ", symbol, " ", &right.inside(precedence)]);

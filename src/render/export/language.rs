@@ -1,7 +1,9 @@
 //! The few operations that a language must spell, and a program's expressions in terms of them.
 
-use super::program::{Derived, Guard, Number, Predicate, Scaled, Stair};
-use crate::model::{Comparison, Input};
+use super::program::{Derived, Match, Number, Scaled, Stair};
+use crate::model::{Characteristic, Comparison, Edge, Input, Span, Term};
+
+const MOST_EDGES_IN_A_ROW: usize = 64;
 
 pub struct Case<T> {
     pub when: T,
@@ -15,10 +17,7 @@ pub enum Operator {
     Add,
     /// It must not hold for a missing number.
     Compare(Comparison),
-    AtMost,
     Equal,
-    And,
-    Or,
 }
 
 pub trait Language {
@@ -36,8 +35,6 @@ pub trait Language {
     fn cases(&mut self, cases: Vec<Case<Self::Value>>, otherwise: Self::Value) -> Self::Value;
     fn is_missing(&mut self, feature: usize) -> Self::Value;
     fn is_one_of(&mut self, feature: usize, levels: &[usize]) -> Self::Value;
-    /// It must hold wherever `predicate` does not, also where that is for a missing value.
-    fn not(&mut self, predicate: Self::Value) -> Self::Value;
 
     /// A constant that is only compared or added, and so need not be a double if it is whole.
     fn plain(&mut self, value: f64) -> Self::Value {
@@ -55,16 +52,13 @@ pub trait Language {
             }
             Number::Sum(terms) => {
                 let terms = terms.iter().map(|term| self.number(term)).collect();
-                self.chain(Operator::Add, terms)
+                self.sum(terms)
             }
             Number::PositivePart(number) => {
                 let values = vec![self.number(number), self.plain(0.0)];
                 self.extreme(values, true)
             }
-            Number::Points(points, predicate) => {
-                let when = self.predicate(predicate);
-                self.points(*points, when)
-            }
+            Number::Lookup(characteristic, values) => self.lookup(characteristic, values),
             Number::Staircase { floor, stairs, .. } if stairs.is_empty() => self.plain(*floor),
             Number::Staircase { variable, floor, stairs } => self.staircase(variable, *floor, stairs),
             Number::Derived(derived) => self.derived(derived),
@@ -82,8 +76,10 @@ pub trait Language {
     fn derived(&mut self, derived: &Derived) -> Self::Value {
         match derived {
             Derived::First { cases, otherwise } => {
-                let case =
-                    |(guard, value): &(Guard, Number)| Case { when: self.guard(guard), then: self.number(value) };
+                let case = |Match { variable, key, value }: &Match| {
+                    let [variable, key] = [self.variable(variable), self.number(key)];
+                    Case { when: self.binary(variable, Operator::Equal, key), then: self.number(value) }
+                };
                 let cases: Vec<_> = cases.iter().map(case).collect();
                 let otherwise = self.number(otherwise);
                 if cases.is_empty() { otherwise } else { self.cases(cases, otherwise) }
@@ -103,39 +99,67 @@ pub trait Language {
         }
     }
 
-    fn guard(&mut self, guard: &Guard) -> Self::Value {
-        let (left, operator, right) = match guard {
-            Guard::Holds(predicate) => return self.predicate(predicate),
-            Guard::CellIs(feature, value) => (self.cell(*feature), Operator::Equal, self.plain(*value)),
-            Guard::CellAtMost(feature, value) => (self.cell(*feature), Operator::AtMost, self.plain(*value)),
-            Guard::VariableIs(name, value) => (self.variable(name), Operator::Equal, self.number(value)),
-        };
-        self.binary(left, operator, right)
-    }
-
-    fn predicate(&mut self, predicate: &Predicate) -> Self::Value {
-        match predicate {
-            Predicate::Compare { terms, comparison, threshold } => {
-                let products = terms.iter().map(|term| {
-                    let cell = self.cell(term.feature);
-                    self.times(term.coefficient, cell)
-                });
-                let products = products.collect();
-                let sum = self.chain(Operator::Add, products);
-                let threshold = self.plain(*threshold);
-                self.binary(sum, Operator::Compare(*comparison), threshold)
-            }
-            Predicate::OneOf { feature, levels } => self.is_one_of(*feature, levels),
-            Predicate::Missing { feature } => self.is_missing(*feature),
-            Predicate::Any(parts) | Predicate::All(parts) => {
-                let parts = parts.iter().map(|part| self.predicate(part)).collect();
-                self.chain(if matches!(predicate, Predicate::Any(_)) { Operator::Or } else { Operator::And }, parts)
-            }
-            Predicate::Not(denied) => {
-                let denied = self.predicate(denied);
-                self.not(denied)
+    fn lookup(&mut self, characteristic: &Characteristic, values: &[f64]) -> Self::Value {
+        let mut cases = Vec::new();
+        for feature in characteristic.features() {
+            cases.push(Case { when: self.is_missing(feature), then: self.plain(values[characteristic.blank()]) });
+        }
+        for code in characteristic.codes() {
+            let [cell, value] = [self.cell(code.feature), self.plain(code.value)];
+            cases.push(Case {
+                when: self.binary(cell, Operator::Equal, value),
+                then: self.plain(values[code.attribute]),
+            });
+        }
+        if let Some(lowest) = characteristic.lowest_range() {
+            let edges = characteristic.edges().map(|(_, edge)| edge).collect::<Vec<_>>();
+            return self.ranges(cases, characteristic.terms(), &edges, &values[lowest..=lowest + edges.len()]);
+        }
+        for (attribute, &value) in characteristic.attributes.iter().zip(values) {
+            if let Span::Levels(levels) = &attribute.span {
+                let when = self.is_one_of(characteristic.terms()[0].feature, levels);
+                cases.push(Case { when, then: self.plain(value) });
             }
         }
+        let unknown = self.plain(values[characteristic.unknown()]);
+        self.cases(cases, unknown)
+    }
+
+    /// The value of the range that a sum lies in, unless one of `cases` holds. `values` has one more than `edges`.
+    /// A long list is halved first, since some languages nest one level deeper for each case.
+    fn ranges(
+        &mut self,
+        mut cases: Vec<Case<Self::Value>>,
+        terms: &[Term],
+        edges: &[Edge],
+        values: &[f64],
+    ) -> Self::Value {
+        if edges.len() > MOST_EDGES_IN_A_ROW {
+            let middle = edges.len() / 2;
+            let lower = self.ranges(Vec::new(), terms, &edges[..middle], &values[..=middle]);
+            cases.push(Case { when: self.is_below(terms, edges[middle]), then: lower });
+            let upper = self.ranges(Vec::new(), terms, &edges[middle + 1..], &values[middle + 1..]);
+            return self.cases(cases, upper);
+        }
+        for (&edge, &value) in edges.iter().zip(values) {
+            cases.push(Case { when: self.is_below(terms, edge), then: self.plain(value) });
+        }
+        let highest = self.plain(values[edges.len()]);
+        self.cases(cases, highest)
+    }
+
+    fn is_below(&mut self, terms: &[Term], edge: Edge) -> Self::Value {
+        let [sum, threshold] = [self.weighted_sum(terms), self.plain(edge.at)];
+        self.binary(sum, Operator::Compare(edge.comparison().opposite()), threshold)
+    }
+
+    fn weighted_sum(&mut self, terms: &[Term]) -> Self::Value {
+        let products = terms.iter().map(|term| {
+            let cell = self.cell(term.feature);
+            self.times(term.coefficient, cell)
+        });
+        let products = products.collect();
+        self.sum(products)
     }
 
     fn input(&mut self, input: Input) -> Self::Value {
@@ -185,9 +209,9 @@ pub trait Language {
         self.binary(coefficient, Operator::Multiply, value)
     }
 
-    /// Left to right. Only a sum may have no operands.
-    fn chain(&mut self, operator: Operator, operands: Vec<Self::Value>) -> Self::Value {
-        let chained = operands.into_iter().reduce(|left, right| self.binary(left, operator, right));
-        chained.unwrap_or_else(|| self.constant(0.0))
+    /// Left to right.
+    fn sum(&mut self, terms: Vec<Self::Value>) -> Self::Value {
+        let sum = terms.into_iter().reduce(|left, right| self.binary(left, Operator::Add, right));
+        sum.unwrap_or_else(|| self.constant(0.0))
     }
 }

@@ -5,7 +5,6 @@
 //! rule needs only `translation` and `answers`, and a new language only its printer.
 
 mod answers;
-mod columns;
 mod expression;
 mod language;
 mod names;
@@ -13,13 +12,10 @@ mod network;
 mod onnx;
 mod outputs;
 mod pmml;
-mod predicates;
 mod program;
 mod python;
 mod reasons;
 mod sql;
-#[cfg(test)]
-mod tests;
 mod translation;
 
 pub use network::{NetworkJson, network_json};

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::reasons::Reasons;
 use crate::diagnostics::{ErrorCode, Refusal, quoted};
-use crate::model::{Definition, Outcome, Rule};
+use crate::model::{Definition, Outcome, Rule, Target};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Kind {
@@ -24,12 +24,7 @@ pub struct Outputs {
 
 impl Outputs {
     /// `list` has commas between its outputs, and a colon before a new name.
-    pub fn parse(
-        model: &Definition,
-        list: Option<&str>,
-        label_name: Option<&str>,
-        reasons_for: Option<&str>,
-    ) -> Result<Self, Refusal> {
+    pub fn parse(model: &Definition, list: Option<&str>, reasons_for: Option<&str>) -> Result<Self, Refusal> {
         let invalid = |detail: String| Refusal::new(ErrorCode::InvalidParameter, detail);
         let offered = offered(model);
         let parse = |entry: &str| {
@@ -39,7 +34,7 @@ impl Outputs {
                 let words = offered.iter().map(|(word, _)| word).join(", ");
                 return Err(invalid(format!("outputs: this model has no {}. It has {words}.", quoted(word))));
             };
-            match name.or(label_name.filter(|_| kind == Kind::Label)).unwrap_or(word) {
+            match name.unwrap_or(word) {
                 "" => Err(invalid(format!("outputs: the new name of {word} is empty."))),
                 name => Ok((kind, name.to_owned())),
             }
@@ -49,7 +44,7 @@ impl Outputs {
             return Err(invalid("outputs: one is listed twice, or two have the same name.".to_owned()));
         }
         let reasons = match (wanted.iter().any(|(kind, _)| *kind == Kind::Reasons), reasons_for) {
-            (true, label) => Some(Reasons::of(model, Outcome::named(model, label)?)?),
+            (true, label) => Some(Reasons::new(model, Outcome::named(model, label)?)?),
             (false, Some(_)) => return Err(invalid("reasons_for: add reasons to `outputs`.".to_owned())),
             (false, None) => None,
         };
@@ -58,13 +53,16 @@ impl Outputs {
 }
 
 fn offered(model: &Definition) -> Vec<(&'static str, Kind)> {
-    let has_classes = model.tariff().is_none();
+    let has_classes = match model.target {
+        Target::Binary { .. } | Target::Multiclass { .. } => true,
+        Target::Amount => false,
+    };
     let all = [
         (if has_classes { "label" } else { "value" }, Kind::Label, true),
         ("score", Kind::Score, has_classes && !matches!(model.rule, Rule::Boxes(_))),
         ("probability", Kind::Probability, has_classes),
         ("probabilities", Kind::Probabilities, has_classes),
-        ("reasons", Kind::Reasons, model.rule.is_card()),
+        ("reasons", Kind::Reasons, model.card().is_some()),
     ];
     all.into_iter().filter(|(_, _, is_offered)| *is_offered).map(|(word, kind, _)| (word, kind)).collect()
 }

@@ -1,8 +1,9 @@
 //! A model as arithmetic that any language has.
 
 use std::collections::HashSet;
+use std::rc::Rc;
 
-use crate::model::{Comparison, Input, Term};
+use crate::model::{Characteristic, Input};
 
 #[derive(Clone, Debug)]
 pub struct Program {
@@ -28,8 +29,8 @@ pub enum Number {
     Sum(Vec<Number>),
     /// The number, or zero if that is more.
     PositivePart(Box<Number>),
-    /// So many points where the predicate holds, and none elsewhere.
-    Points(f64, Predicate),
+    /// The value that goes with the row's attribute in a characteristic. There is one for each attribute.
+    Lookup(Rc<Characteristic>, Vec<f64>),
     /// The value of the last stair that `variable` reaches, or else `floor`. The stairs rise by `from`.
     Staircase {
         variable: String,
@@ -42,9 +43,9 @@ pub enum Number {
 /// What only `answers` uses, and a network has no neurons for.
 #[derive(Clone, Debug)]
 pub enum Derived {
-    /// The value of the first case that holds.
+    /// The value of the first case whose variable equals its key.
     First {
-        cases: Vec<(Guard, Number)>,
+        cases: Vec<Match>,
         otherwise: Number,
     },
     Quotient(Number, Number),
@@ -53,43 +54,17 @@ pub enum Derived {
     Least(Vec<String>),
 }
 
-/// None holds for a missing cell, unless its predicate does.
 #[derive(Clone, Debug)]
-pub enum Guard {
-    Holds(Predicate),
-    CellIs(usize, f64),
-    CellAtMost(usize, f64),
-    VariableIs(String, Number),
+pub struct Match {
+    pub variable: String,
+    pub key: Number,
+    pub value: Number,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub struct Stair {
     pub from: f64,
     pub value: f64,
-}
-
-/// A statement about a row's cells. It is true or false, also where a cell is missing.
-#[derive(Clone, Debug)]
-pub enum Predicate {
-    /// False if a term's cell is missing.
-    Compare {
-        terms: Vec<Term>,
-        comparison: Comparison,
-        threshold: f64,
-    },
-    /// False for a missing value.
-    OneOf {
-        feature: usize,
-        levels: Vec<usize>,
-    },
-    Missing {
-        feature: usize,
-    },
-    /// Of one or more.
-    Any(Vec<Predicate>),
-    /// Of one or more.
-    All(Vec<Predicate>),
-    Not(Box<Predicate>),
 }
 
 /// How the variables give a class, or an amount.
@@ -128,26 +103,19 @@ impl Number {
         if coefficient == 1.0 { number } else { Self::Times(coefficient, Box::new(number)) }
     }
 
-    /// Those that it reads.
-    pub fn variables(&self) -> Vec<&str> {
+    /// The variables that it reads.
+    pub fn variables<'a>(&'a self) -> Vec<&'a str> {
         match self {
-            Self::Constant(_) | Self::Input(_) | Self::Points(..) => Vec::new(),
+            Self::Constant(_) | Self::Input(_) | Self::Lookup(..) => Vec::new(),
             Self::Variable(variable) | Self::Staircase { variable, .. } => vec![variable],
             Self::Times(_, number) | Self::PositivePart(number) => number.variables(),
             Self::Sum(terms) => terms.iter().flat_map(Self::variables).collect(),
             Self::Derived(derived) => match &**derived {
                 Derived::First { cases, otherwise } => {
-                    let in_guards = cases.iter().flat_map(|(guard, _)| match guard {
-                        Guard::VariableIs(name, value) => [vec![name.as_str()], value.variables()].concat(),
-                        _ => Vec::new(),
-                    });
-                    cases
-                        .iter()
-                        .map(|(_, value)| value)
-                        .chain([otherwise])
-                        .flat_map(Self::variables)
-                        .chain(in_guards)
-                        .collect()
+                    let of_case = |case: &'a Match| {
+                        [vec![case.variable.as_str()], case.key.variables(), case.value.variables()].concat()
+                    };
+                    cases.iter().flat_map(of_case).chain(otherwise.variables()).collect()
                 }
                 Derived::Quotient(above, below) => [above.variables(), below.variables()].concat(),
                 Derived::Greatest(names) | Derived::Least(names) => names.iter().map(String::as_str).collect(),

@@ -2,16 +2,13 @@
 //!
 //! That order is the same for all rows, so an export only has to pick out those that apply.
 
-use std::sync::Arc;
-
 use itertools::Itertools;
 use serde_json::json;
 
-use super::columns::by_attribute;
 use super::program::{Number, Variable};
-use super::translation::numbered;
+use super::translation::{by_attribute, numbered};
 use crate::diagnostics::{ErrorCode, Refusal};
-use crate::model::{Contribution, Definition, Factor, Outcome};
+use crate::model::{Characteristic, Contribution, Definition, Factor, Outcome};
 use crate::render::Reason;
 
 const MOST_REASONS: usize = 10_000;
@@ -32,7 +29,7 @@ pub struct Listed {
 }
 
 impl Reasons {
-    pub fn of(model: &Definition, outcome: Outcome) -> Result<Self, Refusal> {
+    pub fn new(model: &Definition, outcome: Outcome) -> Result<Self, Refusal> {
         let too_large = || {
             Refusal::new(
                 ErrorCode::ExportTooLarge,
@@ -53,12 +50,12 @@ impl Reasons {
         });
         let mut bytes = 0;
         let list = |(factor, case, shortfall): (usize, usize, Contribution)| {
-            let json = json!(Reason::of(model, &shortfall)).to_string();
+            let json = json!(Reason::new(model, &shortfall)).to_string();
             bytes += json.len();
             if bytes <= MOST_BYTES { Ok(Listed { factor, case, json }) } else { Err(too_large()) }
         };
         let listed = shortfalls.sorted_by(|a, b| a.2.by_falling_points(&b.2)).map(list).try_collect()?;
-        Ok(Self { cases: numbered("case", factors.iter().map(|factor| case_of(model, factor))), listed })
+        Ok(Self { cases: numbered("case", factors.iter().map(|factor| case_of(factor))), listed })
     }
 }
 
@@ -67,10 +64,10 @@ fn sizes(factor: &Factor) -> impl Iterator<Item = usize> {
 }
 
 /// The attributes' indexes as the digits of one number.
-fn case_of(model: &Definition, factor: &Arc<Factor>) -> Number {
-    let digit = |(place, characteristic)| {
+fn case_of(factor: &Factor) -> Number {
+    let digit = |(place, characteristic): (usize, &&Characteristic)| {
         let worth: usize = sizes(factor).skip(place + 1).product();
-        by_attribute(model, characteristic, |index| (index * worth) as f64)
+        by_attribute(characteristic, |index| (index * worth) as f64)
     };
     Number::Sum(factor.characteristics.iter().enumerate().map(digit).collect())
 }

@@ -1,71 +1,91 @@
 //! Each kind of rule as a program.
 
-use super::predicates::{count_of, predicate_of};
+use std::rc::Rc;
+
+use itertools::Itertools;
+
 use super::program::{Decision, Number, Program, Rival, Scaled, Stair, Variable};
-use crate::model::{Additive, Band, Boxes, Definition, Item, Output, PerClass, Rule, Side, Tally, WeightedInput};
+use crate::model::{
+    Band, Boxes, Card, Characteristic, ClassRisks, Definition, Output, Rule, Side, Softmax, WeightedInput,
+};
 
 /// The variable that a rule with one sum decides by.
 pub const TOTAL: &str = "total";
 
 pub fn program_of(model: &Definition) -> Program {
-    match &model.rule {
-        Rule::Scorecard(card) => by_threshold(model, total_of(model, &card.tally), card.cutoff as f64),
-        Rule::Linear(linear) => by_threshold(model, formula(&linear.terms), linear.threshold),
-        Rule::PerClass(cards) => by_highest_risk(model, cards),
-        Rule::Additive(card) => by_lines(model, card),
-        Rule::Boxes(boxes) => by_nearest_box(boxes),
-    }
+    let [negative, positive] = model.target.sides();
+    let by_threshold = |threshold: f64, [negative, positive]: [usize; 2]| Decision::Threshold {
+        score: TOTAL.to_owned(),
+        threshold,
+        negative,
+        positive,
+    };
+    let (total, decision) = match &model.rule {
+        Rule::Boxes(boxes) => return by_nearest_box(boxes),
+        Rule::Linear(linear) => (formula(&linear.terms), by_threshold(linear.threshold, [negative, positive])),
+        Rule::Card(card) => {
+            let decision = match &card.output {
+                Output::RiskByClass(tables) => return by_highest_risk(card, tables),
+                Output::Shares(softmax) => return by_highest_total(card, softmax),
+                Output::Risk(table) if table.direction() > 0 => by_threshold(table.cutoff as f64, [negative, positive]),
+                Output::Risk(table) => by_threshold((table.cutoff + 1) as f64, [positive, negative]),
+                Output::Amount(output) => {
+                    let [multiplier, divisor] = output.unit.ratio();
+                    Decision::Amount(Scaled { total: TOTAL.to_owned(), multiplier, divisor })
+                }
+            };
+            (total_of(card, 0), decision)
+        }
+    };
+    Program { layers: vec![vec![Variable { name: TOTAL.to_owned(), value: total }]], decision }
 }
 
-fn by_threshold(model: &Definition, value: Number, threshold: f64) -> Program {
-    let [negative, positive] = model.sides();
-    let score = TOTAL.to_owned();
-    Program {
-        layers: vec![vec![Variable { name: score.clone(), value }]],
-        decision: Decision::Threshold { score, threshold, negative, positive },
-    }
+/// The value that goes with the index of a row's attribute.
+pub fn by_attribute(characteristic: &Characteristic, value: impl Fn(usize) -> f64) -> Number {
+    Number::Lookup(Rc::new(characteristic.clone()), (0..characteristic.attributes.len()).map(value).collect())
 }
 
-/// Risks count in thousandths, so that their products with the cards' weights are whole.
-fn by_highest_risk(model: &Definition, cards: &PerClass) -> Program {
-    let totals = numbered("total", cards.cards.iter().map(|card| total_of(model, &card.tally)));
-    let risks = cards.cards.iter().zip(&totals).map(|(card, total)| {
-        let worth = |band: &Band| (band.risk.per_thousand() * card.weight) as f64;
-        let stairs = card.tally.bands[1..].iter().map(|band| Stair { from: band.from as f64, value: worth(band) });
-        Number::Staircase { variable: total.name.clone(), floor: worth(&card.tally.bands[0]), stairs: stairs.collect() }
+/// In whole units, so that the sum is exact.
+fn total_of(card: &Card, total: usize) -> Number {
+    let points =
+        |(own, place): (&Characteristic, usize)| by_attribute(own, |index| own.attributes[index].units[place] as f64);
+    starting_with(card.start_units(total), card.adding_to(total).map(points))
+}
+
+fn starting_with(start: i64, points: impl Iterator<Item = Number>) -> Number {
+    Number::Sum((start != 0).then_some(Number::Constant(start as f64)).into_iter().chain(points).collect())
+}
+
+/// Risks count in thousandths, so that their products with the classes' weights are whole.
+fn by_highest_risk(card: &Card, tables: &[ClassRisks]) -> Program {
+    let totals = numbered("total", (0..tables.len()).map(|class| total_of(card, class)));
+    let risks = tables.iter().zip(&totals).map(|(table, total)| {
+        let step = |band: &Band| (band.from as f64, (band.risk.per_thousand() * table.weight) as f64);
+        staircase(&total.name, table.bands.iter().map(step))
     });
     let risks = numbered("risk", risks);
     Program { decision: Decision::Greatest(rivals(&risks, 0..)), layers: vec![totals, risks] }
 }
 
-fn by_lines(model: &Definition, card: &Additive) -> Program {
-    let counts = numbered("line", card.lines.iter().map(|line| count_of(&model.features, &line.test)));
-    let total = |output: usize, start: i64| {
-        let lines = card.lines.iter().zip(&counts).filter(|(line, _)| line.points[output] != 0);
-        let points =
-            lines.map(|(line, count)| Number::times(line.points[output] as f64, Number::Variable(count.name.clone())));
-        Number::Sum((start != 0).then_some(Number::Constant(start as f64)).into_iter().chain(points).collect())
+/// The totals of all classes share each characteristic, so that a network has its neurons only once.
+fn by_highest_total(card: &Card, softmax: &Softmax) -> Program {
+    let characteristics = card.characteristics.iter().cloned().map(Rc::new).collect_vec();
+    let total = |(class, bonus): (usize, &i64)| {
+        let points = characteristics.iter().filter_map(|own| {
+            let values = own.attributes.iter().map(|attribute| attribute.points[class]).collect_vec();
+            values.iter().any(|points| *points != 0.0).then(|| Number::Lookup(Rc::clone(own), values))
+        });
+        starting_with(card.start_units(class) + bonus, points)
     };
-    let mut program = match &card.output {
-        Output::Risk(curve) => by_threshold(model, total(0, 0), curve.cutoff as f64),
-        Output::Classes(softmax) => {
-            let totals = numbered(
-                "total",
-                (0..softmax.start.len()).map(|class| total(class, softmax.start[class] + softmax.bonus[class])),
-            );
-            Program { decision: Decision::Greatest(rivals(&totals, 0..)), layers: vec![totals] }
-        }
-        Output::Amount(tariff) => Program {
-            layers: vec![vec![Variable { name: TOTAL.to_owned(), value: total(0, tariff.base) }]],
-            decision: Decision::Amount(Scaled {
-                total: TOTAL.to_owned(),
-                multiplier: tariff.unit.max(1.0),
-                divisor: tariff.divisor().unwrap_or(1.0),
-            }),
-        },
-    };
-    program.layers.splice(..0, Some(counts).filter(|counts| !counts.is_empty()));
-    program
+    let totals = numbered("total", softmax.bonus.iter().enumerate().map(total));
+    Program { decision: Decision::Greatest(rivals(&totals, 0..)), layers: vec![totals] }
+}
+
+/// Of one or more steps, each a start and a value. The first also holds below its start.
+pub fn staircase(variable: &str, steps: impl Iterator<Item = (f64, f64)>) -> Number {
+    let mut stairs = steps.dedup_by(|a, b| a.1 == b.1).map(|(from, value)| Stair { from, value });
+    let floor = stairs.next().map_or(0.0, |first| first.value);
+    Number::Staircase { variable: variable.to_owned(), floor, stairs: stairs.collect() }
 }
 
 fn by_nearest_box(boxes: &Boxes) -> Program {
@@ -91,11 +111,6 @@ fn excess(side: &Side, axis: &Variable) -> Number {
     let above = side.high.map(|high| beyond(1.0, high));
     let below = side.low.map(|low| beyond(-1.0, low));
     Number::Sum(above.into_iter().chain(below).collect())
-}
-
-fn total_of(model: &Definition, tally: &Tally) -> Number {
-    let points = |item: &Item| Number::Points(item.points as f64, predicate_of(&model.features, &item.condition));
-    Number::Sum(tally.items.iter().map(points).collect())
 }
 
 fn formula(terms: &[WeightedInput]) -> Number {

@@ -67,7 +67,7 @@ impl<'a> JsonWriter<'a> {
 
     /// The members that many rows have in common.
     fn write_shared(&self, answer: &Answer, output: &mut Vec<u8>) {
-        let classes = &self.scorer.model.classes;
+        let classes = self.scorer.model.classes();
         match answer.verdict.predicted {
             Predicted::Class(class) => append(output, "\"label\":", &classes[class]),
             Predicted::Amount(estimate) => {

@@ -7,7 +7,8 @@ use crate::model::{Basis, Definition, Scores};
 use crate::parallel;
 use crate::table::{Column, TableSource, column_named};
 use crate::validate::rows::{answer_rows, read_columns, weights_in};
-use crate::validate::test_set::{Reading, TestSet, are_repeats};
+use crate::validate::test_set::{Reading, TestSet};
+use crate::validate::weights::RowWeights;
 
 /// A table is counted in at most so many parts, each with counts of its own.
 const MOST_PARTS: usize = 16;
@@ -55,7 +56,7 @@ impl Slots {
     }
 
     pub fn count_rows(&self, model: &Definition, rows: &TestSet) -> Distribution {
-        self.count(model, &rows.columns, rows.rows(), |row| rows.repeats(row))
+        self.count(model, &rows.columns, rows.rows(), &rows.weights)
     }
 
     /// The table needs no target. Whole weights count as repeats, as they did in training.
@@ -72,21 +73,15 @@ impl Slots {
         let position = weight_column.and_then(|name| column_named(table.profiles(), place, name).ok());
         let weights = position.map(|position| table.column(position)).transpose()?;
         let weights = weights.and_then(|column| weights_in(&column, &rows));
-        let repeats = weights.filter(|weights| are_repeats(weights.iter().copied()));
-        Ok(self.count(model, &columns, rows.len(), |row| repeats.as_ref().map_or(1, |repeats| repeats[row] as usize)))
+        let weights = weights.map_or(RowWeights::Equal, |values| RowWeights::infer(values, |_| true));
+        Ok(self.count(model, &columns, rows.len(), &weights))
     }
 
-    fn count(
-        &self,
-        model: &Definition,
-        columns: &[Column],
-        rows: usize,
-        repeats: impl Fn(usize) -> usize + Sync,
-    ) -> Distribution {
+    fn count(&self, model: &Definition, columns: &[Column], rows: usize, weights: &RowWeights) -> Distribution {
         let count_part = |rows: Range<usize>| {
             let mut part = Distribution { rows: 0, counts: vec![0; self.count] };
             answer_rows(model, columns, rows, |row, cells, verdict, probabilities| {
-                let repeats = repeats(row) as u64;
+                let repeats = weights.repeats(row) as u64;
                 part.rows += repeats;
                 for slot in self.of_row(cells, score_of(model, &verdict, probabilities)) {
                     part.counts[slot as usize] += repeats;

@@ -4,9 +4,7 @@ use itertools::Itertools;
 
 use super::edges::{edges, round_numbers};
 use crate::decimal::round_to_digits;
-use crate::model::{
-    Condition, Definition, Feature, Input, Linear, Predicted, Rule, Test, Verdict, WeightedInput, total_range,
-};
+use crate::model::{Definition, Feature, Input, Linear, Predicted, Rule, Target, Verdict, WeightedInput};
 
 /// Levels past so many share a slot.
 pub(super) const MOST_LEVELS: usize = 500;
@@ -84,7 +82,7 @@ impl Slots {
 /// What stands for a row's score: its amount, or with two classes its score or else its risk, or else its class.
 #[inline]
 pub(super) fn score_of(model: &Definition, verdict: &Verdict, probabilities: &[f64]) -> f64 {
-    match (verdict.predicted, model.positive_class) {
+    match (verdict.predicted, model.target.positive()) {
         (Predicted::Amount(estimate), _) => estimate.value,
         (_, Some(positive)) => verdict.score.unwrap_or(probabilities[positive]),
         (Predicted::Class(class), None) => class as f64,
@@ -92,15 +90,13 @@ pub(super) fn score_of(model: &Definition, verdict: &Verdict, probabilities: &[f
 }
 
 fn of_score(model: &Definition) -> Kind {
-    let between = |[one, other]: [f64; 2]| edges([one.min(other), one.max(other)], []);
-    let edges = match (&model.rule, model.rule.risk_card(), model.tariff()) {
-        (_, Some(card), _) => between(card.range.map(|total| card.score(total) as f64)),
-        (rule, _, Some(tariff)) => {
-            between(total_range(&rule.lines(0), 0).map(|total| tariff.amount(tariff.base + total)))
+    let edges = match (&model.target, &model.rule) {
+        (Target::Multiclass { classes }, _) => return Kind::Levels(classes.len()),
+        (Target::Binary { .. } | Target::Amount, Rule::Card(card)) => {
+            edges(model.drift_range.unwrap_or_else(|| card.score_range()), [])
         }
-        (Rule::Linear(linear), ..) => edges_of_sum(model, linear),
-        _ if model.positive_class.is_some() => between([0.0, 1.0]),
-        _ => return Kind::Levels(model.classes.len()),
+        (Target::Binary { .. } | Target::Amount, Rule::Linear(linear)) => edges_of_sum(model, linear),
+        (Target::Binary { .. } | Target::Amount, Rule::Boxes(_)) => edges([0.0, 1.0], []),
     };
     Kind::Numbers { specials: Vec::new(), edges }
 }
@@ -132,22 +128,12 @@ fn of_column((Feature { field, range, .. }, thresholds): (&Feature, Vec<f64>)) -
     Kind::Numbers { specials: field.special_values.clone(), edges: edges(range, thresholds) }
 }
 
-/// For each feature, those that a card's lines put on it alone.
+/// For each feature, the boundaries that a card puts on it alone.
 fn thresholds(model: &Definition) -> Vec<Vec<f64>> {
     let mut by_feature = vec![Vec::new(); model.features.len()];
-    let cards = model.rule.tallies().len().max(1);
-    for line in (0..cards).flat_map(|card| model.rule.lines(card)) {
-        match &line.test {
-            Test::Ladder(ladder) => by_feature[ladder.feature].extend_from_slice(ladder.thresholds()),
-            Test::Condition(Condition::Threshold { terms, threshold, .. }) => {
-                if let [term] = terms[..]
-                    && term.coefficient == 1.0
-                {
-                    by_feature[term.feature].push(*threshold);
-                }
-            }
-            Test::Condition(_) => {}
-        }
+    let characteristics = model.card().into_iter().flat_map(|card| &card.characteristics);
+    for characteristic in characteristics.filter(|own| own.column.is_some()) {
+        by_feature[characteristic.terms()[0].feature].extend(characteristic.edges().map(|(_, edge)| edge.at));
     }
     by_feature
 }

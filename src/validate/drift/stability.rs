@@ -60,7 +60,7 @@ impl Slots {
     /// `reference` is empty if there is none.
     pub fn score_drift(&self, model: &Definition, seen: &Distribution, reference: &Distribution) -> ScoreDrift {
         let compared = Compared::on(&self.score, seen, reference);
-        compared.over(compared.merged(&model.classes, decimal::format))
+        compared.over(compared.merged(model.classes(), decimal::format))
     }
 
     pub fn column_drifts(&self, model: &Definition, seen: &Distribution, reference: &Distribution) -> Vec<ColumnDrift> {

@@ -10,7 +10,7 @@ fn cells(line: &str) -> Vec<Vec<&str>> {
     line.split("  ").map(words).filter(|cell| !cell.is_empty()).collect()
 }
 
-/// Whether a number is as `is 3 or more and under 5` says.
+/// Whether a number is as `is 3 to under 5` says.
 pub fn compares(value: BigDecimal, statement: &Words) -> bool {
     match statement {
         ["(to", places, "decimals", "a", "half", "going", "up)", rest @ ..] => {
@@ -20,16 +20,23 @@ pub fn compares(value: BigDecimal, statement: &Words) -> bool {
                 rest,
             )
         }
-        ["is", ends @ ..] => ends.split(|word| *word == "and").all(|end| match end {
-            ["any" | "any:"] | ["not", "missing" | "missing:"] => true,
-            [low, "or", "more" | "more." | "more:" | "later" | "later:"] => value >= number(low),
-            ["at", "most", high] | [high, "or", "earlier" | "earlier:"] => value <= number(high),
-            ["over" | "after", low] => value > number(low),
-            ["under" | "before", high] => value < number(high),
-            [low, "to", high] => (number(low)..=number(high)).contains(&value),
-            [exactly] | ["exactly", exactly] => value == number(exactly),
-            _ => panic!("cannot compare with {statement:?}"),
-        }),
+        ["is", "any"] => true,
+        ["is", low, "or", "more" | "more." | "later"] => value >= number(low),
+        ["is", "at", "most", high] | ["is", high, "or", "earlier"] => value <= number(high),
+        ["is", "over" | "after", low] => value > number(low),
+        ["is", "under" | "before", high] => value < number(high),
+        ["is", exactly] | ["is", "exactly", exactly] => value == number(exactly),
+        ["is", range @ ..] => {
+            let (low, high) = range.split_at(range.iter().position(|word| *word == "to").unwrap());
+            let is_above_low =
+                if let [low] = low { value >= number(low) } else { compares(value.clone(), &[&["is"], low].concat()) };
+            let is_below_high = if let ["to", high] = high {
+                value <= number(high)
+            } else {
+                compares(value, &[&["is"], &high[1..]].concat())
+            };
+            is_above_low && is_below_high
+        }
         _ => panic!("cannot compare with {statement:?}"),
     }
 }
@@ -44,70 +51,39 @@ fn is_code(pencil: &Pencil, name: &str) -> bool {
     lists.map(number).any(|code| pencil.value(&[name]) == Some(code))
 }
 
-/// How many times a row of the table counts.
-fn count(pencil: &Pencil, when: &Words) -> i64 {
-    match when {
-        ["always"] => 1,
-        [test @ .., "or", "is", "missing"] => count(pencil, test).max(pencil.cell(test[0]).is_null().into()),
-        [name, "is", "missing"] => pencil.cell(name).is_null().into(),
-        [name, "is" | "for", ..] if pencil.cell(name).is_null() => 0,
-        [name, "for", "each", "full", step, .., way, from, "up", "to", most, "times"] => {
-            let beyond = pencil.value(&[name]).unwrap() - number(from);
-            let beyond = if ["over", "after"].contains(way) { beyond } else { -beyond };
-            let steps =
-                (1..=most.parse().unwrap()).filter(|&steps: &i64| beyond >= number(step) * BigDecimal::from(steps));
-            if is_code(pencil, name) { 0 } else { steps.count() as i64 }
-        }
-        [name, "is", ..] if when.contains(&"each") => {
-            let (range, climb) = when.split_at(when.iter().position(|word| *word == "for").unwrap());
-            count(pencil, range) * count(pencil, &[&[*name], climb].concat())
-        }
-        [name, "is", levels @ ..]
-            if pencil.cell(name).as_str().is_some_and(|cell| cell.parse::<jiff::civil::Date>().is_err()) =>
-        {
-            levels.iter().step_by(2).any(|level| *pencil.cell(name) == plain(level)).into()
-        }
-        [name, "is", exactly] => {
-            let value = pencil.value(&[name]).unwrap();
-            let is_flag = ["0", "1"].contains(exactly) && pencil.blocks.last().unwrap().contains("Where only 0 or 1");
-            let value = if is_flag { i32::from(value >= 1).into() } else { value };
-            (value == number(exactly)).into()
-        }
-        [name, "is", ..] => (!is_code(pencil, name) && compares(pencil.value(&[name]).unwrap(), &when[1..])).into(),
-        _ => {
-            let test = when.strip_suffix(&["or", "either", "is", "missing"]);
-            let (sum, statement) =
-                test.unwrap_or(when).split_at(when.iter().position(|word| ["is", "(to"].contains(word)).unwrap());
-            let value = pencil.sum(sum).filter(|_| !sum.iter().any(|word| is_code(pencil, word)));
-            value.map_or(test.is_some(), |value| compares(value, statement)).into()
-        }
+/// Whether a row of the table lists the cell, or the sum, that `subject` names.
+fn lists(pencil: &Pencil, subject: &Words, value: &Words) -> bool {
+    let (sum, rounding) = subject.split_at(subject.iter().position(|word| *word == "(to").unwrap_or(subject.len()));
+    let has_a_code = sum.iter().any(|word| is_code(pencil, word.trim_start_matches('-')));
+    let level = |name: &str| pencil.cell(name).as_str().filter(|cell| cell.parse::<jiff::civil::Date>().is_err());
+    match (sum, value) {
+        (["always"], _) => true,
+        (_, ["unknown"]) => false,
+        ([name], ["missing"]) => pencil.cell(name).is_null(),
+        ([name], _) if pencil.cell(name).is_null() => false,
+        ([name], levels) if level(name).is_some() => levels.iter().any(|own| level(name) == Some(&plain(own))),
+        ([name], ["code", code]) => pencil.value(&[name]) == Some(number(code)),
+        ([name], [side @ ("0" | "1")]) => !has_a_code && (pencil.value(&[name]).unwrap() >= 1) == (*side == "1"),
+        _ => !has_a_code && pencil.sum(sum).is_some_and(|sum| compares(sum, &[rounding, &["is"], value].concat())),
     }
 }
 
-/// One for each column of points in the block.
+/// One for each column of points in the block. Exactly one row of each part must apply.
 pub(super) fn totals(pencil: &Pencil, block: &str) -> Vec<BigDecimal> {
-    let mut totals = vec![BigDecimal::zero(); cells(block.lines().next().unwrap()).len() - 1];
-    let mut column = "";
-    let mut is_in_range = 0;
+    let count = cells(block.lines().next().unwrap()).len() - 2;
+    let mut parts: Vec<(Vec<&str>, Vec<Vec<Vec<&str>>>)> = Vec::new();
     for line in block.lines().skip(1) {
-        let cells = cells(line);
-        let when = &cells[0][..];
-        let times = match line.len() - line.trim_start().len() {
-            2 if cells.len() == 1 => {
-                column = when[0];
-                continue;
-            }
-            2 => count(pencil, when),
-            4 => {
-                is_in_range = count(pencil, &[&[column], when].concat());
-                is_in_range
-            }
-            _ => is_in_range * count(pencil, &[&[column], &when[1..]].concat()),
-        };
-        totals
-            .iter_mut()
-            .zip_eq(&cells[1..])
-            .for_each(|(total, points)| *total += number(points[0]) * BigDecimal::from(times));
+        let mut cells = cells(line);
+        if !line.starts_with("   ") {
+            parts.push((cells.remove(0), Vec::new()));
+        }
+        parts.last_mut().unwrap().1.extend(Some(cells).filter(|cells| !cells.is_empty()));
+    }
+    let mut totals = vec![BigDecimal::zero(); count];
+    for (subject, rows) in parts {
+        let listing = rows.iter().filter(|row| lists(pencil, &subject, &row[0])).at_most_one().ok().unwrap();
+        let row = listing.or(rows.iter().find(|row| row[0] == ["unknown"])).unwrap();
+        totals.iter_mut().zip_eq(&row[1..]).for_each(|(total, points)| *total += number(points[0]));
     }
     totals
 }
@@ -115,9 +91,9 @@ pub(super) fn totals(pencil: &Pencil, block: &str) -> Vec<BigDecimal> {
 /// Each title above a column of points, with its total.
 fn all_totals(rules: &str, row: &Value) -> Vec<(String, BigDecimal)> {
     let pencil = Pencil::new(rules, row);
-    let tables = pencil.blocks.iter().filter(|block| block.starts_with("  when"));
+    let tables = pencil.blocks.iter().filter(|block| block.starts_with("  column"));
     let titles =
-        |block: &str| cells(block.lines().next().unwrap())[1..].iter().map(|title| plain(title[0])).collect_vec();
+        |block: &str| cells(block.lines().next().unwrap())[2..].iter().map(|title| plain(title[0])).collect_vec();
     tables.flat_map(|block| titles(block).into_iter().zip_eq(totals(&pencil, block))).collect()
 }
 
@@ -142,9 +118,15 @@ pub fn score(rules: &str, row: &Value) -> BigDecimal {
     all_totals(rules, row).into_iter().map(|(_, total)| total).chain(start).sum()
 }
 
-/// Of an additive card for two classes.
+/// Of a card for two classes. A short table of risks runs down the page, and a long one across it.
 pub fn risk(rules: &str, row: &Value) -> f64 {
-    look_up(rules, if rules.starts_with("The score is") { "score" } else { "total" }, &score(rules, row)) / 100.0
+    let title = if rules.starts_with("The score is") { "score" } else { "total" };
+    let score = score(rules, row);
+    let is_short = |block: &&str| words(block.lines().next().unwrap()).starts_with(&[title, "chance"]);
+    let Some(block) = rules.split("\n\n").find(is_short) else { return look_up(rules, title, &score) / 100.0 };
+    let bands =
+        block.lines().skip(1).map(cells).filter(|band| compares(score.clone(), &[&["is"], &band[0][..]].concat()));
+    number(bands.exactly_one().unwrap()[1][0]).to_f64().unwrap() / 100.0
 }
 
 pub(super) fn best_class(rules: &str, row: &Value) -> String {

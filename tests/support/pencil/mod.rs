@@ -185,7 +185,7 @@ impl<'a> Pencil<'a> {
     fn best_card(&self) -> String {
         let cards = self.blocks.iter().positions(|block| block.starts_with("Card for")).map(|at| {
             let title = words(self.blocks[at]);
-            let has_points = self.blocks[at + 1].starts_with("  when");
+            let has_points = self.blocks[at + 1].starts_with("  column");
             let total = if has_points { card::totals(self, self.blocks[at + 1]).remove(0) } else { BigDecimal::zero() };
             let bands = table(self.blocks[at + 1 + usize::from(has_points)]);
             let band = bands

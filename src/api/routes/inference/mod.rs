@@ -181,7 +181,7 @@ pub async fn get_model_metadata(VersionedModel { name, model: stored }: Versione
         platform: "hyperplain",
         inputs: inputs.collect(),
         outputs: outputs.into(),
-        classes: model.classes.clone(),
+        classes: model.classes().to_vec(),
     })
 }
 

@@ -11,7 +11,7 @@ use super::tensor::TensorParameters;
 use crate::api::drift_recorder::{DriftRecorder, RequestCounts};
 use crate::api::response_writer::ResponseWriter;
 use crate::diagnostics::{ErrorCode, Refusal};
-use crate::model::{Definition, Scorer, Scores, ScoringOptions};
+use crate::model::{Definition, Scorer, Scores, ScoringOptions, Target};
 use crate::record::{ModelId, ModelRecord};
 use crate::table::CheckedRows;
 
@@ -32,7 +32,10 @@ pub enum Output {
 
 impl Output {
     pub fn all(model: &Definition) -> [Self; 2] {
-        if model.tariff().is_some() { [Self::Value, Self::Interval] } else { [Self::Label, Self::Probabilities] }
+        match model.target {
+            Target::Binary { .. } | Target::Multiclass { .. } => [Self::Label, Self::Probabilities],
+            Target::Amount => [Self::Value, Self::Interval],
+        }
     }
 
     /// This output's numbers for the scored rows.
@@ -69,7 +72,7 @@ impl Output {
         match self {
             Self::Label | Self::Value => vec![rows],
             Self::Interval => vec![rows, 2],
-            Self::Probabilities => vec![rows, model.classes.len() as i64],
+            Self::Probabilities => vec![rows, model.classes().len() as i64],
         }
     }
 }
@@ -161,7 +164,7 @@ impl<'a> Tensors<'a> {
         drift_counts: &mut RequestCounts,
     ) -> Result<Self, Refusal> {
         let scorer = Scorer::new(model, ScoringOptions::default())?;
-        let keeps = rows.rows * model.classes.len() <= MOST_KEPT_PROBABILITIES;
+        let keeps = rows.rows * model.classes().len() <= MOST_KEPT_PROBABILITIES;
         let mut classes = Vec::with_capacity(rows.rows);
         let mut probabilities = Vec::new();
         let outputs_of = |scores: &Scores| {
@@ -186,7 +189,7 @@ impl<'a> Tensors<'a> {
     }
 
     fn labels(&self) -> impl Iterator<Item = &str> {
-        self.classes.iter().map(|&class| self.scorer.model.classes[class as usize].as_str())
+        self.classes.iter().map(|&class| self.scorer.model.classes()[class as usize].as_str())
     }
 
     fn write_object(&self, output: Output, is_binary: bool, sink: Sink) -> Result<(), Refusal> {
@@ -223,7 +226,7 @@ impl<'a> Tensors<'a> {
                     true => [&(class.len() as u32).to_le_bytes(), class.as_bytes()].concat(),
                     false => each_after_a_comma(&[class]),
                 };
-                let labels = self.scorer.model.classes.iter().map(label).collect_vec();
+                let labels = self.scorer.model.classes().iter().map(label).collect_vec();
                 let longest = labels.iter().map(Vec::len).max().unwrap_or(1);
                 let mut spans = self.classes.chunks((16 * VALUES_AT_ONCE).div_ceil(longest));
                 spans.try_for_each(|span| {

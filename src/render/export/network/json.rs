@@ -55,7 +55,7 @@ struct NetworkExample {
 
 pub fn network_json(model: &Definition) -> Result<NetworkJson, Refusal> {
     let program = program_of(model);
-    let network = Network::of(&program)?;
+    let network = Network::new(&program)?;
     let layers = network.layers.iter().map(|layer| match layer {
         Layer::Dense { weights, biases, activation } => NetworkLayer {
             kind: "dense",
@@ -81,14 +81,14 @@ pub fn network_json(model: &Definition) -> Result<NetworkJson, Refusal> {
                 divisor: Some(scaled.divisor),
                 ..NetworkLayer::default()
             };
-            (scale, vec![model.target.clone()])
+            (scale, vec![model.target_column.clone()])
         }
         _ => (
             NetworkLayer { kind: "softmax", ..NetworkLayer::default() },
-            network.classes.iter().map(|&class| model.classes[class].clone()).collect(),
+            network.classes.iter().map(|&class| model.classes()[class].clone()).collect(),
         ),
     };
-    let softmax = if model.tariff().is_some() { Vec::new() } else { Network::softmax(&logits).to_vec() };
+    let softmax = if last.kind == "softmax" { Network::softmax(&logits).to_vec() } else { Vec::new() };
     Ok(NetworkJson {
         inputs: network.inputs.iter().map(|&input| named_input(model, input)).collect(),
         layers: layers.chain([last]).collect(),

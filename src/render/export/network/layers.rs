@@ -4,7 +4,8 @@ use foldhash::HashMap;
 use itertools::Itertools;
 use ndarray::{Array1, Array2};
 
-use super::neurons::{Activation, Affine, Neurons, Unit, check_size};
+use super::affine::{Affine, Unit};
+use super::neurons::{Activation, Neurons, check_size};
 use crate::diagnostics::{ErrorCode, Refusal};
 use crate::model::Input;
 use crate::render::export::program::{Decision, Program};
@@ -24,8 +25,8 @@ pub struct Network {
 }
 
 impl Network {
-    pub fn of(program: &Program) -> Result<Self, Refusal> {
-        let neurons = Neurons::of(program)?;
+    pub fn new(program: &Program) -> Result<Self, Refusal> {
+        let neurons = Neurons::new(program)?;
         let mut layers = stacked(&neurons)?;
         let mut classes = neurons.outputs.iter().map(|output| output.class).collect_vec();
         if matches!(program.decision, Decision::Least(_)) {
@@ -101,9 +102,9 @@ fn numbered(units: impl Iterator<Item = Unit>) -> HashMap<Unit, usize> {
 /// The sum that `activation` turns back into the unit.
 fn carrying(neurons: &Neurons, unit: Unit, activation: Activation) -> Result<Affine, Refusal> {
     match activation {
-        Activation::Identity => Ok(Affine::of(unit)),
-        Activation::Relu if neurons.is_binary(unit) => Ok(Affine::of(unit)),
-        Activation::Step if neurons.is_binary(unit) => Ok(Affine::of(unit) + -0.5),
+        Activation::Identity => Ok(Affine::from_unit(unit)),
+        Activation::Relu if neurons.is_binary(unit) => Ok(Affine::from_unit(unit)),
+        Activation::Step if neurons.is_binary(unit) => Ok(Affine::from_unit(unit) + -0.5),
         Activation::Relu | Activation::Step => Err(Refusal::new(
             ErrorCode::InvalidParameter,
             "format: this model is no stack of layers with one activation each. Use another format.",

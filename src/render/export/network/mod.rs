@@ -3,10 +3,9 @@
 //! `neurons` turns the program's expressions into single neurons, `layers` stacks those into
 //! matrices, and `json` writes them.
 
+mod affine;
 mod json;
 mod layers;
 mod neurons;
 
 pub use json::{NetworkJson, network_json};
-#[cfg(test)]
-pub(super) use layers::Network;

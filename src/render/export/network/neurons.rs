@@ -1,13 +1,14 @@
 //! A program as single neurons, each of which reads inputs and earlier neurons.
 
-use std::ops::{Add, Mul};
+use std::rc::Rc;
 
 use foldhash::HashMap;
 use itertools::Itertools;
 
+use super::affine::{Affine, Unit};
 use crate::diagnostics::{ErrorCode, Refusal};
-use crate::model::{Comparison, Input, Term};
-use crate::render::export::program::{Decision, Number, Predicate, Program, Variable};
+use crate::model::{Characteristic, Input, Span};
+use crate::render::export::program::{Decision, Number, Program, Variable};
 
 /// Dense layers grow with the square of a model's size. So many weights are about 10 MB of JSON.
 const MOST_WEIGHTS: usize = 2_500_000;
@@ -28,20 +29,6 @@ pub enum Activation {
     Step,
 }
 
-/// An index into the inputs, or into the neurons.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Unit {
-    Input(usize),
-    Neuron(usize),
-}
-
-/// A weighted sum of units, plus a bias.
-#[derive(Clone, Debug, Default)]
-pub struct Affine {
-    pub weights: Vec<(Unit, f64)>,
-    pub bias: f64,
-}
-
 pub struct Neuron {
     pub sum: Affine,
     pub activation: Activation,
@@ -56,7 +43,9 @@ pub struct Neurons {
     /// Where each feature's inputs are.
     inputs_by_feature: HashMap<usize, Vec<usize>>,
     variables: HashMap<String, Affine>,
-    /// Of all hidden neurons.
+    /// For each characteristic that was looked up: 1 or 0 for each of its attributes.
+    memberships: HashMap<*const Characteristic, Vec<Affine>>,
+    /// A count of the weights so far.
     weights: usize,
 }
 
@@ -65,52 +54,8 @@ pub struct Output {
     pub class: usize,
 }
 
-impl Affine {
-    pub fn of(unit: Unit) -> Self {
-        Self { weights: vec![(unit, 1.0)], bias: 0.0 }
-    }
-
-    fn constant(bias: f64) -> Self {
-        Self { weights: Vec::new(), bias }
-    }
-
-    pub fn units(&self) -> impl Iterator<Item = Unit> {
-        self.weights.iter().map(|&(unit, _)| unit)
-    }
-
-    fn as_unit(&self) -> Option<Unit> {
-        if let ([(unit, 1.0)], 0.0) = (&self.weights[..], self.bias) { Some(*unit) } else { None }
-    }
-}
-
-impl Add for Affine {
-    type Output = Self;
-
-    fn add(mut self, other: Self) -> Self {
-        self.weights.extend(other.weights);
-        Self { bias: self.bias + other.bias, ..self }
-    }
-}
-
-impl Add<f64> for Affine {
-    type Output = Self;
-
-    fn add(self, bias: f64) -> Self {
-        Self { bias: self.bias + bias, ..self }
-    }
-}
-
-impl Mul<f64> for Affine {
-    type Output = Self;
-
-    fn mul(mut self, factor: f64) -> Self {
-        self.weights.iter_mut().for_each(|(_, weight)| *weight *= factor);
-        Self { bias: self.bias * factor, ..self }
-    }
-}
-
 impl Neurons {
-    pub fn of(program: &Program) -> Result<Self, Refusal> {
+    pub fn new(program: &Program) -> Result<Self, Refusal> {
         let mut neurons = Self::default();
         for (index, layer) in program.layers.iter().enumerate() {
             neurons.add_variables(layer, index + 1 < program.layers.len());
@@ -177,7 +122,7 @@ impl Neurons {
             self.inputs.push(input);
             self.inputs.len() - 1
         });
-        Affine::of(Unit::Input(index))
+        Affine::from_unit(Unit::Input(index))
     }
 
     fn neuron(&mut self, sum: Affine, activation: Activation) -> Affine {
@@ -185,7 +130,7 @@ impl Neurons {
         // Past the limit nothing more is kept, and the network is refused in the end.
         let sum = if self.weights > MOST_WEIGHTS { Affine::default() } else { sum };
         self.hidden.push(Neuron { sum, activation });
-        Affine::of(Unit::Neuron(self.hidden.len() - 1))
+        Affine::from_unit(Unit::Neuron(self.hidden.len() - 1))
     }
 
     fn number(&mut self, number: &Number) -> Affine {
@@ -199,18 +144,14 @@ impl Neurons {
                 let sum = self.number(number);
                 self.neuron(sum, Activation::Relu)
             }
-            Number::Points(points, predicate) => {
-                let truth = self.truth(predicate, &[]);
-                let is_neuron = matches!(truth.as_unit(), Some(Unit::Neuron(_)));
-                (if is_neuron { truth } else { self.neuron(truth + -0.5, Activation::Step) }) * *points
-            }
+            Number::Lookup(characteristic, values) => self.lookup(characteristic, values),
             Number::Derived(_) => unreachable!("a network is made from `translation` alone"),
             Number::Staircase { variable, floor, stairs } => {
                 let mut sum = Affine::constant(*floor);
                 let mut below = *floor;
                 for stair in stairs {
                     let is_reached = self.neuron(self.variables[variable].clone() + -stair.from, Activation::Step);
-                    sum = sum + is_reached * (stair.value - below);
+                    sum += is_reached * (stair.value - below);
                     below = stair.value;
                 }
                 sum
@@ -218,49 +159,86 @@ impl Neurons {
         }
     }
 
-    /// 1 where the predicate holds, else 0. Where a `settled` feature is missing, it may be either.
-    fn truth(&mut self, predicate: &Predicate, settled: &[usize]) -> Affine {
-        match predicate {
-            Predicate::Compare { terms, comparison, threshold } => {
-                let compared = self.compared(terms, *comparison, *threshold);
-                let unsettled = terms.iter().filter(|term| !settled.contains(&term.feature));
-                let is_present = |term: &Term| Predicate::Not(Box::new(Predicate::Missing { feature: term.feature }));
-                let present = unsettled.map(is_present).collect_vec();
-                if present.is_empty() {
-                    return compared;
-                }
-                let are_present = self.truth(&Predicate::All(present), &[]);
-                self.neuron(compared + are_present + -1.5, Activation::Step)
-            }
-            Predicate::OneOf { feature, levels } => levels
-                .iter()
-                .unique()
-                .fold(Affine::default(), |sum, &level| sum + self.input(Input::Level { feature: *feature, level })),
-            Predicate::Missing { feature } => self.input(Input::Missing { feature: *feature }),
-            Predicate::Any(parts) => {
-                // Where one part says that a feature is missing, the other parts make no difference.
-                let named = parts.iter().filter_map(|part| match part {
-                    Predicate::Missing { feature } => Some(*feature),
-                    _ => None,
-                });
-                self.at_least(1, parts, &named.chain(settled.iter().copied()).collect_vec())
-            }
-            Predicate::All(parts) => self.at_least(parts.len(), parts, settled),
-            Predicate::Not(denied) => self.truth(denied, settled) * -1.0 + 1.0,
+    fn lookup(&mut self, characteristic: &Rc<Characteristic>, values: &[f64]) -> Affine {
+        let key = Rc::as_ptr(characteristic);
+        if !self.memberships.contains_key(&key) {
+            let memberships = match characteristic.lowest_range() {
+                Some(lowest) => self.range_memberships(characteristic, lowest),
+                None => self.level_memberships(characteristic),
+            };
+            self.memberships.insert(key, memberships);
         }
+        let each = self.memberships[&key].iter().zip(values);
+        let sum = each.fold(Affine::default(), |sum, (membership, &value)| sum + membership.clone() * value);
+        self.weights += sum.weights.len();
+        if self.weights > MOST_WEIGHTS { Affine::default() } else { sum }
     }
 
-    /// A missing cell counts as 0 here.
-    fn compared(&mut self, terms: &[Term], comparison: Comparison, threshold: f64) -> Affine {
-        let sum = terms.iter().fold(Affine::constant(-threshold), |sum, term| {
-            sum + self.input(Input::Number { feature: term.feature, fill: 0.0 }) * term.coefficient
-        });
-        let is_reached = self.neuron(sum, Activation::Step);
-        if comparison == Comparison::AtLeast { is_reached } else { is_reached * -1.0 + 1.0 }
+    /// For each attribute of a category: 1 where a row has it, and else 0.
+    fn level_memberships(&mut self, characteristic: &Characteristic) -> Vec<Affine> {
+        let feature = characteristic.terms()[0].feature;
+        let mut memberships = Vec::new();
+        for attribute in &characteristic.attributes[..characteristic.unknown()] {
+            let inputs = match &attribute.span {
+                Span::Levels(levels) => levels.iter().map(|&level| Input::Level { feature, level }).collect(),
+                _ => vec![Input::Missing { feature }],
+            };
+            let sum = inputs.into_iter().fold(Affine::default(), |sum, input| sum + self.input(input));
+            memberships.push(self.neuron(sum + -0.5, Activation::Step));
+        }
+        let unknown = memberships.iter().fold(Affine::constant(1.0), |rest, listed| rest + listed.clone() * -1.0);
+        memberships.push(unknown);
+        memberships
     }
 
-    fn at_least(&mut self, count: usize, parts: &[Predicate], settled: &[usize]) -> Affine {
-        let sum = parts.iter().fold(Affine::default(), |sum, part| sum + self.truth(part, settled));
-        self.neuron(sum + (0.5 - count as f64), Activation::Step)
+    /// The same for a number or a sum. Each boundary is one threshold neuron.
+    ///
+    /// A missing number enters as 0, and a special value as itself, so both first land in some range. For a single
+    /// column that range is known, and they are moved from it to their own attribute. For a sum it is not, so a second
+    /// layer switches its thresholds off.
+    fn range_memberships(&mut self, characteristic: &Characteristic, lowest: usize) -> Vec<Affine> {
+        let terms = characteristic.terms();
+        let mut sum = Affine::default();
+        // Each neuron that detects a blank or a code, with that cell's value and its attribute.
+        let mut gaps = Vec::new();
+        for term in terms {
+            sum += self.input(Input::Number { feature: term.feature, fill: 0.0 }) * term.coefficient;
+            let is_missing = self.input(Input::Missing { feature: term.feature });
+            let is_missing = self.neuron(is_missing + -0.5, Activation::Step);
+            gaps.push((is_missing.clone(), 0.0, characteristic.blank()));
+            for code in characteristic.codes().iter().filter(|code| code.feature == term.feature) {
+                let distance = self.input(Input::Number { feature: code.feature, fill: 0.0 }) + -code.value;
+                let sides =
+                    self.neuron(distance.clone(), Activation::Step) + self.neuron(distance * -1.0, Activation::Step);
+                let is_code = sides + -1.0 + is_missing.clone() * -f64::from(code.value == 0.0);
+                gaps.push((is_code, code.value, code.attribute));
+            }
+        }
+        let mut reached = vec![Affine::constant(1.0)];
+        for (_, edge) in characteristic.edges() {
+            let distance = sum.clone() + -edge.at;
+            reached.push(match edge.is_over {
+                true => self.neuron(distance * -1.0, Activation::Step) * -1.0 + 1.0,
+                false => self.neuron(distance, Activation::Step),
+            });
+        }
+        let mut memberships = vec![Affine::default(); characteristic.attributes.len()];
+        if let [term] = terms {
+            for (is_gap, value, attribute) in gaps {
+                let range = characteristic.range_of(term.coefficient * value).unwrap_or(lowest);
+                memberships[range] += is_gap.clone() * -1.0;
+                memberships[attribute] += is_gap;
+            }
+        } else {
+            let count = gaps.into_iter().fold(Affine::default(), |count, (is_gap, ..)| count + is_gap);
+            let switched = |is_reached: Affine| self.neuron(is_reached + count.clone() * -1.0 + -0.5, Activation::Step);
+            reached = reached.into_iter().map(switched).collect();
+            memberships[characteristic.blank()] = reached[0].clone() * -1.0 + 1.0;
+        }
+        for (index, is_reached) in reached.iter().enumerate() {
+            let next = reached.get(index + 1).cloned().unwrap_or_default();
+            memberships[lowest + index] += is_reached.clone() + next * -1.0;
+        }
+        memberships
     }
 }

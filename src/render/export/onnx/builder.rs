@@ -136,8 +136,8 @@ impl<'a> Builder<'a> {
             let text = self.strings(vec![text]);
             self.node("Equal", [self.cells[feature].clone(), text])
         });
-        let matches = matches.collect();
-        self.chain(Operator::Or, matches)
+        let matches: Vec<String> = matches.collect();
+        matches.into_iter().reduce(|one, other| self.node("Or", [one, other])).expect("a text is listed")
     }
 }
 
@@ -164,10 +164,9 @@ impl Language for Builder<'_> {
             Operator::Add => "Add",
             Operator::Compare(Comparison::AtLeast) => "GreaterOrEqual",
             Operator::Compare(Comparison::Below) => "Less",
-            Operator::AtMost => "LessOrEqual",
+            Operator::Compare(Comparison::Above) => "Greater",
+            Operator::Compare(Comparison::AtMost) => "LessOrEqual",
             Operator::Equal => "Equal",
-            Operator::And => "And",
-            Operator::Or => "Or",
         };
         self.node(operator, [left, right])
     }
@@ -198,9 +197,5 @@ impl Language for Builder<'_> {
 
     fn is_one_of(&mut self, feature: usize, levels: &[usize]) -> String {
         self.is_among(feature, texts_of_levels(&self.model.features[feature].field, levels))
-    }
-
-    fn not(&mut self, predicate: String) -> String {
-        self.node("Not", [predicate])
     }
 }

@@ -9,13 +9,14 @@ use prost::Message;
 use builder::{Builder, tensor_info};
 use proto::{DOUBLE, INT64, STRING};
 
-use super::answers::{Answers, staircase};
+use super::answers::Answers;
 use super::language::Language;
 use super::names::{inner_prefix, output_name};
 use super::outputs::{Kind, Outputs};
 use super::program::{Decision, Variable};
 use super::reasons::Reasons;
-use crate::model::Definition;
+use super::translation::staircase;
+use crate::model::{Definition, Target};
 use crate::render::text::text;
 
 /// The first in which Equal takes strings, and the version of the file format that came with it.
@@ -25,7 +26,7 @@ const IR_VERSION: i64 = 9;
 pub fn onnx(model: &Definition, outputs: &Outputs) -> Vec<u8> {
     let names = outputs.wanted.iter().map(|(_, name)| output_name(model, name)).collect_vec();
     let mut builder = Builder::new(model, inner_prefix(model, &names.iter().map(String::as_str).collect_vec()));
-    let answers = Answers::of(model);
+    let answers = Answers::new(model);
     let numbers = outputs.wanted.iter().flat_map(|&(kind, _)| answers.numbers(kind));
     let wanted = numbers.flat_map(|number| number.variables()).chain(answers.program.decision.variables());
     answers.program.layers_for(wanted).into_iter().flatten().for_each(|variable| builder.define(variable));
@@ -35,11 +36,14 @@ pub fn onnx(model: &Definition, outputs: &Outputs) -> Vec<u8> {
         let (node, element, width) = match (kind, &outputs.reasons) {
             (Kind::Label, _) => (
                 builder.decision(&answers.program.decision),
-                if model.tariff().is_some() { DOUBLE } else { STRING },
+                match model.target {
+                    Target::Binary { .. } | Target::Multiclass { .. } => STRING,
+                    Target::Amount => DOUBLE,
+                },
                 None,
             ),
             (Kind::Reasons, Some(reasons)) => (builder.reasons(reasons), STRING, Some(reasons.cases.len().max(1))),
-            (Kind::Probabilities, _) => (builder.side_by_side(values), DOUBLE, Some(model.classes.len())),
+            (Kind::Probabilities, _) => (builder.side_by_side(values), DOUBLE, Some(model.classes().len())),
             _ => (builder.flat(values.remove(0)), DOUBLE, None),
         };
         let sizes = [None].into_iter().chain(width.map(|width| Some(width as i64))).collect_vec();
@@ -80,7 +84,7 @@ impl Builder<'_> {
         let side_by_side = self.side_by_side(values);
         let operator = if matches!(decision, Decision::Least(_)) { "ArgMin" } else { "ArgMax" };
         let winner = self.node_with(operator, [side_by_side], &[("axis", 1), ("keepdims", 0)]);
-        let labels = self.strings(classes.into_iter().map(|class| self.model.classes[class].clone()).collect());
+        let labels = self.strings(classes.into_iter().map(|class| self.model.classes()[class].clone()).collect());
         self.node("Gather", [labels, winner])
     }
 

@@ -15,7 +15,7 @@ use super::names::{inner_prefix, output_name, texts_of_missing};
 use super::program::{Decision, Scaled};
 use super::translation::TOTAL;
 use crate::diagnostics::{ErrorCode, Refusal, quoted};
-use crate::model::{Definition, Outcome};
+use crate::model::{Card, Definition, Outcome};
 use crate::render::text::text;
 use crate::table::{ColumnType, Field};
 
@@ -24,15 +24,16 @@ const MOST_REASON_CODES: usize = 5;
 
 pub fn pmml(model: &Definition, reasons_for: Option<&str>) -> Result<Vec<u8>, Refusal> {
     check_texts(model)?;
-    let mut pmml = Pmml { model, prefix: inner_prefix(model, &[&model.target]) };
-    let answers = Answers::of(model);
-    let is_scorecard = model.rule.risk_card().is_some() || model.tariff().is_some();
+    let mut pmml = Pmml { model, prefix: inner_prefix(model, &[&model.target_column]) };
+    let answers = Answers::new(model);
+    let scorecard = model.card().filter(|card| card.start.len() == 1);
+    let is_scorecard = scorecard.is_some();
     if reasons_for.is_some() && !is_scorecard {
         let detail = "reasons_for: PMML has reason codes only for a card of two classes, or of an amount.";
         return Err(Refusal::new(ErrorCode::InvalidParameter, detail));
     }
-    let body = if is_scorecard {
-        pmml.as_a_scorecard(&answers, Outcome::named(model, reasons_for)?)
+    let body = if let Some(card) = scorecard {
+        pmml.as_a_scorecard(card, &answers, Outcome::named(model, reasons_for)?)
     } else {
         pmml.as_a_tree(&answers)
     };
@@ -40,7 +41,7 @@ pub fn pmml(model: &Definition, reasons_for: Option<&str>) -> Result<Vec<u8>, Re
     fields.push(match is_scorecard {
         true => typed("DataField", &pmml.inner("target"), "double"),
         false => typed("DataField", &pmml.inner("target"), "string")
-            .with(model.classes.iter().map(|class| Element::new("Value", [("value", class)]))),
+            .with(model.classes().iter().map(|class| Element::new("Value", [("value", class)]))),
     });
     let application = Element::new("Application", [("name", "hyperplain"), ("version", env!("CARGO_PKG_VERSION"))]);
     let header = Element::new("Header", []).with([application, Element::new("Annotation", []).saying(&text(model))]);
@@ -53,7 +54,8 @@ fn check_texts(model: &Definition) -> Result<(), Refusal> {
     let fields = model.features.iter().map(|feature| &feature.field);
     let texts = fields.flat_map(|field| field.levels.iter().chain(field.named_missing()).chain([&field.name]));
     let is_barred = |c: char| (c < ' ' && !"\t\n\r".contains(c)) || matches!(c, '\u{FFFE}' | '\u{FFFF}');
-    let Some(text) = texts.chain(&model.classes).chain([&model.target]).find(|text| text.contains(is_barred)) else {
+    let Some(text) = texts.chain(model.classes()).chain([&model.target_column]).find(|text| text.contains(is_barred))
+    else {
         return Ok(());
     };
     Err(Refusal::new(
@@ -102,7 +104,7 @@ impl Pmml<'_> {
     fn figures(&mut self, answers: &Answers) -> Vec<Element> {
         let single = [("score", &answers.score), ("probability", &answers.probability)];
         let single = single.into_iter().filter_map(|(title, number)| Some((title.to_owned(), number.as_ref()?)));
-        let each = self.model.classes.iter().map(|class| format!("probability({class})")).zip(&answers.probabilities);
+        let each = self.model.classes().iter().map(|class| format!("probability({class})")).zip(&answers.probabilities);
         let output = |(title, number): (String, _)| {
             let value = self.number(number);
             self.computed(&title, "double", value)
@@ -137,13 +139,14 @@ impl Pmml<'_> {
         Some(self.derived_field(&self.cell_name(feature), apply("if", [apply("isNotMissing", [field(name)]), value])))
     }
 
-    fn as_a_scorecard(&mut self, answers: &Answers, outcome: Outcome) -> Element {
+    fn as_a_scorecard(&mut self, card: &Card, answers: &Answers, outcome: Outcome) -> Element {
         let model = self.model;
-        let card = self.scorecard(outcome);
+        let start = card.start[0];
+        let card = self.scorecard(card, outcome);
         let inner = |name: &str, feature: &str| {
             typed("OutputField", &self.inner(name), "double").set("feature", feature).set("isFinalResult", "false")
         };
-        let (start, mut outputs) = match &answers.program.decision {
+        let mut outputs = match &answers.program.decision {
             // The points are amounts, whose sum has rounding errors that a whole number of units does not have.
             Decision::Amount(scaled @ Scaled { multiplier, divisor, .. }) => {
                 let units = apply(
@@ -159,15 +162,12 @@ impl Pmml<'_> {
                 ];
                 let value = self.amount(scaled);
                 outputs.push(self.computed("value", "double", value));
-                (model.tariff().map_or(0.0, |tariff| tariff.amount(tariff.base)), outputs)
+                outputs
             }
             decision => {
                 let total = inner(TOTAL, "predictedValue");
                 let label = self.label(decision);
-                (
-                    model.rule.scale().map_or(0.0, |scale| scale.base as f64),
-                    vec![total, self.computed("label", "string", label)],
-                )
+                vec![total, self.computed("label", "string", label)]
             }
         };
         outputs.extend(self.figures(answers));
@@ -175,7 +175,7 @@ impl Pmml<'_> {
             |rank: usize| self.output(&format!("reason_{rank}"), "string", "reasonCode").set("rank", &rank.to_string());
         outputs.extend((1..=card.factors.min(MOST_REASON_CODES)).map(reason));
         let heading = [
-            ("modelName", model.target.as_str()),
+            ("modelName", model.target_column.as_str()),
             ("functionName", "regression"),
             ("initialScore", &double(start)),
             ("useReasonCodes", if card.factors > 0 { "true" } else { "false" }),
@@ -188,7 +188,7 @@ impl Pmml<'_> {
         let Decision::Threshold { score, threshold, negative, positive } = decision else {
             unreachable!("a Scorecard has a cut-off")
         };
-        let [negative, positive] = [negative, positive].map(|&class| literal("string", &self.model.classes[class]));
+        let [negative, positive] = [negative, positive].map(|&class| literal("string", &self.model.classes()[class]));
         apply("if", [self.reaches(score, *threshold), positive, negative])
     }
 
@@ -203,7 +203,7 @@ impl Pmml<'_> {
                 "SimplePredicate",
                 [("field", &self.inner(variable)), ("operator", operator), ("value", &double(value))],
             );
-            Element::new("Node", [("score", &self.model.classes[class])]).with([test])
+            Element::new("Node", [("score", &self.model.classes()[class])]).with([test])
         };
         let nodes = match &answers.program.decision {
             Decision::Threshold { score, threshold, negative, positive } => {
@@ -223,7 +223,7 @@ impl Pmml<'_> {
         outputs.extend(self.figures(answers));
         let root = Element::new("Node", []).with([Element::new("True", [])]).with(nodes);
         let heading =
-            Element::new("TreeModel", [("modelName", &self.model.target), ("functionName", "classification")]);
+            Element::new("TreeModel", [("modelName", &self.model.target_column), ("functionName", "classification")]);
         heading.with(self.opening(outputs, derived)).with([root])
     }
 }

@@ -66,10 +66,9 @@ impl Language for Pmml<'_> {
             Operator::Add => ("+", false),
             Operator::Compare(Comparison::AtLeast) => ("greaterOrEqual", true),
             Operator::Compare(Comparison::Below) => ("lessThan", true),
-            Operator::AtMost => ("lessOrEqual", true),
+            Operator::Compare(Comparison::Above) => ("greaterThan", true),
+            Operator::Compare(Comparison::AtMost) => ("lessOrEqual", true),
             Operator::Equal => ("equal", true),
-            Operator::And => ("and", false),
-            Operator::Or => ("or", false),
         };
         let applied = apply(function, [left, right]);
         if is_comparison { applied.set("mapMissingTo", "false") } else { applied }
@@ -110,19 +109,13 @@ impl Language for Pmml<'_> {
             .set("mapMissingTo", "false")
     }
 
-    fn not(&mut self, predicate: Element) -> Element {
-        apply("not", [predicate])
-    }
-
     /// One call with all operands, so that a long sum is not as deep.
-    fn chain(&mut self, operator: Operator, mut operands: Vec<Element>) -> Element {
-        match (operator, operands.len()) {
-            (_, 0) => self.constant(0.0),
-            (_, 1) => operands.remove(0),
-            (Operator::And, _) => apply("and", operands),
-            (Operator::Or, _) => apply("or", operands),
+    fn sum(&mut self, mut operands: Vec<Element>) -> Element {
+        match operands.len() {
+            0 => self.constant(0.0),
+            1 => operands.remove(0),
             // A pair's sum must be missing with either cell, and `sum` leaves out what is missing.
-            (_, 2) => apply("+", operands),
+            2 => apply("+", operands),
             _ => apply("sum", operands),
         }
     }

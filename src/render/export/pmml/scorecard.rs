@@ -2,9 +2,9 @@
 
 use super::element::Element;
 use super::printer::{Pmml, double};
-use crate::model::{Characteristic, Outcome, Span};
+use crate::model::{Card, Characteristic, Outcome, Span};
 use crate::render::Phrases;
-use crate::render::export::language::{Language, Operator};
+use crate::render::export::language::Language;
 use crate::render::export::names::texts_of_levels;
 
 pub struct Scorecard {
@@ -29,28 +29,26 @@ fn any(mut tests: Vec<Element>) -> Element {
 }
 
 impl Pmml<'_> {
-    pub fn scorecard(&mut self, outcome: Outcome) -> Scorecard {
+    pub fn scorecard(&mut self, card: &Card, outcome: Outcome) -> Scorecard {
         let model = self.model;
-        let is_rising = (model.printed(1) > 0.0) == (outcome.pull(&[1]) > 0);
+        let is_rising = outcome.pull(&[1]) > 0;
+        let half_step = card.output.unit().amount(card.step(0)) / 2.0;
         let factors = outcome.factors();
         let mut derived = Vec::new();
         let mut characteristics = Vec::new();
         for factor in &factors {
             let code = Phrases { model }.code_of(factor);
             for (place, own) in factor.characteristics.iter().enumerate() {
-                let mut field = self.cell_name(own.features[0]);
-                if !own.sum.is_empty() {
+                let mut field = self.cell_name(own.terms()[0].feature);
+                if own.column.is_none() {
                     field = self.inner(&format!("sum_{}", derived.len() + 1));
-                    let sum = self.sum_of(own);
+                    let sum = self.weighted_sum(own.terms());
                     derived.push(self.derived_field(&field, sum));
                 }
-                let best = own
-                    .attributes
-                    .iter()
-                    .find(|attribute| attribute.is_known && outcome.pull(&attribute.points) == outcome.least(own));
-                // Engines also list a column that is level with its baseline, so that lies half a point off the best.
-                let nudge = if place == 0 { outcome.pull(&[1]).signum() as f64 * model.printed(1) / 2.0 } else { 0.0 };
-                let baseline = best.map_or(0.0, |best| model.printed(best.points[0])) + nudge;
+                let best = card.output.unit().amount(outcome.baseline(own) * outcome.pull(&[1]));
+                // Engines also list a column that is level with its baseline, so that lies half a step off the best.
+                let nudge = if place == 0 { outcome.pull(&[1]) as f64 * half_step } else { 0.0 };
+                let baseline = best + nudge;
                 let name = if place == 0 { code.clone() } else { format!("{code} {}", place + 1) };
                 let heading = Element::new(
                     "Characteristic",
@@ -71,41 +69,31 @@ impl Pmml<'_> {
         }
     }
 
-    fn sum_of(&mut self, characteristic: &Characteristic) -> Element {
-        let products = characteristic.sum.iter().map(|term| {
-            let cell = self.cell(term.feature);
-            self.times(term.coefficient, cell)
-        });
-        let products = products.collect();
-        self.chain(Operator::Add, products)
-    }
-
-    /// The first that holds counts. `field` has the amount that ranges speak of.
+    /// The first that holds counts. `field` has the value that the ranges speak of.
     fn attributes(&self, characteristic: &Characteristic, field: &str) -> Vec<Element> {
-        let Characteristic { features, sum, attributes } = characteristic;
         let is = |feature: usize, value: &str| test(&self.cell_name(feature), "equal").set("value", value);
-        let own = |feature: usize| &self.model.features[feature].field;
-        let predicate = |span: &Span| match span {
-            Span::Missing => {
-                let pair = features.iter().filter(|_| sum.len() > 1);
-                let codes = pair.flat_map(|&feature| {
-                    own(feature).special_values.iter().map(move |&code| is(feature, &double(code)))
-                });
-                any([test(field, "isMissing")].into_iter().chain(codes).collect())
-            }
-            Span::Special(code) => is(features[0], &double(*code)),
-            Span::Range { high: Some(high), .. } => {
-                test(field, if high.is_over { "lessOrEqual" } else { "lessThan" }).set("value", &double(high.at))
-            }
-            Span::Levels(levels) if !levels.is_empty() => {
-                any(texts_of_levels(own(features[0]), levels).iter().map(|text| is(features[0], text)).collect())
-            }
-            Span::Range { high: None, .. } | Span::Levels(_) => Element::new("True", []),
+        let first = characteristic.terms()[0].feature;
+        let mut cases = vec![(characteristic.blank(), test(field, "isMissing"))];
+        cases.extend(characteristic.codes().iter().map(|code| (code.attribute, is(code.feature, &double(code.value)))));
+        for (index, attribute) in characteristic.attributes.iter().enumerate() {
+            let predicate = match &attribute.span {
+                Span::Range { high: Some(high), .. } => {
+                    test(field, if high.is_over { "lessOrEqual" } else { "lessThan" }).set("value", &double(high.at))
+                }
+                Span::Range { high: None, .. } => Element::new("True", []),
+                Span::Levels(levels) => {
+                    let texts = texts_of_levels(&self.model.features[first].field, levels);
+                    any(texts.iter().map(|text| is(first, text)).collect())
+                }
+                Span::Unknown if characteristic.lowest_range().is_none() => Element::new("True", []),
+                Span::Special(_) | Span::Missing | Span::Unknown => continue,
+            };
+            cases.push((index, predicate));
+        }
+        let attribute = |(index, predicate): (usize, Element)| {
+            let points = double(characteristic.attributes[index].points[0]);
+            Element::new("Attribute", [("partialScore", &points)]).with([predicate])
         };
-        let each = attributes
-            .iter()
-            .map(|attribute| (double(self.model.printed(attribute.points[0])), predicate(&attribute.span)));
-        each.map(|(points, predicate)| Element::new("Attribute", [("partialScore", &points)]).with([predicate]))
-            .collect()
+        cases.into_iter().map(attribute).collect()
     }
 }

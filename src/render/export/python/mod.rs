@@ -6,13 +6,12 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-pub(super) use printer::Python;
-use printer::{reading, string, strings};
+use printer::{Python, reading, string, strings};
 
 use super::answers::Answers;
-use super::columns::by_attribute;
 use super::language::Language;
-use crate::model::{Attribute, Characteristic, Definition, Factor, Outcome, Rule};
+use super::translation::by_attribute;
+use crate::model::{Attribute, Characteristic, Definition, Factor, Outcome, Output, Target};
 use crate::render::Phrases;
 use crate::render::text::text_as_comment;
 
@@ -47,18 +46,18 @@ impl Python<'_> {
     }
 
     fn answers(&mut self) -> Vec<String> {
-        let answers = Answers::of(self.model);
+        let answers = Answers::new(self.model);
         let mut body = vec![self.unpacking()];
         for variable in answers.program.layers.iter().flatten() {
             body.push(format!("{} = {}", variable.name, self.number(&variable.value)));
         }
         let label = self.decision(&answers.program.decision);
-        if self.model.tariff().is_some() {
+        if let Target::Amount = self.model.target {
             body.push(format!("return {label}"));
             return vec![function(&format!("predict({ROW}) -> float"), body)];
         }
         body.extend([format!("label = {label}"), "chances = {".to_owned()]);
-        for (class, probability) in self.model.classes.iter().zip(&answers.probabilities) {
+        for (class, probability) in self.model.classes().iter().zip(&answers.probabilities) {
             body.push(format!("    {}: {},", string(class), self.number(probability)));
         }
         let score = answers.score.as_ref().map(|score| self.number(score).to_string());
@@ -78,7 +77,8 @@ impl Python<'_> {
         let outcomes = Outcome::all(model).collect_vec();
         let Some([multiplier, divisor]) = outcomes.first().map(|outcome| outcome.unit()) else { return Vec::new() };
         // A card for each class has factors of its own for each outcome.
-        let cards = outcomes.chunks(if matches!(model.rule, Rule::PerClass(_)) { 1 } else { outcomes.len() });
+        let is_by_class = model.card().is_some_and(|card| matches!(card.output, Output::RiskByClass(_)));
+        let cards = outcomes.chunks(if is_by_class { 1 } else { outcomes.len() });
         let factors: Vec<(Arc<Factor>, &[Outcome])> =
             cards.flat_map(|own| own[0].factors().into_iter().map(move |factor| (factor, own))).collect();
         let table = factors
@@ -95,7 +95,7 @@ impl Python<'_> {
         ];
         for (factor, _) in &factors {
             let mut picks =
-                factor.characteristics.iter().map(|own| self.number(&by_attribute(model, own, |index| index as f64)));
+                factor.characteristics.iter().map(|own| self.number(&by_attribute(own, |index| index as f64)));
             body.push(format!("    [{}],", picks.join(", ")));
         }
         body.extend([
@@ -115,19 +115,19 @@ impl Python<'_> {
 
 fn factor_as_data(model: &Definition, factor: &Factor, outcomes: &[Outcome]) -> String {
     let words = Phrases { model };
-    let table = |own: &Characteristic| {
-        let leasts = outcomes.iter().map(|outcome| outcome.least(own)).collect_vec();
+    let table = |own: &&Characteristic| {
+        let leasts = outcomes.iter().map(|outcome| outcome.baseline(own)).collect_vec();
         let range = |attribute: &Attribute| {
             let pulls = outcomes
                 .iter()
                 .zip(&leasts)
-                .map(|(outcome, least)| (outcome.index, outcome.pull(&attribute.points) - least));
+                .map(|(outcome, least)| (outcome.index, outcome.pull(&attribute.units) - least));
             let mut pulls = pulls.filter(|(_, pull)| *pull != 0).map(|(outcome, pull)| format!("{outcome}: {pull}"));
-            format!("({}, {{{}}})", string(&words.attribute(own, attribute)), pulls.join(", "))
+            format!("({}, {{{}}})", string(&words.statement(own, &attribute.span)), pulls.join(", "))
         };
         format!("[{}]", own.attributes.iter().map(range).format(", "))
     };
-    let columns = strings(factor.features().iter().map(|&feature| &model.features[feature].field.name));
+    let columns = strings(factor.features.iter().map(|&feature| &model.features[feature].field.name));
     format!(
         "({}, {columns}, [{}])",
         string(&words.code_of(factor)),

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use crate::model::Definition;
-use crate::render::export::expression::{Connectives, Expression, Precedence};
+use crate::render::export::expression::{Expression, Precedence};
 use crate::render::export::language::{Case, Language, Operator};
 use crate::render::export::program::{Decision, Rival};
 use crate::table::{ColumnType, Field};
@@ -18,7 +18,7 @@ pub struct Python<'a> {
 impl Python<'_> {
     /// The label, or the value.
     pub fn decision(&mut self, decision: &Decision) -> String {
-        let label = |class: usize| string(&self.model.classes[class]);
+        let label = |class: usize| string(&self.model.classes()[class]);
         // Both `min` and `max` return the first of equals.
         let best_of = |function: &str, rivals: &[Rival]| {
             let pairs = rivals.iter().map(|rival| format!("({}, {})", rival.variable, label(rival.class)));
@@ -52,7 +52,7 @@ impl Language for Python<'_> {
     }
 
     fn binary(&mut self, left: Expression, operator: Operator, right: Expression) -> Expression {
-        left.infix(operator, right, Connectives { and: "and", or: "or", equal: "==" })
+        left.infix(operator, right, "==")
     }
 
     fn extreme(&mut self, values: Vec<Expression>, is_greatest: bool) -> Expression {
@@ -85,10 +85,6 @@ impl Language for Python<'_> {
     fn is_one_of(&mut self, feature: usize, levels: &[usize]) -> Expression {
         let levels = strings(levels.iter().map(|&level| &self.model.features[feature].field.levels[level]));
         Expression::new(Precedence::Comparison, format!("{} in {levels}", self.cell(feature)))
-    }
-
-    fn not(&mut self, predicate: Expression) -> Expression {
-        Expression::new(Precedence::Not, format!("not {}", predicate.inside(Precedence::Not)))
     }
 }
 

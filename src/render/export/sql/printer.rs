@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::dialect::SqlDialect;
 use crate::model::Definition;
-use crate::render::export::expression::{Connectives, Expression, Precedence};
+use crate::render::export::expression::{Expression, Precedence};
 use crate::render::export::language::{Case, Language, Operator};
 use crate::render::export::program::{Decision, Rival};
 use crate::render::export::reasons::{Listed, Reasons};
@@ -28,7 +28,7 @@ impl Sql<'_> {
     /// The label, or the value.
     pub fn decision(&mut self, decision: &Decision) -> String {
         let Self { model, dialect, .. } = *self;
-        let label = |class: usize| dialect.string(&model.classes[class]);
+        let label = |class: usize| dialect.string(&model.classes()[class]);
         match decision {
             Decision::Threshold { score, threshold, negative, positive } => {
                 let [negative, positive] = [*negative, *positive].map(label);
@@ -76,7 +76,7 @@ fn call(function: &str, arguments: Vec<String>) -> String {
     }
 }
 
-/// A missing cell is NULL, and so is a comparison with one. WHEN, AND and OR all treat that as false.
+/// A missing cell is NULL, and so is a comparison with one. WHEN treats that as false.
 impl Language for Sql<'_> {
     type Value = Expression;
 
@@ -108,7 +108,7 @@ impl Language for Sql<'_> {
         } else {
             left
         };
-        left.infix(operator, right, Connectives { and: "AND", or: "OR", equal: "=" })
+        left.infix(operator, right, "=")
     }
 
     fn extreme(&mut self, values: Vec<Expression>, is_greatest: bool) -> Expression {
@@ -130,10 +130,5 @@ impl Language for Sql<'_> {
         let field = &self.model.features[feature].field;
         let levels = self.dialect.strings(levels.iter().flat_map(|&level| field.lookalikes(&field.levels[level])));
         Expression::new(Precedence::Comparison, format!("{} IN {levels}", self.cell(feature)))
-    }
-
-    /// NOT alone keeps a NULL. The word FALSE would name the table's column of that name in SQLite.
-    fn not(&mut self, predicate: Expression) -> Expression {
-        Expression::new(Precedence::Not, format!("NOT COALESCE({predicate}, 1 = 0)"))
     }
 }

@@ -9,7 +9,6 @@ use super::printer::{BREAK, Sql};
 use crate::diagnostics::{ErrorCode, Refusal, quoted};
 use crate::model::Definition;
 use crate::render::export::answers::Answers;
-use crate::render::export::expression::Expression;
 use crate::render::export::language::Language;
 use crate::render::export::outputs::{Kind, Outputs};
 use crate::render::export::program::Program;
@@ -44,7 +43,7 @@ struct Query<'a> {
 
 pub fn sql(model: &Definition, options: &SqlOptions) -> Result<String, Refusal> {
     let dialect = options.dialect;
-    let mut answers = Answers::of(model);
+    let mut answers = Answers::new(model);
     answers.program = answers.program.with_sums_of_at_most(LONGEST_CHAIN);
     answers.program.layers.extend(options.outputs.reasons.as_ref().map(|reasons| reasons.cases.clone()));
     let query = Query { model, options, program: &answers.program };
@@ -109,7 +108,7 @@ impl<'a> Query<'a> {
                 }
                 _ => {}
             }
-            for (number, class) in answers.numbers(*kind).iter().zip(&self.model.classes) {
+            for (number, class) in answers.numbers(*kind).iter().zip(self.model.classes()) {
                 let name = if *kind == Kind::Probabilities { format!("{name}_{class}") } else { name.clone() };
                 let value = self.options.dialect.as_double(&sql.number(number).to_string());
                 outputs.push(Output { name, value, variables: number.variables() });
@@ -151,7 +150,8 @@ impl<'a> Query<'a> {
         if !unreadable.is_empty() {
             let any = |tests: &[String]| format!("({})", tests.join(&format!("{BREAK}OR ")));
             cells.push(format!("{} AS unreadable", unreadable.chunks(LONGEST_CHAIN).map(any).join(" OR ")));
-            filter = format!("{BREAK}WHERE {}", sql.not(Expression::atom("unreadable".to_owned())));
+            // NOT alone keeps a NULL. The word FALSE would name the table's column of that name in SQLite.
+            filter = format!("{BREAK}WHERE NOT COALESCE(unreadable, 1 = 0)");
         }
         if cells.is_empty() {
             cells.push("1 AS one".to_owned());
@@ -200,7 +200,7 @@ impl<'a> Query<'a> {
     fn with_subqueries(&self, answers: &'a Answers, outputs: &[Output]) -> Result<String, Refusal> {
         let dialect = self.options.dialect;
         let is_of_the_total = |output: &Output| output.variables.iter().all(|&name| name == TOTAL);
-        let is_whole = self.model.rule.risk_card().is_some();
+        let is_whole = self.model.risk_card().is_some();
         let shares_total =
             self.options.is_typed && is_whole && outputs.iter().filter(|output| is_of_the_total(output)).count() > 1;
         let mut columns = Vec::new();

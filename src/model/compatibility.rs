@@ -1,0 +1,52 @@
+//! What the callers of one model will find changed in another.
+
+use itertools::Itertools;
+
+use super::{Definition, Target};
+use crate::diagnostics::{Warning, listed, quoted};
+
+impl Definition {
+    /// For a model that takes the place of `before`.
+    pub fn changes_from(&self, before: &Self) -> Vec<Warning> {
+        [self.other_columns(before), self.other_classes(before), self.other_scale(before)]
+            .into_iter()
+            .flatten()
+            .collect()
+    }
+
+    fn other_columns(&self, before: &Self) -> Option<Warning> {
+        let kinds: foldhash::HashMap<_, _> =
+            before.features.iter().map(|feature| (&feature.field.name, feature.field.kind)).collect();
+        let fields = self.features.iter().map(|feature| &feature.field);
+        let others = fields.filter(|field| kinds.get(&field.name) != Some(&field.kind)).collect_vec();
+        let message = format!(
+            "The new model needs columns that the one before did not, or of another type: {}. A row without them is \
+             refused.",
+            listed(others.iter().map(|field| field.name.as_str()))
+        );
+        (!others.is_empty()).then(|| Warning::new("other_columns", message))
+    }
+
+    fn other_classes(&self, before: &Self) -> Option<Warning> {
+        let describe = |model: &Self| match &model.target {
+            Target::Binary { classes, positive } => {
+                format!(
+                    "{}, with {} as positive",
+                    listed(classes.iter().map(String::as_str)),
+                    quoted(&classes[*positive])
+                )
+            }
+            Target::Multiclass { classes } => listed(classes.iter().map(String::as_str)),
+            Target::Amount => "an amount".to_owned(),
+        };
+        let message =
+            format!("The new model predicts {}. The one before predicted {}.", describe(self), describe(before));
+        (self.target != before.target).then(|| Warning::new("other_classes", message))
+    }
+
+    fn other_scale(&self, before: &Self) -> Option<Warning> {
+        let [new, old] = [self, before].map(|model| model.risk_card().and_then(|(_, table)| table.scaling));
+        let message = "The new model's `scaling` is not that of the one before, so a score means another risk.";
+        (new != old).then(|| Warning::new("other_scale", message))
+    }
+}

@@ -1,0 +1,107 @@
+//! A card's table of points, and the notes that a reader needs to apply it.
+
+use itertools::Itertools;
+
+use crate::decimal::format;
+use crate::model::{Attribute, Characteristic, Span};
+use crate::render::phrase::Phrases;
+use crate::render::prose::Align::{Left, Right};
+use crate::render::prose::{PAGE, Prose, code, width, wrapped};
+
+/// A longer list of levels goes on in the next row.
+const LONGEST_LIST: usize = 44;
+/// A longer subject gets a line of its own.
+const LONGEST_SUBJECT: usize = 32;
+
+/// One line of the table. A subject that stands alone has no `value`.
+pub struct TableRow<'a> {
+    pub subject: String,
+    pub value: Option<String>,
+    pub points: &'a [f64],
+}
+
+pub fn rows<'a>(words: Phrases, characteristics: impl Iterator<Item = &'a Characteristic>) -> Vec<TableRow<'a>> {
+    let mut rows = Vec::new();
+    for characteristic in characteristics {
+        let mut subject = code(words.subject(characteristic));
+        if width(&subject) > LONGEST_SUBJECT {
+            rows.push(TableRow { subject: std::mem::take(&mut subject), value: None, points: &[] });
+        }
+        for attribute in &characteristic.attributes {
+            for value in values(words, characteristic, attribute) {
+                rows.push(TableRow {
+                    subject: std::mem::take(&mut subject),
+                    value: Some(value),
+                    points: &attribute.points,
+                });
+            }
+        }
+    }
+    rows
+}
+
+/// Only levels are a user's own words, and so are set as code.
+fn values(words: Phrases, characteristic: &Characteristic, attribute: &Attribute) -> Vec<String> {
+    let Span::Levels(levels) = &attribute.span else { return vec![words.cell(characteristic, &attribute.span)] };
+    let levels = levels.iter().map(|&level| words.level(characteristic.terms()[0].feature, level));
+    wrapped(levels, ", ", LONGEST_LIST).into_iter().map(code).collect()
+}
+
+/// `titles` name the columns of points, which go on in another table if the page is too narrow for them.
+pub fn add_table(prose: &mut Prose, rows: &[TableRow], titles: &[String]) {
+    let widths = rows.iter().filter_map(|row| Some([width(&row.subject), width(row.value.as_ref()?)]));
+    let Some([subjects, values]) = widths.reduce(|[a, b], [c, d]| [a.max(c), b.max(d)]) else { return };
+    let room = PAGE.saturating_sub(subjects.max("column".len()) + values + 4);
+    let each = titles.iter().map(|title| width(title)).max().unwrap_or(0).max(4) + 2;
+    for totals in (0..titles.len()).collect_vec().chunks((room / each).max(2)) {
+        let cells = |row: &TableRow| {
+            let points = totals.iter().filter_map(|&total| row.points.get(total)).map(|&points| signed(points));
+            [row.subject.clone()].into_iter().chain(row.value.clone()).chain(points).collect()
+        };
+        let heading = ["column", "value"].map(|title| (title.to_owned(), Left));
+        let titles = totals.iter().map(|&total| (titles[total].clone(), Right));
+        prose.table(heading.into_iter().chain(titles), rows.iter().map(cells));
+    }
+}
+
+pub fn signed(points: f64) -> String {
+    format!("{}{}", if points > 0.0 { "+" } else { "" }, format(points))
+}
+
+/// What a reader needs to apply the table to any cell.
+pub fn notes(words: Phrases, characteristics: &[Characteristic]) -> Vec<String> {
+    if characteristics.is_empty() {
+        return Vec::new();
+    }
+    let features = &words.model.features;
+    let mut notes = vec!["Take one row from each part. A blank or a value that is not listed is unknown.".to_owned()];
+    let has_flags = characteristics
+        .iter()
+        .any(|own| own.attributes.iter().any(|attribute| words.is_side_of_a_flag(own, &attribute.span)));
+    notes.extend(
+        has_flags
+            .then(|| "Where only 0 or 1 is listed, any number under 1 counts as 0, and any other as 1.".to_owned()),
+    );
+    let coded = (0..features.len()).filter(|&feature| !features[feature].field.special_values.is_empty());
+    let codes_of =
+        |&feature: &usize| features[feature].field.special_values.iter().map(|&value| format(value)).collect_vec();
+    for (codes, columns) in coded.into_group_map_by(codes_of).into_iter().sorted_by_key(|(_, columns)| columns[0]) {
+        let [noun, verb] = if codes.len() == 1 { ["code", "lies"] } else { ["codes", "lie"] };
+        let fact = format!("the {noun} {} {verb} in no range.", and_list(&codes));
+        let names = columns.iter().map(|&feature| code(words.feature(feature))).collect_vec();
+        let widest = names.iter().map(String::len).max().unwrap_or(0);
+        let in_a_line = (PAGE.saturating_sub(fact.len() + "In  and , ".len()) / (widest + 2)).max(1);
+        notes.extend(names.chunks(in_a_line).map(|names| format!("In {}, {fact}", and_list(names))));
+    }
+    let has_sums = characteristics.iter().any(|own| own.terms().len() > 1);
+    notes.extend(has_sums.then(|| "A sum is blank if one of its values is blank or a code.".to_owned()));
+    notes
+}
+
+/// `a, b and c`.
+fn and_list(items: &[String]) -> String {
+    match items {
+        [others @ .., last] if !others.is_empty() => format!("{} and {last}", others.join(", ")),
+        _ => items.concat(),
+    }
+}

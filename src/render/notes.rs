@@ -1,0 +1,78 @@
+//! What a reader must know to take a rule's numbers for what they are.
+
+use itertools::Itertools;
+
+use super::phrase::{self, Phrases};
+use super::prose::{code, plain};
+use crate::decimal::{format, round_to_digits};
+use crate::model::{Aim, Basis, Costs, Definition, Output, Rule, Scaling, Target};
+
+pub fn notes(model: &Definition) -> Vec<String> {
+    let is_by_class = model.card().is_some_and(|card| matches!(card.output, Output::RiskByClass(_)));
+    let shares =
+        is_by_class.then_some("A class's probability is its chance divided by the sum of the chances on all cards.");
+    let has_counts =
+        model.card().map_or(matches!(model.rule, Rule::Linear(_)), |card| !card.output.bands(0).is_empty());
+    let basis = match (model.basis, &model.target) {
+        (Basis::Rows | Basis::Repeats, _) => None,
+        (Basis::WeightedRows, _) if has_counts => {
+            Some("The chances follow the rows' weights. The counts are of rows, without them.")
+        }
+        (Basis::WeightedRows, _) => Some("The training rows count by their weights."),
+        (Basis::Edited, Target::Amount) => {
+            Some("This rule was edited after training. Its intervals were not measured for it.")
+        }
+        (Basis::Edited, Target::Binary { .. } | Target::Multiclass { .. }) => {
+            Some("This rule was edited after training. Its probabilities were not measured for it.")
+        }
+    };
+    let fields = model.features.iter().map(|feature| &feature.field);
+    let durations = fields
+        .filter_map(|field| Some(format!("{} is in {}.", code(phrase::name(&field.name)), field.duration_unit()?)));
+    let scaling = model.risk_card().and_then(|(_, table)| table.scaling);
+    let scale = scaling.filter(|_| model.basis != Basis::Edited).map(|scaling| odds(model, scaling));
+    let about_the_score = model.aim.map(|aim| cutoff(model, aim)).into_iter().chain(scale);
+    about_the_score.chain(durations).chain(shares.into_iter().chain(basis).map(str::to_owned)).collect()
+}
+
+/// As plain text, for LaTeX and JSON.
+pub fn notes_on_formulas(model: &Definition) -> Vec<String> {
+    let coded = model.features.iter().map(|feature| &feature.field).filter(|field| !field.special_values.is_empty());
+    let codes = coded.map(|field| {
+        let codes = field.special_values.iter().map(|&value| format(value)).join(" or ");
+        format!(
+            "If {} is {codes}, it lies in no range, and a sum of two counts it as missing.",
+            phrase::name(&field.name)
+        )
+    });
+    notes(model).iter().map(|note| plain(note)).chain(codes).collect()
+}
+
+fn cutoff(model: &Definition, aim: Aim) -> String {
+    let [negative, positive] = model.target.sides().map(|class| code(Phrases { model }.class(class)));
+    let percent = |share: f64| format(round_to_digits(100.0 * share, 12));
+    let purpose = match aim {
+        Aim::MinSensitivity(share) => {
+            format!("find at least {}% of the training rows that are {positive}", percent(share))
+        }
+        Aim::MinSpecificity(share) => {
+            format!("clear at least {}% of the training rows that are {negative}", percent(share))
+        }
+        Aim::MaxPositiveRate(share) => format!("flag at most {}% of the training rows", percent(share)),
+        Aim::MinProbability(chance) => format!("flag a chance of {}% or more", percent(chance)),
+        Aim::Costs(Costs { false_positive, false_negative }) => {
+            format!(
+                "cost least, at {} for a false alarm and {} for a miss",
+                format(false_positive),
+                format(false_negative)
+            )
+        }
+    };
+    format!("The cut-off was set to {purpose}.")
+}
+
+fn odds(model: &Definition, scaling: Scaling) -> String {
+    let [points, odds, double] = [scaling.points, scaling.odds, scaling.double].map(format);
+    let positive = code(Phrases { model }.class(model.target.sides()[1]));
+    format!("At {points}, the odds are {odds} to 1 against {positive}. Each {double} points more double them.")
+}
