@@ -14,3 +14,7 @@ ALTER TABLE model_terms DROP COLUMN signature_1;
 DROP INDEX datasets_by_time;
 CREATE INDEX datasets_by_time ON datasets (created_at, listed);
 CREATE INDEX models_by_time ON models (created_at);
+
+-- The same names as in PostgreSQL, whose migration gives the reason.
+ALTER TABLE jobs RENAME COLUMN lease_until TO lease_expires;
+ALTER TABLE jobs RENAME COLUMN cancel_requested TO is_cancelling;

@@ -14,3 +14,8 @@ DROP INDEX jobs_by_time;
 CREATE INDEX datasets_by_time ON datasets (created_at, listed);
 CREATE INDEX jobs_by_time ON jobs (created_at, seq);
 CREATE INDEX models_by_time ON models (created_at, seq);
+
+-- A worker of 0.2.0 cannot store a model without the tables above, and would mark its job as failed. With these
+-- names it can neither claim a job nor end one, so its lease expires and a newer worker runs the job.
+ALTER TABLE jobs RENAME COLUMN lease_until TO lease_expires;
+ALTER TABLE jobs RENAME COLUMN cancel_requested TO is_cancelling;

@@ -52,7 +52,7 @@ impl Attempt {
     /// Adds the WHERE clause to an UPDATE of jobs, so that it matches only while this attempt still holds its job.
     fn fence(self, update: Statement) -> Statement {
         let update = update.and("WHERE id =", self.job).and("AND attempts =", self.number);
-        update.then("AND status = 'running' RETURNING seq, cancel_requested")
+        update.then("AND status = 'running' RETURNING seq, is_cancelling")
     }
 }
 
@@ -61,7 +61,7 @@ impl Store {
     pub async fn claim_job(&self) -> Result<Option<Job>> {
         let next = sql("SELECT seq, request FROM jobs WHERE status = 'queued' AND seq > $1 ORDER BY seq LIMIT 1");
         let claim = sql(format!(
-            "UPDATE jobs SET status = 'running', attempts = attempts + 1, started_at = $1, lease_until = {}
+            "UPDATE jobs SET status = 'running', attempts = attempts + 1, started_at = $1, lease_expires = {}
              WHERE seq = (SELECT seq FROM jobs WHERE seq = $2 AND status = 'queued' {}) RETURNING {}",
             self.lease_end(1),
             self.database.dialect().skip_locked,
@@ -81,7 +81,7 @@ impl Store {
 
     /// Renews the lease, even an expired one, as long as the job has not been requeued.
     pub async fn renew(&self, attempt: Attempt, heartbeat: &Heartbeat) -> Result<LeaseStatus> {
-        let update = sql(format!("UPDATE jobs SET lease_until = {}, progress = $1", self.lease_end(1)));
+        let update = sql(format!("UPDATE jobs SET lease_expires = {}, progress = $1", self.lease_end(1)));
         let update = attempt.fence(update.bind(heartbeat.progress.as_ref().map(to_json).transpose()?));
         let held = if heartbeat.events.is_empty() {
             self.database.write(update).await?.pop()
@@ -96,7 +96,7 @@ impl Store {
             Some(held)
         };
         Ok(match held {
-            Some(held) if held.flag("cancel_requested")? => LeaseStatus::Cancelled,
+            Some(held) if held.flag("is_cancelling")? => LeaseStatus::Cancelled,
             Some(_) => LeaseStatus::Held,
             None => LeaseStatus::Lost,
         })
@@ -137,8 +137,8 @@ impl Store {
 
     /// Requeues a job that a shutdown or an outage interrupted, or ends it if it was cancelled.
     pub async fn release_job(&self, attempt: Attempt) -> Result<()> {
-        let select = sql("UPDATE jobs SET lease_until = 0 WHERE id = $1 AND attempts = $2 AND status = 'running'
-             RETURNING seq, id, report, cancel_requested, interruptions");
+        let select = sql("UPDATE jobs SET lease_expires = 0 WHERE id = $1 AND attempts = $2 AND status = 'running'
+             RETURNING seq, id, report, is_cancelling, interruptions");
         self.requeue(select.bind(attempt.job).bind(attempt.number), false).await.map(drop)
     }
 
@@ -146,8 +146,8 @@ impl Store {
     pub async fn recover_jobs(&self, own: &[Attempt]) -> Result<Vec<Status>> {
         let dialect = self.database.dialect();
         let mut select = sql(format!(
-            "SELECT seq, id, report, cancel_requested, interruptions FROM jobs
-             WHERE status = 'running' AND lease_until < {}",
+            "SELECT seq, id, report, is_cancelling, interruptions FROM jobs
+             WHERE status = 'running' AND lease_expires < {}",
             dialect.now
         ));
         for attempt in own {
@@ -168,7 +168,7 @@ impl Store {
             let seq: i64 = row.get("seq")?;
             let interruptions = row.get::<i64>("interruptions")? + i64::from(is_interruption);
             events::clear(&mut transaction, seq).await?;
-            statuses.push(if row.flag("cancel_requested")? {
+            statuses.push(if row.flag("is_cancelling")? {
                 end_without_worker(&mut transaction, &row, None).await?
             } else if interruptions >= MOST_INTERRUPTIONS {
                 end_without_worker(&mut transaction, &row, Some(Refusal::new(ErrorCode::Interrupted, &detail))).await?
@@ -184,7 +184,7 @@ impl Store {
     }
 
     pub(in crate::store) async fn end_all_leases(&self) -> Result<()> {
-        self.database.write(sql("UPDATE jobs SET lease_until = 0 WHERE status = 'running'")).await?;
+        self.database.write(sql("UPDATE jobs SET lease_expires = 0 WHERE status = 'running'")).await?;
         self.database.write(sql("UPDATE datasets SET lease_until = 0 WHERE is_visible = 0")).await.map(drop)
     }
 }

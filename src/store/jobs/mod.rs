@@ -205,7 +205,7 @@ impl Store {
 
     async fn write_cancel(&self, id: JobId) -> Result<bool> {
         let mut transaction = self.database.begin().await?;
-        let mark = sql("UPDATE jobs SET cancel_requested = 1 WHERE id = $1 AND status IN ('queued', 'running')
+        let mark = sql("UPDATE jobs SET is_cancelling = 1 WHERE id = $1 AND status IN ('queued', 'running')
              RETURNING seq, id, status, report");
         let Some(row) = transaction.run(mark.bind(id)).await?.pop() else { return Ok(false) };
         let is_queued = row.text::<Status>("status")? == Status::Queued;
