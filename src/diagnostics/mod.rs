@@ -1,27 +1,13 @@
 //! What any layer may have to tell the user: a warning, or the reason for a refusal.
 
 mod code;
+mod warning;
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
 pub use code::ErrorCode;
-
-/// Something that did not stop the work, but that the user should know.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
-pub struct Warning {
-    /// Stable, for programs.
-    pub code: String,
-    /// For people.
-    pub message: String,
-}
-
-impl Warning {
-    pub fn new(code: &str, message: impl Into<String>) -> Self {
-        Self { code: code.to_owned(), message: message.into() }
-    }
-}
+pub use warning::{Warning, WarningCode};
 
 /// Why some work was not done. The detail names the cause and the way out.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]

@@ -1,6 +1,6 @@
 //! What is stored of a job that has ended, with a model or without.
 
-use crate::diagnostics::{ErrorCode, Refusal, Warning};
+use crate::diagnostics::{ErrorCode, Refusal, Warning, WarningCode};
 use crate::learn::{StopReason, Trained};
 use crate::record::{ModelRecord, Source};
 use crate::store::{Job, JobOutcome, JobSummary, Reference, Status, StoreError};
@@ -12,7 +12,7 @@ fn short_of_processor(trained: &Trained, processor_s: f64) -> Option<Warning> {
          Raise `time_limit_s`, or train when the machine is less busy."
     );
     let was_starved = trained.stop_reason == StopReason::TimeLimit && elapsed_s >= 1.0 && processor_s < elapsed_s / 2.0;
-    was_starved.then(|| Warning::new("short_of_processor", message))
+    was_starved.then(|| Warning::new(WarningCode::ShortOfProcessor, message))
 }
 
 pub fn with_model(job: &Job, source: Source, mut trained: Trained, processor_s: Option<f64>) -> JobOutcome {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::request::{Algorithm, Params, Request, SpecialValues, TaskKind};
 use super::settings::invalid;
-use crate::diagnostics::{Refusal, Warning, quoted};
+use crate::diagnostics::{Refusal, Warning, WarningCode, quoted};
 use crate::model::{Definition, Output, Target, class_of};
 use crate::table::Profile;
 
@@ -88,7 +88,7 @@ impl Request {
         let positive = self.positive_class.as_ref().and_then(|label| class_of(parent.classes(), label));
         let message = "The positive class is not the parent's, so its `decision`, `class_weights`, `scaling` and \
             `monotone` are not taken over. Give those that you want.";
-        (positive != parent.target.positive()).then(|| Warning::new("not_inherited", message))
+        (positive != parent.target.positive()).then(|| Warning::new(WarningCode::NotInherited, message))
     }
 
     /// For a refit that has parameters of growth.
@@ -103,7 +103,7 @@ impl Request {
         ];
         let names: Vec<&str> = given.into_iter().filter(|(_, is_given)| *is_given).map(|(name, _)| name).collect();
         let message = format!("A refit keeps every range, so it has no use for {}.", names.join(", "));
-        (!names.is_empty()).then(|| Warning::new("unused_params", message))
+        (!names.is_empty()).then(|| Warning::new(WarningCode::UnusedParams, message))
     }
 }
 

@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::request::{Request, TaskKind};
 use super::settings::invalid;
-use crate::diagnostics::{ErrorCode, Refusal, Warning, listed, quoted};
+use crate::diagnostics::{ErrorCode, Refusal, Warning, WarningCode, listed, quoted};
 use crate::model::{Target, class_of, label_key};
 use crate::table::{Column, ColumnType};
 
@@ -133,7 +133,7 @@ impl Labels {
         let merged = among_levels.chain(written.iter().filter(has_a_twin)).map(String::as_str).collect_vec();
         let warning = (!merged.is_empty()).then(|| {
             Warning::new(
-                "merged_labels",
+                WarningCode::MergedLabels,
                 format!(
                     "Labels that differ only in case or in how a number is written count as one class: {}.",
                     listed(merged)
@@ -175,7 +175,7 @@ fn amount_warning(classes: usize, target: &Column) -> Option<Warning> {
             classes,
             quoted(&target.field.name),
         );
-        Warning::new("target_looks_like_amount", message)
+        Warning::new(WarningCode::TargetLooksLikeAmount, message)
     })
 }
 

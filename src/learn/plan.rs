@@ -14,7 +14,7 @@ use super::roles::Roles;
 use super::sample::{Sample, Task};
 use super::settings::{Context, Learner, invalid, seconds, within};
 use super::weights::ClassWeighting;
-use crate::diagnostics::{Refusal, Warning, counted, quoted};
+use crate::diagnostics::{Refusal, Warning, WarningCode, counted, quoted};
 use crate::model::Target;
 use crate::table::{Column, ColumnType, Profile};
 use crate::validate::{RowWeights, unweighted_figures};
@@ -194,8 +194,10 @@ fn check_class_weights(asked: Option<&ClassWeights>, target: &Target) -> Result<
 fn left_out_rows(target: &Column, labels: &Labels) -> impl Iterator<Item = Warning> {
     let unlabelled = target.values.len() - target.present().count();
     let weightless = labels.of_row.iter().filter(|label| label.is_none()).count() - unlabelled;
-    let causes =
-        [("rows_without_target", unlabelled, "without a target"), ("rows_without_weight", weightless, "of weight 0")];
+    let causes = [
+        (WarningCode::RowsWithoutTarget, unlabelled, "without a target"),
+        (WarningCode::RowsWithoutWeight, weightless, "of weight 0"),
+    ];
     causes
         .into_iter()
         .filter(|(_, rows, _)| *rows > 0)
@@ -214,6 +216,6 @@ fn imbalance(labels: &Labels, row_weights: &RowWeights) -> Option<Warning> {
             100.0 * share,
             quoted(&labels.target.classes()[rarest]),
         );
-        Warning::new("imbalanced_classes", message)
+        Warning::new(WarningCode::ImbalancedClasses, message)
     })
 }

@@ -9,7 +9,7 @@ use super::request::Direction;
 use super::run::Stage;
 use super::sample::Sample;
 use super::settings::invalid;
-use crate::diagnostics::{Refusal, counted, listed, quoted};
+use crate::diagnostics::{Refusal, WarningCode, counted, listed, quoted};
 use crate::model::{
     Characteristic, Comparison, Condition, Definition, Indicator, Neuron, Output, Span, Target, Term, class_of,
 };
@@ -93,7 +93,7 @@ impl Refit {
                 counted(idle.len(), "range"),
                 listed(columns),
             );
-            stage.run.warn("line_dropped", message);
+            stage.run.warn(WarningCode::LineDropped, message);
         }
         cards
     }

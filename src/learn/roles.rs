@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::request::Request;
 use super::settings::invalid;
-use crate::diagnostics::{ErrorCode, Refusal, Warning, listed, quoted};
+use crate::diagnostics::{ErrorCode, Refusal, Warning, WarningCode, listed, quoted};
 use crate::model::Definition;
 use crate::table::{ColumnType, Profile, column_named};
 
@@ -95,7 +95,7 @@ impl Roles {
             weight,
             parting,
             features,
-            warnings: Vec::from_iter((!unused.is_empty()).then(|| Warning::new("unused_columns", message))),
+            warnings: Vec::from_iter((!unused.is_empty()).then(|| Warning::new(WarningCode::UnusedColumns, message))),
         })
     }
 }

@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use super::progress::{self, LossBounds, Observer, Progress, Scope, StopReason};
 use super::weights::Scale;
 use crate::child::ChildProgram;
-use crate::diagnostics::Warning;
+use crate::diagnostics::{Warning, WarningCode};
 use crate::separate::milp::{self, CbcError};
 use crate::separate::{Bounds, Ending, Examples, Monitor, Outcome, Separator, Weight};
 
@@ -113,12 +113,12 @@ impl<'a> Run<'a> {
         (done, interruption)
     }
 
-    pub fn has_warned(&self, code: &str) -> bool {
+    pub fn has_warned(&self, code: WarningCode) -> bool {
         self.warnings.lock().iter().any(|warning| warning.code == code)
     }
 
     /// Keeps the first warning of each code.
-    pub fn warn(&self, code: &str, message: impl Into<String>) {
+    pub fn warn(&self, code: WarningCode, message: impl Into<String>) {
         let mut warnings = self.warnings.lock();
         if warnings.iter().all(|warning| warning.code != code) {
             warnings.push(Warning::new(code, message));
@@ -233,7 +233,7 @@ impl<'a> Stage<'a> {
         let raced = milp::best_separator(examples, settings, known, monitor)?;
         if raced.depends_on_timing {
             self.run.warn(
-                "timing_decided",
+                WarningCode::TimingDecided,
                 "The dual ended a search while the primal still ran, so another run may give another model within \
                  the same bounds.",
             );
@@ -316,7 +316,7 @@ impl Monitor for Search<'_> {
         let is_late = self.step_deadline.is_some_and(|deadline| Instant::now() >= deadline);
         if is_late {
             self.stage.run.warn(
-                "step_time_limit",
+                WarningCode::StepTimeLimit,
                 "A search ran out of its `step_time_limit_s` and kept its best answer, so another run may give \
                  another model.",
             );

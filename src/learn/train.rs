@@ -9,7 +9,7 @@ use super::progress::{Progress, StopReason};
 use super::run::{Closed, Environment, Run};
 use super::settings::Learner;
 use super::{TrainError, evaluation, split, warnings};
-use crate::diagnostics::Warning;
+use crate::diagnostics::{Warning, WarningCode};
 use crate::model::Definition;
 use crate::separate::Monitor;
 use crate::table::Column;
@@ -84,7 +84,7 @@ pub fn train(
 
     warnings::about_figures(&run, &model, &metrics, &sample.weights.by_class, interruption);
     if let Some(message) = evaluation::leak(&sample) {
-        run.warn("possible_leak", message);
+        run.warn(WarningCode::PossibleLeak, message);
     }
     let accuracy = metrics.train.of_classes().map(|train| train.weighted_accuracy.unwrap_or(train.accuracy));
     let Closed { progress, stop_reason, warnings } = run.close(&fitted.last, accuracy);

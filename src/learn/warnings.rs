@@ -2,9 +2,8 @@
 
 use itertools::Itertools;
 
-use super::evaluation::RUSHED;
 use super::run::{Interruption, Run};
-use crate::diagnostics::{listed, quoted};
+use crate::diagnostics::{WarningCode, listed, quoted};
 use crate::model::{Aim, Basis, Definition};
 use crate::validate::{Evaluated, Figures, Measured, Method, Metrics, RegressionFigures};
 
@@ -44,7 +43,7 @@ pub fn about_figures(
     interruption: Option<Interruption>,
 ) {
     // Folds that were cut short say little about the model, and have a warning of their own.
-    let unseen = metrics.evaluation.as_ref().filter(|_| !run.has_warned(RUSHED));
+    let unseen = metrics.evaluation.as_ref().filter(|_| !run.has_warned(WarningCode::EvaluationRushed));
     let Some(train) = metrics.train.of_classes() else {
         return explains_nothing(run, model, unseen.and_then(|unseen| unseen.figures.of_an_amount()), interruption);
     };
@@ -83,7 +82,7 @@ fn misses_its_aim(run: &Run, aim: Aim, unseen: &Figures) {
         "On unseen rows the {name} is {found:.1}%, which misses the {wanted:.1}% of `decision` by more than chance. \
          Ask for a stricter one."
     );
-    run.warn("decision_missed", message);
+    run.warn(WarningCode::DecisionMissed, message);
 }
 
 fn unpredicted_classes(run: &Run, model: &Definition, train: &Figures, interruption: Option<Interruption>) {
@@ -96,7 +95,7 @@ fn unpredicted_classes(run: &Run, model: &Definition, train: &Figures, interrupt
         None if model.aim.is_some() && !model.features.is_empty() => {
             "no other cut-off meets `decision`. Ask for less, or allow more terms."
         }
-        None if run.has_warned("step_time_limit") => {
+        None if run.has_warned(WarningCode::StepTimeLimit) => {
             "a search ran out of time, which may be why. Raise `step_time_limit_s`."
         }
         None => {
@@ -106,10 +105,10 @@ fn unpredicted_classes(run: &Run, model: &Definition, train: &Figures, interrupt
     };
     if let [only] = predicted[..] {
         let message = format!("The model predicts {} for every training row: {cause}", quoted(&classes[only]));
-        run.warn("constant_model", message);
+        run.warn(WarningCode::ConstantModel, message);
     } else if !never.is_empty() {
         let never = listed(never.into_iter().map(|class| classes[class].as_str()));
-        run.warn("class_never_predicted", format!("The model predicts {never} for no training row: {cause}"));
+        run.warn(WarningCode::ClassNeverPredicted, format!("The model predicts {never} for no training row: {cause}"));
     }
 }
 
@@ -126,10 +125,10 @@ fn explains_nothing(
             Some(Interruption::TimeLimit) => "time ran out before a line was found. Raise `time_limit_s`.",
             None => "no line that was found lowers the errors by more than chance.",
         };
-        run.warn("constant_model", format!("The model predicts the same amount for every row: {cause}"));
+        run.warn(WarningCode::ConstantModel, format!("The model predicts the same amount for every row: {cause}"));
     } else if let Some(r2) = unseen.and_then(|unseen| unseen.r2).filter(|r2| *r2 <= 0.0) {
         run.warn(
-            "no_better_than_mean",
+            WarningCode::NoBetterThanMean,
             format!("On unseen rows R² is {r2:.2}, so the model is no better than their mean."),
         );
     }
@@ -167,7 +166,7 @@ fn no_better_than_majority(run: &Run, unseen: &Figures, class_weights: &[f64]) {
     };
     let ranking = unseen.auc.map(|auc| format!(" Its AUC is {auc:.2}, where 0.5 is chance.")).unwrap_or_default();
     if let Some(message) = message {
-        run.warn("no_better_than_majority", message + &ranking);
+        run.warn(WarningCode::NoBetterThanMajority, message + &ranking);
     }
 }
 
@@ -191,7 +190,7 @@ fn other_operating_point(run: &Run, classes: &[String], train: &Figures, folds: 
              Test it on a `holdout` or another dataset.",
             quoted(&classes[class]),
         );
-        run.warn("operating_point_differs", message);
+        run.warn(WarningCode::OperatingPointDiffers, message);
     }
 }
 
@@ -227,7 +226,7 @@ mod tests {
         let run =
             Run::new(Environment { observer: &Deaf, began: Instant::now(), child_program, keeps_reference: false }, 0);
         other_operating_point(&run, &["no".into(), "yes".into()], &train, &folds);
-        run.has_warned("operating_point_differs")
+        run.has_warned(WarningCode::OperatingPointDiffers)
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::{Definition, Target};
-use crate::diagnostics::{Warning, listed, quoted};
+use crate::diagnostics::{Warning, WarningCode, listed, quoted};
 
 impl Definition {
     /// For a model that takes the place of `before`.
@@ -24,7 +24,7 @@ impl Definition {
              refused.",
             listed(others.iter().map(|field| field.name.as_str()))
         );
-        (!others.is_empty()).then(|| Warning::new("other_columns", message))
+        (!others.is_empty()).then(|| Warning::new(WarningCode::OtherColumns, message))
     }
 
     fn other_classes(&self, before: &Self) -> Option<Warning> {
@@ -41,12 +41,12 @@ impl Definition {
         };
         let message =
             format!("The new model predicts {}. The one before predicted {}.", describe(self), describe(before));
-        (self.target != before.target).then(|| Warning::new("other_classes", message))
+        (self.target != before.target).then(|| Warning::new(WarningCode::OtherClasses, message))
     }
 
     fn other_scale(&self, before: &Self) -> Option<Warning> {
         let [new, old] = [self, before].map(|model| model.risk_card().and_then(|(_, table)| table.scaling));
         let message = "The new model's `scaling` is not that of the one before, so a score means another risk.";
-        (new != old).then(|| Warning::new("other_scale", message))
+        (new != old).then(|| Warning::new(WarningCode::OtherScale, message))
     }
 }

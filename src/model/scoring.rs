@@ -7,7 +7,7 @@ use itertools::Itertools;
 use serde_json::value::RawValue;
 
 use super::{Contribution, Definition, Factor, Feature, Outcome, Predicted, Verdict};
-use crate::diagnostics::{ErrorCode, Refusal, Warning, quoted};
+use crate::diagnostics::{ErrorCode, Refusal, Warning, WarningCode, quoted};
 use crate::parallel;
 use crate::table::{Batch, UNSEEN};
 
@@ -159,7 +159,7 @@ impl<'a> Scorer<'a> {
             let field = &self.model.features[index].field;
             let message =
                 format!("{} is {}, which counts as {}.", quoted(&field.name), quoted(text), field.spell(cells[index]));
-            warnings.push(Warning::new("detection_limit", message));
+            warnings.push(Warning::new(WarningCode::DetectionLimit, message));
         }
         Scored { verdict, contributions, warnings }
     }
@@ -198,15 +198,18 @@ fn is_familiar(feature: &Feature, value: f64) -> bool {
 fn warning_for(feature: &Feature, value: f64, unseen: Option<&String>) -> Option<Warning> {
     let field = &feature.field;
     let (code, what) = match feature.range {
-        _ if value.is_nan() => ("unexpected_missing", "is missing, and never was in training".to_owned()),
+        _ if value.is_nan() => (WarningCode::UnexpectedMissing, "is missing, and never was in training".to_owned()),
         _ if feature.unseen_specials.contains(&value) => {
-            ("unseen_special_value", format!("is {}, a code that training never saw", field.spell(value)))
+            (WarningCode::UnseenSpecialValue, format!("is {}, a code that training never saw", field.spell(value)))
         }
         Some(range) => {
             let [least, most] = range.map(|end| field.spell(end));
-            ("out_of_range", format!("is {}, far from the training range of {least} to {most}", field.spell(value)))
+            (
+                WarningCode::OutOfRange,
+                format!("is {}, far from the training range of {least} to {most}", field.spell(value)),
+            )
         }
-        None => ("unseen_category", format!("is {}, which training never saw", quoted(unseen?))),
+        None => (WarningCode::UnseenCategory, format!("is {}, which training never saw", quoted(unseen?))),
     };
     Some(Warning::new(code, format!("{} {what}.", quoted(&field.name))))
 }

@@ -6,7 +6,7 @@ use utoipa::ToSchema;
 use super::clock::now;
 use super::ids::{JobId, ModelId};
 use super::proof::Proof;
-use crate::diagnostics::{Refusal, Warning};
+use crate::diagnostics::{Refusal, Warning, WarningCode};
 use crate::learn::{Request, Trained};
 use crate::model::{Basis, Definition};
 use crate::table::Profile;
@@ -77,7 +77,7 @@ impl ModelRecord {
         self.origin.metrics = None;
         self.origin.proof = None;
         self.origin.parent_id = Some(self.id);
-        self.origin.warnings = vec![Warning::new("edited_model", message)];
+        self.origin.warnings = vec![Warning::new(WarningCode::EditedModel, message)];
     }
 
     /// A request to refit this model on a table with these columns, with all that it inherits.

@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::cell;
-use crate::diagnostics::{Warning, listed};
+use crate::diagnostics::{Warning, WarningCode, listed};
 
 #[derive(Default)]
 pub struct Names {
@@ -63,6 +63,6 @@ impl Names {
         let renamed =
             pairs.filter(|(written, name)| !written.is_empty() && written != name).map(|(_, name)| name.as_str());
         let message = format!("Columns that repeat an earlier name are called {}.", listed(renamed));
-        (!self.shared.is_empty()).then(|| Warning::new("duplicate_names", message))
+        (!self.shared.is_empty()).then(|| Warning::new(WarningCode::DuplicateNames, message))
     }
 }

@@ -6,12 +6,12 @@ use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use super::*;
-use crate::diagnostics::{ErrorCode, Refusal};
+use crate::diagnostics::{ErrorCode, Refusal, WarningCode};
 use crate::testing::seeded;
 
 /// A table as its names, its rows, and the codes of its warnings.
 #[derive(Debug, PartialEq)]
-struct Read(Vec<String>, Vec<Vec<Value>>, Vec<String>);
+struct Read(Vec<String>, Vec<Vec<Value>>, Vec<WarningCode>);
 
 fn read_with(file: impl AsRef<[u8]>, options: &ReadOptions) -> Result<Read, Refusal> {
     let upload = read(file.as_ref(), options)?;
@@ -41,19 +41,25 @@ fn column(delimiter: char, cells: &[&str]) -> Result<Value, Refusal> {
 fn the_table_is_found_whatever_stands_around_it() {
     let clean = lines("dose,age,y / 1.5,30,a / 2,41,b / 3,52,a").unwrap();
     for (file, warnings) in [
-        ("Trial results /  / dose,age,y / 1.5,30,a / 2,41,b / 3,52,a", &["title_rows"][..]),
-        ("Trial results,, / ,, / dose,age,y / 1.5,30,a / 2,41,b / 3,52,a / ,,", &["title_rows", "empty_rows"]),
-        ("Exported:,2024-01-31 / By:,the lab / dose,age,y / 1.5,30,a / 2,41,b / 3,52,a", &["title_rows"]),
+        ("Trial results /  / dose,age,y / 1.5,30,a / 2,41,b / 3,52,a", &[WarningCode::TitleRows][..]),
+        (
+            "Trial results,, / ,, / dose,age,y / 1.5,30,a / 2,41,b / 3,52,a / ,,",
+            &[WarningCode::TitleRows, WarningCode::EmptyRows],
+        ),
+        ("Exported:,2024-01-31 / By:,the lab / dose,age,y / 1.5,30,a / 2,41,b / 3,52,a", &[WarningCode::TitleRows]),
         (
             "# made by a script, in 2024 / dose,age,y / 1.5,30,a / # a pause / 2,41,b / 3,52,a",
-            &["title_rows", "title_rows"],
+            &[WarningCode::TitleRows, WarningCode::TitleRows],
         ),
-        ("Exported:,2024-01-31, / dose,age,y / 1.5,30,a / 2,41,b / 3,52,a", &["title_rows"]),
-        ("sep=; / dose;age;y / 1,5;30;a / 2;41;b / 3;52;a", &["title_rows"]),
-        ("dose,age,y / 1.5,30,a /  / Second site / dose,age,y / 2,41,b / 3,52,a", &["title_rows", "repeated_header"]),
-        ("dose,age,y / mg,years, / 1.5,30,a / 2,41,b / 3,52,a", &["two_header_rows"]),
-        ("Inputs,,Outcome / dose,age,y / 1.5,30,a / 2,41,b / 3,52,a", &["two_header_rows"]),
-        ("dose,age,y / 1.5,30,a / 2,41,b / 3,52,a / Total,123,", &["totals_row"]),
+        ("Exported:,2024-01-31, / dose,age,y / 1.5,30,a / 2,41,b / 3,52,a", &[WarningCode::TitleRows]),
+        ("sep=; / dose;age;y / 1,5;30;a / 2;41;b / 3;52;a", &[WarningCode::TitleRows]),
+        (
+            "dose,age,y / 1.5,30,a /  / Second site / dose,age,y / 2,41,b / 3,52,a",
+            &[WarningCode::TitleRows, WarningCode::RepeatedHeader],
+        ),
+        ("dose,age,y / mg,years, / 1.5,30,a / 2,41,b / 3,52,a", &[WarningCode::TwoHeaderRows]),
+        ("Inputs,,Outcome / dose,age,y / 1.5,30,a / 2,41,b / 3,52,a", &[WarningCode::TwoHeaderRows]),
+        ("dose,age,y / 1.5,30,a / 2,41,b / 3,52,a / Total,123,", &[WarningCode::TotalsRow]),
         ("dose,age,y, / 1.5,30,a, / 2,41,b / 3,52,a,,", &[]),
         ("dose,age,y / 1.5,30,a, / 2,41,b, / 3,52,a,", &[]),
         (",dose,age,y / ,1.5,30,a / ,2,41,b / ,3,52,a", &[]),
@@ -61,11 +67,7 @@ fn the_table_is_found_whatever_stands_around_it() {
         ("  dose   age  y  /  1.5    30  a / 2 41 \"b\" / 3  52 a ", &[]),
     ] {
         let read = lines(file).unwrap_or_else(|refusal| panic!("{file}: {refusal}"));
-        assert_eq!(
-            (&read.0, &read.1, read.2.iter().map(String::as_str).collect_vec()),
-            (&clean.0, &clean.1, warnings.to_vec()),
-            "{file}"
-        );
+        assert_eq!((&read.0, &read.1, read.2), (&clean.0, &clean.1, warnings.to_vec()), "{file}");
     }
 }
 
@@ -192,7 +194,7 @@ fn a_large_and_wide_file_is_read_like_a_small_one() {
     let Read(_, rows, warnings) = ending_in(&format!("{}\n${}", ",".repeat(16), line(20_000))).unwrap();
     let written = (0..=20_000).map(|row| (0..17).map(|column| json!(cell(row, column))).collect_vec());
     assert!(rows.into_iter().eq(written));
-    assert_eq!(warnings, ["empty_rows"]);
+    assert_eq!(warnings, [WarningCode::EmptyRows]);
     assert!(ending_in("1,2").unwrap_err().detail.starts_with("Line 20002"));
 }
 
@@ -321,9 +323,9 @@ fn a_last_row_called_total_is_left_out_only_if_it_is_one() {
 
 #[test]
 fn what_is_doubtful_about_a_file_is_said() {
-    assert_eq!(lines("a,b,y / 1,,u / 2,,v").unwrap().2, ["empty_column"]);
-    assert_eq!(lines("n,town / 1,New York / 2,New\u{A0}York").unwrap().2, ["similar_levels"]);
-    assert_eq!(lines("0,1,2 / 5,7,1 / 6,8,0").unwrap().2, ["numbers_as_names"]);
+    assert_eq!(lines("a,b,y / 1,,u / 2,,v").unwrap().2, [WarningCode::EmptyColumn]);
+    assert_eq!(lines("n,town / 1,New York / 2,New\u{A0}York").unwrap().2, [WarningCode::SimilarLevels]);
+    assert_eq!(lines("0,1,2 / 5,7,1 / 6,8,0").unwrap().2, [WarningCode::NumbersAsNames]);
     assert_eq!(
         lines("% a note / @RELATION r / @attribute a numeric / @data / 1").unwrap_err().code,
         ErrorCode::UnsupportedFormat
@@ -354,7 +356,7 @@ fn a_first_row_with_a_gap_or_a_rare_class_is_never_lost_in_silence() {
     let rows = (0..30).map(|row| format!("{row}.5,{},{}", row % 7, ["a", "b"][row % 2])).join(" / ");
     let after = |first: &str| lines(&format!("{first} / {rows}")).unwrap();
     assert_eq!(["?,4,c", "-,.,b", "?,?,c", ",,c"].map(|first| after(first).1.len()), [31; 4]);
-    assert_eq!(after("1.5,4,c").2, ["numbers_as_names"]);
+    assert_eq!(after("1.5,4,c").2, [WarningCode::NumbersAsNames]);
 }
 
 #[test]

@@ -6,7 +6,7 @@ use foldhash::quality::FixedState;
 use itertools::Itertools;
 
 use crate::decimal;
-use crate::diagnostics::{Warning, counted};
+use crate::diagnostics::{Warning, WarningCode, counted};
 use crate::table::{Column, TableSource, column_named};
 
 /// How many standard deviations past chance the matches must be.
@@ -53,7 +53,7 @@ pub fn overlap<T: TableSource>(training: &T, test: &T, columns: &[&str]) -> Resu
          Figures on rows that a model has seen flatter it, so leave those out of the test set.",
         counted(tested.len(), "row"),
     );
-    Ok((is_beyond_chance || trained == tested).then(|| Warning::new("overlapping_rows", message)))
+    Ok((is_beyond_chance || trained == tested).then(|| Warning::new(WarningCode::OverlappingRows, message)))
 }
 
 /// A generous guess, from the share of the column's decimal grid that its values fill.

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::rows::{answer_rows, read_columns, weights_in};
 use super::weights::RowWeights;
-use crate::diagnostics::{ErrorCode, Refusal, Warning, listed, quoted};
+use crate::diagnostics::{ErrorCode, Refusal, Warning, WarningCode, listed, quoted};
 use crate::model::{Basis, Definition, Target, Verdict, class_of};
 use crate::table::{Column, Field, TableSource, column_named};
 
@@ -55,7 +55,7 @@ pub fn unweighted_figures(target: &Target, weights: &RowWeights) -> Option<Warni
     let message = "The weights do not count as repeats, so every figure but `weighted_accuracy` counts each row once. \
         The model's chances follow the weights, and will look miscalibrated beside those figures. Whole weights count \
         in all of them.";
-    ignores_weights.then(|| Warning::new("unweighted_figures", message))
+    ignores_weights.then(|| Warning::new(WarningCode::UnweightedFigures, message))
 }
 
 impl<'a> TestSet<'a> {
@@ -118,7 +118,7 @@ impl<'a> TestSet<'a> {
                  0 in all.",
                 quoted(&weight.field.name)
             );
-            self.warnings.push(Warning::new("weights_ignored", message));
+            self.warnings.push(Warning::new(WarningCode::WeightsIgnored, message));
             return;
         };
         // Figures are counted as those of training were, so that the two can be compared.

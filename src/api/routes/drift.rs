@@ -14,7 +14,7 @@ use crate::api::drift_recorder::utc_day;
 use crate::api::extract::{Json, NoQuery, PathModel, Query, parse_time};
 use crate::api::model_cache::ServedModel;
 use crate::api::problem::{ApiResult, Problem};
-use crate::diagnostics::{ErrorCode, Warning};
+use crate::diagnostics::{ErrorCode, Warning, WarningCode};
 use crate::record::{DatasetId, ModelId};
 use crate::store::{Day, Reference, StoreError};
 use crate::table::{ColumnType, Field};
@@ -118,14 +118,14 @@ impl Drift {
         if reference.is_none() {
             let message = "The model has no reference, and no stored dataset is its training file. \
                 Upload that file, or name a dataset with PUT …/drift/reference.";
-            warnings.push(Warning::new("no_reference", message));
+            warnings.push(Warning::new(WarningCode::NoReference, message));
         } else if (1..FEW_ROWS).contains(&seen.rows.min(expected.rows)) {
             let rows = seen.rows.min(expected.rows);
             let message = format!(
                 "With {rows} rows on one side, chance alone gives a PSI of about {:.2}.",
                 9.0 / seen.rows as f64 + 9.0 / expected.rows as f64
             );
-            warnings.push(Warning::new("few_rows", message));
+            warnings.push(Warning::new(WarningCode::FewRows, message));
         }
         Self {
             model_id: model.id,
@@ -182,7 +182,7 @@ pub async fn get_drift(
         .reply(move || {
             let mut drift = Drift { from, to, days, ..Drift::new(&model, &seen, reference.as_ref()) };
             let message = "This server runs with --no-drift, so the rows that it scores are not counted.";
-            drift.warnings.extend((!counts_drift).then(|| Warning::new("not_counted", message)));
+            drift.warnings.extend((!counts_drift).then(|| Warning::new(WarningCode::NotCounted, message)));
             Ok(axum::Json(drift))
         })
         .await

@@ -9,7 +9,7 @@ use crate::api::extract::{Document, IdempotencyKey, ModelsQuery, NoQuery, PathMo
 use crate::api::headers::location;
 use crate::api::problem::{ApiResult, Problem};
 use crate::blocking::blocking;
-use crate::diagnostics::{ErrorCode, Warning};
+use crate::diagnostics::{ErrorCode, Warning, WarningCode};
 use crate::learn::Evidence;
 use crate::record::{Integrity, ModelFile, ModelRecord, Origin};
 use crate::store::{Page, StoreError};
@@ -55,7 +55,7 @@ async fn compared_with_original(app: &App, mut model: ModelRecord) -> ApiResult<
         Err(StoreError::NotFound { .. }) => {
             let message = "The model's file has no checksum, so an edit cannot be ruled out. \
                 Its counts and metrics are as the file states them.";
-            model.origin.warnings.push(Warning::new("unverified_model", message));
+            model.origin.warnings.push(Warning::new(WarningCode::UnverifiedModel, message));
             return Ok(model);
         }
         original => original?,

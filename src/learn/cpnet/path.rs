@@ -7,6 +7,7 @@ use super::hidden::{Hidden, Unit};
 use super::output::{self, OutputLayer};
 use super::points::Card;
 use super::problem::Problem;
+use crate::diagnostics::WarningCode;
 use crate::learn::TrainError;
 use crate::learn::growth::{Layer, Sketch};
 use crate::learn::request::{Growth, Objective};
@@ -91,7 +92,7 @@ impl<'a> Path<'a> {
         if output.is_constrained && is_open && problem.stage.fold.is_none() {
             let message = "The output layer's dual leaves out `monotone`, `required` and `max_points`. \
                 It is a true bound under them too, but the primal, which keeps them, may never meet it.";
-            problem.stage.run.warn("dual_ignores_constraints", message);
+            problem.stage.run.warn(WarningCode::DualIgnoresConstraints, message);
         }
         Ok(Finished { best: self.cards[place].clone(), cards: self.cards, searched: output.searched })
     }

@@ -6,6 +6,7 @@ use itertools::{Either, Itertools};
 
 use super::scheme::Folds;
 use super::{Sizes, Unseen, by_size, time_to_score};
+use crate::diagnostics::WarningCode;
 use crate::learn::TrainError;
 use crate::learn::recipe::Recipe;
 use crate::learn::run::{Interruption, Stage};
@@ -15,8 +16,6 @@ use crate::model::Definition;
 use crate::separate::Monitor;
 use crate::validate::{ChosenColumn, Evaluated, Fold, HeldOut, Measurement, Method};
 
-/// The code of the warning that folds had too little time.
-pub const RUSHED: &str = "evaluation_rushed";
 /// Each fold's figures are kept only if their confusion matrices have fewer counts in all.
 const MOST_COUNTS: usize = 50_000;
 
@@ -71,7 +70,7 @@ pub fn cross_validate(
             "Time ran out in {rushed} of {count} folds, so the evaluation may understate the model. \
              Raise `time_limit_s`, or use fewer folds."
         );
-        stage.run.warn(RUSHED, message);
+        stage.run.warn(WarningCode::EvaluationRushed, message);
     }
     let mut times = columns.into_iter().counts();
     for feature in &models[chosen].features {
@@ -102,5 +101,5 @@ fn warn_of_an_early_end(stage: Stage, done: usize, count: usize) {
     } else {
         format!("Time ran out after {done} of {count} folds, so the job reports no evaluation. Raise `time_limit_s`.")
     };
-    stage.run.warn("evaluation_incomplete", message);
+    stage.run.warn(WarningCode::EvaluationIncomplete, message);
 }

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use itertools::Itertools;
 
-pub use cross::{RUSHED, cross_validate};
+pub use cross::cross_validate;
 pub use leak::leak;
 pub use scheme::Evaluation;
 

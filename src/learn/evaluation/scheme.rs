@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::blocks::Parting;
-use crate::diagnostics::{Refusal, Warning, counted, quoted};
+use crate::diagnostics::{Refusal, Warning, WarningCode, counted, quoted};
 use crate::learn::labels::Labels;
 use crate::learn::request::EvaluationRequest;
 use crate::learn::settings::{invalid, within};
@@ -78,7 +78,8 @@ impl Evaluation {
         let deals_rows = matches!(self, Self::Folds(Folds { parting: None, .. }) | Self::Holdout(_, None));
         let message = "Whole weights are repeats, so copies of one row are both trained on and tested. If they are \
             sampling weights, that flatters the model: name a column of ids as `evaluation.group_column`.";
-        (deals_rows && repeats.iter().any(|&weight| weight > 1.0)).then(|| Warning::new("repeats_parted", message))
+        (deals_rows && repeats.iter().any(|&weight| weight > 1.0))
+            .then(|| Warning::new(WarningCode::RepeatsParted, message))
     }
 
     /// On a training table of so many rows, each of which stands for one.

@@ -5,7 +5,7 @@ use serde_json::value::to_raw_value;
 
 use super::reader::{BatchReader, Cell};
 use super::row_source::{Ending, Parts, RowSource};
-use crate::diagnostics::{Refusal, Warning, listed};
+use crate::diagnostics::{Refusal, Warning, WarningCode, listed};
 use crate::table::source::{Cells, DeclaredType, Frame};
 
 pub struct FrameRows<'a> {
@@ -82,7 +82,7 @@ impl RowSource for FrameRows<'_> {
              which may not be that of training. Train again on a file with durations.",
             listed(names.iter().copied())
         );
-        let warning = (!names.is_empty()).then(|| Warning::new("duration_as_count", message));
+        let warning = (!names.is_empty()).then(|| Warning::new(WarningCode::DurationAsCount, message));
         Ok(Ending { warnings: self.frame.warnings.iter().cloned().chain(warning).collect(), trailing_blanks: None })
     }
 }

@@ -6,7 +6,7 @@ use serde_json::value::{RawValue, to_raw_value};
 
 use super::reader::{BatchReader, Cell, skipped_line_refusal};
 use super::row_source::{CHUNK_BYTES, Ending, Parts, RowSource, TrailingBlanks};
-use crate::diagnostics::Refusal;
+use crate::diagnostics::{Refusal, WarningCode};
 use crate::table::cell::number;
 use crate::table::duration::as_seconds;
 use crate::table::sheet::{BodyRecord, Row, Sheet, SkipReason, SkippedLines};
@@ -97,7 +97,7 @@ impl<'a> SheetRows<'a> {
     }
 
     fn ending(&self, whole: &ChunkSummary) -> Ending {
-        let about_the_table = self.sheet.warnings.iter().filter(|warning| warning.code != "duplicate_names");
+        let about_the_table = self.sheet.warnings.iter().filter(|warning| warning.code != WarningCode::DuplicateNames);
         // Spreadsheets leave empty rows at the end. But if the file has only the model's columns, an empty row may be a
         // real row whose values are all missing.
         let ignores_trailing_blanks = self.sheet.names.unique.len() > self.columns.len();

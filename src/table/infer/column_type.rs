@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::{DistinctCell, Inference};
-use crate::diagnostics::quoted;
+use crate::diagnostics::{WarningCode, quoted};
 use crate::table::ColumnType;
 use crate::table::cell::{date, number};
 
@@ -102,13 +102,13 @@ impl Inference<'_> {
                 "holds codes such as {}, so it is not read as numbers. Pass `types` to decide otherwise.",
                 quoted(code)
             );
-            self.warn("codes_as_text", name, &what);
+            self.warn(WarningCode::CodesAsText, name, &what);
         } else if others.is_empty() || (number_rows * 2 > all_rows && are_strays) {
             return ColumnType::Number;
         } else if let Some(number) = tally.numbers().next() {
             let [number, word] = [number, others[0]].map(quoted);
             self.warn(
-                "mixed_column",
+                WarningCode::MixedColumn,
                 name,
                 &format!("mixes numbers ({number}) with words ({word}), so it is not read as numbers."),
             );
@@ -117,7 +117,7 @@ impl Inference<'_> {
                 "holds values such as {}, which are not read as numbers. Move the unit to the header.",
                 quoted(others[0])
             );
-            self.warn("numbers_as_text", name, &what);
+            self.warn(WarningCode::NumbersAsText, name, &what);
         }
         category_or_text(numbers.len() + distinct_others, all_rows)
     }

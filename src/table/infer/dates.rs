@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::problems::Remedy;
 use super::{DistinctCell, Inference};
-use crate::diagnostics::{ErrorCode, quoted};
+use crate::diagnostics::{ErrorCode, WarningCode, quoted};
 use crate::table::cell::date::{self, SECONDS_PER_DAY};
 use crate::table::{ColumnType, DateOrder, Field};
 
@@ -20,7 +20,7 @@ impl Inference<'_> {
         {
             field.date_order = Some(order);
             self.warn(
-                "option_overruled",
+                WarningCode::OptionOverruled,
                 &field.name,
                 &format!("has dates such as {}, so `dates` does not hold for it.", quoted(text)),
             );
@@ -49,7 +49,7 @@ impl Inference<'_> {
                 "has years of two digits, as in {}. They were read as 1969 to 2068, with the year last.",
                 quoted(short)
             );
-            self.warn("short_years", &field.name, &what);
+            self.warn(WarningCode::ShortYears, &field.name, &what);
         }
     }
 }

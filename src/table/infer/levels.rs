@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use itertools::Itertools;
 
 use super::Inference;
-use crate::diagnostics::listed;
+use crate::diagnostics::{WarningCode, listed};
 use crate::table::cell::number;
 use crate::table::dictionary::{Dictionary, StringList};
 use crate::table::packed::MAX_NARROW_CODES;
@@ -42,7 +42,7 @@ impl Inference<'_> {
             let what = format!(
                 "has both \"NA\" and empty cells, and both count as missing. If NA is a value, pass missing={option}."
             );
-            self.warn("na_beside_blanks", &field.name, &what);
+            self.warn(WarningCode::NaBesideBlanks, &field.name, &what);
         }
         let truths = texts().filter(is_level).map(cell::boolean).collect::<Option<Vec<bool>>>();
         if truths.is_some_and(|truths| !truths.iter().all_equal()) {
@@ -72,7 +72,7 @@ impl Inference<'_> {
                 let what = format!(
                     "has values that differ only in {how}: {near_duplicates}. They are different categories{but}."
                 );
-                self.warn("similar_levels", &field.name, &what);
+                self.warn(WarningCode::SimilarLevels, &field.name, &what);
             }
         }
         field.levels = levels;
@@ -99,7 +99,7 @@ impl Inference<'_> {
                  type text they stay apart.",
                 listed(merged)
             );
-            self.warn("merged_levels", &field.name, &what);
+            self.warn(WarningCode::MergedLevels, &field.name, &what);
         }
         let spelled = by_number.iter().flat_map(|(&number, same)| {
             let kept = same.iter().copied().filter(|_| number.contains('.')).min().unwrap_or(number);

@@ -14,7 +14,7 @@ use super::dictionary::{Dictionary, Occurrence};
 use super::names::Names;
 use super::packed::{MAX_NARROW_CODES, PackedColumn};
 use super::{ColumnType, Dialect, Field, ReadOptions};
-use crate::diagnostics::{ErrorCode, Refusal, Warning, listed, quoted};
+use crate::diagnostics::{ErrorCode, Refusal, Warning, WarningCode, listed, quoted};
 use conventions::Conventions;
 use problems::{Problems, Remedy};
 
@@ -88,7 +88,7 @@ impl<'a> Inference<'a> {
         if present.clone().next().is_none() {
             let hint = " If it holds formulas, open and save the workbook, which stores their results.";
             let hint = if self.dialect.format.is_workbook() { hint } else { "" };
-            self.warn("empty_column", &field.name, &format!("has no values.{hint}"));
+            self.warn(WarningCode::EmptyColumn, &field.name, &format!("has no values.{hint}"));
         }
         if let Some((word, _)) =
             present.clone().take_while(|_| field.missing_words.is_some()).find(|(text, _)| cell::usually_missing(text))
@@ -98,7 +98,7 @@ impl<'a> Inference<'a> {
                  adds to them.",
                 quoted(word)
             );
-            self.warn("usual_missing_replaced", &field.name, &what);
+            self.warn(WarningCode::UsualMissingReplaced, &field.name, &what);
         }
         let asked = self.options.type_of(&field.name);
         let kind = match asked {
@@ -177,7 +177,7 @@ impl<'a> Inference<'a> {
         values
     }
 
-    pub fn warn(&mut self, code: &str, name: &str, what: &str) {
+    pub fn warn(&mut self, code: WarningCode, name: &str, what: &str) {
         // A table may have thousands of columns with the same trait.
         if self.warnings.iter().filter(|warning| warning.code == code).count() < 20 {
             self.warnings.push(Warning::new(code, format!("Column {} {what}", quoted(name))));

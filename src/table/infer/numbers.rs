@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::conventions::Conventions;
 use super::problems::Remedy;
 use super::{DistinctCell, Inference};
-use crate::diagnostics::{ErrorCode, counted, quoted};
+use crate::diagnostics::{ErrorCode, WarningCode, counted, quoted};
 use crate::table::cell::number::{self, PERCENT, ParsedNumber};
 use crate::table::{DecimalMark, Field};
 
@@ -23,7 +23,7 @@ impl Inference<'_> {
             // The option applies to the whole file, so a column that is valid only with the other mark overrides it.
             (Some(asked), Some(mark), Some(_)) if asked != mark => {
                 self.warn(
-                    "option_overruled",
+                    WarningCode::OptionOverruled,
                     &field.name,
                     "has only the other decimal mark, so `decimal` does not hold for it.",
                 );
@@ -60,7 +60,7 @@ impl Inference<'_> {
                 "has both decimal points and decimal commas, as in {}. Both were read as such.",
                 quoted(other.0)
             );
-            self.warn("mixed_decimal_marks", &field.name, &what);
+            self.warn(WarningCode::MixedDecimalMarks, &field.name, &what);
         }
     }
 
@@ -74,7 +74,7 @@ impl Inference<'_> {
                 counted(rows, "reading"),
                 quoted(text)
             );
-            self.warn("detection_limit", &field.name, &what);
+            self.warn(WarningCode::DetectionLimit, &field.name, &what);
         }
     }
 
@@ -90,7 +90,7 @@ impl Inference<'_> {
         if !is_usual_point && !by_currency {
             let value = number::parse_or_limit(ambiguous)?.with(assumed)?;
             self.warn(
-                "assumed_decimal_mark",
+                WarningCode::AssumedDecimalMark,
                 &field.name,
                 &format!(
                     "has {} read as {value}, going by the rest of the file. Pass `decimal` if that is wrong.",
@@ -114,6 +114,6 @@ impl Inference<'_> {
             self.add_problem(ErrorCode::AmbiguousNumber, field, bare, what, Remedy::Category);
         }
         let what = "holds percentages, which count as fractions: 15% is 0.15, in the rules too.";
-        self.warn("percent_as_fraction", &field.name, what);
+        self.warn(WarningCode::PercentAsFraction, &field.name, what);
     }
 }

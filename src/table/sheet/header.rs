@@ -4,7 +4,7 @@ use csv::StringRecord;
 use itertools::Itertools;
 
 use super::records::{SampledRecord, non_empty_cells};
-use crate::diagnostics::{Warning, counted};
+use crate::diagnostics::{Warning, WarningCode, counted};
 use crate::table::names::{names_match, normalised_name};
 use crate::table::{Layout, cell};
 
@@ -138,7 +138,7 @@ impl Header {
                 && !ColumnSamples::new(rest, width).is_headed_by(line)
             {
                 header.warnings.push(Warning::new(
-                    "numbers_as_names",
+                    WarningCode::NumbersAsNames,
                     "The first line holds numbers, but was taken for names. Pass header=false if it is a row.",
                 ));
             }
@@ -208,7 +208,7 @@ impl Header {
             "their names were joined"
         };
         self.warnings.push(Warning::new(
-            "two_header_rows",
+            WarningCode::TwoHeaderRows,
             format!("The header has two rows, and {what}. To change that, edit the header or pass `skip_rows`."),
         ));
         self.lines.push(second.cells.clone());
@@ -244,7 +244,7 @@ impl Header {
         if self.lines.len() > before {
             let message =
                 format!("Left out {} of units or types below the names.", counted(self.lines.len() - before, "row"));
-            self.warnings.push(Warning::new("unit_rows", message));
+            self.warnings.push(Warning::new(WarningCode::UnitRows, message));
         }
     }
 
@@ -259,7 +259,7 @@ impl Header {
         if self.written.len() + 1 == width && rest.len() > 2 && width > 2 && counts_rows && !ends_in_delimiter {
             self.written.insert(0, String::new());
             self.warnings.push(Warning::new(
-                "row_numbers",
+                WarningCode::RowNumbers,
                 "The header is one cell short, so the first column was taken for row numbers without a name.",
             ));
         }

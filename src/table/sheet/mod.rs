@@ -16,7 +16,7 @@ pub use skipped::{SkipReason, SkippedLines};
 use super::names::Names;
 use super::source::{Decoded, Format, Grid};
 use super::{DecimalMark, Dialect, Layout, Limits, cell};
-use crate::diagnostics::{ErrorCode, Refusal, Warning, counted, quoted};
+use crate::diagnostics::{ErrorCode, Refusal, Warning, WarningCode, counted, quoted};
 use header::Header;
 use record_source::RecordSource;
 use records::{RecordSpan, non_empty_cells};
@@ -123,7 +123,7 @@ impl<'a> Sheet<'a> {
         {
             let lines = counted(skipped_rows, "line");
             let message = format!("Passed over {lines} above the table. Pass `skip_rows` if it starts elsewhere.");
-            warnings.push(Warning::new("title_rows", message));
+            warnings.push(Warning::new(WarningCode::TitleRows, message));
         }
         let dialect = Dialect { header: !header.lines.is_empty(), skipped_rows, ..dialect };
         Ok(Self { source, header, limits: layout.limits, names, dialect, warnings })

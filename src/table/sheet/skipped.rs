@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
-use crate::diagnostics::{Warning, counted};
+use crate::diagnostics::{Warning, WarningCode, counted};
 
 const MAX_LISTED: usize = 10;
 
@@ -20,14 +20,14 @@ pub enum SkipReason {
 }
 
 impl SkipReason {
-    fn code(self) -> &'static str {
+    fn code(self) -> WarningCode {
         match self {
-            Self::Ragged => "skipped_rows",
-            Self::Title => "title_rows",
-            Self::Header => "repeated_header",
-            Self::Totals => "totals_row",
-            Self::Units => "two_header_rows",
-            Self::Empty => "empty_rows",
+            Self::Ragged => WarningCode::SkippedRows,
+            Self::Title => WarningCode::TitleRows,
+            Self::Header => WarningCode::RepeatedHeader,
+            Self::Totals => WarningCode::TotalsRow,
+            Self::Units => WarningCode::TwoHeaderRows,
+            Self::Empty => WarningCode::EmptyRows,
         }
     }
 

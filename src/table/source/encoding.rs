@@ -6,7 +6,7 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use itertools::Itertools;
 
-use crate::diagnostics::{ErrorCode, Refusal, Warning, quoted};
+use crate::diagnostics::{ErrorCode, Refusal, Warning, WarningCode, quoted};
 use crate::table::cell::line_breaks;
 
 /// The detector is slow, and sure long before so many cells.
@@ -39,8 +39,9 @@ pub fn decode<'a>(bytes: Cow<'a, [u8]>, named: Option<&str>) -> Result<Decoded<'
     }
     let guess =
         format!("The file is not UTF-8 and was read as {}. If letters look wrong, pass `encoding`.", encoding.name());
-    let warnings =
-        Vec::from_iter((known.is_none() && encoding != UTF_8).then(|| Warning::new("guessed_encoding", guess)));
+    let warnings = Vec::from_iter(
+        (known.is_none() && encoding != UTF_8).then(|| Warning::new(WarningCode::GuessedEncoding, guess)),
+    );
     Ok(Decoded { text, encoding: encoding.name(), warnings })
 }
 

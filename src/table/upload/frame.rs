@@ -3,7 +3,7 @@
 use itertools::{Itertools, izip};
 
 use super::Upload;
-use crate::diagnostics::{ErrorCode, Refusal, quoted};
+use crate::diagnostics::{ErrorCode, Refusal, WarningCode, quoted};
 use crate::table::cell::date::{self, SECONDS_PER_DAY};
 use crate::table::cell::number;
 use crate::table::dictionary::Dictionary;
@@ -59,7 +59,7 @@ pub fn read(frame: Frame, options: &ReadOptions) -> Result<Upload, Refusal> {
                         "has digits such as {code} stored as text, so they count as codes. Pass `types` to \
                          decide otherwise."
                     );
-                    inference.warn("codes_as_text", &field.name, &what);
+                    inference.warn(WarningCode::CodesAsText, &field.name, &what);
                 }
                 inference.column(field, dictionary, declared == DeclaredType::Category || code.is_some())
             }

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::Upload;
 use super::column_builder::{ColumnBuilder, MarkEvidence};
-use crate::diagnostics::{ErrorCode, Refusal, Warning};
+use crate::diagnostics::{ErrorCode, Refusal, Warning, WarningCode};
 use crate::parallel;
 use crate::table::dictionary::Dictionary;
 use crate::table::duration::DAYS;
@@ -87,7 +87,7 @@ pub fn read(sheet: Sheet, options: &ReadOptions) -> Result<Upload, Refusal> {
     if !sheet.dialect.header && options.layout.header.is_none() {
         let message = "The first line looks like data, so the columns are named column_1, column_2 and so on. \
             Pass header=true if it holds names.";
-        warnings.push(Warning::new("no_header", message));
+        warnings.push(Warning::new(WarningCode::NoHeader, message));
     }
     Ok(Upload { rows: scan.rows, columns, dialect: sheet.dialect, warnings })
 }

@@ -7,6 +7,4 @@ mod printer;
 mod query;
 
 pub use dialect::SqlDialect;
-#[cfg(test)]
-pub(super) use printer::Sql;
 pub use query::{SqlOptions, sql};

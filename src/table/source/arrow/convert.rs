@@ -13,7 +13,7 @@ use encoding_rs::Encoding;
 
 use super::period::Period;
 use crate::decimal::{self, EXACT_WHOLE};
-use crate::diagnostics::{ErrorCode, Refusal, Warning, listed, quoted};
+use crate::diagnostics::{ErrorCode, Refusal, Warning, WarningCode, listed, quoted};
 use crate::table::cell::date::SECONDS_PER_DAY;
 use crate::table::dictionary::StringList;
 use crate::table::source::encoding;
@@ -145,12 +145,12 @@ impl BatchConverter {
         let warning = |(loss, positions): (&LossyConversion, &Vec<usize>)| {
             let (code, what) = match loss {
                 LossyConversion::Binary => (
-                    "binary_cells",
+                    WarningCode::BinaryCells,
                     "bytes that are no UTF-8 are read as hexadecimal. Pass `encoding` if they are text",
                 ),
-                LossyConversion::Months => ("months_as_days", "a month of an interval counts as 30 days"),
+                LossyConversion::Months => (WarningCode::MonthsAsDays, "a month of an interval counts as 30 days"),
                 LossyConversion::Unreadable => {
-                    ("unreadable_column", "the type cannot be read, so the cells count as missing")
+                    (WarningCode::UnreadableColumn, "the type cannot be read, so the cells count as missing")
                 }
             };
             let names = listed(positions.iter().map(|&position| self.fields[position].name().as_str()));

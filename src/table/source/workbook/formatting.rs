@@ -7,7 +7,7 @@ use calamine::Dimensions;
 use itertools::Itertools;
 use quick_xml::events::{BytesStart, Event};
 
-use crate::diagnostics::{Warning, counted};
+use crate::diagnostics::{Warning, WarningCode, counted};
 use crate::table::source::grid::Grid;
 
 const MAX_LISTED: usize = 10;
@@ -31,16 +31,18 @@ impl Formatting {
         let rows = (0..grid.rows()).filter(|&row| is_among(&self.hidden_rows, row) && grid.row(row).next().is_some());
         let used = (0..grid.rows()).flat_map(|row| grid.row(row)).map(|(grid_cell, _)| usize::from(grid_cell.column));
         let columns = used.filter(|&column| is_among(&self.hidden_columns, column)).unique().sorted();
-        let warning = |noun: &str, names: Vec<String>, way_out: &str| {
+        let warning = |code: WarningCode, noun: &str, names: Vec<String>, way_out: &str| {
             let more = if names.len() > MAX_LISTED { ", …" } else { "" };
             let count = counted(names.len(), &format!("hidden {noun}"));
             let message =
                 format!("Read {count} like the others: {}{more}. {way_out}", names.iter().take(MAX_LISTED).join(", "));
-            (!names.is_empty()).then(|| Warning::new(&format!("hidden_{noun}s"), message))
+            (!names.is_empty()).then(|| Warning::new(code, message))
         };
+        let rows = rows.map(|row| (row + 1).to_string()).collect();
+        let columns = columns.map(column_letters).collect();
         let warnings = [
-            warning("row", rows.map(|row| (row + 1).to_string()).collect(), "Delete those that should not count."),
-            warning("column", columns.map(column_letters).collect(), "Name those that should not count in `exclude`."),
+            warning(WarningCode::HiddenRows, "row", rows, "Delete those that should not count."),
+            warning(WarningCode::HiddenColumns, "column", columns, "Name those that should not count in `exclude`."),
         ];
         warnings.into_iter().flatten().collect()
     }

@@ -13,7 +13,7 @@ use calamine::{Data, Dimensions, Ods, Reader, SheetType, SheetVisible, Sheets, X
 use super::format::{Format, unsupported};
 use super::grid::{Grid, GridCell};
 use crate::decimal::{format, round_to_digits};
-use crate::diagnostics::{ErrorCode, Refusal, Warning, listed, quoted};
+use crate::diagnostics::{ErrorCode, Refusal, Warning, WarningCode, listed, quoted};
 use crate::table::Limits;
 use crate::table::cell::date::SECONDS_PER_DAY;
 
@@ -95,7 +95,7 @@ impl<'a> Workbook<'a> {
         let Some(&(_, name)) = filled.iter().rev().max_by_key(|(cells, _)| cells) else { return Ok(None) };
         let others = listed(filled.iter().map(|&(_, other)| other).filter(|other| *other != name));
         let message = format!("Read the fullest sheet, {}. Pass `sheet` for {others}.", quoted(name));
-        warnings.extend((filled.len() > 1).then(|| Warning::new("other_sheets", message)));
+        warnings.extend((filled.len() > 1).then(|| Warning::new(WarningCode::OtherSheets, message)));
         Ok(Some(name.to_owned()))
     }
 
