@@ -30,14 +30,14 @@ pub struct Pipes {
 }
 
 impl ChildProgram {
-    pub fn at(path: impl Into<PathBuf>) -> Self {
+    pub fn new(path: impl Into<PathBuf>) -> Self {
         Self { path: path.into().into(), used: Arc::default() }
     }
 
     /// A copy with a processor-time counter of its own, and that counter. It lets a job measure only its own children.
     #[cfg(feature = "server")]
     pub fn metered(&self) -> (Self, Arc<Mutex<Duration>>) {
-        let program = Self::at(&*self.path);
+        let program = Self::new(&*self.path);
         let used = Arc::clone(&program.used);
         (program, used)
     }

@@ -12,7 +12,7 @@ pub struct Decimal {
 
 impl Decimal {
     /// The shortest decimal that parses to a finite `value`.
-    pub fn of(value: f64) -> Self {
+    pub fn from_f64(value: f64) -> Self {
         let text = format!("{value:e}");
         let (mantissa, exponent) = text.split_once('e').unwrap_or((&text, "0"));
         let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
@@ -34,7 +34,7 @@ pub fn compose(digits: i64, exponent: i32) -> f64 {
 
 /// `from + steps * step` in exact decimal arithmetic, if the result has at most 15 digits.
 pub fn stepped(from: f64, step: f64, steps: usize) -> Option<f64> {
-    let [from, step] = [from, step].map(Decimal::of);
+    let [from, step] = [from, step].map(Decimal::from_f64);
     let exponent = if from.digits == 0 { step.exponent } else { from.exponent.min(step.exponent) };
     let whole = |decimal: Decimal| match decimal.digits {
         0 => Some(0),
@@ -71,7 +71,7 @@ pub fn round_to_digits(value: f64, digits: u32) -> f64 {
 
 /// The nearest decimals with `digits` significant digits below and above a positive value.
 pub fn neighbours(value: f64, digits: u32) -> [f64; 2] {
-    let exact = Decimal::of(value);
+    let exact = Decimal::from_f64(value);
     let dropped = exact.significant_digits().saturating_sub(digits);
     if dropped == 0 {
         return [value; 2];
@@ -137,9 +137,9 @@ mod tests {
 
     #[test]
     fn a_value_stands_for_its_shortest_decimal() {
-        assert_eq!(Decimal::of(-0.35), Decimal { digits: -35, exponent: -2 });
-        assert_eq!(Decimal::of(1200.0), Decimal { digits: 12, exponent: 2 });
-        assert_eq!(Decimal::of(0.1 + 0.2).significant_digits(), 17);
+        assert_eq!(Decimal::from_f64(-0.35), Decimal { digits: -35, exponent: -2 });
+        assert_eq!(Decimal::from_f64(1200.0), Decimal { digits: 12, exponent: 2 });
+        assert_eq!(Decimal::from_f64(0.1 + 0.2).significant_digits(), 17);
     }
 
     #[test]
@@ -149,7 +149,7 @@ mod tests {
             let single = (rng.f32() - 0.5) * 10_f32.powi(rng.i32(-9..9));
             let printed: f64 = single.to_string().parse().unwrap();
             // Two decimals of the same length may lie equally near.
-            let digits = |value: f64| Decimal::of(value).significant_digits();
+            let digits = |value: f64| Decimal::from_f64(value).significant_digits();
             assert!(from_f32(single) as f32 == single && digits(from_f32(single)) == digits(printed), "{single}");
         }
         assert_eq!([0.1, 1234.5, 3e20].map(from_f32), [0.1, 1234.5, 3e20]);

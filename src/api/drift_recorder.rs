@@ -13,14 +13,14 @@ use super::model_cache::ServedModel;
 use crate::model::Scores;
 use crate::record::ModelId;
 use crate::store::{Day, DayCounts, Store, StoreError};
-use crate::validate::{Distribution, Sightings};
+use crate::validate::{Distribution, SlotHits};
 
 const FLUSH_INTERVAL: Duration = Duration::from_secs(2);
 /// The most memory for counts that are not stored yet. They pile up during an outage.
 const MOST_BYTES: usize = 64 << 20;
 const COUNTS_PER_TRANSACTION: usize = 64;
 /// A request that hits more slots than this keeps a count for each slot, and not a list of the hits.
-const MOST_SIGHTINGS: usize = 4096;
+const MOST_HITS: usize = 4096;
 
 pub fn utc_day(time: Timestamp) -> Day {
     time.as_second().div_euclid(24 * 60 * 60)
@@ -29,7 +29,7 @@ pub fn utc_day(time: Timestamp) -> Day {
 /// The drift counts of one request. They are added to the buffer only if the whole request succeeds.
 #[derive(Default)]
 pub struct RequestCounts {
-    latest: Sightings,
+    latest: SlotHits,
     earlier: Distribution,
 }
 
@@ -38,16 +38,14 @@ pub struct RequestCounts {
 pub struct DriftRecorder<'a>(pub Option<&'a ServedModel>);
 
 impl DriftRecorder<'_> {
-    pub fn sight(self, scores: &Scores) -> Sightings {
-        self.0.map(|model| model.slots.sight(&model.definition, scores)).unwrap_or_default()
+    pub fn hits(self, scores: &Scores) -> SlotHits {
+        self.0.map(|model| model.slots.hits(&model.definition, scores)).unwrap_or_default()
     }
 
-    pub fn record(self, request: &mut RequestCounts, sightings: Sightings) {
+    pub fn record(self, request: &mut RequestCounts, hits: SlotHits) {
         match self.0 {
-            Some(_) if request.latest.rows == 0 && sightings.slots.len() <= MOST_SIGHTINGS => {
-                request.latest = sightings
-            }
-            Some(model) => request.earlier.add_sightings(&model.slots, &sightings),
+            Some(_) if request.latest.rows == 0 && hits.slots.len() <= MOST_HITS => request.latest = hits,
+            Some(model) => request.earlier.add_hits(&model.slots, &hits),
             None => {}
         }
     }
@@ -104,7 +102,7 @@ impl DriftBuffer {
             *bytes += model.slots.bytes();
         }
         let distribution = counts.entry(key).or_default();
-        distribution.add_sightings(&model.slots, &request.latest);
+        distribution.add_hits(&model.slots, &request.latest);
         distribution.add(&request.earlier);
     }
 

@@ -57,7 +57,7 @@ impl ServedModel {
     fn new(record: ModelRecord) -> Result<Self, StoreError> {
         // In memory, a model takes about twice the bytes of its JSON.
         let bytes = 2 * serde_json::to_vec(&(&record.definition, &record.origin))?.len();
-        Ok(Self { slots: Slots::of(&record.definition), record, bytes })
+        Ok(Self { slots: Slots::new(&record.definition), record, bytes })
     }
 }
 

@@ -152,7 +152,7 @@ pub fn run(flags: Flags, program: &Path) -> anyhow::Result<()> {
     let solver_threads = rayon::ThreadPoolBuilder::new().num_threads(flags.threads.map_or(0, NonZeroUsize::get));
     solver_threads.thread_name(|_| SOLVER_THREAD.to_owned()).start_handler(|_| lower_priority()).build_global()?;
     let runtime = tokio::runtime::Runtime::new()?;
-    let outcome = runtime.block_on(serve(flags, ChildProgram::at(program)));
+    let outcome = runtime.block_on(serve(flags, ChildProgram::new(program)));
     // An upload that is still being parsed was never acknowledged, and is not waited for.
     runtime.shutdown_background();
     outcome

@@ -106,7 +106,8 @@ fn place_threshold(sample: &Sample, aim: Aim, linear: &mut Linear) -> Vec<bool> 
     let mut sums = vec![0.0; sample.rows()];
     let mut places = Vec::new();
     for term in &linear.terms {
-        let values = sample.columns[term.input.feature()].values.iter().map(|&cell| term.input.of(cell)).collect_vec();
+        let values =
+            sample.columns[term.input.feature()].values.iter().map(|&cell| term.input.value(cell)).collect_vec();
         sums.iter_mut().zip(&values).for_each(|(sum, value)| *sum += term.coefficient * value);
         places.push((term.coefficient, decimal::grid(&values)));
     }
@@ -122,7 +123,7 @@ fn place_threshold(sample: &Sample, aim: Aim, linear: &mut Linear) -> Vec<bool> 
     let (below, above) = rising.split_at(steps[..cleared].iter().map(|rows| rows.len()).sum());
     let low = below.last().map_or(-3.0 * size, |&row| sums[row]);
     let high = above.first().map_or(3.0 * size, |&row| sums[row]);
-    let grid = Grid::of(places);
+    let grid = Grid::for_sum(places);
     linear.threshold = grid.threshold(grid.snap()(low), grid.snap()(high));
     [linear.risk_below, linear.risk_above] = [below, above].map(|rows| count(rows).risk());
     sums.into_iter().map(|sum| sum >= linear.threshold).collect()

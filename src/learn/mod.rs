@@ -1,50 +1,36 @@
 //! A table and a request to a model, with the figures that a user needs to trust it.
 
 mod additive;
-mod calendar;
 mod cpnet;
 mod cutoff;
-mod decision;
-mod declared;
 mod evaluation;
-mod evidence;
 mod growth;
 mod hypercube;
 mod hyperplane;
-mod inheritance;
-mod labels;
-mod memory;
-mod naming;
 mod neuron;
-mod plan;
-mod prepare;
+mod pipeline;
 mod progress;
 mod recipe;
 mod refit;
 pub mod request;
 mod risk;
-mod roles;
 mod rounding;
 mod run;
 mod sample;
-mod settings;
 mod split;
-mod train;
-mod warnings;
 mod weights;
 
-pub use evidence::{Conflict, Evidence};
-pub use naming::check_naming;
-pub use prepare::{Prepared, check_memory, overlap_with_training};
+pub use hyperplane::evidence::{Conflict, Evidence};
+pub use pipeline::{Prepared, Trained, check_memory, overlap_with_training};
 pub use progress::{Bounds, LossBounds, Observer, Progress, Scope, StopReason};
+pub use request::naming::check_naming;
 pub use request::{Request, Tags};
 pub use run::Environment;
-pub use train::Trained;
 
 use crate::diagnostics::{ErrorCode, Refusal};
 use crate::model::Rule;
 use crate::separate::milp::CbcError;
-use run::Searched;
+use run::SearchResult;
 
 #[derive(Debug, thiserror::Error)]
 pub enum TrainError {
@@ -69,6 +55,6 @@ struct Fitted {
     rule: Rule,
     /// The rules on the way, in the order found.
     path: Vec<Rule>,
-    last: Searched,
+    last: SearchResult,
     evidence: Option<Evidence>,
 }

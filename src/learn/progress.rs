@@ -5,7 +5,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::weights::Scale;
+use super::weights::WeightScale;
 use crate::diagnostics::quoted;
 use crate::separate;
 
@@ -125,7 +125,7 @@ pub struct Bounds {
 }
 
 impl Bounds {
-    pub(super) fn scaled(bounds: separate::Bounds, scale: Scale) -> Self {
+    pub(super) fn scaled(bounds: separate::Bounds, scale: WeightScale) -> Self {
         // Whole weights give whole errors; the rest lose only the digits that dividing made up.
         let errors = |weight| crate::decimal::round_to_digits(weight as f64 / scale.per_unit, 13);
         Self {

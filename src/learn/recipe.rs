@@ -1,9 +1,9 @@
 //! All that turns some rows into a rule, for the job's own model and for each fold's.
 
 use super::refit::Refit;
+use super::request::settings::Learner;
 use super::run::Stage;
 use super::sample::Sample;
-use super::settings::Learner;
 use super::{Fitted, TrainError, additive, cpnet, cutoff, hypercube, hyperplane};
 
 pub struct Recipe {

@@ -6,9 +6,9 @@
 use itertools::Itertools;
 
 use super::request::Direction;
+use super::request::settings::invalid;
 use super::run::Stage;
 use super::sample::Sample;
-use super::settings::invalid;
 use crate::diagnostics::{Refusal, WarningCode, counted, listed, quoted};
 use crate::model::{
     Characteristic, Comparison, Condition, Definition, Indicator, Neuron, Output, Span, Target, Term, class_of,

@@ -6,11 +6,11 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 
 use super::progress::{self, LossBounds, Observer, Progress, Scope, StopReason};
-use super::weights::Scale;
+use super::weights::WeightScale;
 use crate::child::ChildProgram;
 use crate::diagnostics::{Warning, WarningCode};
 use crate::separate::milp::{self, CbcError};
-use crate::separate::{Bounds, Ending, Examples, Monitor, Outcome, Separator, Weight};
+use crate::separate::{Bounds, Examples, Monitor, Outcome, Separator, Termination, Weight};
 
 /// What a job needs from the program around it.
 #[derive(Clone, Copy)]
@@ -48,7 +48,7 @@ pub struct Stage<'a> {
 /// One numbered search. It keeps the best of all that it is told, so bounds never move apart.
 pub struct Search<'a> {
     stage: Stage<'a>,
-    scale: Scale,
+    scale: WeightScale,
     step_deadline: Option<Instant>,
     state: Mutex<SearchState>,
 }
@@ -66,7 +66,7 @@ pub enum Interruption {
 }
 
 /// How a run ended.
-pub struct Closed {
+pub struct RunSummary {
     pub progress: Progress,
     pub stop_reason: StopReason,
     pub warnings: Vec<Warning>,
@@ -74,9 +74,9 @@ pub struct Closed {
 
 /// How a search ended.
 #[derive(Clone, Debug)]
-pub struct Searched {
+pub struct SearchResult {
     pub progress: Progress,
-    pub ending: Ending,
+    pub ending: Termination,
     /// For a search that counts errors: the fewest that any answer makes.
     dual: Option<Weight>,
 }
@@ -126,16 +126,16 @@ impl<'a> Run<'a> {
     }
 
     /// Tells the observer of the last search behind the model, and sums up the run.
-    pub fn close(self, last: &Searched, accuracy: Option<f64>) -> Closed {
+    pub fn close(self, last: &SearchResult, accuracy: Option<f64>) -> RunSummary {
         let progress = Progress { elapsed_s: self.elapsed_s(), best_accuracy: accuracy, ..last.progress.clone() };
         self.environment.observer.observe(progress.clone());
         let reason = match last.ending {
             _ if self.is_cancelled() => StopReason::Cancelled,
             _ if self.late_checks.load(Relaxed) > 0 => StopReason::TimeLimit,
-            Ending::Tolerance => StopReason::Tolerance,
-            Ending::Converged | Ending::Stopped => StopReason::Converged,
+            Termination::Tolerance => StopReason::Tolerance,
+            Termination::Converged | Termination::Stopped => StopReason::Converged,
         };
-        Closed { progress, stop_reason: reason, warnings: self.warnings.into_inner() }
+        RunSummary { progress, stop_reason: reason, warnings: self.warnings.into_inner() }
     }
 
     fn elapsed_s(&self) -> f64 {
@@ -171,7 +171,7 @@ impl<'a> Stage<'a> {
     }
 
     /// A search that is over as soon as it is told of.
-    pub fn report_loss(self, step: usize, bounds: LossBounds, sampled_rows: Option<usize>) -> Searched {
+    pub fn report_loss(self, step: usize, bounds: LossBounds, sampled_rows: Option<usize>) -> SearchResult {
         let progress = Progress {
             elapsed_s: self.run.elapsed_s(),
             loss_bounds: Some(bounds),
@@ -179,11 +179,11 @@ impl<'a> Stage<'a> {
             ..self.begin(Scope::Points, step)
         };
         self.run.environment.observer.observe(progress.clone());
-        Searched { progress, ending: Ending::Converged, dual: None }
+        SearchResult { progress, ending: Termination::Converged, dual: None }
     }
 
     /// For an answer whose cut-off has moved, so that it makes other errors. The dual holds for every cut-off.
-    pub fn recounted(self, last: Searched, scale: Scale, errors: Weight) -> Searched {
+    pub fn recounted(self, last: SearchResult, scale: WeightScale, errors: Weight) -> SearchResult {
         let Some(dual) = last.dual else { return last };
         let search = self.search(last.progress.scope, last.progress.step, scale, None);
         search.report(Bounds { primal: errors, dual });
@@ -208,7 +208,7 @@ impl<'a> Stage<'a> {
         }
     }
 
-    pub fn search(self, scope: Scope, step: usize, scale: Scale, step_limit: Option<Duration>) -> Search<'a> {
+    pub fn search(self, scope: Scope, step: usize, scale: WeightScale, step_limit: Option<Duration>) -> Search<'a> {
         let progress = self.begin(scope, step);
         Search {
             stage: self,
@@ -265,7 +265,7 @@ impl Search<'_> {
     }
 
     /// Ends the search on the errors that its printed answer makes.
-    pub fn finish(self, errors: Weight, ending: Ending) -> Searched {
+    pub fn finish(self, errors: Weight, ending: Termination) -> SearchResult {
         let known = self.state.lock().known.unwrap_or(Bounds { primal: errors, dual: 0 });
         let scope = self.state.lock().progress.scope;
         if errors > known.primal {
@@ -275,9 +275,9 @@ impl Search<'_> {
             return recount.finish(errors, ending);
         }
         self.report(Bounds { primal: errors, dual: known.dual });
-        Searched {
+        SearchResult {
             progress: self.state.into_inner().progress,
-            ending: if errors == known.dual { Ending::Converged } else { ending },
+            ending: if errors == known.dual { Termination::Converged } else { ending },
             dual: Some(known.dual),
         }
     }

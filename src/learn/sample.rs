@@ -208,7 +208,7 @@ impl Sample {
         let inputs = self.inputs_without_values(feature, most_levels);
         let with_values = inputs.into_iter().map(|input| match input {
             Input::Number { .. } if !has_missing => InputColumn { input, values: Cow::Borrowed(&column.values) },
-            _ => InputColumn { input, values: column.values.iter().map(|&cell| input.of(cell)).collect() },
+            _ => InputColumn { input, values: column.values.iter().map(|&cell| input.value(cell)).collect() },
         });
         with_values.filter(|input| !input.values.iter().all_equal()).collect()
     }

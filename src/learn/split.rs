@@ -14,14 +14,14 @@ pub fn held_out(rows: usize, share: f64) -> usize {
 const MOST_SHUFFLED_REPEATS: usize = 1 << 22;
 
 /// The rows with all their repeats in a line: class by class, and in random order within each.
-struct Line<'a> {
+struct ShuffledRows<'a> {
     sample: &'a Sample,
     rows: Vec<u32>,
     /// Whether a row stands once for each of its repeats. If not, its repeats stand together.
     is_written_out: bool,
 }
 
-impl<'a> Line<'a> {
+impl<'a> ShuffledRows<'a> {
     fn shuffled(sample: &'a Sample, seed: u64) -> Self {
         let is_written_out = (0..sample.rows()).map(|row| sample.repeats(row)).sum::<usize>() <= MOST_SHUFFLED_REPEATS;
         let places = |row: usize| std::iter::repeat_n(row as u32, if is_written_out { sample.repeats(row) } else { 1 });
@@ -53,24 +53,24 @@ impl<'a> Line<'a> {
 }
 
 pub fn split_off(sample: &Sample, share: f64, seed: u64) -> [Sample; 2] {
-    let line = Line::shuffled(sample, seed);
+    let shuffled = ShuffledRows::shuffled(sample, seed);
     let mut tested = vec![0; sample.rows()];
-    for class in line.rows.chunk_by(|&a, &b| sample.labels[a as usize] == sample.labels[b as usize]) {
-        let places: usize = class.iter().map(|&row| line.places_of(row)).sum();
+    for class in shuffled.rows.chunk_by(|&a, &b| sample.labels[a as usize] == sample.labels[b as usize]) {
+        let places: usize = class.iter().map(|&row| shuffled.places_of(row)).sum();
         let wanted = held_out(places, share);
         // Repeats that stand together must each give their share, or whole rows would be left out of training.
-        let is_shuffled = line.is_written_out || places == class.len();
+        let is_shuffled = shuffled.is_written_out || places == class.len();
         let evenly = |first: usize| (first as u128 * wanted as u128 / places as u128) as usize;
-        line.deal(class, &mut tested, |first| if is_shuffled { first.min(wanted) } else { evenly(first) });
+        shuffled.deal(class, &mut tested, |first| if is_shuffled { first.min(wanted) } else { evenly(first) });
     }
-    line.parts(&tested)
+    shuffled.parts(&tested)
 }
 
 pub fn folds(sample: &Sample, count: usize, seed: u64) -> impl Iterator<Item = [Sample; 2]> {
-    let line = Line::shuffled(sample, seed);
+    let shuffled = ShuffledRows::shuffled(sample, seed);
     (0..count).map(move |fold| {
         let mut tested = vec![0; sample.rows()];
-        line.deal(&line.rows, &mut tested, |first| first.saturating_sub(fold).div_ceil(count));
-        line.parts(&tested)
+        shuffled.deal(&shuffled.rows, &mut tested, |first| first.saturating_sub(fold).div_ceil(count));
+        shuffled.parts(&tested)
     })
 }

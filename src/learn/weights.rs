@@ -20,14 +20,14 @@ pub enum ClassWeighting {
 
 /// Takes a search's whole weights back to the user's.
 #[derive(Clone, Copy, Debug)]
-pub struct Scale {
+pub struct WeightScale {
     /// The weight of all rows.
     pub total: Weight,
     /// How much of that weight makes 1 of the user's.
     pub per_unit: f64,
 }
 
-impl Scale {
+impl WeightScale {
     pub fn accuracy(self, errors: Weight) -> f64 {
         (self.total - errors) as f64 / self.total.max(1) as f64
     }
@@ -42,7 +42,7 @@ impl Scale {
 pub struct SolverWeights {
     /// Row weight times class weight, as whole numbers in the same proportions.
     pub whole: Vec<Weight>,
-    pub scale: Scale,
+    pub scale: WeightScale,
     /// Each row's weight in a likelihood: its count, or its sampling weight scaled to average 1.
     pub frequencies: Vec<f64>,
     pub by_class: Vec<f64>,
@@ -103,7 +103,7 @@ impl SolverWeights {
             RowWeights::Equal | RowWeights::Counts(_) => 1.0,
             RowWeights::Sampling(_) => labels.len() as f64 / total,
         };
-        let scale = Scale { total: whole_total, per_unit: whole_total as f64 / real_total };
+        let scale = WeightScale { total: whole_total, per_unit: whole_total as f64 / real_total };
         Self { whole, scale, frequencies: by_row.iter().map(|weight| weight * per_row).collect(), by_class }
     }
 

@@ -8,9 +8,9 @@ use crate::diagnostics::{ErrorCode, Refusal};
 use crate::model::{Basis, Scorer, ScoringOptions};
 use crate::record::{ModelFile, ModelRecord};
 use crate::render;
-use crate::report::{self, Trial};
-use crate::table::{BatchReader, Cell, CheckedRows, Listing, file_rows};
-use crate::validate::{Figures, Reading, RegressionFigures, TestSet};
+use crate::report::{self, TestFigures};
+use crate::table::{BatchReader, Cell, CheckedRows, ReplyLines, file_rows};
+use crate::validate::{Figures, RegressionFigures, TestSchema, TestSet};
 
 /// A trained model.
 pub struct Model {
@@ -44,9 +44,9 @@ impl Model {
     /// As [`Model::report`], led by the model's figures on a table that has its columns and its target.
     pub fn report_on(&self, table: &Table) -> Result<String, Error> {
         let ModelRecord { definition, origin, .. } = &self.record;
-        let reading = Reading::of(definition, origin.request.weight_column.as_deref());
+        let reading = TestSchema::new(definition, origin.request.weight_column.as_deref());
         let test_set = TestSet::read(&table.columns, "table", reading).map_err(Error)?;
-        Ok(report::page(&self.record, Some(&Trial::of(definition, test_set, table.source.clone()))))
+        Ok(report::page(&self.record, Some(&TestFigures::new(definition, test_set, table.source.clone()))))
     }
 
     /// What training has to say about the model, such as a suspected leak.
@@ -66,22 +66,22 @@ impl Model {
 
     /// The figures on the training rows, which flatter the model. An edited model has none, nor has a regression.
     pub fn training_metrics(&self) -> Option<&Figures> {
-        self.record.origin.metrics.as_ref()?.train.of_classes()
+        self.record.origin.metrics.as_ref()?.train.for_classes()
     }
 
     /// The figures on rows that the model had not seen, if training was asked for an `evaluation`.
     pub fn evaluation_metrics(&self) -> Option<&Figures> {
-        self.record.origin.metrics.as_ref()?.evaluation.as_ref()?.figures.of_classes()
+        self.record.origin.metrics.as_ref()?.evaluation.as_ref()?.figures.for_classes()
     }
 
     /// As [`Model::training_metrics`], for task `regression`.
     pub fn training_errors(&self) -> Option<&RegressionFigures> {
-        self.record.origin.metrics.as_ref()?.train.of_an_amount()
+        self.record.origin.metrics.as_ref()?.train.for_amount()
     }
 
     /// As [`Model::evaluation_metrics`], for task `regression`.
     pub fn evaluation_errors(&self) -> Option<&RegressionFigures> {
-        self.record.origin.metrics.as_ref()?.evaluation.as_ref()?.figures.of_an_amount()
+        self.record.origin.metrics.as_ref()?.evaluation.as_ref()?.figures.for_amount()
     }
 
     /// Predicts for one row of column names and cells. Cells are read as the training file's were,
@@ -112,10 +112,10 @@ impl Model {
         let model = &self.record.definition;
         let scorer = Scorer::new(model, options.scoring.clone()).map_err(Error)?;
         let reading = &reading.inner;
-        let fields = model.features.iter().map(|feature| feature.field.written_with(reading.decimal, reading.dates));
+        let fields = model.features.iter().map(|feature| feature.field.with_format(reading.decimal, reading.dates));
         let id_column = options.id_column.as_deref();
         let reader = BatchReader { fields: fields.collect(), id_column, keep_going: options.keep_going };
-        let rows = file_rows(reader, file, &reading.layout, Listing::EveryLine).map_err(Error)?;
+        let rows = file_rows(reader, file, &reading.layout, ReplyLines::EveryLine).map_err(Error)?;
         let (batches, warnings) = CheckedRows::read_whole(&*rows, reading.layout.limits).map_err(Error)?;
         Ok(Predictions { scorer, batches, warnings, id_column: options.id_column.clone() })
     }

@@ -127,7 +127,7 @@ impl ReadOptions {
     /// strangers,
     /// since a damaged one can abort the process that reads it.
     pub fn parquet_program(mut self, path: impl Into<PathBuf>) -> Self {
-        self.inner.layout.child_program = Some(ChildProgram::at(path));
+        self.inner.layout.child_program = Some(ChildProgram::new(path));
         self
     }
 }

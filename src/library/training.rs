@@ -64,7 +64,7 @@ impl Table {
             table: self,
             request: Ok(Map::from_iter([("target".to_owned(), target.into())])),
             parent: None,
-            child_program: ChildProgram::at("hyperplain"),
+            child_program: ChildProgram::new("hyperplain"),
             cancellation: Cancellation::default(),
         }
     }
@@ -95,7 +95,7 @@ impl<'a> Training<'a> {
 
     /// The `hyperplain` program that engine `milp` starts to run CBC. By default it is looked up on the PATH.
     pub fn cbc_program(self, path: impl Into<PathBuf>) -> Self {
-        Self { child_program: ChildProgram::at(path), ..self }
+        Self { child_program: ChildProgram::new(path), ..self }
     }
 
     /// Lets `cancellation` stop this training.
@@ -120,7 +120,7 @@ impl<'a> Training<'a> {
         let parent = self.parent.map(|parent| &parent.record.definition);
         let prepared = Prepared::new(&request, parent, columns, None, u64::MAX).map_err(Error)?;
         let features = prepared.load_features(columns).map_err(Error)?;
-        let observer = Watcher { on_progress: &on_progress, cancellation: &self.cancellation };
+        let observer = CallbackObserver { on_progress: &on_progress, cancellation: &self.cancellation };
         let environment =
             Environment { observer: &observer, began, child_program: &self.child_program, keeps_reference: false };
         let trained = prepared.train(features, environment).map_err(Error)?;
@@ -145,12 +145,12 @@ fn parsed(fields: Map<String, Value>) -> Result<Request, Refusal> {
     Ok(request)
 }
 
-struct Watcher<'a> {
+struct CallbackObserver<'a> {
     on_progress: &'a (dyn Fn(&Progress) + Sync),
     cancellation: &'a Cancellation,
 }
 
-impl Observer for Watcher<'_> {
+impl Observer for CallbackObserver<'_> {
     fn observe(&self, progress: Progress) {
         (self.on_progress)(&progress);
     }

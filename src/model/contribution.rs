@@ -80,8 +80,8 @@ impl<'a> Contribution<'a> {
     }
 
     fn terms(terms: &'a [WeightedInput], row: &[f64]) -> Vec<Self> {
-        let adding = terms.iter().enumerate().filter(|(_, term)| term.of(row) != 0.0);
-        adding.map(|(index, term)| Self::Term { index, term, points: round_to_digits(term.of(row), 14) }).collect()
+        let adding = terms.iter().enumerate().filter(|(_, term)| term.value(row) != 0.0);
+        adding.map(|(index, term)| Self::Term { index, term, points: round_to_digits(term.value(row), 14) }).collect()
     }
 
     fn sides(boxes: &'a Boxes, row: &[f64]) -> Vec<Self> {

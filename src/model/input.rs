@@ -40,7 +40,7 @@ impl Input {
 
     /// The input, given its feature's cell.
     #[inline]
-    pub fn of(self, cell: f64) -> f64 {
+    pub fn value(self, cell: f64) -> f64 {
         match self {
             Self::Number { fill, .. } if cell.is_nan() => fill,
             Self::Number { .. } => cell,
@@ -51,11 +51,11 @@ impl Input {
 }
 
 impl WeightedInput {
-    pub fn of(&self, row: &[f64]) -> f64 {
-        self.coefficient * self.input.of(row[self.input.feature()])
+    pub fn value(&self, row: &[f64]) -> f64 {
+        self.coefficient * self.input.value(row[self.input.feature()])
     }
 }
 
 pub fn weighted_sum(terms: &[WeightedInput], row: &[f64]) -> f64 {
-    terms.iter().fold(0.0, |sum, term| sum + term.of(row))
+    terms.iter().fold(0.0, |sum, term| sum + term.value(row))
 }

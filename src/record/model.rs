@@ -96,7 +96,7 @@ impl ModelRecord {
             request,
             dataset_sha256: source.sha256,
             dataset_name: source.name,
-            proof: Proof::of(&trained.progress, trained.stop_reason),
+            proof: Proof::new(&trained.progress, trained.stop_reason),
             trained_by: env!("CARGO_PKG_VERSION").to_owned(),
             metrics: Some(trained.metrics.clone()),
             warnings: trained.warnings.clone(),

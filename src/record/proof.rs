@@ -29,7 +29,7 @@ pub enum Measure {
 }
 
 impl Proof {
-    pub(super) fn of(last: &Progress, stop_reason: StopReason) -> Option<Self> {
+    pub(super) fn new(last: &Progress, stop_reason: StopReason) -> Option<Self> {
         let by_loss = last.loss_bounds.map(|bounds| (Measure::Loss, bounds.primal, bounds.dual));
         let (measure, primal, dual) =
             last.bounds.map(|bounds| (Measure::Accuracy, bounds.primal, bounds.dual)).or(by_loss)?;

@@ -139,7 +139,7 @@ impl Math<'_> {
             .unique_by(|term| term.input.feature())
             .collect_vec();
         let fills = numbers.iter().map(|term| {
-            format!("{} &= {} {}", self.factor(term.input), number(term.input.of(f64::NAN)), text(" if missing"))
+            format!("{} &= {} {}", self.factor(term.input), number(term.input.value(f64::NAN)), text(" if missing"))
         });
         fills
             .chain(

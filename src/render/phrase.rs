@@ -63,12 +63,12 @@ pub struct Rounded {
 impl Rounded {
     /// A sum reaches 21.14999995 just when it reaches 21.15 at 7 decimals, which is easier to read.
     pub fn new(threshold: f64) -> Self {
-        let exact = Decimal::of(threshold);
+        let exact = Decimal::from_f64(threshold);
         let round = compose(exact.digits + 5, exact.exponent);
         let is_half_a_step = exact.exponent < -2 && exact.digits.abs() % 10 == 5;
         if is_half_a_step
             && exact.significant_digits() > 5
-            && Decimal::of(round).significant_digits() + 1 < exact.significant_digits()
+            && Decimal::from_f64(round).significant_digits() + 1 < exact.significant_digits()
         {
             Self {
                 rounding: format!(" (to {} decimals, a half going up)", -exact.exponent - 1),

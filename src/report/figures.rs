@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use maud::{Markup, html};
 
-use super::evidence::Evidence;
+use super::figure_sets::FigureSet;
 use super::format::{Format, NONE, amount, count, fraction, or_none, percent};
 use crate::decimal::{format, round_to_digits};
 use crate::model::Definition;
@@ -76,9 +76,9 @@ impl Figure {
     }
 }
 
-pub fn headline(evidence: &[Evidence]) -> Markup {
+pub fn headline(sets: &[FigureSet]) -> Markup {
     html! {
-        @if let Some(lead) = evidence.first() {
+        @if let Some(lead) = sets.first() {
             div.tiles {
                 @for figure in listed(lead.figures).iter().take(HEADLINE) {
                     div {
@@ -100,9 +100,9 @@ pub fn headline(evidence: &[Evidence]) -> Markup {
     }
 }
 
-pub fn performance(model: &Definition, evidence: &[Evidence]) -> Markup {
-    let Some(lead) = evidence.first() else { return html! {} };
-    let by_set = evidence.iter().map(|own| listed(own.figures)).collect_vec();
+pub fn performance(model: &Definition, sets: &[FigureSet]) -> Markup {
+    let Some(lead) = sets.first() else { return html! {} };
+    let by_set = sets.iter().map(|own| listed(own.figures)).collect_vec();
     let fullest = by_set.iter().max_by_key(|figures| figures.len()).into_iter().flatten();
     html! {
         section {
@@ -115,9 +115,9 @@ pub fn performance(model: &Definition, evidence: &[Evidence]) -> Markup {
                 }
             }
             div.wide { table {
-                thead { tr { th { "figure" } @for own in evidence { th.figure { (own.title) } } } }
+                thead { tr { th { "figure" } @for own in sets { th.figure { (own.title) } } } }
                 tbody {
-                    tr { td { "Rows" } @for own in evidence { td.figure { (count(rows_of(own.figures))) } } }
+                    tr { td { "Rows" } @for own in sets { td.figure { (count(rows_of(own.figures))) } } }
                     @for Figure { name, meaning, .. } in fullest {
                         tr {
                             td { (name) " " small { (meaning) } }
@@ -135,7 +135,7 @@ pub fn performance(model: &Definition, evidence: &[Evidence]) -> Markup {
                     }
                 }
             } }
-            @if let Some(figures) = lead.figures.of_classes() { (confusion(model, figures, lead.rows)) }
+            @if let Some(figures) = lead.figures.for_classes() { (confusion(model, figures, lead.rows)) }
         }
     }
 }
@@ -167,8 +167,8 @@ fn confusion(model: &Definition, figures: &Figures, rows: &str) -> Markup {
 }
 
 /// The folds' cards have scores of their own, so their table is followed by one in this card's scores.
-pub fn cutoffs(model: &Definition, evidence: &[Evidence]) -> Markup {
-    let tables = evidence.iter().filter_map(|own| Some((own.rows, &own.screening()?.by_cutoff)));
+pub fn cutoffs(model: &Definition, sets: &[FigureSet]) -> Markup {
+    let tables = sets.iter().filter_map(|own| Some((own.rows, &own.screening()?.by_cutoff)));
     let tables = tables.filter(|(_, table)| !table.is_empty());
     let tables = tables.take_while_inclusive(|(_, table)| table[0].cutoff.is_none()).take(2).collect_vec();
     let side =

@@ -3,14 +3,14 @@
 use itertools::Itertools;
 use maud::{Markup, html};
 
-use super::evidence::Evidence;
+use super::figure_sets::FigureSet;
 use super::format::{Format, NONE, amount, count, percent};
 use crate::decimal::format;
 use crate::model::{Definition, Output, Target};
 use crate::validate::LineFigures;
 
-pub fn section(model: &Definition, evidence: &[Evidence]) -> Markup {
-    let sets = evidence.iter().filter(|own| !own.by_line.is_empty()).rev().collect_vec();
+pub fn section(model: &Definition, sets: &[FigureSet]) -> Markup {
+    let sets = sets.iter().filter(|own| !own.by_line.is_empty()).rev().collect_vec();
     if sets.is_empty() {
         let note = "This model has no counts by line. Make its report on a table to get them.";
         return html! {

@@ -1,6 +1,6 @@
 //! A model's report: one HTML page that can be filed as it is. `maud` escapes all text that goes into it.
 
-mod evidence;
+mod figure_sets;
 mod figures;
 mod format;
 mod lines;
@@ -9,8 +9,8 @@ mod provenance;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use evidence::Evidence;
-pub use evidence::Trial;
+use figure_sets::FigureSet;
+pub use figure_sets::TestFigures;
 
 use crate::diagnostics::{Warning, counted};
 use crate::model::{Definition, Rule};
@@ -21,10 +21,10 @@ use crate::render;
 pub const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
 const STYLE: &str = include_str!("style.css");
 
-pub fn page(record: &ModelRecord, trial: Option<&Trial>) -> String {
+pub fn page(record: &ModelRecord, test: Option<&TestFigures>) -> String {
     let model = &record.definition;
-    let evidence = Evidence::all(record, trial);
-    let warnings = record.origin.warnings.iter().chain(trial.iter().flat_map(|trial| &trial.warnings));
+    let sets = FigureSet::all(record, test);
+    let warnings = record.origin.warnings.iter().chain(test.iter().flat_map(|test| &test.warnings));
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -45,16 +45,16 @@ pub fn page(record: &ModelRecord, trial: Option<&Trial>) -> String {
                         "."
                     }
                 }
-                (figures::headline(&evidence))
+                (figures::headline(&sets))
                 (list_of(warnings.collect()))
                 section.rule { h2 { "The model" } (render::html(model)) }
-                (figures::performance(model, &evidence))
-                (plots::section(model, &evidence))
-                (figures::cutoffs(model, &evidence))
-                (lines::section(model, &evidence))
+                (figures::performance(model, &sets))
+                (plots::section(model, &sets))
+                (figures::cutoffs(model, &sets))
+                (lines::section(model, &sets))
                 (figures::folds(record))
                 (provenance::proof(record))
-                (provenance::settings(record, trial))
+                (provenance::settings(record, test))
             }
         }
     };

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use maud::{Markup, html};
 
-use super::evidence::Evidence;
+use super::figure_sets::FigureSet;
 use super::format::{Format, amount, count, percent};
 use crate::decimal::{format, round_to_digits};
 use crate::model::{Definition, Target};
@@ -85,12 +85,10 @@ fn bands(measured: &Measured) -> &[CalibrationBand] {
     }
 }
 
-pub fn section(model: &Definition, evidence: &[Evidence]) -> Markup {
-    let curves = evidence
-        .iter()
-        .filter_map(|own| Some((own, own.screening().filter(|own| own.score_auc.is_some())?)))
-        .collect_vec();
-    let calibrated = evidence.iter().find(|own| !bands(own.figures).is_empty());
+pub fn section(model: &Definition, sets: &[FigureSet]) -> Markup {
+    let curves =
+        sets.iter().filter_map(|own| Some((own, own.screening().filter(|own| own.score_auc.is_some())?))).collect_vec();
+    let calibrated = sets.iter().find(|own| !bands(own.figures).is_empty());
     html! {
         @if let Some(calibrated) = calibrated {
             section.plots {
@@ -102,7 +100,7 @@ pub fn section(model: &Definition, evidence: &[Evidence]) -> Markup {
     }
 }
 
-fn roc(curves: &[(&Evidence, &Screening)]) -> Markup {
+fn roc(curves: &[(&FigureSet, &Screening)]) -> Markup {
     let axes = Axes::around([0.0, 1.0].into_iter());
     let point = |specificity: Option<f64>, sensitivity: Option<f64>| Some([1.0 - specificity?, sensitivity?]);
     let curve = |class: &str, own: &Screening| {
@@ -112,7 +110,7 @@ fn roc(curves: &[(&Evidence, &Screening)]) -> Markup {
         )
     };
     let (lead, own) = curves[0];
-    let training = curves[1..].iter().rfind(|(evidence, _)| evidence.is_training);
+    let training = curves[1..].iter().rfind(|(sets, _)| sets.is_training);
     let marks = html! {
         @if let Some((_, training)) = training { (curve("faint", training)) }
         (curve("curve", own))
@@ -137,8 +135,8 @@ fn spelling(model: &Definition) -> Format {
     }
 }
 
-fn calibration(model: &Definition, evidence: &Evidence) -> Markup {
-    let bands = bands(evidence.figures);
+fn calibration(model: &Definition, sets: &FigureSet) -> Markup {
+    let bands = bands(sets.figures);
     let (titles, ticks, origin): (_, Format, _) = match model.target {
         Target::Binary { .. } => (["predicted risk", "observed rate"], whole_percent, Some(0.0)),
         Target::Multiclass { .. } => {
@@ -162,7 +160,7 @@ fn calibration(model: &Definition, evidence: &Evidence) -> Markup {
         figure {
             (axes.plot("Calibration", titles, ticks, marks))
             figcaption {
-                "Calibration on " (evidence.rows) ", with 95% intervals. On the diagonal, things happen as predicted."
+                "Calibration on " (sets.rows) ", with 95% intervals. On the diagonal, things happen as predicted."
             }
         }
     }

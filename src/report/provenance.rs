@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 use serde_json::{Value, json};
 
-use super::evidence::Trial;
+use super::figure_sets::TestFigures;
 use crate::decimal::{format, round_to_digits};
 use crate::learn::StopReason;
 use crate::model::{Basis, Feature, Target};
@@ -67,7 +67,7 @@ fn bounds(record: &ModelRecord, proof: &Proof) -> Markup {
     }
 }
 
-pub fn settings(record: &ModelRecord, trial: Option<&Trial>) -> Markup {
+pub fn settings(record: &ModelRecord, test: Option<&TestFigures>) -> Markup {
     let ModelRecord { origin, definition, .. } = record;
     let mut request = json!(origin.request);
     request["algorithm"] = json!(origin.request.chosen_algorithm());
@@ -85,7 +85,7 @@ pub fn settings(record: &ModelRecord, trial: Option<&Trial>) -> Markup {
             dl {
                 dt { "Training file" }
                 dd { (file(&Source { sha256: origin.dataset_sha256.clone(), name: origin.dataset_name.clone() })) }
-                @if let Some(trial) = trial { dt { "Test file" } dd { (file(&trial.source)) } }
+                @if let Some(test) = test { dt { "Test file" } dd { (file(&test.source)) } }
                 dt { "Made" } dd { (record.created_at) ", from training by hyperplain " (origin.trained_by) }
                 @for (name, id) in ids { @if let Some(id) = id { dt { (name) } dd { code { (id) } } } }
             }

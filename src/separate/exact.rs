@@ -10,7 +10,7 @@ use crate::decimal::{self, Decimal, EXACT_WHOLE};
 
 /// The values as whole numbers, all multiplied by one power of ten.
 pub fn whole(values: impl IntoIterator<Item = f64>) -> Vec<BigInt> {
-    let decimals: Vec<Decimal> = values.into_iter().map(Decimal::of).collect();
+    let decimals: Vec<Decimal> = values.into_iter().map(Decimal::from_f64).collect();
     let least = decimals.iter().map(|value| value.exponent).min().unwrap_or(0);
     let scale = |value: &Decimal| BigInt::from(value.digits) * BigInt::from(10).pow((value.exponent - least) as u32);
     decimals.iter().map(scale).collect()

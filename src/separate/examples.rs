@@ -181,7 +181,7 @@ impl<'a> Examples<'a> {
     }
 
     /// The inverse of `hyperplane`, so that a search can start from an answer found elsewhere.
-    pub fn adopt(&self, hyperplane: &Hyperplane) -> Separator {
+    pub fn separator_from(&self, hyperplane: &Hyperplane) -> Separator {
         let features = hyperplane.coefficients.iter().zip(&self.scalings);
         let mut normal: Vec<f64> =
             features.map(|(coefficient, scaling)| coefficient / scaling.scale / scaling.power.unwrap_or(1.0)).collect();

@@ -20,7 +20,7 @@ pub mod tree;
 mod warm_start;
 
 pub use examples::{Examples, Hyperplane, Separator};
-pub use search::{Bounds, Ending, Monitor, Outcome, Weight};
+pub use search::{Bounds, Monitor, Outcome, Termination, Weight};
 
 #[cfg(test)]
 mod tests;

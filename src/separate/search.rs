@@ -26,7 +26,7 @@ pub trait Monitor: Sync {
 
 /// Why a search ended. Only the bounds say whether its answer is optimal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ending {
+pub enum Termination {
     /// Nothing was left to try.
     Converged,
     /// The gap fell within the tolerance.
@@ -39,16 +39,16 @@ pub enum Ending {
 pub struct Outcome<T> {
     pub best: T,
     pub bounds: Bounds,
-    pub ending: Ending,
+    pub ending: Termination,
 }
 
 impl<T> Outcome<T> {
     pub fn new(best: T, bounds: Bounds, tolerance: Weight, stopped: bool) -> Self {
         let ending = match bounds.gap() {
-            0 => Ending::Converged,
-            _ if stopped => Ending::Stopped,
-            gap if gap <= tolerance => Ending::Tolerance,
-            _ => Ending::Converged,
+            0 => Termination::Converged,
+            _ if stopped => Termination::Stopped,
+            gap if gap <= tolerance => Termination::Tolerance,
+            _ => Termination::Converged,
         };
         Self { best, bounds, ending }
     }

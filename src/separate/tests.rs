@@ -91,7 +91,7 @@ impl Instance {
             &|_| [true; 4],
             &self.weights(),
             self.errors(|_| false).min(self.errors(|_| true)),
-            super::plane::Effort { tolerance, most_pairs: usize::MAX },
+            super::plane::Effort { tolerance, max_pairs: usize::MAX },
             recorder,
         )
     }
@@ -198,12 +198,12 @@ proptest! {
         let recorder = Recorder::new(patience);
         let by_pairs = instance.search_pairs(tolerance, &recorder);
         recorder.assert_true_to(brute_force::fewest_errors(&instance.rows, 2), by_pairs.bounds);
-        prop_assert!(by_pairs.ending == Ending::Stopped || by_pairs.bounds.gap() <= tolerance);
+        prop_assert!(by_pairs.ending == Termination::Stopped || by_pairs.bounds.gap() <= tolerance);
 
         let recorder = Recorder::new(patience);
         let by_tree = tree::best_separator(&instance.examples(), settings(4, tolerance), None, &recorder);
         recorder.assert_true_to(brute_force::fewest_errors(&instance.rows, 4), by_tree.bounds);
-        prop_assert!(by_tree.ending == Ending::Stopped || by_tree.bounds.gap() <= tolerance);
+        prop_assert!(by_tree.ending == Termination::Stopped || by_tree.bounds.gap() <= tolerance);
     }
 
     #[test]
@@ -268,7 +268,7 @@ fn the_widest_separator_runs_midway_between_the_classes() {
     let x = [0.0, 0.0, 4.0, 4.0, 6.0];
     let y = [0.0, 3.0, 0.0, 3.0, 1.0];
     let examples = Examples::new(vec![&x, &y], &[-1, -1, 1, 1, 1]);
-    let askew = examples.adopt(&Hyperplane { coefficients: vec![1.0, 0.9], threshold: 3.0 });
+    let askew = examples.separator_from(&Hyperplane { coefficients: vec![1.0, 0.9], threshold: 3.0 });
     let plane = examples.hyperplane(&margin::widen(&examples, askew, &|| false));
     assert!(
         (plane.threshold / plane.coefficients[0] - 2.0).abs() < 1e-9 && plane.coefficients[1].abs() < 1e-9,

@@ -134,7 +134,7 @@ impl Field {
     }
 
     /// This field, with the decimal mark and the date order overridden by a batch's options.
-    pub fn written_with(&self, decimal: Option<DecimalMark>, dates: Option<DateOrder>) -> Cow<'_, Self> {
+    pub fn with_format(&self, decimal: Option<DecimalMark>, dates: Option<DateOrder>) -> Cow<'_, Self> {
         if !self.is_number() || (decimal, dates) == (None, None) {
             return Cow::Borrowed(self);
         }

@@ -25,7 +25,9 @@ mod upload;
 
 use sha2::{Digest, Sha256};
 
-pub use batch::{Batch, BatchReader, Cell, CheckedRows, Ending, JsonRows, Listing, Parts, RowSource, file_rows};
+pub use batch::{
+    Batch, BatchReader, BatchSink, Cell, CheckedRows, JsonRows, ReadSummary, ReplyLines, RowSource, file_rows,
+};
 pub use cell::date::DateOrder;
 pub use cell::number::DecimalMark;
 pub use cell::{PADDING, normalised};

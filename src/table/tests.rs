@@ -41,9 +41,9 @@ fn column(delimiter: char, cells: &[&str]) -> Result<Value, Refusal> {
 fn the_table_is_found_whatever_stands_around_it() {
     let clean = lines("dose,age,y / 1.5,30,a / 2,41,b / 3,52,a").unwrap();
     for (file, warnings) in [
-        ("Trial results /  / dose,age,y / 1.5,30,a / 2,41,b / 3,52,a", &[WarningCode::TitleRows][..]),
+        ("TestFigures results /  / dose,age,y / 1.5,30,a / 2,41,b / 3,52,a", &[WarningCode::TitleRows][..]),
         (
-            "Trial results,, / ,, / dose,age,y / 1.5,30,a / 2,41,b / 3,52,a / ,,",
+            "TestFigures results,, / ,, / dose,age,y / 1.5,30,a / 2,41,b / 3,52,a / ,,",
             &[WarningCode::TitleRows, WarningCode::EmptyRows],
         ),
         ("Exported:,2024-01-31 / By:,the lab / dose,age,y / 1.5,30,a / 2,41,b / 3,52,a", &[WarningCode::TitleRows]),
@@ -294,7 +294,7 @@ proptest! {
         prop_assert_eq!(uploaded, Ok((written.0, written.1.clone())), "{:?}", shown);
 
         let columns = read(&bytes, &ReadOptions::default()).unwrap().columns;
-        let fields = columns.iter().map(|column| column.field.written_with(None, None)).collect();
+        let fields = columns.iter().map(|column| column.field.with_format(None, None)).collect();
         let batch = only_batch(BatchReader { fields, id_column: None, keep_going: false }, &bytes).unwrap();
         let rows = (0..batch.rows).map(|row| batch.row(row).iter().zip(&columns).map(|(&cell, column)| column.field.to_json(cell)).collect_vec());
         prop_assert_eq!(rows.collect_vec(), written.1, "{:?}", shown);
@@ -368,7 +368,7 @@ fn spaces_and_tabs_may_align_one_table_together() {
 }
 
 fn only_batch(reader: BatchReader, file: &[u8]) -> Result<Batch, Refusal> {
-    let rows = file_rows(reader, file, &Layout::default(), Listing::Rows)?;
+    let rows = file_rows(reader, file, &Layout::default(), ReplyLines::Rows)?;
     let (batches, _) = CheckedRows::read_whole(&*rows, Limits::DEFAULT)?;
     Ok(batches.into_iter().exactly_one().unwrap())
 }

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::calibration::{Alike, CalibrationBand, in_tenths};
+use super::calibration::{CalibrationBand, CalibrationBin, in_tenths};
 use super::interval::{Mean, normal, wilson};
 use super::test_set::TestSet;
 use crate::model::{Definition, Estimate};
@@ -44,7 +44,7 @@ pub struct Errors {
     squared: Mean,
     covered: Mean,
     /// By the leading bits of the prediction, which keep the entries few.
-    by_value: HashMap<u64, Alike>,
+    by_value: HashMap<u64, CalibrationBin>,
 }
 
 impl Errors {
@@ -78,7 +78,7 @@ impl Errors {
             mae_interval: interval(self.absolute),
             rmse_interval: interval(self.squared).map(|ends| ends.map(f64::sqrt)),
             coverage_interval: (rows > 0).then(|| wilson(self.covered.value.min(1.0), rows as f64 / repeats)),
-            calibration: in_tenths(rising).into_iter().map(|alike| alike.as_amount(repeats)).collect(),
+            calibration: in_tenths(rising).into_iter().map(|bin| bin.as_amount(repeats)).collect(),
         }
     }
 }

@@ -39,20 +39,20 @@ pub struct CalibrationBand {
 
 /// The rows with one prediction.
 #[derive(Clone, Copy, Default)]
-pub struct Alike {
+pub struct CalibrationBin {
     pub predicted: Mean,
     pub observed: Mean,
 }
 
-impl Alike {
+impl CalibrationBin {
     /// From the rows that are not of the class, and those that are.
     pub fn from_counts(probability: f64, rows: [usize; 2]) -> Self {
-        let mut alike = Self::default();
+        let mut bin = Self::default();
         [0.0, 1.0]
             .into_iter()
             .zip(rows)
-            .for_each(|(observed, rows)| alike.add(probability, observed, WeightSum::unweighted(rows)));
-        alike
+            .for_each(|(observed, rows)| bin.add(probability, observed, WeightSum::unweighted(rows)));
+        bin
     }
 
     pub fn add(&mut self, predicted: f64, observed: f64, size: WeightSum) {
@@ -90,13 +90,13 @@ impl Alike {
 }
 
 /// Joins neighbours, by the tenth in which their middle row lies.
-pub fn in_tenths(rising: impl Iterator<Item = Alike> + Clone) -> Vec<Alike> {
-    let all: usize = rising.clone().map(|alike| alike.rows()).sum();
+pub fn in_tenths(rising: impl Iterator<Item = CalibrationBin> + Clone) -> Vec<CalibrationBin> {
+    let all: usize = rising.clone().map(|bin| bin.rows()).sum();
     let mut before = 0;
-    let placed = rising.filter(|alike| alike.rows() > 0).map(|alike| {
-        before += alike.rows();
-        ((before - alike.rows().div_ceil(2)) * BANDS / all, alike)
+    let placed = rising.filter(|bin| bin.rows() > 0).map(|bin| {
+        before += bin.rows();
+        ((before - bin.rows().div_ceil(2)) * BANDS / all, bin)
     });
     let by_band = placed.chunk_by(|(band, _)| *band);
-    by_band.into_iter().filter_map(|(_, own)| own.map(|(_, alike)| alike).reduce(Alike::joined)).collect()
+    by_band.into_iter().filter_map(|(_, own)| own.map(|(_, bin)| bin).reduce(CalibrationBin::joined)).collect()
 }

@@ -36,7 +36,7 @@ pub struct Differences {
 }
 
 /// A model with the rows as it reads them.
-pub type Contender<'a> = (&'a Definition, &'a TestSet<'a>);
+pub type ScoredModel<'a> = (&'a Definition, &'a TestSet<'a>);
 
 pub fn check_comparable(own: &Definition, other: &Definition) -> Result<(), Refusal> {
     let keys = |model: &Definition| model.classes().iter().map(|class| label_key(class)).sorted().collect_vec();
@@ -47,21 +47,21 @@ pub fn check_comparable(own: &Definition, other: &Definition) -> Result<(), Refu
 }
 
 /// Rows count as in the first one's figures.
-pub fn compare(contenders: [Contender; 2]) -> Differences {
-    let (model, test) = contenders[0];
-    let [own, other] = contenders.map(losses);
+pub fn compare(models: [ScoredModel; 2]) -> Differences {
+    let (model, test) = models[0];
+    let [own, other] = models.map(losses);
     let difference = |kind: usize, size: &dyn Fn(usize) -> WeightSum| {
         let mut mean = Mean::default();
         for (row, (own, other)) in own.iter().zip(&other).enumerate() {
             mean.add(own[kind] - other[kind], size(row));
         }
-        Some(Difference::of(mean.value, mean.variance()))
+        Some(Difference::new(mean.value, mean.variance()))
     };
     let weighted = &|row| test.weights.sum(row);
     let counted = &|row| WeightSum::unweighted(test.repeats(row));
     match model.target {
         Target::Binary { .. } | Target::Multiclass { .. } => Differences {
-            score_auc: auc_difference(contenders),
+            score_auc: auc_difference(models),
             accuracy: difference(0, counted),
             log_loss: difference(1, counted),
             brier: difference(2, counted),
@@ -74,13 +74,13 @@ pub fn compare(contenders: [Contender; 2]) -> Differences {
 }
 
 impl Difference {
-    fn of(value: f64, variance: f64) -> Self {
+    fn new(value: f64, variance: f64) -> Self {
         Self { value, interval: normal(value, variance, [f64::MIN, f64::MAX]) }
     }
 }
 
 /// What each row adds to the accuracy, the log-loss and the Brier score, or its absolute and its squared error.
-fn losses((model, test): Contender) -> Vec<[f64; 3]> {
+fn losses((model, test): ScoredModel) -> Vec<[f64; 3]> {
     let mut losses = Vec::with_capacity(test.rows());
     test.for_each_answer(model, |row, verdict, probabilities| {
         losses.push(match verdict.estimate().map(|estimate| estimate.value - test.amounts[row]) {
@@ -98,27 +98,27 @@ fn losses((model, test): Contender) -> Vec<[f64; 3]> {
     losses
 }
 
-fn auc_difference(contenders: [Contender; 2]) -> Option<Difference> {
-    let (_, test) = contenders[0];
-    let [own, other] = contenders.map(|contender| placements(contender, test));
+fn auc_difference(models: [ScoredModel; 2]) -> Option<Difference> {
+    let (_, test) = models[0];
+    let [own, other] = models.map(|scored| placements(scored, test));
     let mut means = [Mean::default(); 2];
     for (row, (own, other)) in own?.into_iter().zip(other?).enumerate() {
         means[test.labels[row] as usize].add(own - other, WeightSum::unweighted(test.repeats(row)));
     }
-    Some(Difference::of(means[0].value, means[0].variance() + means[1].variance()))
+    Some(Difference::new(means[0].value, means[0].variance() + means[1].variance()))
 }
 
 /// Each row's, as in [`Ranking::placements`]. `counted` says how often each row counts.
-fn placements((model, test): Contender, counted: &TestSet) -> Option<Vec<f64>> {
+fn placements((model, test): ScoredModel, counted: &TestSet) -> Option<Vec<f64>> {
     let positive = model.target.positive()?;
     let side = |row: usize| usize::from(test.labels[row] as usize == positive);
     let mut steps = Vec::with_capacity(test.rows());
     test.for_each_answer(model, |row, verdict, probabilities| {
-        steps.push(Step::of(model, verdict, probabilities));
+        steps.push(Step::new(model, verdict, probabilities));
         steps[row].rows[side(row)] = counted.repeats(row);
     });
     let ranks = steps.iter().map(|step| step.rank).collect_vec();
-    let ranking = Ranking::of(steps);
+    let ranking = Ranking::new(steps);
     let by_step = ranking.placements()?.collect_vec();
     let of_row = |(row, rank): (usize, f64)| {
         by_step.get(ranking.0.partition_point(|step| step.rank < rank)).map_or(0.0, |placements| placements[side(row)])

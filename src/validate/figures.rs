@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::calibration::{Alike, Calibration, in_tenths};
+use super::calibration::{Calibration, CalibrationBin, in_tenths};
 use super::interval::{Mean, normal, wilson};
 use super::ranking::{Ranking, Step};
 use super::rows::columns_for;
@@ -96,7 +96,7 @@ impl Counts {
         Self { by_probability: Vec::new(), ..self }
     }
 
-    pub fn of(model: &Definition, test: &TestSet) -> Self {
+    pub fn new(model: &Definition, test: &TestSet) -> Self {
         let mut counts = Self::empty(model);
         counts.add(model, test);
         counts
@@ -107,16 +107,17 @@ impl Counts {
         let mut steps = Vec::new();
         // A few chunks at a time, since each has a confusion matrix of its own.
         for starts in &(0..test.labels.len()).step_by(CHUNK).chunks(CHUNKS_AT_ONCE) {
-            let count = |start: usize| self.of_rows(model, test, &columns, start..test.labels.len().min(start + CHUNK));
+            let count =
+                |start: usize| self.count_rows(model, test, &columns, start..test.labels.len().min(start + CHUNK));
             for mut part in starts.collect_vec().into_par_iter().map(count).collect::<Vec<_>>() {
                 self.absorb(part.counts);
                 steps.append(&mut part.steps);
             }
         }
-        self.rankings.extend((!steps.is_empty()).then(|| Ranking::of(steps)));
+        self.rankings.extend((!steps.is_empty()).then(|| Ranking::new(steps)));
     }
 
-    fn of_rows(&self, model: &Definition, test: &TestSet, columns: &[&[f64]], rows: Range<usize>) -> Part {
+    fn count_rows(&self, model: &Definition, test: &TestSet, columns: &[&[f64]], rows: Range<usize>) -> Part {
         let mut counts = Self::empty(model);
         counts.by_probability.truncate(self.by_probability.len());
         counts.weighted = test.is_weighted().then_some([0.0; 2]);
@@ -141,7 +142,7 @@ impl Counts {
             }
             counts.brier.add(squared_error(&probabilities, label), WeightSum::unweighted(repeats));
             if let Some(positive) = self.positive {
-                let step = Step::of(model, verdict, &probabilities);
+                let step = Step::new(model, verdict, &probabilities);
                 steps.entry(step.rank.to_bits()).or_insert(step).rows[usize::from(label == positive)] += repeats;
             } else {
                 let thousandths = (probabilities[predicted] * 1e3).round() as usize;
@@ -202,18 +203,18 @@ impl Counts {
         let confidences = self.by_confidence.iter().zip(0..).map(|(&rows, at)| ((f64::from(at) / 1e3).to_bits(), rows));
         let add = |sum: [usize; 2], _: &u64, rows: [usize; 2]| [sum[0] + rows[0], sum[1] + rows[1]];
         let rising = steps.chain(confidences).into_grouping_map().reduce(add).into_iter().sorted();
-        let bands = in_tenths(rising.map(|(bits, rows)| Alike::from_counts(f64::from_bits(bits), rows)));
+        let bands = in_tenths(rising.map(|(bits, rows)| CalibrationBin::from_counts(f64::from_bits(bits), rows)));
         Calibration {
             brier: self.brier.value,
             brier_interval: normal(self.brier.value, self.brier.variance() * repeats, [0.0, 2.0]),
-            calibration: bands.into_iter().map(|alike| alike.as_share(repeats)).collect(),
+            calibration: bands.into_iter().map(|bin| bin.as_share(repeats)).collect(),
         }
     }
 
     fn screening(&self, repeats: f64) -> Option<Screening> {
         let sides = self.positive.map(|positive| [1 - positive, positive])?;
         let [cleared, flagged] = sides.map(|predicted| sides.map(|label| self.confusion[label][predicted]));
-        Some(Screening::of(&self.rankings, Flags { cleared, flagged }, repeats))
+        Some(Screening::new(&self.rankings, Flags { cleared, flagged }, repeats))
     }
 
     /// Each row was scored `repeats` times, which narrows no interval.

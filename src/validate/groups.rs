@@ -34,7 +34,7 @@ pub fn by_group(model: &Definition, test: &TestSet, column: &Column) -> Result<V
     let groups = groups.map(|rows| (value_of(rows[0]).unwrap_or(f64::NAN), rows));
     let group = |(value, rows): (f64, Vec<usize>)| Group {
         value: column.field.to_json(value),
-        figures: Measurement::of(model, &test.part(&rows)).figures().in_brief(),
+        figures: Measurement::new(model, &test.part(&rows)).figures().in_brief(),
     };
     Ok(groups.sorted_by(|(a, _), (b, _)| a.total_cmp(b)).map(group).collect())
 }

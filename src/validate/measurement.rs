@@ -55,7 +55,7 @@ pub enum Measurement {
 }
 
 impl Measured {
-    pub fn of_classes(&self) -> Option<&Figures> {
+    pub fn for_classes(&self) -> Option<&Figures> {
         if let Self::Classes(figures) = self { Some(figures) } else { None }
     }
 
@@ -71,7 +71,7 @@ impl Measured {
         self
     }
 
-    pub fn of_an_amount(&self) -> Option<&RegressionFigures> {
+    pub fn for_amount(&self) -> Option<&RegressionFigures> {
         if let Self::Amount(figures) = self { Some(figures) } else { None }
     }
 }
@@ -93,7 +93,7 @@ impl Measurement {
         models.iter().enumerate().map(empty).collect()
     }
 
-    pub fn of(model: &Definition, test: &TestSet) -> Self {
+    pub fn new(model: &Definition, test: &TestSet) -> Self {
         let mut measurement = Self::empty(model);
         measurement.add(model, test);
         measurement

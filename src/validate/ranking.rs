@@ -31,7 +31,7 @@ pub struct Estimate {
 
 impl Step {
     /// Without rows. A model that has no score ranks by its probability.
-    pub fn of(model: &Definition, verdict: Verdict, probabilities: &[f64]) -> Self {
+    pub fn new(model: &Definition, verdict: Verdict, probabilities: &[f64]) -> Self {
         let positive = model.target.sides()[1];
         let sign = model.card().map_or(1, |card| card.output.direction()) as f64;
         Self {
@@ -45,7 +45,7 @@ impl Step {
 }
 
 impl Ranking {
-    pub fn of(mut steps: Vec<Step>) -> Self {
+    pub fn new(mut steps: Vec<Step>) -> Self {
         steps.retain(|step| step.rows != [0; 2]);
         steps.par_sort_unstable_by(|a, b| a.rank.total_cmp(&b.rank));
         let join = |a: Step, b: Step| {

@@ -116,7 +116,7 @@ impl Flags {
 
 impl Screening {
     /// `rankings` has one for each model that scored some of the rows. Each row was scored `repeats` times.
-    pub(super) fn of(rankings: &[Ranking], flags: Flags, repeats: f64) -> Self {
+    pub(super) fn new(rankings: &[Ranking], flags: Flags, repeats: f64) -> Self {
         let mean = |figure: fn(&Ranking) -> Option<Estimate>| {
             let estimates = rankings.iter().filter_map(figure).collect_vec();
             let count = estimates.len() as f64;
@@ -152,7 +152,7 @@ impl Screening {
 
 fn pooled(rankings: &[Ranking]) -> Ranking {
     let by_probability = |step: &Step| Step { rank: step.probability, score: None, is_flagged: false, ..*step };
-    Ranking::of(rankings.iter().flat_map(|ranking| &ranking.0).map(by_probability).collect())
+    Ranking::new(rankings.iter().flat_map(|ranking| &ranking.0).map(by_probability).collect())
 }
 
 fn cutoffs(ranking: &Ranking) -> Vec<Cutoff> {

@@ -25,7 +25,7 @@ pub struct TestSet<'a> {
 }
 
 /// How training read its table, which is how a test table is read too.
-pub struct Reading<'a> {
+pub struct TestSchema<'a> {
     pub fields: Vec<Field>,
     pub target_column: &'a str,
     pub target: &'a Target,
@@ -34,8 +34,8 @@ pub struct Reading<'a> {
     pub basis: Basis,
 }
 
-impl<'a> Reading<'a> {
-    pub fn of(model: &'a Definition, weight_column: Option<&'a str>) -> Self {
+impl<'a> TestSchema<'a> {
+    pub fn new(model: &'a Definition, weight_column: Option<&'a str>) -> Self {
         Self {
             fields: model.features.iter().map(|feature| feature.field.clone()).collect(),
             target_column: &model.target_column,
@@ -79,7 +79,7 @@ impl<'a> TestSet<'a> {
     }
 
     /// Another table. Rows without a target are left out. A refusal calls the table `place`.
-    pub fn read<T: TableSource>(table: &T, place: &str, reading: Reading) -> Result<Self, T::Error> {
+    pub fn read<T: TableSource>(table: &T, place: &str, reading: TestSchema) -> Result<Self, T::Error> {
         let position_of = |name: &str| column_named(table.profiles(), place, name);
         let target = table.column(position_of(reading.target_column)?)?;
         let rows = target.values.iter().positions(|value| !value.is_nan()).collect_vec();

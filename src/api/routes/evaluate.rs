@@ -19,7 +19,7 @@ use crate::record::{DatasetId, ModelId, ModelRecord};
 use crate::store::{StoreError, StoredTable};
 use crate::table::{TableSource, column_named};
 use crate::validate::{
-    Counts, Differences, LineFigures, Measured, Measurement, Reading, TestSet, by_group, by_line, check_comparable,
+    Counts, Differences, LineFigures, Measured, Measurement, TestSchema, TestSet, by_group, by_line, check_comparable,
     compare,
 };
 
@@ -104,10 +104,10 @@ impl EvaluatedModel {
         let training_table = self.training_table.iter().chain([table]).find(|table| self.was_trained_on(table));
         // An edited or imported model's request may not fit the table. The overlap is then unknown.
         let overlap = training_table.and_then(|own| overlap_with_training(&origin.request, own, table).ok()?);
-        let reading = Reading {
+        let reading = TestSchema {
             target: &lead.definition.target,
             basis: lead.definition.basis,
-            ..Reading::of(definition, lead.origin.request.weight_column.as_deref())
+            ..TestSchema::new(definition, lead.origin.request.weight_column.as_deref())
         };
         let mut test_set = TestSet::read(table, "dataset_id", reading)?;
         test_set.warnings.extend(overlap);
@@ -187,7 +187,7 @@ fn evaluation(
             model_id: rival.model.id,
             is_training_data: rival.was_trained_on(table),
             classes: other.classes().to_vec(),
-            figures: Measurement::of(other, &its_rows).figures().in_brief(),
+            figures: Measurement::new(other, &its_rows).figures().in_brief(),
             differences: compare([(model, &test_set), (other, &its_rows)]),
             warnings: its_rows.warnings,
         })
@@ -199,7 +199,7 @@ fn evaluation(
         classes: model.classes().to_vec(),
         groups: group_by.map(groups).transpose()?,
         against: rival.map(against).transpose()?,
-        figures: Measurement::of(model, &test_set).figures(),
+        figures: Measurement::new(model, &test_set).figures(),
         by_line: by_line(model, &test_set),
         warnings: test_set.warnings,
     })

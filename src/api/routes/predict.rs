@@ -25,7 +25,8 @@ use crate::model::{Scorer, Scores, ScoringOptions};
 use crate::record::ModelId;
 use crate::render::{CsvWriter, JsonWriter, Reason, Writer};
 use crate::table::{
-    BatchReader, CheckedRows, DateOrder, DecimalMark, JsonRows, Layout, Listing, file_rows, is_plain_text, without_gzip,
+    BatchReader, CheckedRows, DateOrder, DecimalMark, JsonRows, Layout, ReplyLines, file_rows, is_plain_text,
+    without_gzip,
 };
 
 /// The most JSON on either side of `rows` that `split_envelope` looks through.
@@ -193,7 +194,7 @@ impl PredictContext<'_> {
         if let Some((id_column, array)) = split_envelope(&json) {
             let id_column = id_column.as_deref().or(self.query.id_column.as_deref());
             let source = JsonRows::new(self.reader(id_column), array);
-            if let Some(rows) = CheckedRows::check_at_once(&source, limits) {
+            if let Some(rows) = CheckedRows::check_parallel(&source, limits) {
                 return self.write(&rows, id_column, response);
             }
         }
@@ -204,7 +205,7 @@ impl PredictContext<'_> {
         }
         drop(json);
         let id_column = self.query.id_column.as_deref();
-        let listing = if self.wants_csv { Listing::EveryLine } else { Listing::Rows };
+        let listing = if self.wants_csv { ReplyLines::EveryLine } else { ReplyLines::Rows };
         let source = file_rows(self.reader(id_column), &unpacked, &self.layout(received, &unpacked)?, listing)?;
         self.write(&CheckedRows::check(&*source, limits)?, id_column, response)
     }
@@ -213,7 +214,7 @@ impl PredictContext<'_> {
         let PredictQuery { decimal, dates, on_error, .. } = self.query;
         let features = self.stored.definition.features.iter();
         BatchReader {
-            fields: features.map(|feature| feature.field.written_with(*decimal, *dates)).collect(),
+            fields: features.map(|feature| feature.field.with_format(*decimal, *dates)).collect(),
             id_column: id_column.map(str::trim),
             keep_going: *on_error == Some(OnError::Row),
         }
@@ -244,9 +245,9 @@ impl PredictContext<'_> {
         response.headers.insert(MODEL_ID, HeaderValue::from_str(&model_id).expect("a UUID is plain text"));
         response.write(|bytes| writer.begin(bytes))?;
         rows.for_each(|batches| {
-            let write = |scores: &Scores| (writer.written(scores), self.recorder.sight(scores));
-            scorer.score_in_spans(batches, write, |(text, sightings)| {
-                self.recorder.record(&mut response.drift_counts, sightings);
+            let write = |scores: &Scores| (writer.written(scores), self.recorder.hits(scores));
+            scorer.score_in_spans(batches, write, |(text, hits)| {
+                self.recorder.record(&mut response.drift_counts, hits);
                 response.send(text)
             })
         })?;

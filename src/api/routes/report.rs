@@ -11,7 +11,7 @@ use crate::api::admission::Caller;
 use crate::api::app::State;
 use crate::api::extract::{PathModel, Query};
 use crate::api::problem::ApiResult;
-use crate::report::{self, Trial};
+use crate::report::{self, TestFigures};
 use crate::table::TableSource;
 use crate::validate::Counts;
 
@@ -45,7 +45,8 @@ pub async fn get_report(
         let table = app.store.table_named("dataset_id", id).await?;
         let bytes = Counts::memory_needed(&stored.definition, table.rows());
         let own = EvaluatedModel::load(&app, stored.clone()).await;
-        let score = move || Ok(Trial::of(&own.model.definition, own.read(&table, &own.model)?, table.dataset.source()));
+        let score =
+            move || Ok(TestFigures::new(&own.model.definition, own.read(&table, &own.model)?, table.dataset.source()));
         trial = Some(run_table_work(&app, &peer, bytes, score).await?);
     }
     let permit = app.admission.permit(&peer, None).await?;

@@ -1,13 +1,13 @@
-//! An outline as the card that is printed, with the bounds on its loss.
+//! An scaled_draft as the card that is printed, with the bounds on its loss.
 
 use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::draft::DraftLine;
-use super::outline::Outline;
 use super::outputs;
+use super::scaled_draft::ScaledDraft;
 use crate::decimal::{Decimal, compose};
-use crate::learn::growth::{Family, Ground, precision_at};
+use crate::learn::growth::{Family, FitContext, precision_at};
 use crate::learn::progress::LossBounds;
 use crate::learn::refit::GivenLines;
 use crate::model::{Band, Card, Neuron, Output, Unit};
@@ -26,14 +26,14 @@ struct Rounded {
     losses: Vec<f64>,
 }
 
-impl Outline {
-    /// The card, with its mean loss and what no points for its lines can go below. `ground` must hold the rows that it
+impl ScaledDraft {
+    /// The card, with its mean loss and what no points for its lines can go below. `context` must hold the rows that it
     /// was fitted on.
-    pub fn card(&self, ground: Ground, given: &GivenLines) -> (Card, LossBounds) {
-        let Rounded { points, start, per_point, output, losses } = match ground.likelihood.family {
-            Family::Logistic => self.with_risks(ground),
-            Family::Softmax => self.with_shares(ground),
-            Family::Squared => self.with_amounts(ground),
+    pub fn card(&self, context: FitContext, given: &GivenLines) -> (Card, LossBounds) {
+        let Rounded { points, start, per_point, output, losses } = match context.likelihood.family {
+            Family::Logistic => self.with_risks(context),
+            Family::Softmax => self.with_shares(context),
+            Family::Squared => self.with_amounts(context),
         };
         // The column with the line that can give the most points comes first.
         let most = |(line, points): &(&DraftLine, &Vec<i64>)| {
@@ -47,27 +47,27 @@ impl Outline {
         let unit = output.unit();
         let neurons = given.layout_neurons(start.len()).chain(neurons);
         let card = Card {
-            characteristics: ground.sample.tabulate(neurons, |points| unit.amount(per_point * points)),
+            characteristics: context.sample.tabulate(neurons, |points| unit.amount(per_point * points)),
             start: start.into_iter().map(|units| unit.amount(units)).collect(),
             output,
         };
-        (card, self.bounds(ground, &losses))
+        (card, self.bounds(context, &losses))
     }
 
-    fn bounds(&self, ground: Ground, losses: &[f64]) -> LossBounds {
-        let Ground { likelihood, stage, .. } = ground;
+    fn bounds(&self, context: FitContext, losses: &[f64]) -> LossBounds {
+        let FitContext { likelihood, stage, .. } = context;
         let weighted =
             losses.iter().zip(&likelihood.weights).map(|(loss, weight)| loss * (weight / likelihood.total_weight));
         let primal: f64 = weighted.sum();
         let scale = if likelihood.family == Family::Squared { 2.0 * likelihood.spread.powi(2) } else { 1.0 };
-        let least = self.draft.design(ground).least_loss(self.draft.fit.coefficients.clone(), &|| stage.should_stop());
+        let least = self.draft.design(context).least_loss(self.draft.fit.coefficients.clone(), &|| stage.should_stop());
         // Printed risks are rounded off the curve, and may by luck do better than any curve.
         LossBounds { primal, dual: (scale * (least / likelihood.total_weight)).min(primal) }
     }
 
-    fn with_risks(&self, ground: Ground) -> Rounded {
-        let sample = ground.sample;
-        let whole = self.whole_points(ground).by_output.swap_remove(0);
+    fn with_risks(&self, context: FitContext) -> Rounded {
+        let sample = context.sample;
+        let whole = self.whole_points(context).by_output.swap_remove(0);
         let scaling = sample.task.scaling;
         let divisor = if scaling.is_some() { 1 } else { whole[1..].iter().copied().fold(0, num_integer::gcd).max(1) };
         let points = whole[1..].iter().map(|points| vec![points / divisor]).collect_vec();
@@ -89,9 +89,9 @@ impl Outline {
         Rounded { points, start: vec![base], per_point: -step, output: Output::Risk(table), losses }
     }
 
-    fn with_shares(&self, ground: Ground) -> Rounded {
-        let sample = ground.sample;
-        let by_output = self.whole_points(ground).by_output;
+    fn with_shares(&self, context: FitContext) -> Rounded {
+        let sample = context.sample;
+        let by_output = self.whole_points(context).by_output;
         let at = |place: usize| by_output.iter().map(|points| points[place]).collect_vec();
         let points = (1..=self.draft.lines.len()).map(at).collect_vec();
         let start = outputs::from_zero(&at(0));
@@ -110,12 +110,12 @@ impl Outline {
         Rounded { points, start, per_point: 1, output: Output::Shares(softmax), losses }
     }
 
-    fn with_amounts(&self, ground: Ground) -> Rounded {
-        let Ground { sample, likelihood, .. } = ground;
-        let amounts = self.draft.round_amounts(ground);
+    fn with_amounts(&self, context: FitContext) -> Rounded {
+        let FitContext { sample, likelihood, .. } = context;
+        let amounts = self.draft.round_amounts(context);
         let noise = likelihood.spread * likelihood.variance(self.draft.fit.loss).sqrt();
         let magnitude = |size: f64| size.abs().log10().clamp(-180.0, 180.0).floor() as i32;
-        let finest = amounts.iter().filter(|amount| **amount != 0.0).map(|&amount| Decimal::of(amount).exponent);
+        let finest = amounts.iter().filter(|amount| **amount != 0.0).map(|&amount| Decimal::from_f64(amount).exponent);
         // Totals must stay exact in a double.
         let largest = amounts.iter().chain(&sample.amounts).fold(0.0, |largest, amount| amount.abs().max(largest));
         let largest_line = amounts.iter().fold(0.0, |largest, amount| amount.abs().max(largest));

@@ -3,9 +3,9 @@
 use nalgebra::DMatrix;
 use rayon::prelude::*;
 
-use super::line::Test;
+use super::line::LineTest;
 use crate::decimal::roundest_between;
-use crate::learn::growth::{Design, Fit, Ground, Sketch, Values};
+use crate::learn::growth::{Design, Fit, FitContext, LineSpec, Values};
 use crate::separate::Monitor;
 
 /// Rounding may move an amount's line by this share of the errors' spread, which costs a thousandth of their variance.
@@ -13,8 +13,8 @@ const AMOUNT_SLACK: f64 = 0.03;
 
 #[derive(Clone)]
 pub struct DraftLine {
-    pub test: Test,
-    /// As [`Sketch::sign`], for this test.
+    pub test: LineTest,
+    /// As [`LineSpec::sign`], for this test.
     pub sign: f64,
     pub is_required: bool,
 }
@@ -26,32 +26,32 @@ pub struct Draft {
 }
 
 impl DraftLine {
-    /// `is_turned` says whether the test counts where the sketch is 0.
-    pub fn new(test: Test, sketch: &Sketch, is_turned: bool) -> Self {
-        Self { test, sign: if is_turned { -sketch.sign() } else { sketch.sign() }, is_required: sketch.is_required }
+    /// `is_turned` says whether the test counts where the spec is 0.
+    pub fn new(test: LineTest, spec: &LineSpec, is_turned: bool) -> Self {
+        Self { test, sign: if is_turned { -spec.sign() } else { spec.sign() }, is_required: spec.is_required }
     }
 }
 
 impl Draft {
-    pub fn fitted(ground: Ground, lines: Vec<DraftLine>, start: DMatrix<f64>) -> Self {
+    pub fn fitted(context: FitContext, lines: Vec<DraftLine>, start: DMatrix<f64>) -> Self {
         let values_of = |DraftLine { test, .. }: &DraftLine| Values {
-            counts: test.counts(ground.sample),
+            counts: test.counts(context.sample),
             full: test.highest_count(),
         };
         let values: Vec<Values> = lines.par_iter().map(values_of).collect();
-        let design = Design { likelihood: ground.likelihood, lines: values.iter().collect() };
-        let fit = design.fit(start, &|| ground.stage.should_stop());
+        let design = Design { likelihood: context.likelihood, lines: values.iter().collect() };
+        let fit = design.fit(start, &|| context.stage.should_stop());
         Self { lines, values, fit }
     }
 
-    pub fn design<'a>(&'a self, ground: Ground<'a>) -> Design<'a> {
-        Design { likelihood: ground.likelihood, lines: self.values.iter().collect() }
+    pub fn design<'a>(&'a self, context: FitContext<'a>) -> Design<'a> {
+        Design { likelihood: context.likelihood, lines: self.values.iter().collect() }
     }
 
     /// Each line's amount for one count, as round as the errors allow.
-    pub fn round_amounts(&self, ground: Ground) -> Vec<f64> {
-        let likelihood = ground.likelihood;
-        let gram = self.design(ground).curvature(&self.fit.coefficients).gram / likelihood.total_weight;
+    pub fn round_amounts(&self, context: FitContext) -> Vec<f64> {
+        let likelihood = context.likelihood;
+        let gram = self.design(context).curvature(&self.fit.coefficients).gram / likelihood.total_weight;
         let noise = likelihood.variance(self.fit.loss).sqrt();
         let amount = |(index, line): (usize, &DraftLine)| {
             let per_count = likelihood.spread / self.values[index].full as f64;

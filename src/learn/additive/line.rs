@@ -5,12 +5,12 @@ use crate::learn::sample::Sample;
 use crate::model::Condition;
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Test {
+pub enum LineTest {
     Condition(Condition),
     Ladder(Ladder),
 }
 
-impl Test {
+impl LineTest {
     /// How many times each row gets the line's points.
     pub fn counts(&self, sample: &Sample) -> Vec<u8> {
         match self {

@@ -7,23 +7,23 @@ mod card;
 mod draft;
 mod ladder;
 mod line;
-mod outline;
 mod outputs;
 mod points;
 mod ramp_rounding;
 mod refit;
+mod scaled_draft;
 
 use std::collections::HashSet;
 
-use outline::Outline;
 pub use refit::fit_points;
+use scaled_draft::ScaledDraft;
 
 use super::growth::tuning::Strictness;
-use super::growth::{Draw, Ground, Grower, Layer, Likelihood, Limits, bin_columns};
+use super::growth::{FitContext, Grower, Layer, Likelihood, Limits, Subsample, bin_columns};
 use super::refit::GivenLines;
+use super::request::settings::AdditiveSettings;
 use super::run::Stage;
 use super::sample::Sample;
-use super::settings::AdditiveSettings;
 use super::{Fitted, TrainError};
 use crate::model::Rule;
 use crate::separate::Monitor;
@@ -36,18 +36,24 @@ const MOST_WORK_ON_ALL_ROWS: usize = 1 << 26;
 pub fn fit(sample: &Sample, settings: &AdditiveSettings, stage: Stage) -> Result<Fitted, TrainError> {
     // Class weights say where to cut, and nothing about how rows rank.
     let likelihood = Likelihood::new(sample, None, sample.weights.frequencies.clone());
-    let whole = Ground { sample, likelihood: &likelihood, stage };
-    let draw = Draw::for_growth(sample, &likelihood.weights, likelihood.outputs, stage.run.seed);
-    let drawn_likelihood = draw.as_ref().map(|draw| Likelihood::new(&draw.sample, None, draw.weights.clone()));
-    let drawn = draw.as_ref().zip(drawn_likelihood.as_ref()).map(|(draw, likelihood)| Ground {
-        sample: &draw.sample,
+    let whole = FitContext { sample, likelihood: &likelihood, stage };
+    let subsample = Subsample::for_growth(sample, &likelihood.weights, likelihood.outputs, stage.run.seed);
+    let subsample_likelihood =
+        subsample.as_ref().map(|subsample| Likelihood::new(&subsample.sample, None, subsample.weights.clone()));
+    let drawn = subsample.as_ref().zip(subsample_likelihood.as_ref()).map(|(subsample, likelihood)| FitContext {
+        sample: &subsample.sample,
         likelihood,
         stage,
     });
-    let ground = Ground { stage: stage.sparing(stage.time_left() / 4), ..drawn.unwrap_or(whole) };
+    let context = FitContext { stage: stage.sparing(stage.time_left() / 4), ..drawn.unwrap_or(whole) };
 
-    let columns =
-        bin_columns(ground.sample, &ground.likelihood.weights, &settings.directions, &settings.required, ground.stage);
+    let columns = bin_columns(
+        context.sample,
+        &context.likelihood.weights,
+        &settings.directions,
+        &settings.required,
+        context.stage,
+    );
     let limits = Limits {
         max_terms: settings.max_terms,
         max_lines: usize::MAX,
@@ -56,11 +62,11 @@ pub fn fit(sample: &Sample, settings: &AdditiveSettings, stage: Stage) -> Result
         strictness: Strictness::ADDITIVE,
         owes_a_step: true,
     };
-    let grower = Grower { ground, columns: &columns, limits, pairs: None };
-    let finish = |outline: &Outline, ground: Ground, step: usize| {
-        let (card, bounds) = outline.card(ground, &GivenLines::default());
-        let drawn_rows = Some(ground.sample.rows()).filter(|&rows| rows < sample.rows());
-        let searched = stage.report_loss(step, bounds, drawn_rows);
+    let grower = Grower { context, columns: &columns, limits, pairs: None };
+    let finish = |scaled_draft: &ScaledDraft, context: FitContext, step: usize| {
+        let (card, bounds) = scaled_draft.card(context, &GivenLines::default());
+        let sampled_rows = Some(context.sample.rows()).filter(|&rows| rows < sample.rows());
+        let searched = stage.report_loss(step, bounds, sampled_rows);
         (Rule::Card(card), searched)
     };
     let mut path = Vec::new();
@@ -70,8 +76,9 @@ pub fn fit(sample: &Sample, settings: &AdditiveSettings, stage: Stage) -> Result
         steps = step;
         // The last card is about to take the place of a full one.
         let is_new_size = layer.terms() < settings.max_terms && sizes.insert(layer.terms());
-        if is_new_size && layer.design(ground.likelihood).work() < MOST_WORK_ON_THE_WAY && !ground.stage.should_stop() {
-            path.push(finish(&Outline::quick(ground, layer, settings.max_points), ground, step).0);
+        if is_new_size && layer.design(context.likelihood).work() < MOST_WORK_ON_THE_WAY && !context.stage.should_stop()
+        {
+            path.push(finish(&ScaledDraft::quick(context, layer, settings.max_points), context, step).0);
         }
         Ok(())
     };
@@ -79,12 +86,12 @@ pub fn fit(sample: &Sample, settings: &AdditiveSettings, stage: Stage) -> Result
     keep(&base, 0)?;
     let layer = grower.grow(&base, &mut keep)?;
 
-    let ground = Ground { stage, ..ground };
-    let outline = Outline::best(ground, &layer, settings.max_points);
+    let context = FitContext { stage, ..context };
+    let scaled_draft = ScaledDraft::best(context, &layer, settings.max_points);
     let can_use_all = likelihood.outputs == 1 || layer.design(&likelihood).work() < MOST_WORK_ON_ALL_ROWS;
     let (rule, last) = match drawn {
-        Some(_) if can_use_all => finish(&outline.moved_to(whole), whole, steps),
-        _ => finish(&outline, ground, steps),
+        Some(_) if can_use_all => finish(&scaled_draft.moved_to(whole), whole, steps),
+        _ => finish(&scaled_draft, context, steps),
     };
     Ok(Fitted { rule, path, last, evidence: None })
 }

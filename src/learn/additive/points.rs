@@ -4,7 +4,7 @@ use itertools::Itertools;
 use nalgebra::{DMatrix, DVector};
 
 use super::draft::Draft;
-use crate::learn::growth::{Design, Family, Ground};
+use crate::learn::growth::{Design, Family, FitContext};
 
 const MOST_SWEEPS: usize = 20;
 /// The turns that each class gets to mend its points, and the products that all turns may take.
@@ -30,12 +30,12 @@ struct Rounding<'a> {
 
 impl WholePoints {
     /// `unit` is a point's worth in log-odds, and no line may give more than `most` points.
-    pub fn of(ground: Ground, draft: &Draft, unit: f64, most: usize) -> Self {
-        let design = draft.design(ground);
+    pub fn new(context: FitContext, draft: &Draft, unit: f64, most: usize) -> Self {
+        let design = draft.design(context);
         let fulls = [1].into_iter().chain(draft.values.iter().map(|values| values.full));
         let worths = DVector::from_iterator(design.width(), fulls.map(|full| unit * full as f64));
-        let rounding = Rounding { draft, design, worths, most, is_scaled: ground.sample.task.scaling.is_some() };
-        if ground.likelihood.family == Family::Softmax { rounding.for_classes() } else { rounding.for_a_risk() }
+        let rounding = Rounding { draft, design, worths, most, is_scaled: context.sample.task.scaling.is_some() };
+        if context.likelihood.family == Family::Softmax { rounding.for_classes() } else { rounding.for_a_risk() }
     }
 }
 

@@ -4,10 +4,10 @@ use itertools::Itertools;
 
 use super::ladder::{Ladder, LadderPlan, SpecialCount};
 use crate::decimal::{self, Decimal, compose, roundest_between};
-use crate::learn::calendar::Calendar;
 use crate::learn::growth::tuning::DIGIT_PRICE;
-use crate::learn::growth::{Gap, Shape, Sketch, precision_at};
+use crate::learn::growth::{Gap, LineSpec, Shape, precision_at};
 use crate::learn::rounding::Grid;
+use crate::learn::rounding::calendar::Calendar;
 use crate::learn::sample::Sample;
 use crate::table::ColumnType;
 
@@ -34,8 +34,8 @@ struct Parabola {
 }
 
 /// How the loss follows a ramp's values, with the other lines fixed. A falling ramp is mirrored, so that it rises.
-pub struct Profile<'a> {
-    sketch: &'a Sketch,
+pub struct RampLoss<'a> {
+    spec: &'a LineSpec,
     kind: ColumnType,
     /// 1 or -1, by which amounts are multiplied.
     sign: f64,
@@ -48,17 +48,17 @@ pub struct Profile<'a> {
     gaps: Vec<Parabola>,
 }
 
-impl<'a> Profile<'a> {
+impl<'a> RampLoss<'a> {
     /// `by_row` gives the residuals along the line's `effects`. It is `None` for anything but a ramp.
     pub fn new(
         sample: &Sample,
-        sketch: &'a Sketch,
+        spec: &'a LineSpec,
         effects: &[f64],
         by_row: &dyn Fn() -> Vec<[f64; 2]>,
     ) -> Option<Self> {
-        let Shape::Ramp { low, high } = sketch.shape else { return None };
+        let Shape::Ramp { low, high } = spec.shape else { return None };
         let by_row = by_row();
-        let binned = &sketch.binned;
+        let binned = &spec.binned;
         let scale = binned.amounts()?;
         let amount_of_row = sample.columns[binned.feature()].amounts();
         let steepness = (high - low).recip();
@@ -86,19 +86,19 @@ impl<'a> Profile<'a> {
         before.push(sum);
         // The prior keeps a gap of few rows where growth put it.
         let prior = precision_at(0.0) * effects.iter().map(|effect| effect * effect).sum::<f64>();
-        let mut gaps = sketch
+        let mut gaps = spec
             .in_gaps
             .iter()
             .map(|&value| Parabola { slope: -prior * mirrored(value), curvature: prior })
             .collect_vec();
         for (row, &bin) in binned.bin_of_row.iter().enumerate() {
             if let Some(gap) = usize::from(bin).checked_sub(binned.scale_bins()) {
-                add(&mut gaps[gap], row, sketch.in_gaps[gap]);
+                add(&mut gaps[gap], row, spec.in_gaps[gap]);
             }
         }
         let [low, high] = if falls { [-high, -low] } else { [low, high] };
         let kind = sample.columns[binned.feature()].field.kind;
-        Some(Self { sketch, kind, sign, low, high, grid: scale.grid, amounts, before, gaps })
+        Some(Self { spec, kind, sign, low, high, grid: scale.grid, amounts, before, gaps })
     }
 
     pub fn width(&self) -> f64 {
@@ -128,7 +128,7 @@ impl<'a> Profile<'a> {
                 self.round_starts(step, floor).into_iter().cartesian_product(counts.filter(|_| wanted_rungs > 1))
             {
                 let Some((loss, plan)) = self.rated(from, step, rungs, height) else { continue };
-                let in_step = if self.kind.is_time() { 0 } else { Decimal::of(step).significant_digits() };
+                let in_step = if self.kind.is_time() { 0 } else { Decimal::from_f64(step).significant_digits() };
                 let cost = loss + DIGIT_PRICE * f64::from(self.grid.digits(plan.from).max(1) + in_step);
                 let fits = plan.rung(rungs).is_some_and(|top| self.sign * top <= ceiling);
                 if fits && best.as_ref().is_none_or(|(least, _)| cost < *least) {
@@ -143,7 +143,7 @@ impl<'a> Profile<'a> {
     fn room<'p>(&self, placed: impl Iterator<Item = &'p Ladder>) -> [f64; 2] {
         let mut floor = if self.sign > 0.0 && self.amounts[0] >= 0.0 { 0.0 } else { f64::MIN };
         let mut ceiling = f64::MAX;
-        for other in placed.filter(|other| other.feature == self.sketch.binned.feature()) {
+        for other in placed.filter(|other| other.feature == self.spec.binned.feature()) {
             let [first, last] = [other.from, other.thresholds()[other.rungs - 1]].map(|end| self.sign * end);
             if first.midpoint(last) < self.low.midpoint(self.high) {
                 floor = floor.max(first.max(last));
@@ -172,7 +172,7 @@ impl<'a> Profile<'a> {
 
     fn is_on_the_grid(&self, value: f64) -> bool {
         let grain = self.grid.grain();
-        value == 0.0 || grain == 0.0 || Decimal::of(value).exponent >= Decimal::of(grain).exponent
+        value == 0.0 || grain == 0.0 || Decimal::from_f64(value).exponent >= Decimal::from_f64(grain).exponent
     }
 
     /// A ladder follows a ramp best if it starts half a step before it.
@@ -182,7 +182,7 @@ impl<'a> Profile<'a> {
         let multiples = [(wanted / step).floor(), (wanted / step).ceil()].into_iter().filter_map(multiple);
         let roundest = |shift: f64| {
             let [low, high] = [-0.25, 0.25].map(|side| wanted + (shift + side) * step);
-            let Some(calendar) = Calendar::of(self.kind) else { return Some(roundest_between(low, high)) };
+            let Some(calendar) = Calendar::new(self.kind) else { return Some(roundest_between(low, high)) };
             let [earliest, latest] = if self.sign > 0.0 { [low, high] } else { [-high, -low] };
             calendar.roundest_between(earliest, latest).map(|moment| self.sign * moment)
         };
@@ -193,7 +193,7 @@ impl<'a> Profile<'a> {
     /// The loss of a ladder whose rungs each add `height`, with the intercept free to follow.
     fn rated(&self, from: f64, step: f64, rungs: usize, height: f64) -> Option<(f64, LadderPlan)> {
         let mut plan = LadderPlan {
-            feature: self.sketch.binned.feature(),
+            feature: self.spec.binned.feature(),
             from: self.sign * from + 0.0,
             step: self.sign * step,
             rungs,
@@ -218,7 +218,7 @@ impl<'a> Profile<'a> {
             (slope, parts.iter().map(|(part, _)| part.curvature).sum::<f64>() + f64::MIN_POSITIVE)
         };
         let (slope, curvature) = pull(&parts);
-        for (gap, &part) in self.sketch.binned.gaps.iter().zip(&self.gaps) {
+        for (gap, &part) in self.spec.binned.gaps.iter().zip(&self.gaps) {
             let count = (((slope / curvature - part.slope / part.curvature) / height).round() as usize).min(rungs);
             parts.push((part, count));
             match *gap {

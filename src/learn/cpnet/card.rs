@@ -1,7 +1,7 @@
 //! Neurons and their points as the scorecard that is printed.
 
 use super::hidden::Hidden;
-use super::points::Card;
+use super::points::OutputWeights;
 use super::problem::Problem;
 use crate::learn::neuron::{Finder, Neuron};
 use crate::learn::refit::GivenLines;
@@ -35,7 +35,7 @@ impl Scorecard {
     }
 }
 
-pub(super) fn build(problem: &Problem, hidden: &Hidden, card: &Card) -> Scorecard {
+pub(super) fn build(problem: &Problem, hidden: &Hidden, card: &OutputWeights) -> Scorecard {
     let scored =
         hidden.units.iter().zip(&card.points).map(|(unit, &points)| (&unit.condition, &unit.fires[..], points));
     assemble(problem.sample, problem.class, scored.filter(|(_, _, points)| *points != 0), card.cutoff)

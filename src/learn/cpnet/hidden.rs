@@ -48,7 +48,7 @@ pub const RIDGE: f64 = 0.1;
 const ALWAYS_FITTED: usize = 16;
 
 impl Hidden {
-    pub fn of(problem: &Problem, units: Vec<Arc<Unit>>) -> Self {
+    pub fn new(problem: &Problem, units: Vec<Arc<Unit>>) -> Self {
         let mut pattern_of_row = vec![0_u32; problem.sample.rows()];
         // A row that shows each pattern.
         let mut examples = vec![0];
@@ -70,13 +70,13 @@ impl Hidden {
     }
 
     pub fn with(&self, problem: &Problem, unit: Arc<Unit>) -> Self {
-        Self::of(problem, self.units.iter().cloned().chain([unit]).collect())
+        Self::new(problem, self.units.iter().cloned().chain([unit]).collect())
     }
 
     pub fn without(&self, problem: &Problem, unit: usize) -> Self {
         let mut units = self.units.clone();
         units.remove(unit);
-        Self::of(problem, units)
+        Self::new(problem, units)
     }
 
     fn fitted(problem: &Problem, units: Vec<Arc<Unit>>, pattern_of_row: Arc<[u32]>, patterns: Vec<f64>) -> Self {

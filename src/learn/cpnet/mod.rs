@@ -26,13 +26,13 @@ use problem::Problem;
 use search::NeuronSearch;
 
 use super::growth::tuning::{PAIR_ROWS, Strictness};
-use super::growth::{Draw, Ground, Grower, Likelihood, Limits, bin_columns};
+use super::growth::{FitContext, Grower, Likelihood, Limits, Subsample, bin_columns};
 use super::neuron::Finder;
 use super::refit::{GivenLines, sign_of};
+use super::request::settings::{CpNetSettings, MOST_ADDITIVE_POINTS};
 use super::request::{Growth, Objective};
 use super::run::Stage;
 use super::sample::Sample;
-use super::settings::{CpNetSettings, MOST_ADDITIVE_POINTS};
 use super::{Fitted, TrainError, additive};
 use crate::decimal;
 use crate::model::{Card, ClassRisks, Condition, Output, Rule};
@@ -45,11 +45,13 @@ pub fn fit(sample: &Sample, settings: &CpNetSettings, whole_run: Stage) -> Resul
     let likelihood_weights = likelihood_weights(sample, settings);
     let seed = whole_run.run.seed;
     let cards = sample.task.target.totals();
-    let draw = (!settings.is_exact()).then(|| Draw::for_growth(sample, &likelihood_weights, cards, seed)).flatten();
-    let (grown_on, weights) = draw.as_ref().map_or((sample, &likelihood_weights), |draw| (&draw.sample, &draw.weights));
-    let pair_draw =
-        (!settings.is_exact() && grown_on.rows() > 2 * PAIR_ROWS).then(|| Draw::of(grown_on, weights, PAIR_ROWS, seed));
-    let searched_on = pair_draw.as_ref().map_or(grown_on, |draw| &draw.sample);
+    let subsample =
+        (!settings.is_exact()).then(|| Subsample::for_growth(sample, &likelihood_weights, cards, seed)).flatten();
+    let (grown_on, weights) =
+        subsample.as_ref().map_or((sample, &likelihood_weights), |subsample| (&subsample.sample, &subsample.weights));
+    let pair_subsample = (!settings.is_exact() && grown_on.rows() > 2 * PAIR_ROWS)
+        .then(|| Subsample::new(grown_on, weights, PAIR_ROWS, seed));
+    let searched_on = pair_subsample.as_ref().map_or(grown_on, |subsample| &subsample.sample);
     let finder = Finder::new(searched_on, &settings.directions, &|| whole_run.should_stop());
     let columns = bin_columns(grown_on, weights, &settings.directions, &settings.required, whole_run);
     let are_codes: Vec<bool> = grown_on.columns.par_iter().map(holds_codes).collect();
@@ -62,7 +64,7 @@ pub fn fit(sample: &Sample, settings: &CpNetSettings, whole_run: Stage) -> Resul
         let likelihood = &Likelihood::new(grown_on, Some(class), weights.clone());
         // Growth leaves time for the last output layer.
         let stage = stage.sparing(settings.step_time_limit.min(stage.time_left() / 8));
-        let ground = Ground { sample: grown_on, likelihood, stage };
+        let context = FitContext { sample: grown_on, likelihood, stage };
         let limits = Limits {
             max_terms,
             max_lines: settings.max_neurons,
@@ -73,16 +75,16 @@ pub fn fit(sample: &Sample, settings: &CpNetSettings, whole_run: Stage) -> Resul
             owes_a_step: cards == 1 || !whole_run.should_stop(),
         };
         let pairs = Pairs {
-            ground,
+            context,
             finder: &finder,
-            draw: pair_draw.as_ref(),
+            subsample: pair_subsample.as_ref(),
             settings,
             are_codes: &are_codes,
             places: &places,
             cards,
             all_rows: sample.rows(),
         };
-        let grower = Grower { ground, columns: &columns, limits, pairs: Some(&pairs) };
+        let grower = Grower { context, columns: &columns, limits, pairs: Some(&pairs) };
         let base = grower.required_lines()?;
         let mut path = Path::start(&problem, &base, grown_on)?;
         match settings.growth {
@@ -139,7 +141,7 @@ pub fn fit_points(
             let turned = (sign_of(condition, &settings.directions) < 0.0).then(|| sample.opposite(condition)).flatten();
             Unit::new(problem, turned.unwrap_or_else(|| condition.clone()), lines.are_required)
         };
-        let hidden = Hidden::of(problem, lines.free.iter().map(unit).collect());
+        let hidden = Hidden::new(problem, lines.free.iter().map(unit).collect());
         let output = output::solve(problem, &hidden, 0, true)?;
         Ok::<_, TrainError>(Finished {
             cards: Vec::new(),

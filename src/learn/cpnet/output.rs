@@ -3,13 +3,13 @@
 use itertools::Itertools;
 
 use super::hidden::Hidden;
-use super::points::{Card, PointSearch};
+use super::points::{OutputWeights, PointSearch};
 use super::problem::Problem;
 use crate::learn::TrainError;
 use crate::learn::progress::Scope;
 use crate::learn::request::{Engine, Objective};
-use crate::learn::run::{Searched, Translated};
-use crate::separate::{Bounds, Ending, Examples, Hyperplane, Monitor, Weight, margin, tree};
+use crate::learn::run::{SearchResult, Translated};
+use crate::separate::{Bounds, Examples, Hyperplane, Monitor, Termination, Weight, margin, tree};
 
 /// The work for a layer on the way, some tens of milliseconds. Most are proven well within it.
 const SHORT_EFFORT: usize = 1 << 26;
@@ -18,8 +18,8 @@ const OUTPUT_TOLERANCE: f64 = 0.001;
 
 #[derive(Clone)]
 pub struct OutputLayer {
-    pub card: Card,
-    pub searched: Searched,
+    pub card: OutputWeights,
+    pub searched: SearchResult,
     pub was_kept_short: bool,
     /// Whether the points obey limits that the solvers do not know.
     pub is_constrained: bool,
@@ -42,7 +42,7 @@ pub fn solve(problem: &Problem, hidden: &Hidden, step: usize, is_last: bool) -> 
     search.report(Bounds { primal: likeliest.errors, dual: points.unavoidable });
     if settings.objective == Objective::LogLoss {
         return Ok(OutputLayer {
-            searched: search.finish(likeliest.errors, Ending::Converged),
+            searched: search.finish(likeliest.errors, Termination::Converged),
             card: likeliest,
             was_kept_short: false,
             is_constrained: false,
@@ -55,7 +55,7 @@ pub fn solve(problem: &Problem, hidden: &Hidden, step: usize, is_last: bool) -> 
         monitor: &search,
         translate: |bounds: Bounds| if is_constrained { Bounds { primal: likeliest.errors, ..bounds } } else { bounds },
     };
-    let start = points.adopt(&Hyperplane {
+    let start = points.separator_from(&Hyperplane {
         coefficients: likeliest.points.iter().map(|&points| points as f64).collect(),
         threshold: likeliest.cutoff as f64 - 0.5,
     });
@@ -82,6 +82,6 @@ pub fn solve(problem: &Problem, hidden: &Hidden, step: usize, is_last: bool) -> 
     } else {
         whole.as_few_errors(target, &widest.coefficients, likeliest)
     };
-    let was_kept_short = is_short && outcome.ending == Ending::Stopped;
+    let was_kept_short = is_short && outcome.ending == Termination::Stopped;
     Ok(OutputLayer { searched: search.finish(card.errors, outcome.ending), card, was_kept_short, is_constrained })
 }

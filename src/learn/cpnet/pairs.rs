@@ -8,13 +8,13 @@ use super::search::{Budget, NeuronSearch};
 use crate::decimal;
 use crate::learn::TrainError;
 use crate::learn::growth::tuning::*;
-use crate::learn::growth::{Binned, Draw, Ground, PairSearch, Residuals, digits_of};
+use crate::learn::growth::{Binned, FitContext, PairSearch, Residuals, Subsample, digits_of};
 use crate::learn::neuron::{Finder, Reach};
+use crate::learn::request::settings::CpNetSettings;
 use crate::learn::request::{Direction, Engine};
 use crate::learn::rounding::rounded_pairs;
 use crate::learn::run::Stage;
-use crate::learn::settings::CpNetSettings;
-use crate::learn::weights::Scale;
+use crate::learn::weights::WeightScale;
 use crate::model::{Comparison, Condition, Term};
 use crate::separate::Weight;
 use crate::table::{Column, ColumnType};
@@ -29,10 +29,10 @@ const CODES_SPARSENESS: i64 = 10;
 
 #[derive(Clone, Copy)]
 pub struct Pairs<'a> {
-    pub ground: Ground<'a>,
-    /// Of the draw's rows, or without one, of the ground's.
+    pub context: FitContext<'a>,
+    /// Of the subsample's rows, or without one, of the context's.
     pub finder: &'a Finder<'a>,
-    pub draw: Option<&'a Draw>,
+    pub subsample: Option<&'a Subsample>,
     pub settings: &'a CpNetSettings,
     /// For each column.
     pub are_codes: &'a [bool],
@@ -77,14 +77,14 @@ impl PairSearch for Pairs<'_> {
         // A sample gets no more pairs than the largest table that is searched whole.
         let counted_rows = weights.len().max(self.all_rows.min(2 * PAIR_ROWS));
         let budget = Budget {
-            most_pairs: (PAIR_WORK / counted_rows / searches).max(2),
+            max_pairs: (PAIR_WORK / counted_rows / searches).max(2),
             only: if leading.is_some() || self.are_codes.contains(&true) { Some(&only) } else { None },
             sampled_rows: Some(weights.len()).filter(|&rows| rows < self.all_rows),
         };
         let search = NeuronSearch {
             finder: self.finder,
             settings,
-            stage: Stage { is_silent: step.is_none(), ..self.ground.stage },
+            stage: Stage { is_silent: step.is_none(), ..self.context.stage },
             budget: Some(budget).filter(|_| step.is_none() || !settings.is_exact()),
         };
         let best = search.run(&weights, scale, Reach { max_terms, involving }, step.unwrap_or(0))?;
@@ -94,21 +94,21 @@ impl PairSearch for Pairs<'_> {
 
 impl Pairs<'_> {
     /// The residuals of the finder's rows, as whole numbers.
-    fn row_weights(&self, residuals: &Residuals) -> (Vec<Weight>, Scale) {
+    fn row_weights(&self, residuals: &Residuals) -> (Vec<Weight>, WeightScale) {
         let by_row = residuals.along(&[1.0]);
-        let own_weights = &self.ground.likelihood.weights;
-        let pulls = match self.draw {
-            Some(draw) => draw
+        let own_weights = &self.context.likelihood.weights;
+        let pulls = match self.subsample {
+            Some(subsample) => subsample
                 .rows
                 .iter()
-                .zip(&draw.weights)
+                .zip(&subsample.weights)
                 .map(|(&row, weight)| -by_row[row][0] / own_weights[row] * weight)
                 .collect_vec(),
             None => by_row.iter().map(|[slope, _]| -slope).collect(),
         };
         let per_unit = f64::from(1 << 16) / pulls.iter().fold(1e-300, |largest, pull| pull.abs().max(largest));
         let weights = pulls.iter().map(|pull| decimal::nearest_whole(pull * per_unit) as Weight).collect_vec();
-        let scale = Scale { total: weights.iter().map(|weight| weight.abs()).sum(), per_unit };
+        let scale = WeightScale { total: weights.iter().map(|weight| weight.abs()).sum(), per_unit };
         (weights, scale)
     }
 
@@ -143,7 +143,7 @@ impl Pairs<'_> {
             .map(|pair| [Term { coefficient: pair[0], ..first }, Term { coefficient: pair[1], ..second }])
             .filter(|terms| digits_of(terms) <= MOST_DIGITS);
         let binned =
-            |terms| Binned::sum(self.ground.sample, terms, self.places, &self.ground.likelihood.weights, direction);
+            |terms| Binned::sum(self.context.sample, terms, self.places, &self.context.likelihood.weights, direction);
         sums.collect_vec().into_par_iter().map(binned).collect()
     }
 }

@@ -8,7 +8,7 @@ use super::search::NeuronSearch;
 use crate::learn::TrainError;
 use crate::learn::growth::Limits;
 use crate::learn::neuron::Reach;
-use crate::learn::weights::Scale;
+use crate::learn::weights::WeightScale;
 use crate::separate::Monitor;
 
 /// Goes on from the path's first card.
@@ -22,7 +22,8 @@ pub fn grow(path: &mut Path, search: &NeuronSearch, limits: Limits) -> Result<()
         };
         let rows = hidden.pattern_of_row.iter().zip(problem.signed_weights);
         let weights = rows.map(|(&pattern, &weight)| if is_wrong(pattern, weight) { weight } else { 0 }).collect_vec();
-        let scale = Scale { total: weights.iter().map(|weight| weight.abs()).sum(), ..problem.sample.weights.scale };
+        let scale =
+            WeightScale { total: weights.iter().map(|weight| weight.abs()).sum(), ..problem.sample.weights.scale };
         let max_terms = limits.max_terms.saturating_sub(hidden.terms());
         if scale.total == 0 || max_terms == 0 || hidden.units.len() >= limits.max_lines {
             break;

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use super::card::{self, Scorecard};
 use super::hidden::{Hidden, Unit};
 use super::output::{self, OutputLayer};
-use super::points::Card;
+use super::points::OutputWeights;
 use super::problem::Problem;
 use crate::diagnostics::WarningCode;
 use crate::learn::TrainError;
-use crate::learn::growth::{Layer, Sketch};
+use crate::learn::growth::{Layer, LineSpec};
 use crate::learn::request::{Growth, Objective};
-use crate::learn::run::Searched;
+use crate::learn::run::SearchResult;
 use crate::learn::sample::Sample;
 use crate::separate::Monitor;
 
@@ -33,7 +33,7 @@ pub struct Solved {
 pub struct Finished {
     pub cards: Vec<Scorecard>,
     pub best: Scorecard,
-    pub searched: Searched,
+    pub searched: SearchResult,
 }
 
 impl<'a> Path<'a> {
@@ -53,7 +53,7 @@ impl<'a> Path<'a> {
     }
 
     /// Solves the output layer for these neurons.
-    pub fn record(&mut self, hidden: Hidden, step: usize) -> Result<Card, TrainError> {
+    pub fn record(&mut self, hidden: Hidden, step: usize) -> Result<OutputWeights, TrainError> {
         let problem = self.problem;
         let output = output::solve(problem, &hidden, step, false)?;
         let new = output.card.clone();
@@ -100,12 +100,11 @@ impl<'a> Path<'a> {
 
 /// A grown layer's lines as neurons on all rows. One with a direction is turned, so that its points are positive.
 fn hidden_of(problem: &Problem, layer: &Layer, grown_on: &Sample, known: &[Arc<Unit>]) -> Hidden {
-    let unit = |sketch: &Sketch| {
-        let condition = sketch.condition(grown_on);
-        let condition =
-            (sketch.sign() < 0.0).then(|| problem.sample.opposite(&condition)).flatten().unwrap_or(condition);
-        let known = known.iter().find(|unit| unit.condition == condition && unit.is_required == sketch.is_required);
-        known.cloned().unwrap_or_else(|| Unit::new(problem, condition, sketch.is_required))
+    let unit = |spec: &LineSpec| {
+        let condition = spec.condition(grown_on);
+        let condition = (spec.sign() < 0.0).then(|| problem.sample.opposite(&condition)).flatten().unwrap_or(condition);
+        let known = known.iter().find(|unit| unit.condition == condition && unit.is_required == spec.is_required);
+        known.cloned().unwrap_or_else(|| Unit::new(problem, condition, spec.is_required))
     };
-    Hidden::of(problem, layer.lines.iter().map(|line| unit(&line.sketch)).collect())
+    Hidden::new(problem, layer.lines.iter().map(|line| unit(&line.spec)).collect())
 }

@@ -14,7 +14,7 @@ const LARGEST: i64 = 10_000;
 
 /// Points for each unit, and the least total that predicts the positive class.
 #[derive(Clone, Debug)]
-pub struct Card {
+pub struct OutputWeights {
     pub points: Vec<i64>,
     pub cutoff: i64,
     pub errors: Weight,
@@ -22,7 +22,7 @@ pub struct Card {
     pub loss: f64,
 }
 
-impl Card {
+impl OutputWeights {
     pub fn total(&self, pattern: &[f64]) -> i64 {
         total(&self.points, pattern)
     }
@@ -58,14 +58,14 @@ impl<'a> PointSearch<'a> {
     }
 
     /// The points that rank the rows best, whatever their errors.
-    pub fn likeliest(&self) -> Card {
+    pub fn likeliest(&self) -> OutputWeights {
         let slopes = &self.hidden.fit.coefficients[..self.hidden.units.len()];
         self.best_up_to(SMALL.min(self.largest()), &[slopes.to_vec()], Weight::MAX)
     }
 
     /// The likeliest small points found that make at most `target` errors, as `exact` does. Where limits
     /// allow none, those with the fewest.
-    pub fn as_few_errors(&self, target: Weight, exact: &[f64], mut best: Card) -> Card {
+    pub fn as_few_errors(&self, target: Weight, exact: &[f64], mut best: OutputWeights) -> OutputWeights {
         let slopes = unit_scale(&self.hidden.fit.coefficients[..exact.len()]);
         let exact = unit_scale(exact);
         let blends = [0.0, 0.25, 0.5, 0.75, 1.0]
@@ -84,14 +84,15 @@ impl<'a> PointSearch<'a> {
     }
 
     /// Rounds each direction at several scales, and climbs from the best few by single points.
-    fn best_up_to(&self, cap: i64, directions: &[Vec<f64>], target: Weight) -> Card {
-        let rank = |card: &Card| (card.errors.max(target), card.loss);
-        let order = |a: &Card, b: &Card| rank(a).0.cmp(&rank(b).0).then(rank(a).1.total_cmp(&rank(b).1));
+    fn best_up_to(&self, cap: i64, directions: &[Vec<f64>], target: Weight) -> OutputWeights {
+        let rank = |card: &OutputWeights| (card.errors.max(target), card.loss);
+        let order =
+            |a: &OutputWeights, b: &OutputWeights| rank(a).0.cmp(&rank(b).0).then(rank(a).1.total_cmp(&rank(b).1));
         let tops = (1..=10).map(|tenths| (cap * tenths).div_euclid(10).max(1)).dedup();
         let seeds =
             directions.iter().cartesian_product(tops).map(|(direction, top)| self.rounded(direction, top)).unique();
         let seeds = seeds.map(|points| self.card(points)).sorted_by(order).take(3);
-        let climb = |mut card: Card| {
+        let climb = |mut card: OutputWeights| {
             while !self.problem.stage.should_stop() {
                 let moves = (0..card.points.len())
                     .cartesian_product([-1, 1])
@@ -143,7 +144,7 @@ impl<'a> PointSearch<'a> {
     }
 
     /// Finds the cut-off with the fewest errors. Of equals, it takes the one nearest to even odds.
-    fn card(&self, points: Vec<i64>) -> Card {
+    fn card(&self, points: Vec<i64>) -> OutputWeights {
         let mut by_total: Vec<(i64, usize)> =
             (0..self.weights.len()).map(|pattern| (total(&points, self.hidden.pattern(pattern)), pattern)).collect();
         by_total.sort_unstable();
@@ -195,7 +196,7 @@ impl<'a> PointSearch<'a> {
         } else {
             fit.loss + POINT_PRICE * points.iter().map(|points| points.abs()).sum::<i64>() as f64
         };
-        Card { points, cutoff, errors, loss }
+        OutputWeights { points, cutoff, errors, loss }
     }
 }
 

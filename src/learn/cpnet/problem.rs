@@ -1,8 +1,8 @@
 //! What stays the same while one card grows.
 
+use crate::learn::request::settings::CpNetSettings;
 use crate::learn::run::Stage;
 use crate::learn::sample::Sample;
-use crate::learn::settings::CpNetSettings;
 use crate::separate::Weight;
 
 pub struct Problem<'a> {

@@ -5,7 +5,7 @@ use super::path::Path;
 use super::teacher;
 use crate::learn::TrainError;
 use crate::learn::growth::tuning::*;
-use crate::learn::growth::{Ground, Grower, Layer, Limits};
+use crate::learn::growth::{FitContext, Grower, Layer, Limits};
 use crate::separate::Monitor;
 
 /// Cells times cards, with which the time of the two further growths rises.
@@ -13,17 +13,17 @@ const MOST_TAUGHT_WORK: usize = 1 << 20;
 
 /// Goes on from the path's first card, which is `base`.
 pub fn grow(path: &mut Path, grower: Grower, pairs: Pairs, base: &Layer) -> Result<(), TrainError> {
-    let sample = grower.ground.sample;
+    let sample = grower.context.sample;
     if !may_be_taught(grower, pairs) {
         return grower.grow(base, &mut |layer, step| path.record_grown(layer, sample, step)).map(drop);
     }
     let mut layers = grower.layers(base)?;
     if let Some(risks) = teacher::risks(grower, base, &layers)? {
-        let ground = Ground { likelihood: &grower.ground.likelihood.of_risks(risks), ..grower.ground };
+        let context = FitContext { likelihood: &grower.context.likelihood.with_risks(risks), ..grower.context };
         let limits = Limits { strictness: Strictness::TAUGHT, ..grower.limits };
-        let student = Grower { ground, limits, pairs: Some(&Pairs { ground, ..pairs }), ..grower };
+        let student = Grower { context, limits, pairs: Some(&Pairs { context, ..pairs }), ..grower };
         let taught = student.layers(&student.required_lines()?)?;
-        if !taught.is_empty() && !ground.stage.should_stop() {
+        if !taught.is_empty() && !context.stage.should_stop() {
             layers = taught;
         }
     }
@@ -31,9 +31,9 @@ pub fn grow(path: &mut Path, grower: Grower, pairs: Pairs, base: &Layer) -> Resu
 }
 
 /// Whoever asks for exact searches or for a single neuron wants the best for the real labels.
-fn may_be_taught(Grower { ground, limits, .. }: Grower, pairs: Pairs) -> bool {
+fn may_be_taught(Grower { context, limits, .. }: Grower, pairs: Pairs) -> bool {
     !pairs.settings.is_exact()
         && limits.max_terms.min(limits.max_lines) > 1
-        && ground.likelihood.total_weight <= TAUGHT_ROWS
-        && pairs.all_rows * ground.sample.columns.len() * pairs.cards <= MOST_TAUGHT_WORK
+        && context.likelihood.total_weight <= TAUGHT_ROWS
+        && pairs.all_rows * context.sample.columns.len() * pairs.cards <= MOST_TAUGHT_WORK
 }

@@ -5,10 +5,10 @@ use crate::learn::growth::tuning::PAIR_SAVING;
 use crate::learn::neuron::{Finder, Found, PairGoal, Reach};
 use crate::learn::progress::Scope;
 use crate::learn::request::Engine;
+use crate::learn::request::settings::CpNetSettings;
 use crate::learn::run::Stage;
-use crate::learn::settings::CpNetSettings;
-use crate::learn::weights::Scale;
-use crate::separate::{Bounds, Ending, Monitor, Weight};
+use crate::learn::weights::WeightScale;
+use crate::separate::{Bounds, Monitor, Termination, Weight};
 
 /// Its weights are only a guide, so it may end so near.
 const GUIDE_TOLERANCE: f64 = 0.002;
@@ -24,7 +24,7 @@ pub struct NeuronSearch<'a> {
 #[derive(Clone, Copy)]
 pub struct Budget<'a> {
     /// As in [`PairGoal`].
-    pub most_pairs: usize,
+    pub max_pairs: usize,
     pub only: Option<&'a (dyn Fn([usize; 2]) -> bool + Sync)>,
     /// The finder's rows, if they are not all.
     pub sampled_rows: Option<usize>,
@@ -37,7 +37,7 @@ pub struct Best {
 }
 
 impl NeuronSearch<'_> {
-    pub fn run(&self, weights: &[Weight], scale: Scale, reach: Reach, step: usize) -> Result<Best, TrainError> {
+    pub fn run(&self, weights: &[Weight], scale: WeightScale, reach: Reach, step: usize) -> Result<Best, TrainError> {
         let Self { finder, settings, stage, budget } = *self;
         let search = stage.search(Scope::Neuron, step, scale, Some(settings.step_time_limit));
         search.set_sampled_rows(budget.and_then(|budget| budget.sampled_rows));
@@ -53,11 +53,11 @@ impl NeuronSearch<'_> {
             single: &single,
             least_saving: budget.map_or(0, |_| least_saving(weights, &single)),
             tolerance: scale.tolerance(settings.tolerance.or(budget.map(|_| GUIDE_TOLERANCE)).unwrap_or(0.0)),
-            most_pairs: budget.map_or(usize::MAX, |budget| budget.most_pairs),
+            max_pairs: budget.map_or(usize::MAX, |budget| budget.max_pairs),
             only: budget.and_then(|budget| budget.only),
         };
         let (pair, ending) = match settings.engine {
-            _ if is_over => (None, Ending::Converged),
+            _ if is_over => (None, Termination::Converged),
             Engine::Auto => finder.best_pair(goal, &search),
             Engine::Milp => finder.best_pair_by_milp(goal, stage, &search)?,
         };

@@ -35,12 +35,11 @@ pub fn risks(grower: Grower, base: &Layer, trial: &[(Layer, usize)]) -> Result<O
     };
     let ramped = Grower { limits, pairs: None, ..grower }.layers(base)?;
     let soundest = soundest_trial.into_iter().chain(ramped.iter().map(|(layer, _)| layer)).min_by(by_cost);
-    let is_gradual =
-        soundest.is_some_and(|layer| layer.sketches().any(|line| matches!(line.shape, Shape::Ramp { .. })));
+    let is_gradual = soundest.is_some_and(|layer| layer.specs().any(|line| matches!(line.shape, Shape::Ramp { .. })));
     let Some((card, _)) = ramped.last().filter(|_| is_gradual) else { return Ok(None) };
 
-    let share = REGRESSION_ROWS / (REGRESSION_ROWS + grower.ground.likelihood.total_weight);
-    let log_odds = card.design(grower.ground.likelihood).scores(&card.fit.coefficients);
+    let share = REGRESSION_ROWS / (REGRESSION_ROWS + grower.context.likelihood.total_weight);
+    let log_odds = card.design(grower.context.likelihood).scores(&card.fit.coefficients);
     let mut risks = log_odds.into_iter().map(probability).collect_vec();
     for (risk, linear) in risks.iter_mut().zip(risks_of_regression(grower).unwrap_or_default()) {
         *risk += share * (linear - *risk);
@@ -49,8 +48,8 @@ pub fn risks(grower: Grower, base: &Layer, trial: &[(Layer, usize)]) -> Result<O
 }
 
 /// `None` if the table is too wide.
-fn risks_of_regression(Grower { ground, columns, .. }: Grower) -> Option<Vec<f64>> {
-    let rows = ground.sample.rows();
+fn risks_of_regression(Grower { context, columns, .. }: Grower) -> Option<Vec<f64>> {
+    let rows = context.sample.rows();
     let inputs = columns.iter().flat_map(|binned| inputs(binned).map(move |by_bin| (binned, by_bin))).collect_vec();
     let width = inputs.len() + 1;
     if rows.max(width).saturating_mul(width * width) > MOST_REGRESSION_WORK {
@@ -60,9 +59,9 @@ fn risks_of_regression(Grower { ground, columns, .. }: Grower) -> Option<Vec<f64
         inputs.iter().map(move |(binned, by_bin)| by_bin[usize::from(binned.bin_of_row[row])]).chain([1.0])
     };
     let examples = (0..rows).flat_map(example).collect_vec();
-    let classes = (0..rows).map(|row| ground.likelihood.sides(row)).collect_vec();
+    let classes = (0..rows).map(|row| context.likelihood.sides(row)).collect_vec();
     let regression = Regression { examples: &examples, classes: &classes, ridge: TEACHER_RIDGE };
-    let slopes = regression.fit(vec![0.0; width], 1e-3, &|| ground.stage.should_stop()).coefficients;
+    let slopes = regression.fit(vec![0.0; width], 1e-3, &|| context.stage.should_stop()).coefficients;
     let log_odds = |example: &[f64]| example.iter().zip(&slopes).map(|(value, slope)| value * slope).sum();
     Some(examples.chunks(width).map(log_odds).map(probability).collect())
 }

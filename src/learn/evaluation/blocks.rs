@@ -8,12 +8,12 @@ use itertools::Itertools;
 use crate::learn::sample::Sample;
 
 /// That column's cell in each row of the dataset.
-pub enum Parting {
+pub enum SplitColumn {
     Groups(Vec<f64>),
     Times(Vec<f64>),
 }
 
-impl Parting {
+impl SplitColumn {
     /// The training part and the test part. By time, the latest rows are tested.
     pub fn split_off(&self, sample: &Sample, share: f64, seed: u64) -> [Sample; 2] {
         let blocks = self.blocks(sample, &[1.0 - share, share], seed);

@@ -31,7 +31,7 @@ pub fn cross_validate(
     let classes = sample.task.target.classes();
     let mut pooled = Measurement::by_size(models, chosen);
     // A row's repeats may fall into several folds, unless a column parts the rows.
-    let places = |row: usize| if folds.parting.is_some() { 1 } else { sample.repeats(row).min(folds.count) };
+    let places = |row: usize| if folds.split_column.is_some() { 1 } else { sample.repeats(row).min(folds.count) };
     let mut held_out = HeldOut::with_room((0..sample.rows()).map(places).sum::<usize>() * folds.repeats, classes);
     let terms = |model: &Definition| sample.task.algorithm.terms(model);
     let mut each = Vec::new();
@@ -60,7 +60,7 @@ pub fn cross_validate(
                 repeat,
                 fold,
                 terms: terms(&own),
-                figures: Measurement::of(&own, &test).figures().in_brief(),
+                figures: Measurement::new(&own, &test).figures().in_brief(),
             });
         }
         columns.extend(own.features.into_iter().map(|feature| feature.field.name));
@@ -89,8 +89,8 @@ pub fn cross_validate(
 fn splits<'a>(sample: &'a Sample, folds: &'a Folds, seed: u64) -> impl Iterator<Item = [Sample; 2]> {
     // Far apart, so that neighbouring seeds share no repeat.
     let seeds = (0..folds.repeats as u64).map(move |repeat| seed.wrapping_add(repeat << 40));
-    seeds.flat_map(move |seed| match &folds.parting {
-        Some(parting) => Either::Left(parting.folds(sample, folds.count, seed)),
+    seeds.flat_map(move |seed| match &folds.split_column {
+        Some(split_column) => Either::Left(split_column.folds(sample, folds.count, seed)),
         None => Either::Right(split::folds(sample, folds.count, seed)),
     })
 }

@@ -2,11 +2,11 @@
 
 use itertools::Itertools;
 
-use super::blocks::Parting;
+use super::blocks::SplitColumn;
 use crate::diagnostics::{Refusal, Warning, WarningCode, counted, quoted};
-use crate::learn::labels::Labels;
 use crate::learn::request::EvaluationRequest;
-use crate::learn::settings::{invalid, within};
+use crate::learn::request::labels::Labels;
+use crate::learn::request::settings::{invalid, within};
 use crate::learn::split::held_out;
 use crate::table::Column;
 use crate::validate::RowWeights;
@@ -14,14 +14,14 @@ use crate::validate::RowWeights;
 pub enum Evaluation {
     None,
     Folds(Folds),
-    Holdout(f64, Option<Parting>),
+    Holdout(f64, Option<SplitColumn>),
     Dataset,
 }
 
 pub struct Folds {
     pub count: usize,
     pub repeats: usize,
-    pub parting: Option<Parting>,
+    pub split_column: Option<SplitColumn>,
 }
 
 impl Evaluation {
@@ -42,7 +42,8 @@ impl Evaluation {
         }
         let rows_by_class = labels.by_class(|row| weights.repeats(row));
         let rows: usize = rows_by_class.iter().sum();
-        let parting = |blocks: usize| column.map(|column| check_parting(asked, column, labels, blocks)).transpose();
+        let split_column =
+            |blocks: usize| column.map(|column| check_split_column(asked, column, labels, blocks)).transpose();
         match (within("evaluation.folds", asked.folds, 2..=20)?, asked.holdout, asked.dataset_id) {
             (Some(folds), None, None) if folds > rows => {
                 Err(invalid("evaluation.folds", format!("{rows} rows do not fill {folds} folds.")))
@@ -50,7 +51,7 @@ impl Evaluation {
             (Some(count), None, None) => Ok(Self::Folds(Folds {
                 count,
                 repeats,
-                parting: parting(count + usize::from(asked.time_column.is_some()))?,
+                split_column: split_column(count + usize::from(asked.time_column.is_some()))?,
             })),
             (None, Some(share), None) if share <= 0.0 || share >= 1.0 => {
                 Err(invalid("evaluation.holdout", format!("{share} is out of range. Use more than 0 and less than 1.")))
@@ -59,7 +60,7 @@ impl Evaluation {
                 "evaluation.holdout",
                 format!("{share} of {rows} rows holds out none. Hold out more, or use folds."),
             )),
-            (None, Some(share), None) => Ok(Self::Holdout(share, parting(2)?)),
+            (None, Some(share), None) => Ok(Self::Holdout(share, split_column(2)?)),
             (None, None, Some(_)) if asked.group_column.is_some() || asked.time_column.is_some() => {
                 Err(invalid("evaluation", "`group_column` and `time_column` go with folds or a holdout."))
             }
@@ -75,7 +76,7 @@ impl Evaluation {
     /// That is right for a table of counts, and a leak for a sample.
     pub fn parts_repeats(&self, weights: &RowWeights) -> Option<Warning> {
         let RowWeights::Counts(repeats) = weights else { return None };
-        let deals_rows = matches!(self, Self::Folds(Folds { parting: None, .. }) | Self::Holdout(_, None));
+        let deals_rows = matches!(self, Self::Folds(Folds { split_column: None, .. }) | Self::Holdout(_, None));
         let message = "Whole weights are repeats, so copies of one row are both trained on and tested. If they are \
             sampling weights, that flatters the model: name a column of ids as `evaluation.group_column`.";
         (deals_rows && repeats.iter().any(|&weight| weight > 1.0))
@@ -92,12 +93,12 @@ impl Evaluation {
     }
 }
 
-fn check_parting(
+fn check_split_column(
     asked: &EvaluationRequest,
     column: Column,
     labels: &Labels,
     blocks: usize,
-) -> Result<Parting, Refusal> {
+) -> Result<SplitColumn, Refusal> {
     let is_time = asked.time_column.is_some();
     let field = if is_time { "evaluation.time_column" } else { "evaluation.group_column" };
     let name = quoted(&column.field.name);
@@ -115,5 +116,5 @@ fn check_parting(
             format!("{name} has {}, and this evaluation needs {blocks}.", counted(values, "value")),
         ));
     }
-    Ok(if is_time { Parting::Times(column.values) } else { Parting::Groups(column.values) })
+    Ok(if is_time { SplitColumn::Times(column.values) } else { SplitColumn::Groups(column.values) })
 }

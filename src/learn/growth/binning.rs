@@ -61,7 +61,7 @@ impl Binned {
         let mut bin_of_row = vec![0; sample.rows()];
         let scale = if column.field.has_order() {
             let amounts = column.amounts();
-            let grid = Grid::of_column(column.field.kind, decimal::grid(&amounts));
+            let grid = Grid::for_column(column.field.kind, decimal::grid(&amounts));
             Scale::Amounts(Amounts::new(&amounts, weights, grid, &mut bin_of_row))
         } else {
             Scale::Levels(commonest_levels(column, weights, &mut bin_of_row))
@@ -84,7 +84,7 @@ impl Binned {
     ) -> Self {
         let [first, second] = terms.map(|term| sample.columns[term.feature].amounts());
         let places = terms.map(|term| places[term.feature]);
-        let grid = Grid::of(terms.iter().map(|term| term.coefficient).zip(places));
+        let grid = Grid::for_sum(terms.iter().map(|term| term.coefficient).zip(places));
         let snap = grid.snap();
         let sum = |(first, second): (&f64, &f64)| snap(terms[0].coefficient * first + terms[1].coefficient * second);
         let sums = first.iter().zip(second.iter()).map(sum).collect_vec();

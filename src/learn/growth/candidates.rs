@@ -5,7 +5,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::binning::{Amounts, Binned, Scale};
-use super::line::{Line, Shape, Sketch};
+use super::line::{Line, LineSpec, Shape};
 use super::pricing::Pricing;
 use super::residuals::{Residuals, Sums};
 use super::tuning::*;
@@ -14,7 +14,7 @@ use super::tuning::*;
 const LONGEST_SET: usize = 8;
 
 pub struct Candidate {
-    pub sketch: Sketch,
+    pub spec: LineSpec,
     /// The nats that one Newton step would gain with it.
     pub promise: f64,
 }
@@ -50,7 +50,7 @@ impl Scan<'_> {
     }
 
     pub fn surplus(&self, candidate: &Candidate) -> f64 {
-        candidate.promise - self.pricing.of(&candidate.sketch)
+        candidate.promise - self.pricing.price(&candidate.spec)
     }
 
     /// The first of equals.
@@ -60,8 +60,8 @@ impl Scan<'_> {
 }
 
 impl Histogram<'_> {
-    fn sketch(&self, shape: Shape, price: f64) -> Sketch {
-        Sketch {
+    fn spec(&self, shape: Shape, price: f64) -> LineSpec {
+        LineSpec {
             binned: Arc::clone(self.binned),
             shape,
             in_gaps: vec![0.0; self.binned.gaps.len()],
@@ -72,18 +72,18 @@ impl Histogram<'_> {
     }
 
     /// Gives each gap in turn the value that promises most. `on_scale` are the line's sums without the gaps.
-    fn rated(&self, mut sketch: Sketch, on_scale: &Sums) -> Candidate {
-        let sign = sketch.sign();
+    fn rated(&self, mut spec: LineSpec, on_scale: &Sums) -> Candidate {
+        let sign = spec.sign();
         let promise_of = |sums: &Sums| {
             let promise = self.scan.residuals.promise(sums);
             if sign == 0.0 { promise.abs() } else { sign * promise }
         };
         let mut promise = promise_of(on_scale);
-        if !sketch.in_gaps.is_empty() {
-            let values: &[f64] = if matches!(sketch.shape, Shape::Ramp { .. }) { &[0.5, 1.0] } else { &[1.0] };
+        if !spec.in_gaps.is_empty() {
+            let values: &[f64] = if matches!(spec.shape, Shape::Ramp { .. }) { &[0.5, 1.0] } else { &[1.0] };
             let mut sums = on_scale.clone();
             let mut tried = on_scale.clone();
-            for (chosen, gap) in sketch.in_gaps.iter_mut().zip(&self.bins[self.binned.scale_bins()..]) {
+            for (chosen, gap) in spec.in_gaps.iter_mut().zip(&self.bins[self.binned.scale_bins()..]) {
                 for &value in values {
                     tried.copy_from(&sums);
                     tried.add(value, gap);
@@ -95,14 +95,14 @@ impl Histogram<'_> {
                 sums.add(*chosen, gap);
             }
         }
-        Candidate { sketch, promise }
+        Candidate { spec, promise }
     }
 
     fn gaps_alone(&self) -> Vec<Candidate> {
         let alone = |gap: usize| {
-            let mut sketch = self.sketch(Shape::Flat, 0.0);
-            sketch.in_gaps[gap] = 1.0;
-            Candidate { sketch, promise: self.scan.residuals.promise(&self.bins[self.binned.scale_bins() + gap]).abs() }
+            let mut spec = self.spec(Shape::Flat, 0.0);
+            spec.in_gaps[gap] = 1.0;
+            Candidate { spec, promise: self.scan.residuals.promise(&self.bins[self.binned.scale_bins() + gap]).abs() }
         };
         let varies = self.binned.bins() > 1;
         (0..self.binned.gaps.len()).filter(|_| varies).map(alone).collect()
@@ -114,7 +114,7 @@ impl Histogram<'_> {
         let mut above = self.scan.residuals.nothing();
         self.scan.best((1..=cuts).rev().map(|bin| {
             above.add(1.0, &self.bins[bin]);
-            self.rated(self.sketch(Shape::Cut { start: amounts.starts[bin] }, price), &above)
+            self.rated(self.spec(Shape::Cut { start: amounts.starts[bin] }, price), &above)
         }))
     }
 
@@ -129,7 +129,7 @@ impl Histogram<'_> {
                     sums.add(((mean - low) / (high - low)).min(1.0), bin);
                 }
                 let inner_ends = f64::from(first > 0) + f64::from(second < last);
-                self.rated(self.sketch(Shape::Ramp { low, high }, INNER_END_PRICE * inner_ends), &sums)
+                self.rated(self.spec(Shape::Ramp { low, high }, INNER_END_PRICE * inner_ends), &sums)
             })
         };
         self.scan.best((0..=last).array_combinations().filter_map(ramp))
@@ -137,9 +137,9 @@ impl Histogram<'_> {
 
     /// Ladders that overlap cannot be printed as two ranges. Two that share an end can be laid end to end.
     fn has_room_for_a_ramp(&self, low: f64, high: f64) -> bool {
-        let overlapped = self.scan.present.iter().filter_map(|line| match line.sketch.shape {
+        let overlapped = self.scan.present.iter().filter_map(|line| match line.spec.shape {
             Shape::Ramp { low: from, high: to }
-                if Arc::ptr_eq(&line.sketch.binned, self.binned) && from < high && low < to =>
+                if Arc::ptr_eq(&line.spec.binned, self.binned) && from < high && low < to =>
             {
                 Some((from == low) != (to == high))
             }
@@ -161,10 +161,10 @@ impl Histogram<'_> {
             let larger = (0..levels).filter(|bin| !chosen.contains(bin)).map(|bin| {
                 let mut tried = sums.clone();
                 tried.add(1.0, &self.bins[bin]);
-                self.rated(self.sketch(Shape::Set([&chosen[..], &[bin]].concat()), price), &tried)
+                self.rated(self.spec(Shape::Set([&chosen[..], &[bin]].concat()), price), &tried)
             });
             let Some(best) = self.scan.best(larger) else { break };
-            if let Shape::Set(bins) = &best.sketch.shape {
+            if let Shape::Set(bins) = &best.spec.shape {
                 sums.add(1.0, &self.bins[bins[chosen.len()]]);
                 chosen.clone_from(bins);
             }

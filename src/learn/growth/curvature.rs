@@ -22,7 +22,7 @@ pub struct CurvatureSums {
 }
 
 impl Curvature {
-    pub fn of_parts(likelihood: &Likelihood, parts: Vec<CurvatureSums>) -> Self {
+    pub fn from_parts(likelihood: &Likelihood, parts: Vec<CurvatureSums>) -> Self {
         let joined = |mut sums: CurvatureSums, part: CurvatureSums| {
             sums.gram += part.gram;
             add_scaled(&mut sums.by_output, 1.0, &part.by_output);

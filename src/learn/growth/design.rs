@@ -55,7 +55,7 @@ impl Design<'_> {
     }
 
     pub fn pass(&self, coefficients: &DMatrix<f64>) -> Pass {
-        Pass::of_parts(self.by_parts(|rows| pass_over(self, coefficients, rows, None)))
+        Pass::from_parts(self.by_parts(|rows| pass_over(self, coefficients, rows, None)))
     }
 
     pub fn curvature(&self, coefficients: &DMatrix<f64>) -> Curvature {
@@ -69,7 +69,7 @@ impl Design<'_> {
             (pass_over(self, coefficients, rows, Some(&mut sums)), sums)
         };
         let (passes, sums) = self.by_parts(part).into_iter().unzip();
-        (Pass::of_parts(passes), Curvature::of_parts(self.likelihood, sums))
+        (Pass::from_parts(passes), Curvature::from_parts(self.likelihood, sums))
     }
 
     /// Gives a block of rows its lines' values and its scores.
@@ -120,7 +120,7 @@ impl Design<'_> {
 }
 
 impl Pass {
-    fn of_parts(parts: Vec<Self>) -> Self {
+    fn from_parts(parts: Vec<Self>) -> Self {
         let joined = |sum: Self, part: Self| Self {
             loss: sum.loss + part.loss,
             worst_row: sum.worst_row.max(part.worst_row),

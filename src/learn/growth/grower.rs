@@ -7,8 +7,8 @@ use rayon::prelude::*;
 
 use super::binning::Binned;
 use super::candidates::{Candidate, Scan};
-use super::layer::{Ground, Layer};
-use super::line::Sketch;
+use super::layer::{FitContext, Layer};
+use super::line::LineSpec;
 use super::pricing::Pricing;
 use super::residuals::Residuals;
 use super::tuning::*;
@@ -53,7 +53,7 @@ pub trait PairSearch: Sync {
 
 #[derive(Clone, Copy)]
 pub struct Grower<'a> {
-    pub ground: Ground<'a>,
+    pub context: FitContext<'a>,
     pub columns: &'a [Arc<Binned>],
     pub limits: Limits<'a>,
     pub pairs: Option<&'a dyn PairSearch>,
@@ -93,13 +93,13 @@ pub fn bin_columns(
 impl Grower<'_> {
     /// The best line on each column that must appear.
     pub fn required_lines(&self) -> Result<Layer, TrainError> {
-        let ground = self.ground;
-        self.limits.required.iter().try_fold(Layer::empty(ground), |layer, &feature| {
+        let context = self.context;
+        self.limits.required.iter().try_fold(Layer::empty(context), |layer, &feature| {
             match self.best_addition(&layer, Quest { required: Some(feature), ..Quest::default() })? {
                 Some(larger) => Ok(larger),
                 // A rare value may lie wholly in the fold that is held out.
-                None if ground.stage.fold.is_some() => Ok(layer),
-                None => Err(TrainError::RequiredIsConstant(quoted(&ground.sample.columns[feature].field.name))),
+                None if context.stage.fold.is_some() => Ok(layer),
+                None => Err(TrainError::RequiredIsConstant(quoted(&context.sample.columns[feature].field.name))),
             }
         })
     }
@@ -112,7 +112,7 @@ impl Grower<'_> {
     ) -> Result<Layer, TrainError> {
         let mut layer = base.clone();
         let mut kept = base.clone();
-        let mut has_signal = self.ground.likelihood.are_risks;
+        let mut has_signal = self.context.likelihood.are_risks;
         let mut unpaid = 0;
         let mut step = 0;
         while unpaid < LOOK_AHEAD
@@ -127,7 +127,7 @@ impl Grower<'_> {
             layer = larger;
             has_signal |= self.full_cost(&layer) + NOISE_MARGIN < self.full_cost(base);
             // A handful of rows proves nothing, but whoever sends them expects the rule that fits.
-            let fits_exactly = !has_signal && layer.fit.is_perfect && 2 * layer.terms() <= self.ground.sample.rows();
+            let fits_exactly = !has_signal && layer.fit.is_perfect && 2 * layer.terms() <= self.context.sample.rows();
             unpaid += 1;
             if fits_exactly || (has_signal && self.cost(&layer) < self.cost(&kept)) {
                 keep(&layer, step)?;
@@ -158,21 +158,21 @@ impl Grower<'_> {
     }
 
     fn is_late(&self) -> bool {
-        self.ground.stage.should_stop()
+        self.context.stage.should_stop()
     }
 
     fn pricing(&self) -> Pricing {
-        let outputs = self.ground.likelihood.outputs;
-        Pricing { strictness: self.limits.strictness, columns: self.ground.sample.columns.len(), outputs }
+        let outputs = self.context.likelihood.outputs;
+        Pricing { strictness: self.limits.strictness, columns: self.context.sample.columns.len(), outputs }
     }
 
     /// About what the layer would lose on as many new rows. The full prices take the place of the prior's charge.
     pub fn full_cost(&self, layer: &Layer) -> f64 {
-        layer.fit.cost - layer.fit.charge + self.pricing().full().of_all(layer.sketches())
+        layer.fit.cost - layer.fit.charge + self.pricing().full().total_price(layer.specs())
     }
 
     fn cost(&self, layer: &Layer) -> f64 {
-        layer.fit.cost + self.pricing().of_all(layer.sketches())
+        layer.fit.cost + self.pricing().total_price(layer.specs())
     }
 
     fn is_better(&self, new: &Layer, old: &Layer) -> bool {
@@ -186,7 +186,7 @@ impl Grower<'_> {
         if room == 0 {
             return Ok(None);
         }
-        let residuals = layer.residuals(self.ground.likelihood);
+        let residuals = layer.residuals(self.context.likelihood);
         let scan = Scan {
             residuals: &residuals,
             present: &layer.lines,
@@ -194,30 +194,30 @@ impl Grower<'_> {
             max_terms: if quest.required.is_some() { 1 } else { max_terms },
             pricing: self.pricing(),
         };
-        let promised = |candidate: &Candidate| quest.worth(scan.surplus(candidate), candidate.sketch.terms());
+        let promised = |candidate: &Candidate| quest.worth(scan.surplus(candidate), candidate.spec.terms());
         let mut candidates = self.candidates(&scan, quest)?;
         candidates.sort_by(|a, b| promised(b).total_cmp(&promised(a)));
 
         let at_once = if quest.step.is_some() { (layer.lines.len() / LINES_PER_ADDITION).min(room) } else { 1 };
         if at_once > 1 {
-            let paying =
-                candidates.iter().filter(|candidate| candidate.sketch.terms() == 1 && promised(candidate) > 0.0);
-            let sketches = paying.map(|candidate| candidate.sketch.clone()).unique_by(|sketch| sketch.binned.feature());
-            let sketches = sketches.take(at_once).collect_vec();
-            return Ok((!sketches.is_empty())
-                .then(|| layer.with(self.ground, sketches).settled(self.ground, layer.lines.len())));
+            let paying = candidates.iter().filter(|candidate| candidate.spec.terms() == 1 && promised(candidate) > 0.0);
+            let specs = paying.map(|candidate| candidate.spec.clone()).unique_by(|spec| spec.binned.feature());
+            let specs = specs.take(at_once).collect_vec();
+            return Ok(
+                (!specs.is_empty()).then(|| layer.with(self.context, specs).settled(self.context, layer.lines.len()))
+            );
         }
         let hopeless = |best: &Candidate| promised(best) - HOPELESS_SHARE * best.promise - HOPELESS_NATS;
         let floor = candidates.first().map_or(0.0, hopeless);
         candidates.retain(|candidate| promised(candidate) >= floor);
         let (singles, sums): (Vec<_>, Vec<_>) =
-            candidates.into_iter().partition(|candidate| candidate.sketch.binned.terms.len() == 1);
+            candidates.into_iter().partition(|candidate| candidate.spec.binned.terms.len() == 1);
         let shortlist = [singles, sums].into_iter().flat_map(|kind| kind.into_iter().take(SHORTLIST)).collect_vec();
         let fitted = |candidate: Candidate| {
-            let terms = candidate.sketch.terms();
+            let terms = candidate.spec.terms();
             let larger =
-                layer.with(self.ground, [Sketch { is_required: quest.required.is_some(), ..candidate.sketch }]);
-            let larger = larger.settled(self.ground, layer.lines.len());
+                layer.with(self.context, [LineSpec { is_required: quest.required.is_some(), ..candidate.spec }]);
+            let larger = larger.settled(self.context, layer.lines.len());
             (quest.worth(self.cost(layer) - self.cost(&larger), terms), larger)
         };
         let fits: Vec<(f64, Layer)> = shortlist.into_par_iter().map(fitted).collect();
@@ -243,21 +243,21 @@ impl Grower<'_> {
 
     /// Seeks each line again with the others fixed, and drops it if they do as well alone.
     fn revisited(&self, mut layer: Layer) -> Result<Layer, TrainError> {
-        if layer.design(self.ground.likelihood).work() * layer.lines.len() > MOST_REVISIT_WORK {
+        if layer.design(self.context.likelihood).work() * layer.lines.len() > MOST_REVISIT_WORK {
             return Ok(layer);
         }
         for line in layer.lines.clone().into_iter().take_while(|_| !self.is_late()) {
             let Some(index) = layer.lines.iter().position(|other| Arc::ptr_eq(other, &line)) else { continue };
-            let others = layer.without(self.ground, index);
-            let sketch = &line.sketch;
-            let replacing = sketch.binned.terms.iter().map(|term| term.feature).collect_vec();
-            let required = sketch.is_required.then(|| sketch.binned.feature());
+            let others = layer.without(self.context, index);
+            let spec = &line.spec;
+            let replacing = spec.binned.terms.iter().map(|term| term.feature).collect_vec();
+            let required = spec.is_required.then(|| spec.binned.feature());
             let quest = Quest { required, replacing: &replacing, step: None };
             let mut rivals = Vec::from_iter(self.best_addition(&others, quest)?);
-            if sketch.terms() > 1 && !sketch.is_required {
+            if spec.terms() > 1 && !spec.is_required {
                 rivals.push(self.filled(others.clone())?);
             }
-            rivals.extend((!sketch.is_required).then_some(others));
+            rivals.extend((!spec.is_required).then_some(others));
             for rival in rivals {
                 if self.is_better(&rival, &layer) {
                     layer = rival;

@@ -79,7 +79,7 @@ impl Likelihood {
     }
 
     /// Of two classes, with each row's chance of the second in place of its label.
-    pub fn of_risks(&self, targets: Vec<f64>) -> Self {
+    pub fn with_risks(&self, targets: Vec<f64>) -> Self {
         Self { targets, weights: self.weights.clone(), are_risks: true, ..*self }
     }
 

@@ -27,7 +27,7 @@ pub enum Shape {
 
 /// A line before its values are worked out.
 #[derive(Clone)]
-pub struct Sketch {
+pub struct LineSpec {
     pub binned: Arc<Binned>,
     pub shape: Shape,
     /// Its value in each of the column's gaps.
@@ -41,11 +41,11 @@ pub struct Sketch {
 }
 
 pub struct Line {
-    pub sketch: Sketch,
+    pub spec: LineSpec,
     pub values: Values,
 }
 
-impl Sketch {
+impl LineSpec {
     pub fn terms(&self) -> usize {
         if let Shape::Set(bins) = &self.shape { bins.len() } else { self.binned.terms.len() }
     }
@@ -59,7 +59,7 @@ impl Sketch {
         }
     }
 
-    pub fn drawn(self, sample: &Sample) -> Arc<Line> {
+    pub fn evaluated(self, sample: &Sample) -> Arc<Line> {
         let binned = &self.binned;
         let full = if matches!(self.shape, Shape::Ramp { .. }) { RAMP_STEPS } else { 1 };
         let mut by_bin = [0; 256];
@@ -83,7 +83,7 @@ impl Sketch {
             }
             _ => {}
         }
-        Arc::new(Line { values: Values { counts, full: full.into() }, sketch: self })
+        Arc::new(Line { values: Values { counts, full: full.into() }, spec: self })
     }
 
     /// The condition that holds where the line is 1. A ramp gives the cut in its middle.

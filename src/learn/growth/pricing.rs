@@ -1,6 +1,6 @@
 //! What a line must earn to be kept.
 
-use super::line::Sketch;
+use super::line::LineSpec;
 use super::tuning::*;
 use crate::decimal::Decimal;
 use crate::model::Term;
@@ -13,20 +13,20 @@ pub struct Pricing {
 }
 
 impl Pricing {
-    pub fn of(self, sketch: &Sketch) -> f64 {
-        let terms = &sketch.binned.terms;
+    pub fn price(self, spec: &LineSpec) -> f64 {
+        let terms = &spec.binned.terms;
         let is_sum = f64::from(terms.len() > 1);
         self.strictness.column * (self.columns as f64).ln() * terms.len() as f64
-            + self.strictness.shape * (sketch.price + is_sum * SUM_FREEDOM)
+            + self.strictness.shape * (spec.price + is_sum * SUM_FREEDOM)
             + is_sum * SUM_PRICE
             + DIGIT_PRICE * f64::from(digits_of(terms))
             + CLASS_PRICE * self.outputs.saturating_sub(2) as f64
     }
 
     /// While few lines have shown that this table's columns matter, the next one pays more.
-    pub fn of_all<'a>(self, sketches: impl Iterator<Item = &'a Sketch>) -> f64 {
+    pub fn total_price<'a>(self, specs: impl Iterator<Item = &'a LineSpec>) -> f64 {
         let early = |before: usize| if before == 0 { 0.0 } else { self.strictness.early / before as f64 };
-        sketches.enumerate().map(|(before, sketch)| self.of(sketch) + early(before)).sum()
+        specs.enumerate().map(|(before, spec)| self.price(spec) + early(before)).sum()
     }
 
     pub fn full(self) -> Self {
@@ -37,5 +37,5 @@ impl Pricing {
 /// The digits by which a reader must multiply.
 pub fn digits_of(terms: &[Term]) -> u32 {
     let factors = terms.iter().map(|term| term.coefficient).filter(|factor| factor.abs() != 1.0);
-    factors.map(|factor| Decimal::of(factor).significant_digits()).sum()
+    factors.map(|factor| Decimal::from_f64(factor).significant_digits()).sum()
 }

@@ -58,7 +58,7 @@ impl Residuals {
         let width = design.width();
         let lanes_per_row = (width + design.likelihood.outputs).div_ceil(LANES);
         let (parts, sums) = design.by_parts(|rows| figures_of(design, fit, rows, lanes_per_row)).into_iter().unzip();
-        let curvature = Curvature::of_parts(design.likelihood, sums);
+        let curvature = Curvature::from_parts(design.likelihood, sums);
         let mut whitening = DMatrix::identity(width, width);
         design
             .factor(&curvature, &fit.coefficients, design.prior_weight())

@@ -4,7 +4,7 @@ use itertools::{Itertools, izip};
 
 use super::design::Design;
 use super::fit::Fit;
-use super::line::{Shape, Sketch};
+use super::line::{LineSpec, Shape};
 use super::tuning::*;
 use crate::learn::sample::Sample;
 
@@ -26,10 +26,10 @@ struct Place {
 /// The design's `line`, if it is a cut, moved while all coefficients stay.
 ///
 /// The very best place sits on a peak of noise, so it also pays to lie near the median of all, by their likelihoods.
-pub fn settled(sample: &Sample, design: &Design, fit: &Fit, line: usize, sketch: &Sketch) -> Option<Sketch> {
-    let Shape::Cut { start } = sketch.shape else { return None };
-    let amounts = sketch.binned.amounts()?;
-    let amount = sketch.binned.reader(sample);
+pub fn settled(sample: &Sample, design: &Design, fit: &Fit, line: usize, spec: &LineSpec) -> Option<LineSpec> {
+    let Shape::Cut { start } = spec.shape else { return None };
+    let amounts = spec.binned.amounts()?;
+    let amount = spec.binned.reader(sample);
     let bin = amounts.starts.partition_point(|&other| other < start);
     let first = amounts.starts[bin.saturating_sub(2)].min(start.saturating_sub(REACH_IN_ROWS));
     let end = amounts.starts[(bin + 2).min(amounts.means.len())].max(start + REACH_IN_ROWS).min(amounts.order.len());
@@ -67,5 +67,5 @@ pub fn settled(sample: &Sample, design: &Design, fit: &Fit, line: usize, sketch:
         |index: &usize| index.is_multiple_of(near.len() / MOST_SPELLED + 1) || near[*index].start == best.start;
     let spelled = (0..near.len()).filter(is_spelled).map(priced);
     let (_, start, threshold) = spelled.min_by(|(a, ..), (b, ..)| a.total_cmp(b))?;
-    Some(Sketch { shape: Shape::Cut { start }, threshold: Some(threshold), ..sketch.clone() })
+    Some(LineSpec { shape: Shape::Cut { start }, threshold: Some(threshold), ..spec.clone() })
 }

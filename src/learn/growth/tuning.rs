@@ -64,7 +64,7 @@ pub const OFF_CENTRE_PRICE: f64 = 16.0;
 pub const POINT_PRICE: f64 = 0.05;
 
 /// The lines of a table with more than twice so many rows are chosen on so many.
-pub const DRAWN_ROWS: usize = 1 << 16;
+pub const SUBSAMPLE_ROWS: usize = 1 << 16;
 
 /// CPNet: the full price for the freedom to turn a pair's line, and what a pair always pays for being harder to read.
 pub const SUM_FREEDOM: f64 = 5.0;

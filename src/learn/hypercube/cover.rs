@@ -4,10 +4,10 @@ use itertools::Itertools;
 
 use super::cut::{Cut, Cutter, Extent};
 use super::space::Space;
+use crate::learn::request::settings::HypercubeSettings;
 use crate::learn::run::Search;
 use crate::learn::sample::Sample;
-use crate::learn::settings::HypercubeSettings;
-use crate::separate::{Bounds, Ending, Monitor, Weight};
+use crate::separate::{Bounds, Monitor, Termination, Weight};
 use crate::validate::RowWeights;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -89,7 +89,7 @@ pub struct Cover {
 impl Cover {
     /// The primal labels every box by its majority. The dual supposes that every box that may
     /// still be cut ends pure.
-    pub fn build(sample: &Sample, space: &Space, settings: &HypercubeSettings, search: &Search) -> (Self, Ending) {
+    pub fn build(sample: &Sample, space: &Space, settings: &HypercubeSettings, search: &Search) -> (Self, Termination) {
         let cutter = Cutter {
             sample,
             space,
@@ -108,7 +108,7 @@ impl Cover {
             // A cut that was not found for lack of time proves nothing.
             if cover.errors > 0 && search.should_stop() {
                 search.report(Bounds { primal: cover.errors, dual: 0 });
-                return (cover, Ending::Stopped);
+                return (cover, Termination::Stopped);
             }
             let is_full = cover.cuts() + 1 >= settings.max_boxes;
             let open = cover
@@ -124,7 +124,7 @@ impl Cover {
             });
             match open.into_iter().min_by(|(_, a), (_, b)| b.gain.total_cmp(&a.gain)) {
                 Some((index, cut)) => cover.bisect(&cutter, index, cut),
-                None => return (cover, Ending::Converged),
+                None => return (cover, Termination::Converged),
             }
         }
     }

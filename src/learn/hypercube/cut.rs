@@ -5,8 +5,8 @@ use rayon::prelude::*;
 
 use super::space::Space;
 use crate::decimal::roundest_between;
+use crate::learn::request::settings::HypercubeSettings;
 use crate::learn::sample::Sample;
-use crate::learn::settings::HypercubeSettings;
 use crate::separate::Monitor;
 
 /// A box's ends on every axis. Those of the first box are the training range.

@@ -11,12 +11,12 @@ use std::time::Instant;
 
 use super::progress::Scope;
 use super::request::Projection;
+use super::request::settings::HypercubeSettings;
 use super::run::Stage;
 use super::sample::Sample;
-use super::settings::HypercubeSettings;
 use super::{Fitted, split};
 use crate::model::{BoxShape, Rule};
-use crate::separate::{Ending, Monitor};
+use crate::separate::{Monitor, Termination};
 use crate::validate::Counts;
 use cover::Cover;
 use space::Space;
@@ -40,7 +40,7 @@ pub fn fit(sample: &Sample, settings: &HypercubeSettings, stage: Stage) -> Fitte
     match choose_projection(sample, settings, stage.sparing(for_the_last_fit)) {
         Projection::None => plain,
         chosen => Some(fit_on(chosen, sample, settings, stage))
-            .filter(|fitted| fitted.last.ending != Ending::Stopped)
+            .filter(|fitted| fitted.last.ending != Termination::Stopped)
             .unwrap_or(plain),
     }
 }
@@ -71,7 +71,7 @@ fn choose_projection(sample: &Sample, settings: &HypercubeSettings, stage: Stage
     for [training, testing] in folds.take_while(|_| !stage.should_stop()) {
         let trial = |projection| {
             let fitted = fit_on(projection, &training, settings, Stage { is_silent: true, ..stage });
-            Counts::of(&training.model(fitted.rule), &testing.test_set()).weighted_accuracy()
+            Counts::new(&training.model(fitted.rule), &testing.test_set()).weighted_accuracy()
         };
         let found = candidates.map(trial);
         if !stage.should_stop() {

@@ -49,7 +49,7 @@ impl<'a> Space<'a> {
                     sample,
                     vec![WeightedInput { input: input.input, coefficient: 1.0 }],
                     input.values,
-                    Grid::of([(1.0, places)]),
+                    Grid::for_sum([(1.0, places)]),
                 )
             };
             return Self { dimensions: inputs.into_iter().zip(places).map(plain).collect() };
@@ -66,7 +66,7 @@ impl<'a> Space<'a> {
                 sample,
                 terms,
                 (0..sample.rows()).map(sum).collect(),
-                Grid::of(formula.iter().map(|&(input, coefficient)| (coefficient, places[input]))),
+                Grid::for_sum(formula.iter().map(|&(input, coefficient)| (coefficient, places[input]))),
             )
         };
         Self { dimensions: formulas.into_iter().map(projected).filter(|dimension| dimension.span() > 0.0).collect() }

@@ -94,7 +94,7 @@ fn ends(dimension: &Dimension, cell: &Cell, axis: usize) -> [f64; 2] {
         } else {
             roundest_between(ends[1], ends[1] + slack)
         };
-        let digits = |value: f64| Decimal::of(value).significant_digits();
+        let digits = |value: f64| Decimal::from_f64(value).significant_digits();
         if digits(rounder) < digits(ends[end]) && !dimension.is_time { rounder } else { ends[end] }
     })
 }

@@ -155,7 +155,7 @@ impl<'a> Finder<'a> {
         let condition = Condition::Threshold {
             terms: vec![Term { feature, coefficient: 1.0 }],
             comparison: cut.comparison,
-            threshold: Grid::of_column(column.field.kind, self.places[feature])
+            threshold: Grid::for_column(column.field.kind, self.places[feature])
                 .threshold(axis.value(cut.rank - 1), axis.value(cut.rank)),
             or_missing: cut.or_missing,
             or_special,

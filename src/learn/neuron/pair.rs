@@ -9,7 +9,7 @@ use crate::learn::run::{Stage, Translated};
 use crate::model::{Comparison, Condition, Input, Term};
 use crate::separate::milp::CbcError;
 use crate::separate::plane::{self, Pair, QUADRANTS};
-use crate::separate::{Bounds, Ending, Examples, Hyperplane, Monitor, Weight};
+use crate::separate::{Bounds, Examples, Hyperplane, Monitor, Termination, Weight};
 
 #[derive(Clone, Copy)]
 pub struct PairGoal<'a> {
@@ -21,14 +21,14 @@ pub struct PairGoal<'a> {
     pub least_saving: Weight,
     pub tolerance: Weight,
     /// The search ends after so many pairs, with the gap that is left.
-    pub most_pairs: usize,
+    pub max_pairs: usize,
     /// If it leaves out any pair that the reach admits, the dual says nothing.
     pub only: Option<&'a (dyn Fn([usize; 2]) -> bool + Sync)>,
 }
 
 impl Finder<'_> {
     /// The pair that beats the goal's single, if there is one. The bounds cover both kinds.
-    pub fn best_pair(&self, goal: PairGoal, monitor: &dyn Monitor) -> (Option<Found>, Ending) {
+    pub fn best_pair(&self, goal: PairGoal, monitor: &dyn Monitor) -> (Option<Found>, Termination) {
         let allowed = |axes: [usize; 2]| {
             let features = axes.map(|axis| self.axis_features[axis]);
             let keeps = |feature, sign: f64| {
@@ -50,7 +50,7 @@ impl Finder<'_> {
             &allowed,
             goal.weights,
             to_beat,
-            plane::Effort { tolerance: goal.tolerance, most_pairs: goal.most_pairs },
+            plane::Effort { tolerance: goal.tolerance, max_pairs: goal.max_pairs },
             &Translated { monitor, translate: real },
         );
         monitor.report(real(outcome.bounds));
@@ -63,7 +63,7 @@ impl Finder<'_> {
         goal: PairGoal,
         stage: Stage,
         monitor: &dyn Monitor,
-    ) -> Result<(Option<Found>, Ending), CbcError> {
+    ) -> Result<(Option<Found>, Termination), CbcError> {
         let inputs = self
             .axis_features
             .iter()
@@ -71,7 +71,7 @@ impl Finder<'_> {
             .flat_map(|&feature| self.sample.inputs(feature, 0));
         let inputs = inputs.filter(|input| matches!(input.input, Input::Number { .. })).collect_vec();
         if inputs.len() < 2 {
-            return Ok((None, Ending::Converged));
+            return Ok((None, Termination::Converged));
         }
         // The models know no missing values. They then only propose a pair, and their bounds do not hold.
         let has_gaps = |&feature: &usize| self.sample.columns[feature].amounts().iter().any(|amount| amount.is_nan());

@@ -22,7 +22,7 @@ impl Definition {
         let inputs = || boxes.axes.iter().flat_map(|axis| &axis.terms).map(|term| term.input);
         let fills = inputs()
             .filter(|input| !input.is_indicator())
-            .map(|input| (input.feature(), input.of(f64::NAN).to_bits()))
+            .map(|input| (input.feature(), input.value(f64::NAN).to_bits()))
             .unique();
         require(fills.map(|(feature, _)| feature).all_unique(), "a feature has two fills")?;
         require(!boxes.axes.iter().array_combinations().any(|[a, b]| a.terms == b.terms), "two axes are the same")?;

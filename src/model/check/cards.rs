@@ -55,7 +55,10 @@ fn check_softmax(softmax: &Softmax, classes: usize) -> Checked {
 }
 
 fn check_amount(AmountOutput { unit, coverage, margins }: &AmountOutput) -> Checked {
-    require(Decimal::of(unit.0).digits == 1 && (1e-200..=1e200).contains(&unit.0), "the unit must be a power of ten")?;
+    require(
+        Decimal::from_f64(unit.0).digits == 1 && (1e-200..=1e200).contains(&unit.0),
+        "the unit must be a power of ten",
+    )?;
     require((0.0..=1.0).contains(coverage), "the coverage must be 0 to 1")?;
     require(
         !margins.is_empty() && margins.is_sorted_by(|a, b| a.from < b.from),

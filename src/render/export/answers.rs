@@ -41,7 +41,7 @@ impl Answers {
         answers.probability = match model.target {
             Target::Binary { positive, .. } => Some(answers.probabilities[positive].clone()),
             Target::Multiclass { .. } => {
-                Some(of_the_winner(answers.rivals().iter().map(|rival| answers.probabilities[rival.class].clone())))
+                Some(winners_value(answers.rivals().iter().map(|rival| answers.probabilities[rival.class].clone())))
             }
             Target::Amount => None,
         };
@@ -111,7 +111,7 @@ impl Answers {
         self.set_shares(
             tables.iter().zip(&totals).map(|(table, total)| staircase(total, table.bands.iter().map(step))),
         );
-        self.score = Some(of_the_winner(totals.into_iter().map(Number::Variable)));
+        self.score = Some(winners_value(totals.into_iter().map(Number::Variable)));
     }
 
     fn set_softmax(&mut self, softmax: &Softmax) {
@@ -130,7 +130,7 @@ impl Answers {
         let shares = behind.iter().map(|behind| staircase(&behind.name, steps())).collect_vec();
         self.add_layer(behind);
         self.set_shares(shares.into_iter());
-        self.score = Some(of_the_winner(totals.into_iter()));
+        self.score = Some(winners_value(totals.into_iter()));
     }
 
     fn set_box_shares(&mut self, model: &Definition, boxes: &Boxes) {
@@ -143,7 +143,7 @@ impl Answers {
 }
 
 /// `values` has one for each rival.
-fn of_the_winner(values: impl Iterator<Item = Number>) -> Number {
+fn winners_value(values: impl Iterator<Item = Number>) -> Number {
     let case = |(index, value): (usize, Number)| Match {
         variable: WINNER.to_owned(),
         key: Number::Constant(index as f64),

@@ -44,7 +44,7 @@ pub type Allowed<'a> = &'a (dyn Fn([usize; 2]) -> [bool; 4] + Sync);
 pub struct Effort {
     pub tolerance: Weight,
     /// How many pairs are searched after the screening, best bound first. Unlike a deadline, it is deterministic.
-    pub most_pairs: usize,
+    pub max_pairs: usize,
 }
 
 /// A pair of axes, with an upper bound on the gain in each quadrant.
@@ -65,7 +65,7 @@ pub fn best_pair(
     allowed: Allowed,
     weights: &[Weight],
     to_beat: Weight,
-    Effort { tolerance, mut most_pairs }: Effort,
+    Effort { tolerance, mut max_pairs }: Effort,
     monitor: &dyn Monitor,
 ) -> Outcome<Option<Pair>> {
     let positive: Weight = weights.iter().filter(|&&weight| weight > 0).sum();
@@ -92,11 +92,11 @@ pub fn best_pair(
             .take(2 << (round / 2).min(4))
             .take_while(|open_pair| open_pair.bound() > gain + tolerance)
             .count();
-        if promising == 0 || most_pairs == 0 || monitor.should_stop() {
+        if promising == 0 || max_pairs == 0 || monitor.should_stop() {
             return Outcome::new(best, bounds(gain, ceiling), tolerance, promising > 0);
         }
-        let promising = promising.min(most_pairs);
-        most_pairs -= promising;
+        let promising = promising.min(max_pairs);
+        max_pairs -= promising;
         let stage = if weights.len() >= STAGED_ROWS { (open[open.len() - 1].bound() - gain) / 4 } else { 0 };
         let worthwhile = stage > tolerance.max(positive / weights.len() as Weight * 16);
         let slack = if worthwhile { stage } else { tolerance };

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use serde_json::value::to_raw_value;
 
 use super::reader::{BatchReader, Cell};
-use super::row_source::{Ending, Parts, RowSource};
+use super::row_source::{BatchSink, ReadSummary, RowSource};
 use crate::diagnostics::{Refusal, Warning, WarningCode, listed};
 use crate::table::source::{Cells, DeclaredType, Frame};
 
@@ -35,7 +35,7 @@ impl<'a> FrameRows<'a> {
             }
             Some(Cells::Numbers(numbers)) => match (numbers.get(row), self.frame.schema[column].declared) {
                 (value, _) if value.is_nan() => Cell::Null,
-                (seconds, DeclaredType::Timestamp) => Cell::Moment(seconds),
+                (seconds, DeclaredType::Timestamp) => Cell::Timestamp(seconds),
                 (seconds, DeclaredType::Duration { ticks_per_second }) if position < self.reader.fields.len() => {
                     Cell::Double(self.reader.fields[position].cell_from_duration(seconds, ticks_per_second))
                 }
@@ -49,7 +49,7 @@ impl<'a> FrameRows<'a> {
         match self.cell(self.reader.fields.len(), row) {
             Cell::Text(text) | Cell::Literal(text) => text.into_owned(),
             Cell::Double(value) => DeclaredType::Number.spell(value),
-            Cell::Moment(seconds) => DeclaredType::Timestamp.spell(seconds),
+            Cell::Timestamp(seconds) => DeclaredType::Timestamp.spell(seconds),
             Cell::Null | Cell::Unreadable => String::new(),
         }
     }
@@ -61,19 +61,19 @@ impl RowSource for FrameRows<'_> {
     }
 
     /// Typed cells are cheap to read again, so no memory is spent on keeping batches.
-    fn spare_bytes(&self) -> usize {
+    fn cache_budget(&self) -> usize {
         0
     }
 
-    fn read_in_order(&self, parts: &mut Parts) -> Result<Ending, Refusal> {
+    fn read_sequential(&self, sink: &mut BatchSink) -> Result<ReadSummary, Refusal> {
         let positions = 0..self.reader.fields.len();
         for row in 0..self.frame.rows {
             if self.reader.id_column.is_some() {
-                parts.batch.push_id(to_raw_value(&self.id(row)).expect("text is valid JSON"));
+                sink.batch.push_id(to_raw_value(&self.id(row)).expect("text is valid JSON"));
             }
             let cells = positions.clone().map(|position| self.cell(position, row));
-            self.reader.push_row(&mut parts.batch, cells, &|| Frame::location(row))?;
-            parts.end_row()?;
+            self.reader.push_row(&mut sink.batch, cells, &|| Frame::location(row))?;
+            sink.end_row()?;
         }
         let counted = positions.filter(|&position| self.is_read_as_ticks(position));
         let names = counted.map(|position| self.reader.fields[position].name.as_str()).collect_vec();
@@ -83,6 +83,9 @@ impl RowSource for FrameRows<'_> {
             listed(names.iter().copied())
         );
         let warning = (!names.is_empty()).then(|| Warning::new(WarningCode::DurationAsCount, message));
-        Ok(Ending { warnings: self.frame.warnings.iter().cloned().chain(warning).collect(), trailing_blanks: None })
+        Ok(ReadSummary {
+            warnings: self.frame.warnings.iter().cloned().chain(warning).collect(),
+            trailing_blanks: None,
+        })
     }
 }

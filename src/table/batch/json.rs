@@ -8,7 +8,7 @@ use serde::de::{Error, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
 use super::reader::{BatchReader, Cell};
-use super::row_source::{CHUNK_BYTES, Ending, Parts, RowSource};
+use super::row_source::{BatchSink, CHUNK_BYTES, ReadSummary, RowSource};
 use crate::diagnostics::{ErrorCode, Refusal};
 use crate::parallel;
 use crate::table::cell;
@@ -21,7 +21,7 @@ const FEW_ROWS_BYTES: usize = 512;
 
 impl<'a> Cell<'a> {
     #[inline]
-    pub fn of_json(value: &'a RawValue) -> Self {
+    pub fn from_json(value: &'a RawValue) -> Self {
         let text = value.get();
         match text.as_bytes().first() {
             Some(b'n') => Self::Null,
@@ -47,9 +47,9 @@ impl<'a> JsonRows<'a> {
     }
 
     /// Reads an array of objects in one pass. Any other element fails the whole array.
-    fn read_array(&self, array: &[u8], parts: &mut Parts) -> Result<(), Refusal> {
+    fn read_array(&self, array: &[u8], sink: &mut BatchSink) -> Result<(), Refusal> {
         let mut json = serde_json::Deserializer::from_str(std::str::from_utf8(array).map_err(malformed)?);
-        json.deserialize_seq(ObjectReader::new(&self.reader, parts, array.len()))
+        json.deserialize_seq(ObjectReader::new(&self.reader, sink, array.len()))
             .and_then(|()| json.end())
             .map_err(malformed)
     }
@@ -64,24 +64,24 @@ impl RowSource for JsonRows<'_> {
         &self.reader
     }
 
-    fn spare_bytes(&self) -> usize {
+    fn cache_budget(&self) -> usize {
         self.array.len() / 4 * 5
     }
 
-    fn read_in_order(&self, parts: &mut Parts) -> Result<Ending, Refusal> {
-        let mut objects = ObjectReader::new(&self.reader, parts, self.array.len());
+    fn read_sequential(&self, sink: &mut BatchSink) -> Result<ReadSummary, Refusal> {
+        let mut objects = ObjectReader::new(&self.reader, sink, self.array.len());
         for row in elements(serde_json::from_slice(self.array).map_err(malformed)?) {
             match serde_json::Deserializer::from_str(row.get()).deserialize_map(objects.recycled_members()) {
                 Ok(members) => objects.push(members)?,
                 Err(_) => objects.push_invalid(row)?,
             }
         }
-        Ok(Ending::default())
+        Ok(ReadSummary::default())
     }
 
-    fn read_at_once(&self, parts: &mut Parts) -> Option<Result<Ending, Refusal>> {
+    fn read_parallel(&self, sink: &mut BatchSink) -> Option<Result<ReadSummary, Refusal>> {
         if self.array.len() < 2 * self.chunk_bytes {
-            return Some(self.read_array(self.array, parts).map(|()| Ending::default()));
+            return Some(self.read_array(self.array, sink).map(|()| ReadSummary::default()));
         }
         let inside = self.array.strip_prefix(b"[")?.strip_suffix(b"]")?;
         // Split at `},{`. If that lies inside a string or a nested value, the chunk before it is invalid JSON, and the
@@ -100,15 +100,15 @@ impl RowSource for JsonRows<'_> {
         if chunks.iter().any(|chunk| chunk.len() > MAX_CHUNK_BYTES) {
             return None;
         }
-        let read = |chunk: &[u8], parts: &mut Parts| self.read_array(&[b"[", chunk, b"]"].concat(), parts);
-        Some(parts.read_chunks(&self.reader, chunks, read, |(), _| {}).map(|()| Ending::default()))
+        let read = |chunk: &[u8], sink: &mut BatchSink| self.read_array(&[b"[", chunk, b"]"].concat(), sink);
+        Some(sink.read_chunks(&self.reader, chunks, read, |(), _| {}).map(|()| ReadSummary::default()))
     }
 }
 
 /// Adds one row for each JSON object.
 struct ObjectReader<'r, 'p, 'j> {
     reader: &'r BatchReader<'r>,
-    parts: &'r mut Parts<'p>,
+    sink: &'r mut BatchSink<'p>,
     members: Members<'j>,
     /// The previous row's keys. Most rows have the same keys in the same order, so `columns` can be reused.
     names: Option<Vec<Cow<'j, str>>>,
@@ -117,9 +117,9 @@ struct ObjectReader<'r, 'p, 'j> {
 }
 
 impl<'r, 'p, 'j> ObjectReader<'r, 'p, 'j> {
-    fn new(reader: &'r BatchReader<'r>, parts: &'r mut Parts<'p>, text_bytes: usize) -> Self {
+    fn new(reader: &'r BatchReader<'r>, sink: &'r mut BatchSink<'p>, text_bytes: usize) -> Self {
         let members = Members(Vec::with_capacity(reader.fields.len() + 1));
-        Self { reader, parts, members, names: None, keeps_names: text_bytes > FEW_ROWS_BYTES, columns: Vec::new() }
+        Self { reader, sink, members, names: None, keeps_names: text_bytes > FEW_ROWS_BYTES, columns: Vec::new() }
     }
 
     /// An empty member list that reuses the previous row's allocation.
@@ -132,13 +132,13 @@ impl<'r, 'p, 'j> ObjectReader<'r, 'p, 'j> {
     fn push(&mut self, members: Members<'j>) -> Result<(), Refusal> {
         self.members = members;
         let Members(members) = &self.members;
-        let index = self.parts.rows();
-        let batch = &mut self.parts.batch;
+        let index = self.sink.rows();
+        let batch = &mut self.sink.batch;
         let location = || format!("rows[{index}]");
         if let Some(id_column) = self.reader.id_column {
             let id = members.iter().find(|(name, _)| names_match(cell::trimmed(&name.0), id_column));
             let id = id.map_or(RawValue::NULL, |(_, id)| id);
-            self.parts.limits.check_cell(id.get().len(), &location)?;
+            self.sink.limits.check_cell(id.get().len(), &location)?;
             batch.push_id(id.to_owned());
         }
         if self.names.as_ref().is_none_or(|names| !members.iter().map(|(name, _)| &name.0).eq(names)) {
@@ -148,26 +148,26 @@ impl<'r, 'p, 'j> ObjectReader<'r, 'p, 'j> {
             }
             self.names = self.keeps_names.then(|| members.iter().map(|(name, _)| name.0.clone()).collect());
         }
-        let cells = self.columns.iter().map(|&column| Cell::of_json(members[column].1));
+        let cells = self.columns.iter().map(|&column| Cell::from_json(members[column].1));
         self.reader.push_row(batch, cells, &location)?;
-        self.parts.end_row()
+        self.sink.end_row()
     }
 
     fn push_invalid(&mut self, row: &RawValue) -> Result<(), Refusal> {
         if self.reader.id_column.is_some() {
-            self.parts.batch.push_id(RawValue::NULL.to_owned());
+            self.sink.batch.push_id(RawValue::NULL.to_owned());
         }
         let fault = if row.get().starts_with('{') {
             "has too many members"
         } else {
             "is not an object of column names and values"
         };
-        self.fail_row(Refusal::new(ErrorCode::InvalidRow, format!("rows[{}] {fault}.", self.parts.rows())))
+        self.fail_row(Refusal::new(ErrorCode::InvalidRow, format!("rows[{}] {fault}.", self.sink.rows())))
     }
 
     fn fail_row(&mut self, refusal: Refusal) -> Result<(), Refusal> {
-        self.reader.end_row(&mut self.parts.batch, Err(refusal))?;
-        self.parts.end_row()
+        self.reader.end_row(&mut self.sink.batch, Err(refusal))?;
+        self.sink.end_row()
     }
 }
 

@@ -14,6 +14,6 @@ mod sheet;
 mod tests;
 
 pub use json::JsonRows;
-pub use open::{Listing, file_rows};
+pub use open::{ReplyLines, file_rows};
 pub use reader::{Batch, BatchReader, Cell};
-pub use row_source::{CheckedRows, Ending, Parts, RowSource};
+pub use row_source::{BatchSink, CheckedRows, ReadSummary, RowSource};

@@ -13,7 +13,7 @@ use crate::table::source::{self, Projection, Source};
 
 /// Which lines of a file get an entry in the reply.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Listing {
+pub enum ReplyLines {
     Rows,
     /// Also blank lines, titles and totals, so that the reply lines up with the file.
     EveryLine,
@@ -24,7 +24,7 @@ pub fn file_rows<'a>(
     reader: BatchReader<'a>,
     bytes: &'a [u8],
     layout: &Layout,
-    listing: Listing,
+    listing: ReplyLines,
 ) -> Result<Box<dyn RowSource + 'a>, Refusal> {
     // Only a model whose columns had no names can take rows without a header.
     let has_names = reader.fields.is_empty() || reader.fields.iter().any(|field| !field.name.starts_with("column_"));
@@ -35,5 +35,5 @@ pub fn file_rows<'a>(
         Source::Grid(grid) => Sheet::from_grid(grid, layout, &known)?,
         Source::Text(text) => Sheet::from_text(text, layout, &known)?,
     };
-    Ok(Box::new(SheetRows::new(reader, sheet, listing == Listing::EveryLine)?))
+    Ok(Box::new(SheetRows::new(reader, sheet, listing == ReplyLines::EveryLine)?))
 }

@@ -169,7 +169,7 @@ pub enum Cell<'a> {
     /// A number from a binary format.
     Double(f64),
     /// A typed date or time, in seconds since 1970.
-    Moment(f64),
+    Timestamp(f64),
     Unreadable,
 }
 
@@ -264,10 +264,10 @@ impl<'a> BatchReader<'a> {
                     spelled = (value + 0.0).to_string();
                     (spelled.as_str(), field.read_literal(&spelled))
                 }
-                Cell::Moment(seconds) if field.kind.is_time() && date::civil(*seconds).is_some() => {
+                Cell::Timestamp(seconds) if field.kind.is_time() && date::civil(*seconds).is_some() => {
                     ("", Ok(field.cell_from_timestamp(*seconds)))
                 }
-                Cell::Moment(seconds) => {
+                Cell::Timestamp(seconds) => {
                     spelled = DeclaredType::Timestamp.spell(*seconds);
                     (spelled.as_str(), field.read_literal(&spelled))
                 }

@@ -22,20 +22,20 @@ pub trait RowSource {
     fn reader(&self) -> &BatchReader<'_>;
 
     /// How many bytes of batches may be kept in memory, on top of the source itself.
-    fn spare_bytes(&self) -> usize;
+    fn cache_budget(&self) -> usize;
 
-    fn read_in_order(&self, parts: &mut Parts) -> Result<Ending, Refusal>;
+    fn read_sequential(&self, sink: &mut BatchSink) -> Result<ReadSummary, Refusal>;
 
     /// A faster, parallel read, if the source has one. Its errors are never shown: the caller reads again in order,
     /// which locates the error.
-    fn read_at_once(&self, _: &mut Parts) -> Option<Result<Ending, Refusal>> {
+    fn read_parallel(&self, _: &mut BatchSink) -> Option<Result<ReadSummary, Refusal>> {
         None
     }
 }
 
 /// What is known only once all rows are read.
 #[derive(Default)]
-pub struct Ending {
+pub struct ReadSummary {
     pub warnings: Vec<Warning>,
     /// The empty lines at the end of the file, if they are padding and not rows.
     pub(super) trailing_blanks: Option<TrailingBlanks>,
@@ -49,14 +49,14 @@ pub(super) struct TrailingBlanks {
 }
 
 /// Collects rows as they are read, and delivers them in batches of bounded size.
-pub struct Parts<'a> {
+pub struct BatchSink<'a> {
     /// The next row goes here. Call `end_row` after it.
     pub batch: Batch,
     pub(super) limits: Limits,
     deliver: &'a mut dyn FnMut(Vec<Batch>) -> Result<(), Refusal>,
 }
 
-impl Parts<'_> {
+impl BatchSink<'_> {
     /// The number of rows so far.
     pub fn rows(&self) -> usize {
         self.batch.first_row + self.batch.rows
@@ -79,15 +79,15 @@ impl Parts<'_> {
         &mut self,
         reader: &BatchReader,
         chunks: impl IntoIterator<Item = P>,
-        read: impl Fn(P, &mut Parts) -> Result<N, Refusal> + Sync,
+        read: impl Fn(P, &mut BatchSink) -> Result<N, Refusal> + Sync,
         mut note: impl FnMut(N, usize),
     ) -> Result<(), Refusal> {
         let abandoned = || Refusal::new(ErrorCode::InternalError, "The rows must be read in order.");
         let limits = self.limits;
         let read_chunk = |chunk| {
-            let mut parts = Parts { batch: reader.batch(), limits, deliver: &mut |_| Err(abandoned()) };
-            parts.batch.is_parallel_chunk = true;
-            read(chunk, &mut parts).ok().map(|noted| (parts.batch, noted))
+            let mut sink = BatchSink { batch: reader.batch(), limits, deliver: &mut |_| Err(abandoned()) };
+            sink.batch.is_parallel_chunk = true;
+            read(chunk, &mut sink).ok().map(|noted| (sink.batch, noted))
         };
         for at_once in &chunks.into_iter().chunks(PARALLEL_CHUNKS) {
             let mut batches = Vec::new();
@@ -115,17 +115,17 @@ pub struct CheckedRows<'a> {
     pub rows: usize,
     /// The number of rows that get a prediction.
     pub labelled: usize,
-    pub ending: Ending,
+    pub ending: ReadSummary,
 }
 
 impl<'a> CheckedRows<'a> {
     pub fn check(source: &'a dyn RowSource, limits: Limits) -> Result<Self, Refusal> {
-        Self::check_keeping(source, limits, source.spare_bytes() + MIN_KEPT_BYTES)
+        Self::check_keeping(source, limits, source.cache_budget() + MIN_KEPT_BYTES)
     }
 
     /// As [`Self::check`], but only by the parallel read. `None` if there is none or it finds an error.
-    pub fn check_at_once(source: &'a dyn RowSource, limits: Limits) -> Option<Self> {
-        Self::attempt(source, limits, source.spare_bytes() + MIN_KEPT_BYTES, true)?.ok()
+    pub fn check_parallel(source: &'a dyn RowSource, limits: Limits) -> Option<Self> {
+        Self::attempt(source, limits, source.cache_budget() + MIN_KEPT_BYTES, true)?.ok()
     }
 
     /// All batches at once, whatever memory they take, and the warnings.
@@ -146,7 +146,7 @@ impl<'a> CheckedRows<'a> {
         reads_at_once: bool,
     ) -> Option<Result<Self, Refusal>> {
         let mut checked =
-            Self { source, limits, reads_at_once, kept: None, rows: 0, labelled: 0, ending: Ending::default() };
+            Self { source, limits, reads_at_once, kept: None, rows: 0, labelled: 0, ending: ReadSummary::default() };
         let mut kept = Some(Vec::new());
         let mut bytes = 0;
         let mut rows = 0;
@@ -178,14 +178,14 @@ impl<'a> CheckedRows<'a> {
         }))
     }
 
-    fn read(&self, deliver: &mut dyn FnMut(Vec<Batch>) -> Result<(), Refusal>) -> Option<Result<Ending, Refusal>> {
-        let mut parts = Parts { batch: self.source.reader().batch(), limits: self.limits, deliver };
+    fn read(&self, deliver: &mut dyn FnMut(Vec<Batch>) -> Result<(), Refusal>) -> Option<Result<ReadSummary, Refusal>> {
+        let mut sink = BatchSink { batch: self.source.reader().batch(), limits: self.limits, deliver };
         let ending = if self.reads_at_once {
-            self.source.read_at_once(&mut parts)?
+            self.source.read_parallel(&mut sink)?
         } else {
-            self.source.read_in_order(&mut parts)
+            self.source.read_sequential(&mut sink)
         };
-        Some(if parts.batch.rows == 0 { ending } else { ending.and_then(|ending| parts.flush().map(|()| ending)) })
+        Some(if sink.batch.rows == 0 { ending } else { ending.and_then(|ending| sink.flush().map(|()| ending)) })
     }
 
     fn trim(&self, batch: &mut Batch) {

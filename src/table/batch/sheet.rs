@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde_json::value::{RawValue, to_raw_value};
 
 use super::reader::{BatchReader, Cell, skipped_line_refusal};
-use super::row_source::{CHUNK_BYTES, Ending, Parts, RowSource, TrailingBlanks};
+use super::row_source::{BatchSink, CHUNK_BYTES, ReadSummary, RowSource, TrailingBlanks};
 use crate::diagnostics::{Refusal, WarningCode};
 use crate::table::cell::number;
 use crate::table::duration::as_seconds;
@@ -34,15 +34,15 @@ impl<'a> SheetRows<'a> {
         Ok(Self { reader, sheet, columns, lists_every_line, chunk_bytes: CHUNK_BYTES })
     }
 
-    fn read_chunk(&self, bytes: Range<usize>, parts: &mut Parts) -> Result<ChunkSummary, Refusal> {
+    fn read_chunk(&self, bytes: Range<usize>, sink: &mut BatchSink) -> Result<ChunkSummary, Refusal> {
         let id_column = self.columns.get(self.reader.fields.len());
         let mut chunk = ChunkSummary::default();
         if bytes.start == self.sheet.body().start {
-            self.sheet.unit_rows().try_for_each(|skip| self.skip_line(skip, parts))?;
+            self.sheet.unit_rows().try_for_each(|skip| self.skip_line(skip, sink))?;
         }
         self.sheet.for_each_record(bytes, |line| {
-            let number = parts.rows() + 1;
-            let batch = &mut parts.batch;
+            let number = sink.rows() + 1;
+            let batch = &mut sink.batch;
             let skip = match line {
                 BodyRecord::Row(row) => {
                     if let Some(&column) = id_column {
@@ -56,7 +56,7 @@ impl<'a> SheetRows<'a> {
                     let location = || if by_number { format!("Row {number}") } else { self.sheet.location(row.offset) };
                     let cells = (0..self.reader.fields.len()).map(|position| self.cell(&row, position));
                     self.reader.push_row(batch, cells, &location)?;
-                    return parts.end_row();
+                    return sink.end_row();
                 }
                 BodyRecord::Skipped(skip, offset) => {
                     chunk.skipped.add(skip, offset);
@@ -65,7 +65,7 @@ impl<'a> SheetRows<'a> {
                 BodyRecord::Ragged { offset, cells } => return Err(self.sheet.ragged_refusal(offset, cells)),
                 BodyRecord::Blank => SkipReason::Empty,
             };
-            self.skip_line(skip, parts)
+            self.skip_line(skip, sink)
         })?;
         Ok(chunk)
     }
@@ -86,22 +86,22 @@ impl<'a> SheetRows<'a> {
         }
     }
 
-    fn skip_line(&self, skip: SkipReason, parts: &mut Parts) -> Result<(), Refusal> {
+    fn skip_line(&self, skip: SkipReason, sink: &mut BatchSink) -> Result<(), Refusal> {
         if self.lists_every_line {
             if self.reader.id_column.is_some() {
-                parts.batch.push_id(RawValue::NULL.to_owned());
+                sink.batch.push_id(RawValue::NULL.to_owned());
             }
-            parts.batch.push_failure(skipped_line_refusal(skip));
+            sink.batch.push_failure(skipped_line_refusal(skip));
         }
-        parts.end_row()
+        sink.end_row()
     }
 
-    fn ending(&self, whole: &ChunkSummary) -> Ending {
+    fn ending(&self, whole: &ChunkSummary) -> ReadSummary {
         let about_the_table = self.sheet.warnings.iter().filter(|warning| warning.code != WarningCode::DuplicateNames);
         // Spreadsheets leave empty rows at the end. But if the file has only the model's columns, an empty row may be a
         // real row whose values are all missing.
         let ignores_trailing_blanks = self.sheet.names.unique.len() > self.columns.len();
-        Ending {
+        ReadSummary {
             warnings: about_the_table.cloned().chain(self.sheet.skip_warnings(&whole.skipped)).collect(),
             trailing_blanks: ignores_trailing_blanks
                 .then_some(TrailingBlanks { first_row: whole.last_filled, is_listed: self.lists_every_line }),
@@ -114,15 +114,15 @@ impl RowSource for SheetRows<'_> {
         &self.reader
     }
 
-    fn spare_bytes(&self) -> usize {
+    fn cache_budget(&self) -> usize {
         (self.sheet.body().len() / 4 * 5).saturating_sub(self.sheet.copied_bytes())
     }
 
-    fn read_in_order(&self, parts: &mut Parts) -> Result<Ending, Refusal> {
-        Ok(self.ending(&self.read_chunk(self.sheet.body(), parts)?))
+    fn read_sequential(&self, sink: &mut BatchSink) -> Result<ReadSummary, Refusal> {
+        Ok(self.ending(&self.read_chunk(self.sheet.body(), sink)?))
     }
 
-    fn read_at_once(&self, parts: &mut Parts) -> Option<Result<Ending, Refusal>> {
+    fn read_parallel(&self, sink: &mut BatchSink) -> Option<Result<ReadSummary, Refusal>> {
         let chunks = Some(self.sheet.chunks(self.chunk_bytes)).filter(|chunks| chunks.len() > 1)?;
         let mut whole = ChunkSummary::default();
         let join = |chunk: ChunkSummary, first_row: usize| {
@@ -131,7 +131,7 @@ impl RowSource for SheetRows<'_> {
                 whole.last_filled = first_row + chunk.last_filled;
             }
         };
-        let read = parts.read_chunks(&self.reader, chunks, |bytes, parts| self.read_chunk(bytes, parts), join);
+        let read = sink.read_chunks(&self.reader, chunks, |bytes, sink| self.read_chunk(bytes, sink), join);
         Some(read.map(|()| self.ending(&whole)))
     }
 }

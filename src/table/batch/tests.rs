@@ -3,7 +3,7 @@ use itertools::Itertools;
 use proptest::prelude::*;
 
 use super::sheet::SheetRows;
-use super::{BatchReader, CheckedRows, Ending, JsonRows, Parts, RowSource};
+use super::{BatchReader, BatchSink, CheckedRows, JsonRows, ReadSummary, RowSource};
 use crate::diagnostics::Refusal;
 use crate::table::sheet::Sheet;
 use crate::table::source::Decoded;
@@ -48,12 +48,12 @@ impl RowSource for InOrder<'_> {
         self.0.reader()
     }
 
-    fn spare_bytes(&self) -> usize {
+    fn cache_budget(&self) -> usize {
         0
     }
 
-    fn read_in_order(&self, parts: &mut Parts) -> Result<Ending, Refusal> {
-        self.0.read_in_order(parts)
+    fn read_sequential(&self, sink: &mut BatchSink) -> Result<ReadSummary, Refusal> {
+        self.0.read_sequential(sink)
     }
 }
 
@@ -105,7 +105,7 @@ proptest! {
         let array = format!("[{elements}]");
         let mut rows = JsonRows::new(reader, array.as_bytes());
         rows.chunk_bytes = rng.usize(5..200);
-        prop_assert!(CheckedRows::check_at_once(&rows, Limits::DEFAULT).is_some() || !is_sound, "{}", array);
+        prop_assert!(CheckedRows::check_parallel(&rows, Limits::DEFAULT).is_some() || !is_sound, "{}", array);
         let whole = seen(&InOrder(&rows), Limits::DEFAULT, usize::MAX);
         for max_bytes in [0, usize::MAX] {
             prop_assert_eq!(&seen(&rows, Limits::DEFAULT, max_bytes), &whole, "{}", array);

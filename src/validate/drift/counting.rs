@@ -7,7 +7,7 @@ use crate::model::{Basis, Definition, Scores};
 use crate::parallel;
 use crate::table::{Column, TableSource, column_named};
 use crate::validate::rows::{answer_rows, read_columns, weights_in};
-use crate::validate::test_set::{Reading, TestSet};
+use crate::validate::test_set::{TestSchema, TestSet};
 use crate::validate::weights::RowWeights;
 
 /// A table is counted in at most so many parts, each with counts of its own.
@@ -23,7 +23,7 @@ pub struct Distribution {
 
 /// The slots of a few rows, which take less room than a count for every slot would.
 #[derive(Default)]
-pub struct Sightings {
+pub struct SlotHits {
     pub rows: u64,
     pub slots: Vec<u32>,
 }
@@ -35,24 +35,23 @@ impl Distribution {
         self.counts.iter_mut().zip(&other.counts).for_each(|(count, more)| *count += more);
     }
 
-    pub fn add_sightings(&mut self, slots: &Slots, sightings: &Sightings) {
-        self.rows += sightings.rows;
+    pub fn add_hits(&mut self, slots: &Slots, hits: &SlotHits) {
+        self.rows += hits.rows;
         self.counts.resize(slots.count, 0);
-        sightings.slots.iter().for_each(|&slot| self.counts[slot as usize] += 1);
+        hits.slots.iter().for_each(|&slot| self.counts[slot as usize] += 1);
     }
 }
 
 impl Slots {
     /// Of the rows that have an answer.
-    pub fn sight(&self, model: &Definition, scores: &Scores) -> Sightings {
+    pub fn hits(&self, model: &Definition, scores: &Scores) -> SlotHits {
         let answered = scores.rows().filter_map(|row| row.answer.ok());
-        let mut sightings =
-            Sightings { rows: 0, slots: Vec::with_capacity(scores.rows().len() * (self.columns.len() + 1)) };
+        let mut hits = SlotHits { rows: 0, slots: Vec::with_capacity(scores.rows().len() * (self.columns.len() + 1)) };
         for answer in answered {
-            sightings.rows += 1;
-            sightings.slots.extend(self.of_row(answer.cells, score_of(model, &answer.verdict, answer.probabilities)));
+            hits.rows += 1;
+            hits.slots.extend(self.row_slots(answer.cells, score_of(model, &answer.verdict, answer.probabilities)));
         }
-        sightings
+        hits
     }
 
     pub fn count_rows(&self, model: &Definition, rows: &TestSet) -> Distribution {
@@ -68,7 +67,7 @@ impl Slots {
     ) -> Result<Distribution, T::Error> {
         let place = "dataset_id";
         let rows = Vec::from_iter(0..table.rows());
-        let columns = read_columns(table, place, Reading::of(model, None).fields, &rows)?;
+        let columns = read_columns(table, place, TestSchema::new(model, None).fields, &rows)?;
         let weight_column = weight_column.filter(|_| model.basis == Basis::Repeats);
         let position = weight_column.and_then(|name| column_named(table.profiles(), place, name).ok());
         let weights = position.map(|position| table.column(position)).transpose()?;
@@ -83,7 +82,7 @@ impl Slots {
             answer_rows(model, columns, rows, |row, cells, verdict, probabilities| {
                 let repeats = weights.repeats(row) as u64;
                 part.rows += repeats;
-                for slot in self.of_row(cells, score_of(model, &verdict, probabilities)) {
+                for slot in self.row_slots(cells, score_of(model, &verdict, probabilities)) {
                     part.counts[slot as usize] += repeats;
                 }
             });

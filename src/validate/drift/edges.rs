@@ -27,7 +27,7 @@ pub fn round_numbers(least: f64, most: f64) -> Vec<f64> {
     if !finest.is_normal() || finest < 0.0 {
         return Vec::new();
     }
-    let decimal = Decimal::of(finest);
+    let decimal = Decimal::from_f64(finest);
     let power = decimal.exponent + decimal.digits.ilog10() as i32;
     let step = [1, 2, 5].into_iter().find(|&step| compose(step, power) >= finest).unwrap_or(10);
     let first = (least / compose(step, power)) as i64;

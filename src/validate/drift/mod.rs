@@ -8,6 +8,6 @@ mod edges;
 mod slots;
 mod stability;
 
-pub use counting::{Distribution, Sightings};
+pub use counting::{Distribution, SlotHits};
 pub use slots::Slots;
 pub use stability::{Bin, ColumnDrift, ScoreDrift};

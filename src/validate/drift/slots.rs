@@ -54,15 +54,15 @@ impl Kind {
 }
 
 impl Slots {
-    pub fn of(model: &Definition) -> Self {
+    pub fn new(model: &Definition) -> Self {
         let mut count = 0;
         let mut axis = |kind: Kind| {
             let first = count;
             count += kind.slots();
             Axis { first, kind }
         };
-        let score = axis(of_score(model));
-        let columns = model.features.iter().zip(thresholds(model)).map(of_column).map(axis).collect();
+        let score = axis(score_axis(model));
+        let columns = model.features.iter().zip(thresholds(model)).map(column_axis).map(axis).collect();
         Self { score, columns, count }
     }
 
@@ -73,7 +73,7 @@ impl Slots {
 
     /// A row's slot on each axis.
     #[inline]
-    pub(super) fn of_row(&self, cells: &[f64], score: f64) -> impl Iterator<Item = u32> {
+    pub(super) fn row_slots(&self, cells: &[f64], score: f64) -> impl Iterator<Item = u32> {
         let values = [(&self.score, score)].into_iter().chain(self.columns.iter().zip(cells.iter().copied()));
         values.map(|(axis, value)| (axis.first + axis.kind.slot_of(value)) as u32)
     }
@@ -89,7 +89,7 @@ pub(super) fn score_of(model: &Definition, verdict: &Verdict, probabilities: &[f
     }
 }
 
-fn of_score(model: &Definition) -> Kind {
+fn score_axis(model: &Definition) -> Kind {
     let edges = match (&model.target, &model.rule) {
         (Target::Multiclass { classes }, _) => return Kind::Levels(classes.len()),
         (Target::Binary { .. } | Target::Amount, Rule::Card(card)) => {
@@ -118,7 +118,7 @@ fn edges_of_sum(model: &Definition, Linear { terms, threshold, .. }: &Linear) ->
     edges(range.unwrap_or([*threshold; 2]), near.chain([*threshold]))
 }
 
-fn of_column((Feature { field, range, .. }, thresholds): (&Feature, Vec<f64>)) -> Kind {
+fn column_axis((Feature { field, range, .. }, thresholds): (&Feature, Vec<f64>)) -> Kind {
     if !field.is_number() {
         return Kind::Levels(field.levels.len());
     }

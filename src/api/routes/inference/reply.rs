@@ -174,12 +174,12 @@ impl<'a> Tensors<'a> {
             (
                 answers.collect::<Result<Vec<_>, _>>(),
                 if keeps { Output::Probabilities.numbers(scores) } else { Vec::new() },
-                recorder.sight(scores),
+                recorder.hits(scores),
             )
         };
         rows.for_each(|batches| {
-            scorer.score_in_spans(batches, outputs_of, |(more_classes, more_probabilities, sightings)| {
-                recorder.record(drift_counts, sightings);
+            scorer.score_in_spans(batches, outputs_of, |(more_classes, more_probabilities, hits)| {
+                recorder.record(drift_counts, hits);
                 classes.extend(more_classes?);
                 probabilities.extend(more_probabilities);
                 Ok(())

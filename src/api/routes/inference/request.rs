@@ -7,7 +7,7 @@ use utoipa::ToSchema;
 use super::tensor::{InputTensor, TensorParameters, at_most};
 use crate::diagnostics::{ErrorCode, Refusal};
 use crate::model::Definition;
-use crate::table::{BatchReader, Ending, Limits, Parts, RowSource};
+use crate::table::{BatchReader, BatchSink, Limits, ReadSummary, RowSource};
 
 /// Clients add fields of their own, so unknown ones are passed over here.
 #[derive(Deserialize, ToSchema)]
@@ -75,11 +75,11 @@ impl RowSource for TensorRows<'_> {
         &self.reader
     }
 
-    fn spare_bytes(&self) -> usize {
+    fn cache_budget(&self) -> usize {
         self.columns.iter().filter_map(|(_, binary)| *binary).map(<[u8]>::len).sum::<usize>() / 4 * 5
     }
 
-    fn read_in_order(&self, parts: &mut Parts) -> Result<Ending, Refusal> {
+    fn read_sequential(&self, sink: &mut BatchSink) -> Result<ReadSummary, Refusal> {
         let miscounted = |input: &InputTensor, values: usize| {
             input.fault(&format!("it has {values} values, and its shape says {}", self.rows))
         };
@@ -93,8 +93,8 @@ impl RowSource for TensorRows<'_> {
             for (input, column) in &mut columns {
                 cells.push(column.next().ok_or_else(|| miscounted(input, row))?.ok_or_else(|| input.broken())?);
             }
-            self.reader.push_row(&mut parts.batch, cells.drain(..), &|| format!("Row {}", row + 1))?;
-            parts.end_row()?;
+            self.reader.push_row(&mut sink.batch, cells.drain(..), &|| format!("Row {}", row + 1))?;
+            sink.end_row()?;
         }
         for (input, mut column) in columns {
             match column.try_fold(self.rows, |values, cell| cell.map(|_| values + 1)) {
@@ -103,6 +103,6 @@ impl RowSource for TensorRows<'_> {
                 Some(_) => {}
             }
         }
-        Ok(Ending::default())
+        Ok(ReadSummary::default())
     }
 }

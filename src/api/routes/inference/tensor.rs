@@ -99,7 +99,7 @@ fn json_cell(datatype: Datatype, value: &RawValue) -> Cell<'_> {
     let widened = |text: &str, narrow: fn(f64) -> f64| {
         text.parse().ok().filter(|&value| narrow(value) == value).map(|value| shortest(value, narrow))
     };
-    match (Cell::of_json(nested.map_or(value, |[only]| only)), datatype) {
+    match (Cell::from_json(nested.map_or(value, |[only]| only)), datatype) {
         (Cell::Literal(text), Datatype::Fp32) => text.parse::<f32>().map_or(Cell::Unreadable, literal),
         (Cell::Literal(text), Datatype::Fp16) => widened(&text, as_fp16).unwrap_or(Cell::Literal(text)),
         (Cell::Literal(text), Datatype::Bf16) => widened(&text, as_bf16).unwrap_or(Cell::Literal(text)),

@@ -71,7 +71,7 @@ pub fn network_json(model: &Definition) -> Result<NetworkJson, Refusal> {
         Layer::Max { groups } => NetworkLayer { kind: "max", groups: Some(groups.clone()), ..NetworkLayer::default() },
     });
     let central = |feature: usize| model.features[feature].range.map_or(0.0, |[least, most]| least.midpoint(most));
-    let inputs: Vec<f64> = network.inputs.iter().map(|input| input.of(central(input.feature()))).collect();
+    let inputs: Vec<f64> = network.inputs.iter().map(|input| input.value(central(input.feature()))).collect();
     let logits = network.logits(inputs.clone().into());
     let (last, outputs) = match &program.decision {
         Decision::Amount(scaled) => {

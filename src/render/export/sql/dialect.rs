@@ -93,7 +93,7 @@ impl SqlDialect {
 
     /// Many releases of SQLite round a decimal literal twice. Whole numbers and one division are exact.
     pub fn constant(self, value: f64) -> String {
-        let Decimal { digits, exponent } = Decimal::of(value);
+        let Decimal { digits, exponent } = Decimal::from_f64(value);
         match exponent {
             _ if self == Self::Postgresql => format!("'{value:?}'::float8"),
             _ if self == Self::Spark => format!("{value:?}D"),

@@ -5,8 +5,8 @@ use num_bigint::BigInt;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::sample::Sample;
 use crate::decimal::Decimal;
+use crate::learn::sample::Sample;
 use crate::model::Input;
 use crate::separate::{Examples, Monitor, tree};
 
@@ -75,7 +75,7 @@ pub fn gather(
 }
 
 fn value(sample: &Sample, input: Input, row: usize) -> f64 {
-    input.of(sample.columns[input.feature()].values[row])
+    input.value(sample.columns[input.feature()].values[row])
 }
 
 /// Every conflict holds a wrong row, so a large table is thinned to those and a spread of the rest.
@@ -117,7 +117,7 @@ fn balances(sample: &Sample, class: usize, members: &[Member], inputs: &[Input])
     let signed =
         |member: &Member| &member.coefficient * if sample.labels[member.row] as usize == class { 1 } else { -1 };
     let cancels = |values: Vec<f64>| {
-        let decimals = values.into_iter().map(Decimal::of).collect_vec();
+        let decimals = values.into_iter().map(Decimal::from_f64).collect_vec();
         let least = decimals.iter().map(|decimal| decimal.exponent).min().unwrap_or(0);
         let whole = |decimal: &Decimal| decimal.digits * BigInt::from(10).pow(decimal.exponent.abs_diff(least));
         members.iter().zip(&decimals).map(|(member, decimal)| signed(member) * whole(decimal)).sum::<BigInt>()

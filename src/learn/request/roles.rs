@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::request::Request;
+use super::Request;
 use super::settings::invalid;
 use crate::diagnostics::{ErrorCode, Refusal, Warning, WarningCode, listed, quoted};
 use crate::model::Definition;
@@ -13,7 +13,7 @@ pub struct Roles {
     pub target: usize,
     pub weight: Option<usize>,
     /// The evaluation's group or time column.
-    pub parting: Option<usize>,
+    pub split_column: Option<usize>,
     pub features: Vec<usize>,
     pub warnings: Vec<Warning>,
 }
@@ -27,7 +27,7 @@ impl Roles {
         let target = column_named(columns, "target", &request.target)?;
         let weight =
             request.weight_column.as_ref().map(|name| column_named(columns, "weight_column", name)).transpose()?;
-        let parting = parting_column(request, columns)?;
+        let split_column = split_column(request, columns)?;
         let kept = parent.map(|parent| parent.features.iter().map(|feature| feature.field.name.clone()).collect());
         let (asking, asked) = if kept.is_some() { ("refit", &kept) } else { ("features", &request.features) };
         let asked = all_named(asking, asked)?;
@@ -38,7 +38,7 @@ impl Roles {
         if weight == Some(target) {
             return Err(invalid("weight_column", "the target cannot weight its own rows."));
         }
-        if parting == Some(target) {
+        if split_column == Some(target) {
             return Err(invalid(
                 "evaluation",
                 "the target cannot part the rows, since training would miss some of its values.",
@@ -52,7 +52,7 @@ impl Roles {
             ));
         }
         if kept.is_some() {
-            return Ok(Self { target, weight, parting, features: asked, warnings: Vec::new() });
+            return Ok(Self { target, weight, split_column, features: asked, warnings: Vec::new() });
         }
         let required = request
             .params
@@ -67,7 +67,7 @@ impl Roles {
         let why_unused = |column: usize| match &columns[column] {
             profile if profile.constant => Some("constant"),
             _ if is_asked(column) => None,
-            _ if Some(column) == parting => Some("parts the rows for the evaluation"),
+            _ if Some(column) == split_column => Some("parts the rows for the evaluation"),
             profile if profile.kind == ColumnType::Text => Some("identifiers or free text"),
             // A lone column that counts the rows is more likely a plain number.
             profile if profile.identifier && offered.len() > 1 => Some("row numbers or identifiers"),
@@ -93,14 +93,14 @@ impl Roles {
         Ok(Self {
             target,
             weight,
-            parting,
+            split_column,
             features,
             warnings: Vec::from_iter((!unused.is_empty()).then(|| Warning::new(WarningCode::UnusedColumns, message))),
         })
     }
 }
 
-fn parting_column(request: &Request, columns: &[Profile]) -> Result<Option<usize>, Refusal> {
+fn split_column(request: &Request, columns: &[Profile]) -> Result<Option<usize>, Refusal> {
     match request.evaluation.as_ref().map(|asked| (&asked.group_column, &asked.time_column)) {
         Some((Some(_), Some(_))) => Err(invalid("evaluation", "give `group_column` or `time_column`, not both.")),
         Some((Some(name), None)) => column_named(columns, "evaluation.group_column", name).map(Some),

@@ -3,29 +3,29 @@
 use fastrand::Rng;
 use itertools::Itertools;
 
-use super::tuning::DRAWN_ROWS;
+use super::tuning::SUBSAMPLE_ROWS;
 use crate::learn::sample::Sample;
 
 /// Rows times outputs, with which a fit's time grows.
 const MOST_SCORES: usize = 1 << 20;
 
 /// Some rows, and the weight by which each stands for those that were not drawn.
-pub struct Draw {
+pub struct Subsample {
     pub rows: Vec<usize>,
     pub sample: Sample,
     pub weights: Vec<f64>,
 }
 
-impl Draw {
+impl Subsample {
     /// `None` if all rows are few enough.
     pub fn for_growth(sample: &Sample, weights: &[f64], outputs: usize, seed: u64) -> Option<Self> {
-        let wanted = DRAWN_ROWS.min(MOST_SCORES / outputs);
-        (sample.rows() > 2 * wanted).then(|| Self::of(sample, weights, wanted, seed))
+        let wanted = SUBSAMPLE_ROWS.min(MOST_SCORES / outputs);
+        (sample.rows() > 2 * wanted).then(|| Self::new(sample, weights, wanted, seed))
     }
 
     /// About `wanted` rows. Two classes get equal shares of them, since a rare one's rows say the most. Of more
     /// classes, only a rare one gets more than its part. Within a class a row's chance follows its weight.
-    pub fn of(sample: &Sample, weights: &[f64], wanted: usize, seed: u64) -> Self {
+    pub fn new(sample: &Sample, weights: &[f64], wanted: usize, seed: u64) -> Self {
         let classes = sample.task.target.strata();
         let mut sizes = vec![0.0; classes];
         sample.labels.iter().zip(weights).for_each(|(&label, weight)| sizes[label as usize] += weight);

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use crate::jobs::endless_job;
+use super::jobs::endless_job;
 use crate::support::server::eventually;
 use crate::support::tables::{IRIS, repeated};
 use crate::support::{Server, Strict, id};

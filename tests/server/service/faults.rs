@@ -8,7 +8,7 @@ use rustix::process::Signal;
 use serde_json::json;
 use tempfile::TempDir;
 
-use crate::jobs::endless_job;
+use super::jobs::endless_job;
 use crate::support::host::{connect, execute, rest_of, signal};
 use crate::support::server::{eventually, program};
 use crate::support::tables::{IRIS, noise};

@@ -4,17 +4,17 @@ use std::time::Duration;
 
 use itertools::Itertools;
 
-use super::decision::{check_decision, check_scaling};
-use super::evaluation::Evaluation;
-use super::labels::{Labels, named_class};
 use super::memory;
-use super::recipe::Recipe;
-use super::request::{Algorithm, ClassWeights, Objective, Request, TaskKind};
-use super::roles::Roles;
-use super::sample::{Sample, Task};
-use super::settings::{Context, Learner, invalid, seconds, within};
-use super::weights::ClassWeighting;
 use crate::diagnostics::{Refusal, Warning, WarningCode, counted, quoted};
+use crate::learn::evaluation::Evaluation;
+use crate::learn::recipe::Recipe;
+use crate::learn::request::decision::{check_decision, check_scaling};
+use crate::learn::request::labels::{Labels, named_class};
+use crate::learn::request::roles::Roles;
+use crate::learn::request::settings::{Context, Learner, invalid, seconds, within};
+use crate::learn::request::{Algorithm, ClassWeights, Objective, Request, TaskKind};
+use crate::learn::sample::{Sample, Task};
+use crate::learn::weights::ClassWeighting;
 use crate::model::Target;
 use crate::table::{Column, ColumnType, Profile};
 use crate::validate::{RowWeights, unweighted_figures};
@@ -39,14 +39,14 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// `target`, `weight` and `parting` are the columns that `roles` names.
+    /// `target`, `weight` and `split_column` are the columns that `roles` names.
     pub fn check(
         request: &Request,
         columns: &[Profile],
         roles: &Roles,
         target: &Column,
         weight: Option<Column>,
-        parting: Option<Column>,
+        split_column: Option<Column>,
     ) -> Result<Self, Refusal> {
         let time_limit = seconds("time_limit_s", request.time_limit_s)?.unwrap_or(DEFAULT_TIME_LIMIT);
         let weights = weight.map(|weight| check_row_weights(weight, target)).transpose()?;
@@ -69,7 +69,7 @@ impl Plan {
         let learner =
             Learner::check(request.chosen_algorithm(), &request.params.clone().unwrap_or_default(), &context)?;
         let weighting = check_class_weights(request.class_weights.as_ref(), &labels.target)?;
-        let evaluation = Evaluation::check(request.evaluation.as_ref(), &labels, &row_weights, parting)?;
+        let evaluation = Evaluation::check(request.evaluation.as_ref(), &labels, &row_weights, split_column)?;
 
         let mut warnings = roles.warnings.clone();
         warnings.extend(labels.warnings.clone());

@@ -6,14 +6,14 @@ use crate::record::{ModelRecord, Source};
 use crate::validate::{LineFigures, Measured, Measurement, Method, Screening, TestSet, by_line};
 
 /// A model's figures on a table that was named for the report.
-pub struct Trial {
+pub struct TestFigures {
     pub(super) source: Source,
     pub(super) warnings: Vec<Warning>,
     figures: Measured,
     by_line: Vec<LineFigures>,
 }
 
-pub struct Evidence<'a> {
+pub struct FigureSet<'a> {
     pub title: &'static str,
     /// Follows "on".
     pub rows: &'static str,
@@ -24,16 +24,16 @@ pub struct Evidence<'a> {
     pub by_line: &'a [LineFigures],
 }
 
-impl Trial {
-    pub fn of(model: &Definition, test: TestSet, source: Source) -> Self {
-        let figures = Measurement::of(model, &test).figures();
+impl TestFigures {
+    pub fn new(model: &Definition, test: TestSet, source: Source) -> Self {
+        let figures = Measurement::new(model, &test).figures();
         Self { source, figures, by_line: by_line(model, &test), warnings: test.warnings }
     }
 }
 
-impl<'a> Evidence<'a> {
+impl<'a> FigureSet<'a> {
     /// The most telling first.
-    pub fn all(record: &'a ModelRecord, trial: Option<&'a Trial>) -> Vec<Self> {
+    pub fn all(record: &'a ModelRecord, test: Option<&'a TestFigures>) -> Vec<Self> {
         let unseen = |title, rows, figures, by_line| Self {
             title,
             rows,
@@ -42,12 +42,12 @@ impl<'a> Evidence<'a> {
             figures,
             by_line,
         };
-        let mut all = Vec::from_iter(trial.map(|trial| match trial.source.sha256 == record.origin.dataset_sha256 {
+        let mut all = Vec::from_iter(test.map(|test| match test.source.sha256 == record.origin.dataset_sha256 {
             true => Self {
                 is_training: true,
-                ..unseen("Training file", "the file that it was trained on", &trial.figures, &trial.by_line)
+                ..unseen("Training file", "the file that it was trained on", &test.figures, &test.by_line)
             },
-            false => unseen("Test table", "the test table", &trial.figures, &trial.by_line),
+            false => unseen("Test table", "the test table", &test.figures, &test.by_line),
         }));
         let Some(metrics) = &record.origin.metrics else { return all };
         all.extend(metrics.evaluation.as_ref().map(|evaluated| match evaluated.method {
@@ -66,11 +66,11 @@ impl<'a> Evidence<'a> {
             figures: &metrics.train,
             by_line: &metrics.by_line,
         });
-        all.sort_by_key(|evidence| evidence.is_training);
+        all.sort_by_key(|sets| sets.is_training);
         all
     }
 
     pub fn screening(&self) -> Option<&Screening> {
-        self.figures.of_classes()?.screening.as_ref()
+        self.figures.for_classes()?.screening.as_ref()
     }
 }

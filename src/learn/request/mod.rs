@@ -3,6 +3,14 @@
 //! It is stored with jobs and models, so a new field must be optional. Unknown fields are refused,
 //! so that no worker trains on a request that it only partly understands.
 
+pub(super) mod decision;
+pub(super) mod declared;
+pub(super) mod inheritance;
+pub(super) mod labels;
+pub(super) mod naming;
+pub(super) mod roles;
+pub(super) mod settings;
+
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};

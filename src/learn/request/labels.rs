@@ -5,8 +5,8 @@ use std::ops::AddAssign;
 
 use itertools::Itertools;
 
-use super::request::{Request, TaskKind};
 use super::settings::invalid;
+use super::{Request, TaskKind};
 use crate::diagnostics::{ErrorCode, Refusal, Warning, WarningCode, listed, quoted};
 use crate::model::{Target, class_of, label_key};
 use crate::table::{Column, ColumnType};

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use itertools::Itertools;
 
-use super::request::{Algorithm, Direction, Engine, Growth, Objective, Params, Projection};
+use super::{Algorithm, Direction, Engine, Growth, Objective, Params, Projection};
 use crate::diagnostics::{ErrorCode, Refusal, listed, quoted};
 use crate::model::{BoxShape, Target};
 use crate::table::{ColumnType, Profile};

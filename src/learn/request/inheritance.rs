@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::request::{Algorithm, Params, Request, SpecialValues, TaskKind};
 use super::settings::invalid;
+use super::{Algorithm, Params, Request, SpecialValues, TaskKind};
 use crate::diagnostics::{Refusal, Warning, WarningCode, quoted};
 use crate::model::{Definition, Output, Target, class_of};
 use crate::table::Profile;
@@ -84,7 +84,7 @@ impl Request {
     }
 
     /// For a refit whose positive class is not its parent's.
-    pub(super) fn not_inherited(&self, parent: &Definition) -> Option<Warning> {
+    pub(in crate::learn) fn not_inherited(&self, parent: &Definition) -> Option<Warning> {
         let positive = self.positive_class.as_ref().and_then(|label| class_of(parent.classes(), label));
         let message = "The positive class is not the parent's, so its `decision`, `class_weights`, `scaling` and \
             `monotone` are not taken over. Give those that you want.";
@@ -92,7 +92,7 @@ impl Request {
     }
 
     /// For a refit that has parameters of growth.
-    pub(super) fn idle_params(&self) -> Option<Warning> {
+    pub(in crate::learn) fn idle_params(&self) -> Option<Warning> {
         let params = self.params.clone().filter(|_| self.refit.is_some())?;
         let given = [
             ("max_terms", params.max_terms.is_some()),

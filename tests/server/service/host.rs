@@ -10,7 +10,7 @@ use rustix::process::Signal;
 use serde_json::json;
 use tempfile::TempDir;
 
-use crate::jobs::endless_job;
+use super::jobs::endless_job;
 use crate::support::host::{begun, connect, copy_of_program, rest_of, signal, status_on};
 use crate::support::server::{eventually, program, program_at};
 use crate::support::tables::{IRIS, noise};

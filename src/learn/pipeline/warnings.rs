@@ -2,8 +2,8 @@
 
 use itertools::Itertools;
 
-use super::run::{Interruption, Run};
 use crate::diagnostics::{WarningCode, listed, quoted};
+use crate::learn::run::{Interruption, Run};
 use crate::model::{Aim, Basis, Definition};
 use crate::validate::{Evaluated, Figures, Measured, Method, Metrics, RegressionFigures};
 
@@ -20,7 +20,7 @@ struct ClassCounts {
 }
 
 impl ClassCounts {
-    fn of(figures: &Figures, class: usize) -> Self {
+    fn new(figures: &Figures, class: usize) -> Self {
         Self {
             rows: figures.confusion[class].iter().sum::<usize>() as f64,
             found: figures.confusion[class][class] as f64,
@@ -44,8 +44,8 @@ pub fn about_figures(
 ) {
     // Folds that were cut short say little about the model, and have a warning of their own.
     let unseen = metrics.evaluation.as_ref().filter(|_| !run.has_warned(WarningCode::EvaluationRushed));
-    let Some(train) = metrics.train.of_classes() else {
-        return explains_nothing(run, model, unseen.and_then(|unseen| unseen.figures.of_an_amount()), interruption);
+    let Some(train) = metrics.train.for_classes() else {
+        return explains_nothing(run, model, unseen.and_then(|unseen| unseen.figures.for_amount()), interruption);
     };
     unpredicted_classes(run, model, train, interruption);
     if let Some(Evaluated { method, figures: Measured::Classes(unseen), .. }) = unseen {
@@ -88,7 +88,7 @@ fn misses_its_aim(run: &Run, aim: Aim, unseen: &Figures) {
 fn unpredicted_classes(run: &Run, model: &Definition, train: &Figures, interruption: Option<Interruption>) {
     let classes = model.classes();
     let (predicted, never): (Vec<usize>, Vec<usize>) =
-        (0..classes.len()).partition(|&class| ClassCounts::of(train, class).predicted > 0.0);
+        (0..classes.len()).partition(|&class| ClassCounts::new(train, class).predicted > 0.0);
     let cause = match interruption {
         Some(Interruption::Cancel) => "the job was cancelled before a better one was found.",
         Some(Interruption::TimeLimit) => "time ran out before a better one was found. Raise `time_limit_s`.",
@@ -148,7 +148,7 @@ fn no_better_than_majority(run: &Run, unseen: &Figures, class_weights: &[f64]) {
         })
     } else {
         let classes =
-            || class_weights.iter().enumerate().map(|(class, weight)| (ClassCounts::of(unseen, class), weight));
+            || class_weights.iter().enumerate().map(|(class, weight)| (ClassCounts::new(unseen, class), weight));
         let all: f64 = classes().map(|(counts, weight)| counts.rows * weight).sum();
         let right = classes().map(|(counts, weight)| counts.found * weight).sum::<f64>() / all;
         let majority = classes().map(|(counts, weight)| counts.rows * weight).fold(0.0, f64::max) / all;
@@ -174,7 +174,7 @@ fn no_better_than_majority(run: &Run, unseen: &Figures, class_weights: &[f64]) {
 /// figures.
 fn other_operating_point(run: &Run, classes: &[String], train: &Figures, folds: &Figures) {
     let gap = |class: usize| {
-        let [own, pooled] = [train, folds].map(|figures| ClassCounts::of(figures, class));
+        let [own, pooled] = [train, folds].map(|figures| ClassCounts::new(figures, class));
         let gap = (own.recall() - pooled.recall()).abs();
         let middle = own.recall().midpoint(pooled.recall());
         let noise = 2.0 * (middle * (1.0 - middle) / own.rows).sqrt();
@@ -183,7 +183,7 @@ fn other_operating_point(run: &Run, classes: &[String], train: &Figures, folds: 
         (gap > FAR_IN_RECALL.max(noise) && higher.predicted > FAR_IN_SHARE * lower.predicted).then_some((class, gap))
     };
     if let Some((class, _)) = (0..classes.len()).filter_map(gap).max_by(|(_, a), (_, b)| a.total_cmp(b)) {
-        let [own, pooled] = [train, folds].map(|figures| 100.0 * ClassCounts::of(figures, class).recall());
+        let [own, pooled] = [train, folds].map(|figures| 100.0 * ClassCounts::new(figures, class).recall());
         let message = format!(
             "The folds' models find {pooled:.0}% of the rows of {}, and this model finds {own:.0}% of them in \
              training. They cut elsewhere, so the evaluation's accuracy and confusion matrix are not this model's. \
@@ -222,7 +222,7 @@ mod tests {
             });
             serde_json::from_value(figures).unwrap()
         });
-        let child_program = &ChildProgram::at("");
+        let child_program = &ChildProgram::new("");
         let run =
             Run::new(Environment { observer: &Deaf, began: Instant::now(), child_program, keeps_reference: false }, 0);
         other_operating_point(&run, &["no".into(), "yes".into()], &train, &folds);

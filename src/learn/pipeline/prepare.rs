@@ -1,18 +1,18 @@
 //! A request made ready to train. A submission, a worker and the library all come this way.
 
-use super::declared::{declared_fields, with_field};
 use super::memory;
-use super::naming::check_naming;
 use super::plan::Plan;
-use super::refit::{Refit, widened};
-use super::request::Request;
-use super::roles::Roles;
-use super::run::Environment;
 use super::train::{Trained, train};
 use crate::diagnostics::{ErrorCode, Refusal, Warning};
+use crate::learn::refit::{Refit, widened};
+use crate::learn::request::Request;
+use crate::learn::request::declared::{declared_fields, with_field};
+use crate::learn::request::naming::check_naming;
+use crate::learn::request::roles::Roles;
+use crate::learn::run::Environment;
 use crate::model::Definition;
 use crate::table::{Column, Field, TableSource};
-use crate::validate::{Reading, TestSet, overlap};
+use crate::validate::{TestSchema, TestSet, overlap};
 
 pub struct Prepared {
     plan: Plan,
@@ -40,8 +40,14 @@ impl Prepared {
         check_memory(memory::at_least(roles.features.len(), table.rows()) + test_bytes, most_bytes)?;
         let target = table.column(roles.target)?;
         let column = |position: Option<usize>| position.map(|position| table.column(position)).transpose();
-        let mut plan =
-            Plan::check(request, table.profiles(), &roles, &target, column(roles.weight)?, column(roles.parting)?)?;
+        let mut plan = Plan::check(
+            request,
+            table.profiles(),
+            &roles,
+            &target,
+            column(roles.weight)?,
+            column(roles.split_column)?,
+        )?;
         let fields = || roles.features.iter().map(|&position| table.field(position)).collect::<Result<Vec<_>, _>>();
         let declared = match parent {
             Some(parent) => {
@@ -64,7 +70,7 @@ impl Prepared {
         check_memory(plan.memory + test_bytes, most_bytes)?;
         let mut test_set = None;
         if let Some(test_table) = test_table {
-            let reading = Reading {
+            let reading = TestSchema {
                 fields: declared.clone().map_or_else(fields, Ok)?,
                 target_column: &request.target,
                 target: &plan.task.target,

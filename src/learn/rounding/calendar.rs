@@ -13,7 +13,7 @@ pub struct Calendar {
 }
 
 impl Calendar {
-    pub fn of(kind: ColumnType) -> Option<Self> {
+    pub fn new(kind: ColumnType) -> Option<Self> {
         kind.is_time().then_some(Self { seconds: kind.seconds_in_a_step() })
     }
 
@@ -45,7 +45,7 @@ mod tests {
     #[test]
     fn the_start_of_a_month_is_rounder_than_that_of_a_day() {
         // Day 19,754 is the first of February 2024.
-        let [days, seconds] = [ColumnType::Date, ColumnType::Datetime].map(|kind| Calendar::of(kind).unwrap());
+        let [days, seconds] = [ColumnType::Date, ColumnType::Datetime].map(|kind| Calendar::new(kind).unwrap());
         assert_eq!(days.roundest_between(19_740.0, 19_770.5), Some(19_754.0));
         assert_eq!(days.roundest_between(19_755.2, 19_755.9), None);
         assert_eq!(seconds.roundest_between(-90_000.0, -100.0), Some(-86_400.0));

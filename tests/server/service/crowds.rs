@@ -5,7 +5,7 @@ use std::io::Read;
 use itertools::Itertools;
 use serde_json::json;
 
-use crate::jobs::endless_job;
+use super::jobs::endless_job;
 use crate::support::host::{begun, rest_of, status_on};
 use crate::support::tables::repeated;
 use crate::support::{Server, id};

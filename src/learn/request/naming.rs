@@ -1,6 +1,6 @@
 //! The name and the tags by which a job, a model or a dataset is found again.
 
-use super::request::Tags;
+use super::Tags;
 use super::settings::invalid;
 use crate::diagnostics::{Refusal, quoted};
 

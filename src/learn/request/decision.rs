@@ -2,8 +2,8 @@
 
 use itertools::Itertools;
 
-use super::request::{Algorithm, Objective, Request};
 use super::settings::{invalid, within};
+use super::{Algorithm, Objective, Request};
 use crate::diagnostics::Refusal;
 use crate::model::{Aim, Scaling, Target};
 

@@ -2,14 +2,15 @@
 
 use std::time::Duration;
 
-use super::evaluation::{Evaluation, Sizes};
-use super::evidence::Evidence;
 use super::plan::Plan;
-use super::progress::{Progress, StopReason};
-use super::run::{Closed, Environment, Run};
-use super::settings::Learner;
-use super::{TrainError, evaluation, split, warnings};
+use super::warnings;
 use crate::diagnostics::{Warning, WarningCode};
+use crate::learn::evaluation::{Evaluation, Sizes};
+use crate::learn::hyperplane::evidence::Evidence;
+use crate::learn::progress::{Progress, StopReason};
+use crate::learn::request::settings::Learner;
+use crate::learn::run::{Environment, Run, RunSummary};
+use crate::learn::{TrainError, evaluation, split};
 use crate::model::Definition;
 use crate::separate::Monitor;
 use crate::table::Column;
@@ -41,9 +42,9 @@ pub fn train(
     let stage = run.stage(plan.time_limit);
     let mut sample = plan.sample(features);
     let mut held_out = None;
-    if let Evaluation::Holdout(share, parting) = &plan.evaluation {
-        let [training, testing] = match parting {
-            Some(parting) => parting.split_off(&sample, *share, plan.seed),
+    if let Evaluation::Holdout(share, split_column) = &plan.evaluation {
+        let [training, testing] = match split_column {
+            Some(split_column) => split_column.split_off(&sample, *share, plan.seed),
             None => split::split_off(&sample, *share, plan.seed),
         };
         sample = training;
@@ -80,14 +81,14 @@ pub fn train(
     let (evaluation, held_out) = unseen.map(|unseen| (unseen.evaluated, unseen.held_out)).unzip();
     let by_line = by_line(&model, &sample.test_set());
     let metrics = Metrics { train: training[chosen].figures(), evaluation, by_size, by_line };
-    let reference = environment.keeps_reference.then(|| Slots::of(&model).count_rows(&model, &sample.test_set()));
+    let reference = environment.keeps_reference.then(|| Slots::new(&model).count_rows(&model, &sample.test_set()));
 
     warnings::about_figures(&run, &model, &metrics, &sample.weights.by_class, interruption);
     if let Some(message) = evaluation::leak(&sample) {
         run.warn(WarningCode::PossibleLeak, message);
     }
-    let accuracy = metrics.train.of_classes().map(|train| train.weighted_accuracy.unwrap_or(train.accuracy));
-    let Closed { progress, stop_reason, warnings } = run.close(&fitted.last, accuracy);
+    let accuracy = metrics.train.for_classes().map(|train| train.weighted_accuracy.unwrap_or(train.accuracy));
+    let RunSummary { progress, stop_reason, warnings } = run.close(&fitted.last, accuracy);
     let warnings = plan.warnings.iter().cloned().chain(warnings).collect();
     Ok(Trained {
         model,

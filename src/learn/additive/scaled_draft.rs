@@ -7,11 +7,11 @@ use rayon::prelude::*;
 
 use super::draft::{Draft, DraftLine};
 use super::ladder::{Ladder, MOST_RUNGS};
-use super::line::Test;
+use super::line::LineTest;
 use super::points::WholePoints;
-use super::ramp_rounding::{Profile, Rise};
+use super::ramp_rounding::{RampLoss, Rise};
 use crate::learn::growth::tuning::POINT_PRICE;
-use crate::learn::growth::{Family, Ground, Layer};
+use crate::learn::growth::{Family, FitContext, Layer};
 use crate::model::Condition;
 
 /// A point is worth at least so much in log-odds, since finer ones tell a reader nothing.
@@ -26,85 +26,85 @@ const MOST_STEP: f64 = 10_000.0;
 /// Several worths of a point are tried only if a pass takes fewer products.
 const MOST_TRIAL_WORK: usize = 1 << 23;
 
-pub struct Outline {
+pub struct ScaledDraft {
     pub draft: Draft,
     /// A point's worth in log-odds.
     pub unit: f64,
     max_points: usize,
 }
 
-/// What all outlines of one layer share.
-struct Drafter<'a> {
-    ground: Ground<'a>,
+/// What all scaled_drafts of one layer share.
+struct DraftBuilder<'a> {
+    context: FitContext<'a>,
     layer: &'a Layer,
     /// For each line that is a ramp.
-    profiles: Vec<Option<Profile<'a>>>,
+    ramp_losses: Vec<Option<RampLoss<'a>>>,
     max_points: usize,
 }
 
-impl Outline {
+impl ScaledDraft {
     /// With `max_points` for the largest line.
-    pub fn quick(ground: Ground, layer: &Layer, max_points: usize) -> Self {
-        Drafter::new(ground, layer, max_points).outline(max_points, max_points)
+    pub fn quick(context: FitContext, layer: &Layer, max_points: usize) -> Self {
+        DraftBuilder::new(context, layer, max_points).scaled_draft(max_points, max_points)
     }
 
     /// Tries several sizes for the largest line. Under a tight limit the large lines may have to give up some of
     /// their due, so that the small ones get any points.
-    pub fn best(ground: Ground, layer: &Layer, max_points: usize) -> Self {
-        let (smaller, ample) = match ground.likelihood.family {
+    pub fn best(context: FitContext, layer: &Layer, max_points: usize) -> Self {
+        let (smaller, ample) = match context.likelihood.family {
             Family::Logistic => (3, 8),
-            Family::Softmax if layer.design(ground.likelihood).work() < MOST_TRIAL_WORK => (1, 45),
-            _ => return Self::quick(ground, layer, max_points),
+            Family::Softmax if layer.design(context.likelihood).work() < MOST_TRIAL_WORK => (1, 45),
+            _ => return Self::quick(context, layer, max_points),
         };
         let below = (1..=max_points).rev().step_by(max_points.div_ceil(10)).take(1 + smaller);
         let above = std::iter::successors(Some(max_points), |top| Some((3 * top).div_ceil(2))).skip(1);
         let tops = below.chain(above.take_while(|&top| top <= ample));
         // Where points are few, several classes may be better off with fewer rungs that get more each.
         let fewer_rungs =
-            Some(max_points / POINTS_A_RUNG as usize).filter(|&rungs| rungs < 3 && ground.likelihood.outputs > 1);
+            Some(max_points / POINTS_A_RUNG as usize).filter(|&rungs| rungs < 3 && context.likelihood.outputs > 1);
         let trials = tops.cartesian_product([max_points].into_iter().chain(fewer_rungs)).collect_vec();
-        let drafter = Drafter::new(ground, layer, max_points);
+        let builder = DraftBuilder::new(context, layer, max_points);
         let rated = |(top, most_rungs): (usize, usize)| {
-            let outline = drafter.outline(top, most_rungs);
-            (outline.whole_points(ground).loss + POINT_PRICE * top as f64, outline)
+            let scaled_draft = builder.scaled_draft(top, most_rungs);
+            (scaled_draft.whole_points(context).loss + POINT_PRICE * top as f64, scaled_draft)
         };
-        let outlines: Vec<(f64, Self)> = trials.into_par_iter().map(rated).collect();
-        outlines.into_iter().min_by(|(a, _), (b, _)| a.total_cmp(b)).expect("there is a trial").1
+        let scaled_drafts: Vec<(f64, Self)> = trials.into_par_iter().map(rated).collect();
+        scaled_drafts.into_iter().min_by(|(a, _), (b, _)| a.total_cmp(b)).expect("there is a trial").1
     }
 
     /// For conditions that must stay as they are. None can be moved to suit a point's worth, so more worths are tried.
-    pub fn from_lines(ground: Ground, lines: Vec<DraftLine>, max_points: usize) -> Self {
-        let start = DMatrix::zeros(ground.likelihood.outputs, lines.len() + 1);
-        let draft = Draft::fitted(ground, lines, start);
+    pub fn from_lines(context: FitContext, lines: Vec<DraftLine>, max_points: usize) -> Self {
+        let start = DMatrix::zeros(context.likelihood.outputs, lines.len() + 1);
+        let draft = Draft::fitted(context, lines, start);
         let largest = largest_reach(&draft);
-        let trials = match ground.likelihood.family {
+        let trials = match context.likelihood.family {
             Family::Logistic => 40,
-            Family::Softmax if draft.design(ground).work() < MOST_TRIAL_WORK => 6,
+            Family::Softmax if draft.design(context).work() < MOST_TRIAL_WORK => 6,
             _ => 1,
         };
         let tops = (0..trials).map(|trial| max_points as f64 * TOP_RATIO.powi(trial));
-        let units = tops.map(|top| (top, unit_near(ground, largest / top))).dedup_by(|a, b| a.1 == b.1).collect_vec();
+        let units = tops.map(|top| (top, unit_near(context, largest / top))).dedup_by(|a, b| a.1 == b.1).collect_vec();
         let cost =
-            |&(top, unit): &(f64, f64)| WholePoints::of(ground, &draft, unit, max_points).loss + POINT_PRICE * top;
+            |&(top, unit): &(f64, f64)| WholePoints::new(context, &draft, unit, max_points).loss + POINT_PRICE * top;
         let costs: Vec<f64> = if trials > 1 { units.par_iter().map(cost).collect() } else { Vec::new() };
         let (_, unit) = units[costs.into_iter().position_min_by(f64::total_cmp).unwrap_or(0)];
         Self { draft, unit, max_points }
     }
 
     /// The same tests, fitted on other rows.
-    pub fn moved_to(self, ground: Ground) -> Self {
-        Self { draft: Draft::fitted(ground, self.draft.lines, self.draft.fit.coefficients), ..self }
+    pub fn moved_to(self, context: FitContext) -> Self {
+        Self { draft: Draft::fitted(context, self.draft.lines, self.draft.fit.coefficients), ..self }
     }
 
-    pub fn whole_points(&self, ground: Ground) -> WholePoints {
-        WholePoints::of(ground, &self.draft, self.unit, self.max_points)
+    pub fn whole_points(&self, context: FitContext) -> WholePoints {
+        WholePoints::new(context, &self.draft, self.unit, self.max_points)
     }
 }
 
 /// On a scale, a point must be a whole number of the scale's own.
-fn unit_near(ground: Ground, wanted: f64) -> f64 {
+fn unit_near(context: FitContext, wanted: f64) -> f64 {
     let wanted = wanted.max(LEAST_UNIT);
-    ground
+    context
         .sample
         .task
         .scaling
@@ -117,7 +117,7 @@ fn largest_reach(draft: &Draft) -> f64 {
     let mut largest = 0.0_f64;
     for (line, effects) in draft.lines.iter().zip(draft.fit.coefficients.column_iter().skip(1)) {
         largest = largest.max(reach_of(effects.as_slice()));
-        if let (Test::Condition(condition @ Condition::Threshold { comparison, .. }), false) =
+        if let (LineTest::Condition(condition @ Condition::Threshold { comparison, .. }), false) =
             (&line.test, line.is_required)
         {
             let climbed = by_input.entry(condition.features()).or_insert_with(|| DVector::zeros(effects.len()));
@@ -136,51 +136,57 @@ fn reach_of(effects: &[f64]) -> f64 {
     }
 }
 
-impl<'a> Drafter<'a> {
-    fn new(ground: Ground<'a>, layer: &'a Layer, max_points: usize) -> Self {
-        let residuals = layer.residuals(ground.likelihood);
-        let profile = |index: usize| {
+impl<'a> DraftBuilder<'a> {
+    fn new(context: FitContext<'a>, layer: &'a Layer, max_points: usize) -> Self {
+        let residuals = layer.residuals(context.likelihood);
+        let ramp_loss = |index: usize| {
             let effects = layer.effects(index);
-            Profile::new(ground.sample, &layer.lines[index].sketch, effects, &|| residuals.along(effects))
+            RampLoss::new(context.sample, &layer.lines[index].spec, effects, &|| residuals.along(effects))
         };
-        Self { ground, layer, profiles: (0..layer.lines.len()).into_par_iter().map(profile).collect(), max_points }
+        Self {
+            context,
+            layer,
+            ramp_losses: (0..layer.lines.len()).into_par_iter().map(ramp_loss).collect(),
+            max_points,
+        }
     }
 
     /// `top` is the points that are due to the largest line. `most_rungs` holds for several classes.
-    fn outline(&self, top: usize, most_rungs: usize) -> Outline {
-        let Self { ground, layer, max_points, .. } = *self;
+    fn scaled_draft(&self, top: usize, most_rungs: usize) -> ScaledDraft {
+        let Self { context, layer, max_points, .. } = *self;
         let largest = (0..layer.lines.len()).map(|index| reach_of(layer.effects(index))).fold(0.0, f64::max);
-        let unit = unit_near(ground, largest / top as f64);
+        let unit = unit_near(context, largest / top as f64);
         let mut start = layer.fit.coefficients.clone();
         let line = |(index, ladder): (usize, Option<Ladder>)| {
-            let sketch = &layer.lines[index].sketch;
+            let spec = &layer.lines[index].spec;
             let effects = layer.effects(index);
             let (is_turned, test) = match ladder {
-                Some(ladder) => (!ladder.rises(), Test::Ladder(ladder)),
+                Some(ladder) => (!ladder.rises(), LineTest::Ladder(ladder)),
                 None => {
-                    let condition = sketch.condition(ground.sample);
+                    let condition = spec.condition(context.sample);
                     let is_negative = matches!(effects, [effect] if *effect < 0.0);
-                    let turned = is_negative.then(|| ground.sample.opposite(&condition)).flatten();
-                    (turned.is_some(), Test::Condition(turned.unwrap_or(condition)))
+                    let turned = is_negative.then(|| context.sample.opposite(&condition)).flatten();
+                    (turned.is_some(), LineTest::Condition(turned.unwrap_or(condition)))
                 }
             };
             if is_turned {
                 start[(0, 0)] += effects[0];
                 start[(0, index + 1)] = -effects[0];
             }
-            DraftLine::new(test, sketch, is_turned)
+            DraftLine::new(test, spec, is_turned)
         };
         let lines = self.ladders(unit, most_rungs).into_iter().enumerate().map(line).collect();
-        Outline { draft: Draft::fitted(ground, lines, start), unit, max_points }
+        ScaledDraft { draft: Draft::fitted(context, lines, start), unit, max_points }
     }
 
     /// One for each line that becomes a ladder. The narrowest choose first, since they reach least past their ramps.
     fn ladders(&self, unit: f64, most_rungs: usize) -> Vec<Option<Ladder>> {
-        let mut ladders = vec![None; self.profiles.len()];
-        let ramps = self.profiles.iter().enumerate().filter_map(|(index, profile)| Some((index, profile.as_ref()?)));
-        for (index, profile) in ramps.sorted_by(|(_, a), (_, b)| a.width().total_cmp(&b.width())) {
+        let mut ladders = vec![None; self.ramp_losses.len()];
+        let ramps =
+            self.ramp_losses.iter().enumerate().filter_map(|(index, ramp_loss)| Some((index, ramp_loss.as_ref()?)));
+        for (index, ramp_loss) in ramps.sorted_by(|(_, a), (_, b)| a.width().total_cmp(&b.width())) {
             let points = (reach_of(self.layer.effects(index)) / unit).min(self.max_points as f64);
-            let rise = match self.ground.likelihood.family {
+            let rise = match self.context.likelihood.family {
                 Family::Logistic => Rise::Points { height: points.recip(), most: self.max_points },
                 Family::Softmax => {
                     let rungs = ((points / POINTS_A_RUNG).round() as usize).max(3).min(most_rungs).max(1);
@@ -188,7 +194,7 @@ impl<'a> Drafter<'a> {
                 }
                 Family::Squared => Rise::Free { rungs: RUNGS_FOR_AN_AMOUNT, most: MOST_RUNGS },
             };
-            ladders[index] = profile.ladder(rise, ladders.iter().flatten());
+            ladders[index] = ramp_loss.ladder(rise, ladders.iter().flatten());
         }
         ladders
     }

@@ -1,8 +1,8 @@
 //! A generous guess at the bytes that training takes.
 
-use super::growth::tuning::{DRAWN_ROWS, TEACHER_TERMS};
-use super::request::{Engine, Projection};
-use super::settings::Learner;
+use crate::learn::growth::tuning::{SUBSAMPLE_ROWS, TEACHER_TERMS};
+use crate::learn::request::settings::Learner;
+use crate::learn::request::{Engine, Projection};
 use crate::table::Profile;
 use crate::validate::HeldOut;
 
@@ -24,7 +24,7 @@ pub fn needed(learner: &Learner, splits_rows: bool, features: &[&Profile], rows:
     // Sorted axes for every column, the examples of one pair on each thread, and the bounds of all pairs.
     let by_pairs = (20 * columns + 200 * threads) * rows + 20 * columns * columns;
     // Bins, orders and residuals of the rows that growth sees, and the lines' values for all rows.
-    let growth = |terms: usize| (14 * columns + 24 * terms) * rows.min(2 * DRAWN_ROWS) + (100 + 2 * terms) * rows;
+    let growth = |terms: usize| (14 * columns + 24 * terms) * rows.min(2 * SUBSAMPLE_ROWS) + (100 + 2 * terms) * rows;
     let working = match learner {
         Learner::CpNet(settings) if settings.is_exact() => {
             by_pairs + (6 * columns + 200 + 6 * settings.max_terms) * rows

@@ -2,8 +2,8 @@
 
 use itertools::Itertools;
 
-use super::request::{Algorithm, Request, SpecialValues};
 use super::settings::{feature_named, invalid};
+use super::{Algorithm, Request, SpecialValues};
 use crate::diagnostics::{Refusal, listed, quoted};
 use crate::model::MOST_SPECIAL_VALUES;
 use crate::table::{Column, ColumnType, Field};

@@ -1,11 +1,13 @@
 //! The simplest numbers that split the training rows as a solver's hyperplane does.
 
+pub(super) mod calendar;
+
 use itertools::Itertools;
 
-use super::calendar::Calendar;
 use crate::decimal::{self, Decimal, compose, neighbours, round_to_digits, roundest_between};
 use crate::separate::Hyperplane;
 use crate::table::ColumnType;
+use calendar::Calendar;
 
 /// The values that a sum of columns can take.
 #[derive(Clone, Copy, Debug)]
@@ -19,11 +21,11 @@ pub struct Grid {
 
 impl Grid {
     /// From each term's coefficient, and its column's decimal places.
-    pub fn of(terms: impl IntoIterator<Item = (f64, Option<i32>)>) -> Self {
+    pub fn for_sum(terms: impl IntoIterator<Item = (f64, Option<i32>)>) -> Self {
         let terms = terms
             .into_iter()
             .filter(|(coefficient, _)| *coefficient != 0.0)
-            .map(|(coefficient, places)| (Decimal::of(coefficient), places))
+            .map(|(coefficient, places)| (Decimal::from_f64(coefficient), places))
             .collect_vec();
         let exponent = terms
             .iter()
@@ -38,8 +40,8 @@ impl Grid {
     }
 
     /// Of one column as it is.
-    pub fn of_column(kind: ColumnType, places: Option<i32>) -> Self {
-        Self { calendar: Calendar::of(kind), ..Self::of([(1.0, places)]) }
+    pub fn for_column(kind: ColumnType, places: Option<i32>) -> Self {
+        Self { calendar: Calendar::new(kind), ..Self::for_sum([(1.0, places)]) }
     }
 
     /// A sum without the noise of its rounding, so that sums which are equal on paper are equal.
@@ -70,7 +72,7 @@ impl Grid {
         let roundest = roundest_between(below + inset, above - inset);
         // Between neighbours on the grid, the upper one is a digit shorter than any number inside the gap.
         let is_finer = !self.is_rounded
-            && self.exponent.is_some_and(|exponent| roundest != 0.0 && Decimal::of(roundest).exponent < exponent);
+            && self.exponent.is_some_and(|exponent| roundest != 0.0 && Decimal::from_f64(roundest).exponent < exponent);
         if is_finer {
             return above;
         }
@@ -87,20 +89,20 @@ impl Grid {
     pub fn digits(self, threshold: f64) -> u32 {
         match self.calendar {
             Some(calendar) => calendar.digits(threshold),
-            None => Decimal::of(self.on_paper(threshold)).significant_digits(),
+            None => Decimal::from_f64(self.on_paper(threshold)).significant_digits(),
         }
     }
 
     /// The round number that a threshold stands for, if it was moved off the grid.
     fn on_paper(self, threshold: f64) -> f64 {
-        let Decimal { digits, exponent } = Decimal::of(threshold);
+        let Decimal { digits, exponent } = Decimal::from_f64(threshold);
         if self.is_rounded && self.exponent == Some(exponent + 1) { compose(digits + 5, exponent) } else { threshold }
     }
 
     /// Half a step lower, if a rounded sum could equal the threshold on paper.
     pub fn off_the_grid(self, threshold: f64) -> Option<f64> {
         let step = self.exponent.filter(|_| self.is_rounded)?;
-        let Decimal { digits, exponent } = Decimal::of(threshold);
+        let Decimal { digits, exponent } = Decimal::from_f64(threshold);
         let shift = if digits == 0 { 0 } else { u32::try_from(exponent - step).ok()? };
         let steps = digits.checked_mul(10_i64.checked_pow(shift)?).filter(|steps| steps.abs() < 10_i64.pow(13))?;
         Some(compose(10 * steps - 5, step - 1))
@@ -167,7 +169,7 @@ impl<'a> Split<'a> {
         let beside = |end: f64, toward: f64| if end.is_finite() { end + toward * (end.abs() + 2.0) } else { toward };
         let low = if below.sum.is_finite() { below.sum } else { beside(above.sum, -1.0) };
         let high = if above.sum.is_finite() { above.sum } else { beside(below.sum, 1.0) };
-        let grid = Grid::of(coefficients.iter().copied().zip(self.places.iter().copied()));
+        let grid = Grid::for_sum(coefficients.iter().copied().zip(self.places.iter().copied()));
         has_room.then(|| grid.threshold(grid.snap()(low), grid.snap()(high)))
     }
 
@@ -206,7 +208,9 @@ impl<'a> Split<'a> {
             sizes
                 .into_iter()
                 .zip(&magnitudes)
-                .map(|(size, magnitude)| compose(Decimal::of(size).digits, Decimal::of(size).exponent - magnitude))
+                .map(|(size, magnitude)| {
+                    compose(Decimal::from_f64(size).digits, Decimal::from_f64(size).exponent - magnitude)
+                })
                 .collect_vec()
         };
         let small = (1..=30).map(|top| whole(&plain, top)).chain((1..=99).map(|top| per_unit(whole(&in_units, top))));
@@ -215,7 +219,7 @@ impl<'a> Split<'a> {
         let mut best = self.first_that_fits(small.take_while(|_| !should_stop()).chain(short))?;
         for index in (0..found.len()).take_while(|_| !should_stop()) {
             let present = best.coefficients[index];
-            let rounded = (1..Decimal::of(present).significant_digits())
+            let rounded = (1..Decimal::from_f64(present).significant_digits())
                 .flat_map(|digits| neighbours(present.abs(), digits))
                 .map(|size| size.copysign(present));
             let shorter = [0.0].into_iter().filter(|_| present != 0.0).chain(rounded).map(|coefficient| {
@@ -252,7 +256,7 @@ mod tests {
 
     #[test]
     fn whole_columns_get_whole_thresholds() {
-        let whole = Grid::of([(1.0, Some(0))]);
+        let whole = Grid::for_sum([(1.0, Some(0))]);
         assert_eq!(
             [(1.0, 2.0), (-1.0, 0.0), (10.0, 90.0), (121.0, 124.0)].map(|(below, above)| whole.threshold(below, above)),
             [2.0, 0.0, 50.0, 123.0]
@@ -261,7 +265,7 @@ mod tests {
 
     #[test]
     fn a_sum_of_decimals_gets_a_threshold_off_its_grid() {
-        let tenths = Grid::of([(1.0, Some(1)), (3.0, Some(1))]);
+        let tenths = Grid::for_sum([(1.0, Some(1)), (3.0, Some(1))]);
         assert_eq!(tenths.threshold(0.9, 1.0), 0.95);
         assert_eq!(tenths.threshold(0.5, 1.6), 0.95);
         assert_eq!(tenths.threshold(-0.5, 0.5), -0.05);

@@ -1,5 +1,7 @@
 //! One separator with the fewest weighted training errors.
 
+pub(super) mod evidence;
+
 use std::time::Duration;
 
 use itertools::Itertools;
@@ -9,15 +11,15 @@ use super::cpnet::one_condition_card;
 use super::neuron::{Finder, Found, PairGoal, Reach};
 use super::progress::Scope;
 use super::request::Engine;
+use super::request::settings::HyperplaneSettings;
 use super::risk::Count;
 use super::rounding::Split;
 use super::run::{Search, Stage};
 use super::sample::{InputColumn, Sample};
-use super::settings::HyperplaneSettings;
-use super::{Fitted, TrainError, evidence};
+use super::{Fitted, TrainError};
 use crate::decimal;
 use crate::model::{Comparison, Condition, Linear, Rule, WeightedInput};
-use crate::separate::{Bounds, Ending, Examples, Hyperplane, Monitor, Separator, Weight, margin, tree};
+use crate::separate::{Bounds, Examples, Hyperplane, Monitor, Separator, Termination, Weight, margin, tree};
 use crate::table::ColumnType;
 
 /// Time past the deadline for making the answer plain, and again for its evidence.
@@ -84,13 +86,13 @@ pub fn fit(sample: &Sample, settings: &HyperplaneSettings, stage: Stage) -> Resu
 }
 
 impl Separation<'_> {
-    fn best_condition(&self, finder: &Finder, max_features: usize, monitor: &dyn Monitor) -> (Found, Ending) {
+    fn best_condition(&self, finder: &Finder, max_features: usize, monitor: &dyn Monitor) -> (Found, Termination) {
         let reach = Reach { max_terms: usize::MAX, involving: &[] };
         let single = finder.best_single(&self.weights, reach);
         if max_features == 1 {
             monitor
                 .report(Bounds { primal: single.errors, dual: if finder.is_complete() { single.errors } else { 0 } });
-            return (single, Ending::Converged);
+            return (single, Termination::Converged);
         }
         let (pair, ending) = finder.best_pair(
             PairGoal {
@@ -99,7 +101,7 @@ impl Separation<'_> {
                 single: &single,
                 least_saving: 0,
                 tolerance: self.tolerance,
-                most_pairs: usize::MAX,
+                max_pairs: usize::MAX,
                 only: None,
             },
             monitor,
@@ -107,7 +109,7 @@ impl Separation<'_> {
         (pair.unwrap_or(single), ending)
     }
 
-    fn one_condition(&self, max_features: usize) -> (Answer, Ending) {
+    fn one_condition(&self, max_features: usize) -> (Answer, Termination) {
         let finder = Finder::new(self.sample, &[], &|| self.search.should_stop());
         let (found, ending) = self.best_condition(&finder, max_features, &self.search);
         let majority = self.weights.iter().sum::<Weight>() > 0;
@@ -121,7 +123,7 @@ impl Separation<'_> {
         (Answer { rule, predictions }, ending)
     }
 
-    fn general(&self, max_groups: usize, engine: Engine) -> Result<(Answer, Ending), TrainError> {
+    fn general(&self, max_groups: usize, engine: Engine) -> Result<(Answer, Termination), TrainError> {
         let by_column: Vec<_> = (0..self.sample.columns.len())
             .into_par_iter()
             .map(|feature| self.sample.inputs(feature, usize::MAX))
@@ -176,7 +178,7 @@ impl Separation<'_> {
         };
         // A whole threshold can equal a sum, and a solver's hyperplane must clear every example.
         let threshold = sign * (threshold - 1e-9 * (threshold.abs() + 1e-9));
-        Some(examples.adopt(&Hyperplane { coefficients: inputs.iter().map(coefficient).collect(), threshold }))
+        Some(examples.separator_from(&Hyperplane { coefficients: inputs.iter().map(coefficient).collect(), threshold }))
     }
 
     /// The simplest rule that gets the same rows right.

@@ -1,0 +1,12 @@
+//! The server as an operator runs it: access, limits, jobs, storage and faults.
+
+mod access;
+mod cli;
+mod crowds;
+mod disk;
+mod faults;
+mod host;
+mod http;
+mod jobs;
+mod registry;
+mod upgrade;

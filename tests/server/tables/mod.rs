@@ -1,0 +1,7 @@
+//! Uploading and reading tables.
+
+mod cells;
+mod datasets;
+mod files;
+mod formats;
+mod large;
