@@ -9,11 +9,10 @@ use crate::decimal;
 use crate::learn::TrainError;
 use crate::learn::growth::tuning::*;
 use crate::learn::growth::{Binned, FitContext, PairSearch, Residuals, Subsample, digits_of};
-use crate::learn::neuron::{Finder, Reach};
+use crate::learn::neuron::Finder;
+use crate::learn::request::Direction;
 use crate::learn::request::settings::CpNetSettings;
-use crate::learn::request::{Direction, Engine};
 use crate::learn::rounding::rounded_pairs;
-use crate::learn::run::Stage;
 use crate::learn::weights::WeightScale;
 use crate::model::{Comparison, Condition, Term};
 use crate::separate::Weight;
@@ -56,38 +55,28 @@ pub fn holds_codes(column: &Column) -> bool {
 }
 
 impl PairSearch for Pairs<'_> {
-    fn sums(
-        &self,
-        residuals: &Residuals,
-        max_terms: usize,
-        involving: &[usize],
-        step: Option<usize>,
-    ) -> Result<Vec<Binned>, TrainError> {
+    fn sums(&self, residuals: &Residuals, max_terms: usize, step: usize) -> Result<Vec<Binned>, TrainError> {
         let settings = self.settings;
-        if step.is_none() && (settings.engine == Engine::Milp || !settings.allows_pairs || max_terms < 2) {
-            return Ok(Vec::new());
-        }
         let (weights, scale) = self.row_weights(residuals);
         let leading = self.leading_columns(&weights);
         let only = |pair: [usize; 2]| {
             !pair.iter().any(|&feature| self.are_codes[feature])
                 && leading.as_ref().is_none_or(|leading| pair.iter().any(|feature| leading.contains(feature)))
         };
-        let searches = self.cards * if step.is_some() { 1 } else { 4 };
         // A sample gets no more pairs than the largest table that is searched whole.
         let counted_rows = weights.len().max(self.all_rows.min(2 * PAIR_ROWS));
         let budget = Budget {
-            max_pairs: (PAIR_WORK / counted_rows / searches).max(2),
+            max_pairs: (PAIR_WORK / counted_rows / self.cards).max(2),
             only: if leading.is_some() || self.are_codes.contains(&true) { Some(&only) } else { None },
             sampled_rows: Some(weights.len()).filter(|&rows| rows < self.all_rows),
         };
         let search = NeuronSearch {
             finder: self.finder,
             settings,
-            stage: Stage { is_silent: step.is_none(), ..self.context.stage },
-            budget: Some(budget).filter(|_| step.is_none() || !settings.is_exact()),
+            stage: self.context.stage,
+            budget: Some(budget).filter(|_| !settings.is_exact()),
         };
-        let best = search.run(&weights, scale, Reach { max_terms, involving }, step.unwrap_or(0))?;
+        let best = search.run(&weights, scale, max_terms, step)?;
         Ok(best.pair.and_then(|pair| pair.neuron).map(|pair| self.roundings(&pair.condition)).unwrap_or_default())
     }
 }

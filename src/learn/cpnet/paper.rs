@@ -7,7 +7,6 @@ use super::path::Path;
 use super::search::NeuronSearch;
 use crate::learn::TrainError;
 use crate::learn::growth::Limits;
-use crate::learn::neuron::Reach;
 use crate::learn::weights::WeightScale;
 use crate::separate::Monitor;
 
@@ -28,7 +27,7 @@ pub fn grow(path: &mut Path, search: &NeuronSearch, limits: Limits) -> Result<()
         if scale.total == 0 || max_terms == 0 || hidden.units.len() >= limits.max_lines {
             break;
         }
-        let best = search.run(&weights, scale, Reach { max_terms, involving: &[] }, step)?;
+        let best = search.run(&weights, scale, max_terms, step)?;
         let unit = best.pair.unwrap_or(best.single).neuron.map(|neuron| Unit::new(problem, neuron.condition, false));
         // The opposite of an earlier neuron is always optimal here, and adds nothing.
         let Some(unit) = unit.filter(|unit| !hidden.repeats(unit)) else { break };

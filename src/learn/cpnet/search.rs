@@ -2,7 +2,7 @@
 
 use crate::learn::TrainError;
 use crate::learn::growth::tuning::PAIR_SAVING;
-use crate::learn::neuron::{Finder, Found, PairGoal, Reach};
+use crate::learn::neuron::{Finder, Found, PairGoal};
 use crate::learn::progress::Scope;
 use crate::learn::request::Engine;
 use crate::learn::request::settings::CpNetSettings;
@@ -37,19 +37,24 @@ pub struct Best {
 }
 
 impl NeuronSearch<'_> {
-    pub fn run(&self, weights: &[Weight], scale: WeightScale, reach: Reach, step: usize) -> Result<Best, TrainError> {
+    pub fn run(
+        &self,
+        weights: &[Weight],
+        scale: WeightScale,
+        max_terms: usize,
+        step: usize,
+    ) -> Result<Best, TrainError> {
         let Self { finder, settings, stage, budget } = *self;
         let search = stage.search(Scope::Neuron, step, scale, Some(settings.step_time_limit));
         search.set_sampled_rows(budget.and_then(|budget| budget.sampled_rows));
-        let single = finder.best_single(weights, reach);
-        let is_over = !settings.allows_pairs || reach.max_terms < 2;
+        let single = finder.best_single(weights, max_terms);
+        let is_over = !settings.allows_pairs || max_terms < 2;
         search.report(Bounds {
             primal: single.errors,
             dual: if is_over && finder.is_complete() { single.errors } else { 0 },
         });
         let goal = PairGoal {
             weights,
-            reach,
             single: &single,
             least_saving: budget.map_or(0, |_| least_saving(weights, &single)),
             tolerance: scale.tolerance(settings.tolerance.or(budget.map(|_| GUIDE_TOLERANCE)).unwrap_or(0.0)),

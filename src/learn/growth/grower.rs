@@ -1,4 +1,4 @@
-//! The loop: add lines while they pay, then seek each again.
+//! Greedy growth: add the best line, again and again, while lines pay their price.
 
 use std::sync::Arc;
 
@@ -21,10 +21,6 @@ use crate::separate::Monitor;
 
 /// From twice so many lines, each step adds one for every so many, so that the steps stay few.
 const LINES_PER_ADDITION: usize = 12;
-/// Lines are sought again only while a pass's products times the lines stay below this.
-const MOST_REVISIT_WORK: usize = 1 << 27;
-/// A smaller gain lies within the error of a fit.
-const LEAST_GAIN: f64 = 0.05;
 
 #[derive(Clone, Copy)]
 pub struct Limits<'a> {
@@ -40,15 +36,8 @@ pub struct Limits<'a> {
 
 /// Proposes sums of two columns, which are then cut like a column.
 pub trait PairSearch: Sync {
-    /// A search with a `step` is reported.
-    /// If `involving` names any columns, a sum must use one of them.
-    fn sums(
-        &self,
-        residuals: &Residuals,
-        max_terms: usize,
-        involving: &[usize],
-        step: Option<usize>,
-    ) -> Result<Vec<Binned>, TrainError>;
+    /// `step` numbers the search in the job's progress.
+    fn sums(&self, residuals: &Residuals, max_terms: usize, step: usize) -> Result<Vec<Binned>, TrainError>;
 }
 
 #[derive(Clone, Copy)]
@@ -59,21 +48,18 @@ pub struct Grower<'a> {
     pub pairs: Option<&'a dyn PairSearch>,
 }
 
-/// What one search may return.
-#[derive(Clone, Copy, Default)]
-struct Quest<'a> {
-    /// The column that the line must stand for.
-    required: Option<usize>,
-    /// The columns of the line that it is to replace.
-    replacing: &'a [usize],
-    step: Option<usize>,
+/// Where the search for one line looks.
+#[derive(Clone, Copy, PartialEq)]
+enum SearchScope {
+    /// Only on this column, which the model must use.
+    Required(usize),
+    /// On all columns, as this step of growth.
+    Step(usize),
 }
 
-impl Quest<'_> {
-    /// New lines compete for the terms that are left, so they are compared by what each of their terms earns.
-    fn worth(&self, surplus: f64, terms: usize) -> f64 {
-        if self.replacing.is_empty() && surplus > 0.0 { surplus / terms as f64 } else { surplus }
-    }
+/// Lines compete for the terms that are left, so those that pay are compared by their surplus for each term.
+fn worth(surplus: f64, terms: usize) -> f64 {
+    if surplus > 0.0 { surplus / terms as f64 } else { surplus }
 }
 
 /// When time is up, a large table gets only a few of its columns, with those that are required.
@@ -95,7 +81,7 @@ impl Grower<'_> {
     pub fn required_lines(&self) -> Result<Layer, TrainError> {
         let context = self.context;
         self.limits.required.iter().try_fold(Layer::empty(context), |layer, &feature| {
-            match self.best_addition(&layer, Quest { required: Some(feature), ..Quest::default() })? {
+            match self.best_addition(&layer, SearchScope::Required(feature))? {
                 Some(larger) => Ok(larger),
                 // A rare value may lie wholly in the fold that is held out.
                 None if context.stage.fold.is_some() => Ok(layer),
@@ -121,7 +107,7 @@ impl Grower<'_> {
             && ((step == 0 && self.limits.owes_a_step) || !self.is_late())
         {
             step += 1;
-            let Some(larger) = self.best_addition(&layer, Quest { step: Some(step), ..Quest::default() })? else {
+            let Some(larger) = self.best_addition(&layer, SearchScope::Step(step))? else {
                 break;
             };
             layer = larger;
@@ -134,15 +120,6 @@ impl Grower<'_> {
                 kept = layer.clone();
                 unpaid = 0;
             }
-        }
-        for _ in (0..REVISITS).filter(|_| has_signal) {
-            let revisited = self.filled(self.revisited(kept.clone())?)?;
-            if self.cost(&revisited) >= self.cost(&kept) {
-                break;
-            }
-            step += 1;
-            keep(&revisited, step)?;
-            kept = revisited;
         }
         Ok(kept)
     }
@@ -175,30 +152,27 @@ impl Grower<'_> {
         layer.fit.cost + self.pricing().total_price(layer.specs())
     }
 
-    fn is_better(&self, new: &Layer, old: &Layer) -> bool {
-        self.cost(new) < self.cost(old) - LEAST_GAIN
-    }
-
     /// The layer with the line that is worth most, whether or not it pays.
-    fn best_addition(&self, layer: &Layer, quest: Quest) -> Result<Option<Layer>, TrainError> {
+    fn best_addition(&self, layer: &Layer, scope: SearchScope) -> Result<Option<Layer>, TrainError> {
         let max_terms = self.limits.max_terms.saturating_sub(layer.terms());
         let room = max_terms.min(self.limits.max_lines.saturating_sub(layer.lines.len()));
         if room == 0 {
             return Ok(None);
         }
+        let is_required = matches!(scope, SearchScope::Required(_));
         let residuals = layer.residuals(self.context.likelihood);
         let scan = Scan {
             residuals: &residuals,
             present: &layer.lines,
             has_ramps: self.limits.has_ramps,
-            max_terms: if quest.required.is_some() { 1 } else { max_terms },
+            max_terms: if is_required { 1 } else { max_terms },
             pricing: self.pricing(),
         };
-        let promised = |candidate: &Candidate| quest.worth(scan.surplus(candidate), candidate.spec.terms());
-        let mut candidates = self.candidates(&scan, quest)?;
+        let promised = |candidate: &Candidate| worth(scan.surplus(candidate), candidate.spec.terms());
+        let mut candidates = self.candidates(&scan, scope)?;
         candidates.sort_by(|a, b| promised(b).total_cmp(&promised(a)));
 
-        let at_once = if quest.step.is_some() { (layer.lines.len() / LINES_PER_ADDITION).min(room) } else { 1 };
+        let at_once = if is_required { 1 } else { (layer.lines.len() / LINES_PER_ADDITION).min(room) };
         if at_once > 1 {
             let paying = candidates.iter().filter(|candidate| candidate.spec.terms() == 1 && promised(candidate) > 0.0);
             let specs = paying.map(|candidate| candidate.spec.clone()).unique_by(|spec| spec.binned.feature());
@@ -207,74 +181,33 @@ impl Grower<'_> {
                 (!specs.is_empty()).then(|| layer.with(self.context, specs).settled(self.context, layer.lines.len()))
             );
         }
-        let hopeless = |best: &Candidate| promised(best) - HOPELESS_SHARE * best.promise - HOPELESS_NATS;
-        let floor = candidates.first().map_or(0.0, hopeless);
-        candidates.retain(|candidate| promised(candidate) >= floor);
-        let (singles, sums): (Vec<_>, Vec<_>) =
-            candidates.into_iter().partition(|candidate| candidate.spec.binned.terms.len() == 1);
-        let shortlist = [singles, sums].into_iter().flat_map(|kind| kind.into_iter().take(SHORTLIST)).collect_vec();
+        // A candidate's promise is only an estimate, so the best column and the best sum are compared by full fits.
+        let finalists = candidates.into_iter().unique_by(|candidate| candidate.spec.binned.terms.len());
         let fitted = |candidate: Candidate| {
             let terms = candidate.spec.terms();
-            let larger =
-                layer.with(self.context, [LineSpec { is_required: quest.required.is_some(), ..candidate.spec }]);
+            let larger = layer.with(self.context, [LineSpec { is_required, ..candidate.spec }]);
             let larger = larger.settled(self.context, layer.lines.len());
-            (quest.worth(self.cost(layer) - self.cost(&larger), terms), larger)
+            (worth(self.cost(layer) - self.cost(&larger), terms), larger)
         };
-        let fits: Vec<(f64, Layer)> = shortlist.into_par_iter().map(fitted).collect();
-        let best = fits.into_iter().min_by(|(a, _), (b, _)| b.total_cmp(a));
-        Ok(best.map(|(_, larger)| larger))
+        Ok(finalists.map(fitted).min_by(|(a, _), (b, _)| b.total_cmp(a)).map(|(_, larger)| larger))
     }
 
-    fn candidates(&self, scan: &Scan, quest: Quest) -> Result<Vec<Candidate>, TrainError> {
-        let columns =
-            self.columns.par_iter().filter(|binned| quest.required.is_none_or(|feature| feature == binned.feature()));
-        let mut candidates: Vec<Candidate> = columns.flat_map_iter(|binned| scan.candidates(binned)).collect();
-        if quest.required.is_some() {
-            return Ok(candidates);
-        }
-        let wants_pairs = quest.step.is_some() || !quest.replacing.is_empty();
-        if let Some(pairs) = self.pairs.filter(|_| wants_pairs) {
-            let sums = pairs.sums(scan.residuals, scan.max_terms, quest.replacing, quest.step)?;
+    fn candidates(&self, scan: &Scan, scope: SearchScope) -> Result<Vec<Candidate>, TrainError> {
+        let step = match scope {
+            SearchScope::Step(step) => step,
+            SearchScope::Required(feature) => {
+                let column = self.columns.iter().filter(|binned| binned.feature() == feature);
+                return Ok(column.flat_map(|binned| scan.candidates(binned)).collect());
+            }
+        };
+        let mut candidates: Vec<Candidate> =
+            self.columns.par_iter().flat_map_iter(|binned| scan.candidates(binned)).collect();
+        if let Some(pairs) = self.pairs {
+            let sums = pairs.sums(scan.residuals, scan.max_terms, step)?;
             candidates.extend(sums.into_iter().flat_map(|sum| scan.candidates(&Arc::new(sum))));
         }
+        // A negative promise goes against the column's direction.
         candidates.retain(|candidate| candidate.promise >= 0.0);
         Ok(candidates)
-    }
-
-    /// Seeks each line again with the others fixed, and drops it if they do as well alone.
-    fn revisited(&self, mut layer: Layer) -> Result<Layer, TrainError> {
-        if layer.design(self.context.likelihood).work() * layer.lines.len() > MOST_REVISIT_WORK {
-            return Ok(layer);
-        }
-        for line in layer.lines.clone().into_iter().take_while(|_| !self.is_late()) {
-            let Some(index) = layer.lines.iter().position(|other| Arc::ptr_eq(other, &line)) else { continue };
-            let others = layer.without(self.context, index);
-            let spec = &line.spec;
-            let replacing = spec.binned.terms.iter().map(|term| term.feature).collect_vec();
-            let required = spec.is_required.then(|| spec.binned.feature());
-            let quest = Quest { required, replacing: &replacing, step: None };
-            let mut rivals = Vec::from_iter(self.best_addition(&others, quest)?);
-            if spec.terms() > 1 && !spec.is_required {
-                rivals.push(self.filled(others.clone())?);
-            }
-            rivals.extend((!spec.is_required).then_some(others));
-            for rival in rivals {
-                if self.is_better(&rival, &layer) {
-                    layer = rival;
-                }
-            }
-        }
-        Ok(layer)
-    }
-
-    /// With lines on single columns in the room that is left, while they pay.
-    fn filled(&self, mut layer: Layer) -> Result<Layer, TrainError> {
-        while !self.is_late() && !layer.fit.is_perfect {
-            match self.best_addition(&layer, Quest::default())? {
-                Some(larger) if self.is_better(&larger, &layer) => layer = larger,
-                _ => break,
-            }
-        }
-        Ok(layer)
     }
 }

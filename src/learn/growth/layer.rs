@@ -86,7 +86,7 @@ impl Layer {
         Self::fitted(context, lines, start)
     }
 
-    pub fn without(&self, context: FitContext, index: usize) -> Self {
+    fn without(&self, context: FitContext, index: usize) -> Self {
         let mut lines = self.lines.clone();
         let Values { counts, full } = &lines.remove(index).values;
         let mean = counts.iter().map(|&count| usize::from(count)).sum::<usize>() as f64 / (counts.len() * full) as f64;

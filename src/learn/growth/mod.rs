@@ -1,8 +1,8 @@
 //! The growth that additive cards and CPNet share: add the line that best explains what a fit leaves over.
 //!
-//! Each column is binned once. Histograms of the residuals rate every candidate, and the best few get a full fit.
+//! Each column is binned once. Histograms of the residuals rate every candidate, and the best gets a full fit.
 //! A line *pays* when it lowers the loss by more than its price, which follows what the best of so many candidates
-//! would gain on noise. In the end each line is sought again with the others fixed.
+//! would gain on noise.
 
 mod binning;
 mod candidates;

@@ -44,15 +44,8 @@ pub const CLASS_PRICE: f64 = 1.0;
 /// By how much the first lines must beat their full prices, or the model stays constant.
 pub const NOISE_MARGIN: f64 = 2.5;
 
-/// The candidates that get a full fit.
-pub const SHORTLIST: usize = 3;
-/// One that promises less than the best by this share of that promise, and by so many nats on top, gets no fit.
-pub const HOPELESS_SHARE: f64 = 0.15;
-pub const HOPELESS_NATS: f64 = 2.0;
 /// Growth ends after so many lines in a row that do not pay. A later line can redeem an earlier one.
 pub const LOOK_AHEAD: usize = 2;
-/// How often each line is sought again with the others fixed.
-pub const REVISITS: usize = 2;
 
 /// What each further significant digit of a printed number must earn.
 pub const DIGIT_PRICE: f64 = 0.5;

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::cpnet::one_condition_card;
-use super::neuron::{Finder, Found, PairGoal, Reach};
+use super::neuron::{Finder, Found, PairGoal};
 use super::progress::Scope;
 use super::request::Engine;
 use super::request::settings::HyperplaneSettings;
@@ -87,8 +87,7 @@ pub fn fit(sample: &Sample, settings: &HyperplaneSettings, stage: Stage) -> Resu
 
 impl Separation<'_> {
     fn best_condition(&self, finder: &Finder, max_features: usize, monitor: &dyn Monitor) -> (Found, Termination) {
-        let reach = Reach { max_terms: usize::MAX, involving: &[] };
-        let single = finder.best_single(&self.weights, reach);
+        let single = finder.best_single(&self.weights, usize::MAX);
         if max_features == 1 {
             monitor
                 .report(Bounds { primal: single.errors, dual: if finder.is_complete() { single.errors } else { 0 } });
@@ -97,7 +96,6 @@ impl Separation<'_> {
         let (pair, ending) = finder.best_pair(
             PairGoal {
                 weights: &self.weights,
-                reach,
                 single: &single,
                 least_saving: 0,
                 tolerance: self.tolerance,

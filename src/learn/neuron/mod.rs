@@ -31,20 +31,6 @@ pub struct Finder<'a> {
     directions: &'a [Option<Direction>],
 }
 
-/// The conditions that a search may return.
-#[derive(Clone, Copy)]
-pub struct Reach<'a> {
-    pub max_terms: usize,
-    /// If any are given, the condition must use one of these columns.
-    pub involving: &'a [usize],
-}
-
-impl Reach<'_> {
-    fn admits(&self, features: &[usize]) -> bool {
-        self.involving.is_empty() || features.iter().any(|feature| self.involving.contains(feature))
-    }
-}
-
 /// A condition, and whether the positive class lies where it does not hold.
 #[derive(Clone, Debug)]
 pub struct Neuron {
@@ -94,12 +80,12 @@ impl<'a> Finder<'a> {
     }
 
     /// The best condition on one column, exactly. Of equals, the one with the fewest terms.
-    pub fn best_single(&self, weights: &[Weight], reach: Reach) -> Found {
+    pub fn best_single(&self, weights: &[Weight], max_terms: usize) -> Found {
         let positive: Weight = weights.iter().filter(|weight| **weight > 0).sum();
         let total: Weight = weights.iter().sum();
-        let features = (0..self.sample.columns.len()).into_par_iter().filter(|&feature| reach.admits(&[feature]));
+        let features = (0..self.sample.columns.len()).into_par_iter();
         let candidates: Vec<_> =
-            features.flat_map_iter(|feature| self.on_column(feature, weights, reach.max_terms)).collect();
+            features.flat_map_iter(|feature| self.on_column(feature, weights, max_terms)).collect();
         match candidates.into_iter().min_by_key(|(gain, neuron)| (-gain, neuron.condition.terms())) {
             Some((gain, neuron)) if gain > total.max(0) => Found { neuron: Some(neuron), errors: positive - gain },
             _ => Found { neuron: None, errors: positive - total.max(0) },

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Finder, Found, Neuron, Reach};
+use super::{Finder, Found, Neuron};
 use crate::learn::request::Direction;
 use crate::learn::rounding::Split;
 use crate::learn::run::{Stage, Translated};
@@ -14,7 +14,6 @@ use crate::separate::{Bounds, Examples, Hyperplane, Monitor, Termination, Weight
 #[derive(Clone, Copy)]
 pub struct PairGoal<'a> {
     pub weights: &'a [Weight],
-    pub reach: Reach<'a>,
     /// The best answer on one column.
     pub single: &'a Found,
     /// Pairs that save no more than this on `single` are not looked for.
@@ -22,7 +21,7 @@ pub struct PairGoal<'a> {
     pub tolerance: Weight,
     /// The search ends after so many pairs, with the gap that is left.
     pub max_pairs: usize,
-    /// If it leaves out any pair that the reach admits, the dual says nothing.
+    /// If it leaves out any pair, the dual says nothing.
     pub only: Option<&'a (dyn Fn([usize; 2]) -> bool + Sync)>,
 }
 
@@ -34,9 +33,8 @@ impl Finder<'_> {
             let keeps = |feature, sign: f64| {
                 self.direction(feature).is_none_or(|direction| (direction == Direction::Increasing) == (sign > 0.0))
             };
-            let is_open = goal.reach.admits(&features)
-                && features.iter().all(|&feature| self.may_pair(feature))
-                && goal.only.is_none_or(|only| only(features));
+            let is_open =
+                features.iter().all(|&feature| self.may_pair(feature)) && goal.only.is_none_or(|only| only(features));
             QUADRANTS.map(|signs| is_open && keeps(features[0], signs[0]) && keeps(features[1], signs[1]))
         };
         let to_beat = (goal.single.errors - goal.least_saving).max(0);
