@@ -9,8 +9,7 @@ use super::request::Algorithm;
 use super::weights::{ClassWeighting, SolverWeights};
 use crate::decimal;
 use crate::model::{
-    Aim, Cells, Characteristic, Condition, Definition, FORMAT_VERSION, Feature, Input, Neuron, Rule, Scaling, Target,
-    tabulate,
+    Aim, Characteristic, Condition, Definition, FORMAT_VERSION, Feature, Input, Neuron, Rule, Scaling, Target, tabulate,
 };
 use crate::separate::Weight;
 use crate::table::Column;
@@ -46,24 +45,6 @@ pub struct Sample {
 pub struct InputColumn<'a> {
     pub input: Input,
     pub values: Cow<'a, [f64]>,
-}
-
-#[derive(Clone, Copy)]
-struct SampleRow<'a> {
-    columns: &'a [Column],
-    row: usize,
-}
-
-impl Cells for SampleRow<'_> {
-    #[inline]
-    fn cell(self, feature: usize) -> f64 {
-        self.columns[feature].values[self.row]
-    }
-
-    #[inline]
-    fn amount(self, feature: usize) -> f64 {
-        self.columns[feature].field.amount(self.cell(feature))
-    }
 }
 
 impl Sample {
@@ -145,7 +126,7 @@ impl Sample {
     }
 
     pub fn where_holds(&self, condition: &Condition) -> Vec<bool> {
-        (0..self.rows()).map(|row| condition.holds(SampleRow { columns: &self.columns, row })).collect()
+        (0..self.rows()).map(|row| condition.holds(&self.columns, row)).collect()
     }
 
     /// The condition that holds on just the other training rows, if it is no longer to print.

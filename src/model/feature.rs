@@ -56,10 +56,3 @@ impl Feature {
             && !self.field.special_values.contains(&value)
     }
 }
-
-/// Reads the cells of one row, wherever they are kept.
-pub trait Cells: Copy {
-    fn cell(self, feature: usize) -> f64;
-    /// As [`Field::amount`].
-    fn amount(self, feature: usize) -> f64;
-}

@@ -1,25 +1,17 @@
 //! The figures of a model on labelled rows.
 
-use std::ops::Range;
-
 use foldhash::HashMap;
 use itertools::Itertools;
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::calibration::{Calibration, CalibrationBin, in_tenths};
 use super::interval::{Mean, normal, wilson};
 use super::ranking::{Ranking, Step};
-use super::rows::columns_for;
 use super::screening::{Flags, Screening};
 use super::test_set::TestSet;
 use super::weights::WeightSum;
 use crate::model::{Definition, Rule};
-
-/// Rows that are counted as one piece of parallel work.
-const CHUNK: usize = 1 << 14;
-const CHUNKS_AT_ONCE: usize = 8;
 
 /// How a model does on some rows. A whole weight counts as so many rows. Other weights count only in
 /// `weighted_accuracy`.
@@ -71,12 +63,6 @@ pub struct Counts {
     brier: Mean,
 }
 
-/// The counts of a chunk of rows.
-struct Part {
-    counts: Counts,
-    steps: Vec<Step>,
-}
-
 impl Counts {
     pub fn empty(model: &Definition) -> Self {
         let classes = model.classes().len();
@@ -103,70 +89,33 @@ impl Counts {
     }
 
     pub fn add(&mut self, model: &Definition, test: &TestSet) {
-        let columns = columns_for(model, &test.columns);
-        let mut steps = Vec::new();
-        // A few chunks at a time, since each has a confusion matrix of its own.
-        for starts in &(0..test.labels.len()).step_by(CHUNK).chunks(CHUNKS_AT_ONCE) {
-            let count =
-                |start: usize| self.count_rows(model, test, &columns, start..test.labels.len().min(start + CHUNK));
-            for mut part in starts.collect_vec().into_par_iter().map(count).collect::<Vec<_>>() {
-                self.absorb(part.counts);
-                steps.append(&mut part.steps);
-            }
-        }
-        self.rankings.extend((!steps.is_empty()).then(|| Ranking::new(steps)));
-    }
-
-    fn count_rows(&self, model: &Definition, test: &TestSet, columns: &[&[f64]], rows: Range<usize>) -> Part {
-        let mut counts = Self::empty(model);
-        counts.by_probability.truncate(self.by_probability.len());
-        counts.weighted = test.is_weighted().then_some([0.0; 2]);
+        let is_weighted = test.is_weighted();
         let mut steps = HashMap::<u64, Step>::default();
-        let mut cells = vec![0.0; columns.len()];
-        let mut probabilities = vec![0.0; model.classes().len()];
-        for row in rows {
+        test.for_each_answer(model, |row, verdict, probabilities| {
             let label = test.labels[row] as usize;
             let repeats = test.repeats(row);
-            cells.iter_mut().zip(columns).for_each(|(cell, column)| *cell = column[row]);
-            let verdict = model.predict(&cells, &mut probabilities);
             let predicted = verdict.class().unwrap_or(label);
-            counts.confusion[label][predicted] += repeats;
-            if let Some(weighted) = &mut counts.weighted {
-                weighted[usize::from(predicted == label)] += test.weights.weight(row) * test.class_weight(label);
+            self.confusion[label][predicted] += repeats;
+            if is_weighted {
+                let weight = test.weights.weight(row) * test.class_weight(label);
+                self.weighted.get_or_insert_default()[usize::from(predicted == label)] += weight;
             }
-            if counts.by_probability.is_empty() {
-                continue;
+            if self.by_probability.is_empty() {
+                return;
             }
-            for (class, (rows, probability)) in counts.by_probability.iter_mut().zip(&probabilities).enumerate() {
+            for (class, (rows, probability)) in self.by_probability.iter_mut().zip(probabilities).enumerate() {
                 rows.entry(probability.to_bits()).or_default()[usize::from(class == label)] += repeats;
             }
-            counts.brier.add(squared_error(&probabilities, label), WeightSum::unweighted(repeats));
+            self.brier.add(squared_error(probabilities, label), WeightSum::unweighted(repeats));
             if let Some(positive) = self.positive {
-                let step = Step::new(model, verdict, &probabilities);
+                let step = Step::new(model, verdict, probabilities);
                 steps.entry(step.rank.to_bits()).or_insert(step).rows[usize::from(label == positive)] += repeats;
             } else {
                 let thousandths = (probabilities[predicted] * 1e3).round() as usize;
-                counts.by_confidence[thousandths][usize::from(predicted == label)] += repeats;
+                self.by_confidence[thousandths][usize::from(predicted == label)] += repeats;
             }
-        }
-        Part { counts, steps: steps.into_values().collect() }
-    }
-
-    fn absorb(&mut self, other: Self) {
-        self.confusion.iter_mut().flatten().zip(other.confusion.iter().flatten()).for_each(|(sum, rows)| *sum += rows);
-        let more = other.by_confidence.as_flattened();
-        self.by_confidence.as_flattened_mut().iter_mut().zip(more).for_each(|(sum, rows)| *sum += rows);
-        self.brier.absorb(other.brier);
-        if let Some([wrong, right]) = other.weighted {
-            let sums = self.weighted.get_or_insert_default();
-            *sums = [sums[0] + wrong, sums[1] + right];
-        }
-        for (sums, other) in self.by_probability.iter_mut().zip(other.by_probability) {
-            for (probability, rows) in other {
-                let sum = sums.entry(probability).or_default();
-                *sum = [sum[0] + rows[0], sum[1] + rows[1]];
-            }
-        }
+        });
+        self.rankings.extend((!steps.is_empty()).then(|| Ranking::new(steps.into_values().collect())));
     }
 
     /// A generous guess at the bytes that reading and counting so many rows takes.
@@ -174,9 +123,9 @@ impl Counts {
         // Several cards' chances are scaled together, so each row may have probabilities of its own.
         let probabilities =
             if model.classes().len() > 2 && !matches!(model.rule, Rule::Boxes(_)) { model.classes().len() } else { 0 };
-        let matrices = 8 * (CHUNKS_AT_ONCE + 3) * model.classes().len().pow(2);
+        let matrices = 8 * 3 * model.classes().len().pow(2);
         // So may it have a hyperplane's sum.
-        let scores = if matches!(model.rule, Rule::Linear(_)) { 2 * size_of::<Step>() } else { 0 };
+        let scores = if matches!(model.rule, Rule::Linear(_)) { 3 * size_of::<Step>() } else { 0 };
         (matrices + rows * (8 * model.features.len() + 48 * probabilities + scores + 64)) as u64
     }
 

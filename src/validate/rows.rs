@@ -1,7 +1,5 @@
 //! A table's rows as a model takes them, with or without labels.
 
-use std::ops::Range;
-
 use itertools::Itertools;
 
 use crate::model::{Definition, Verdict};
@@ -32,13 +30,13 @@ pub(super) fn weights_in(column: &Column, rows: &[usize]) -> Option<Vec<f64>> {
 pub(super) fn answer_rows(
     model: &Definition,
     columns: &[Column],
-    rows: Range<usize>,
+    rows: usize,
     mut visit: impl FnMut(usize, &[f64], Verdict, &[f64]),
 ) {
     let columns = columns_for(model, columns);
     let mut cells = vec![0.0; columns.len()];
     let mut probabilities = vec![0.0; model.classes().len()];
-    for row in rows {
+    for row in 0..rows {
         cells.iter_mut().zip(&columns).for_each(|(cell, column)| *cell = column[row]);
         let verdict = model.predict(&cells, &mut probabilities);
         visit(row, &cells, verdict, &probabilities);

@@ -166,7 +166,7 @@ impl<'a> TestSet<'a> {
 
     /// Visits each row, with the model's verdict and probabilities.
     pub fn for_each_answer(&self, model: &Definition, mut visit: impl FnMut(usize, Verdict, &[f64])) {
-        answer_rows(model, &self.columns, 0..self.rows(), |row, _, verdict, probabilities| {
+        answer_rows(model, &self.columns, self.rows(), |row, _, verdict, probabilities| {
             visit(row, verdict, probabilities);
         });
     }

@@ -8,6 +8,7 @@ mod scheme;
 use std::time::Duration;
 
 use itertools::Itertools;
+use rayon::prelude::*;
 
 pub use cross::cross_validate;
 pub use leak::leak;
@@ -48,7 +49,7 @@ pub struct Sizes<'a> {
 impl Sizes<'_> {
     pub fn on(self, test: &TestSet) -> Vec<Measurement> {
         let mut measurements = Measurement::by_size(self.models, self.chosen);
-        measurements.iter_mut().zip(self.models).for_each(|(measurement, model)| measurement.add(model, test));
+        measurements.par_iter_mut().zip(self.models).for_each(|(measurement, model)| measurement.add(model, test));
         measurements
     }
 

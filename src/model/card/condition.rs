@@ -1,6 +1,6 @@
 //! A yes-or-no test of at most two features. Learners work with these, and `tabulate` adds them up to a card.
 
-use crate::model::Cells;
+use crate::table::Column;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Condition {
@@ -81,22 +81,24 @@ impl Comparison {
 
 impl Condition {
     #[inline]
-    pub fn holds(&self, row: impl Cells) -> bool {
+    pub fn holds(&self, columns: &[Column], row: usize) -> bool {
+        let cell = |feature: usize| columns[feature].values[row];
+        let amount = |feature: usize| columns[feature].field.amount(cell(feature));
         match self {
             Self::Threshold { terms, comparison, threshold, or_missing, or_special } => {
-                let sum = terms.iter().fold(0.0, |sum, term| sum + term.coefficient * row.amount(term.feature));
+                let sum = terms.iter().fold(0.0, |sum, term| sum + term.coefficient * amount(term.feature));
                 match terms[..] {
                     _ if !sum.is_nan() => comparison.holds(sum, *threshold),
-                    [term] if !row.cell(term.feature).is_nan() => or_special.contains(&row.cell(term.feature)),
+                    [term] if !cell(term.feature).is_nan() => or_special.contains(&cell(term.feature)),
                     _ => *or_missing,
                 }
             }
             Self::OneOf { feature, levels, or_missing } => {
-                let value = row.cell(*feature);
+                let value = cell(*feature);
                 if value.is_nan() { *or_missing } else { levels.iter().any(|&level| level as f64 == value) }
             }
-            Self::Missing { feature } => row.cell(*feature).is_nan(),
-            Self::Special { feature, value } => row.cell(*feature) == *value,
+            Self::Missing { feature } => cell(*feature).is_nan(),
+            Self::Special { feature, value } => cell(*feature) == *value,
         }
     }
 

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::coverage::covers_everything;
-use super::{Checked, each, in_range, require};
+use super::{Checked, each, require};
 use crate::model::{BoxShape, Boxes, Definition, Input};
 
 const LARGEST_COUNT: f64 = 1e200;
@@ -12,12 +12,10 @@ impl Definition {
     pub(super) fn check_boxes(&self, boxes: &Boxes) -> Checked {
         let is_tight = boxes.shape == BoxShape::Tight;
         each("axes", &boxes.axes, |axis| {
-            self.check_terms(&axis.terms)
-                .and(require(
-                    axis.weight > 0.0 && (is_tight || axis.weight == 1.0),
-                    "the weight must be positive, and 1 for cells",
-                ))
-                .and(in_range([axis.weight]))
+            self.check_terms(&axis.terms).and(require(
+                axis.weight > 0.0 && (is_tight || axis.weight == 1.0),
+                "the weight must be positive, and 1 for cells",
+            ))
         })?;
         let inputs = || boxes.axes.iter().flat_map(|axis| &axis.terms).map(|term| term.input);
         let fills = inputs()
@@ -57,7 +55,7 @@ impl Definition {
                     {
                         Err("it needs an end, and low at most high".to_owned())
                     }
-                    _ if axis.is_projection() => in_range(ends),
+                    _ if axis.is_projection() => Ok(()),
                     Input::Number { feature, .. } => {
                         ends.into_iter().try_for_each(|end| self.check_value(feature, end))
                     }

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Checked, MOST_PARTS, check_risk, each, in_range, require};
+use super::{Checked, MOST_PARTS, check_risk, each, require};
 use crate::decimal::Decimal;
 use crate::model::{
     AmountOutput, Band, Card, Characteristic, ClassRisks, Definition, Output, Risk, Softmax, Span, Target, Unit,
@@ -132,7 +132,6 @@ impl Definition {
         let wanted = if characteristic.class.is_some() { 1 } else { card.start.len() };
         let unit = card.output.unit();
         characteristic.attributes.iter().try_for_each(|attribute| check_points(&attribute.points, wanted, unit))?;
-        in_range(characteristic.terms().iter().map(|term| term.coefficient))?;
         let feature = characteristic.terms()[0].feature;
         characteristic.edges().try_for_each(|(_, edge)| self.check_value(feature, edge.at))?;
         let groups = characteristic.attributes.iter().filter_map(|attribute| match &attribute.span {

@@ -10,8 +10,6 @@ use super::card::{Bound, read_bound};
 use super::{Definition, Feature, Input, Risk, Rule, Target, WeightedInput};
 use crate::table::ColumnType;
 
-/// Training on the tiniest values makes coefficients of nearly any finite size.
-const LARGEST_NUMBER: f64 = f64::MAX;
 const MOST_PARTS: usize = 1000;
 pub const MOST_SPECIAL_VALUES: usize = 32;
 
@@ -28,10 +26,6 @@ fn each<'a, T: 'a>(name: &str, parts: &'a [T], check: impl Fn(&'a T) -> Checked)
         .iter()
         .enumerate()
         .try_for_each(|(index, part)| check(part).map_err(|fault| format!("{name}[{index}]: {fault}")))
-}
-
-fn in_range(numbers: impl IntoIterator<Item = f64>) -> Checked {
-    require(numbers.into_iter().all(|number| number.abs() <= LARGEST_NUMBER), "a number is too large")
 }
 
 fn is_printable(text: &str) -> bool {
@@ -115,7 +109,6 @@ impl Definition {
             Rule::Card(card) => self.check_card(card),
             Rule::Linear(linear) => require(is_binary, "a hyperplane needs two classes")
                 .and_then(|()| self.check_terms(&linear.terms))
-                .and(in_range([linear.threshold]))
                 .and(check_risk(&linear.risk_below))
                 .and(check_risk(&linear.risk_above)),
             Rule::Boxes(boxes) => self.check_boxes(boxes),
@@ -150,7 +143,6 @@ impl Definition {
             !field.kind.is_time() || read_bound(field.kind, &Bound::Date(field.spell(value))) == Some(value),
             "a date must be whole days, and a time whole seconds",
         )
-        .and(in_range([value]))
     }
 
     fn check_terms(&self, terms: &[WeightedInput]) -> Checked {
@@ -165,7 +157,6 @@ impl Definition {
         require(
             !terms.is_empty() && !terms.iter().array_combinations().any(|[a, b]| a.input == b.input),
             "the terms must be one or more, on different inputs",
-        )?;
-        in_range(terms.iter().map(|term| term.coefficient))
+        )
     }
 }

@@ -1,18 +1,11 @@
 //! Counting rows in a model's slots.
 
-use std::ops::Range;
-
 use super::slots::{Slots, score_of};
 use crate::model::{Basis, Definition, Scores};
-use crate::parallel;
 use crate::table::{Column, TableSource, column_named};
 use crate::validate::rows::{answer_rows, read_columns, weights_in};
 use crate::validate::test_set::{TestSchema, TestSet};
 use crate::validate::weights::RowWeights;
-
-/// A table is counted in at most so many parts, each with counts of its own.
-const MOST_PARTS: usize = 16;
-const LEAST_ROWS_PER_PART: usize = 1 << 14;
 
 /// How many rows lie in each slot. `counts` may end early.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -77,20 +70,14 @@ impl Slots {
     }
 
     fn count(&self, model: &Definition, columns: &[Column], rows: usize, weights: &RowWeights) -> Distribution {
-        let count_part = |rows: Range<usize>| {
-            let mut part = Distribution { rows: 0, counts: vec![0; self.count] };
-            answer_rows(model, columns, rows, |row, cells, verdict, probabilities| {
-                let repeats = weights.repeats(row) as u64;
-                part.rows += repeats;
-                for slot in self.row_slots(cells, score_of(model, &verdict, probabilities)) {
-                    part.counts[slot as usize] += repeats;
-                }
-            });
-            part
-        };
-        let parts = parallel::spans(rows, rows.div_ceil(MOST_PARTS).max(LEAST_ROWS_PER_PART));
-        let mut whole = Distribution::default();
-        parallel::map(parts.collect(), count_part).iter().for_each(|part| whole.add(part));
-        whole
+        let mut distribution = Distribution { rows: 0, counts: vec![0; self.count] };
+        answer_rows(model, columns, rows, |row, cells, verdict, probabilities| {
+            let repeats = weights.repeats(row) as u64;
+            distribution.rows += repeats;
+            for slot in self.row_slots(cells, score_of(model, &verdict, probabilities)) {
+                distribution.counts[slot as usize] += repeats;
+            }
+        });
+        distribution
     }
 }
