@@ -1,9 +1,11 @@
 //! Predict's reply as CSV, with one line for each row.
 
+use csv::ByteRecord;
 use itertools::Itertools;
+use serde_json::json;
 use serde_json::value::RawValue;
 
-use super::writer::{Writer, append};
+use super::writer::{AnswerCache, Writer, append};
 use crate::decimal::format;
 use crate::model::{Answer, Estimate, Predicted, Scorer, Scores, Target};
 use crate::render::reasons::Reason;
@@ -46,46 +48,58 @@ impl<'a> CsvWriter<'a> {
     }
 
     fn write_lines(&self, scores: &Scores, lines: &mut Lines) -> csv::Result<()> {
-        let mut buffer = Vec::new();
+        let mut cache = AnswerCache::<ByteRecord>::default();
+        let mut line = ByteRecord::new();
+        let mut digits = Vec::new();
         for row in scores.rows() {
-            if let Some(id) = row.id {
-                lines.write_field(inert(&id_as_text(id)).as_bytes())?;
-            }
+            line.clear();
+            line.extend(row.id.map(|id| inert(&id_as_text(id)).into_owned()));
             match row.answer {
                 Ok(answer) => {
-                    self.write_answer(&answer, lines, &mut buffer)?;
-                    lines.write_record([""])?;
+                    line.extend(cache.get_or_make(&answer, || self.leading_cells(&answer)));
+                    self.push_particular_cells(&answer, &mut line, &mut digits);
+                    line.push_field(b"");
                 }
                 Err(refusal) => {
-                    let blanks = std::iter::repeat_n("", self.answer_titles.len());
-                    lines.write_record(blanks.chain([&*inert(&refusal.detail)]))?;
+                    line.extend(std::iter::repeat_n("", self.answer_titles.len()));
+                    line.push_field(inert(&refusal.detail).as_bytes());
                 }
             }
+            lines.write_byte_record(&line)?;
         }
         Ok(())
     }
 
-    fn write_answer(&self, answer: &Answer, lines: &mut Lines, buffer: &mut Vec<u8>) -> csv::Result<()> {
-        let model = self.scorer.model;
+    /// The label and the probabilities, or the amount and its interval.
+    fn leading_cells(&self, answer: &Answer) -> ByteRecord {
         match answer.verdict.predicted {
             Predicted::Class(class) => {
-                lines.write_field(inert(&model.classes()[class]).as_bytes())?;
-                for probability in answer.probabilities {
-                    buffer.clear();
-                    append(buffer, "", probability);
-                    lines.write_field(&buffer)?;
-                }
-                lines.write_field(answer.verdict.score.map(format).unwrap_or_default())?;
+                let label = inert(&self.scorer.model.classes()[class]).into_owned();
+                [label].into_iter().chain(answer.probabilities.iter().map(|own| json!(own).to_string())).collect()
             }
             Predicted::Amount(Estimate { value, interval: [low, high] }) => {
-                [value, low, high].into_iter().try_for_each(|amount| lines.write_field(format(amount)))?;
+                [value, low, high].into_iter().map(format).collect()
             }
         }
-        lines.write_field(answer.verdict.support.to_string())?;
-        if self.scorer.gives_reasons() {
-            lines.write_field(inert(&Reason::all(model, answer).iter().join("; ")).as_bytes())?;
+    }
+
+    /// `digits` is a buffer, which spares each number an allocation.
+    fn push_particular_cells(&self, answer: &Answer, line: &mut ByteRecord, digits: &mut Vec<u8>) {
+        let mut push_whole = |line: &mut ByteRecord, whole: i64| {
+            digits.clear();
+            append(digits, "", &whole);
+            line.push_field(digits);
+        };
+        match (answer.verdict.predicted, answer.verdict.score) {
+            (Predicted::Amount(_), _) => {}
+            (_, Some(whole)) if f64::from(whole as i32) == whole => push_whole(line, whole as i64),
+            (_, score) => line.push_field(score.map(format).unwrap_or_default().as_bytes()),
         }
-        lines.write_field(inert(&answer.warnings.iter().map(|warning| &warning.message).join(" ")).as_bytes())
+        push_whole(line, answer.verdict.support as i64);
+        if self.scorer.gives_reasons() {
+            line.push_field(inert(&Reason::all(self.scorer.model, answer).iter().join("; ")).as_bytes());
+        }
+        line.push_field(inert(&answer.warnings.iter().map(|warning| &warning.message).join(" ")).as_bytes());
     }
 }
 

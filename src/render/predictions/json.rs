@@ -3,11 +3,7 @@
 //! It is written by hand because a model has few distinct answers, and formatting each of them once
 //! is several times quicker than serde is on every row.
 
-use std::ops::Range;
-
-use foldhash::HashMap;
-
-use super::writer::{Writer, append};
+use super::writer::{AnswerCache, Writer, append};
 use crate::diagnostics::Warning;
 use crate::model::{Answer, Predicted, Scorer, Scores};
 use crate::render::reasons::Reason;
@@ -26,18 +22,12 @@ impl Writer for JsonWriter<'_> {
     }
 
     fn write(&self, scores: &Scores, output: &mut Vec<u8>) {
-        let mut written = WrittenAnswers::default();
-        let is_alone = scores.rows().len() == 1;
+        let mut cache = AnswerCache::<Vec<u8>>::default();
         for row in scores.rows() {
             output.extend_from_slice(if row.index == 0 { b"{" } else { b",{" });
             match row.answer {
                 Ok(answer) => {
-                    let write = |output: &mut Vec<u8>| self.write_shared(&answer, output);
-                    if is_alone {
-                        write(output)
-                    } else {
-                        written.copy_or(&answer, output, write)
-                    }
+                    output.extend_from_slice(cache.get_or_make(&answer, || self.shared_members(&answer)));
                     self.write_particular(&answer, output);
                 }
                 Err(refusal) => append(output, "\"error\":", refusal),
@@ -66,14 +56,17 @@ impl<'a> JsonWriter<'a> {
     }
 
     /// The members that many rows have in common.
-    fn write_shared(&self, answer: &Answer, output: &mut Vec<u8>) {
+    fn shared_members(&self, answer: &Answer) -> Vec<u8> {
+        let mut members = Vec::with_capacity(128);
+        let output = &mut members;
         let classes = self.scorer.model.classes();
         match answer.verdict.predicted {
             Predicted::Class(class) => append(output, "\"label\":", &classes[class]),
             Predicted::Amount(estimate) => {
                 append(output, "\"value\":", &estimate.value);
                 append(output, ",\"interval\":", &estimate.interval);
-                return append(output, ",\"training_rows\":", &answer.verdict.support);
+                append(output, ",\"training_rows\":", &answer.verdict.support);
+                return members;
             }
         }
         for (index, (class, probability)) in classes.iter().zip(answer.probabilities).enumerate() {
@@ -82,6 +75,7 @@ impl<'a> JsonWriter<'a> {
         }
         append(output, "},\"training_rows\":", &answer.verdict.support);
         self.write_cutoff(output);
+        members
     }
 
     fn write_particular(&self, answer: &Answer, output: &mut Vec<u8>) {
@@ -101,34 +95,6 @@ impl<'a> JsonWriter<'a> {
     fn write_cutoff(&self, output: &mut Vec<u8>) {
         if let Some(cutoff) = self.cutoff {
             append(output, ",\"cutoff\":", &cutoff);
-        }
-    }
-}
-
-/// Where in the output each distinct answer's shared members stand.
-#[derive(Default)]
-struct WrittenAnswers {
-    places: HashMap<Vec<u64>, Range<usize>>,
-    /// A buffer for the present answer's key.
-    key: Vec<u64>,
-}
-
-impl WrittenAnswers {
-    fn copy_or(&mut self, answer: &Answer, output: &mut Vec<u8>, write: impl FnOnce(&mut Vec<u8>)) {
-        self.key.clear();
-        let predicted = match answer.verdict.predicted {
-            Predicted::Class(class) => class as u64,
-            Predicted::Amount(estimate) => estimate.value.to_bits(),
-        };
-        self.key.extend([predicted, answer.verdict.support as u64]);
-        self.key.extend(answer.probabilities.iter().map(|probability| probability.to_bits()));
-        match self.places.get(&self.key) {
-            Some(earlier) => output.extend_from_within(earlier.clone()),
-            None => {
-                let start = output.len();
-                write(output);
-                self.places.insert(self.key.clone(), start..output.len());
-            }
         }
     }
 }
