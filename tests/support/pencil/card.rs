@@ -71,7 +71,7 @@ fn lists(pencil: &Pencil, subject: &Words, value: &Words) -> bool {
 /// One for each column of points in the block. Exactly one row of each part must apply.
 pub(super) fn totals(pencil: &Pencil, block: &str) -> Vec<BigDecimal> {
     let count = cells(block.lines().next().unwrap()).len() - 2;
-    let mut parts: Vec<(Vec<&str>, Vec<Vec<Vec<&str>>>)> = Vec::new();
+    let mut parts: Vec<(_, Vec<Vec<Vec<&str>>>)> = Vec::new();
     for line in block.lines().skip(1) {
         let mut cells = cells(line);
         if !line.starts_with("   ") {
