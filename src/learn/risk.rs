@@ -13,7 +13,7 @@ const MOST_BANDS: usize = 24;
 /// The prior's precision for the effect of a card's largest condition, in the curve behind its risks.
 const CURVE_RIDGE: f64 = 0.1;
 
-/// Some rows outside a class, and some inside it.
+/// The size of a set of rows: first those outside a class, then those inside it.
 #[derive(Clone, Copy, Default)]
 pub struct Count([WeightSum; 2]);
 
@@ -32,13 +32,13 @@ impl Count {
         self.0.map(|side| side.weight)
     }
 
-    /// Half a row of each kind keeps the chance off 0 and 100%.
+    /// The share of the class. Half a row is added to each side, so that it is never 0 or 100%.
     pub fn risk(self) -> Risk {
         let percent = 100.0 * (self.weights()[1] + 0.5) / (self.weights()[0] + self.weights()[1] + 1.0);
         self.with_percent(percent, 2.0)
     }
 
-    /// It has a decimal if it lies within `edge` of 0 or 100.
+    /// Rounds to a whole percent, or to one decimal within `edge` of 0 or 100.
     fn with_percent(self, percent: f64, edge: f64) -> Risk {
         let is_central = (edge..=100.0 - edge).contains(&percent);
         let percent = if is_central { percent.round() } else { (percent * 10.0).round().clamp(1.0, 999.0) / 10.0 };

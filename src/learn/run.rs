@@ -29,7 +29,7 @@ pub struct Run<'a> {
     pub seed: u64,
     searches: AtomicU32,
     best_accuracy: Mutex<Option<f64>>,
-    /// How often a stage was found to be past its deadline.
+    /// How often a stage was found to be past its deadline. A rise shows that the clock cut some work short.
     late_checks: AtomicU64,
     warnings: Mutex<Vec<Warning>>,
 }

@@ -86,7 +86,7 @@ impl Sample {
         self.reweighted_part(rows, self.row_weights.part(rows))
     }
 
-    /// As `part`, with so many of each row's repeats.
+    /// A part that holds each row as often as `repeats` says.
     pub fn some_repeats(&self, repeats: &[usize]) -> Self {
         let rows = repeats.iter().positions(|&repeats| repeats > 0).collect_vec();
         match self.row_weights {
@@ -173,7 +173,7 @@ impl Sample {
             vec![Input::Number { feature, fill: median(column) }]
         } else {
             let levels = column.present().map(|level| level as usize).counts().into_iter();
-            // Of two levels, either says all.
+            // With two levels, the input for one determines the other.
             let wanted = if levels.len() == 2 && !has_missing { 1 } else { most_levels };
             let commonest = levels.sorted_by_key(|&(level, rows)| std::cmp::Reverse((rows, level))).take(wanted);
             commonest.map(|(level, _)| level).sorted().map(|level| Input::Level { feature, level }).collect()

@@ -13,7 +13,7 @@ pub fn held_out(rows: usize, share: f64) -> usize {
 /// So many repeats are shuffled one by one, which gives the very split that the table written out would get.
 const MOST_SHUFFLED_REPEATS: usize = 1 << 22;
 
-/// The rows with all their repeats in a line: class by class, and in random order within each.
+/// The rows with all their repeats: class by class, and in random order within each class.
 struct ShuffledRows<'a> {
     sample: &'a Sample,
     rows: Vec<u32>,

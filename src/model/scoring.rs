@@ -11,7 +11,7 @@ use crate::diagnostics::{ErrorCode, Refusal, Warning, WarningCode, quoted};
 use crate::parallel;
 use crate::table::{Batch, UNSEEN};
 
-/// By `answer_bytes`, which most answers take a tenth of.
+/// The size of a span's answers by `answer_bytes`, an upper guess. Most answers take a tenth of it.
 const BYTES_PER_SPAN: usize = 512 << 10;
 const SPANS_AT_ONCE: usize = 8;
 
@@ -30,7 +30,7 @@ pub struct Scorer<'a> {
     pub model: &'a Definition,
     options: ScoringOptions,
     outcome: Option<Outcome<'a>>,
-    /// Those of the outcome.
+    /// The card's factors for that outcome.
     factors: Vec<Arc<Factor<'a>>>,
 }
 

@@ -52,7 +52,7 @@ pub struct ModelFile {
 pub enum Integrity {
     Intact,
     Edited,
-    /// It has none, as the files of version 0.1.0 do.
+    /// The file has no checksum, like those of version 0.1.0.
     Unknown,
 }
 

@@ -28,7 +28,7 @@ pub struct Origin {
     pub parent_id: Option<ModelId>,
     /// As it was submitted. A refit's also has what it took from its parent.
     pub request: Request,
-    /// Of the file that the model was trained on.
+    /// The hash of the file that the model was trained on.
     pub dataset_sha256: String,
     pub dataset_name: Option<String>,
     /// The version of hyperplain that trained it, whose defaults filled in the request.
@@ -51,7 +51,7 @@ pub struct Source {
 }
 
 impl ModelRecord {
-    /// With a new id, and the time of now.
+    /// A record with a new id and the present time.
     pub fn new(definition: Definition, origin: Origin) -> Self {
         Self { id: ModelId::random(), created_at: now(), definition, origin }
     }

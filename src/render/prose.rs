@@ -19,7 +19,7 @@ pub fn width(cell: &str) -> usize {
     cell.replace(MARK, "").width()
 }
 
-/// Without the marks of [`code`].
+/// The text without the marks of [`code`].
 pub fn plain(text: &str) -> String {
     text.replace(MARK, "")
 }

@@ -17,7 +17,7 @@ pub struct Reason {
     pub code: String,
     /// A statement that is true of the row.
     pub text: String,
-    /// Those that it speaks of.
+    /// The columns that the statement speaks of.
     pub columns: Vec<String>,
     /// What the column or term adds to the score. With `reasons_for`: how much nearer to that outcome the row
     /// lies than with the column's best value.

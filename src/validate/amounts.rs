@@ -43,7 +43,7 @@ pub struct Errors {
     absolute: Mean,
     squared: Mean,
     covered: Mean,
-    /// By the leading bits of the prediction, which keep the entries few.
+    /// The rows, grouped by the leading bits of their prediction so that the groups are few.
     by_value: HashMap<u64, CalibrationBin>,
 }
 

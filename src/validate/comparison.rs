@@ -108,7 +108,7 @@ fn auc_difference(models: [ScoredModel; 2]) -> Option<Difference> {
     Some(Difference::new(means[0].value, means[0].variance() + means[1].variance()))
 }
 
-/// Each row's, as in [`Ranking::placements`]. `counted` says how often each row counts.
+/// Each row's placement, as in [`Ranking::placements`]. `counted` says how often each row counts.
 fn placements((model, test): ScoredModel, counted: &TestSet) -> Option<Vec<f64>> {
     let positive = model.target.positive()?;
     let side = |row: usize| usize::from(test.labels[row] as usize == positive);

@@ -11,7 +11,7 @@ use crate::model::{Definition, Predicted};
 
 /// Predictions that would take more numbers than this, 128 MB of them, are not kept.
 const MOST_NUMBERS: usize = 1 << 24;
-/// Those of a prediction that stand before its probabilities.
+/// How many of a prediction's numbers stand before its probabilities.
 const LEADING: usize = 6;
 
 /// The numbers are stored, so their order must stay.

@@ -30,7 +30,7 @@ pub struct Estimate {
 }
 
 impl Step {
-    /// Without rows. A model that has no score ranks by its probability.
+    /// An empty step for this answer. A model that has no score ranks by its probability.
     pub fn new(model: &Definition, verdict: Verdict, probabilities: &[f64]) -> Self {
         let positive = model.target.sides()[1];
         let sign = model.card().map_or(1, |card| card.output.direction()) as f64;
@@ -81,7 +81,7 @@ impl Ranking {
         }))
     }
 
-    /// With DeLong's variance.
+    /// The area under the ROC curve, with DeLong's variance.
     pub fn auc(&self) -> Option<Estimate> {
         let mut means = [Mean::default(); 2];
         for (step, placements) in self.0.iter().zip(self.placements()?) {

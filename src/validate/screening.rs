@@ -31,19 +31,19 @@ pub struct Screening {
     pub sensitivity_interval: Option<[f64; 2]>,
     /// The share of the negative rows that are not flagged.
     pub specificity: Option<f64>,
-    /// Of the specificity.
+    /// The interval of the specificity.
     pub specificity_interval: Option<[f64; 2]>,
     /// The share of the flagged rows that are positive.
     pub ppv: Option<f64>,
-    /// Of the positive predictive value.
+    /// The interval of the positive predictive value.
     pub ppv_interval: Option<[f64; 2]>,
     /// The share of the other rows that are negative.
     pub npv: Option<f64>,
-    /// Of the negative predictive value.
+    /// The interval of the negative predictive value.
     pub npv_interval: Option<[f64; 2]>,
     /// The share of all rows that are flagged.
     pub positive_rate: f64,
-    /// Of the share that is flagged.
+    /// The interval of the share that is flagged.
     pub positive_rate_interval: [f64; 2],
     /// What each cut-off would give, from the one that flags every row.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -57,7 +57,7 @@ pub struct Screening {
 pub struct Cutoff {
     /// The score. Null for boxes, and for folds, whose cards have only their probabilities in common.
     pub cutoff: Option<f64>,
-    /// Of the positive class, at that score.
+    /// The probability of the positive class at that score.
     pub probability: f64,
     /// The rows from here up to the next entry.
     pub rows: usize,

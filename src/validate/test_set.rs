@@ -46,7 +46,7 @@ impl<'a> TestSchema<'a> {
     }
 }
 
-/// For a classifier whose rows have weights that are no repeats.
+/// Warns if a classifier's rows have sampling weights, which most figures ignore.
 pub fn unweighted_figures(target: &Target, weights: &RowWeights) -> Option<Warning> {
     let ignores_weights = match target {
         Target::Binary { .. } | Target::Multiclass { .. } => matches!(weights, RowWeights::Sampling(_)),

@@ -1,4 +1,4 @@
-//! An scaled_draft as the card that is printed, with the bounds on its loss.
+//! Turns a scaled draft into the printed card, with the bounds on its loss.
 
 use itertools::Itertools;
 use rayon::prelude::*;

@@ -1,4 +1,4 @@
-//! A card's printed tests with real-valued points.
+//! A draft of a card: its rounded lines, with coefficients that are not yet whole points.
 
 use nalgebra::DMatrix;
 use rayon::prelude::*;

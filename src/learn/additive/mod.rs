@@ -28,7 +28,7 @@ use super::{Fitted, TrainError};
 use crate::model::Rule;
 use crate::separate::Monitor;
 
-/// A layer on the way becomes a card only if one pass over it takes fewer products.
+/// A smaller layer on the way becomes a card only if one pass over it takes fewer multiplications than this.
 const MOST_WORK_ON_THE_WAY: usize = 1 << 23;
 /// The last card's points are fitted on all rows only if one pass over them takes fewer.
 const MOST_WORK_ON_ALL_ROWS: usize = 1 << 26;

@@ -7,7 +7,7 @@ use super::draft::Draft;
 use crate::learn::growth::{Design, Family, FitContext};
 
 const MOST_SWEEPS: usize = 20;
-/// The turns that each class gets to mend its points, and the products that all turns may take.
+/// How often each class may try to improve its points, and the multiplications that all tries may take.
 const MOST_TURNS: usize = 6;
 const MOST_MENDING_WORK: usize = 1 << 27;
 
@@ -18,7 +18,7 @@ pub struct WholePoints {
     pub loss: f64,
 }
 
-/// Place 0 is the intercept, and the lines follow.
+/// Rounds a draft's coefficients. A *place* is a coefficient's index: 0 is the intercept, and the lines follow.
 struct Rounding<'a> {
     draft: &'a Draft,
     design: Design<'a>,

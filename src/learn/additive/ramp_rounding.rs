@@ -11,7 +11,7 @@ use crate::learn::rounding::calendar::Calendar;
 use crate::learn::sample::Sample;
 use crate::table::ColumnType;
 
-/// In tenths of a power of ten.
+/// The steps that a ladder may have, in tenths of a power of ten.
 const ROUND_STEPS: [i64; 9] = [10, 15, 20, 25, 30, 40, 50, 60, 80];
 const ROUND_DAYS: [f64; 15] = [1., 2., 3., 5., 7., 14., 30., 60., 90., 180., 365., 730., 1825., 3650., 9125.];
 const ROUND_SECONDS: [f64; 16] =
@@ -22,7 +22,7 @@ const ROUND_SECONDS: [f64; 16] =
 pub enum Rise {
     /// A whole number of points of this height, and at most so many points in all.
     Points { height: f64, most: usize },
-    /// Anything, on about so many rungs, and at most so many.
+    /// Any amount. The ladder has about `rungs` rungs, and at most `most`.
     Free { rungs: usize, most: usize },
 }
 
@@ -43,7 +43,7 @@ pub struct RampLoss<'a> {
     high: f64,
     grid: Grid,
     amounts: Vec<f64>,
-    /// Of the rows before each amount, and last of all.
+    /// Running sums: the loss of the rows below each of `amounts`, and last that of all rows.
     before: Vec<Parabola>,
     gaps: Vec<Parabola>,
 }
@@ -154,7 +154,7 @@ impl<'a> RampLoss<'a> {
         [floor, ceiling]
     }
 
-    /// Two on either side, of those that the column's values can take.
+    /// The two round steps on either side of `wanted`, among those that suit the column's decimals.
     fn round_steps_near(&self, wanted: f64) -> Vec<f64> {
         let power = wanted.log10().clamp(-300.0, 300.0).floor() as i32;
         let steps = match self.kind {

@@ -1,4 +1,4 @@
-//! A grown layer's lines as printed tests, at the worth of a point that suits them.
+//! Rounds a grown layer's lines to printable ones, and chooses what one point is worth in log-odds.
 
 use foldhash::HashMap;
 use itertools::Itertools;
@@ -19,11 +19,11 @@ const LEAST_UNIT: f64 = 0.03;
 /// With several classes, a rung needs about so many points to tell them apart.
 const POINTS_A_RUNG: f64 = 4.0;
 const RUNGS_FOR_AN_AMOUNT: usize = 16;
-/// From one size of the largest line to the next that is tried.
+/// Each trial gives the largest line this share of the points that the trial before gave it.
 const TOP_RATIO: f64 = 0.94;
-/// In the points of a scale.
+/// The most points of a scaled score that one point of the card may stand for.
 const MOST_STEP: f64 = 10_000.0;
-/// Several worths of a point are tried only if a pass takes fewer products.
+/// Several values of a point are tried only if a pass takes fewer multiplications than this.
 const MOST_TRIAL_WORK: usize = 1 << 23;
 
 pub struct ScaledDraft {
@@ -33,7 +33,7 @@ pub struct ScaledDraft {
     max_points: usize,
 }
 
-/// What all scaled_drafts of one layer share.
+/// Builds the drafts of one layer, for different values of a point.
 struct DraftBuilder<'a> {
     context: FitContext<'a>,
     layer: &'a Layer,
@@ -43,13 +43,13 @@ struct DraftBuilder<'a> {
 }
 
 impl ScaledDraft {
-    /// With `max_points` for the largest line.
+    /// Gives the largest line `max_points`, and tries no other value of a point.
     pub fn quick(context: FitContext, layer: &Layer, max_points: usize) -> Self {
         DraftBuilder::new(context, layer, max_points).scaled_draft(max_points, max_points)
     }
 
-    /// Tries several sizes for the largest line. Under a tight limit the large lines may have to give up some of
-    /// their due, so that the small ones get any points.
+    /// Tries several sizes for the largest line. Under a tight limit the large lines may have to get fewer points than
+    /// their effects call for, so that the small ones get any.
     pub fn best(context: FitContext, layer: &Layer, max_points: usize) -> Self {
         let (smaller, ample) = match context.likelihood.family {
             Family::Logistic => (3, 8),
@@ -101,7 +101,7 @@ impl ScaledDraft {
     }
 }
 
-/// On a scale, a point must be a whole number of the scale's own.
+/// The usable value of a point nearest to `wanted`. With `scaling` it is a whole number of the score's points.
 fn unit_near(context: FitContext, wanted: f64) -> f64 {
     let wanted = wanted.max(LEAST_UNIT);
     context

@@ -197,7 +197,7 @@ fn one_card_each(sample: &Sample, by_class: &[Finished], given: &[GivenLines]) -
     }
 }
 
-/// In the same proportions, to within a twentieth.
+/// Whole numbers in the proportions of the class weights, to within a twentieth.
 fn whole_class_weights(weights: &[f64]) -> Vec<i64> {
     let least = weights.iter().copied().fold(f64::INFINITY, f64::min);
     let tenths = weights.iter().map(|weight| (10.0 * weight / least).min(1e12).round() as i64).collect_vec();

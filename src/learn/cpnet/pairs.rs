@@ -29,16 +29,16 @@ const CODES_SPARSENESS: i64 = 10;
 #[derive(Clone, Copy)]
 pub struct Pairs<'a> {
     pub context: FitContext<'a>,
-    /// Of the subsample's rows, or without one, of the context's.
+    /// It searches the subsample's rows if there is one, and otherwise the context's.
     pub finder: &'a Finder<'a>,
     pub subsample: Option<&'a Subsample>,
     pub settings: &'a CpNetSettings,
     /// For each column.
     pub are_codes: &'a [bool],
     pub places: &'a [Option<i32>],
-    /// They share the budget.
+    /// The number of cards, one for each class, that share the search's budget.
     pub cards: usize,
-    /// Of the job's training rows.
+    /// The number of the job's training rows.
     pub all_rows: usize,
 }
 

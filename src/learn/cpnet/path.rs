@@ -19,7 +19,7 @@ pub struct Path<'a> {
     pub problem: &'a Problem<'a>,
     cards: Vec<Scorecard>,
     pub best: Solved,
-    /// Those of the last grown layer, most of which the next one has too.
+    /// The units of the last grown layer. The next layer reuses most of them.
     units: Vec<Arc<Unit>>,
 }
 

@@ -18,7 +18,7 @@ pub struct OutputWeights {
     pub points: Vec<i64>,
     pub cutoff: i64,
     pub errors: Weight,
-    /// Of a logistic fit on the total, plus the price of the points.
+    /// The loss of a logistic fit on the total, plus the price of the points.
     pub loss: f64,
 }
 

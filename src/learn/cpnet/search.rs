@@ -10,7 +10,7 @@ use crate::learn::run::Stage;
 use crate::learn::weights::WeightScale;
 use crate::separate::{Bounds, Monitor, Termination, Weight};
 
-/// Its weights are only a guide, so it may end so near.
+/// The gap at which a search on a budget may end. Its weights are residuals, so it need not be exact.
 const GUIDE_TOLERANCE: f64 = 0.002;
 
 pub struct NeuronSearch<'a> {
@@ -32,7 +32,7 @@ pub struct Budget<'a> {
 
 pub struct Best {
     pub single: Found,
-    /// If one beats the single.
+    /// The best condition on two columns, if it beats the best on one.
     pub pair: Option<Found>,
 }
 

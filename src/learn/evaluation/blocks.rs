@@ -1,4 +1,4 @@
-//! Splits that never part the rows with one value of some column.
+//! Splits by group or by time, which keep the rows with one value of a column together.
 
 use std::cmp::Reverse;
 
@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use crate::learn::sample::Sample;
 
-/// That column's cell in each row of the dataset.
+/// The group or the time of each row of the dataset.
 pub enum SplitColumn {
     Groups(Vec<f64>),
     Times(Vec<f64>),
@@ -31,7 +31,7 @@ impl SplitColumn {
         })
     }
 
-    /// Each row's. The blocks take about these shares of the rows, and none is empty.
+    /// Each row's block. The blocks take about these shares of the rows, and none is empty.
     fn blocks(&self, sample: &Sample, shares: &[f64], seed: u64) -> Vec<usize> {
         let (Self::Groups(cells) | Self::Times(cells)) = self;
         let key = |row: usize| cells[sample.source_rows[row]] + 0.0;
@@ -75,7 +75,7 @@ fn in_order(sample: &Sample, groups: &[&[usize]], shares: &[f64]) -> Vec<usize> 
     groups.iter().enumerate().map(block_of).collect()
 }
 
-/// Each group goes to the block that has least of its due of the group's classes.
+/// Each group goes to the block that is furthest below its share of the group's classes.
 fn stratified(sample: &Sample, groups: &[&[usize]], shares: &[f64]) -> Vec<usize> {
     let by_class = |rows: &[usize]| {
         let mut sizes = vec![0.0; sample.task.target.strata()];

@@ -31,7 +31,7 @@ pub fn by_size(sample: &Sample, path: Vec<Rule>, chosen: &Definition) -> Vec<Def
     latest_first.unique_by(terms).sorted_by_key(terms).collect()
 }
 
-/// What became of a model, and of the smaller ones on its way, on rows that they had not seen.
+/// The figures of a model, and of the smaller ones on its way, on rows that they had not seen.
 pub struct Unseen {
     /// One for each model.
     pub by_size: Vec<Measurement>,

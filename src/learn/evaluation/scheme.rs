@@ -73,7 +73,7 @@ impl Evaluation {
         matches!(self, Self::Folds(_) | Self::Holdout(..))
     }
 
-    /// That is right for a table of counts, and a leak for a sample.
+    /// Warns if a row's repeats are split between training and testing. That is a leak unless the weights are counts.
     pub fn parts_repeats(&self, weights: &RowWeights) -> Option<Warning> {
         let RowWeights::Counts(repeats) = weights else { return None };
         let deals_rows = matches!(self, Self::Folds(Folds { split_column: None, .. }) | Self::Holdout(_, None));
@@ -83,7 +83,7 @@ impl Evaluation {
             .then(|| Warning::new(WarningCode::RepeatsParted, message))
     }
 
-    /// On a training table of so many rows, each of which stands for one.
+    /// The most held-out predictions that this evaluation makes on a table of so many rows.
     pub fn most_predictions(&self, rows: usize) -> usize {
         match self {
             Self::Folds(folds) => rows * folds.repeats,

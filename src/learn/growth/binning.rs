@@ -21,7 +21,7 @@ pub enum Gap {
 }
 
 pub struct Binned {
-    /// One with coefficient 1, unless it is a sum.
+    /// A plain column is one term with the coefficient 1, and a sum has two.
     pub terms: Vec<Term>,
     /// The scale's bins come first, then one for each gap, then one for a category's rare levels.
     pub bin_of_row: Vec<u8>,

@@ -148,7 +148,7 @@ impl Histogram<'_> {
         overlapped.at_most_one().is_ok_and(|shares_an_end| shares_an_end.unwrap_or(true))
     }
 
-    /// They grow by the most promising level at a time.
+    /// The best set of levels of each size. Each adds the most promising level to the one before.
     fn sets(&self) -> Vec<Candidate> {
         let levels = self.binned.scale_bins();
         let mut sets = Vec::new();

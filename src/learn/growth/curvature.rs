@@ -12,7 +12,7 @@ pub struct Curvature {
     pub shares: Vec<f64>,
 }
 
-/// Over some rows.
+/// The sums from which a [`Curvature`] is made, over a part of the rows.
 pub struct CurvatureSums {
     /// Only the lower triangle.
     gram: DMatrix<f64>,

@@ -1,4 +1,4 @@
-//! Some lines' values in every row, and one pass over them: the loss, its gradient and its curvature.
+//! The design matrix of the lines, and one pass over its rows for the loss, its gradient and its curvature.
 
 use std::ops::Range;
 
@@ -42,7 +42,7 @@ impl Design<'_> {
         self.lines.len() + 1
     }
 
-    /// The products that one pass takes.
+    /// The number of multiplications in one pass.
     pub fn work(&self) -> usize {
         self.likelihood.rows() * self.width() * self.likelihood.outputs
     }

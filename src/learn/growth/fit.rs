@@ -16,7 +16,7 @@ const MEMORY: usize = 8;
 const MOST_ROUNDS: usize = 8;
 /// Where a class never occurs under a line, the shared curvature is far off, and more steps must make up for it.
 const LONG_MEMORY: usize = 60;
-/// The products that all passes of one fit may take.
+/// The multiplications that all passes of one fit may take.
 const MOST_WORK: usize = 1 << 33;
 /// No step moves a log-odds further, since the curvature holds only nearby.
 const LONGEST_STEP: f64 = 5.0;
@@ -159,7 +159,7 @@ fn with_prior(mut pass: Pass, coefficients: &DMatrix<f64>, prior: f64) -> Pass {
     pass
 }
 
-/// The prior's negative logarithm.
+/// The prior's *charge*: its negative logarithm, which is added to the loss.
 fn charge(coefficients: &DMatrix<f64>) -> f64 {
     let effects = coefficients.iter().skip(coefficients.nrows());
     0.5 * RIDGE * LARGE_EFFECT.powi(2) * effects.map(|effect| (effect / LARGE_EFFECT).powi(2).ln_1p()).sum::<f64>()

@@ -28,7 +28,7 @@ pub struct Limits<'a> {
     pub max_lines: usize,
     pub required: &'a [usize],
     pub has_ramps: bool,
-    /// Once there is signal.
+    /// The shares of the full prices that lines pay, once the first lines have beaten noise.
     pub strictness: Strictness,
     /// Whether the card gets its first line even after its time is up, so that it is not empty.
     pub owes_a_step: bool,
@@ -124,7 +124,7 @@ impl Grower<'_> {
         Ok(kept)
     }
 
-    /// Those that `grow` keeps, each with its step.
+    /// Grows, and returns every layer that paid, each with its step.
     pub fn layers(&self, base: &Layer) -> Result<Vec<(Layer, usize)>, TrainError> {
         let mut layers = Vec::new();
         self.grow(base, &mut |layer, step| {

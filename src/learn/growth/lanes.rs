@@ -25,7 +25,7 @@ fn series<const N: usize>(mut x: f64, divisors: [f64; N]) -> f64 {
     terms[0]
 }
 
-/// For a power of at most 0. Below -700 it gives about 1e-304.
+/// e to a power of at most 0. Below -700 it gives about 1e-304.
 #[inline(always)]
 pub fn exp(power: f64) -> f64 {
     let power = if power < -700.0 { -700.0 } else { power };
@@ -35,7 +35,7 @@ pub fn exp(power: f64) -> f64 {
     series(rest, factorials) * f64::from_bits(shifted.to_bits().wrapping_add(1023) << 52)
 }
 
-/// For a value of at least 1.
+/// The natural logarithm of a value of at least 1.
 #[inline(always)]
 pub fn ln(value: f64) -> f64 {
     let exponent = (value * SQRT_2).to_bits() >> 52;

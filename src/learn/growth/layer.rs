@@ -1,4 +1,4 @@
-//! Some lines with their fit, and the ways to change them by one.
+//! A layer: the lines that have been chosen so far, with their fitted coefficients.
 
 use std::sync::Arc;
 
@@ -95,7 +95,7 @@ impl Layer {
         Self::fitted(context, lines, start)
     }
 
-    /// With the thresholds of the lines from `first` on settled among the rows.
+    /// Moves the cuts of the lines from `first` on to round thresholds, and fits again.
     pub fn settled(mut self, context: FitContext, first: usize) -> Self {
         let mut has_moved = false;
         for index in first..self.lines.len() {

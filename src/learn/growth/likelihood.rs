@@ -49,7 +49,7 @@ pub struct Block {
 }
 
 impl Likelihood {
-    /// Of `class` against the rest, or without one, of the sample's whole target.
+    /// The likelihood of `class` against the rest, or without a class, of the sample's whole target.
     pub fn new(sample: &Sample, class: Option<usize>, weights: Vec<f64>) -> Self {
         let total_weight: f64 = weights.iter().sum();
         let labels = sample.labels.iter();
@@ -78,12 +78,12 @@ impl Likelihood {
         Self { family, outputs, targets, are_risks: false, weights, total_weight, spread }
     }
 
-    /// Of two classes, with each row's chance of the second in place of its label.
+    /// The same likelihood of two classes, with a teacher's risk for each row in place of its label.
     pub fn with_risks(&self, targets: Vec<f64>) -> Self {
         Self { targets, weights: self.weights.clone(), are_risks: true, ..*self }
     }
 
-    /// Of some of its rows.
+    /// The same likelihood on some of the rows.
     pub fn part(&self, rows: &[u32]) -> Self {
         let pick = |values: &[f64]| rows.iter().map(|&row| values[row as usize]).collect();
         Self { targets: pick(&self.targets), weights: pick(&self.weights), ..*self }

@@ -1,4 +1,4 @@
-//! A cut's place among the rows themselves, and the roundest number that loses nothing that matters.
+//! Moves a cut from its bin's edge to the best place between two rows, and rounds its threshold.
 
 use itertools::{Itertools, izip};
 
@@ -12,7 +12,7 @@ use crate::learn::sample::Sample;
 const REACH_IN_ROWS: usize = 200;
 /// No place that loses more nats than this against the best one is taken.
 const MOST_LOST: f64 = 4.0;
-/// Of more places than this, an even spread of them is spelled out.
+/// Rounding a threshold is slow, so of more places than this only an even spread is tried.
 const MOST_SPELLED: usize = 200;
 
 struct Place {

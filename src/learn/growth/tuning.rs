@@ -15,9 +15,9 @@ pub const LARGE_EFFECT: f64 = 2.0;
 /// Shares of a line's full price, which is about what the best of so many candidates would gain on noise.
 #[derive(Clone, Copy)]
 pub struct Strictness {
-    /// Of the price for choosing its column.
+    /// The share of the price for choosing the line's column.
     pub column: f64,
-    /// Of the price for choosing its shape there.
+    /// The share of the price for choosing its shape on that column.
     pub shape: f64,
     /// What the second line pays on top. The third pays half of it, and so on.
     pub early: f64,
@@ -37,9 +37,9 @@ impl Strictness {
     }
 }
 
-/// For each end of a ramp that is not at the end of its column.
+/// The price of each end of a ramp that lies inside its column's range.
 pub const INNER_END_PRICE: f64 = 0.5;
-/// For each class past the second, whose points of its own gain half as much on noise.
+/// The price of each class past the second, since its own coefficient also gains on noise.
 pub const CLASS_PRICE: f64 = 1.0;
 /// By how much the first lines must beat their full prices, or the model stays constant.
 pub const NOISE_MARGIN: f64 = 2.5;
@@ -51,7 +51,7 @@ pub const LOOK_AHEAD: usize = 2;
 pub const DIGIT_PRICE: f64 = 0.5;
 /// A fit that loses more than this pays for a digit in proportion, since no reader would notice less.
 pub const NOTICED_LOSS: f64 = 200.0;
-/// Times the square of the share of a cut's likelihood by which its place lies off the median.
+/// Draws a cut toward the median of its likely places. It multiplies the squared distance, in quantiles.
 pub const OFF_CENTRE_PRICE: f64 = 16.0;
 /// What each further point on a card must earn, so that of near equals the smaller wins.
 pub const POINT_PRICE: f64 = 0.05;
@@ -69,7 +69,7 @@ pub const TEACHER_TERMS: usize = 16;
 pub const TAUGHT_ROWS: f64 = 10_000.0;
 /// The prior's precision in the regression that teaches with it.
 pub const TEACHER_RIDGE: f64 = 3.0;
-/// At so many rows the regression has half the say. It is steadier than the card, but sees no bend.
+/// At so many rows the regression and the card weigh the same in the teacher. The regression is steadier, but linear.
 pub const REGRESSION_ROWS: f64 = 400.0;
 /// What each line pays beyond its full price, when it is asked whether a table has a gradual effect.
 pub const DOUBT_PRICE: f64 = 1.0;

@@ -18,7 +18,7 @@ pub struct Prepared {
     plan: Plan,
     /// The positions of the columns to learn from.
     features: Vec<usize>,
-    /// Theirs, if the request declares anything of them.
+    /// The features' fields, if the request declares special values or orders, or is a refit.
     declared: Option<Vec<Field>>,
     test_set: Option<TestSet<'static>>,
 }

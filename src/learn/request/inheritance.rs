@@ -83,7 +83,7 @@ impl Request {
         }
     }
 
-    /// For a refit whose positive class is not its parent's.
+    /// Warns if a refit's positive class is not its parent's.
     pub(in crate::learn) fn not_inherited(&self, parent: &Definition) -> Option<Warning> {
         let positive = self.positive_class.as_ref().and_then(|label| class_of(parent.classes(), label));
         let message = "The positive class is not the parent's, so its `decision`, `class_weights`, `scaling` and \
@@ -91,7 +91,7 @@ impl Request {
         (positive != parent.target.positive()).then(|| Warning::new(WarningCode::NotInherited, message))
     }
 
-    /// For a refit that has parameters of growth.
+    /// Warns if a refit has parameters of growth, which it cannot use.
     pub(in crate::learn) fn idle_params(&self) -> Option<Warning> {
         let params = self.params.clone().filter(|_| self.refit.is_some())?;
         let given = [

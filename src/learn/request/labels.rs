@@ -36,7 +36,7 @@ pub fn named_class(classes: &[String], label: &str, field: &str) -> Result<usize
 }
 
 impl Labels {
-    /// Only the rows that `counts` are read.
+    /// Reads the target of each row for which `counts` is true.
     pub fn read(request: &Request, column: &Column, counts: impl Fn(usize) -> bool) -> Result<Self, Refusal> {
         match request.task.unwrap_or_default() {
             TaskKind::Classification => Self::read_classes(column, request.positive_class.as_deref(), counts),

@@ -5,10 +5,10 @@ use jiff::tz::Offset;
 
 use crate::table::ColumnType;
 
-/// For a column of dates or of times.
+/// Finds round values in a column of dates or of times.
 #[derive(Clone, Copy, Debug)]
 pub struct Calendar {
-    /// In a unit of the column's values.
+    /// The seconds in one unit of the column: a day or a second.
     seconds: f64,
 }
 

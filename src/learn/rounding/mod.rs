@@ -20,7 +20,7 @@ pub struct Grid {
 }
 
 impl Grid {
-    /// From each term's coefficient, and its column's decimal places.
+    /// The grid of a sum, from each term's coefficient and its column's decimal places.
     pub fn for_sum(terms: impl IntoIterator<Item = (f64, Option<i32>)>) -> Self {
         let terms = terms
             .into_iter()
@@ -39,7 +39,7 @@ impl Grid {
         Self { exponent, is_rounded: !is_whole && !is_bare, calendar: None }
     }
 
-    /// Of one column as it is.
+    /// The grid of one plain column.
     pub fn for_column(kind: ColumnType, places: Option<i32>) -> Self {
         Self { calendar: Calendar::new(kind), ..Self::for_sum([(1.0, places)]) }
     }
@@ -85,7 +85,7 @@ impl Grid {
         self.exponent.map_or(0.0, |exponent| compose(1, exponent))
     }
 
-    /// Those that a reader must compare.
+    /// The significant digits of a threshold, as a reader sees it.
     pub fn digits(self, threshold: f64) -> u32 {
         match self.calendar {
             Some(calendar) => calendar.digits(threshold),

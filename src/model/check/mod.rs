@@ -153,7 +153,7 @@ impl Definition {
             Input::Level { feature, level } => self.check_level(feature, level),
             Input::Missing { feature } => self.kind_of(feature).map(drop),
         })?;
-        // It compares all pairs, so it follows the limit on their number.
+        // This compares all pairs of terms, so it comes after the limit on their number.
         require(
             !terms.is_empty() && !terms.iter().array_combinations().any(|[a, b]| a.input == b.input),
             "the terms must be one or more, on different inputs",

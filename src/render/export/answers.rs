@@ -13,7 +13,7 @@ pub const WINNER: &str = "winner";
 pub struct Answers {
     pub program: Program,
     pub score: Option<Number>,
-    /// Of the positive class, or among more than two, of the predicted one.
+    /// The probability of the positive class, or among more than two classes, of the predicted one.
     pub probability: Option<Number>,
     /// In the order of the classes.
     pub probabilities: Vec<Number>,

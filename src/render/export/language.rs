@@ -29,7 +29,7 @@ pub trait Language {
     fn cell(&mut self, feature: usize) -> Self::Value;
     fn variable(&mut self, name: &str) -> Self::Value;
     fn binary(&mut self, left: Self::Value, operator: Operator, right: Self::Value) -> Self::Value;
-    /// Of two or more.
+    /// The greatest or the least of two or more values.
     fn extreme(&mut self, values: Vec<Self::Value>, is_greatest: bool) -> Self::Value;
     /// The first case that holds, of one or more.
     fn cases(&mut self, cases: Vec<Case<Self::Value>>, otherwise: Self::Value) -> Self::Value;
@@ -65,7 +65,7 @@ pub trait Language {
         }
     }
 
-    /// With one or more stairs.
+    /// A step function of a variable, with one or more stairs.
     fn staircase(&mut self, variable: &str, floor: f64, stairs: &[Stair]) -> Self::Value {
         let case = |stair: &Stair| Case { when: self.reaches(variable, stair.from), then: self.plain(stair.value) };
         let cases = stairs.iter().rev().map(case).collect();

@@ -15,7 +15,7 @@ pub fn inner_prefix(model: &Definition, others: &[&str]) -> String {
     (0..).map(|number| format!("_{number}_")).find(is_free).unwrap_or_default()
 }
 
-/// With leading underscores, if a column has this name.
+/// An output's name. It gets leading underscores if a column has the same one.
 pub fn output_name(model: &Definition, title: &str) -> String {
     let underscores = columns(model).map(|name| name.len() - name.trim_start_matches('_').len()).max().unwrap_or(0) + 1;
     "_".repeat(if columns(model).contains(title) { underscores } else { 0 }) + title

@@ -49,7 +49,7 @@ pub enum Derived {
         otherwise: Number,
     },
     Quotient(Number, Number),
-    /// Of one or more variables.
+    /// The greatest or the least of one or more variables.
     Greatest(Vec<String>),
     Least(Vec<String>),
 }

@@ -14,7 +14,7 @@ pub trait Writer: Sync {
     /// What stands after the last row.
     fn end(&self, output: &mut Vec<u8>);
 
-    /// Some rows' text alone.
+    /// The text of these rows, in a buffer of its own.
     fn written(&self, scores: &Scores) -> Vec<u8> {
         let mut output = Vec::with_capacity(160 * scores.rows().len());
         self.write(scores, &mut output);

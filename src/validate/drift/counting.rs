@@ -36,7 +36,7 @@ impl Distribution {
 }
 
 impl Slots {
-    /// Of the rows that have an answer.
+    /// The slots that the answered rows fall in.
     pub fn hits(&self, model: &Definition, scores: &Scores) -> SlotHits {
         let answered = scores.rows().filter_map(|row| row.answer.ok());
         let mut hits = SlotHits { rows: 0, slots: Vec::with_capacity(scores.rows().len() * (self.columns.len() + 1)) };

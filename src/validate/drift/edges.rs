@@ -5,12 +5,12 @@ use itertools::Itertools;
 use crate::decimal::{Decimal, compose};
 
 const MOST_STEPS: usize = 125;
-/// In tenths. Each is about a quarter more than the one before.
+/// Round edges within a power of ten, in tenths. Each is about a quarter more than the one before.
 const PREFERRED: [i64; 10] = [10, 12, 15, 20, 25, 30, 40, 50, 60, 80];
 /// How far the edges around zero reach below the even step.
 const DECADES: i32 = 5;
 
-/// Rising. The first is `least`, and the last lies just above `most`.
+/// The rising edges of a range's slots. The first is `least`, and the last lies just above `most`.
 ///
 /// Even steps suit most columns, ever smaller ones toward zero suit a long tail, and `landmarks` are the model's own
 /// thresholds, where a shift matters however an outlier has stretched the range.

@@ -15,7 +15,7 @@ impl SqlDialect {
         format!("TRIM({})", self.as_text(&self.column(field)))
     }
 
-    /// Without the sign of a reading past a detection limit, if training had any.
+    /// A number's text, without the sign of a reading such as `>900` if training had any.
     fn number_text(self, field: &Field) -> String {
         if field.has_limits { self.trimmed(&self.text(field), "<>=≤≥ ", true) } else { self.text(field) }
     }

@@ -156,7 +156,7 @@ impl<'a> Query<'a> {
         if cells.is_empty() {
             cells.push("1 AS one".to_owned());
         }
-        // Without it, the planner works a step out anew for each use of its result.
+        // This keeps the planner from inlining a step, which would compute it again for each use.
         let fence = match dialect {
             SqlDialect::Sqlite => format!("{BREAK}LIMIT 1 OFFSET 0"),
             SqlDialect::Postgresql => format!("{BREAK}OFFSET 0"),
