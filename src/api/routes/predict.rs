@@ -29,8 +29,6 @@ use crate::table::{
     without_gzip,
 };
 
-/// The most JSON on either side of `rows` that `split_envelope` looks through.
-const LONGEST_ENVELOPE: usize = 4 << 10;
 const MODEL_ID: HeaderName = HeaderName::from_static("x-model-id");
 
 #[derive(Clone, Copy, Default, PartialEq, Deserialize, ToSchema)]
@@ -191,16 +189,9 @@ impl PredictContext<'_> {
         let unpacked = without_gzip(&received.bytes, limits)?;
         let is_json = is_plain_text(&unpacked) && (self.says_json || unpacked.starts_with(b"{"));
         let json = if is_json { received.json_in_utf8(&unpacked)? } else { Cow::from(&*unpacked) };
-        if let Some((id_column, array)) = split_envelope(&json) {
-            let id_column = id_column.as_deref().or(self.query.id_column.as_deref());
-            let source = JsonRows::new(self.reader(id_column), array);
-            if let Some(rows) = CheckedRows::check_parallel(&source, limits) {
-                return self.write(&rows, id_column, response);
-            }
-        }
         if let Some(request) = envelope(&json, self.says_json)? {
             let id_column = request.id_column.as_deref().or(self.query.id_column.as_deref());
-            let source = JsonRows::new(self.reader(id_column), request.rows.get().as_bytes());
+            let source = JsonRows::new(self.reader(id_column), request.rows);
             return self.write(&CheckedRows::check(&source, limits)?, id_column, response);
         }
         drop(json);
@@ -268,21 +259,4 @@ fn envelope(body: &[u8], says_json: bool) -> ApiResult<Option<PredictRequest<'_>
         Err(_) if !says_json && !inside.trim_ascii_start().starts_with(b"\"rows\"") => Ok(None),
         parsed => parsed.map(Some),
     }
-}
-
-/// Finds the request's id column and the text of `rows` without parsing the rows, so that those are parsed only once.
-/// It takes the first `[` and the last `]`. If those do not enclose `rows`, one of the two parts fails to parse, and
-/// the caller falls back to `envelope`.
-fn split_envelope(body: &[u8]) -> Option<(Option<String>, &[u8])> {
-    let body = Some(body.trim_ascii()).filter(|body| body.starts_with(b"{"))?;
-    let start = body.iter().take(LONGEST_ENVELOPE).position(|&byte| byte == b'[')?;
-    let after = body[start..].iter().rev().take(LONGEST_ENVELOPE).position(|&byte| byte == b']')?;
-    let (before, rest) = body.split_at(start);
-    let (array, after) = rest.split_at(rest.len() - after);
-    if before.trim_ascii_end() == b"{\"rows\":" && after == b"}" {
-        return Some((None, array));
-    }
-    let without_rows = [before, b"[]", after].concat();
-    let request: PredictRequest = serde_json::from_slice(&without_rows).ok()?;
-    (request.rows.get() == "[]").then_some((request.id_column, array))
 }

@@ -123,11 +123,6 @@ impl<'a> CheckedRows<'a> {
         Self::check_keeping(source, limits, source.cache_budget() + MIN_KEPT_BYTES)
     }
 
-    /// As [`Self::check`], but only by the parallel read. `None` if there is none or it finds an error.
-    pub fn check_parallel(source: &'a dyn RowSource, limits: Limits) -> Option<Self> {
-        Self::attempt(source, limits, source.cache_budget() + MIN_KEPT_BYTES, true)?.ok()
-    }
-
     /// All batches at once, whatever memory they take, and the warnings.
     pub fn read_whole(source: &'a dyn RowSource, limits: Limits) -> Result<(Vec<Batch>, Vec<Warning>), Refusal> {
         Self::check_keeping(source, limits, usize::MAX)

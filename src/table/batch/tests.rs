@@ -3,7 +3,7 @@ use itertools::Itertools;
 use proptest::prelude::*;
 
 use super::sheet::SheetRows;
-use super::{BatchReader, BatchSink, CheckedRows, JsonRows, ReadSummary, RowSource};
+use super::{BatchReader, BatchSink, CheckedRows, ReadSummary, RowSource};
 use crate::diagnostics::Refusal;
 use crate::table::sheet::Sheet;
 use crate::table::source::Decoded;
@@ -85,30 +85,6 @@ proptest! {
         let whole = seen(&InOrder(&rows), layout.limits, usize::MAX);
         for max_bytes in [0, usize::MAX] {
             prop_assert_eq!(&seen(&rows, layout.limits, max_bytes), &whole, "{:?}", file);
-        }
-    }
-
-    #[test]
-    fn json_read_in_parts_is_the_json_read_whole(seed: u64) {
-        let mut rng = Rng::with_seed(seed);
-        let fields = fields();
-        let reader = reader(&fields, &mut rng);
-        let rows = [
-            r#"{"x":1.5,"kind":"a","id":7}"#, r#"{"kind": "new", "x": null, "id": "é"}"#, r#"{"x":"1.234","kind":"b","id":[1]}"#,
-            r#"{"x":2,"kind":"},{","id":[{},{}]}"#, r#"{"x":"2,5","kind":"a","id":1}"#, r#"{"x":"word","kind":"a","id":1}"#,
-            r#"{"x":1}"#, "7", "", r#"{"x":1,"kind":"a","id":1}],[{"x":1,"kind":"a","id":1}"#,
-        ];
-        let comma = rng.choice([",", ", ", "\n,\n"]).unwrap();
-        let is_sound = rng.bool();
-        let rows = &rows[..if is_sound { 3 } else { rows.len() }];
-        let elements = (0..rng.usize(..30)).map(|_| pick(&mut rng, rows, 3)).join(comma);
-        let array = format!("[{elements}]");
-        let mut rows = JsonRows::new(reader, array.as_bytes());
-        rows.chunk_bytes = rng.usize(5..200);
-        prop_assert!(CheckedRows::check_parallel(&rows, Limits::DEFAULT).is_some() || !is_sound, "{}", array);
-        let whole = seen(&InOrder(&rows), Limits::DEFAULT, usize::MAX);
-        for max_bytes in [0, usize::MAX] {
-            prop_assert_eq!(&seen(&rows, Limits::DEFAULT, max_bytes), &whole, "{}", array);
         }
     }
 }
