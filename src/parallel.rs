@@ -7,7 +7,7 @@
 use std::num::NonZeroUsize;
 use std::ops::Range;
 use std::sync::LazyLock;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use parking_lot::Mutex;
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -79,17 +79,6 @@ pub fn map<T: Send, R: Send>(items: Vec<T>, work: impl Fn(T) -> R + Sync) -> Vec
         drain_queue();
     });
     results.into_iter().filter_map(Mutex::into_inner).collect()
-}
-
-/// As [`map`], but stops at the first `None`.
-pub fn try_map<T: Send, R: Send>(items: Vec<T>, work: impl Fn(T) -> Option<R> + Sync) -> Option<Vec<R>> {
-    let has_failed = AtomicBool::new(false);
-    let attempt = |item| {
-        let result = if has_failed.load(Relaxed) { None } else { work(item) };
-        has_failed.fetch_or(result.is_none(), Relaxed);
-        result
-    };
-    map(items, attempt).into_iter().collect()
 }
 
 #[cfg(test)]

@@ -3,16 +3,10 @@
 //! An error in the last row must fail the request before its reply begins. So the rows are read once to validate them,
 //! and the batches are kept if they fit the memory allowed. If they do not, the rows are read again.
 
-use itertools::Itertools;
-
 use super::reader::{Batch, BatchReader};
 use crate::diagnostics::{ErrorCode, Refusal, Warning};
-use crate::parallel;
 use crate::table::Limits;
 
-/// A long text is split into chunks of this size, which are read in parallel. Each fits a core's cache.
-pub(super) const CHUNK_BYTES: usize = 128 << 10;
-const PARALLEL_CHUNKS: usize = 8;
 /// At this size, a sequential read starts a new batch, and a parallel read is abandoned.
 const MAX_BATCH_BYTES: usize = 3 << 20;
 /// Batches up to this total size are always kept, however small the request.
@@ -28,9 +22,13 @@ pub trait RowSource {
 
     /// A faster, parallel read, if the source has one. Its errors are never shown: the caller reads again in order,
     /// which locates the error.
-    fn read_parallel(&self, _: &mut BatchSink) -> Option<Result<ReadSummary, Refusal>> {
-        None
+    fn read_parallel(&self, _: &mut BatchSink) -> Result<ReadSummary, Refusal> {
+        Err(must_read_in_order())
     }
+}
+
+pub(super) fn must_read_in_order() -> Refusal {
+    Refusal::new(ErrorCode::InternalError, "The rows must be read in order.")
 }
 
 /// What is known only once all rows are read.
@@ -53,7 +51,7 @@ pub struct BatchSink<'a> {
     /// The next row goes here. Call `end_row` after it.
     pub batch: Batch,
     pub(super) limits: Limits,
-    deliver: &'a mut dyn FnMut(Vec<Batch>) -> Result<(), Refusal>,
+    pub(super) deliver: &'a mut dyn FnMut(Vec<Batch>) -> Result<(), Refusal>,
 }
 
 impl BatchSink<'_> {
@@ -71,37 +69,6 @@ impl BatchSink<'_> {
     fn flush(&mut self) -> Result<(), Refusal> {
         let next_batch = self.batch.next_batch();
         (self.deliver)(vec![std::mem::replace(&mut self.batch, next_batch)])
-    }
-
-    /// Reads each chunk into its own batch, on several cores. `note` receives each result of `read` in order, with the
-    /// number of the chunk's first row.
-    pub(super) fn read_chunks<P: Send, N: Send>(
-        &mut self,
-        reader: &BatchReader,
-        chunks: impl IntoIterator<Item = P>,
-        read: impl Fn(P, &mut BatchSink) -> Result<N, Refusal> + Sync,
-        mut note: impl FnMut(N, usize),
-    ) -> Result<(), Refusal> {
-        let abandoned = || Refusal::new(ErrorCode::InternalError, "The rows must be read in order.");
-        let limits = self.limits;
-        let read_chunk = |chunk| {
-            let mut sink = BatchSink { batch: reader.batch(), limits, deliver: &mut |_| Err(abandoned()) };
-            sink.batch.is_parallel_chunk = true;
-            read(chunk, &mut sink).ok().map(|noted| (sink.batch, noted))
-        };
-        for at_once in &chunks.into_iter().chunks(PARALLEL_CHUNKS) {
-            let mut batches = Vec::new();
-            for (mut batch, noted) in parallel::try_map(at_once.collect(), read_chunk).ok_or_else(abandoned)? {
-                if !self.batch.advance_past(&mut batch) {
-                    return Err(abandoned());
-                }
-                note(noted, batch.first_row);
-                batches.push(batch);
-            }
-            self.limits.check_rows(self.rows())?;
-            (self.deliver)(batches)?;
-        }
-        Ok(())
     }
 }
 
@@ -130,8 +97,7 @@ impl<'a> CheckedRows<'a> {
     }
 
     pub(super) fn check_keeping(source: &'a dyn RowSource, limits: Limits, max_bytes: usize) -> Result<Self, Refusal> {
-        let at_once = Self::attempt(source, limits, max_bytes, true).filter(Result::is_ok);
-        at_once.or_else(|| Self::attempt(source, limits, max_bytes, false)).expect("every source reads in order")
+        Self::attempt(source, limits, max_bytes, true).or_else(|_| Self::attempt(source, limits, max_bytes, false))
     }
 
     fn attempt(
@@ -139,7 +105,7 @@ impl<'a> CheckedRows<'a> {
         limits: Limits,
         max_bytes: usize,
         reads_at_once: bool,
-    ) -> Option<Result<Self, Refusal>> {
+    ) -> Result<Self, Refusal> {
         let mut checked =
             Self { source, limits, reads_at_once, kept: None, rows: 0, labelled: 0, ending: ReadSummary::default() };
         let mut kept = Some(Vec::new());
@@ -159,28 +125,26 @@ impl<'a> CheckedRows<'a> {
             }
             Ok(())
         })?;
-        Some(ending.map(|ending| {
-            let data_rows = ending.trailing_blanks.map_or(rows, |trailing_blanks| trailing_blanks.first_row);
-            checked.rows = if ending.trailing_blanks.is_some_and(|trailing_blanks| trailing_blanks.is_listed) {
-                rows
-            } else {
-                data_rows
-            };
-            checked.labelled = data_rows.saturating_sub(failures);
-            checked.ending = ending;
-            kept.iter_mut().flatten().for_each(|batch| checked.trim(batch));
-            Self { kept, ..checked }
-        }))
+        let data_rows = ending.trailing_blanks.map_or(rows, |trailing_blanks| trailing_blanks.first_row);
+        let lists_blanks = ending.trailing_blanks.is_some_and(|trailing_blanks| trailing_blanks.is_listed);
+        checked.rows = if lists_blanks { rows } else { data_rows };
+        checked.labelled = data_rows.saturating_sub(failures);
+        checked.ending = ending;
+        kept.iter_mut().flatten().for_each(|batch| checked.trim(batch));
+        Ok(Self { kept, ..checked })
     }
 
-    fn read(&self, deliver: &mut dyn FnMut(Vec<Batch>) -> Result<(), Refusal>) -> Option<Result<ReadSummary, Refusal>> {
+    fn read(&self, deliver: &mut dyn FnMut(Vec<Batch>) -> Result<(), Refusal>) -> Result<ReadSummary, Refusal> {
         let mut sink = BatchSink { batch: self.source.reader().batch(), limits: self.limits, deliver };
         let ending = if self.reads_at_once {
             self.source.read_parallel(&mut sink)?
         } else {
-            self.source.read_sequential(&mut sink)
+            self.source.read_sequential(&mut sink)?
         };
-        Some(if sink.batch.rows == 0 { ending } else { ending.and_then(|ending| sink.flush().map(|()| ending)) })
+        if sink.batch.rows > 0 {
+            sink.flush()?;
+        }
+        Ok(ending)
     }
 
     fn trim(&self, batch: &mut Batch) {
@@ -202,6 +166,6 @@ impl<'a> CheckedRows<'a> {
             batches.iter_mut().for_each(|batch| self.trim(batch));
             visit(&batches)
         });
-        read.expect("the source read this way before").map(drop)
+        read.map(drop)
     }
 }

@@ -5,11 +5,16 @@ use std::ops::Range;
 use serde_json::value::{RawValue, to_raw_value};
 
 use super::reader::{BatchReader, Cell, skipped_line_refusal};
-use super::row_source::{BatchSink, CHUNK_BYTES, ReadSummary, RowSource, TrailingBlanks};
+use super::row_source::{BatchSink, ReadSummary, RowSource, TrailingBlanks, must_read_in_order};
 use crate::diagnostics::{Refusal, WarningCode};
+use crate::parallel;
 use crate::table::cell::number;
 use crate::table::duration::as_seconds;
 use crate::table::sheet::{BodyRecord, Row, Sheet, SkipReason, SkippedLines};
+
+/// A long text is split into chunks of this size, which are read in parallel. Each fits a core's cache.
+const CHUNK_BYTES: usize = 128 << 10;
+const PARALLEL_CHUNKS: usize = 8;
 
 pub struct SheetRows<'a> {
     reader: BatchReader<'a>,
@@ -122,16 +127,35 @@ impl RowSource for SheetRows<'_> {
         Ok(self.ending(&self.read_chunk(self.sheet.body(), sink)?))
     }
 
-    fn read_parallel(&self, sink: &mut BatchSink) -> Option<Result<ReadSummary, Refusal>> {
-        let chunks = Some(self.sheet.chunks(self.chunk_bytes)).filter(|chunks| chunks.len() > 1)?;
-        let mut whole = ChunkSummary::default();
-        let join = |chunk: ChunkSummary, first_row: usize| {
-            whole.skipped.append(chunk.skipped);
-            if chunk.last_filled > 0 {
-                whole.last_filled = first_row + chunk.last_filled;
-            }
+    fn read_parallel(&self, sink: &mut BatchSink) -> Result<ReadSummary, Refusal> {
+        let chunks = self.sheet.chunks(self.chunk_bytes);
+        if chunks.len() < 2 {
+            return Err(must_read_in_order());
+        }
+        let limits = sink.limits;
+        let read_chunk = |bytes| {
+            let mut sink =
+                BatchSink { batch: self.reader.batch(), limits, deliver: &mut |_| Err(must_read_in_order()) };
+            sink.batch.is_parallel_chunk = true;
+            self.read_chunk(bytes, &mut sink).map(|chunk| (sink.batch, chunk))
         };
-        let read = sink.read_chunks(&self.reader, chunks, |bytes, sink| self.read_chunk(bytes, sink), join);
-        Some(read.map(|()| self.ending(&whole)))
+        let mut whole = ChunkSummary::default();
+        for at_once in chunks.chunks(PARALLEL_CHUNKS) {
+            let mut batches = Vec::new();
+            for read in parallel::map(at_once.to_vec(), read_chunk) {
+                let (mut batch, chunk) = read?;
+                if !sink.batch.advance_past(&mut batch) {
+                    return Err(must_read_in_order());
+                }
+                whole.skipped.append(chunk.skipped);
+                if chunk.last_filled > 0 {
+                    whole.last_filled = batch.first_row + chunk.last_filled;
+                }
+                batches.push(batch);
+            }
+            limits.check_rows(sink.rows())?;
+            (sink.deliver)(batches)?;
+        }
+        Ok(self.ending(&whole))
     }
 }

@@ -70,19 +70,12 @@ impl RecordSource<'_> {
     }
 
     /// Splits a range at line ends into chunks of about `bytes` each. If a split falls inside a quoted cell, reading
-    /// that chunk fails with an unclosed quote, and the caller must read sequentially.
+    /// that chunk fails with an unclosed quote, and the caller must read sequentially. A grid has no chunks.
     pub fn chunks(&self, Range { start, end }: Range<usize>, bytes: usize) -> Vec<Range<usize>> {
-        let cuts = match self {
-            Self::Text { text, .. } => {
-                let breaks_line = |at: usize| matches!(text.as_bytes()[start + at], b'\r' | b'\n');
-                let spans = parallel::spans(end - start, bytes).skip(1);
-                spans.filter_map(|mut range| range.find(|&at| breaks_line(at) && !breaks_line(at - 1))).collect_vec()
-            }
-            Self::Grid(grid) => parallel::spans(end - start, bytes / 8 / grid.width.max(1) + 1)
-                .skip(1)
-                .map(|range| range.start)
-                .collect(),
-        };
+        let Self::Text { text, .. } = self else { return Vec::new() };
+        let breaks_line = |at: usize| matches!(text.as_bytes()[start + at], b'\r' | b'\n');
+        let spans = parallel::spans(end - start, bytes).skip(1);
+        let cuts = spans.filter_map(|mut range| range.find(|&at| breaks_line(at) && !breaks_line(at - 1)));
         [0].into_iter()
             .chain(cuts)
             .chain([end - start])
