@@ -184,20 +184,6 @@ fn a_long_column_is_read_like_a_short_one() {
     assert!(ending_in(',', &["many"]).unwrap_err().detail.starts_with("Line 402"));
 }
 
-#[test]
-fn a_large_and_wide_file_is_read_like_a_small_one() {
-    let cell = |row: usize, column: usize| (row * (column + 1)) % 1000;
-    let line = |row| (0..17).map(|column| cell(row, column)).join(",");
-    let file = format!("{}\n{}\n", ('a'..='q').join(","), (0..20_000).map(line).join("\n"));
-    let ending_in = |last: &str| read_with(format!("{file}{last}"), &ReadOptions::default());
-
-    let Read(_, rows, warnings) = ending_in(&format!("{}\n${}", ",".repeat(16), line(20_000))).unwrap();
-    let written = (0..=20_000).map(|row| (0..17).map(|column| json!(cell(row, column))).collect_vec());
-    assert!(rows.into_iter().eq(written));
-    assert_eq!(warnings, [WarningCode::EmptyRows]);
-    assert!(ending_in("1,2").unwrap_err().detail.starts_with("Line 20002"));
-}
-
 /// Cells as JSON, and the same table as a random program would save it.
 fn random_file(rng: &mut Rng) -> (Read, Vec<u8>) {
     let delimiter = rng.choice([",", ";", "\t", "|", " "]).unwrap();

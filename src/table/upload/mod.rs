@@ -4,17 +4,11 @@ mod column_builder;
 mod frame;
 mod sheet;
 
-use itertools::Itertools;
-
 use super::packed::PackedColumn;
 use super::sheet::Sheet;
 use super::source::{self, Projection, Source};
 use super::{Dialect, Profile, ReadOptions};
 use crate::diagnostics::{Refusal, Warning};
-use crate::parallel;
-
-/// Less work than this does not repay a thread.
-const MIN_CELLS_PER_THREAD: usize = 1 << 20;
 
 #[derive(Debug)]
 pub struct Upload {
@@ -26,9 +20,7 @@ pub struct Upload {
 
 impl Upload {
     pub fn profiles(&self) -> Vec<Profile> {
-        let columns_per_part = MIN_CELLS_PER_THREAD / self.rows + 1;
-        let parts = self.columns.chunks(columns_per_part).collect();
-        parallel::map(parts, |columns| columns.iter().map(PackedColumn::profile).collect_vec()).concat()
+        self.columns.iter().map(PackedColumn::profile).collect()
     }
 }
 

@@ -5,17 +5,12 @@ use itertools::Itertools;
 use super::Upload;
 use super::column_builder::{ColumnBuilder, MarkEvidence};
 use crate::diagnostics::{ErrorCode, Refusal, Warning, WarningCode};
-use crate::parallel;
 use crate::table::dictionary::Dictionary;
 use crate::table::duration::DAYS;
 use crate::table::infer::{Inference, fields_for};
 use crate::table::packed::PackedColumn;
 use crate::table::sheet::{BodyRecord, Row, Sheet, SkipReason, SkippedLines};
 use crate::table::{BadRows, ColumnType, Field, ReadOptions};
-
-/// A file that is smaller or narrower than this is read on one thread.
-const MIN_PARALLEL_BYTES: usize = 1 << 20;
-const MIN_PARALLEL_COLUMNS: usize = 16;
 
 /// What one pass over the rows found.
 #[derive(Default)]
@@ -101,29 +96,21 @@ fn read_columns(
         Some(_) => ColumnBuilder::Text(Dictionary::default()),
         None => ColumnBuilder::Undecided(Dictionary::default()),
     };
-    let fill = |mut columns: Vec<(usize, ColumnBuilder)>| {
-        let push = |row: &Row| {
-            for (column, builder) in &mut columns {
-                builder.push(&fields[*column], row.cell(*column), row.is_literal(*column), row.offset);
+    let fill = |builders: &mut [ColumnBuilder], columns: &[usize]| {
+        read_rows(sheet, options, |row| {
+            for &column in columns {
+                builders[column].push(&fields[column], row.cell(column), row.is_literal(column), row.offset);
             }
-        };
-        read_rows(sheet, options, push).map(|scan| (columns, scan))
+        })
     };
-    // Two threads each parse the whole text and take alternate columns, which is faster than passing cells between
-    // cores. In a narrow table the parsing dominates, so a second thread gains nothing.
-    let threads = if sheet.body().len() < MIN_PARALLEL_BYTES || fields.len() < MIN_PARALLEL_COLUMNS { 1 } else { 2 };
-    let share = |first| {
-        fields.iter().enumerate().skip(first).step_by(threads).map(|(column, field)| (column, fresh(field))).collect()
-    };
-    let (shares, mut scan): (Vec<_>, Vec<_>) =
-        parallel::map((0..threads).collect(), |first| fill(share(first))).into_iter().try_collect()?;
-    let mut builders = shares.into_iter().kmerge_by(|a, b| a.0 < b.0).map(|(_, builder)| builder).collect_vec();
-    let unsettled = builders.iter().positions(|builder| builder.needs_reread(options.decimal));
-    let again = unsettled.map(|column| (column, ColumnBuilder::Text(Dictionary::default()))).collect_vec();
-    if !again.is_empty() {
-        fill(again)?.0.into_iter().for_each(|(column, builder)| builders[column] = builder);
+    let mut builders = fields.iter().map(fresh).collect_vec();
+    let scan = fill(&mut builders, &(0..fields.len()).collect_vec())?;
+    let unsettled = builders.iter().positions(|builder| builder.needs_reread(options.decimal)).collect_vec();
+    if !unsettled.is_empty() {
+        unsettled.iter().for_each(|&column| builders[column] = ColumnBuilder::Text(Dictionary::default()));
+        fill(&mut builders, &unsettled)?;
     }
-    Ok((scan.pop().unwrap_or_default(), builders))
+    Ok((scan, builders))
 }
 
 /// Visits the non-empty rows.
