@@ -42,24 +42,6 @@ impl StringList {
     pub fn text_bytes(&self) -> usize {
         self.joined.len()
     }
-
-    /// Sorts `indices` by their strings.
-    pub fn sorted(&self, indices: Vec<u32>) -> Vec<u32> {
-        let bytes = |index: u32| self.get(index as usize).as_bytes();
-        let Some(&first) = indices.first() else { return indices };
-        let shared = indices.iter().fold(bytes(first), |shared, &index| {
-            &shared[..shared.iter().zip(bytes(index)).take_while(|(a, b)| a == b).count()]
-        });
-        // The eight bytes after the common prefix decide most comparisons, which saves a cache miss for each.
-        let lead = |index| {
-            let rest = &bytes(index)[shared.len()..];
-            u64::from_be_bytes(std::array::from_fn(|at| rest.get(at).copied().unwrap_or(0)))
-        };
-        let mut led: Vec<(u64, u32)> = indices.into_iter().map(|index| (lead(index), index)).collect();
-        // Identifiers often come in long sorted runs, which the stable sort exploits.
-        led.sort_by(|a, b| a.0.cmp(&b.0).then_with(|| bytes(a.1).cmp(bytes(b.1))));
-        led.iter().map(|&(_, index)| index).collect()
-    }
 }
 
 impl<T: AsRef<str>> FromIterator<T> for StringList {
@@ -155,26 +137,5 @@ impl Dictionary {
     /// Turns the codes into a column, given the value of each distinct text.
     pub fn pack(self, values: Vec<f64>) -> PackedValues {
         PackedValues::coded(values, self.codes)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use itertools::Itertools;
-    use proptest::prelude::*;
-
-    use super::*;
-
-    proptest! {
-        #![proptest_config(crate::testing::seeded(2000))]
-
-        #[test]
-        fn texts_sort_as_strings_do(start in "[aé]{0,10}", ends in prop::collection::vec(("(aaaaaaa)?[\\x00aéè]{0,4}", any::<bool>()), 0..20)) {
-            let mut texts = StringList::default();
-            ends.iter().for_each(|(end, _)| texts.push(&format!("{start}{end}")));
-            let chosen = ends.iter().positions(|(_, is_chosen)| *is_chosen).map(|index| index as u32).collect_vec();
-            let expected = chosen.iter().copied().sorted_by_key(|&index| texts.get(index as usize)).collect_vec();
-            prop_assert_eq!(texts.sorted(chosen), expected);
-        }
     }
 }

@@ -110,9 +110,9 @@ impl Inference<'_> {
 }
 
 /// The sorted distinct levels among the texts with the codes `named`, and each text's level index, or NaN.
-fn index_levels(texts: StringList, named: Vec<u32>) -> (Vec<String>, Vec<f64>) {
+fn index_levels(texts: StringList, mut named: Vec<u32>) -> (Vec<String>, Vec<f64>) {
     let count = texts.iter().len();
-    let named = texts.sorted(named);
+    named.sort_by_key(|&code| texts.get(code as usize));
     let mut levels: Vec<String> = Vec::with_capacity(named.len());
     let mut opens_level = Vec::with_capacity(named.len());
     for text in named.iter().map(|&code| texts.get(code as usize)) {
