@@ -52,56 +52,31 @@ impl<T: AsRef<str>> FromIterator<T> for StringList {
     }
 }
 
+#[derive(Default)]
 pub struct Dictionary {
     /// The distinct texts, in order of first appearance. A text's index here is its code.
     texts: StringList,
     seen: Vec<Occurrence>,
-    /// Each text's key and code.
-    index: HashTable<(u32, u32)>,
+    /// The codes, by the hash of their texts.
+    index: HashTable<u32>,
     /// Randomly seeded, since the texts are untrusted input.
     hasher: foldhash::fast::RandomState,
     codes: Codes,
 }
 
-impl Default for Dictionary {
-    fn default() -> Self {
-        Self {
-            texts: StringList::default(),
-            seen: Vec::new(),
-            index: HashTable::new(),
-            hasher: foldhash::fast::RandomState::default(),
-            codes: Codes::Narrow(Vec::new()),
-        }
-    }
-}
-
 impl Dictionary {
-    #[inline]
-    fn code_of(&mut self, text: &str, is_literal: bool, offset: usize) -> usize {
-        // A text of up to three bytes is its own key. A longer one's is a hash, with the top bit set.
-        let is_short = text.len() < 4;
-        let key = match is_short {
-            true => text.bytes().fold(1, |key, byte| key << 8 | u32::from(byte)),
-            false => self.hasher.hash_one(text) as u32 | 1 << 31,
-        };
-        let hash = self.hasher.hash_one(key);
-        let is_same = |&(other, code): &(u32, u32)| {
-            let code = code as usize;
-            // A text of up to three bytes parses the same whether or not it is a literal.
-            other == key && (is_short || (self.texts.get(code) == text && self.seen[code].is_literal == is_literal))
-        };
-        if let Some(&(_, code)) = self.index.find(hash, is_same) {
-            return code as usize;
-        }
-        self.index.insert_unique(hash, (key, self.seen.len() as u32), |&(key, _)| self.hasher.hash_one(key));
-        self.texts.push(text);
-        self.seen.push(Occurrence { rows: 0, offset, is_literal });
-        self.seen.len() - 1
-    }
-
-    #[inline]
     pub fn push(&mut self, text: &str, is_literal: bool, offset: usize) {
-        let code = self.code_of(text, is_literal, offset);
+        let text_of = |code: u32| self.texts.get(code as usize);
+        // A text of up to three bytes parses the same whether or not it is a literal.
+        let is_same = |&code: &u32| {
+            text_of(code) == text && (text.len() < 4 || self.seen[code as usize].is_literal == is_literal)
+        };
+        let entry = self.index.entry(self.hasher.hash_one(text), is_same, |&code| self.hasher.hash_one(text_of(code)));
+        let code = *entry.or_insert(self.seen.len() as u32).get() as usize;
+        if code == self.seen.len() {
+            self.texts.push(text);
+            self.seen.push(Occurrence { rows: 0, offset, is_literal });
+        }
         self.seen[code].rows += 1;
         self.codes.push(code);
     }

@@ -33,6 +33,12 @@ pub struct PackedColumn {
     pub(super) is_index: bool,
 }
 
+impl Default for Codes {
+    fn default() -> Self {
+        Self::Narrow(Vec::new())
+    }
+}
+
 impl Codes {
     #[inline]
     pub fn push(&mut self, code: usize) {
@@ -63,7 +69,7 @@ impl Codes {
 
 impl Default for PackedValues {
     fn default() -> Self {
-        Self::coded(Vec::new(), Codes::Narrow(Vec::new()))
+        Self::coded(Vec::new(), Codes::default())
     }
 }
 
