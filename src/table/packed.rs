@@ -100,13 +100,6 @@ impl PackedValues {
         self.values.push(value);
     }
 
-    pub fn extend(&mut self, values: &[f64]) {
-        match self.codes {
-            Some(_) => values.iter().for_each(|&value| self.push(value)),
-            None => self.values.extend(values),
-        }
-    }
-
     #[inline]
     pub fn get(&self, row: usize) -> f64 {
         self.values[self.codes.as_ref().map_or(row, |codes| codes.get(row))]

@@ -29,10 +29,10 @@ impl<'a> FrameRows<'a> {
     fn cell(&self, position: usize, row: usize) -> Cell<'_> {
         let column = self.columns[position];
         match &self.frame.columns[column] {
-            Some(Cells::Text(dictionary)) => {
-                let (text, is_literal) = dictionary.get(row);
-                Cell::from_text(text, is_literal)
-            }
+            Some(Cells::Text(dictionary)) => match dictionary.get(row) {
+                (text, true) => Cell::Literal(text.into()),
+                (text, false) => Cell::Text(text.into()),
+            },
             Some(Cells::Numbers(numbers)) => match (numbers.get(row), self.frame.schema[column].declared) {
                 (value, _) if value.is_nan() => Cell::Null,
                 (seconds, DeclaredType::Timestamp) => Cell::Timestamp(seconds),

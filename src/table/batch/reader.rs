@@ -173,13 +173,6 @@ pub enum Cell<'a> {
     Unreadable,
 }
 
-impl<'a> Cell<'a> {
-    #[inline]
-    pub(super) fn from_text(text: &'a str, is_literal: bool) -> Self {
-        if is_literal { Self::Literal(text.into()) } else { Self::Text(text.into()) }
-    }
-}
-
 impl<'a> BatchReader<'a> {
     /// Reads these fields as they are, and fails at the first bad cell.
     pub fn plain(fields: impl Iterator<Item = &'a Field>) -> Self {

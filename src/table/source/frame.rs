@@ -199,7 +199,7 @@ impl Frame {
             match (chunk, &mut self.columns[column]) {
                 (ColumnChunk::Numbers(values), Some(Cells::Numbers(numbers))) => {
                     let before = numbers.bytes();
-                    numbers.extend(&values);
+                    values.iter().for_each(|&value| numbers.push(value));
                     self.unpacked += ((numbers.bytes() - before) / 2).max(values.len());
                 }
                 (ColumnChunk::Numbers(values), _) => rows

@@ -205,9 +205,6 @@ impl ArrayConverter<'_> {
                 }
                 Ok(ColumnChunk::Literals(displayed(array)?))
             }
-            (_, held) if held.is_string() => Ok(ColumnChunk::Texts(
-                cast(array, &DataType::LargeUtf8)?.as_string::<i64>().iter().map(Option::unwrap_or_default).collect(),
-            )),
             (_, DataType::Binary | DataType::LargeBinary | DataType::BinaryView | DataType::FixedSizeBinary(_)) => {
                 self.texts(declared.is_string(), array)
             }
