@@ -16,17 +16,6 @@ pub fn initial_separator(
     known: Option<Separator>,
     monitor: &dyn Monitor,
 ) -> Separator {
-    initial_separator_with(examples, max_groups, known, monitor, || {})
-}
-
-/// `meanwhile` runs between the fit to a large input's sample and the slower fit to all of it.
-pub fn initial_separator_with(
-    examples: &Examples,
-    max_groups: usize,
-    known: Option<Separator>,
-    monitor: &dyn Monitor,
-    meanwhile: impl FnOnce(),
-) -> Separator {
     let mut best = examples.constant();
     let mut offer = |found: Separator| {
         if found.errors < best.errors {
@@ -44,7 +33,6 @@ pub fn initial_separator_with(
     let mut normal = fit(examples, &features, stride, vec![0.0; examples.width()], &should_stop);
     offer(with_best_threshold(examples, &normal));
     if stride > 1 && !should_stop() {
-        meanwhile();
         normal = fit(examples, &features, 1, normal, &should_stop);
         offer(with_best_threshold(examples, &normal));
     }

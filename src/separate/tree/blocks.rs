@@ -10,8 +10,6 @@ use crate::separate::{Bounds, Examples, Monitor, Separator, Weight};
 /// A block has this many examples for each coordinate.
 const BLOCK_DEPTH: usize = 16;
 const MAX_BLOCK: usize = 1 << 19;
-const EARLY_BLOCKS: usize = 8;
-const MAX_EARLY_BLOCK: usize = 1 << 15;
 
 /// Rows that no hyperplane gets all right, each with its coefficient in the proof (see `exact::witness`).
 pub type Conflict = Vec<(usize, BigInt)>;
@@ -32,16 +30,6 @@ fn pack(examples: &Examples, members: impl Iterator<Item = usize>, monitor: &dyn
     }
     let subspace = Subspace::from_members(examples, members.collect(), (0..examples.width() - 1).collect(), monitor);
     Packer::new(subspace, monitor).pack(std::iter::empty(), Weight::MAX).bound
-}
-
-/// A bound from a few blocks, for an input so large that a short time limit may pass during the warm start.
-pub fn early_bound(examples: &Examples, monitor: &dyn Monitor) -> Weight {
-    let blocks = examples.len() / (BLOCK_DEPTH * examples.width());
-    if blocks < EARLY_BLOCKS * 64 || BLOCK_DEPTH * examples.width().pow(2) > MAX_EARLY_BLOCK {
-        return examples.unavoidable;
-    }
-    let pack = |block: usize| pack(examples, (block..examples.len()).step_by(blocks), monitor);
-    examples.unavoidable + (0..EARLY_BLOCKS).into_par_iter().map(pack).sum::<Weight>()
 }
 
 /// Blocks share no example, so their bounds add up. Small inputs are left to the tree.

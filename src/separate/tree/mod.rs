@@ -64,14 +64,10 @@ pub fn best_separator(
         examples,
         settings,
         monitor,
-        best: examples.constant(),
+        best: warm_start::initial_separator(examples, settings.max_groups, known, monitor),
         dual: examples.unavoidable,
         rng: Rng::with_seed(settings.seed),
     };
-    search.best = warm_start::initial_separator_with(examples, settings.max_groups, known, monitor, || {
-        search.dual = blocks::early_bound(examples, monitor);
-    });
-    search.raise_dual(search.dual);
     if search.is_open() {
         search.raise_dual(blocks::lower_bound(examples, &search.best, monitor));
     }
