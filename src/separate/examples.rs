@@ -203,6 +203,13 @@ impl<'a> Examples<'a> {
         let positive: Vec<bool> = members.iter().map(|&(_, positive)| positive).collect();
         exact::witness(values, &positive, should_stop)
     }
+
+    /// Proves that `members` hold a conflict over all features, and returns its examples with their coefficients.
+    pub(super) fn conflict(&self, members: &[usize], should_stop: &dyn Fn() -> bool) -> Option<Vec<(usize, BigInt)>> {
+        let sides = members.iter().map(|&example| (example, self.weights[example] > 0)).collect_vec();
+        let coefficients = self.witness(&sides, &(0..self.features.len()).collect_vec(), should_stop)?;
+        Some(members.iter().copied().zip(coefficients).filter(|(_, times)| *times != BigInt::ZERO).collect())
+    }
 }
 
 struct HashedRow {

@@ -29,7 +29,7 @@ pub fn run(examples: &Examples, race: &Race) -> Result<(), CbcError> {
             let request =
                 Request::Conflict { dropped: dropped.iter().copied().sorted().collect(), seed: conflicts.len() as u64 };
             let Some(reply) = cbc.ask(request, &should_stop)? else { return Ok(()) };
-            let Some(conflict) = proven_conflict(examples, &features, reply, &should_stop) else {
+            let Some(conflict) = proven_conflict(examples, reply, &should_stop) else {
                 offer_max_margin(examples, &dropped, &features, race);
                 break;
             };
@@ -62,23 +62,9 @@ pub fn run(examples: &Examples, race: &Race) -> Result<(), CbcError> {
     }
 }
 
-fn proven_conflict(
-    examples: &Examples,
-    features: &[usize],
-    reply: Reply,
-    should_stop: &dyn Fn() -> bool,
-) -> Option<Vec<usize>> {
+fn proven_conflict(examples: &Examples, reply: Reply, should_stop: &dyn Fn() -> bool) -> Option<Vec<usize>> {
     let Reply::Examples(claimed) = reply else { return None };
-    let members: Vec<(usize, bool)> = claimed.iter().map(|&example| (example, examples.weights[example] > 0)).collect();
-    let coefficients = examples.witness(&members, features, should_stop)?;
-    Some(
-        claimed
-            .into_iter()
-            .zip(coefficients)
-            .filter(|(_, coefficient)| *coefficient != 0.into())
-            .map(|(example, _)| example)
-            .collect(),
-    )
+    Some(examples.conflict(&claimed, should_stop)?.into_iter().map(|(example, _)| example).collect())
 }
 
 /// Offers the maximum-margin separator of the examples not `dropped`, if it keeps to `max_groups`.

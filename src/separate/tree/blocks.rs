@@ -53,21 +53,13 @@ pub fn lower_bound(examples: &Examples, best: &Separator, monitor: &dyn Monitor)
 
 /// A conflict over all features: the smallest of the first few dozen that turn up.
 pub fn small_conflict(examples: &Examples, monitor: &dyn Monitor) -> Option<Conflict> {
-    let features: Vec<usize> = (0..examples.width() - 1).collect();
-    let mut packer = Packer::new(
-        Subspace::from_members(examples, (0..examples.len()).collect(), features.clone(), monitor),
-        monitor,
-    );
+    let features = (0..examples.width() - 1).collect();
+    let subspace = Subspace::from_members(examples, (0..examples.len()).collect(), features, monitor);
+    let mut packer = Packer::new(subspace, monitor);
     let lightest = examples.weights.iter().map(|weight| weight.abs()).min()?;
     packer.pack(std::iter::empty(), lightest.saturating_mul(32));
-    let mut members: Vec<(usize, bool)> = packer
-        .smallest
-        .iter()
-        .map(|&example| packer.subspace.members[example])
-        .map(|example| (example, examples.weights[example] > 0))
-        .collect();
+    let mut members: Vec<usize> = packer.smallest.iter().map(|&example| packer.subspace.members[example]).collect();
     members.sort_unstable();
-    let coefficients = examples.witness(&members, &features, &|| monitor.should_stop())?;
-    let rows = members.iter().map(|&(example, _)| examples.rows[example]).zip(coefficients);
-    Some(rows.filter(|(_, coefficient)| *coefficient != BigInt::ZERO).collect())
+    let conflict = examples.conflict(&members, &|| monitor.should_stop())?;
+    Some(conflict.into_iter().map(|(example, coefficient)| (examples.rows[example], coefficient)).collect())
 }
