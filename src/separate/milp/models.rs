@@ -70,13 +70,13 @@ pub fn primal(instance: &Instance, max_groups: usize, below: Weight) -> Reply {
     // good_lp's own solve would discard the solution of a run that stopped at a limit.
     let solution = model.solve();
     if solution.raw().is_proven_infeasible() {
-        return Reply::Infeasible;
+        return Reply::Unsolved;
     }
     let (normal, choices) = solution.raw().col_solution().split_at(features + 1);
     if choices.iter().any(|choice| (choice - choice.round()).abs() > 1e-6)
         || normal.iter().any(|weight| !weight.is_finite())
     {
-        return Reply::GaveUp;
+        return Reply::Unsolved;
     }
     let mut normal = normal.to_vec();
     for (group, _) in instance.groups.iter().zip(&choices[examples..]).filter(|(_, used)| **used < 0.5) {
@@ -109,7 +109,7 @@ pub fn conflict(instance: &Instance, dropped: &[usize], seed: u64) -> Reply {
         }
     }
     if shares.iter().map(|&(example, _)| instance.weights[example] > 0).all_equal() {
-        return Reply::Infeasible;
+        return Reply::Unsolved;
     }
     solve_for_examples(model, &shares, 1e-10)
 }
@@ -137,17 +137,9 @@ fn solve_for_examples(mut model: Model, variables: &[(usize, Col)], least: f64) 
     model.set_obj_sense(Sense::Minimize);
     configure(&mut model);
     let solution = model.solve();
-    if solution.raw().is_proven_infeasible() {
-        Reply::Infeasible
-    } else if solution.raw().is_proven_optimal() {
-        Reply::Examples(
-            variables
-                .iter()
-                .filter(|&&(_, variable)| solution.col(variable) > least)
-                .map(|&(example, _)| example)
-                .collect(),
-        )
-    } else {
-        Reply::GaveUp
+    if solution.raw().is_proven_infeasible() || !solution.raw().is_proven_optimal() {
+        return Reply::Unsolved;
     }
+    let chosen = variables.iter().filter(|&&(_, variable)| solution.col(variable) > least);
+    Reply::Examples(chosen.map(|&(example, _)| example).collect())
 }

@@ -43,8 +43,6 @@ pub enum Reply {
         is_optimal: bool,
     },
     Examples(Vec<usize>),
-    /// CBC proved that the request has no solution.
-    Infeasible,
-    /// CBC ended with neither an answer nor a proof.
-    GaveUp,
+    /// The request has no solution, or CBC gave up.
+    Unsolved,
 }
