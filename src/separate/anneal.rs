@@ -47,8 +47,6 @@ struct Annealer {
     reach: f64,
     normal: DVector<f64>,
     margins: Vec<f64>,
-    slopes: Vec<f64>,
-    crossings: Vec<(f64, Weight)>,
     least_errors: Weight,
     best: Option<Vec<f64>>,
     rng: Rng,
@@ -78,49 +76,36 @@ impl Annealer {
             signed.chunks_exact(columns.len()).map(|example| dot(example, normal.as_slice())).collect();
         let least_errors =
             margins.iter().zip(&weights).filter(|(margin, _)| **margin <= 0.0).map(|(_, weight)| weight).sum();
-        Some(Self {
-            signed,
-            weights,
-            whitening,
-            reach,
-            normal,
-            margins,
-            slopes: Vec::new(),
-            crossings: Vec::new(),
-            least_errors,
-            best: None,
-            rng,
-        })
+        Some(Self { signed, weights, whitening, reach, normal, margins, least_errors, best: None, rng })
     }
 
     fn step(&mut self, temperature: f64) {
         let width = self.normal.len();
         let noise = DVector::from_fn(width, |_, _| self.rng.f64() - 0.5).normalize();
         let direction = &self.whitening * noise;
-        self.slopes.clear();
-        self.slopes.extend(self.signed.chunks_exact(width).map(|example| dot(example, direction.as_slice())));
+        let slopes = self.signed.chunks_exact(width).map(|example| dot(example, direction.as_slice())).collect_vec();
         let spread = (dot(&self.margins, &self.margins) / self.margins.len() as f64).sqrt();
         // `spread` and `span` are in units of margin, since the whitened direction moves a typical margin by 1.
         let span = (0.5 * spread).min(self.reach / 4.0) * self.rng.f64().powi(2);
 
-        self.crossings.clear();
+        let mut crossings = Vec::new();
         let mut errors = 0;
-        for ((&margin, &slope), &weight) in self.margins.iter().zip(&self.slopes).zip(&self.weights) {
+        for ((&margin, &slope), &weight) in self.margins.iter().zip(&slopes).zip(&self.weights) {
             let wrong_at_first = margin - span * slope <= 0.0;
             errors += Weight::from(wrong_at_first) * weight;
             if wrong_at_first != (margin + span * slope <= 0.0) {
-                self.crossings.push((-margin / slope, if wrong_at_first { -weight } else { weight }));
+                crossings.push((-margin / slope, if wrong_at_first { -weight } else { weight }));
             }
         }
-        self.crossings.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-        self.crossings.push((span, 0));
+        crossings.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        crossings.push((span, 0));
 
         // Sample an interval between crossings with probability proportional to length * exp(-errors / temperature).
         // Each interval draws an exponential variate with that rate, and the smallest wins. `clock` is its logarithm.
         let mut from = -span;
         let mut earliest = f64::INFINITY;
         let mut stride = 0.0;
-        for &(to, change) in &self.crossings {
+        for &(to, change) in &crossings {
             if to - from > 1e-9 * span {
                 if errors < self.least_errors {
                     self.least_errors = errors;
@@ -137,6 +122,6 @@ impl Annealer {
             errors += change;
         }
         self.normal.axpy(stride, &direction, 1.0);
-        self.margins.iter_mut().zip(&self.slopes).for_each(|(margin, slope)| *margin += stride * slope);
+        self.margins.iter_mut().zip(&slopes).for_each(|(margin, slope)| *margin += stride * slope);
     }
 }

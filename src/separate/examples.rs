@@ -154,10 +154,7 @@ impl<'a> Examples<'a> {
         let wrong: Weight = {
             let is_right = self.correctness_test(&normal);
             let loss = |example| if is_right(example) { 0 } else { self.weights[example].abs() };
-            match self.len() {
-                few @ ..=CHUNK => (0..few).map(loss).sum(),
-                many => (0..many).into_par_iter().with_min_len(CHUNK).map(loss).sum(),
-            }
+            (0..self.len()).into_par_iter().with_min_len(CHUNK).map(loss).sum()
         };
         Separator { normal, errors: wrong + self.unavoidable }
     }

@@ -16,7 +16,6 @@ use rayon::prelude::*;
 
 pub use axis::Axis;
 use cone::HalfPlane;
-use screen::Screen;
 use window::Example;
 
 use super::{Bounds, Monitor, Outcome, Weight};
@@ -138,8 +137,8 @@ fn screen_all(
     let pairs = (0..axes.len()).array_combinations::<2>().map(|pair| (pair, allowed(pair)));
     for pairs in &pairs.filter(|(_, quadrants)| quadrants.contains(&true)).chunks(batch) {
         let pairs = pairs.collect_vec();
-        let screened = pairs.par_iter().map_init(Screen::default, |screen, &(pair, quadrants)| {
-            let bounds = (!monitor.should_stop()).then(|| screen.bounds(&axes[pair[0]], &axes[pair[1]], weights))?;
+        let screened = pairs.par_iter().map(|&(pair, quadrants)| {
+            let bounds = (!monitor.should_stop()).then(|| screen::bounds(&axes[pair[0]], &axes[pair[1]], weights))?;
             let bounds =
                 std::array::from_fn(|quadrant| if quadrants[quadrant] { bounds[quadrant] } else { Weight::MIN });
             Some(OpenPair { axes: pair.map(|axis| axis as u32), bounds })

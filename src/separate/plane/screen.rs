@@ -7,44 +7,35 @@
 use super::Axis;
 use crate::separate::Weight;
 
-/// A buffer that is reused from pair to pair.
-#[derive(Default)]
-pub struct Screen {
-    /// The net weight of each cell, and the weight of its positive rows.
-    cells: Vec<[Weight; 2]>,
-}
-
-impl Screen {
-    /// One bound for each of `QUADRANTS`.
-    pub fn bounds(&mut self, x: &Axis, y: &Axis, weights: &[Weight]) -> [Weight; 4] {
-        let columns = x.single_valued.len();
-        let height = y.single_valued.len();
-        let stride = height + 1;
-        self.cells.clear();
-        self.cells.resize((columns + 1) * stride, [0; 2]);
-        for ((&column, &row), &weight) in x.bins.iter().zip(&y.bins).zip(weights) {
-            let cell = &mut self.cells[usize::from(column) * stride + usize::from(row)];
-            *cell = [cell[0] + weight, cell[1] + weight.max(0)];
-        }
-        let (grid, without_x) = self.cells.split_at_mut(columns * stride);
-        let without_y = grid.iter().skip(height).step_by(stride);
-        let missing = without_x.iter().chain(without_y).map(|cell| cell[0]).sum::<Weight>().max(0);
-        if columns == 0 || height == 0 {
-            return [missing; 4];
-        }
-        for (column, _) in grid.chunks_exact_mut(stride).zip(&x.single_valued).filter(|(_, single)| **single) {
-            // A cell of two single-valued bins is one point, so its rows fire together.
-            column
-                .iter_mut()
-                .zip(&y.single_valued)
-                .filter(|(_, single)| **single)
-                .for_each(|(cell, _)| cell[1] = cell[0].max(0));
-        }
-        let grid = || grid.chunks_exact(stride).map(|column| &column[..height]);
-        let rising = best_staircases(grid(), height);
-        let falling = best_staircases(grid().rev(), height);
-        [rising[0], rising[1], falling[1], falling[0]].map(|bound| bound + missing)
+/// One bound for each of `QUADRANTS`.
+pub fn bounds(x: &Axis, y: &Axis, weights: &[Weight]) -> [Weight; 4] {
+    let columns = x.single_valued.len();
+    let height = y.single_valued.len();
+    let stride = height + 1;
+    // The net weight of each cell, and the weight of its positive rows.
+    let mut cells: Vec<[Weight; 2]> = vec![[0; 2]; (columns + 1) * stride];
+    for ((&column, &row), &weight) in x.bins.iter().zip(&y.bins).zip(weights) {
+        let cell = &mut cells[usize::from(column) * stride + usize::from(row)];
+        *cell = [cell[0] + weight, cell[1] + weight.max(0)];
     }
+    let (grid, without_x) = cells.split_at_mut(columns * stride);
+    let without_y = grid.iter().skip(height).step_by(stride);
+    let missing = without_x.iter().chain(without_y).map(|cell| cell[0]).sum::<Weight>().max(0);
+    if columns == 0 || height == 0 {
+        return [missing; 4];
+    }
+    for (column, _) in grid.chunks_exact_mut(stride).zip(&x.single_valued).filter(|(_, single)| **single) {
+        // A cell of two single-valued bins is one point, so its rows fire together.
+        column
+            .iter_mut()
+            .zip(&y.single_valued)
+            .filter(|(_, single)| **single)
+            .for_each(|(cell, _)| cell[1] = cell[0].max(0));
+    }
+    let grid = || grid.chunks_exact(stride).map(|column| &column[..height]);
+    let rising = best_staircases(grid(), height);
+    let falling = best_staircases(grid().rev(), height);
+    [rising[0], rising[1], falling[1], falling[0]].map(|bound| bound + missing)
 }
 
 /// Over staircases from the first column's top to the last one's bottom: the best gain when
