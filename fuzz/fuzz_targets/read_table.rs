@@ -17,7 +17,7 @@ mod processor;
 #[path = "../../src/table/mod.rs"]
 mod table;
 
-use table::{BatchReader, CheckedRows, Layout, Limits, Listing, ReadOptions};
+use table::{BatchReader, CheckedRows, Layout, Limits, ReadOptions, ReplyLines};
 
 /// The reader turns a panic of a binary format's library into a refusal, but the fuzzer's hook would abort first.
 /// A panic in the reader's own code, or one that escapes it, still ends the run.
@@ -35,7 +35,7 @@ libfuzzer_sys::fuzz_target!(init: let_libraries_unwind(), |file: &[u8]| {
     if let Ok(upload) = table::read(file, &ReadOptions { layout: layout.clone(), ..ReadOptions::default() }) {
         upload.columns.iter().for_each(|column| drop(column.profile()));
         let reader = BatchReader::plain(upload.columns.iter().map(|column| &column.field));
-        if let Ok(rows) = table::file_rows(reader, file, &layout, Listing::EveryLine) {
+        if let Ok(rows) = table::file_rows(reader, file, &layout, ReplyLines::EveryLine) {
             drop(CheckedRows::read_whole(&*rows, layout.limits));
         }
     }
