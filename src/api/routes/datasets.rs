@@ -100,15 +100,7 @@ impl UploadQuery {
             (String = "text/csv", example = json!(examples::CSV))
         )
     ),
-    responses(
-        (
-            status = 201,
-            description = "How the file was read.",
-            body = Dataset,
-            headers(("Location" = String)),
-            example = json!(examples::dataset())
-        )
-    )
+    responses((status = 201, description = "How the file was read.", body = Dataset, headers(("Location" = String))))
 )]
 pub async fn upload_dataset(
     app: State,
@@ -198,7 +190,7 @@ pub async fn list_datasets(
     path = "/v1/datasets/{id}",
     tag = "datasets",
     params(("id" = uuid::Uuid, Path)),
-    responses((status = 200, description = "The dataset.", body = Dataset, example = json!(examples::dataset())))
+    responses((status = 200, description = "The dataset.", body = Dataset))
 )]
 pub async fn get_dataset(app: State, Id(id): Id<DatasetId>, _: Query<NoQuery>, permit: Permit) -> ApiResult<Response> {
     let dataset = app.store.dataset(id).await?;

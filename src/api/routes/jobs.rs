@@ -148,7 +148,7 @@ pub struct WaitQuery {
     path = "/v1/jobs/{id}",
     tag = "jobs",
     params(("id" = uuid::Uuid, Path), WaitQuery),
-    responses((status = 200, description = "The job.", body = JobView, example = json!(examples::job())))
+    responses((status = 200, description = "The job.", body = JobView))
 )]
 pub async fn get_job(
     app: State,
