@@ -5,14 +5,18 @@ use std::sync::LazyLock;
 use axum::http::header;
 use axum::response::IntoResponse;
 use utoipa::OpenApi;
-use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
-use utoipa::openapi::{ContentBuilder, Ref, ResponseBuilder};
+use utoipa::openapi::path::{Operation, ParameterBuilder, ParameterIn};
+use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityRequirement, SecurityScheme};
+use utoipa::openapi::{ContentBuilder, KnownFormat, ObjectBuilder, Ref, Required, ResponseBuilder, SchemaFormat, Type};
 use utoipa_axum::router::OpenApiRouter;
 
 use super::app::SharedApp;
+use super::middleware::access::{RequiredKey, required_key};
 use super::middleware::inference_errors::InferenceError;
 use super::problem::{self, Problem};
 use super::routes::routes;
+
+const ALIAS_PATTERN: &str = "^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$";
 
 #[derive(OpenApi)]
 #[openapi(
@@ -43,19 +47,33 @@ fn document() -> utoipa::openapi::OpenApi {
         .get_or_insert_default()
         .add_security_scheme("api_key", SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer)));
     for (path, item) in &mut document.paths.paths {
-        let (media_type, schema) = if path.starts_with("/v2") {
-            ("application/json", "InferenceError")
-        } else {
-            (problem::MEDIA_TYPE, "Problem")
-        };
-        let content = ContentBuilder::new().schema(Some(Ref::from_schema_name(schema))).build();
-        let failure =
-            ResponseBuilder::new().description("Why the request failed.").content(media_type, content).build();
         for operation in [&mut item.get, &mut item.post, &mut item.put, &mut item.delete].into_iter().flatten() {
-            operation.responses.responses.entry("default".to_owned()).or_insert_with(|| failure.clone().into());
+            complete(operation, path);
         }
     }
     document
+}
+
+/// Adds what follows from an operation's path: its tag, its errors, whether it needs a key, and its path parameters.
+fn complete(operation: &mut Operation, path: &str) {
+    let (tag, media_type, schema) = match path.split('/').collect::<Vec<_>>()[1..] {
+        ["v1", collection, ..] => (collection, problem::MEDIA_TYPE, "Problem"),
+        ["v2", ..] => ("inference", "application/json", "InferenceError"),
+        _ => ("operations", problem::MEDIA_TYPE, "Problem"),
+    };
+    operation.tags = Some(vec![tag.to_owned()]);
+    let content = ContentBuilder::new().schema(Some(Ref::from_schema_name(schema))).build();
+    let failure = ResponseBuilder::new().description("Why the request failed.").content(media_type, content).build();
+    operation.responses.responses.insert("default".to_owned(), failure.into());
+    operation.security = (required_key(path) == RequiredKey::None).then(|| vec![SecurityRequirement::default()]);
+    // A model's id is not marked as a UUID, since an alias may stand in its place.
+    let format = matches!(tag, "datasets" | "jobs").then_some(SchemaFormat::KnownFormat(KnownFormat::Uuid));
+    for name in path.rsplit('/').filter_map(|segment| segment.strip_prefix('{')?.strip_suffix('}')) {
+        let pattern = (operation.operation_id.as_deref() == Some("put_alias")).then_some(ALIAS_PATTERN);
+        let schema = ObjectBuilder::new().schema_type(Type::String).format(format.clone()).pattern(pattern);
+        let parameter = ParameterBuilder::new().name(name).parameter_in(ParameterIn::Path).required(Required::True);
+        operation.parameters.get_or_insert_default().insert(0, parameter.schema(Some(schema)).build().into());
+    }
 }
 
 pub fn openapi_yaml() -> &'static str {
@@ -67,8 +85,6 @@ pub fn openapi_yaml() -> &'static str {
 #[utoipa::path(
     get,
     path = "/openapi.yaml",
-    tag = "operations",
-    security(()),
     responses((status = 200, description = "OpenAPI 3.1.", body = Object, content_type = "application/yaml"))
 )]
 async fn get_openapi() -> impl IntoResponse {

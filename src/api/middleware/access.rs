@@ -26,13 +26,13 @@ pub struct Access {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum RequiredKey {
+pub enum RequiredKey {
     None,
     Predict,
     Full,
 }
 
-fn required_key(route: &str) -> RequiredKey {
+pub fn required_key(route: &str) -> RequiredKey {
     match route {
         "/healthz" | "/readyz" | "/openapi.yaml" | "/v2/health/live" | "/v2/health/ready" => RequiredKey::None,
         // The pages hold no data, and ask for a key themselves.

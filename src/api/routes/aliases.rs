@@ -78,7 +78,6 @@ pub struct AliasRequest {
 #[utoipa::path(
     get,
     path = "/v1/aliases",
-    tag = "aliases",
     params(AliasesQuery),
     responses((status = 200, description = "A page of aliases.", body = Page<Alias>))
 )]
@@ -90,8 +89,6 @@ pub async fn list_aliases(app: State, Query(query): Query<AliasesQuery>) -> ApiR
 #[utoipa::path(
     get,
     path = "/v1/aliases/{name}",
-    tag = "aliases",
-    params(("name" = String, Path)),
     responses((status = 200, description = "The alias.", body = Alias, headers(("ETag" = String))))
 )]
 pub async fn get_alias(app: State, Id(name): Id<String>, _: Query<NoQuery>) -> ApiResult<Response> {
@@ -105,8 +102,7 @@ pub async fn get_alias(app: State, Id(name): Id<String>, _: Query<NoQuery>) -> A
 #[utoipa::path(
     put,
     path = "/v1/aliases/{name}",
-    tag = "aliases",
-    params(("name" = String, Path, pattern = "^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$"), PreconditionHeaders),
+    params(PreconditionHeaders),
     request_body = AliasRequest,
     responses((status = 200, description = "The alias.", body = Alias, headers(("ETag" = String))))
 )]
@@ -143,8 +139,7 @@ pub async fn put_alias(
 #[utoipa::path(
     post,
     path = "/v1/aliases/{name}/rollback",
-    tag = "aliases",
-    params(("name" = String, Path), PreconditionHeaders),
+    params(PreconditionHeaders),
     responses((status = 200, description = "The alias.", body = Alias, headers(("ETag" = String))))
 )]
 pub async fn roll_back_alias(
@@ -165,8 +160,7 @@ pub async fn roll_back_alias(
 #[utoipa::path(
     delete,
     path = "/v1/aliases/{name}",
-    tag = "aliases",
-    params(("name" = String, Path), PreconditionHeaders),
+    params(PreconditionHeaders),
     responses((status = 204, description = "Deleted."))
 )]
 pub async fn delete_alias(

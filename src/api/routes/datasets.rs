@@ -83,7 +83,6 @@ impl UploadQuery {
 #[utoipa::path(
     post,
     path = "/v1/datasets",
-    tag = "datasets",
     params(
         UploadQuery,
         TagQuery,
@@ -170,7 +169,6 @@ async fn read_upload(
 #[utoipa::path(
     get,
     path = "/v1/datasets",
-    tag = "datasets",
     params(DatasetsQuery, TagQuery),
     responses((status = 200, description = "A page of datasets.", body = Page<Dataset>))
 )]
@@ -188,8 +186,6 @@ pub async fn list_datasets(
 #[utoipa::path(
     get,
     path = "/v1/datasets/{id}",
-    tag = "datasets",
-    params(("id" = uuid::Uuid, Path)),
     responses((status = 200, description = "The dataset.", body = Dataset))
 )]
 pub async fn get_dataset(app: State, Id(id): Id<DatasetId>, _: Query<NoQuery>, permit: Permit) -> ApiResult<Response> {
@@ -204,8 +200,6 @@ pub async fn get_dataset(app: State, Id(id): Id<DatasetId>, _: Query<NoQuery>, p
 #[utoipa::path(
     delete,
     path = "/v1/datasets/{id}",
-    tag = "datasets",
-    params(("id" = uuid::Uuid, Path)),
     responses((status = 204, description = "Deleted."))
 )]
 pub async fn delete_dataset(app: State, Id(id): Id<DatasetId>, _: Query<NoQuery>) -> ApiResult<StatusCode> {
@@ -230,8 +224,7 @@ pub struct RowsQuery {
 #[utoipa::path(
     get,
     path = "/v1/datasets/{id}/rows",
-    tag = "datasets",
-    params(("id" = uuid::Uuid, Path), RowsQuery),
+    params(RowsQuery),
     responses((status = 200, description = "A page of rows.", body = Page<Row>))
 )]
 pub async fn list_rows(

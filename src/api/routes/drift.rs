@@ -150,8 +150,7 @@ impl Drift {
 #[utoipa::path(
     get,
     path = "/v1/models/{id}/drift",
-    tag = "models",
-    params(("id" = String, Path), DriftQuery),
+    params(DriftQuery),
     responses((status = 200, description = "The drift.", body = Drift))
 )]
 pub async fn get_drift(
@@ -194,8 +193,6 @@ pub async fn get_drift(
 #[utoipa::path(
     post,
     path = "/v1/models/{id}/drift",
-    tag = "models",
-    params(("id" = String, Path)),
     request_body = DriftRequest,
     responses((status = 200, description = "The drift.", body = Drift))
 )]
@@ -219,8 +216,6 @@ pub async fn measure_drift(
 #[utoipa::path(
     put,
     path = "/v1/models/{id}/drift/reference",
-    tag = "models",
-    params(("id" = String, Path)),
     request_body = DriftRequest,
     responses((status = 200, description = "The reference.", body = DriftReference))
 )]

@@ -135,8 +135,6 @@ pub async fn run_table_work<T: Send + 'static>(
 #[utoipa::path(
     post,
     path = "/v1/models/{id}/evaluate",
-    tag = "models",
-    params(("id" = String, Path)),
     request_body = EvaluateRequest,
     responses((status = 200, description = "The figures on the rows that have a target.", body = ModelEvaluation))
 )]

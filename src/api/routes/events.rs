@@ -53,8 +53,7 @@ pub struct EventsQuery {
 #[utoipa::path(
     get,
     path = "/v1/jobs/{id}/events",
-    tag = "jobs",
-    params(("id" = uuid::Uuid, Path), EventsQuery),
+    params(EventsQuery),
     responses(
         (
             status = 200,

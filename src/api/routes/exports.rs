@@ -64,8 +64,7 @@ fn typed(media_type: &'static str, body: impl IntoResponse) -> Response {
 #[utoipa::path(
     get,
     path = "/v1/models/{id}/rules",
-    tag = "models",
-    params(("id" = String, Path), RulesQuery),
+    params(RulesQuery),
     responses(
         (
             status = 200,
@@ -175,8 +174,7 @@ enum JsonExport {
 #[utoipa::path(
     get,
     path = "/v1/models/{id}/export",
-    tag = "models",
-    params(("id" = String, Path), ExportQuery),
+    params(ExportQuery),
     responses(
         (
             status = 200,

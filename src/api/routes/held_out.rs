@@ -32,8 +32,7 @@ pub struct HeldOutQuery {
 #[utoipa::path(
     get,
     path = "/v1/jobs/{id}/predictions",
-    tag = "jobs",
-    params(("id" = uuid::Uuid, Path), HeldOutQuery),
+    params(HeldOutQuery),
     responses((status = 200, description = "A page of predictions.", body = Page<HeldOutPrediction>))
 )]
 pub async fn list_held_out_predictions(

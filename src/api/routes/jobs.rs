@@ -90,7 +90,6 @@ impl From<Job> for JobView {
 #[utoipa::path(
     post,
     path = "/v1/jobs",
-    tag = "jobs",
     params(
         ("Idempotency-Key" = Option<String>, Header, description = "A retry with the same key returns the same job.")
     ),
@@ -122,7 +121,6 @@ pub async fn submit_job(
 #[utoipa::path(
     get,
     path = "/v1/jobs",
-    tag = "jobs",
     params(JobsQuery, TagQuery),
     responses((status = 200, description = "A page of jobs.", body = Page<JobView>))
 )]
@@ -146,8 +144,7 @@ pub struct WaitQuery {
 #[utoipa::path(
     get,
     path = "/v1/jobs/{id}",
-    tag = "jobs",
-    params(("id" = uuid::Uuid, Path), WaitQuery),
+    params(WaitQuery),
     responses((status = 200, description = "The job.", body = JobView))
 )]
 pub async fn get_job(
@@ -180,8 +177,6 @@ pub async fn get_job(
 #[utoipa::path(
     post,
     path = "/v1/jobs/{id}/cancel",
-    tag = "jobs",
-    params(("id" = uuid::Uuid, Path)),
     responses((status = 200, description = "The job.", body = JobView))
 )]
 pub async fn cancel_job(app: State, Id(id): Id<JobId>, _: Query<NoQuery>) -> ApiResult<axum::Json<JobView>> {
@@ -194,8 +189,6 @@ pub async fn cancel_job(app: State, Id(id): Id<JobId>, _: Query<NoQuery>) -> Api
 #[utoipa::path(
     delete,
     path = "/v1/jobs/{id}",
-    tag = "jobs",
-    params(("id" = uuid::Uuid, Path)),
     responses((status = 204, description = "Deleted."))
 )]
 pub async fn delete_job(app: State, Id(id): Id<JobId>, _: Query<NoQuery>) -> ApiResult<StatusCode> {

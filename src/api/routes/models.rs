@@ -21,7 +21,6 @@ use crate::store::{Page, StoreError};
 #[utoipa::path(
     post,
     path = "/v1/models",
-    tag = "models",
     params(
         ("Idempotency-Key" = Option<String>, Header, description = "A retry with the same key returns the same model.")
     ),
@@ -75,7 +74,6 @@ async fn compared_with_original(app: &App, mut model: ModelRecord) -> ApiResult<
 #[utoipa::path(
     get,
     path = "/v1/models",
-    tag = "models",
     params(ModelsQuery, TagQuery),
     responses((status = 200, description = "A page of models.", body = Page<ModelFile>))
 )]
@@ -89,8 +87,6 @@ pub async fn list_models(app: State, Tagged(query, tags): Tagged<ModelsQuery>, p
 #[utoipa::path(
     get,
     path = "/v1/models/{id}",
-    tag = "models",
-    params(("id" = String, Path)),
     responses((status = 200, description = "The model.", body = ModelFile))
 )]
 pub async fn get_model(PathModel(stored): PathModel, _: Query<NoQuery>, permit: Permit) -> ApiResult<Response> {
@@ -101,8 +97,6 @@ pub async fn get_model(PathModel(stored): PathModel, _: Query<NoQuery>, permit: 
 #[utoipa::path(
     delete,
     path = "/v1/models/{id}",
-    tag = "models",
-    params(("id" = String, Path)),
     responses((status = 204, description = "Deleted."))
 )]
 pub async fn delete_model(app: State, PathModel(stored): PathModel, _: Query<NoQuery>) -> ApiResult<StatusCode> {
@@ -116,8 +110,6 @@ pub async fn delete_model(app: State, PathModel(stored): PathModel, _: Query<NoQ
 #[utoipa::path(
     get,
     path = "/v1/models/{id}/evidence",
-    tag = "models",
-    params(("id" = String, Path)),
     responses((status = 200, description = "The evidence.", body = Evidence))
 )]
 pub async fn get_evidence(

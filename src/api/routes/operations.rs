@@ -20,8 +20,6 @@ pub struct Health {
 #[utoipa::path(
     get,
     path = "/healthz",
-    tag = "operations",
-    security(()),
     responses((status = 200, description = "It does.", body = Health, example = json!({"status": "ok"})))
 )]
 pub async fn get_health() -> axum::Json<Health> {
@@ -35,8 +33,6 @@ pub async fn get_health() -> axum::Json<Health> {
 #[utoipa::path(
     get,
     path = "/readyz",
-    tag = "operations",
-    security(()),
     responses((status = 200, description = "It can.", body = Health))
 )]
 pub async fn get_readiness(app: State) -> ApiResult<axum::Json<Health>> {
@@ -56,7 +52,6 @@ pub async fn get_readiness(app: State) -> ApiResult<axum::Json<Health>> {
 #[utoipa::path(
     get,
     path = "/metrics",
-    tag = "operations",
     responses(
         (
             status = 200,

@@ -122,8 +122,7 @@ struct Prediction {
 #[utoipa::path(
     post,
     path = "/v1/models/{id}/predict",
-    tag = "models",
-    params(("id" = String, Path), PredictQuery),
+    params(PredictQuery),
     request_body(
         content(
             (PredictRequest = "application/json", example = json!(examples::rows())),

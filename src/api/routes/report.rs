@@ -29,8 +29,7 @@ pub struct ReportQuery {
 #[utoipa::path(
     get,
     path = "/v1/models/{id}/report",
-    tag = "models",
-    params(("id" = String, Path), ReportQuery),
+    params(ReportQuery),
     responses((status = 200, description = "The report.", content((String = "text/html"))))
 )]
 pub async fn get_report(

@@ -36,7 +36,6 @@ pub struct ServerMetadata {
 #[utoipa::path(
     get,
     path = "/v2",
-    tag = "inference",
     responses((status = 200, description = "The server.", body = ServerMetadata))
 )]
 pub async fn get_server_metadata() -> axum::Json<ServerMetadata> {
@@ -58,8 +57,6 @@ pub struct ServerHealth {
 #[utoipa::path(
     get,
     path = "/v2/health/live",
-    tag = "inference",
-    security(()),
     responses((status = 200, description = "It is.", body = ServerHealth))
 )]
 pub async fn get_server_live(app: State) -> axum::Json<ServerHealth> {
@@ -70,8 +67,6 @@ pub async fn get_server_live(app: State) -> axum::Json<ServerHealth> {
 #[utoipa::path(
     get,
     path = "/v2/health/ready",
-    tag = "inference",
-    security(()),
     responses((status = 200, description = "It is.", body = ServerHealth))
 )]
 pub async fn get_server_ready(app: State) -> ApiResult<axum::Json<ServerHealth>> {
@@ -128,8 +123,6 @@ pub struct ModelReady {
 #[utoipa::path(
     get,
     path = "/v2/models/{id}/ready",
-    tag = "inference",
-    params(("id" = String, Path)),
     responses((status = 200, description = "It is.", body = ModelReady))
 )]
 pub async fn get_model_ready(VersionedModel { name, .. }: VersionedModel) -> axum::Json<ModelReady> {
@@ -159,8 +152,6 @@ struct TensorMetadata {
 #[utoipa::path(
     get,
     path = "/v2/models/{id}",
-    tag = "inference",
-    params(("id" = String, Path)),
     responses((status = 200, description = "Its inputs and outputs.", body = ModelMetadata))
 )]
 pub async fn get_model_metadata(VersionedModel { name, model: stored }: VersionedModel) -> axum::Json<ModelMetadata> {
@@ -191,8 +182,6 @@ pub async fn get_model_metadata(VersionedModel { name, model: stored }: Versione
 #[utoipa::path(
     post,
     path = "/v2/models/{id}/infer",
-    tag = "inference",
-    params(("id" = String, Path)),
     request_body(
         content(
             (InferenceRequest = "application/json", example = json!(examples::inference())),
@@ -238,8 +227,6 @@ pub async fn infer(
 #[utoipa::path(
     get,
     path = "/v2/models/{id}/versions/{version}/ready",
-    tag = "inference",
-    params(("id" = String, Path), ("version" = String, Path)),
     responses((status = 200, description = "It is.", body = ModelReady))
 )]
 pub async fn get_version_ready(versioned: VersionedModel) -> axum::Json<ModelReady> {
@@ -250,8 +237,6 @@ pub async fn get_version_ready(versioned: VersionedModel) -> axum::Json<ModelRea
 #[utoipa::path(
     get,
     path = "/v2/models/{id}/versions/{version}",
-    tag = "inference",
-    params(("id" = String, Path), ("version" = String, Path)),
     responses((status = 200, description = "Its inputs and outputs.", body = ModelMetadata))
 )]
 pub async fn get_version_metadata(versioned: VersionedModel) -> axum::Json<ModelMetadata> {
@@ -264,8 +249,6 @@ pub async fn get_version_metadata(versioned: VersionedModel) -> axum::Json<Model
 #[utoipa::path(
     post,
     path = "/v2/models/{id}/versions/{version}/infer",
-    tag = "inference",
-    params(("id" = String, Path), ("version" = String, Path)),
     request_body(
         content(
             (InferenceRequest = "application/json", example = json!(examples::inference())),
