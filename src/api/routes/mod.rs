@@ -19,7 +19,7 @@ mod report;
 mod schemas;
 mod store_metrics;
 
-use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::router::{OpenApiRouter, UtoipaMethodRouter};
 use utoipa_axum::routes;
 
 use super::app::SharedApp;
@@ -53,10 +53,23 @@ pub fn routes() -> OpenApiRouter<SharedApp> {
         .routes(routes!(inference::get_model_metadata))
         .routes(routes!(inference::get_model_ready))
         .routes(routes!(inference::infer))
-        .routes(routes!(inference::get_version_metadata))
-        .routes(routes!(inference::get_version_ready))
-        .routes(routes!(inference::infer_with_version))
+        .routes(at_version(routes!(inference::get_model_metadata), "get_version_metadata"))
+        .routes(at_version(routes!(inference::get_model_ready), "get_version_ready"))
+        .routes(at_version(routes!(inference::infer), "infer_with_version"))
         .routes(routes!(operations::get_health))
         .routes(routes!(operations::get_readiness))
         .routes(routes!(operations::get_metrics))
+}
+
+/// Moves a route of /v2 under `/versions/{version}`, as an operation of its own.
+fn at_version(mut route: UtoipaMethodRouter<SharedApp>, operation_id: &str) -> UtoipaMethodRouter<SharedApp> {
+    let (_, documented, _) = &mut route;
+    for (path, mut item) in std::mem::take(&mut documented.paths) {
+        for operation in item.get.iter_mut().chain(&mut item.post) {
+            operation.operation_id = Some(operation_id.to_owned());
+            operation.summary = operation.summary.take().map(|summary| summary + ", with a version");
+        }
+        documented.paths.insert(path.replace("{id}", "{id}/versions/{version}"), item);
+    }
+    route
 }

@@ -179,6 +179,7 @@ pub async fn get_model_metadata(VersionedModel { name, model: stored }: Versione
 /// Infer
 ///
 /// One input for each column, of shape `[N]` or `[N, 1]`. Null, NaN and "" are missing values.
+/// A version is the model's id, or that of any model to which the alias has pointed.
 #[utoipa::path(
     post,
     path = "/v2/models/{id}/infer",
@@ -221,48 +222,4 @@ pub async fn infer(
         Ok(rows.labelled)
     })
     .await
-}
-
-/// Model version ready
-#[utoipa::path(
-    get,
-    path = "/v2/models/{id}/versions/{version}/ready",
-    responses((status = 200, description = "It is.", body = ModelReady))
-)]
-pub async fn get_version_ready(versioned: VersionedModel) -> axum::Json<ModelReady> {
-    get_model_ready(versioned).await
-}
-
-/// Model version metadata
-#[utoipa::path(
-    get,
-    path = "/v2/models/{id}/versions/{version}",
-    responses((status = 200, description = "Its inputs and outputs.", body = ModelMetadata))
-)]
-pub async fn get_version_metadata(versioned: VersionedModel) -> axum::Json<ModelMetadata> {
-    get_model_metadata(versioned).await
-}
-
-/// Infer with a version
-///
-/// The version is the model's id, or that of any model to which the alias has pointed.
-#[utoipa::path(
-    post,
-    path = "/v2/models/{id}/versions/{version}/infer",
-    request_body(
-        content(
-            (InferenceRequest = "application/json", example = json!(examples::inference())),
-            (File = "application/octet-stream")
-        )
-    ),
-    responses(
-        (
-            status = 200,
-            description = "The outputs.",
-            content((InferenceReply = "application/json"), (File = "application/octet-stream"))
-        )
-    )
-)]
-pub async fn infer_with_version(app: State, versioned: VersionedModel, request: Request) -> ApiResult<Response> {
-    infer(app, versioned, request).await
 }
