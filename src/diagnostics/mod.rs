@@ -10,7 +10,8 @@ pub use code::ErrorCode;
 pub use warning::{Warning, WarningCode};
 
 /// Why some work was not done. The detail names the cause and the way out.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error, utoipa::ToSchema)]
+#[schema(as = JobError)]
 #[error("{detail}")]
 pub struct Refusal {
     pub code: ErrorCode,

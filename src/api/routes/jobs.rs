@@ -10,13 +10,12 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::examples;
 use super::progress::ProgressView;
-use super::schemas::Failure;
 use crate::api::admission::{Caller, IDLE_GRACE, Permit};
 use crate::api::app::{State, run_to_completion};
 use crate::api::extract::{Document, Id, IdempotencyKey, JobsQuery, NoQuery, Query, TagQuery, Tagged};
 use crate::api::headers::location;
 use crate::api::problem::{ApiResult, Problem};
-use crate::diagnostics::{ErrorCode, Warning};
+use crate::diagnostics::{ErrorCode, Refusal, Warning};
 use crate::learn::request::Algorithm;
 use crate::learn::{Request, StopReason};
 use crate::record::{JobId, ModelId};
@@ -37,7 +36,7 @@ pub struct JobView {
     stop_reason: Option<StopReason>,
     /// Set once the job has a model, which a cancelled job may have too.
     model_id: Option<ModelId>,
-    error: Option<Failure>,
+    error: Option<Refusal>,
     warnings: Vec<Warning>,
     /// While it runs, the present search. Once it has ended, the last search behind the model.
     progress: Option<ProgressView>,
@@ -67,7 +66,7 @@ impl From<Job> for JobView {
             status: job.status,
             stop_reason: job.summary.stop_reason,
             model_id: job.summary.model_id,
-            error: job.summary.error.map(Into::into),
+            error: job.summary.error,
             warnings: job.summary.warnings,
             progress: job.summary.progress.map(Into::into),
             metrics: job.summary.metrics,

@@ -12,7 +12,7 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::examples;
 use super::exports::check_printable;
-use super::schemas::{Failure, File, Row};
+use super::schemas::{File, Row};
 use crate::api::app::{Settings, State};
 use crate::api::drift_recorder::DriftRecorder;
 use crate::api::extract::{PathModel, Query, RequestBody, parse_json};
@@ -20,7 +20,7 @@ use crate::api::headers::{MediaType, prefers_to_json};
 use crate::api::model_cache::ServedModel;
 use crate::api::problem::{ApiResult, Problem};
 use crate::api::response_writer::{ResponseWriter, answer_batch};
-use crate::diagnostics::{ErrorCode, Warning};
+use crate::diagnostics::{ErrorCode, Refusal, Warning};
 use crate::model::{Scorer, Scores, ScoringOptions};
 use crate::record::ModelId;
 use crate::render::{CsvWriter, JsonWriter, Reason, Writer};
@@ -112,7 +112,7 @@ struct Prediction {
     reasons: Option<Vec<Reason>>,
     warnings: Option<Vec<Warning>>,
     id: Option<serde_json::Value>,
-    error: Option<Failure>,
+    error: Option<Refusal>,
 }
 
 /// Predict

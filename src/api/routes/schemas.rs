@@ -4,8 +4,6 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 use utoipa::ToSchema;
 
-use crate::diagnostics::{ErrorCode, Refusal};
-
 /// A table in any format that the server reads.
 #[derive(ToSchema)]
 #[schema(value_type = String, format = Binary)]
@@ -23,17 +21,3 @@ pub struct FileForm {
 #[derive(Serialize, ToSchema)]
 #[schema(value_type = HashMap<String, Value>)]
 pub struct Row(pub Map<String, Value>);
-
-/// Why a job or a row failed.
-#[derive(Serialize, ToSchema)]
-#[schema(as = JobError)]
-pub struct Failure {
-    code: ErrorCode,
-    detail: String,
-}
-
-impl From<Refusal> for Failure {
-    fn from(Refusal { code, detail }: Refusal) -> Self {
-        Self { code, detail }
-    }
-}
