@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use super::admission::AdmissionPools;
-use super::drift_recorder::{DriftBuffer, DriftRecorder, RequestCounts};
+use super::drift_recorder::{DriftBuffer, DriftRecorder};
 use super::middleware::access::Access;
 use super::middleware::telemetry::Telemetry;
 use super::model_cache::{ModelCache, ServedModel};
@@ -18,6 +18,7 @@ use crate::jobs::Queue;
 use crate::record::ModelId;
 use crate::store::Store;
 use crate::table::Limits;
+use crate::validate::Distribution;
 
 /// The two phases of a shutdown.
 #[derive(Clone, Default)]
@@ -82,7 +83,7 @@ impl App {
         DriftRecorder(self.settings.counts_drift.then_some(model))
     }
 
-    pub(super) fn count_predictions(&self, model: &ServedModel, rows: usize, request: &RequestCounts) {
+    pub(super) fn count_predictions(&self, model: &ServedModel, rows: usize, request: &Distribution) {
         self.telemetry.count_predictions(rows);
         self.drift_buffer.count(model, request);
     }

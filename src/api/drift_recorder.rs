@@ -19,18 +19,9 @@ const FLUSH_INTERVAL: Duration = Duration::from_secs(2);
 /// The most memory for counts that are not stored yet. They pile up during an outage.
 const MOST_BYTES: usize = 64 << 20;
 const COUNTS_PER_TRANSACTION: usize = 64;
-/// A request that hits more slots than this keeps a count for each slot, and not a list of the hits.
-const MOST_HITS: usize = 4096;
 
 pub fn utc_day(time: Timestamp) -> Day {
     time.as_second().div_euclid(24 * 60 * 60)
-}
-
-/// The drift counts of one request. They are added to the buffer only if the whole request succeeds.
-#[derive(Default)]
-pub struct RequestCounts {
-    latest: SlotHits,
-    earlier: Distribution,
 }
 
 /// Records a request's scored rows for this model. It holds None, and records nothing, with `--no-drift`.
@@ -42,11 +33,9 @@ impl DriftRecorder<'_> {
         self.0.map(|model| model.slots.hits(&model.definition, scores)).unwrap_or_default()
     }
 
-    pub fn record(self, request: &mut RequestCounts, hits: SlotHits) {
-        match self.0 {
-            Some(_) if request.latest.rows == 0 && hits.slots.len() <= MOST_HITS => request.latest = hits,
-            Some(model) => request.earlier.add_hits(&model.slots, &hits),
-            None => {}
+    pub fn record(self, request: &mut Distribution, hits: SlotHits) {
+        if let Some(model) = self.0 {
+            request.add_hits(&model.slots, &hits);
         }
     }
 }
@@ -87,23 +76,21 @@ impl DriftBuffer {
         drift_buffer
     }
 
-    pub fn count(&self, model: &ServedModel, request: &RequestCounts) {
-        let rows = request.latest.rows + request.earlier.rows;
-        if rows == 0 {
+    /// Adds the counts of a request, once the whole of it has succeeded.
+    pub fn count(&self, model: &ServedModel, request: &Distribution) {
+        if request.rows == 0 {
             return;
         }
         let key = (model.id.0, utc_day(Timestamp::now()));
         let Pending { counts, bytes } = &mut *self.pending.lock();
         if !counts.contains_key(&key) {
             if *bytes >= MOST_BYTES {
-                self.uncounted.inc_by(rows);
+                self.uncounted.inc_by(request.rows);
                 return;
             }
             *bytes += model.slots.bytes();
         }
-        let distribution = counts.entry(key).or_default();
-        distribution.add_hits(&model.slots, &request.latest);
-        distribution.add(&request.earlier);
+        counts.entry(key).or_default().add(request);
     }
 
     /// Writes the buffer to the store. Counts that fail stay buffered, and dropping this future loses none.

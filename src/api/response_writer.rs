@@ -11,11 +11,11 @@ use tokio::sync::{mpsc, oneshot};
 
 use super::admission::{Peer, TRANSFER_GRACE};
 use super::app::{App, SharedApp};
-use super::drift_recorder::RequestCounts;
 use super::extract::{BodyReader, RequestBody};
 use super::model_cache::ServedModel;
 use super::problem::{ApiResult, Problem};
 use crate::diagnostics::{ErrorCode, Refusal};
+use crate::validate::Distribution;
 
 /// A body up to this size is answered on the async thread. For a usual model that takes well under a millisecond.
 const INLINE_BODY_BYTES: usize = 16 << 10;
@@ -28,7 +28,7 @@ const CHUNKS_AHEAD: usize = 4;
 #[derive(Default)]
 pub struct ResponseWriter {
     pub headers: HeaderMap,
-    pub drift_counts: RequestCounts,
+    pub drift_counts: Distribution,
     buffer: Vec<u8>,
     /// None on an async thread, which must not block on the client. A long reply is then redone on a blocking thread.
     channel: Option<ReplyChannel>,

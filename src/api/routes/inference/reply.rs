@@ -8,12 +8,13 @@ use utoipa::ToSchema;
 
 use super::request::InferenceRequest;
 use super::tensor::TensorParameters;
-use crate::api::drift_recorder::{DriftRecorder, RequestCounts};
+use crate::api::drift_recorder::DriftRecorder;
 use crate::api::response_writer::ResponseWriter;
 use crate::diagnostics::{ErrorCode, Refusal};
 use crate::model::{Definition, Scorer, Scores, ScoringOptions, Target};
 use crate::record::{ModelId, ModelRecord};
 use crate::table::CheckedRows;
+use crate::validate::Distribution;
 
 /// With more probabilities than this, none are kept, and the rows are scored again when that tensor is written.
 const MOST_KEPT_PROBABILITIES: usize = 1 << 20;
@@ -161,7 +162,7 @@ impl<'a> Tensors<'a> {
         model: &'a Definition,
         rows: &'a CheckedRows<'a>,
         recorder: DriftRecorder,
-        drift_counts: &mut RequestCounts,
+        drift_counts: &mut Distribution,
     ) -> Result<Self, Refusal> {
         let scorer = Scorer::new(model, ScoringOptions::default())?;
         let keeps = rows.rows * model.classes().len() <= MOST_KEPT_PROBABILITIES;
