@@ -16,10 +16,6 @@ use crate::record::{ModelId, ModelRecord};
 use crate::table::CheckedRows;
 use crate::validate::Distribution;
 
-/// With more probabilities than this, none are kept, and the rows are scored again when that tensor is written.
-const MOST_KEPT_PROBABILITIES: usize = 1 << 20;
-const VALUES_AT_ONCE: usize = 4096;
-
 /// With the binary tensor extension: the length of the JSON that comes before the tensors.
 pub const JSON_LENGTH: HeaderName = HeaderName::from_static("inference-header-content-length");
 
@@ -107,13 +103,12 @@ struct OutputTensor {
 
 type Sink<'a> = &'a mut dyn FnMut(Vec<u8>) -> Result<(), Refusal>;
 
-/// The outputs for a request's rows.
+/// The outputs for a request's rows. None is kept in memory: the rows are scored again as each is written.
 struct Tensors<'a> {
     scorer: Scorer<'a>,
     rows: &'a CheckedRows<'a>,
-    classes: Vec<u32>,
-    /// None if there are too many to keep.
-    probabilities: Option<Vec<f64>>,
+    /// The size of the output `label` in binary.
+    label_bytes: usize,
 }
 
 pub fn write(
@@ -165,32 +160,19 @@ impl<'a> Tensors<'a> {
         drift_counts: &mut Distribution,
     ) -> Result<Self, Refusal> {
         let scorer = Scorer::new(model, ScoringOptions::default())?;
-        let keeps = rows.rows * model.classes().len() <= MOST_KEPT_PROBABILITIES;
-        let mut classes = Vec::with_capacity(rows.rows);
-        let mut probabilities = Vec::new();
-        let outputs_of = |scores: &Scores| {
-            let answers = scores
-                .rows()
-                .map(|row| row.answer.map(|answer| answer.verdict.class().unwrap_or(0) as u32).map_err(Refusal::clone));
-            (
-                answers.collect::<Result<Vec<_>, _>>(),
-                if keeps { Output::Probabilities.numbers(scores) } else { Vec::new() },
-                recorder.hits(scores),
-            )
+        let mut label_bytes = 0;
+        let summarize = |scores: &Scores| {
+            let failure = scores.rows().find_map(|row| row.answer.err().cloned());
+            (failure, labels(model, scores).map(|label| 4 + label.len()).sum::<usize>(), recorder.hits(scores))
         };
         rows.for_each(|batches| {
-            scorer.score_in_spans(batches, outputs_of, |(more_classes, more_probabilities, hits)| {
+            scorer.score_in_spans(batches, summarize, |(failure, bytes, hits)| {
                 recorder.record(drift_counts, hits);
-                classes.extend(more_classes?);
-                probabilities.extend(more_probabilities);
-                Ok(())
+                label_bytes += bytes;
+                failure.map_or(Ok(()), Err)
             })
         })?;
-        Ok(Self { scorer, rows, classes, probabilities: keeps.then_some(probabilities) })
-    }
-
-    fn labels(&self) -> impl Iterator<Item = &str> {
-        self.classes.iter().map(|&class| self.scorer.model.classes()[class as usize].as_str())
+        Ok(Self { scorer, rows, label_bytes })
     }
 
     fn write_object(&self, output: Output, is_binary: bool, sink: Sink) -> Result<(), Refusal> {
@@ -202,8 +184,8 @@ impl<'a> Tensors<'a> {
             self.write_values(output, false, sink)?;
             return sink("]}".into());
         }
-        let size: usize = match output {
-            Output::Label => self.labels().map(|label| 4 + label.len()).sum(),
+        let size = match output {
+            Output::Label => self.label_bytes,
             _ => 8 * output.shape(self.rows.rows as i64, model).iter().product::<i64>() as usize,
         };
         sink(format!(r#""parameters":{{"binary_data_size":{size}}}}}"#).into())
@@ -217,37 +199,27 @@ impl<'a> Tensors<'a> {
             }
             sink(bytes)
         };
-        let numbers = |numbers: &[f64]| match is_binary {
-            true => numbers.iter().flat_map(|number| number.to_le_bytes()).collect(),
-            false => each_after_a_comma(numbers),
+        let model = self.scorer.model;
+        let with_length = |label: &String| [&(label.len() as u32).to_le_bytes(), label.as_bytes()].concat();
+        let write = |scores: &Scores| match (output, is_binary) {
+            (Output::Label, true) => labels(model, scores).flat_map(with_length).collect(),
+            (Output::Label, false) => each_after_a_comma(labels(model, scores)),
+            (_, true) => output.numbers(scores).into_iter().flat_map(f64::to_le_bytes).collect(),
+            (_, false) => each_after_a_comma(output.numbers(scores)),
         };
-        match (output, &self.probabilities) {
-            (Output::Label, _) => {
-                let label = |class: &String| match is_binary {
-                    true => [&(class.len() as u32).to_le_bytes(), class.as_bytes()].concat(),
-                    false => each_after_a_comma(&[class]),
-                };
-                let labels = self.scorer.model.classes().iter().map(label).collect_vec();
-                let longest = labels.iter().map(Vec::len).max().unwrap_or(1);
-                let mut spans = self.classes.chunks((16 * VALUES_AT_ONCE).div_ceil(longest));
-                spans.try_for_each(|span| {
-                    emit(span.iter().flat_map(|&class| &labels[class as usize]).copied().collect())
-                })
-            }
-            (Output::Probabilities, Some(kept)) => kept.chunks(VALUES_AT_ONCE).map(numbers).try_for_each(emit),
-            _ => {
-                let write = |scores: &Scores| numbers(&output.numbers(scores));
-                self.rows.for_each(|batches| self.scorer.score_in_spans(batches, write, &mut emit))
-            }
-        }
+        self.rows.for_each(|batches| self.scorer.score_in_spans(batches, write, &mut emit))
     }
 }
 
-fn each_after_a_comma(values: &[impl Serialize]) -> Vec<u8> {
+fn labels<'a>(model: &'a Definition, scores: &'a Scores) -> impl Iterator<Item = &'a String> {
+    scores.rows().filter_map(|row| row.answer.ok()?.verdict.class()).map(|class| &model.classes()[class])
+}
+
+fn each_after_a_comma(values: impl IntoIterator<Item: Serialize>) -> Vec<u8> {
     let mut json = Vec::new();
     for value in values {
         json.push(b',');
-        serde_json::to_writer(&mut json, value).expect("plain data can be written to memory");
+        serde_json::to_writer(&mut json, &value).expect("plain data can be written to memory");
     }
     json
 }
