@@ -118,13 +118,9 @@ impl ModelCache {
     }
 
     pub async fn get(&self, id: ModelId) -> Result<Arc<ServedModel>, StoreError> {
-        match self.models.get(&id) {
-            Some(model) => Ok(model),
-            None => self.load(id).await,
+        if let Some(model) = self.models.get(&id) {
+            return Ok(model);
         }
-    }
-
-    async fn load(&self, id: ModelId) -> Result<Arc<ServedModel>, StoreError> {
         let _permit = self.loads.acquire().await;
         // A request that waited ahead of this one may have loaded the model.
         if let Some(model) = self.models.get(&id) {
@@ -189,15 +185,16 @@ impl ModelCache {
 
     async fn revalidate_all(self: &Arc<Self>) -> Result<(), StoreError> {
         *self.generation.lock() += 1;
-        let (names, kept): (Vec<String>, Vec<ModelId>) = self.aliases.iter().unzip();
-        let stored = self.store.aliases_among(&names).await?.into_iter().map(|alias| (alias.name, alias.model_id));
-        let stored: foldhash::HashMap<_, _> = stored.collect();
-        for (name, _) in names.iter().zip(kept).filter(|(name, model)| stored.get(*name) != Some(model)) {
-            self.refresh_alias(name);
+        for (name, model) in self.aliases.iter().collect_vec() {
+            if !self.store.points_to(&name, model).await? {
+                self.refresh_alias(&name);
+            }
         }
-        let kept = self.models.iter().map(|(id, _)| id).collect_vec();
-        let stored: foldhash::HashSet<_> = self.store.models_among(&kept).await?.into_iter().collect();
-        kept.into_iter().filter(|id| !stored.contains(id)).for_each(|id| self.forget_model(id));
+        for id in self.models.iter().map(|(id, _)| id).collect_vec() {
+            if !self.store.has_model(id).await? {
+                self.forget_model(id);
+            }
+        }
         Ok(())
     }
 }

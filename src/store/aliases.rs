@@ -6,7 +6,7 @@ use utoipa::ToSchema;
 use super::database::Transaction;
 use super::error::{EntityId, Result, StoreError};
 use super::lists::ListSql;
-use super::sql::{ROWS_PER_STATEMENT, Row, Statement, sql};
+use super::sql::{Row, Statement, sql};
 use super::{Filter, Invalidation, Notification, Page, PageRequest, Store};
 use crate::diagnostics::{Warning, quoted};
 use crate::record::{ModelId, now};
@@ -106,16 +106,9 @@ impl Store {
         with_history(name, &self.database.read(select_history(name)?).await?)
     }
 
-    /// The aliases that exist among these names, without their histories.
-    pub async fn aliases_among(&self, names: &[String]) -> Result<Vec<Alias>> {
-        let mut found = Vec::new();
-        for some in names.chunks(ROWS_PER_STATEMENT) {
-            let select = sql("SELECT name, model_id FROM aliases WHERE name IN").rows([some.to_vec()]);
-            for row in self.database.read(select).await? {
-                found.push(read(&row)?);
-            }
-        }
-        Ok(found)
+    pub async fn points_to(&self, name: &str, model: ModelId) -> Result<bool> {
+        let select = sql_for_alias(name, "SELECT 1 FROM aliases WHERE name = $1 AND model_id = $2")?;
+        Ok(!self.database.read(select.bind(model)).await?.is_empty())
     }
 
     pub async fn has_pointed_to(&self, name: &str, model: ModelId) -> Result<bool> {

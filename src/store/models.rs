@@ -3,7 +3,7 @@
 use super::database::Transaction;
 use super::error::{EntityId, Result, StoreError};
 use super::lists::ListSql;
-use super::sql::{ROWS_PER_STATEMENT, Row, Statement, sql, to_json};
+use super::sql::{Row, Statement, sql, to_json};
 use super::{Filter, Idempotency, Invalidation, Notification, Page, PageRequest, Store};
 use crate::blocking::blocking;
 use crate::learn::Evidence;
@@ -76,15 +76,8 @@ impl Store {
         self.page(list, filter, request, |row| Ok(ModelFile::from(&read(row)?))).await
     }
 
-    /// The ids among these whose models are still stored.
-    pub async fn models_among(&self, ids: &[ModelId]) -> Result<Vec<ModelId>> {
-        let mut stored = Vec::new();
-        for some in ids.chunks(ROWS_PER_STATEMENT) {
-            for row in self.database.read(sql("SELECT id FROM models WHERE id IN").rows([some.to_vec()])).await? {
-                stored.push(row.text("id")?);
-            }
-        }
-        Ok(stored)
+    pub async fn has_model(&self, id: ModelId) -> Result<bool> {
+        Ok(!self.database.read(sql("SELECT 1 FROM models WHERE id = $1").bind(id)).await?.is_empty())
     }
 
     pub async fn evidence(&self, id: ModelId) -> Result<Option<EvidenceRecord>> {
