@@ -4,14 +4,12 @@
 //! client has a short grace period, which each byte that it sends or reads extends. After that it is *lagging*, and may
 //! be evicted when another client needs one of its reservations.
 
-use std::convert::Infallible;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use axum::extract::FromRequestParts;
+use axum::Extension;
 use axum::http::Extensions;
-use axum::http::request::Parts;
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
@@ -103,12 +101,5 @@ impl Drop for WorkGuard {
     }
 }
 
-pub struct Caller(pub Arc<Peer>);
-
-impl<S: Sync> FromRequestParts<S> for Caller {
-    type Rejection = Infallible;
-
-    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Infallible> {
-        Ok(Self(Peer::from_extensions(&parts.extensions)))
-    }
-}
+/// The extractor of the client that sent a request.
+pub type Caller = Extension<Arc<Peer>>;

@@ -24,11 +24,8 @@ impl<T: DeserializeOwned> FromRequestParts<SharedApp> for Query<T> {
 }
 
 fn parse_query<T: DeserializeOwned>(query: &str) -> ApiResult<T> {
-    let pairs = || serde_urlencoded::Deserializer::new(form_urlencoded::parse(query.as_bytes()));
-    // As in `parse_json`, the path is tracked only to explain a failure.
-    T::deserialize(pairs())
-        .or_else(|_| serde_path_to_error::deserialize(pairs()))
-        .map_err(|error| invalid_field("The query", error.path(), error.inner()))
+    let pairs = serde_urlencoded::Deserializer::new(form_urlencoded::parse(query.as_bytes()));
+    serde_path_to_error::deserialize(pairs).map_err(|error| invalid_field("The query", error.path(), error.inner()))
 }
 
 /// As [`Query`], with the `tag=KEY:VALUE` parameters collected separately, since `tag` may be repeated.

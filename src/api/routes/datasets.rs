@@ -105,7 +105,7 @@ pub async fn upload_dataset(
     app: State,
     Tagged(query, tags): Tagged<UploadQuery>,
     key: IdempotencyKey,
-    Caller(peer): Caller,
+    peer: Caller,
     request: Request,
 ) -> ApiResult<impl IntoResponse> {
     let options = query.options(&app.settings)?;

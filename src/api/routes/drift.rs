@@ -157,7 +157,7 @@ pub async fn get_drift(
     app: State,
     PathModel(model): PathModel,
     Query(query): Query<DriftQuery>,
-    Caller(peer): Caller,
+    peer: Caller,
 ) -> ApiResult<Response> {
     let period = query.days()?;
     let reference = find_reference(&app, &peer, &model).await?;
@@ -200,7 +200,7 @@ pub async fn measure_drift(
     app: State,
     PathModel(model): PathModel,
     _: Query<NoQuery>,
-    Caller(peer): Caller,
+    peer: Caller,
     Json(request): Json<DriftRequest>,
 ) -> ApiResult<Response> {
     let table = app.store.table_named("dataset_id", request.dataset_id).await?;
@@ -223,7 +223,7 @@ pub async fn put_drift_reference(
     app: State,
     PathModel(model): PathModel,
     _: Query<NoQuery>,
-    Caller(peer): Caller,
+    peer: Caller,
     Json(request): Json<DriftRequest>,
 ) -> ApiResult<axum::Json<DriftReference>> {
     let table = app.store.table_named("dataset_id", request.dataset_id).await?;

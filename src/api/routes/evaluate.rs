@@ -142,7 +142,7 @@ pub async fn evaluate_model(
     app: State,
     PathModel(stored): PathModel,
     _: Query<NoQuery>,
-    Caller(peer): Caller,
+    peer: Caller,
     Json(request): Json<EvaluateRequest>,
 ) -> ApiResult<axum::Json<ModelEvaluation>> {
     let table = app.store.table_named("dataset_id", request.dataset_id).await?;

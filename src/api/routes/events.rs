@@ -67,7 +67,7 @@ pub async fn list_events(
     Id(id): Id<JobId>,
     Query(query): Query<EventsQuery>,
     headers: HeaderMap,
-    Caller(peer): Caller,
+    peer: Caller,
 ) -> ApiResult<Response> {
     let after = query.after.unwrap_or(0);
     let limit = page_limit(query.limit, 1000, 1000)?;

@@ -150,7 +150,7 @@ pub async fn get_job(
     app: State,
     Id(id): Id<JobId>,
     Query(query): Query<WaitQuery>,
-    Caller(peer): Caller,
+    peer: Caller,
 ) -> ApiResult<axum::Json<JobView>> {
     let wait = query.wait.unwrap_or(0.0);
     let max_wait = Duration::try_from_secs_f64(if wait > LONGEST_WAIT_S { LONGEST_WAIT_S } else { wait });

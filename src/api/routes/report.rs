@@ -36,7 +36,7 @@ pub async fn get_report(
     app: State,
     PathModel(stored): PathModel,
     Query(query): Query<ReportQuery>,
-    Caller(peer): Caller,
+    peer: Caller,
 ) -> ApiResult<Response> {
     check_printable(&stored.definition)?;
     let mut trial = None;
