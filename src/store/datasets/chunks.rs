@@ -1,11 +1,10 @@
 //! A dataset's columns, stored in chunks so that no transaction blocks other writes for long.
 
+use std::iter::Peekable;
 use std::ops::Range;
 
-use futures_util::StreamExt;
-use tokio::sync::mpsc;
+use itertools::Itertools;
 
-use crate::blocking::blocking;
 use crate::record::DatasetId;
 use crate::store::database::Transaction;
 use crate::store::error::{EntityId, Result, StoreError};
@@ -18,7 +17,6 @@ const ROWS_PER_CHUNK: usize = 1 << 16;
 /// Part of the stored format: only a field's last chunk is shorter.
 pub(super) const FIELD_CHUNK_BYTES: usize = 1 << 19;
 const BYTES_PER_TRANSACTION: usize = 8 << 20;
-const ENCODED_AHEAD: usize = 3;
 const CHUNKS_PER_STATEMENT: usize = 64;
 
 pub(super) struct Chunk {
@@ -34,35 +32,21 @@ pub(super) struct ChunkBatch {
     pub is_last: bool,
 }
 
-/// Encodes the next batch while the caller writes one. If encoding panics, the channel closes before the last batch.
-pub(super) fn encode_in_background(columns: Vec<PackedColumn>) -> mpsc::Receiver<Result<ChunkBatch>> {
-    let (sender, receiver) = mpsc::channel(1);
-    tokio::spawn(async move {
-        let encode =
-            |(position, column): (usize, PackedColumn)| blocking(move || encode_column(position, column.unpack()));
-        let mut encoded = futures_util::stream::iter(columns).enumerate().map(encode).buffered(ENCODED_AHEAD);
-        let mut chunks = Vec::new();
-        let mut bytes = 0;
-        while let Some(column_chunks) = encoded.next().await {
-            let column_chunks = match column_chunks {
-                Ok(column_chunks) => column_chunks,
-                Err(error) => return sender.send(Err(error)).await,
-            };
-            for chunk in column_chunks {
-                if bytes >= BYTES_PER_TRANSACTION {
-                    sender.send(Ok(ChunkBatch { chunks: std::mem::take(&mut chunks), is_last: false })).await?;
-                    bytes = 0;
-                }
-                bytes += chunk.bytes.len() + 4096;
-                chunks.push(chunk);
-            }
-        }
-        sender.send(Ok(ChunkBatch { chunks, is_last: true })).await
-    });
-    receiver
+/// Each column is encoded only when its first chunk is needed.
+pub(super) fn encode(columns: Vec<PackedColumn>) -> impl Iterator<Item = Chunk> + Send {
+    columns.into_iter().map(PackedColumn::unpack).enumerate().flat_map(encode_column)
 }
 
 impl ChunkBatch {
+    pub fn take_from(rest: &mut Peekable<impl Iterator<Item = Chunk>>) -> Self {
+        let mut bytes = 0;
+        let has_room = |chunk: &Chunk| {
+            bytes += chunk.bytes.len() + 4096;
+            bytes < BYTES_PER_TRANSACTION
+        };
+        Self { chunks: rest.by_ref().take_while_inclusive(has_room).collect(), is_last: rest.peek().is_none() }
+    }
+
     pub async fn write(mut self, transaction: &mut Transaction, dataset: i64) -> Result<()> {
         let values = |Chunk { position, part, number, bytes }| {
             [Value::from(dataset), position.into(), part.into(), number.into(), bytes.into()]
@@ -108,11 +92,11 @@ impl Store {
     }
 }
 
-fn encode_column(position: usize, column: Column) -> Result<Vec<Chunk>> {
-    let field = serde_json::to_vec(&column.field)?;
+fn encode_column((position, column): (usize, Column)) -> Vec<Chunk> {
+    let field = serde_json::to_vec(&column.field).expect("a field is plain data");
     drop(column.field);
     let numbered = |part| move |(bytes, number)| Chunk { position, part, number, bytes };
     let fields = field.chunks(FIELD_CHUNK_BYTES).map(<[u8]>::to_vec).zip(0..).map(numbered("field"));
     let cells = column.values.chunks(ROWS_PER_CHUNK).map(cells::encode).zip(0..).map(numbered("cells"));
-    Ok(fields.chain(cells).collect())
+    fields.chain(cells).collect()
 }

@@ -13,11 +13,12 @@ use super::error::{EntityId, Result, StoreError};
 use super::lists::ListSql;
 use super::sql::{Row, sql, to_json};
 use super::{Filter, Idempotency, Page, PageRequest, Store};
+use crate::blocking::blocking;
 use crate::diagnostics::Warning;
 use crate::learn::Tags;
 use crate::record::{DatasetId, Source, now};
 use crate::table::{Dialect, PackedColumn, Profile};
-use chunks::encode_in_background;
+use chunks::ChunkBatch;
 
 pub use table::StoredTable;
 
@@ -126,9 +127,10 @@ impl Store {
             "UPDATE datasets SET lease_until = {lease_end} WHERE id = $1 AND lease_until > 0 RETURNING seq"
         ));
         let mut opening = insert.bind(id).bind(created_at.as_str()).bind(to_json(&summary)?);
-        let mut batches = encode_in_background(columns);
+        let mut rest = chunks::encode(columns).peekable();
         loop {
-            let batch = batches.recv().await.ok_or(sqlx::Error::WorkerCrashed)??;
+            let batch;
+            (batch, rest) = blocking(move || (ChunkBatch::take_from(&mut rest), rest)).await;
             let is_last = batch.is_last;
             let mut transaction = self.database.begin().await?;
             let held = transaction.run(opening).await?.pop();
