@@ -64,31 +64,22 @@ impl ChunkBatch {
 impl Store {
     /// `rows` must lie within the dataset.
     pub(super) async fn cells(&self, id: DatasetId, seq: i64, position: usize, rows: Range<usize>) -> Result<Vec<f64>> {
-        let select = sql("SELECT chunk, bytes FROM dataset_chunks
-             WHERE dataset = $1 AND position = $2 AND part = 'cells' AND chunk BETWEEN $3 AND $4 ORDER BY chunk");
-        let [first, last] = [rows.start, rows.end.saturating_sub(1)].map(|row| row / ROWS_PER_CHUNK);
-        let at_once = BYTES_PER_TRANSACTION / (8 * ROWS_PER_CHUNK);
         let mut values = Vec::with_capacity(rows.len());
-        for from in (first..=last).step_by(at_once) {
-            let select = select.clone().bind(seq).bind(position).bind(from).bind(last.min(from + at_once - 1));
-            for chunk in self.database.read(select).await? {
-                let skipped = rows.start.saturating_sub(chunk.get::<i64>("chunk")? as usize * ROWS_PER_CHUNK);
-                let cells =
-                    cells::decode(chunk.get("bytes")?).ok_or_else(|| StoreError::damaged("a dataset's chunk"))?;
-                values.extend(cells.iter().skip(skipped).take(rows.len() - values.len()));
-            }
+        for number in rows.start / ROWS_PER_CHUNK..rows.end.div_ceil(ROWS_PER_CHUNK) {
+            let bytes = self.chunk(seq, position, "cells", number).await?.ok_or_else(|| id.not_found())?;
+            let cells = cells::decode(&bytes).ok_or_else(|| StoreError::damaged("a dataset's chunk"))?;
+            let skipped = rows.start.saturating_sub(number * ROWS_PER_CHUNK);
+            values.extend(cells.iter().skip(skipped).take(rows.len() - values.len()));
         }
-        // The dataset may have been deleted since it was looked up.
-        if values.len() == rows.len() { Ok(values) } else { Err(id.not_found()) }
+        Ok(values)
     }
 
-    /// One chunk of the JSON of a column's `Field`. Past the last chunk, the result is empty.
-    pub(super) async fn field_chunk(&self, dataset: i64, position: usize, chunk: i64) -> Result<Vec<u8>> {
-        let select = sql(
-            "SELECT bytes FROM dataset_chunks WHERE dataset = $1 AND position = $2 AND part = 'field' AND chunk = $3",
-        );
-        let found = self.database.read(select.bind(dataset).bind(position).bind(chunk)).await?.pop();
-        found.map_or(Ok(Vec::new()), |row| row.get("bytes"))
+    /// None past the last chunk, or if the dataset was deleted since it was looked up.
+    pub(super) async fn chunk(&self, seq: i64, position: usize, part: &str, number: usize) -> Result<Option<Vec<u8>>> {
+        let select =
+            sql("SELECT bytes FROM dataset_chunks WHERE dataset = $1 AND position = $2 AND part = $3 AND chunk = $4");
+        let found = self.database.read(select.bind(seq).bind(position).bind(part).bind(number)).await?.pop();
+        found.map(|row| row.get("bytes")).transpose()
     }
 }
 

@@ -25,7 +25,7 @@ pub struct StoredTable {
 pub(super) struct FieldJson<'a> {
     table: &'a StoredTable,
     position: usize,
-    next_chunk: Option<i64>,
+    next_chunk: Option<usize>,
     chunk: Cursor<Vec<u8>>,
 }
 
@@ -35,8 +35,8 @@ impl Read for FieldJson<'_> {
             && let Some(number) = self.next_chunk
         {
             let StoredTable { dataset, store, runtime } = self.table;
-            let chunk =
-                runtime.block_on(store.field_chunk(dataset.seq, self.position, number)).map_err(io::Error::other)?;
+            let chunk = runtime.block_on(store.chunk(dataset.seq, self.position, "field", number));
+            let chunk = chunk.map_err(io::Error::other)?.unwrap_or_default();
             self.next_chunk = (chunk.len() == FIELD_CHUNK_BYTES).then_some(number + 1);
             self.chunk = Cursor::new(chunk);
         }
