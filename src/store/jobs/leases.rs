@@ -83,23 +83,14 @@ impl Store {
     pub async fn renew(&self, attempt: Attempt, heartbeat: &Heartbeat) -> Result<LeaseStatus> {
         let update = sql(format!("UPDATE jobs SET lease_expires = {}, progress = $1", self.lease_end(1)));
         let update = attempt.fence(update.bind(heartbeat.progress.as_ref().map(to_json).transpose()?));
-        let held = if heartbeat.events.is_empty() {
-            self.database.write(update).await?.pop()
-        } else {
-            let mut transaction = self.database.begin().await?;
-            let Some(held) = transaction.run(update).await?.pop() else { return Ok(LeaseStatus::Lost) };
-            if heartbeat.replaces {
-                events::clear(&mut transaction, held.get("seq")?).await?;
-            }
-            events::insert(&mut transaction, held.get("seq")?, &heartbeat.events).await?;
-            transaction.commit().await?;
-            Some(held)
-        };
-        Ok(match held {
-            Some(held) if held.flag("is_cancelling")? => LeaseStatus::Cancelled,
-            Some(_) => LeaseStatus::Held,
-            None => LeaseStatus::Lost,
-        })
+        let mut transaction = self.database.begin().await?;
+        let Some(held) = transaction.run(update).await?.pop() else { return Ok(LeaseStatus::Lost) };
+        if heartbeat.replaces {
+            events::clear(&mut transaction, held.get("seq")?).await?;
+        }
+        events::insert(&mut transaction, held.get("seq")?, &heartbeat.events).await?;
+        transaction.commit().await?;
+        Ok(if held.flag("is_cancelling")? { LeaseStatus::Cancelled } else { LeaseStatus::Held })
     }
 
     /// The model and the job's end commit together. Returns whether the attempt still held the job.
@@ -152,9 +143,6 @@ impl Store {
         ));
         for attempt in own {
             select = select.and("AND NOT (id =", attempt.job).and("AND attempts =", attempt.number).then(")");
-        }
-        if self.database.read(select.clone()).await?.is_empty() {
-            return Ok(Vec::new());
         }
         self.database.with_reserve(|| self.requeue(select.clone().then(dialect.skip_locked), true)).await
     }
