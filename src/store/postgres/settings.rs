@@ -3,7 +3,6 @@
 use std::fs::File;
 use std::time::Duration;
 
-use sqlx::Connection;
 use sqlx::postgres::{PgConnectOptions, PgPool, PgPoolOptions};
 
 use crate::store::error::OpenError;
@@ -78,16 +77,6 @@ impl PostgresSettings {
         PgPoolOptions::new()
             .max_connections(self.connections)
             .acquire_timeout(LONGEST_WAIT)
-            .test_before_acquire(false)
-            .before_acquire(|connection, state| {
-                Box::pin(async move {
-                    // A proxy or a firewall may have dropped an idle connection.
-                    if state.idle_for > Duration::from_secs(1) {
-                        connection.ping().await?;
-                    }
-                    Ok(true)
-                })
-            })
             .after_connect(move |connection, _| {
                 let session = sqlx::query(SESSION).bind(idle_transaction.clone());
                 Box::pin(async move { session.execute(connection).await.map(drop) })
