@@ -5,13 +5,13 @@ use std::time::Duration;
 
 use futures_util::TryStreamExt;
 use itertools::Itertools;
+use sqlx::sqlite::SqliteRow;
 use sqlx::{AssertSqlSafe, Connection, PgConnection, Row, SqlitePool};
 
 use super::error::OpenError;
 use super::sql::{ROWS_PER_STATEMENT, Value, sql, to_json};
 use super::{Invalidation, Notification, PostgresSettings, Store, back_up, postgres, sqlite};
 
-const BYTES_PER_STATEMENT: usize = 4 << 20;
 /// Each table comes after those that its foreign keys refer to.
 const TABLES: [&str; 14] = [
     "datasets",
@@ -82,31 +82,24 @@ async fn copy_table(source: &SqlitePool, target: &mut PgConnection, table: &str)
     let columns: Vec<(String, String)> = describe.fetch_all(source).await?;
     let names = columns.iter().map(|(name, _)| name).join(", ");
     let insert = sql(format!("INSERT INTO {table} ({names}) VALUES"));
-    let mut rows = sqlx::query(AssertSqlSafe(format!("SELECT {names} FROM {table}"))).fetch(source);
-    let mut waiting: Vec<Vec<Value>> = Vec::new();
-    let (mut bytes, mut count) = (0, 0);
-    loop {
-        let row = rows.try_next().await?;
-        if let Some(row) = &row {
-            let value = |(index, (_, kind)): (usize, &(String, String))| match kind.as_str() {
-                "INTEGER" => row.try_get(index).map(Value::Integer),
-                "BLOB" => row.try_get(index).map(Value::Bytes),
-                _ => row.try_get(index).map(Value::Text),
-            };
-            let values: Vec<Value> = columns.iter().enumerate().map(value).try_collect()?;
-            bytes += values.iter().map(Value::bytes).sum::<usize>();
-            count += 1;
-            waiting.push(values);
-        }
-        if waiting.len() == ROWS_PER_STATEMENT || bytes >= BYTES_PER_STATEMENT || (row.is_none() && !waiting.is_empty())
-        {
-            insert.clone().rows(waiting.drain(..)).on_postgres(target).await?;
-            bytes = 0;
-        }
-        if row.is_none() {
-            return Ok(count);
-        }
+    let values = |row: SqliteRow| {
+        let value = |(index, (_, kind)): (usize, &(String, String))| match kind.as_str() {
+            "INTEGER" => row.try_get(index).map(Value::Integer),
+            "BLOB" => row.try_get(index).map(Value::Bytes),
+            _ => row.try_get(index).map(Value::Text),
+        };
+        columns.iter().enumerate().map(value).collect::<Result<Vec<_>, _>>()
+    };
+    // A row of any other table may take megabytes.
+    let at_once = if table.ends_with("_terms") || table == "job_events" { ROWS_PER_STATEMENT } else { 1 };
+    let select = sqlx::query(AssertSqlSafe(format!("SELECT {names} FROM {table}")));
+    let mut batches = select.try_map(values).fetch(source).try_chunks(at_once);
+    let mut count = 0;
+    while let Some(rows) = batches.try_next().await.map_err(|failed| failed.1)? {
+        count += rows.len();
+        insert.clone().rows(rows).on_postgres(target).await?;
     }
+    Ok(count)
 }
 
 #[cfg(test)]

@@ -24,16 +24,6 @@ pub enum Value {
     Bytes(Option<Vec<u8>>),
 }
 
-impl Value {
-    pub fn bytes(&self) -> usize {
-        match self {
-            Self::Integer(_) => 8,
-            Self::Text(text) => text.as_ref().map_or(0, String::len),
-            Self::Bytes(bytes) => bytes.as_ref().map_or(0, Vec::len),
-        }
-    }
-}
-
 macro_rules! values {
     ($($kind:ty => $variant:ident by $convert:expr,)*) => {$(
         impl From<$kind> for Value {
