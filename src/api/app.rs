@@ -84,7 +84,7 @@ impl App {
     }
 
     pub(super) fn count_predictions(&self, model: &ServedModel, rows: usize, request: &Distribution) {
-        self.telemetry.count_predictions(rows);
+        self.telemetry.predictions.inc_by(rows as u64);
         self.drift_buffer.count(model, request);
     }
 

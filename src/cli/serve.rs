@@ -18,9 +18,7 @@ use super::signals::StopSignals;
 use super::storage_flags::StorageFlags;
 use crate::api::{self, Access, App, ShutdownTokens};
 use crate::child::ChildProgram;
-use crate::jobs::{
-    JobTracker, Queue, QueueSettings, SOLVER_THREAD, WorkerSettings, Workers, lower_priority, run_maintenance,
-};
+use crate::jobs::{JobTracker, Queue, SOLVER_THREAD, WorkerSettings, lower_priority, run_maintenance, start_workers};
 
 #[derive(Args)]
 pub struct Flags {
@@ -211,11 +209,10 @@ async fn serve(flags: Flags, child_program: ChildProgram) -> anyhow::Result<()> 
     let job_memory = api_settings.job_memory;
     let tracker = Arc::new(JobTracker::default());
     let worker_settings = WorkerSettings { workers: flags.workers, job_memory, child_program };
-    let workers = Workers::start(store.clone(), worker_settings, Arc::clone(&tracker), shutdown.clone());
+    let workers = start_workers(store.clone(), worker_settings, Arc::clone(&tracker), shutdown.clone());
     let maintenance = run_maintenance(store.clone(), Arc::clone(&tracker), flags.storage.retention());
     tokio::spawn(shutdown.clone().run_until_cancelled_owned(maintenance));
-    let queue_settings = QueueSettings { max_queued: flags.max_queued.get(), job_memory };
-    let queue = Queue::new(store.clone(), queue_settings, tracker, shutdown);
+    let queue = Queue::new(store.clone(), flags.max_queued.get(), job_memory, tracker, shutdown);
     super::print(&format!("Listening on http://{}\n", listener.local_addr()?)).ok();
     tracing::info!(
         version = env!("CARGO_PKG_VERSION"),
@@ -230,7 +227,7 @@ async fn serve(flags: Flags, child_program: ChildProgram) -> anyhow::Result<()> 
         std::fs::remove_file(file).ok();
     }
     let finish = async {
-        tokio::join!(workers.stopped(), app.flush());
+        tokio::join!(workers.wait(), app.flush());
         store.close().await;
     };
     tokio::time::timeout(Duration::from_secs(3), finish).await.ok();

@@ -21,6 +21,6 @@ mod worker;
 pub use cpu_meter::SOLVER_THREAD;
 pub use maintenance::{Retention, run_maintenance};
 pub use priority::lower_priority;
-pub use queue::{Queue, QueueSettings};
+pub use queue::Queue;
 pub use tracker::JobTracker;
-pub use worker::{WorkerSettings, Workers};
+pub use worker::{WorkerSettings, start_workers};

@@ -21,24 +21,25 @@ const CANCEL_WAIT: Duration = Duration::from_secs(1);
 const FEW_CELLS: usize = 100_000;
 const EVENTS_AT_ONCE: usize = 1000;
 
-#[derive(Clone, Debug)]
-pub struct QueueSettings {
-    pub max_queued: usize,
-    /// A job that may need more bytes than this is refused.
-    pub job_memory: u64,
-}
-
 pub struct Queue {
     store: Store,
-    settings: QueueSettings,
+    max_queued: usize,
+    /// A job that may need more bytes than this is refused.
+    job_memory: u64,
     pub tracker: Arc<JobTracker>,
     checking_large_tables: Mutex<()>,
     shutdown: CancellationToken,
 }
 
 impl Queue {
-    pub fn new(store: Store, settings: QueueSettings, tracker: Arc<JobTracker>, shutdown: CancellationToken) -> Self {
-        Self { store, settings, tracker, checking_large_tables: Mutex::default(), shutdown }
+    pub fn new(
+        store: Store,
+        max_queued: usize,
+        job_memory: u64,
+        tracker: Arc<JobTracker>,
+        shutdown: CancellationToken,
+    ) -> Self {
+        Self { store, max_queued, job_memory, tracker, checking_large_tables: Mutex::default(), shutdown }
     }
 
     pub async fn submit(&self, request: Request, idempotency: Idempotency) -> Result<Job, StoreError> {
@@ -48,9 +49,9 @@ impl Queue {
         let inputs = JobInputs::load(&self.store, &request).await?;
         let request = inputs.completed(request)?;
         let guard = if inputs.cells() > FEW_CELLS { Some(self.checking_large_tables.lock().await) } else { None };
-        let warnings = inputs.prepare(request.clone(), self.settings.job_memory).await?.0.warnings().to_vec();
+        let warnings = inputs.prepare(request.clone(), self.job_memory).await?.0.warnings().to_vec();
         drop(guard);
-        self.store.insert_job(&request, warnings, self.settings.max_queued, &idempotency).await
+        self.store.insert_job(&request, warnings, self.max_queued, &idempotency).await
     }
 
     /// The progress of a job that runs in this process is newer than the store's.

@@ -38,30 +38,20 @@ pub struct WorkerSettings {
     pub child_program: ChildProgram,
 }
 
-pub struct Workers {
-    tasks: TaskTracker,
-}
-
-impl Workers {
-    pub fn start(
-        store: Store,
-        settings: WorkerSettings,
-        tracker: Arc<JobTracker>,
-        shutdown: CancellationToken,
-    ) -> Self {
-        let worker = Worker { store, settings, tracker, meter: Arc::default(), claiming: Arc::default(), shutdown };
-        let tasks = TaskTracker::new();
-        for _ in 0..worker.settings.workers {
-            tasks.spawn(worker.clone().work());
-        }
-        tasks.close();
-        Self { tasks }
+/// The tasks end when, after a shutdown, every running job is back in the queue.
+pub fn start_workers(
+    store: Store,
+    settings: WorkerSettings,
+    tracker: Arc<JobTracker>,
+    shutdown: CancellationToken,
+) -> TaskTracker {
+    let worker = Worker { store, settings, tracker, meter: Arc::default(), claiming: Arc::default(), shutdown };
+    let tasks = TaskTracker::new();
+    for _ in 0..worker.settings.workers {
+        tasks.spawn(worker.clone().work());
     }
-
-    /// Ends when, after a shutdown, every running job is back in the queue.
-    pub async fn stopped(&self) {
-        self.tasks.wait().await;
-    }
+    tasks.close();
+    tasks
 }
 
 #[derive(Clone)]

@@ -30,7 +30,7 @@ struct RequestLabels {
 pub struct Telemetry {
     requests: Family<RequestLabels, Counter>,
     durations: Family<[(&'static str, String); 1], Histogram>,
-    predictions: Counter,
+    pub predictions: Counter,
 }
 
 impl Telemetry {
@@ -40,10 +40,6 @@ impl Telemetry {
             durations: Family::new_with_constructor(|| Histogram::new(exponential_buckets(0.0001, 4.0, 11))),
             predictions: Counter::default(),
         }
-    }
-
-    pub fn count_predictions(&self, rows: usize) {
-        self.predictions.inc_by(rows as u64);
     }
 
     /// The metrics of this process.

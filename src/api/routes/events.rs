@@ -80,11 +80,9 @@ pub async fn list_events(
         return Ok((unbuffered, Sse::new(messages).keep_alive(KeepAlive::default())).into_response());
     }
     let events = app.queue.events(id, after, limit + 1).await?;
-    Ok(axum::Json(Page::from_items(
-        events.into_iter().map(|event| (event.seq, EventView::from(event))).collect(),
-        limit,
-    ))
-    .into_response())
+    let next = (events.len() > limit).then(|| events[limit - 1].seq);
+    let results = events.into_iter().take(limit).map(EventView::from).collect();
+    Ok(axum::Json(Page { results, next }).into_response())
 }
 
 fn messages(app: SharedApp, id: JobId, after: i64) -> impl Stream<Item = Result<sse::Event, Infallible>> {

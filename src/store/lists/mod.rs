@@ -48,16 +48,6 @@ pub struct Page<T> {
 }
 
 impl<T> Page<T> {
-    /// `items` come with their cursors, and may be one more than `limit` to show that more follow.
-    pub fn from_items(mut items: Vec<(i64, T)>, limit: usize) -> Self {
-        let has_more = items.len() > limit;
-        items.truncate(limit);
-        Self {
-            next: items.last().map(|(cursor, _)| *cursor).filter(|_| has_more),
-            results: items.into_iter().map(|(_, item)| item).collect(),
-        }
-    }
-
     pub fn map<U>(self, change: impl FnMut(T) -> U) -> Page<U> {
         Page { results: self.results.into_iter().map(change).collect(), next: self.next }
     }

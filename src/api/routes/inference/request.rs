@@ -44,7 +44,7 @@ impl<'a> InferenceRequest<'a> {
     ) -> Result<TensorRows<'a>, Refusal> {
         let mut inputs = Vec::new();
         for input in &self.inputs {
-            input.check_datatype()?;
+            input.datatype()?;
             let size = input.parameters.and_then(|parameters| parameters.binary_data_size);
             let bytes =
                 |size| tensors.split_off(..size).ok_or_else(|| input.fault("its bytes run past the end of the body"));

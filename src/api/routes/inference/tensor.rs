@@ -40,7 +40,7 @@ pub struct TensorParameters {
 
 #[derive(Clone, Copy, strum::EnumString)]
 #[strum(serialize_all = "UPPERCASE", ascii_case_insensitive)]
-enum Datatype {
+pub enum Datatype {
     Bool,
     Bytes,
     Fp16,
@@ -69,11 +69,7 @@ impl<'a> InputTensor<'a> {
         self.fault(&format!("its bytes are not whole {} values", self.datatype))
     }
 
-    pub fn check_datatype(&self) -> Result<(), Refusal> {
-        self.datatype().map(drop)
-    }
-
-    fn datatype(&self) -> Result<Datatype, Refusal> {
+    pub fn datatype(&self) -> Result<Datatype, Refusal> {
         let unknown =
             |_| self.fault(&format!("the datatype {} is not supported; use FP64 or BYTES", quoted(&self.datatype)));
         self.datatype.parse().map_err(unknown)
