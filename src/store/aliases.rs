@@ -8,7 +8,7 @@ use super::error::{EntityId, Result, StoreError};
 use super::lists::ListSql;
 use super::sql::{Row, Statement, sql};
 use super::{Filter, Invalidation, Notification, Page, PageRequest, Store};
-use crate::diagnostics::{Warning, quoted};
+use crate::diagnostics::{ErrorCode, Warning, quoted};
 use crate::record::{ModelId, now};
 
 /// Older moves stay stored, and a rollback still reaches them.
@@ -50,12 +50,13 @@ impl Precondition {
         if is_among && self.exists.is_none_or(|exists| exists == present.is_some()) {
             return Ok(());
         }
-        Err(StoreError::PreconditionFailed(match present {
+        let detail = match present {
             Some(model) => {
                 format!("The alias points to {model}, which the request did not expect. Nothing was changed.")
             }
             None => "There is no such alias, and If-Match needs one.".to_owned(),
-        }))
+        };
+        Err(StoreError::refused(ErrorCode::PreconditionFailed, detail))
     }
 }
 
@@ -165,7 +166,7 @@ impl Store {
              AND EXISTS (SELECT 1 FROM models WHERE id = m.model_id) ORDER BY m.seq DESC LIMIT 1";
         let earlier = transaction.run(sql_for_alias(name, select_earlier)?).await?.pop().ok_or_else(|| {
             let detail = "The alias has no earlier model to go back to, or all were deleted. Move it with PUT instead.";
-            StoreError::NoEarlierModel(detail.to_owned())
+            StoreError::refused(ErrorCode::NoEarlierModel, detail)
         })?;
         let alias = point(&mut transaction, name, earlier.text("model_id")?).await?;
         let undo = sql("UPDATE alias_moves SET undone_at = $1 WHERE alias = $2 AND seq > $3 AND undone_at IS NULL");

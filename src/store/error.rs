@@ -23,17 +23,6 @@ pub type Result<T, E = StoreError> = std::result::Result<T, E>;
 pub enum StoreError {
     #[error("There is no {kind} {id}.")]
     NotFound { kind: &'static str, id: String },
-    /// The message names what still uses the item, and what the user can do.
-    #[error("{0}")]
-    InUse(String),
-    #[error("{0}")]
-    NoEarlierModel(String),
-    #[error("{0}")]
-    PreconditionFailed(String),
-    #[error("This Idempotency-Key was used before with another request. Use a new key for a new request.")]
-    KeyReused,
-    #[error("The queue is full, with {0} jobs waiting. Try again later.")]
-    QueueFull(usize),
     #[error(
         "The database's disk is full, or refuses writes. Nothing was changed. \
          Free some space, or delete a dataset, and try again."
@@ -58,8 +47,12 @@ pub enum StoreError {
 }
 
 impl StoreError {
+    pub(super) fn refused(code: ErrorCode, detail: impl Into<String>) -> Self {
+        Refusal::new(code, detail).into()
+    }
+
     pub(super) fn unknown_model(field: &str, name: &str) -> Self {
-        Refusal::new(ErrorCode::UnknownModel, format!("{field}: there is no model or alias {}.", quoted(name))).into()
+        Self::refused(ErrorCode::UnknownModel, format!("{field}: there is no model or alias {}.", quoted(name)))
     }
 
     /// Turns "not found" into an invalid request (422, and not 404), for a model that a request's `field` names.
@@ -88,12 +81,7 @@ impl StoreError {
     pub fn code(&self) -> ErrorCode {
         match self {
             Self::NotFound { .. } => ErrorCode::NotFound,
-            Self::InUse(_) => ErrorCode::InUse,
-            Self::NoEarlierModel(_) => ErrorCode::NoEarlierModel,
-            Self::PreconditionFailed(_) => ErrorCode::PreconditionFailed,
             Self::Unavailable(_) | Self::Newer(_) => ErrorCode::NotReady,
-            Self::KeyReused => ErrorCode::IdempotencyKeyReused,
-            Self::QueueFull(_) => ErrorCode::QueueFull,
             Self::DiskFull => ErrorCode::DiskFull,
             Self::Refused(refusal) => refusal.code,
             Self::Database(_) | Self::Unreadable(_) => ErrorCode::InternalError,

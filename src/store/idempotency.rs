@@ -2,6 +2,7 @@
 
 use super::error::{Result, StoreError};
 use super::sql::{Row, Statement, sql};
+use crate::diagnostics::ErrorCode;
 
 /// A request's Idempotency-Key. A request without a key never matches an earlier one.
 #[derive(Clone, Default)]
@@ -22,7 +23,11 @@ impl Idempotency {
             return Ok(None);
         }
         match lookup.await?.pop() {
-            Some(row) if row.get::<Option<String>>("fingerprint")? != self.fingerprint => Err(StoreError::KeyReused),
+            Some(row) if row.get::<Option<String>>("fingerprint")? != self.fingerprint => {
+                let detail =
+                    "This Idempotency-Key was used before with another request. Use a new key for a new request.";
+                Err(StoreError::refused(ErrorCode::IdempotencyKeyReused, detail))
+            }
             earlier => Ok(earlier),
         }
     }

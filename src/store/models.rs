@@ -6,6 +6,7 @@ use super::lists::ListSql;
 use super::sql::{Row, Statement, sql, to_json};
 use super::{Filter, Idempotency, Invalidation, Notification, Page, PageRequest, Store};
 use crate::blocking::blocking;
+use crate::diagnostics::ErrorCode;
 use crate::learn::Evidence;
 use crate::record::{EvidenceRecord, ModelFile, ModelId, ModelRecord, read_definition};
 
@@ -108,14 +109,14 @@ impl Store {
             transaction.run(sql("SELECT name FROM aliases WHERE model_id = $1 LIMIT 1").bind(id)).await?.pop()
         {
             let alias: String = alias.get("name")?;
-            return Err(StoreError::InUse(format!(
-                "The alias {alias} points to this model. Move or delete the alias first."
-            )));
+            let detail = format!("The alias {alias} points to this model. Move or delete the alias first.");
+            return Err(StoreError::refused(ErrorCode::InUse, detail));
         }
         let refit = sql("SELECT id FROM jobs WHERE status IN ('queued', 'running') AND parent_id = $1 LIMIT 1");
         if let Some(job) = transaction.run(refit.bind(id)).await?.pop() {
             let job: String = job.get("id")?;
-            return Err(StoreError::InUse(format!("Job {job} refits this model. Wait for it, or cancel it.")));
+            let detail = format!("Job {job} refits this model. Wait for it, or cancel it.");
+            return Err(StoreError::refused(ErrorCode::InUse, detail));
         }
         let deleted = transaction.run(sql("DELETE FROM models WHERE id = $1 RETURNING seq").bind(id)).await?;
         deleted.first().ok_or_else(|| id.not_found())?;

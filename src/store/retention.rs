@@ -33,7 +33,7 @@ impl Store {
             match self.delete_dataset(row.text("id")?).await {
                 Ok(()) => removed += 1,
                 // A new job needs the dataset, or another replica has deleted it.
-                Err(StoreError::InUse(_) | StoreError::NotFound { .. }) => {}
+                Err(StoreError::Refused(_) | StoreError::NotFound { .. }) => {}
                 Err(error) => return Err(error),
             }
         }

@@ -14,7 +14,7 @@ use super::lists::ListSql;
 use super::sql::{Row, sql, to_json};
 use super::{Filter, Idempotency, Page, PageRequest, Store};
 use crate::blocking::blocking;
-use crate::diagnostics::Warning;
+use crate::diagnostics::{ErrorCode, Warning};
 use crate::learn::Tags;
 use crate::record::{DatasetId, Source, now};
 use crate::table::{Dialect, PackedColumn, Profile};
@@ -175,9 +175,8 @@ impl Store {
         );
         if let Some(job) = transaction.run(unfinished.bind(id)).await?.pop() {
             let job: String = job.get("id")?;
-            return Err(StoreError::InUse(format!(
-                "Job {job} still needs this dataset. Cancel the job, or wait for it to end."
-            )));
+            let detail = format!("Job {job} still needs this dataset. Cancel the job, or wait for it to end.");
+            return Err(StoreError::refused(ErrorCode::InUse, detail));
         }
         let hide = sql("UPDATE datasets SET is_visible = 0, lease_until = 0, idempotency_key = NULL, summary = ''
              WHERE id = $1 AND is_visible = 1 RETURNING seq");

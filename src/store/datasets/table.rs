@@ -8,7 +8,7 @@ use tokio::runtime::Handle;
 use uuid::Uuid;
 
 use super::chunks::FIELD_CHUNK_BYTES;
-use crate::diagnostics::{ErrorCode, Refusal};
+use crate::diagnostics::ErrorCode;
 use crate::record::DatasetId;
 use crate::store::error::EntityId;
 use crate::store::{Dataset, Result, Store, StoreError};
@@ -85,7 +85,7 @@ impl Store {
     pub async fn table_named(&self, field: &str, id: Uuid) -> Result<StoredTable> {
         self.find_table(DatasetId(id)).await?.ok_or_else(|| {
             let detail = format!("{field}: there is no dataset {id}. Upload it first.");
-            Refusal::new(ErrorCode::UnknownDataset, detail).into()
+            StoreError::refused(ErrorCode::UnknownDataset, detail)
         })
     }
 }

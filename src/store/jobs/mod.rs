@@ -13,7 +13,7 @@ use super::error::{EntityId, Result, StoreError};
 use super::lists::ListSql;
 use super::sql::{Row, Statement, sql, to_json};
 use super::{Filter, Idempotency, Notification, Page, PageRequest, Store};
-use crate::diagnostics::{Refusal, Warning};
+use crate::diagnostics::{ErrorCode, Refusal, Warning};
 use crate::learn::{Progress, Request, StopReason};
 use crate::record::{DatasetId, JobId, ModelId, now};
 use crate::validate::Metrics;
@@ -166,7 +166,8 @@ impl Store {
             transaction.run(select).await?.pop().ok_or_else(|| StoreError::unknown_model("refit", parent))?;
         }
         if count_in(&transaction.run(count(Status::Queued)).await?)? >= max_queued {
-            return Err(StoreError::QueueFull(max_queued));
+            let detail = format!("The queue is full, with {max_queued} jobs waiting. Try again later.");
+            return Err(StoreError::refused(ErrorCode::QueueFull, detail));
         }
         let row = transaction.run(insert.bind(now())).await?.pop().ok_or(sqlx::Error::RowNotFound)?;
         transaction.run(Filter::for_request(request, &request.target).index("job_terms", row.get("seq")?)).await?;
@@ -225,7 +226,7 @@ impl Store {
         if transaction.run(delete).await?.is_empty() {
             drop(transaction);
             self.status(id).await?;
-            return Err(StoreError::InUse("The job is running. Cancel it first.".to_owned()));
+            return Err(StoreError::refused(ErrorCode::InUse, "The job is running. Cancel it first."));
         }
         transaction.announce(Notification::Job(id));
         transaction.commit().await
