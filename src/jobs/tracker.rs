@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use parking_lot::Mutex;
 
@@ -10,13 +9,10 @@ use super::running_job::RunningJob;
 use crate::record::JobId;
 use crate::store::{Attempt, Status};
 
-const OUTCOMES: [Status; 3] = [Status::Succeeded, Status::Failed, Status::Cancelled];
-
 #[derive(Default)]
 pub struct JobTracker {
     running: Mutex<HashMap<JobId, Arc<RunningJob>>>,
-    /// One count for each of `OUTCOMES`.
-    counts: [AtomicU64; 3],
+    outcomes: Mutex<HashMap<Status, u64>>,
 }
 
 impl JobTracker {
@@ -40,17 +36,15 @@ impl JobTracker {
     }
 
     pub(super) fn count_outcome(&self, status: Status) {
-        if let Some(index) = OUTCOMES.iter().position(|outcome| *outcome == status) {
-            self.counts[index].fetch_add(1, Relaxed);
-        }
+        *self.outcomes.lock().entry(status).or_default() += 1;
     }
 
     pub fn running_jobs(&self) -> usize {
         self.running.lock().len()
     }
 
-    /// How many jobs this process has ended with each status.
-    pub fn outcomes(&self) -> impl Iterator<Item = (Status, u64)> {
-        OUTCOMES.into_iter().zip(self.counts.iter().map(|count| count.load(Relaxed)))
+    /// How many jobs this process has ended with this status.
+    pub fn ended_as(&self, status: Status) -> u64 {
+        self.outcomes.lock().get(&status).copied().unwrap_or(0)
     }
 }

@@ -16,6 +16,7 @@ use prometheus_client::registry::Registry;
 
 use crate::api::problem::Problem;
 use crate::jobs::JobTracker;
+use crate::store::Status;
 
 const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 
@@ -45,8 +46,8 @@ impl Telemetry {
     /// The metrics of this process.
     pub fn registry(&self, jobs: &JobTracker) -> Registry {
         let ended = Family::<[(&'static str, &'static str); 1], Counter>::default();
-        for (status, count) in jobs.outcomes() {
-            ended.get_or_create(&[("outcome", status.name())]).inc_by(count);
+        for status in [Status::Succeeded, Status::Failed, Status::Cancelled] {
+            ended.get_or_create(&[("outcome", status.name())]).inc_by(jobs.ended_as(status));
         }
         let mut registry = Registry::with_prefix("hyperplain");
         registry.register("http_requests", "Requests answered", self.requests.clone());

@@ -24,7 +24,7 @@ pub use leases::{Attempt, Heartbeat, JobOutcome, LeaseStatus};
 const COLUMNS: &str =
     "seq, id, dataset_id, request, status, attempts, created_at, started_at, finished_at, report, progress";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, strum::IntoStaticStr)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema, strum::IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 #[schema(as = JobStatus)]
