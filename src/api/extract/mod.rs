@@ -62,12 +62,18 @@ impl FromRequestParts<SharedApp> for Permit {
 }
 
 /// The Idempotency-Key header, with or without its quotes.
-pub struct IdempotencyKey(Option<String>);
+#[derive(utoipa::IntoParams)]
+#[into_params(parameter_in = Header)]
+pub struct IdempotencyKey {
+    /// A retry with the same key returns what the first request made.
+    #[param(rename = "Idempotency-Key")]
+    key: Option<String>,
+}
 
 impl IdempotencyKey {
     /// `request` gives the text that is hashed to tell a retry from another request. It must differ whenever they do.
     pub fn for_request(self, request: impl FnOnce() -> String) -> Idempotency {
-        Idempotency { fingerprint: self.0.as_ref().map(|_| sha256(request().as_bytes())), key: self.0 }
+        Idempotency { fingerprint: self.key.as_ref().map(|_| sha256(request().as_bytes())), key: self.key }
     }
 }
 
@@ -76,8 +82,8 @@ impl FromRequestParts<SharedApp> for IdempotencyKey {
 
     async fn from_request_parts(parts: &mut Parts, _: &SharedApp) -> ApiResult<Self> {
         match parts.headers.get("idempotency-key").map(|value| value.to_str().map(|key| key.trim_matches('"'))) {
-            None => Ok(Self(None)),
-            Some(Ok(key)) if (1..=255).contains(&key.len()) => Ok(Self(Some(key.to_owned()))),
+            None => Ok(Self { key: None }),
+            Some(Ok(key)) if (1..=255).contains(&key.len()) => Ok(Self { key: Some(key.to_owned()) }),
             Some(_) => Err(Problem::new(
                 ErrorCode::InvalidParameter,
                 "Idempotency-Key: use 1 to 255 visible ASCII characters.",

@@ -83,15 +83,7 @@ impl UploadQuery {
 #[utoipa::path(
     post,
     path = "/v1/datasets",
-    params(
-        UploadQuery,
-        TagQuery,
-        (
-            "Idempotency-Key" = Option<String>,
-            Header,
-            description = "A retry with the same key returns the same dataset."
-        )
-    ),
+    params(UploadQuery, TagQuery, IdempotencyKey),
     request_body(
         content(
             (File = "application/octet-stream"),
@@ -209,7 +201,6 @@ pub async fn delete_dataset(app: State, Id(id): Id<DatasetId>, _: Query<NoQuery>
 
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
-#[into_params(parameter_in = Query)]
 pub struct RowsQuery {
     /// The number of rows to pass over.
     after: Option<usize>,

@@ -27,7 +27,6 @@ const FEW_ROWS: u64 = 500;
 
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
-#[into_params(parameter_in = Query)]
 pub struct DriftQuery {
     /// The first day, in UTC, such as 2026-03-01. By default, the period has 30 days. It may have 366.
     from: Option<String>,

@@ -37,7 +37,6 @@ impl From<Event> for EventView {
 
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
-#[into_params(parameter_in = Query)]
 pub struct EventsQuery {
     /// Only events with a greater `seq`. A stream also honours Last-Event-ID.
     after: Option<i64>,

@@ -33,7 +33,6 @@ enum RulesFormat {
 
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
-#[into_params(parameter_in = Query)]
 pub struct RulesQuery {
     #[param(inline)]
     format: Option<RulesFormat>,
@@ -114,7 +113,6 @@ enum ExportFormat {
 
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
-#[into_params(parameter_in = Query)]
 pub struct ExportQuery {
     #[param(inline)]
     format: Option<ExportFormat>,

@@ -17,7 +17,6 @@ const LONGEST_PAGE: usize = 10_000;
 
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
-#[into_params(parameter_in = Query)]
 pub struct HeldOutQuery {
     /// The `next` of the page before.
     after: Option<u32>,

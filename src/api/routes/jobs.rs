@@ -89,9 +89,7 @@ impl From<Job> for JobView {
 #[utoipa::path(
     post,
     path = "/v1/jobs",
-    params(
-        ("Idempotency-Key" = Option<String>, Header, description = "A retry with the same key returns the same job.")
-    ),
+    params(IdempotencyKey),
     request_body(content = Request, example = json!(examples::request())),
     responses(
         (status = 202, description = "The job is stored and queued.", body = JobView, headers(("Location" = String)))
@@ -131,7 +129,6 @@ pub async fn list_jobs(app: State, Tagged(query, tags): Tagged<JobsQuery>, permi
 
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
-#[into_params(parameter_in = Query)]
 pub struct WaitQuery {
     /// Holds the reply until the job ends, or for this many seconds, and 55 at most. A server that is
     /// short of connections answers sooner.

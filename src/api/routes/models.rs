@@ -21,9 +21,7 @@ use crate::store::{Page, StoreError};
 #[utoipa::path(
     post,
     path = "/v1/models",
-    params(
-        ("Idempotency-Key" = Option<String>, Header, description = "A retry with the same key returns the same model.")
-    ),
+    params(IdempotencyKey),
     request_body = ModelFile,
     responses((status = 201, description = "The model.", body = ModelFile, headers(("Location" = String))))
 )]

@@ -43,7 +43,6 @@ enum OnError {
 
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
-#[into_params(parameter_in = Query)]
 pub struct PredictQuery {
     /// Adds each row's reasons.
     explain: Option<bool>,

@@ -17,7 +17,6 @@ use crate::validate::Counts;
 
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
-#[into_params(parameter_in = Query)]
 pub struct ReportQuery {
     /// A dataset to score the model on, whose figures then lead the report.
     dataset_id: Option<uuid::Uuid>,
