@@ -8,17 +8,18 @@ use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use super::admission::AdmissionPools;
-use super::drift_recorder::{DriftBuffer, DriftRecorder};
+use super::drift_recorder::DriftBuffer;
 use super::middleware::access::Access;
 use super::middleware::telemetry::Telemetry;
 use super::model_cache::{ModelCache, ServedModel};
 use super::problem::{ApiResult, Problem};
 use crate::child::ChildProgram;
 use crate::jobs::Queue;
+use crate::model::Scores;
 use crate::record::ModelId;
 use crate::store::Store;
 use crate::table::Limits;
-use crate::validate::Distribution;
+use crate::validate::{Distribution, SlotHits};
 
 /// The two phases of a shutdown.
 #[derive(Clone, Default)]
@@ -79,8 +80,9 @@ impl App {
         })
     }
 
-    pub(super) fn drift_recorder<'a>(&self, model: &'a ServedModel) -> DriftRecorder<'a> {
-        DriftRecorder(self.settings.counts_drift.then_some(model))
+    /// The drift slots that these rows fall in, or none with `--no-drift`.
+    pub(super) fn drift_hits(&self, model: &ServedModel, scores: &Scores) -> SlotHits {
+        if self.settings.counts_drift { model.slots.hits(&model.definition, scores) } else { SlotHits::default() }
     }
 
     pub(super) fn count_predictions(&self, model: &ServedModel, rows: usize, request: &Distribution) {

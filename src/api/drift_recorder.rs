@@ -10,10 +10,9 @@ use prometheus_client::metrics::counter::Counter;
 use uuid::Uuid;
 
 use super::model_cache::ServedModel;
-use crate::model::Scores;
 use crate::record::ModelId;
 use crate::store::{Day, DayCounts, Store, StoreError};
-use crate::validate::{Distribution, SlotHits};
+use crate::validate::Distribution;
 
 const FLUSH_INTERVAL: Duration = Duration::from_secs(2);
 /// The most memory for counts that are not stored yet. They pile up during an outage.
@@ -22,22 +21,6 @@ const COUNTS_PER_TRANSACTION: usize = 64;
 
 pub fn utc_day(time: Timestamp) -> Day {
     time.as_second().div_euclid(24 * 60 * 60)
-}
-
-/// Records a request's scored rows for this model. It holds None, and records nothing, with `--no-drift`.
-#[derive(Clone, Copy)]
-pub struct DriftRecorder<'a>(pub Option<&'a ServedModel>);
-
-impl DriftRecorder<'_> {
-    pub fn hits(self, scores: &Scores) -> SlotHits {
-        self.0.map(|model| model.slots.hits(&model.definition, scores)).unwrap_or_default()
-    }
-
-    pub fn record(self, request: &mut Distribution, hits: SlotHits) {
-        if let Some(model) = self.0 {
-            request.add_hits(&model.slots, &hits);
-        }
-    }
 }
 
 pub struct DriftBuffer {

@@ -13,8 +13,7 @@ use utoipa::{IntoParams, ToSchema};
 use super::examples;
 use super::exports::check_printable;
 use super::schemas::{File, Row};
-use crate::api::app::{Settings, State};
-use crate::api::drift_recorder::DriftRecorder;
+use crate::api::app::{App, State};
 use crate::api::extract::{PathModel, Query, RequestBody, parse_json};
 use crate::api::headers::{MediaType, prefers_to_json};
 use crate::api::model_cache::ServedModel;
@@ -154,9 +153,7 @@ pub async fn predict(
     let wants_csv = prefers_to_json(request.headers(), "text/csv");
     let says_json = MediaType::from_headers(request.headers()).is("application/json");
     answer_batch(app.0, stored, request, move |app, stored, received, response| {
-        let recorder = app.drift_recorder(stored);
-        PredictContext { stored, recorder, query: &query, settings: &app.settings, wants_csv, says_json }
-            .answer(received, response)
+        PredictContext { app, stored, query: &query, wants_csv, says_json }.answer(received, response)
     })
     .await
 }
@@ -173,17 +170,16 @@ impl PredictQuery {
 }
 
 struct PredictContext<'a> {
+    app: &'a App,
     stored: &'a ServedModel,
-    recorder: DriftRecorder<'a>,
     query: &'a PredictQuery,
-    settings: &'a Settings,
     wants_csv: bool,
     says_json: bool,
 }
 
 impl PredictContext<'_> {
     fn answer(&self, received: &RequestBody, response: &mut ResponseWriter) -> ApiResult<usize> {
-        let limits = received.limits(self.settings.limits);
+        let limits = received.limits(self.app.settings.limits);
         let unpacked = without_gzip(&received.bytes, limits)?;
         let is_json = is_plain_text(&unpacked) && (self.says_json || unpacked.starts_with(b"{"));
         let json = if is_json { received.json_in_utf8(&unpacked)? } else { Cow::from(&*unpacked) };
@@ -217,8 +213,8 @@ impl PredictContext<'_> {
             encoding: received.encoding_or(encoding.as_deref(), file)?,
             skip_rows: *skip_rows,
             sheet: sheet.clone(),
-            limits: received.limits(self.settings.limits),
-            child_program: Some(self.settings.child_program.clone()),
+            limits: received.limits(self.app.settings.limits),
+            child_program: Some(self.app.settings.child_program.clone()),
         })
     }
 
@@ -234,9 +230,9 @@ impl PredictContext<'_> {
         response.headers.insert(MODEL_ID, HeaderValue::from_str(&model_id).expect("a UUID is plain text"));
         response.write(|bytes| writer.begin(bytes))?;
         rows.for_each(|batches| {
-            let write = |scores: &Scores| (writer.written(scores), self.recorder.hits(scores));
+            let write = |scores: &Scores| (writer.written(scores), self.app.drift_hits(self.stored, scores));
             scorer.score_in_spans(batches, write, |(text, hits)| {
-                self.recorder.record(&mut response.drift_counts, hits);
+                response.drift_counts.add_hits(&self.stored.slots, &hits);
                 response.send(text)
             })
         })?;

@@ -218,7 +218,7 @@ pub async fn infer(
         let request: InferenceRequest = parse_json(&json)?;
         let source = request.rows(&stored.definition, tensors, app.settings.limits)?;
         let rows = CheckedRows::check(&source, app.settings.limits)?;
-        reply::write(&name, stored, app.drift_recorder(stored), &request, &rows, response)?;
+        reply::write(app, &name, stored, &request, &rows, response)?;
         Ok(rows.labelled)
     })
     .await

@@ -8,11 +8,12 @@ use utoipa::ToSchema;
 
 use super::request::InferenceRequest;
 use super::tensor::TensorParameters;
-use crate::api::drift_recorder::DriftRecorder;
+use crate::api::app::App;
+use crate::api::model_cache::ServedModel;
 use crate::api::response_writer::ResponseWriter;
 use crate::diagnostics::{ErrorCode, Refusal};
 use crate::model::{Definition, Scorer, Scores, ScoringOptions, Target};
-use crate::record::{ModelId, ModelRecord};
+use crate::record::ModelId;
 use crate::table::CheckedRows;
 use crate::validate::Distribution;
 
@@ -112,15 +113,15 @@ struct Tensors<'a> {
 }
 
 pub fn write(
+    app: &App,
     name: &str,
-    stored: &ModelRecord,
-    recorder: DriftRecorder,
+    stored: &ServedModel,
     request: &InferenceRequest,
     rows: &CheckedRows,
     response: &mut ResponseWriter,
 ) -> Result<(), Refusal> {
     let outputs = requested(request, &stored.definition)?;
-    let tensors = Tensors::score(&stored.definition, rows, recorder, &mut response.drift_counts)?;
+    let tensors = Tensors::score(app, stored, rows, &mut response.drift_counts)?;
     let opening = format!(
         r#"{{"model_name":{},"model_version":"{}","id":{},"parameters":{},"outputs":["#,
         json!(name),
@@ -154,20 +155,22 @@ pub fn write(
 
 impl<'a> Tensors<'a> {
     fn score(
-        model: &'a Definition,
+        app: &App,
+        stored: &'a ServedModel,
         rows: &'a CheckedRows<'a>,
-        recorder: DriftRecorder,
         drift_counts: &mut Distribution,
     ) -> Result<Self, Refusal> {
+        let model = &stored.definition;
         let scorer = Scorer::new(model, ScoringOptions::default())?;
         let mut label_bytes = 0;
         let summarize = |scores: &Scores| {
             let failure = scores.rows().find_map(|row| row.answer.err().cloned());
-            (failure, labels(model, scores).map(|label| 4 + label.len()).sum::<usize>(), recorder.hits(scores))
+            let bytes: usize = labels(model, scores).map(|label| 4 + label.len()).sum();
+            (failure, bytes, app.drift_hits(stored, scores))
         };
         rows.for_each(|batches| {
             scorer.score_in_spans(batches, summarize, |(failure, bytes, hits)| {
-                recorder.record(drift_counts, hits);
+                drift_counts.add_hits(&stored.slots, &hits);
                 label_bytes += bytes;
                 failure.map_or(Ok(()), Err)
             })
