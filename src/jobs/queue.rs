@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::sync::Mutex;
-use tokio::time::{Instant, sleep, timeout_at};
+use tokio::time::{Instant, timeout, timeout_at};
 use tokio_util::sync::CancellationToken;
 
 use super::heartbeat::HEARTBEAT_INTERVAL;
@@ -102,22 +102,12 @@ impl Queue {
     pub async fn next_events(&self, id: JobId, after: i64) -> Result<Vec<Event>, StoreError> {
         let mut changed = self.store.notifier().subscribe_to_job(id);
         while !self.shutdown.is_cancelled() {
-            let running = self.tracker.running(id);
-            let mut updates = running.as_ref().map(|running| running.subscribe());
-            let has_ended = running.is_none() && self.store.status(id).await?.has_ended();
-            let events = match &running {
-                Some(running) => running.events(after, EVENTS_AT_ONCE),
-                None => self.store.events(id, after, EVENTS_AT_ONCE).await?,
-            };
+            let has_ended = self.tracker.running(id).is_none() && self.store.status(id).await?.has_ended();
+            let events = self.events(id, after, EVENTS_AT_ONCE).await?;
             if has_ended || !events.is_empty() {
                 return Ok(events);
             }
-            tokio::select! {
-                _ = changed.changed() => {}
-                Some(Ok(())) = async { Some(updates.as_mut()?.changed().await) } => {}
-                () = sleep(HEARTBEAT_INTERVAL), if self.store.is_shared() => {}
-                () = self.shutdown.cancelled() => {}
-            }
+            self.shutdown.run_until_cancelled(timeout(HEARTBEAT_INTERVAL, changed.changed())).await;
         }
         Ok(Vec::new())
     }

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Instant;
 
-use tokio::sync::watch;
+use parking_lot::Mutex;
 
 use crate::learn::{Observer, Progress};
 use crate::store::{Attempt, Event};
@@ -16,13 +16,13 @@ const SEQS_PER_ATTEMPT: i64 = 1_000_000_000;
 pub struct RunningJob {
     pub attempt: Attempt,
     pub began: Instant,
-    events: watch::Sender<Vec<Event>>,
+    events: Mutex<Vec<Event>>,
     is_cancelled: AtomicBool,
 }
 
 impl RunningJob {
     pub fn new(attempt: Attempt) -> Self {
-        Self { attempt, began: Instant::now(), events: watch::Sender::default(), is_cancelled: AtomicBool::new(false) }
+        Self { attempt, began: Instant::now(), events: Mutex::default(), is_cancelled: AtomicBool::new(false) }
     }
 
     pub fn cancel(&self) {
@@ -32,30 +32,25 @@ impl RunningJob {
     /// The latest progress, with its elapsed time brought up to date.
     pub fn latest(&self) -> Option<Progress> {
         let elapsed_s = self.began.elapsed().as_micros() as f64 / 1e6;
-        self.events.borrow().last().map(|event| Progress { elapsed_s, ..event.progress.clone() })
+        self.events.lock().last().map(|event| Progress { elapsed_s, ..event.progress.clone() })
     }
 
     pub fn events(&self, after: i64, most: usize) -> Vec<Event> {
-        self.events.borrow().iter().skip_while(|event| event.seq <= after).take(most).cloned().collect()
-    }
-
-    pub fn subscribe(&self) -> watch::Receiver<Vec<Event>> {
-        self.events.subscribe()
+        self.events.lock().iter().skip_while(|event| event.seq <= after).take(most).cloned().collect()
     }
 }
 
 impl Observer for RunningJob {
     fn observe(&self, progress: Progress) {
-        self.events.send_modify(|events| {
-            let seq = events.last().map_or((self.attempt.number - 1) * SEQS_PER_ATTEMPT, |last| last.seq) + 1;
-            if events.len() >= MOST_EVENTS {
-                let mut indices = 0..;
-                events.retain(|_| {
-                    indices.next().is_some_and(|index: usize| index >= MOST_EVENTS / 2 || index.is_multiple_of(2))
-                });
-            }
-            events.push(Event { seq, progress });
-        });
+        let mut events = self.events.lock();
+        let seq = events.last().map_or((self.attempt.number - 1) * SEQS_PER_ATTEMPT, |last| last.seq) + 1;
+        if events.len() >= MOST_EVENTS {
+            let mut indices = 0..;
+            events.retain(|_| {
+                indices.next().is_some_and(|index: usize| index >= MOST_EVENTS / 2 || index.is_multiple_of(2))
+            });
+        }
+        events.push(Event { seq, progress });
     }
 
     fn is_cancelled(&self) -> bool {
