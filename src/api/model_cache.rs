@@ -30,6 +30,8 @@ pub struct ModelCache {
     store: Store,
     models: Cache<ModelId, Arc<ServedModel>, BySize>,
     aliases: Cache<String, ModelId>,
+    /// Pairs of an alias and a model to which it has pointed. /v2 calls such a model a version of the alias.
+    versions: Cache<(String, ModelId), ()>,
     /// Counts invalidations, so that a value which was read before one is not cached after it.
     generation: Mutex<u64>,
     loads: Semaphore,
@@ -87,6 +89,7 @@ impl ModelCache {
             store,
             models: Cache::with_options(options, weighter, DefaultHashBuilder::default(), DefaultLifecycle::default()),
             aliases: Cache::new(MOST_ALIASES),
+            versions: Cache::new(MOST_ALIASES),
             generation: Mutex::default(),
             loads: Semaphore::new(LOADS_AT_ONCE),
         });
@@ -133,6 +136,19 @@ impl ModelCache {
         self.read_and_cache(read, |model| self.models.insert(id, Arc::clone(model))).await
     }
 
+    pub async fn has_pointed_to(&self, alias: &str, model: ModelId) -> Result<bool, StoreError> {
+        let version = (alias.to_owned(), model);
+        if self.versions.get(&version).is_some() {
+            return Ok(true);
+        }
+        let keep = |&has: &bool| {
+            if has {
+                self.versions.insert(version, ());
+            }
+        };
+        self.read_and_cache(|| self.store.has_pointed_to(alias, model), keep).await
+    }
+
     async fn read_and_cache<T, F: Future<Output = Result<T, StoreError>>>(
         &self,
         read: impl Fn() -> F,
@@ -162,6 +178,7 @@ impl ModelCache {
     /// Drops a cached alias. If it was cached, it is read again at once, so that it still works in a later outage.
     pub fn refresh_alias(self: &Arc<Self>, alias: &str) {
         *self.generation.lock() += 1;
+        self.versions.retain(|(name, _), ()| name != alias);
         if let Some((alias, _)) = self.aliases.remove(alias) {
             let cache = Arc::clone(self);
             tokio::spawn(async move { cache.named(&alias).await.ok() });
@@ -185,6 +202,7 @@ impl ModelCache {
 
     async fn revalidate_all(self: &Arc<Self>) -> Result<(), StoreError> {
         *self.generation.lock() += 1;
+        self.versions.clear();
         for (name, model) in self.aliases.iter().collect_vec() {
             if !self.store.points_to(&name, model).await? {
                 self.refresh_alias(&name);

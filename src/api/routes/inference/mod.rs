@@ -106,7 +106,7 @@ impl FromRequestParts<SharedApp> for VersionedModel {
             return Ok(Self { name, model });
         }
         // A client that was given a version keeps it after the alias has moved on.
-        if !app.store.has_pointed_to(&name, id).await? {
+        if !app.model_cache.has_pointed_to(&name, id).await? {
             return Err(unknown());
         }
         Ok(Self { name, model: app.model_cache.named(&version).await? })
