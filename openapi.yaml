@@ -183,7 +183,7 @@ paths:
             type: string
       - name: Idempotency-Key
         in: header
-        description: A retry with the same key returns the same dataset.
+        description: A retry with the same key returns what the first request made.
         required: false
         schema:
           type:
@@ -218,46 +218,6 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Dataset'
-              example:
-                id: 01936f6e-8a3c-7d21-9a55-3f1c2b7e4d10
-                created_at: 2026-01-15T09:30:00.000Z
-                name: fever
-                tags: {}
-                rows: 4
-                columns:
-                - name: temperature
-                  type: number
-                  missing: 0
-                  constant: false
-                  min: 36.5
-                  max: 39.5
-                - name: cough
-                  type: category
-                  missing: 0
-                  constant: false
-                  levels: 2
-                  commonest:
-                  - value: no
-                    rows: 2
-                  - value: yes
-                    rows: 2
-                - name: outcome
-                  type: category
-                  missing: 0
-                  constant: false
-                  levels: 2
-                  commonest:
-                  - value: ill
-                    rows: 2
-                  - value: well
-                    rows: 2
-                warnings: []
-                dialect:
-                  format: csv
-                  delimiter: ','
-                  header: true
-                  encoding: UTF-8
-                sha256: 79b5689bde73308f1ff47c76628d478d5d6add775804846d21f39a9e860bdfa3
         default:
           description: Why the request failed.
           content:
@@ -284,46 +244,6 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Dataset'
-              example:
-                id: 01936f6e-8a3c-7d21-9a55-3f1c2b7e4d10
-                created_at: 2026-01-15T09:30:00.000Z
-                name: fever
-                tags: {}
-                rows: 4
-                columns:
-                - name: temperature
-                  type: number
-                  missing: 0
-                  constant: false
-                  min: 36.5
-                  max: 39.5
-                - name: cough
-                  type: category
-                  missing: 0
-                  constant: false
-                  levels: 2
-                  commonest:
-                  - value: no
-                    rows: 2
-                  - value: yes
-                    rows: 2
-                - name: outcome
-                  type: category
-                  missing: 0
-                  constant: false
-                  levels: 2
-                  commonest:
-                  - value: ill
-                    rows: 2
-                  - value: well
-                    rows: 2
-                warnings: []
-                dialect:
-                  format: csv
-                  delimiter: ','
-                  header: true
-                  encoding: UTF-8
-                sha256: 79b5689bde73308f1ff47c76628d478d5d6add775804846d21f39a9e860bdfa3
         default:
           description: Why the request failed.
           content:
@@ -373,14 +293,18 @@ paths:
         description: The number of rows to pass over.
         required: false
         schema:
-          type: integer
+          type:
+          - integer
+          - 'null'
           minimum: 0
       - name: limit
         in: query
         description: 100 by default.
         required: false
         schema:
-          type: integer
+          type:
+          - integer
+          - 'null'
           maximum: 1000
           minimum: 1
       responses:
@@ -507,7 +431,7 @@ paths:
       parameters:
       - name: Idempotency-Key
         in: header
-        description: A retry with the same key returns the same job.
+        description: A retry with the same key returns what the first request made.
         required: false
         schema:
           type:
@@ -562,7 +486,9 @@ paths:
           short of connections answers sooner.
         required: false
         schema:
-          type: number
+          type:
+          - number
+          - 'null'
           format: double
           minimum: 0
       responses:
@@ -572,42 +498,6 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Job'
-              example:
-                id: 01936f6e-9b10-7c44-8e02-6a9d0c5f1b22
-                status: running
-                stop_reason: null
-                model_id: null
-                error: null
-                warnings: []
-                progress:
-                  elapsed_s: 0.002
-                  search: 3
-                  step: 1
-                  scope: output
-                  best_accuracy: 0.5
-                  bounds:
-                    primal: 0.75
-                    dual: 1.0
-                    gap: 0.25
-                    primal_errors: 1.0
-                    dual_errors: 0.0
-                  proven_optimal: false
-                  covers: The bounds cover the points and the cut-off for these conditions, on the training rows. Other conditions may do better.
-                metrics: null
-                processor_s: null
-                dataset_id: 01936f6e-8a3c-7d21-9a55-3f1c2b7e4d10
-                target: outcome
-                algorithm: cpnet
-                request:
-                  dataset_id: 01936f6e-8a3c-7d21-9a55-3f1c2b7e4d10
-                  target: outcome
-                  positive_class: ill
-                  params:
-                    max_terms: 4
-                attempts: 1
-                created_at: 2026-01-15T09:30:01.000Z
-                started_at: 2026-01-15T09:30:01.004Z
-                finished_at: null
         default:
           description: Why the request failed.
           content:
@@ -684,14 +574,18 @@ paths:
         description: Only events with a greater `seq`. A stream also honours Last-Event-ID.
         required: false
         schema:
-          type: integer
+          type:
+          - integer
+          - 'null'
           format: int64
       - name: limit
         in: query
         description: 1000 by default.
         required: false
         schema:
-          type: integer
+          type:
+          - integer
+          - 'null'
           maximum: 1000
           minimum: 1
       responses:
@@ -729,7 +623,9 @@ paths:
         description: The `next` of the page before.
         required: false
         schema:
-          type: integer
+          type:
+          - integer
+          - 'null'
           format: int32
           minimum: 0
       - name: limit
@@ -737,7 +633,9 @@ paths:
         description: 10,000 by default. A page may end sooner.
         required: false
         schema:
-          type: integer
+          type:
+          - integer
+          - 'null'
           maximum: 10000
           minimum: 1
       responses:
@@ -855,7 +753,7 @@ paths:
       parameters:
       - name: Idempotency-Key
         in: header
-        description: A retry with the same key returns the same model.
+        description: A retry with the same key returns what the first request made.
         required: false
         schema:
           type:
@@ -949,34 +847,44 @@ paths:
         description: Adds each row's reasons.
         required: false
         schema:
-          type: boolean
+          type:
+          - boolean
+          - 'null'
       - name: reasons_for
         in: query
         description: 'For a card: adds the columns that draw each row toward this class, or to a `higher` or `lower` amount.'
         required: false
         schema:
-          type: string
+          type:
+          - string
+          - 'null'
       - name: id_column
         in: query
         description: A column to echo as each prediction's `id`.
         required: false
         schema:
-          type: string
+          type:
+          - string
+          - 'null'
       - name: on_error
         in: query
         description: What a bad cell fails.
         required: false
         schema:
-          type: string
-          enum:
-          - request
-          - row
+          oneOf:
+          - type: string
+            enum:
+            - request
+            - row
+          - type: 'null'
       - name: min_probability
         in: query
         description: 'With two classes: predict the positive one from this probability up, in place of the model''s own cut-off.'
         required: false
         schema:
-          type: number
+          type:
+          - number
+          - 'null'
           format: double
           maximum: 1
           minimum: 0
@@ -985,47 +893,61 @@ paths:
         description: For a file, as in an upload.
         required: false
         schema:
-          type: string
+          type:
+          - string
+          - 'null'
       - name: header
         in: query
         required: false
         schema:
-          type: boolean
+          type:
+          - boolean
+          - 'null'
       - name: encoding
         in: query
         required: false
         schema:
-          type: string
+          type:
+          - string
+          - 'null'
       - name: skip_rows
         in: query
         required: false
         schema:
-          type: integer
+          type:
+          - integer
+          - 'null'
           minimum: 0
       - name: sheet
         in: query
         required: false
         schema:
-          type: string
+          type:
+          - string
+          - 'null'
       - name: decimal
         in: query
         description: For text that is written otherwise than the training file was.
         required: false
         schema:
-          type: string
-          description: What parts a number's whole from its fraction.
-          enum:
-          - point
-          - comma
+          oneOf:
+          - type: string
+            description: What parts a number's whole from its fraction.
+            enum:
+            - point
+            - comma
+          - type: 'null'
       - name: dates
         in: query
         required: false
         schema:
-          type: string
-          description: How to read a date like 01/02/2024.
-          enum:
-          - dmy
-          - mdy
+          oneOf:
+          - type: string
+            description: How to read a date like 01/02/2024.
+            enum:
+            - dmy
+            - mdy
+          - type: 'null'
       requestBody:
         content:
           application/json:
@@ -1084,7 +1006,9 @@ paths:
       tags:
       - models
       summary: Get a model's rules
-      description: 'They are the model itself: applied to any row, they give predict''s label. `html` is a fragment without styles.'
+      description: |-
+        They are the model itself: applied to any row, they give predict's label. `html` is a fragment without styles,
+        and `csv` is a card's table of points.
       operationId: get_rules
       parameters:
       - name: id
@@ -1096,13 +1020,16 @@ paths:
         in: query
         required: false
         schema:
-          type: string
-          enum:
-          - text
-          - markdown
-          - html
-          - latex
-          - json
+          oneOf:
+          - type: string
+            enum:
+            - text
+            - markdown
+            - html
+            - latex
+            - json
+            - csv
+          - type: 'null'
       responses:
         '200':
           description: The rules.
@@ -1114,12 +1041,16 @@ paths:
                 Predict outcome = ill when the points add up to 1 or more.
                 Otherwise predict outcome = well.
 
-                  points  when               training rows
-                      +1  temperature >= 38              2
+                  column       value       points
+                  temperature  under 38         0
+                               38 or more      +1
+                               unknown          0
 
                   total  chance of ill  in training
                       0            17%       0 of 2
                       1            83%       2 of 2
+
+                Take one row from each part. A blank or a value that is not listed is unknown.
             text/markdown:
               schema:
                 type: string
@@ -1132,6 +1063,9 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Rules'
+            text/csv:
+              schema:
+                type: string
         default:
           description: Why the request failed.
           content:
@@ -1155,36 +1089,44 @@ paths:
         in: query
         required: false
         schema:
-          type: string
-          enum:
-          - json
-          - network
-          - sql
-          - python
-          - onnx
-          - pmml
+          oneOf:
+          - type: string
+            enum:
+            - json
+            - network
+            - sql
+            - python
+            - onnx
+            - pmml
+          - type: 'null'
       - name: table
         in: query
         description: 'For sql, and needed there: the table to score. It is quoted, so a dot is part of the name.'
         required: false
         schema:
-          type: string
+          type:
+          - string
+          - 'null'
       - name: schema
         in: query
         description: 'For sql: the table''s schema.'
         required: false
         schema:
-          type: string
+          type:
+          - string
+          - 'null'
       - name: dialect
         in: query
         required: false
         schema:
-          type: string
-          enum:
-          - sqlite
-          - postgresql
-          - duckdb
-          - spark
+          oneOf:
+          - type: string
+            enum:
+            - sqlite
+            - postgresql
+            - duckdb
+            - spark
+          - type: 'null'
       - name: outputs
         in: query
         description: |-
@@ -1192,19 +1134,25 @@ paths:
           commas between them. `score:risk` renames one.
         required: false
         schema:
-          type: string
+          type:
+          - string
+          - 'null'
       - name: reasons_for
         in: query
         description: 'For the output `reasons`, and for pmml: the class that they speak for. The positive one by default.'
         required: false
         schema:
-          type: string
+          type:
+          - string
+          - 'null'
       - name: typed
         in: query
         description: 'For sql: the table''s columns have the right types and hold NULL where a value is missing, so none is cleaned.'
         required: false
         schema:
-          type: boolean
+          type:
+          - boolean
+          - 'null'
       responses:
         '200':
           description: The export.
@@ -1305,7 +1253,9 @@ paths:
         description: A dataset to score the model on, whose figures then lead the report.
         required: false
         schema:
-          type: string
+          type:
+          - string
+          - 'null'
           format: uuid
       responses:
         '200':
@@ -1340,13 +1290,17 @@ paths:
         description: The first day, in UTC, such as 2026-03-01. By default, the period has 30 days. It may have 366.
         required: false
         schema:
-          type: string
+          type:
+          - string
+          - 'null'
       - name: to
         in: query
         description: The last day, which counts too. Today by default.
         required: false
         schema:
-          type: string
+          type:
+          - string
+          - 'null'
       responses:
         '200':
           description: The drift.
@@ -1754,7 +1708,9 @@ paths:
       tags:
       - inference
       summary: Infer
-      description: One input for each column, of shape `[N]` or `[N, 1]`. Null, NaN and "" are missing values.
+      description: |-
+        One input for each column, of shape `[N]` or `[N, 1]`. Null, NaN and "" are missing values.
+        A version is the model's id, or that of any model to which the alias has pointed.
       operationId: infer
       parameters:
       - name: id
@@ -1800,7 +1756,7 @@ paths:
     get:
       tags:
       - inference
-      summary: Model version metadata
+      summary: Model metadata, with a version
       operationId: get_version_metadata
       parameters:
       - name: id
@@ -1830,7 +1786,7 @@ paths:
     get:
       tags:
       - inference
-      summary: Model version ready
+      summary: Model ready, with a version
       operationId: get_version_ready
       parameters:
       - name: id
@@ -1860,8 +1816,10 @@ paths:
     post:
       tags:
       - inference
-      summary: Infer with a version
-      description: The version is the model's id, or that of any model to which the alias has pointed.
+      summary: Infer, with a version
+      description: |-
+        One input for each column, of shape `[N]` or `[N, 1]`. Null, NaN and "" are missing values.
+        A version is the model's id, or that of any model to which the alias has pointed.
       operationId: infer_with_version
       parameters:
       - name: id
@@ -1997,71 +1955,18 @@ paths:
       - {}
 components:
   schemas:
-    Additive:
+    Addend:
       type: object
       required:
-      - lines
-      - output
+      - column
+      - coefficient
       properties:
-        lines:
-          type: array
-          items:
-            $ref: '#/components/schemas/Line'
-          description: Each is on one column.
-        output:
-          $ref: '#/components/schemas/AdditiveOutput'
+        column:
+          type: string
+        coefficient:
+          type: number
+          format: double
       additionalProperties: false
-    AdditiveOutput:
-      oneOf:
-      - type: object
-        required:
-        - risk
-        properties:
-          risk:
-            $ref: '#/components/schemas/RiskCurve'
-      - type: object
-        required:
-        - classes
-        properties:
-          classes:
-            $ref: '#/components/schemas/Softmax'
-      - type: object
-        required:
-        - amount
-        properties:
-          amount:
-            $ref: '#/components/schemas/Tariff'
-    AdditiveRule:
-      type: object
-      description: The model's `definition` has its lines as numbers.
-      required:
-      - rows
-      - totals
-      properties:
-        rows:
-          type: array
-          items:
-            $ref: '#/components/schemas/PrintedRow'
-        cutoff:
-          type:
-          - integer
-          - 'null'
-          format: int64
-          description: 'With two classes: the least total that predicts the positive one, and each total''s risk.'
-        totals:
-          type: array
-          items:
-            $ref: '#/components/schemas/TotalsRule'
-        softmax:
-          oneOf:
-          - $ref: '#/components/schemas/Softmax'
-            description: With more.
-          - type: 'null'
-        tariff:
-          oneOf:
-          - $ref: '#/components/schemas/Tariff'
-            description: For an amount.
-          - type: 'null'
     Algorithm:
       type: string
       enum:
@@ -2114,6 +2019,92 @@ components:
         model_id:
           $ref: '#/components/schemas/ModelId'
       additionalProperties: false
+    AmountOutput:
+      type: object
+      description: The total is the predicted amount.
+      required:
+      - unit
+      - coverage
+      - margins
+      properties:
+        unit:
+          $ref: '#/components/schemas/Unit'
+        coverage:
+          type: number
+          format: double
+          description: The share of new rows whose true value the intervals are made to hold.
+        margins:
+          type: array
+          items:
+            $ref: '#/components/schemas/Margin'
+          description: By rising prediction. The first also holds for all predictions below it.
+      additionalProperties: false
+    Attribute:
+      type: object
+      description: One row of a card's table.
+      required:
+      - when
+      properties:
+        when:
+          $ref: '#/components/schemas/When'
+        points:
+          type: array
+          items:
+            type: number
+            format: double
+          description: 'As printed: one entry, or one for each class if the output is `shares`. An editor may leave them out.'
+      additionalProperties: false
+    AttributeRule:
+      type: object
+      required:
+      - text
+      - kind
+      - points
+      properties:
+        text:
+          type: string
+          description: As printed.
+        kind:
+          type: string
+          description: '`range`, `levels`, `special`, `missing`, or `unknown` for any cell that no other attribute lists.'
+        at_least:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The ends of a range. A date is in days from 1970, and a time in seconds.
+        over:
+          type:
+          - number
+          - 'null'
+          format: double
+        under:
+          type:
+          - number
+          - 'null'
+          format: double
+        at_most:
+          type:
+          - number
+          - 'null'
+          format: double
+        levels:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+        special_value:
+          type:
+          - number
+          - 'null'
+          format: double
+        points:
+          type: array
+          items:
+            type: number
+            format: double
+          description: 'As printed: one entry, or one for each class.'
     Axis:
       type: object
       description: One input, or a projection of several.
@@ -2152,7 +2143,7 @@ components:
       - balanced
     Band:
       type: object
-      description: The totals from `from` up to the next band's.
+      description: The risk of the scores from `from` up to, but without, the next band's.
       required:
       - from
       - risk
@@ -2163,6 +2154,22 @@ components:
         risk:
           $ref: '#/components/schemas/Risk'
       additionalProperties: false
+    BandRule:
+      type: object
+      description: The scores from `from` to `to`, both included.
+      required:
+      - from
+      - to
+      - risk
+      properties:
+        from:
+          type: integer
+          format: int64
+        to:
+          type: integer
+          format: int64
+        risk:
+          $ref: '#/components/schemas/Risk'
     Basis:
       type: string
       description: |-
@@ -2178,6 +2185,7 @@ components:
       - edited
     Bounds:
       type: object
+      description: How far a search has come.
       required:
       - primal
       - dual
@@ -2196,12 +2204,15 @@ components:
         gap:
           type: number
           format: double
+          description: The dual less the primal.
         primal_errors:
           type: number
           format: double
+          description: The weighted errors of the best answer found.
         dual_errors:
           type: number
           format: double
+          description: No answer has fewer.
     BoxRule:
       type: object
       required:
@@ -2283,41 +2294,168 @@ components:
           type: number
           format: double
           description: Added to a box's distance once for every box before it.
-    CardRule:
+    Card:
       type: object
       required:
-      - class
-      - conditions
-      - rows
-      - totals
+      - start
+      - characteristics
+      - output
       properties:
-        class:
-          type: string
+        start:
+          type: array
+          items:
+            type: number
+            format: double
+          description: 'The points that every row starts with: one entry, or one for each class if there are more than two.'
+        characteristics:
+          type: array
+          items:
+            $ref: '#/components/schemas/Characteristic'
+        output:
+          $ref: '#/components/schemas/CardOutput'
+      additionalProperties: false
+    CardOutput:
+      oneOf:
+      - type: object
+        description: For two classes.
+        required:
+        - risk
+        properties:
+          risk:
+            $ref: '#/components/schemas/RiskTable'
+            description: For two classes.
+      - type: object
+        description: |-
+          For more, where each class has characteristics of its own. The highest risk times its weight wins, and the
+          first of equals.
+        required:
+        - risk_by_class
+        properties:
+          risk_by_class:
+            type: array
+            items:
+              $ref: '#/components/schemas/ClassRisks'
+            description: |-
+              For more, where each class has characteristics of its own. The highest risk times its weight wins, and the
+              first of equals.
+      - type: object
+        description: For more, where each attribute has points for every class.
+        required:
+        - shares
+        properties:
+          shares:
+            $ref: '#/components/schemas/Softmax'
+            description: For more, where each attribute has points for every class.
+      - type: object
+        required:
+        - amount
+        properties:
+          amount:
+            $ref: '#/components/schemas/AmountOutput'
+    CardRules:
+      type: object
+      description: A card as the rule text prints it.
+      required:
+      - start
+      - characteristics
+      - risk_tables
+      properties:
+        start:
+          type: array
+          items:
+            type: number
+            format: double
+          description: 'The points that every row starts with: one entry, or one for each class if there are more than two.'
+        characteristics:
+          type: array
+          items:
+            $ref: '#/components/schemas/CharacteristicRule'
+          description: A row of data takes one attribute from each.
         cutoff:
           type:
           - integer
           - 'null'
           format: int64
-          description: 'With two classes: the least total that predicts `class`.'
-        weight:
+          description: 'With two classes: this score and all riskier ones predict the positive class.'
+        scaling:
+          oneOf:
+          - $ref: '#/components/schemas/Scaling'
+            description: If the job had one. The risk then falls as the score rises.
+          - type: 'null'
+        risk_tables:
+          type: array
+          items:
+            $ref: '#/components/schemas/RiskTableRule'
+          description: |-
+            With two classes: the positive one's. With more, where each has characteristics of its own: one for each, of
+            which the highest chance times `weight` wins, and the first of equals.
+        softmax:
+          oneOf:
+          - $ref: '#/components/schemas/Softmax'
+            description: With more classes, where each attribute has points for all of them.
+          - type: 'null'
+        amount:
+          oneOf:
+          - $ref: '#/components/schemas/AmountOutput'
+            description: For an amount.
+          - type: 'null'
+    Characteristic:
+      type: object
+      description: One part of a card. It has `column` or `sum`.
+      required:
+      - attributes
+      properties:
+        class:
           type:
-          - integer
+          - string
           - 'null'
-          format: int64
-          description: 'With more: the highest chance times its weight wins, and the first of equals.'
-        conditions:
+          description: 'Where each class has characteristics of its own: the class whose total this one adds to.'
+        column:
+          type:
+          - string
+          - 'null'
+        sum:
           type: array
           items:
-            $ref: '#/components/schemas/ConditionRule'
-        rows:
+            $ref: '#/components/schemas/Addend'
+          description: Number columns with their coefficients. If one of two is missing or special, the sum is missing.
+        attributes:
           type: array
           items:
-            $ref: '#/components/schemas/PrintedRow'
-          description: The same conditions, gathered by column.
-        totals:
+            $ref: '#/components/schemas/Attribute'
+          description: 'In this order: special values, rising ranges or groups of levels, `missing`, and `unknown`.'
+      additionalProperties: false
+    CharacteristicRule:
+      type: object
+      required:
+      - text
+      - columns
+      - attributes
+      properties:
+        text:
+          type: string
+          description: The column's name or the sum, as printed.
+        class:
+          type:
+          - string
+          - 'null'
+          description: Where each class has characteristics of its own.
+        columns:
           type: array
           items:
-            $ref: '#/components/schemas/TotalsRule'
+            type: string
+        coefficients:
+          type:
+          - array
+          - 'null'
+          items:
+            type: number
+            format: double
+          description: 'For a sum: one for each column.'
+        attributes:
+          type: array
+          items:
+            $ref: '#/components/schemas/AttributeRule'
     ChosenColumn:
       type: object
       description: A column, and how many folds' models use it.
@@ -2330,18 +2468,22 @@ components:
         folds:
           type: integer
           minimum: 0
-    ClassCard:
+    ClassRisks:
       type: object
+      description: The risk of one class against the rest, at each total of that class.
       required:
-      - tally
       - weight
+      - bands
       properties:
-        tally:
-          $ref: '#/components/schemas/Tally'
         weight:
           type: integer
           format: int64
           description: The class's weight. It is whole, so that products compare exactly.
+        bands:
+          type: array
+          items:
+            $ref: '#/components/schemas/Band'
+          description: By rising total. The first starts at the lowest total that a row can have.
       additionalProperties: false
     ClassWeights:
       oneOf:
@@ -2454,147 +2596,6 @@ components:
       - text
       - date
       - datetime
-    Comparison:
-      type: string
-      enum:
-      - at_least
-      - below
-    Condition:
-      oneOf:
-      - type: object
-        description: |-
-          Compares a sum of numbers, or the rank of an ordered category. If a value is missing, it holds only with
-          `or_missing`, and so it does if one of two is special.
-        required:
-        - terms
-        - comparison
-        - threshold
-        - or_missing
-        - type
-        properties:
-          terms:
-            type: array
-            items:
-              $ref: '#/components/schemas/Term'
-          comparison:
-            $ref: '#/components/schemas/Comparison'
-          threshold:
-            type: number
-            format: double
-          or_missing:
-            type: boolean
-          or_special:
-            type: array
-            items:
-              type: number
-              format: double
-            description: 'With one term: the special values for which it holds.'
-          type:
-            type: string
-            enum:
-            - threshold
-      - type: object
-        description: '`levels` index the feature''s own. A category that training never saw is in no set.'
-        required:
-        - feature
-        - levels
-        - or_missing
-        - type
-        properties:
-          feature:
-            type: integer
-            minimum: 0
-          levels:
-            type: array
-            items:
-              type: integer
-              minimum: 0
-          or_missing:
-            type: boolean
-          type:
-            type: string
-            enum:
-            - one_of
-      - type: object
-        required:
-        - feature
-        - type
-        properties:
-          feature:
-            type: integer
-            minimum: 0
-          type:
-            type: string
-            enum:
-            - missing
-      - type: object
-        description: The cell is this one of the feature's special values.
-        required:
-        - feature
-        - value
-        - type
-        properties:
-          feature:
-            type: integer
-            minimum: 0
-          value:
-            type: number
-            format: double
-          type:
-            type: string
-            enum:
-            - special
-    ConditionRule:
-      type: object
-      required:
-      - text
-      - points
-      - training_rows
-      - columns
-      - operator
-      - coefficients
-      - values
-      - if_missing
-      properties:
-        text:
-          type: string
-        points:
-          type: integer
-          format: int64
-        training_rows:
-          type: integer
-          minimum: 0
-        columns:
-          type: array
-          items:
-            type: string
-        operator:
-          type: string
-          description: '`>=` or `<` for a sum of the columns, `in` for a category, `missing`, or `=` for a special value.'
-        coefficients:
-          type: array
-          items:
-            type: number
-            format: double
-        threshold:
-          type:
-          - number
-          - 'null'
-          format: double
-          description: For a date, in days from 1970, and for a time, in seconds.
-        values:
-          type: array
-          items:
-            type: string
-        if_missing:
-          type: boolean
-          description: Whether the condition holds when one of its columns is missing.
-        if_special:
-          type: array
-          items:
-            type: number
-            format: double
-          description: The special values for which a comparison of one column holds. It holds for no other.
     Conflict:
       type: object
       description: |-
@@ -2797,11 +2798,11 @@ components:
       additionalProperties: false
     Definition:
       type: object
-      description: Everything that predict and the rule text need. Features and classes are referred to by index.
+      description: Everything that predict and the rule text need.
       required:
       - format_version
+      - target_column
       - target
-      - classes
       - features
       - rule
       properties:
@@ -2809,19 +2810,10 @@ components:
           type: integer
           format: int32
           minimum: 0
-        target:
+        target_column:
           type: string
-        classes:
-          type: array
-          items:
-            type: string
-          description: None if the target is an amount.
-        positive_class:
-          type:
-          - integer
-          - 'null'
-          description: With two classes, the one whose probability the rule speaks of.
-          minimum: 0
+        target:
+          $ref: '#/components/schemas/Target'
         features:
           type: array
           items:
@@ -2835,6 +2827,16 @@ components:
           - $ref: '#/components/schemas/CutoffAim'
             description: If the job had a `decision`.
           - type: 'null'
+        drift_range:
+          type:
+          - array
+          - 'null'
+          items:
+            type: number
+            format: double
+          description: |-
+            The range of scores in which drift is counted, if it is not the card's own. A card of format 1 may have a wider
+            one, on which its stored counts rest.
       additionalProperties: false
     Dialect:
       type: object
@@ -3142,6 +3144,7 @@ components:
             items:
               $ref: '#/components/schemas/ChosenColumn'
             description: 'With folds: the columns that their models use, from the most often chosen.'
+      description: The figures on rows that the model had not seen.
     EvaluationMethod:
       type: string
       enum:
@@ -3609,23 +3612,6 @@ components:
           oneOf:
           - $ref: '#/components/schemas/TensorParameters'
           - type: 'null'
-    Item:
-      type: object
-      required:
-      - points
-      - condition
-      - rows
-      properties:
-        points:
-          type: integer
-          format: int64
-        condition:
-          $ref: '#/components/schemas/Condition'
-        rows:
-          type: integer
-          description: Training rows that meet the condition.
-          minimum: 0
-      additionalProperties: false
     Job:
       type: object
       required:
@@ -3713,7 +3699,7 @@ components:
           format: date-time
     JobError:
       type: object
-      description: Why a job or a row failed.
+      description: Why some work was not done. The detail names the cause and the way out.
       required:
       - code
       - detail
@@ -3728,13 +3714,14 @@ components:
     JobRequest:
       type: object
       required:
-      - dataset_id
       - target
       properties:
         dataset_id:
-          type: string
+          type:
+          - string
+          - 'null'
           format: uuid
-          description: In a model that was trained outside a server, it is the nil UUID.
+          description: The table to train on. A job needs it, and a model that was trained outside a server has none.
         target:
           type: string
           description: The column to predict.
@@ -3824,7 +3811,7 @@ components:
           - string
           - 'null'
           description: |-
-            A card's id or alias. Its lines are kept, and all else is fitted on this dataset. Settings that are left out
+            A card's id or alias. Its ranges are kept, and all else is fitted on this dataset. Settings that are left out
             are taken from it.
         name:
           type:
@@ -3854,39 +3841,6 @@ components:
       oneOf:
       - $ref: '#/components/schemas/Model'
       - $ref: '#/components/schemas/Network'
-    Ladder:
-      type: object
-      required:
-      - feature
-      - from
-      - step
-      - rungs
-      - if_missing
-      properties:
-        feature:
-          type: integer
-          minimum: 0
-        from:
-          type: number
-          format: double
-          description: For a date, in days from 1970, for a time in seconds, and for an ordered category in ranks.
-        step:
-          type: number
-          format: double
-          description: Negative for a ladder that counts the steps under `from`.
-        rungs:
-          type: integer
-          minimum: 0
-        if_missing:
-          type: integer
-          description: The count for a missing value.
-          minimum: 0
-        if_special:
-          type: array
-          items:
-            $ref: '#/components/schemas/SpecialCount'
-          description: The count for each of the feature's special values.
-      additionalProperties: false
     LevelCount:
       type: object
       required:
@@ -3898,26 +3852,6 @@ components:
         rows:
           type: integer
           minimum: 0
-    Line:
-      type: object
-      required:
-      - test
-      - points
-      - rows
-      properties:
-        test:
-          $ref: '#/components/schemas/LineTest'
-        points:
-          type: array
-          items:
-            type: integer
-            format: int64
-          description: Where the condition holds, or for each rung reached. With more than two classes, one entry for each class.
-        rows:
-          type: integer
-          description: Training rows that get points from it.
-          minimum: 0
-      additionalProperties: false
     LineFigures:
       type: object
       description: One range, set of levels or special value of a card.
@@ -3956,20 +3890,6 @@ components:
           description: |-
             For each entry of `points`: the share of the rows that are of its class, or their mean amount.
             It follows the rows' weights, and is empty without rows.
-    LineTest:
-      oneOf:
-      - type: object
-        required:
-        - condition
-        properties:
-          condition:
-            $ref: '#/components/schemas/Condition'
-      - type: object
-        required:
-        - ladder
-        properties:
-          ladder:
-            $ref: '#/components/schemas/Ladder'
     Linear:
       type: object
       description: Predicts the positive class when the terms add up to `threshold` or more.
@@ -4008,7 +3928,7 @@ components:
           description: No points for the same lines have a lower one.
     Margin:
       type: object
-      description: How far the interval reaches either way, in units, for the totals from `from` up to the next margin's.
+      description: How far the interval reaches either way, for the predictions from `from` up to the next margin's.
       required:
       - from
       - below
@@ -4016,17 +3936,17 @@ components:
       - rows
       properties:
         from:
-          type: integer
-          format: int64
+          type: number
+          format: double
         below:
-          type: integer
-          format: int64
+          type: number
+          format: double
         above:
-          type: integer
-          format: int64
+          type: number
+          format: double
         rows:
           type: integer
-          description: The training rows with such a total.
+          description: The training rows with such a prediction.
           minimum: 0
       additionalProperties: false
     Metrics:
@@ -4204,13 +4124,20 @@ components:
         terms:
           type: integer
           description: |-
-            One for each number in a condition or formula, each category listed, each lone "is missing" or special value,
-            each ladder, and each side of a box.
+            additive: the columns. cpnet: one for each column at each boundary, and for each level that stands out.
+            A hyperplane or boxes: one for each coefficient and each side.
+          minimum: 0
+        ranges:
+          type:
+          - integer
+          - 'null'
+          description: A card's ranges and groups of levels. Special values, missing values and the unknown are not counted.
           minimum: 0
         neurons:
           type:
           - integer
           - 'null'
+          description: A card's boundaries between ranges, and its groups of levels that stand out.
           minimum: 0
         boxes:
           type:
@@ -4369,7 +4296,7 @@ components:
           description: As it was submitted. A refit's also has what it took from its parent.
         dataset_sha256:
           type: string
-          description: Of the file that the model was trained on.
+          description: The hash of the file that the model was trained on.
         dataset_name:
           type:
           - string
@@ -4875,17 +4802,6 @@ components:
           - $ref: '#/components/schemas/Projection'
           - type: 'null'
       additionalProperties: false
-    PerClass:
-      type: object
-      description: One card for each class, in the classes' order. The highest risk times `weight` wins, and the first of equals.
-      required:
-      - cards
-      properties:
-        cards:
-          type: array
-          items:
-            $ref: '#/components/schemas/ClassCard'
-      additionalProperties: false
     PredictReply:
       type: object
       required:
@@ -4994,28 +4910,6 @@ components:
           oneOf:
           - $ref: '#/components/schemas/JobError'
           - type: 'null'
-    PrintedRow:
-      type: object
-      description: A row of a card as the rule text has it.
-      required:
-      - depth
-      - when
-      - points
-      properties:
-        depth:
-          type: integer
-          description: 1 below a column's name, and 2 for what a range gets on top.
-          minimum: 0
-        when:
-          type: string
-        points:
-          type: array
-          items:
-            type: integer
-            format: int64
-          description: |-
-            One entry, or one for each class of a joint card. A column's name alone has none.
-            A regression's are in units of `tariff.unit`, and a joint card's `always` is in `softmax.start`.
     Problem:
       type: object
       required:
@@ -5040,70 +4934,78 @@ components:
           type: string
           description: Names the field, column or line, and the way out.
     Progress:
-      type: object
-      description: The state of one search.
-      required:
-      - elapsed_s
-      - search
-      - step
-      - scope
-      - proven_optimal
-      - covers
-      properties:
-        elapsed_s:
-          type: number
-          format: double
-        search:
-          type: integer
-          format: int32
-          description: Numbers the job's searches. Within one, the bounds only move toward each other.
-          minimum: 0
-        step:
-          type: integer
-          description: The step of growth, or the number of cuts so far.
-          minimum: 0
-        scope:
-          $ref: '#/components/schemas/Scope'
-        class:
-          type:
-          - string
-          - 'null'
-          description: The class whose card this is, if there are more than two.
-        fold:
-          type:
-          - integer
-          - 'null'
-          description: The fold of the evaluation, from 1.
-          minimum: 0
-        best_accuracy:
-          type:
-          - number
-          - 'null'
-          format: double
-          description: The weighted training accuracy of the job's best model so far.
-        bounds:
-          oneOf:
-          - $ref: '#/components/schemas/Bounds'
-          - type: 'null'
-        loss_bounds:
-          oneOf:
-          - $ref: '#/components/schemas/LossBounds'
-            description: For an additive card, in place of `bounds`.
-          - type: 'null'
-        sampled_rows:
-          type:
-          - integer
-          - 'null'
-          description: 'If the search saw only a sample of the training rows: its size.'
-          minimum: 0
-        proven_optimal:
-          type: boolean
-          description: |-
-            Whether the bounds have met, which proves the best answer within `scope` and no more. A greedy cover and
-            one card of several prove nothing about a model, and never have it.
-        covers:
-          type: string
-          description: All that the bounds speak of, for people.
+      allOf:
+      - type: object
+        description: The state of one search.
+        required:
+        - elapsed_s
+        - search
+        - step
+        - scope
+        - proven_optimal
+        properties:
+          elapsed_s:
+            type: number
+            format: double
+            description: Since training began.
+          search:
+            type: integer
+            format: int32
+            description: Numbers the job's searches. Within one, the bounds only move toward each other.
+            minimum: 0
+          step:
+            type: integer
+            description: The step of growth, or the number of cuts so far.
+            minimum: 0
+          scope:
+            $ref: '#/components/schemas/Scope'
+            description: What the bounds speak of.
+          class:
+            type:
+            - string
+            - 'null'
+            description: The class whose card this is, if there are more than two.
+          fold:
+            type:
+            - integer
+            - 'null'
+            description: The fold of the evaluation, from 1.
+            minimum: 0
+          best_accuracy:
+            type:
+            - number
+            - 'null'
+            format: double
+            description: The weighted training accuracy of the job's best model so far.
+          bounds:
+            oneOf:
+            - $ref: '#/components/schemas/Bounds'
+              description: None until the search has an answer.
+            - type: 'null'
+          loss_bounds:
+            oneOf:
+            - $ref: '#/components/schemas/LossBounds'
+              description: For an additive card, in place of `bounds`.
+            - type: 'null'
+          sampled_rows:
+            type:
+            - integer
+            - 'null'
+            description: 'If the search saw only a sample of the training rows: its size.'
+            minimum: 0
+          proven_optimal:
+            type: boolean
+            description: |-
+              Whether the bounds have met, which proves the best answer within `scope` and no more. A greedy cover and
+              one card of several prove nothing about a model, and never have it.
+      - type: object
+        required:
+        - covers
+        properties:
+          covers:
+            type: string
+            description: All that the bounds speak of, for people.
+      description: The state of one search, with what its bounds cover.
     Projection:
       type: string
       description: 'hypercube: the axes that are cut.'
@@ -5146,6 +5048,12 @@ components:
       enum:
       - accuracy
       - loss
+    RangeBound:
+      oneOf:
+      - type: number
+        format: double
+      - type: string
+      description: A number, or a date or time in ISO 8601.
     Reason:
       type: object
       description: One part of the rule that gave a row its label.
@@ -5157,8 +5065,8 @@ components:
         code:
           type: string
           description: |-
-            The same for every row that has this reason: `C2` is the card's second condition, `F1` an additive card's
-            first feature, `T3` a hyperplane's third term, and `B1.2` the first box's range on the second axis.
+            The same for every row that has this reason: `F1` is a card's first feature, `F1+F2` a sum of two, `T3` a
+            hyperplane's third term, and `B1.2` the first box's range on the second axis.
             With `reasons_for` it is the column's name, or a pair's names with `+` between them.
         text:
           type: string
@@ -5167,14 +5075,14 @@ components:
           type: array
           items:
             type: string
-          description: Those that it speaks of.
+          description: The columns that the statement speaks of.
         points:
           type:
           - number
           - 'null'
           format: double
           description: |-
-            What the condition or term adds to the score. With `reasons_for`: how much nearer to that outcome the row
+            What the column or term adds to the score. With `reasons_for`: how much nearer to that outcome the row
             lies than with the column's best value.
         distance:
           type:
@@ -5212,7 +5120,7 @@ components:
         percent:
           type: number
           format: double
-          description: Never 0 or 100. It has at most one decimal, or four on an additive or a scaled card.
+          description: Never 0 or 100. It has at most one decimal, or four on a card for two classes.
         rows:
           type: integer
           minimum: 0
@@ -5221,9 +5129,9 @@ components:
           description: Those of the rows that are of the class.
           minimum: 0
       additionalProperties: false
-    RiskCurve:
+    RiskTable:
       type: object
-      description: Predicts the positive class when the points add up to `cutoff` or more.
+      description: The risk at each score, and the cut-off. The risk rises with the score, or with `scaling` it falls.
       required:
       - cutoff
       - bands
@@ -5231,16 +5139,35 @@ components:
         cutoff:
           type: integer
           format: int64
+          description: This score and all riskier ones predict the positive class.
         bands:
           type: array
           items:
             $ref: '#/components/schemas/Band'
-          description: By rising total. The first starts at the lowest total possible.
-        scale:
+          description: By rising risk. The first starts at the least risky score that a row can have.
+        scaling:
           oneOf:
-          - $ref: '#/components/schemas/Scale'
+          - $ref: '#/components/schemas/Scaling'
           - type: 'null'
       additionalProperties: false
+    RiskTableRule:
+      type: object
+      required:
+      - class
+      - bands
+      properties:
+        class:
+          type: string
+        weight:
+          type:
+          - integer
+          - 'null'
+          format: int64
+        bands:
+          type: array
+          items:
+            $ref: '#/components/schemas/BandRule'
+          description: By rising risk.
     RivalEvaluation:
       allOf:
       - $ref: '#/components/schemas/Score'
@@ -5277,16 +5204,10 @@ components:
       oneOf:
       - type: object
         required:
-        - scorecard
+        - card
         properties:
-          scorecard:
-            $ref: '#/components/schemas/Scorecard'
-      - type: object
-        required:
-        - per_class
-        properties:
-          per_class:
-            $ref: '#/components/schemas/PerClass'
+          card:
+            $ref: '#/components/schemas/Card'
       - type: object
         required:
         - linear
@@ -5299,12 +5220,7 @@ components:
         properties:
           boxes:
             $ref: '#/components/schemas/Boxes'
-      - type: object
-        required:
-        - additive
-        properties:
-          additive:
-            $ref: '#/components/schemas/Additive'
+      description: A card names its features. A hyperplane and boxes refer to them by index.
     Rules:
       type: object
       required:
@@ -5330,16 +5246,10 @@ components:
           items:
             type: string
           description: What the rule text says of its chances and counts, such as how several cards' chances become probabilities.
-        scale:
+        card:
           oneOf:
-          - $ref: '#/components/schemas/Scale'
-            description: 'If the job had `scaling`: how the totals, cut-offs and points below become the scores of the rule text.'
+          - $ref: '#/components/schemas/CardRules'
           - type: 'null'
-        scorecards:
-          type: array
-          items:
-            $ref: '#/components/schemas/CardRule'
-          description: One card for two classes, or one for each class.
         hyperplane:
           oneOf:
           - $ref: '#/components/schemas/HyperplaneRule'
@@ -5348,27 +5258,6 @@ components:
           oneOf:
           - $ref: '#/components/schemas/BoxesRule'
           - type: 'null'
-        additive:
-          oneOf:
-          - $ref: '#/components/schemas/AdditiveRule'
-          - type: 'null'
-    Scale:
-      type: object
-      description: A card's score is `base` less `step` times its total, so it falls as the risk rises.
-      required:
-      - base
-      - step
-      - scaling
-      properties:
-        base:
-          type: integer
-          format: int64
-        step:
-          type: integer
-          format: int64
-        scaling:
-          $ref: '#/components/schemas/Scaling'
-      additionalProperties: false
     Scaling:
       type: object
       description: The score is `points` at `odds` negatives to one positive, and `double` more each time those odds double.
@@ -5404,13 +5293,16 @@ components:
       properties:
         rows:
           type: integer
+          description: The rows that have a target.
           minimum: 0
         errors:
           type: integer
+          description: Those of them that get another label.
           minimum: 0
         accuracy:
           type: number
           format: double
+          description: The share of the rows that get their own label.
         accuracy_interval:
           type: array
           items:
@@ -5422,7 +5314,7 @@ components:
           - number
           - 'null'
           format: double
-          description: By row and class weights, if the job has any.
+          description: By row and class weights, if training had any.
         balanced_accuracy:
           type: number
           format: double
@@ -5432,10 +5324,11 @@ components:
           - number
           - 'null'
           format: double
-          description: Of the probabilities, and the mean of each class against the rest. Null if only one class occurs.
+          description: Of the probabilities, and the mean of each class against the rest. None if only one class occurs.
         log_loss:
           type: number
           format: double
+          description: The mean over the rows, in nats.
         confusion:
           type: array
           items:
@@ -5443,7 +5336,7 @@ components:
             items:
               type: integer
               minimum: 0
-          description: A row for each true class and a column for each predicted one, in the order of `classes`.
+          description: A row for each true class and a column for each predicted one, in the order of the model's classes.
         majority_baseline:
           type: number
           format: double
@@ -5453,13 +5346,15 @@ components:
           - number
           - 'null'
           format: double
-          description: The share of the amounts' variance that the model explains. Null if they are all the same.
+          description: The share of the amounts' variance that the model explains. None if they are all the same.
         mae:
           type: number
           format: double
+          description: The mean absolute error.
         rmse:
           type: number
           format: double
+          description: The root of the mean squared error.
         coverage:
           type: number
           format: double
@@ -5471,6 +5366,7 @@ components:
           items:
             type: number
             format: double
+          description: The 95% interval of the mean absolute error.
         rmse_interval:
           type:
           - array
@@ -5478,6 +5374,7 @@ components:
           items:
             type: number
             format: double
+          description: The 95% interval of the root of the mean squared error.
         coverage_interval:
           type:
           - array
@@ -5485,6 +5382,7 @@ components:
           items:
             type: number
             format: double
+          description: Wilson's 95% interval of the coverage.
         calibration:
           type: array
           items:
@@ -5583,7 +5481,7 @@ components:
           items:
             type: number
             format: double
-          description: Of the specificity.
+          description: The interval of the specificity.
         ppv:
           type:
           - number
@@ -5597,7 +5495,7 @@ components:
           items:
             type: number
             format: double
-          description: Of the positive predictive value.
+          description: The interval of the positive predictive value.
         npv:
           type:
           - number
@@ -5611,7 +5509,7 @@ components:
           items:
             type: number
             format: double
-          description: Of the negative predictive value.
+          description: The interval of the negative predictive value.
         positive_rate:
           type: number
           format: double
@@ -5621,7 +5519,7 @@ components:
           items:
             type: number
             format: double
-          description: Of the share that is flagged.
+          description: The interval of the share that is flagged.
         by_cutoff:
           type: array
           items:
@@ -5643,7 +5541,7 @@ components:
               probability:
                 type: number
                 format: double
-                description: Of the positive class, at that score.
+                description: The probability of the positive class at that score.
               rows:
                 type: integer
                 description: The rows from here up to the next entry.
@@ -5684,23 +5582,6 @@ components:
                 type: boolean
                 description: Whether it flags the rows that the model does.
           description: What each cut-off would give, from the one that flags every row.
-    Scorecard:
-      type: object
-      description: Predicts the positive class when the points add up to `cutoff` or more.
-      required:
-      - tally
-      - cutoff
-      properties:
-        tally:
-          $ref: '#/components/schemas/Tally'
-        cutoff:
-          type: integer
-          format: int64
-        scale:
-          oneOf:
-          - $ref: '#/components/schemas/Scale'
-          - type: 'null'
-      additionalProperties: false
     ServerHealth:
       type: object
       description: Clients differ in which of the two they read.
@@ -5807,19 +5688,12 @@ components:
           format: double
     Softmax:
       type: object
-      description: A total for each class. A class's probability is its share, divided by the sum of all classes' shares.
+      description: A class's probability is its share, divided by the sum of all classes' shares.
       required:
-      - start
       - shares
       - bonus
       - rows
       properties:
-        start:
-          type: array
-          items:
-            type: integer
-            format: int64
-          description: The points that each class starts with.
         shares:
           type: array
           items:
@@ -5836,19 +5710,6 @@ components:
         rows:
           type: integer
           description: The training rows.
-          minimum: 0
-      additionalProperties: false
-    SpecialCount:
-      type: object
-      required:
-      - value
-      - count
-      properties:
-        value:
-          type: number
-          format: double
-        count:
-          type: integer
           minimum: 0
       additionalProperties: false
     SpecialValues:
@@ -5874,48 +5735,43 @@ components:
       - tolerance
       - time_limit
       - cancelled
-    Tally:
-      type: object
-      required:
-      - items
-      - bands
-      properties:
-        items:
-          type: array
-          items:
-            $ref: '#/components/schemas/Item'
-        bands:
-          type: array
-          items:
-            $ref: '#/components/schemas/Band'
-          description: By rising total. The first starts at the lowest total possible.
-      additionalProperties: false
-    Tariff:
-      type: object
-      description: The value is `base` plus the points, times `unit`.
-      required:
-      - unit
-      - base
-      - coverage
-      - margins
-      properties:
-        unit:
-          type: number
-          format: double
-          description: A power of ten.
-        base:
-          type: integer
-          format: int64
-        coverage:
-          type: number
-          format: double
-          description: The share of new rows whose true value the intervals are made to hold.
-        margins:
-          type: array
-          items:
-            $ref: '#/components/schemas/Margin'
-          description: By rising total. The first also holds for all totals below it.
-      additionalProperties: false
+    Target:
+      oneOf:
+      - type: object
+        required:
+        - binary
+        properties:
+          binary:
+            type: object
+            required:
+            - classes
+            - positive
+            properties:
+              classes:
+                type: array
+                items:
+                  type: string
+              positive:
+                type: integer
+                description: The index of the class whose probability the rule speaks of.
+                minimum: 0
+      - type: object
+        required:
+        - multiclass
+        properties:
+          multiclass:
+            type: object
+            required:
+            - classes
+            properties:
+              classes:
+                type: array
+                items:
+                  type: string
+      - type: string
+        enum:
+        - amount
+      description: The kind of target, with its classes.
     Task:
       type: string
       description: What the target is. An amount needs the algorithm `additive`, which is then the default.
@@ -5947,19 +5803,6 @@ components:
           - 'null'
           description: 'On a tensor: the number of its bytes, which follow the JSON.'
           minimum: 0
-    Term:
-      type: object
-      required:
-      - feature
-      - coefficient
-      properties:
-        feature:
-          type: integer
-          minimum: 0
-        coefficient:
-          type: number
-          format: double
-      additionalProperties: false
     TermRule:
       type: object
       required:
@@ -5971,21 +5814,10 @@ components:
           format: double
         input:
           $ref: '#/components/schemas/NamedInput'
-    TotalsRule:
-      type: object
-      required:
-      - from
-      - to
-      - risk
-      properties:
-        from:
-          type: integer
-          format: int64
-        to:
-          type: integer
-          format: int64
-        risk:
-          $ref: '#/components/schemas/Risk'
+    Unit:
+      type: number
+      format: double
+      description: The power of ten of which all amounts on a card are whole multiples. Totals are added in it, and so are exact.
     UsedColumn:
       type: object
       required:
@@ -6004,11 +5836,86 @@ components:
       - message
       properties:
         code:
-          type: string
-          description: Stable, for programs.
+          $ref: '#/components/schemas/WarningCode'
         message:
           type: string
           description: For people.
+    WarningCode:
+      type: string
+      description: What a warning is about, for programs. A code keeps its meaning, and a later release may add more.
+      enum:
+      - guessed_encoding
+      - other_sheets
+      - hidden_rows
+      - hidden_columns
+      - no_header
+      - numbers_as_names
+      - two_header_rows
+      - row_numbers
+      - duplicate_names
+      - title_rows
+      - unit_rows
+      - repeated_header
+      - totals_row
+      - empty_rows
+      - skipped_rows
+      - empty_column
+      - unreadable_column
+      - binary_cells
+      - codes_as_text
+      - numbers_as_text
+      - mixed_column
+      - similar_levels
+      - merged_levels
+      - na_beside_blanks
+      - usual_missing_replaced
+      - option_overruled
+      - mixed_decimal_marks
+      - assumed_decimal_mark
+      - percent_as_fraction
+      - detection_limit
+      - short_years
+      - months_as_days
+      - duration_as_count
+      - unused_columns
+      - unused_params
+      - not_inherited
+      - rows_without_target
+      - rows_without_weight
+      - merged_labels
+      - target_looks_like_amount
+      - imbalanced_classes
+      - step_time_limit
+      - timing_decided
+      - short_of_processor
+      - dual_ignores_constraints
+      - line_dropped
+      - possible_leak
+      - constant_model
+      - class_never_predicted
+      - no_better_than_majority
+      - no_better_than_mean
+      - decision_missed
+      - operating_point_differs
+      - evaluation_rushed
+      - evaluation_incomplete
+      - repeats_parted
+      - overlapping_rows
+      - unweighted_figures
+      - weights_ignored
+      - other_positive_class
+      - unexpected_missing
+      - unseen_category
+      - unseen_special_value
+      - out_of_range
+      - edited_model
+      - unverified_model
+      - other_columns
+      - other_classes
+      - other_scale
+      - no_reference
+      - few_rows
+      - not_counted
     WeightedInput:
       type: object
       required:
@@ -6021,6 +5928,53 @@ components:
           type: number
           format: double
       additionalProperties: false
+    When:
+      oneOf:
+      - type: string
+        description: The range below all others.
+        enum:
+        - lowest
+      - type: object
+        description: The range that starts with this value.
+        required:
+        - from
+        properties:
+          from:
+            $ref: '#/components/schemas/RangeBound'
+            description: The range that starts with this value.
+      - type: object
+        description: The range that starts just above this value.
+        required:
+        - over
+        properties:
+          over:
+            $ref: '#/components/schemas/RangeBound'
+            description: The range that starts just above this value.
+      - type: object
+        required:
+        - levels
+        properties:
+          levels:
+            type: array
+            items:
+              type: string
+      - type: object
+        description: A special value of the column, which lies in no range.
+        required:
+        - special
+        properties:
+          special:
+            type: number
+            format: double
+            description: A special value of the column, which lies in no range.
+      - type: string
+        enum:
+        - missing
+      - type: string
+        description: 'Any cell that no other attribute lists: a blank, a level or a special value.'
+        enum:
+        - unknown
+      description: The cells that have an attribute. A range ends where the next one starts.
   securitySchemes:
     api_key:
       type: http
