@@ -129,7 +129,7 @@ impl GivenLines {
                 Span::Range { .. } | Span::Special(_) | Span::Missing | Span::Unknown => None,
             });
         let mut free = Vec::new();
-        if old.ranks.is_empty() {
+        if old.is_number() {
             for Indicator { span, attribute, .. } in characteristic.indicators().1 {
                 free.extend(match span {
                     Span::Range { low: Some(edge), .. } => {
@@ -138,11 +138,17 @@ impl GivenLines {
                     Span::Range { high: Some(edge), .. } => {
                         Some(threshold(edge.comparison().opposite(), edge.at, &|own| own <= attribute))
                     }
-                    Span::Levels(levels) => Some(set(&levels, blank == Some(attribute))),
-                    Span::Range { .. } | Span::Special(_) | Span::Missing | Span::Unknown => None,
+                    Span::Range { .. } | Span::Levels(_) | Span::Special(_) | Span::Missing | Span::Unknown => None,
                 });
             }
-            self.layout.extend(groups.map(|(_, levels)| set(levels, false)));
+        } else if old.ranks.is_empty() {
+            // Points count from the levels that no group lists, or if there are none, from the baseline group.
+            let listed = characteristic.listed_levels().filter(|&level| new.level(&old.levels[level]).is_some());
+            let baseline = (listed.count() == new.levels.len()).then(|| characteristic.indicators().0);
+            for (index, levels) in groups {
+                free.extend((Some(index) != baseline).then(|| set(levels, blank == Some(index))));
+                self.layout.push(set(levels, false));
+            }
         } else {
             let starts = groups.skip(1).map(|(index, levels)| (index, old.ranks[levels[0]] as f64));
             free.extend(starts.map(|(index, rank)| threshold(Comparison::AtLeast, rank, &|own| own >= index)));

@@ -45,6 +45,9 @@ impl Rounding<'_> {
         let fit = &self.draft.fit;
         let mut gram = self.design.parabola(&fit.coefficients).gram;
         gram -= gram.column(0) * gram.row(0) / gram[(0, 0)].max(f64::MIN_POSITIVE);
+        // The intercept follows freely, so it costs nothing. Rounding noise here would make zero points look perfect.
+        gram.fill_row(0, 0.0);
+        gram.fill_column(0, 0.0);
         let real = fit.coefficients.row(0).transpose();
         let points = self.rounded(&real, &gram);
         let whole = self.coefficients(&points);

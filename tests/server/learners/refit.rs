@@ -172,7 +172,7 @@ fn a_new_boundary_changes_no_score_until_the_refit() {
         server.train(repeated("x,y / 1,no / 5,no / 5,yes / 5,yes / 9,yes", 30), json!({"params": {"max_terms": 1}}));
     let model = edited(&parent, |own| own[0]["attributes"].as_array_mut().unwrap().push(json!({"when": {"from": 7}})));
     let draft = Trained { server: &server, job: Value::Null, model };
-    assert_eq!(draft.table(), ["x: under 3: 0", "x: 3 to under 7: 1", "x: 7 or more: 1", "x: unknown: 0"]);
+    assert_eq!(draft.table(), ["x: under 4: 0", "x: 4 to under 7: 1", "x: 7 or more: 1", "x: unknown: 0"]);
     let child = server.train_on(
         &server.get(&format!("/v1/datasets/{}", parent.job["dataset_id"].as_str().unwrap())).json(),
         json!({"refit": draft.model["id"]}),

@@ -79,7 +79,7 @@ fn a_small_model_with_a_huge_text_predicts_and_is_not_written_out() {
         imported.get(rest).refused(422, "export_too_large", &["MB"]);
     }
     let rows = [json!({name: 1})];
-    assert_eq!(imported.try_predict("explain=true", &rows).status, 200);
+    imported.try_predict("explain=true", &rows).refused(422, "export_too_large", &["MB"]);
     assert_eq!((imported.labels(&rows).len(), imported.get("/export").status), (1, 200));
 }
 

@@ -62,7 +62,7 @@ fn lists(pencil: &Pencil, subject: &Words, value: &Words) -> bool {
         ([name], ["missing"]) => pencil.cell(name).is_null(),
         ([name], _) if pencil.cell(name).is_null() => false,
         ([name], levels) if level(name).is_some() => levels.iter().any(|own| level(name) == Some(&plain(own))),
-        ([name], ["code", code]) => pencil.value(&[name]) == Some(number(code)),
+        ([.., name], ["code", code]) => pencil.value(&[name.trim_start_matches('-')]) == Some(number(code)),
         ([name], [side @ ("0" | "1")]) => !has_a_code && (pencil.value(&[name]).unwrap() >= 1) == (*side == "1"),
         _ => !has_a_code && pencil.sum(sum).is_some_and(|sum| compares(sum, &[rounding, &["is"], value].concat())),
     }
