@@ -25,7 +25,11 @@ CLASSIFIERS: list[Json] = [
     {"algorithm": "additive"},
     {"algorithm": "additive", "class_weights": "balanced", "params": {"max_terms": 16}, **CODES},
     {"params": {"objective": "log_loss"}, **CODES},
-    {"algorithm": "additive", "scaling": {"points": 600, "odds": 20, "double": 20}, "decision": {"max_positive_rate": 0.2}},
+    {
+        "algorithm": "additive",
+        "scaling": {"points": 600, "odds": 20, "double": 20},
+        "decision": {"max_positive_rate": 0.2},
+    },
     {"scaling": {"points": 500, "odds": 4, "double": 15}},
     {"algorithm": "hyperplane", "params": {"max_features": 1}},
     {"algorithm": "hypercube"},
@@ -54,7 +58,9 @@ def changes(model: Json, card: Json) -> Iterator[Json]:
         for attribute in characteristic["attributes"]:
             yield from ({first: level} for level in attribute.get("levels", []))
             for boundary in (attribute[end] for end in ("at_least", "over") if end in attribute):
-                yield from ({first: cell} | dict.fromkeys(rest, 0) for cell in cells_near(kinds[first], boundary / factor))
+                yield from (
+                    {first: cell} | dict.fromkeys(rest, 0) for cell in cells_near(kinds[first], boundary / factor)
+                )
 
 
 def answers(server: Server, model: Json, name: str, bodies: list[Json]) -> list[Json]:
@@ -88,8 +94,14 @@ def compare(old: Server, new: Server, path: Path, requests: list[Json]) -> Itera
     old.restart()
     for (request, model, bodies, then, imported), drift in zip(cases, drifts, strict=True):
         opened = answers(old, model, model["id"], bodies)
-        assert old.post(f"/v1/models/{model['id']}/drift", {"dataset_id": dataset["id"]}) == drift, f"{path.stem}: drift"
-        yield request, len(then), sum(not one == two == three for one, two, three in zip(then, imported, opened, strict=True))
+        assert old.post(f"/v1/models/{model['id']}/drift", {"dataset_id": dataset["id"]}) == drift, (
+            f"{path.stem}: drift"
+        )
+        yield (
+            request,
+            len(then),
+            sum(not one == two == three for one, two, three in zip(then, imported, opened, strict=True)),
+        )
 
 
 def main() -> None:
@@ -102,7 +114,9 @@ def main() -> None:
     with serving() as new:
         for path in arguments.tables:
             with serving(program=arguments.old) as old:
-                for request, rows, different in compare(old, new, path, REGRESSIONS if arguments.regression else CLASSIFIERS):
+                for request, rows, different in compare(
+                    old, new, path, REGRESSIONS if arguments.regression else CLASSIFIERS
+                ):
                     for name, count in zip(counts, (1, rows, different), strict=True):
                         counts[name] += count
                     if different:

@@ -51,8 +51,7 @@ function counts(model, entries, index) {
 
 /** Folds have cards of their own, so the model itself has only the cut-off that flags the most similar share. */
 function adoption({ model, dataset }, picked) {
-  if (!model.definition.rule.card)
-    return hint("To give this kind of model another cut-off, train it again with one.");
+  if (!model.definition.rule.card) return hint("To give this kind of model another cut-off, train it again with one.");
   if (!dataset) return hint("A model with another cut-off is fitted on the training table, which has been deleted.");
   const distance = (entry) => Math.abs(entry.positive_rate - picked.positive_rate);
   const own = model.metrics.train.by_cutoff.reduce((best, entry) => (distance(entry) < distance(best) ? entry : best));

@@ -44,7 +44,9 @@ function rangeControls({ attributes }, type, errors) {
 function groupControls({ attributes }, field) {
   if (!field.levels) {
     const { when } = attributes[0];
-    return fields(bound(input("Level", "", { required: true, value: when.levels[0] }), ({ value }) => (when.levels = [value])));
+    return fields(
+      bound(input("Level", "", { required: true, value: when.levels[0] }), ({ value }) => (when.levels = [value])),
+    );
   }
   if (attributes.every((attribute) => attribute.points)) attributes.push({ when: { levels: [] } });
   const groups = attributes.filter(({ when }) => when.levels);

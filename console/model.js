@@ -34,7 +34,10 @@ async function rulesTab({ model, dataset }) {
   const beside = [summarySection(model), trialSection(model, rows[0])];
   if (printed.querySelector(".wide, .stacked"))
     return [card, halves(beside), shapesSection(model, rules.card), scatterSection(rules, rows)];
-  return columns(stack(card, scatterSection(rules, rows)), stack(beside[0], shapesSection(model, rules.card), beside[1]));
+  return columns(
+    stack(card, scatterSection(rules, rows)),
+    stack(beside[0], shapesSection(model, rules.card), beside[1]),
+  );
 }
 
 function tabsOf(model) {

@@ -83,7 +83,9 @@ function conditionsOf({ text, columns, coefficients, attributes }) {
 
 export function scatterSection(rules, rows) {
   const sums = (rules.card?.characteristics ?? []).filter((characteristic) => characteristic.columns.length === 2);
-  const pairs = sums.flatMap((sum) => conditionsOf(sum).map((condition) => [condition, sum.class ?? rules.positive_class ?? rules.classes[0]]));
+  const pairs = sums.flatMap((sum) =>
+    conditionsOf(sum).map((condition) => [condition, sum.class ?? rules.positive_class ?? rules.classes[0]]),
+  );
   if (!pairs.length || !rows.length || !rules.classes.length) return null;
   const view = h("div", {}, plot(...pairs[0], rules.target, rows));
   const picker = select(

@@ -62,11 +62,18 @@ function shapes({ classes, definition }, card, total) {
     .filter((own) => !own.coefficients && (own.class ?? classes[total]) === classes[total])
     .map((own) => ({
       feature: definition.features.find(({ field }) => field.name === own.columns[0]),
-      attributes: own.attributes.map((attribute) => ({ ...attribute, points: attribute.points[own.class ? 0 : total] })),
+      attributes: own.attributes.map((attribute) => ({
+        ...attribute,
+        points: attribute.points[own.class ? 0 : total],
+      })),
     }));
   // One scale for all, so that the column which matters most looks it.
   const reached = [...new Set([0, ...columns.flatMap((column) => column.attributes.map(({ points }) => points))])];
-  const y = { title: card.amount ? "adds" : "points", range: padded(reached, 0), format: card.amount ? short : wholeOnly };
+  const y = {
+    title: card.amount ? "adds" : "points",
+    range: padded(reached, 0),
+    format: card.amount ? short : wholeOnly,
+  };
   const reach = Math.max(...reached.map(Math.abs)) || 1;
   return columns.map(({ feature, attributes }) => {
     const ranges = attributes.filter(({ kind }) => kind === "range");

@@ -104,7 +104,11 @@ function downloadSection(model) {
       h(
         "div",
         {},
-        actions(DOWNLOADS.filter(([, ending]) => ending !== "csv" || model.definition.rule.card).map(([name, ending, route]) => button(name, errors, () => download(route, `.${ending}`)))),
+        actions(
+          DOWNLOADS.filter(([, ending]) => ending !== "csv" || model.definition.rule.card).map(
+            ([name, ending, route]) => button(name, errors, () => download(route, `.${ending}`)),
+          ),
+        ),
         hint("Each gives the same answer as the server, on every row."),
       ),
       errors,
