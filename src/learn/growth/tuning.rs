@@ -44,9 +44,6 @@ pub const CLASS_PRICE: f64 = 1.0;
 /// By how much the first lines must beat their full prices, or the model stays constant.
 pub const NOISE_MARGIN: f64 = 2.5;
 
-/// Growth ends after so many lines in a row that do not pay. A later line can redeem an earlier one.
-pub const LOOK_AHEAD: usize = 2;
-
 /// What each further significant digit of a printed number must earn.
 pub const DIGIT_PRICE: f64 = 0.5;
 /// A fit that loses more than this pays for a digit in proportion, since no reader would notice less.
