@@ -201,11 +201,11 @@ paths:
             schema:
               type: string
             example: |
-              temperature,cough,outcome
-              36.5,no,well
-              39.5,yes,ill
-              37.1,yes,well
-              38.9,no,ill
+              temperature,outcome
+              36.5,well
+              39.5,ill
+              37.1,well
+              38.9,ill
         required: true
       responses:
         '201':
@@ -956,7 +956,6 @@ paths:
             example:
               rows:
               - temperature: 38.4
-                cough: no
           application/octet-stream:
             schema:
               $ref: '#/components/schemas/File'
@@ -964,11 +963,11 @@ paths:
             schema:
               type: string
             example: |
-              temperature,cough,outcome
-              36.5,no,well
-              39.5,yes,ill
-              37.1,yes,well
-              38.9,no,ill
+              temperature,outcome
+              36.5,well
+              39.5,ill
+              37.1,well
+              38.9,ill
         required: true
       responses:
         '200':

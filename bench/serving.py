@@ -15,9 +15,12 @@ import re
 import subprocess
 import tempfile
 import time
+import timeit
 import urllib.request
 from pathlib import Path
 from statistics import median
+
+import pandas as pd
 
 from bench.harness import ROOT, Json, Server, free_port, memory_mb, print_row, serving
 
@@ -133,6 +136,8 @@ def main() -> None:
             print_row(
                 f"a {name} batch of {len(batch):,} x {len(names)}", f"{rate / 1e6:.1f} million rows/s", "one client"
             )
+        parsing = median(timeit.repeat(lambda: pd.read_csv(io.StringIO(as_csv)), number=1, repeat=7))
+        print_row("pandas.read_csv of that CSV", f"{len(batch) / parsing / 1e6:.1f} million rows/s", "only reads")
         occupy_workers(server)
         rate, slowest = wrk(server.url + path, {"rows": rows[:1]}, connections=8)
         print_row("predict while every worker trains", f"p99 {slowest:.2f} ms", f"{rate:,.0f}/s")

@@ -15,7 +15,7 @@ use crate::store::{Day, DayCounts, Store, StoreError};
 use crate::validate::Distribution;
 
 const FLUSH_INTERVAL: Duration = Duration::from_secs(2);
-/// The most memory for counts that are not stored yet. They pile up during an outage.
+/// The most memory for the counts that are not stored yet. They pile up during an outage.
 const MOST_BYTES: usize = 64 << 20;
 const COUNTS_PER_TRANSACTION: usize = 64;
 

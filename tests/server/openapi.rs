@@ -1,12 +1,14 @@
 use std::collections::BTreeSet;
 
+use serde_json::Value;
+
 use crate::support::contract::{DOCUMENT, YAML, assert_fits};
 use crate::support::{Server, Strict};
 
 #[test]
 fn the_file_is_the_document_that_the_routes_make() {
     let served = Server::start().get("/openapi.yaml").text();
-    assert!(served == YAML, "run `cargo run -- openapi > openapi.yaml`");
+    assert!(served == YAML, "run `cargo run --release -- openapi > openapi.yaml`");
     assert!(DOCUMENT["openapi"].as_str().unwrap().starts_with("3.1"));
 }
 
@@ -33,6 +35,21 @@ fn every_example_fits_its_schema() {
     let examples: Vec<_> = contents.filter_map(|content| Some((&content["schema"], content.get("example")?))).collect();
     assert!(examples.len() >= 8);
     examples.into_iter().for_each(|(schema, example)| assert_fits(schema, example));
+}
+
+#[test]
+fn the_examples_are_what_the_server_answers() {
+    let example = |body: &Value, media_type: &str| body["content"].member(media_type).member("example").clone();
+    let [upload, submit, predict] =
+        ["/v1/datasets", "/v1/jobs", "/v1/models/{id}/predict"].map(|path| &DOCUMENT["paths"][path]["post"]);
+    let mut request = example(&submit["requestBody"], "application/json");
+    request.as_object_mut().unwrap().remove("dataset_id");
+    let server = Server::start();
+    let trained = server.train(example(&upload["requestBody"], "text/csv").as_str().unwrap(), request);
+    let rules = &DOCUMENT["paths"]["/v1/models/{id}/rules"]["get"]["responses"]["200"];
+    assert_eq!(example(rules, "text/plain"), trained.rules());
+    let reply = server.post(&trained.path("/predict"), &example(&predict["requestBody"], "application/json")).json();
+    assert_eq!(reply["predictions"], example(&predict["responses"]["200"], "application/json")["predictions"]);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 const DATASET: &str = "01936f6e-8a3c-7d21-9a55-3f1c2b7e4d10";
 const MODEL: &str = "01936f6e-9c77-7f03-b1c8-0d2e4a6b8c34";
 
-pub const CSV: &str = "temperature,cough,outcome\n36.5,no,well\n39.5,yes,ill\n37.1,yes,well\n38.9,no,ill\n";
+pub const CSV: &str = "temperature,outcome\n36.5,well\n39.5,ill\n37.1,well\n38.9,ill\n";
 
 pub const RULES: &str = "Predict outcome = ill when the points add up to 1 or more.
 Otherwise predict outcome = well.
@@ -27,7 +27,7 @@ pub fn request() -> Value {
 }
 
 pub fn rows() -> Value {
-    json!({"rows": [{"temperature": 38.4, "cough": "no"}]})
+    json!({"rows": [{"temperature": 38.4}]})
 }
 
 pub fn predictions() -> Value {
