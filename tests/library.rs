@@ -27,7 +27,7 @@ fn a_model_is_trained_saved_and_loaded() {
     assert!(model.warnings().next().unwrap().contains("\"same\" (constant)"));
 
     let saved = model.to_json();
-    assert_eq!(serde_json::from_str::<Value>(&saved).unwrap()["request"].get("dataset_id"), None);
+    assert_eq!(serde_json::from_str::<Value>(&saved).unwrap()["request"].get("dataset_id"), Some(&Value::Null));
     let loaded = Model::from_json(&saved).unwrap();
     assert!(loaded.rules().contains("38 or more") && loaded.to_json() == saved);
     let prediction = loaded.predict(&[("temperature", "40")]).unwrap();

@@ -5,7 +5,7 @@ use utoipa::ToSchema;
 
 /// The kind of target. Match it without a wildcard, so that the compiler lists what a new kind must handle.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "snake_case", deny_unknown_fields)]
+#[serde(tag = "type", rename_all = "snake_case", deny_unknown_fields)]
 #[schema(description = "The kind of target, with its classes.")]
 pub enum Target {
     Binary {

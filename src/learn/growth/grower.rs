@@ -28,7 +28,7 @@ pub struct Limits<'a> {
     pub max_lines: usize,
     pub required: &'a [usize],
     pub has_ramps: bool,
-    /// The shares of the full prices that lines pay, once the first lines have beaten noise.
+    /// The shares of the full prices that lines pay, once the first line has beaten noise.
     pub strictness: Strictness,
     /// Whether the card gets its first line even after its time is up, so that it is not empty.
     pub owes_a_step: bool,

@@ -41,7 +41,7 @@ impl Strictness {
 pub const INNER_END_PRICE: f64 = 0.5;
 /// The price of each class past the second, since its own coefficient also gains on noise.
 pub const CLASS_PRICE: f64 = 1.0;
-/// By how much the first lines must beat their full prices, or the model stays constant.
+/// By how much the first line must beat its full price, or the model stays constant.
 pub const NOISE_MARGIN: f64 = 2.5;
 
 /// What each further significant digit of a printed number must earn.

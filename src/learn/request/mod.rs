@@ -27,7 +27,9 @@ pub type Tags = BTreeMap<String, String>;
 #[serde(deny_unknown_fields)]
 #[schema(as = JobRequest)]
 pub struct Request {
-    /// The table to train on. A job needs it, and a model that was trained outside a server has none.
+    /// The table to train on. A job needs it, and it is null for a model that was trained outside a server.
+    #[serialize_always]
+    #[schema(required)]
     pub dataset_id: Option<Uuid>,
     /// The column to predict.
     pub target: String,

@@ -36,7 +36,10 @@ impl Pmml<'_> {
         let factors = outcome.factors();
         let mut derived = Vec::new();
         let mut characteristics = Vec::new();
-        for factor in &factors {
+        for (index, factor) in factors.iter().enumerate() {
+            // Fractional amounts that are equal on paper differ in doubles, so each factor lies a little further off
+            // its best than the one before. A tie then goes to the first, as in predict.
+            let tie_break = if card.output.unit().0 < 1.0 { 0.5 * index as f64 / factors.len() as f64 } else { 0.0 };
             let code = Phrases { model }.code_of(factor);
             for (place, own) in factor.characteristics.iter().enumerate() {
                 let mut field = self.cell_name(own.terms()[0].feature);
@@ -47,7 +50,7 @@ impl Pmml<'_> {
                 }
                 let best = card.output.unit().amount(outcome.baseline(own) * outcome.pull(&[1]));
                 // Engines also list a column that is level with its baseline, so that lies half a step off the best.
-                let nudge = if place == 0 { outcome.pull(&[1]) as f64 * half_step } else { 0.0 };
+                let nudge = if place == 0 { outcome.pull(&[1]) as f64 * half_step * (1.0 + tie_break) } else { 0.0 };
                 let baseline = best + nudge;
                 let name = if place == 0 { code.clone() } else { format!("{code} {}", place + 1) };
                 let heading = Element::new(
