@@ -59,7 +59,7 @@ fn complete_card(card: &mut Card, features: &mut Vec<Feature>, totals: usize) ->
         let Some(first) = characteristic.columns().next().map(|name| feature_by_name[name]) else { continue };
         let field = &features[first].field;
         note_additions(&mut characteristic.attributes, field, additions.entry(first).or_default())
-            .map_err(|fault| format!("characteristics[{index}]: {fault}"))?;
+            .map_err(|fault| characteristic.located(index, &fault))?;
         put_in_order(&mut characteristic.attributes, field);
         fill_in_points(&mut characteristic.attributes, totals);
     }
@@ -113,6 +113,12 @@ fn kind_called_for(characteristic: &Characteristic) -> ColumnType {
 fn note_additions(attributes: &mut [Attribute], field: &Field, additions: &mut Additions) -> Result<(), String> {
     for attribute in attributes {
         match &mut attribute.when {
+            When::From(Bound::Number(number)) | When::Over(Bound::Number(number)) if field.kind.is_time() => {
+                return Err(format!("write {number} as a date in quotes, such as \"2026-03-31\""));
+            }
+            When::Special(_) if field.kind != ColumnType::Number => {
+                return Err("only a number column has special values".to_owned());
+            }
             When::Special(code) => additions.codes.push(*code + 0.0),
             When::Levels(levels) => {
                 for level in levels {

@@ -43,5 +43,5 @@ pub(super) fn invalid_definition(fault: String) -> Refusal {
 
 pub(super) fn invalid_model(cause: &str) -> Refusal {
     let cause: String = cause.chars().take(600).collect();
-    Refusal::new(ErrorCode::InvalidModel, format!("{cause}. Send a model as `export?format=json` gives it."))
+    Refusal::new(ErrorCode::InvalidModel, format!("{cause}. Correct that, or start again from `export?format=json`."))
 }

@@ -2,6 +2,7 @@
 
 use foldhash::HashMap;
 use itertools::Itertools;
+use serde_json::json;
 
 use super::characteristic::{Bound, Characteristic, Code, Edge, Lookup, Span, When};
 use super::condition::Term;
@@ -23,7 +24,9 @@ pub fn read_bound(kind: ColumnType, bound: &Bound) -> Option<f64> {
         Bound::Number(value) => Some(*value),
         // The column's own field would read a date that stands for "missing" as NaN.
         Bound::Date(text) if kind.is_time() => {
-            Field { kind, ..Field::default() }.read(text).ok().filter(|value| !value.is_nan())
+            // A time of day in a date column gives a fraction of a day, which the model's check refuses.
+            let seconds = Field { kind: ColumnType::Datetime, ..Field::default() }.read(text).ok()?;
+            Some(seconds / kind.seconds_in_a_step()).filter(|value| !value.is_nan())
         }
         Bound::Date(_) => None,
     }
@@ -103,10 +106,12 @@ impl<'a> Names<'a> {
             let name = &self.features[terms[0].feature].field.levels[level];
             return Err(format!("the level {} is listed twice", quoted(name)));
         }
-        let starts = characteristic.edges().map(|(_, edge)| edge.first()).collect_vec();
-        if !starts.is_sorted_by(|low, high| low < high) {
-            return Err("each range must start above the one before".to_owned());
+        let edges = || characteristic.edges().map(|(_, edge)| edge);
+        if let Some((_, edge)) = edges().tuple_windows().find(|(low, high)| low.first() >= high.first()) {
+            let start = self.features[terms[0].feature].field.spell(edge.at);
+            return Err(format!("the range from {start} is listed twice, or does not start above the one before"));
         }
+        let starts = edges().map(Edge::first).collect();
         let class = characteristic.class.as_ref().map(|label| {
             self.classes.iter().position(|own| own == label).ok_or_else(|| format!("{} is no class", quoted(label)))
         });
@@ -156,7 +161,8 @@ fn span(when: &When, field: &Field, terms: usize, high: Option<Edge>) -> Result<
     let name = || quoted(&field.name);
     let range = |bound: &Bound, is_over: bool| match read_bound(field.kind, bound).filter(|_| field.is_number()) {
         Some(at) => Ok(Span::Range { low: Some(Edge { at, is_over }), high }),
-        None => Err(format!("{} cannot be compared with {}", name(), serde_json::json!(bound))),
+        None if field.kind.is_time() => Err(format!("write {} as a date such as 2026-03-31", json!(bound))),
+        None => Err(format!("{} cannot be compared with {}", name(), json!(bound))),
     };
     let level = |text: &String| {
         field.level(text).map(|level| level as usize).ok_or_else(|| format!("{} has no level {}", name(), quoted(text)))

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize, Serializer};
 use utoipa::ToSchema;
 
 use super::condition::{Comparison, Term};
+use crate::diagnostics::listed;
 
 /// One part of a card. It has `column` or `sum`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -169,6 +170,11 @@ impl Characteristic {
     /// The names of its columns.
     pub fn columns(&self) -> impl Iterator<Item = &String> {
         self.column.iter().chain(self.sum.iter().map(|addend| &addend.column))
+    }
+
+    /// A fault, with the place and the columns by which an editor finds this characteristic in the file.
+    pub(in crate::model) fn located(&self, index: usize, fault: &str) -> String {
+        format!("characteristics[{index}], on {}: {fault}", listed(self.columns().map(String::as_str)))
     }
 
     /// Its columns with their coefficients. A plain column has the coefficient 1.

@@ -41,7 +41,7 @@ impl Card {
     pub(super) fn bind(&mut self, features: &[Feature], target: &Target) -> Result<(), String> {
         let names = binding::Names::new(features, target.classes(), self.output.unit());
         for (index, characteristic) in self.characteristics.iter_mut().enumerate() {
-            names.bind(characteristic).map_err(|fault| format!("characteristics[{index}]: {fault}"))?;
+            names.bind(characteristic).map_err(|fault| characteristic.located(index, &fault))?;
         }
         Ok(())
     }

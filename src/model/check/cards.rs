@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::{Checked, MOST_PARTS, check_risk, each, require};
-use crate::decimal::Decimal;
+use crate::decimal::{Decimal, format};
 use crate::model::{
     AmountOutput, Band, Card, Characteristic, ClassRisks, Definition, Output, Risk, Softmax, Span, Target, Unit,
 };
@@ -75,11 +75,8 @@ fn check_amount(AmountOutput { unit, coverage, margins }: &AmountOutput) -> Chec
 
 fn check_points(points: &[f64], wanted: usize, unit: Unit) -> Checked {
     require(points.len() == wanted, &format!("a list of points must have the length {wanted}"))?;
-    let fault = if unit == Unit::ONE {
-        "points must be whole, and not too large"
-    } else {
-        "amounts must be multiples of the output's unit, and not too large"
-    };
+    let step = if unit == Unit::ONE { "whole".to_owned() } else { format!("multiples of {}", format(unit.0)) };
+    let fault = &format!("points must be {step}, and not too large");
     require(points.iter().all(|&points| is_whole(unit, points)), fault)
 }
 
@@ -103,8 +100,7 @@ impl Definition {
         }?;
         check_points(&card.start, totals, card.output.unit()).map_err(|fault| format!("start: {fault}"))?;
         for (index, characteristic) in card.characteristics.iter().enumerate() {
-            self.check_characteristic(card, characteristic)
-                .map_err(|fault| format!("characteristics[{index}]: {fault}"))?;
+            self.check_characteristic(card, characteristic).map_err(|fault| characteristic.located(index, &fault))?;
         }
         let by_class = card.characteristics.iter().counts_by(Characteristic::class_index);
         require(by_class.values().all(|&count| count <= MOST_PARTS), "a total has more than 1,000 characteristics")?;
@@ -127,11 +123,14 @@ impl Definition {
     fn check_characteristic(&self, card: &Card, characteristic: &Characteristic) -> Checked {
         require(
             characteristic.class.is_some() == matches!(card.output, Output::RiskByClass(_)),
-            "it names a class if, and only if, the output is `risk_by_class`",
+            "it needs a `class` where each class has its own card (`risk_by_class`), and has none elsewhere",
         )?;
         let wanted = if characteristic.class.is_some() { 1 } else { card.start.len() };
         let unit = card.output.unit();
         characteristic.attributes.iter().try_for_each(|attribute| check_points(&attribute.points, wanted, unit))?;
+        // Cells are at most 1e100. If both products of a sum overflowed, it could be infinity less infinity.
+        let stays_finite = characteristic.terms().iter().any(|term| term.coefficient.abs() <= 1e200);
+        require(stays_finite, "its coefficients are too large")?;
         let feature = characteristic.terms()[0].feature;
         characteristic.edges().try_for_each(|(_, edge)| self.check_value(feature, edge.at))?;
         let groups = characteristic.attributes.iter().filter_map(|attribute| match &attribute.span {
