@@ -1,13 +1,13 @@
 // Shows the page that the address names: #/KIND/ID/PART?QUERY.
 
-import { aliasesPage } from "./aliases.js";
+import { aliasesPage } from "./pages/aliases.js";
 import { askForKey } from "./api.js";
-import { datasetPage } from "./dataset.js";
+import { datasetPage } from "./pages/dataset.js";
 import { fillWith, h, link } from "./dom.js";
-import { homePage } from "./home.js";
-import { jobPage } from "./job.js";
-import { listPage } from "./lists.js";
-import { modelPage } from "./model.js";
+import { homePage } from "./pages/home.js";
+import { jobPage } from "./pages/job.js";
+import { listPage } from "./pages/lists.js";
+import { modelPage } from "./model/model.js";
 
 const PAGES = new Map([
   ["datasets", datasetPage],

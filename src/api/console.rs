@@ -23,7 +23,7 @@ pub fn routes() -> Router<SharedApp> {
     Router::new()
         .route("/", get(|uri| own_file(uri, Id("index.html".to_owned()))))
         .route("/docs", get(|uri| own_file(uri, Id("docs.html".to_owned()))))
-        .route("/console/{file}", get(own_file))
+        .route("/console/{*file}", get(own_file))
         .route("/docs/{file}", get(swagger_file))
 }
 

@@ -36,7 +36,7 @@ pub fn required_key(route: &str) -> RequiredKey {
     match route {
         "/healthz" | "/readyz" | "/openapi.yaml" | "/v2/health/live" | "/v2/health/ready" => RequiredKey::None,
         // The pages hold no data, and ask for a key themselves.
-        "/" | "/console/{file}" | "/docs" | "/docs/{file}" => RequiredKey::None,
+        "/" | "/console/{*file}" | "/docs" | "/docs/{file}" => RequiredKey::None,
         "/v1/models/{id}/predict" => RequiredKey::Predict,
         _ if route.starts_with("/v2") => RequiredKey::Predict,
         _ => RequiredKey::Full,

@@ -1,9 +1,9 @@
 // The form that submits a job. What the user needs chooses the algorithm.
 
-import { post } from "./api.js";
-import { h } from "./dom.js";
-import { fields, form, goAfter, input, more, optionInput, optionSelect, select } from "./forms.js";
-import { labelOf } from "./words.js";
+import { post } from "../api.js";
+import { h } from "../dom.js";
+import { fields, form, goAfter, input, more, optionInput, optionSelect, select } from "../forms.js";
+import { labelOf } from "../words.js";
 
 const NEEDS = [
   ["risk", "A ranking of risk", "A card of points, with the chance of each outcome."],

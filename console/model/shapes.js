@@ -1,9 +1,9 @@
 // A card's points against each column's value.
 
-import { chart, line, padded, wholeOnly } from "./chart.js";
-import { fillWith, h, hint, section } from "./dom.js";
-import { short, signed, spelled } from "./format.js";
-import { select } from "./forms.js";
+import { chart, line, padded, wholeOnly } from "../chart.js";
+import { fillWith, h, hint, section } from "../dom.js";
+import { short, signed, spelled } from "../format.js";
+import { select } from "../forms.js";
 
 /** The steps lie in the middle of the plot, however far an outlier reaches. */
 function rangeOf(edges, trained) {

@@ -1,9 +1,9 @@
 // A table as the server read it, beside the form that trains on it.
 
-import { get } from "./api.js";
-import { badge, columns, h, heading, hint, link, notices, section, stack, table, tags } from "./dom.js";
-import { count, counted, datasetName } from "./format.js";
-import { deleteButton, more } from "./forms.js";
+import { get } from "../api.js";
+import { badge, columns, h, heading, hint, link, notices, section, stack, table, tags } from "../dom.js";
+import { count, counted, datasetName } from "../format.js";
+import { deleteButton, more } from "../forms.js";
 import { trainingForm } from "./training.js";
 import { sources, uploadForm } from "./upload.js";
 

@@ -1,6 +1,6 @@
 // The first page: drop a file, or go back to earlier work.
 
-import { h, halves, heading, link, section } from "./dom.js";
+import { h, halves, heading, link, section } from "../dom.js";
 import { liveList } from "./lists.js";
 import { uploadForm } from "./upload.js";
 

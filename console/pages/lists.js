@@ -1,9 +1,9 @@
 // Tables, jobs and models: a page at a time, with a search.
 
-import { get, query } from "./api.js";
-import { actions, badge, fillWith, h, hint, link, sleep, table, tags } from "./dom.js";
-import { count, datasetName, fixed, jobName, modelName, percent, shortId, when } from "./format.js";
-import { fields, form, input, select } from "./forms.js";
+import { get, query } from "../api.js";
+import { actions, badge, fillWith, h, hint, link, sleep, table, tags } from "../dom.js";
+import { count, datasetName, fixed, jobName, modelName, percent, shortId, when } from "../format.js";
+import { fields, form, input, select } from "../forms.js";
 
 const PAGE = 20;
 const REFRESH_MS = 1000;

@@ -1,11 +1,11 @@
 // A job, followed until it ends.
 
-import { find, get, post } from "./api.js";
+import { find, get, post } from "../api.js";
 import { describe, searchView } from "./bounds.js";
-import { actions, badge, fillWith, h, heading, link, notices, section, sleep, tags } from "./dom.js";
-import { ENDINGS, datasetName, jobName } from "./format.js";
-import { button, deleteButton, errorBox, fields, select } from "./forms.js";
-import { inWords } from "./words.js";
+import { actions, badge, fillWith, h, heading, link, notices, section, sleep, tags } from "../dom.js";
+import { ENDINGS, datasetName, jobName } from "../format.js";
+import { button, deleteButton, errorBox, fields, select } from "../forms.js";
+import { inWords } from "../words.js";
 
 const RETRY_MS = 2000;
 

@@ -1,8 +1,8 @@
 // A condition on two columns, drawn over the training rows.
 
-import { chart, dot, legend, line, padded } from "./chart.js";
-import { h, hint, section, svg } from "./dom.js";
-import { select } from "./forms.js";
+import { chart, dot, legend, line, padded } from "../chart.js";
+import { h, hint, section, svg } from "../dom.js";
+import { select } from "../forms.js";
 
 /** The corners of the part of a rectangle where `excess` is not negative, and the ends of its edge. */
 function clipped([left, right], [bottom, top], excess) {

@@ -1,10 +1,10 @@
 // The cut-off on a slider over the ROC curve.
 
-import { chart, dot, legend, line } from "./chart.js";
-import { figures, fillWith, h, halves, hint, section, table } from "./dom.js";
+import { chart, dot, legend, line } from "../chart.js";
+import { figures, fillWith, h, halves, hint, section, table } from "../dom.js";
 import { ownFigures } from "./figures.js";
-import { count, exact, percent, short } from "./format.js";
-import { form, goAfter } from "./forms.js";
+import { count, exact, percent, short } from "../format.js";
+import { form, goAfter } from "../forms.js";
 import { submitRefit } from "./refit.js";
 
 const sum = (entries, field) => entries.reduce((total, entry) => total + entry[field], 0);

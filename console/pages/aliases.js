@@ -1,9 +1,9 @@
 // Aliases: the names by which other services call a model.
 
-import { find, get, newest, post, put, query, send } from "./api.js";
-import { actions, fillWith, h, heading, hint, link, notices, section, table } from "./dom.js";
-import { modelName, shortId, when } from "./format.js";
-import { button, confirmed, errorBox, form, input, modelOptions, more, select } from "./forms.js";
+import { find, get, newest, post, put, query, send } from "../api.js";
+import { actions, fillWith, h, heading, hint, link, notices, section, table } from "../dom.js";
+import { modelName, shortId, when } from "../format.js";
+import { button, confirmed, errorBox, form, input, modelOptions, more, select } from "../forms.js";
 
 const PAGE = 20;
 

@@ -1,9 +1,9 @@
 // Changing a card's ranges and groups, and fitting its points again.
 
-import { get, post, send } from "./api.js";
-import { actions, columns, fillWith, h, hint, section, stack } from "./dom.js";
-import { modelName, signed } from "./format.js";
-import { button, datasetSelect, errorBox, fields, form, goAfter, input, select, tick } from "./forms.js";
+import { get, post, send } from "../api.js";
+import { actions, columns, fillWith, h, hint, section, stack } from "../dom.js";
+import { modelName, signed } from "../format.js";
+import { button, datasetSelect, errorBox, fields, form, goAfter, input, select, tick } from "../forms.js";
 import { submitRefit } from "./refit.js";
 
 const INPUT_TYPES = { number: "number", date: "date", datetime: "text" };

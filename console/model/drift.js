@@ -1,10 +1,10 @@
 // How the rows that a model scores differ from its training rows.
 
-import { get, post, put, query } from "./api.js";
-import { chart, dot, legend, line, padded } from "./chart.js";
-import { actions, badge, figures, fillWith, h, halves, hint, notices, section, stack } from "./dom.js";
-import { count, counted, fixed, percent, spelled } from "./format.js";
-import { button, confirmed, datasetSelect, errorBox, fields, form, input } from "./forms.js";
+import { get, post, put, query } from "../api.js";
+import { chart, dot, legend, line, padded } from "../chart.js";
+import { actions, badge, figures, fillWith, h, halves, hint, notices, section, stack } from "../dom.js";
+import { count, counted, fixed, percent, spelled } from "../format.js";
+import { button, confirmed, datasetSelect, errorBox, fields, form, input } from "../forms.js";
 
 const [SOME_SHIFT, LARGE_SHIFT] = [0.1, 0.25];
 const DAY_MS = 86_400_000;

@@ -1,9 +1,9 @@
 // Putting a model to use: scoring a file, an alias, the report and the exports.
 
-import { aliasSection } from "./aliases.js";
-import { query, save, send } from "./api.js";
-import { actions, h, halves, hint, section, stack } from "./dom.js";
-import { counted, fileStem } from "./format.js";
+import { aliasSection } from "../pages/aliases.js";
+import { query, save, send } from "../api.js";
+import { actions, h, halves, hint, section, stack } from "../dom.js";
+import { counted, fileStem } from "../format.js";
 import {
   button,
   deleteButton,
@@ -16,9 +16,9 @@ import {
   optionSelect,
   select,
   tick,
-} from "./forms.js";
-import { layoutOptions } from "./upload.js";
-import { labelOf } from "./words.js";
+} from "../forms.js";
+import { layoutOptions } from "../pages/upload.js";
+import { labelOf } from "../words.js";
 
 const DOWNLOADS = [
   ["Text", "txt", "rules"],

@@ -1,9 +1,9 @@
 // A form that predicts one row and shows why.
 
-import { post } from "./api.js";
-import { figures, fillWith, h, hint, notices, section, table } from "./dom.js";
-import { exact, percent, signed } from "./format.js";
-import { fields, form, input, select } from "./forms.js";
+import { post } from "../api.js";
+import { figures, fillWith, h, hint, notices, section, table } from "../dom.js";
+import { exact, percent, signed } from "../format.js";
+import { fields, form, input, select } from "../forms.js";
 
 const MOST_CHOICES = 200;
 

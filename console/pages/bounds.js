@@ -1,8 +1,8 @@
 // The bounds of one of a job's searches, as they close in.
 
-import { chart, dot, legend, line, padded, percentAxis, wholeOnly } from "./chart.js";
-import { figures, hint, svg } from "./dom.js";
-import { percent, short } from "./format.js";
+import { chart, dot, legend, line, padded, percentAxis, wholeOnly } from "../chart.js";
+import { figures, hint, svg } from "../dom.js";
+import { percent, short } from "../format.js";
 
 const SCOPES = {
   neuron: "a condition",

@@ -1,10 +1,10 @@
 // How good a model is, whether its chances hold, and what each term buys.
 
-import { post } from "./api.js";
-import { chart, dot, legend, line, padded, percentAxis, wholeOnly } from "./chart.js";
-import { figures, fillWith, h, halves, hint, notices, section, stack, table } from "./dom.js";
-import { count, fixed, percent, short } from "./format.js";
-import { datasetSelect, form } from "./forms.js";
+import { post } from "../api.js";
+import { chart, dot, legend, line, padded, percentAxis, wholeOnly } from "../chart.js";
+import { figures, fillWith, h, halves, hint, notices, section, stack, table } from "../dom.js";
+import { count, fixed, percent, short } from "../format.js";
+import { datasetSelect, form } from "../forms.js";
 
 const METHODS = { folds: "by cross-validation", holdout: "held out of training", dataset: "of another table" };
 /** With more classes, only the commonest mistakes are listed. */

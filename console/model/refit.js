@@ -1,6 +1,6 @@
 // A job that fits a card's points again.
 
-import { find, post } from "./api.js";
+import { find, post } from "../api.js";
 
 /** It is tested as the model was, unless that took a table which has been deleted. Resolves to the job's page. */
 export async function submitRefit(model, fields) {

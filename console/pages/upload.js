@@ -1,9 +1,9 @@
 // Uploads. They go one after another, also while the user looks at other pages.
 
-import { isReadable, post, query } from "./api.js";
-import { actions, fillWith, h, link } from "./dom.js";
-import { errorBox, fields, filledIn, more, optionInput, optionSelect } from "./forms.js";
-import { inWords } from "./words.js";
+import { isReadable, post, query } from "../api.js";
+import { actions, fillWith, h, link } from "../dom.js";
+import { errorBox, fields, filledIn, more, optionInput, optionSelect } from "../forms.js";
+import { inWords } from "../words.js";
 
 const tray = document.querySelector("#uploads");
 /** By dataset: the file and the options that it was read from, until the tab is reloaded. */

@@ -1,7 +1,7 @@
 // A model's rules, in the server's own words.
 
-import { send } from "./api.js";
-import { fillWith, h } from "./dom.js";
+import { send } from "../api.js";
+import { fillWith, h } from "../dom.js";
 
 /** A table with more columns is stacked where the page is narrow. */
 const MOST_SIDE_BY_SIDE = 3;

@@ -1,13 +1,13 @@
 // A model: where it came from, and a tab for each thing that can be done with it.
 
-import { find, get } from "./api.js";
+import { find, get } from "../api.js";
 import { compareTab } from "./compare.js";
 import { cutoffTab } from "./cutoff.js";
-import { columns, facts, fillWith, h, halves, heading, link, notices, section, stack, tags } from "./dom.js";
+import { columns, facts, fillWith, h, halves, heading, link, notices, section, stack, tags } from "../dom.js";
 import { driftTab } from "./drift.js";
 import { editTab } from "./edit.js";
 import { figuresTab, summarySection } from "./figures.js";
-import { ENDINGS, counted, datasetName, modelName, when } from "./format.js";
+import { ENDINGS, counted, datasetName, modelName, when } from "../format.js";
 import { printedRules } from "./rules.js";
 import { scatterSection } from "./scatter.js";
 import { shapesSection } from "./shapes.js";

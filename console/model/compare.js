@@ -1,12 +1,12 @@
 // Two models side by side, and their figures on the same rows.
 
-import { find, newest, post, query } from "./api.js";
-import { fillWith, h, halves, hint, link, notices, section, table } from "./dom.js";
+import { find, newest, post, query } from "../api.js";
+import { fillWith, h, halves, hint, link, notices, section, table } from "../dom.js";
 import { headlines, ownFigures } from "./figures.js";
-import { count, modelName, short, shortId } from "./format.js";
-import { datasetSelect, fields, form, modelOptions, select } from "./forms.js";
+import { count, modelName, short, shortId } from "../format.js";
+import { datasetSelect, fields, form, modelOptions, select } from "../forms.js";
 import { printedRules } from "./rules.js";
-import { labelOf } from "./words.js";
+import { labelOf } from "../words.js";
 
 const DIFFERENCES = {
   score_auc: "AUC",
