@@ -3713,6 +3713,7 @@ components:
     JobRequest:
       type: object
       required:
+      - dataset_id
       - target
       properties:
         dataset_id:
@@ -3720,7 +3721,7 @@ components:
           - string
           - 'null'
           format: uuid
-          description: The table to train on. A job needs it, and a model that was trained outside a server has none.
+          description: The table to train on. A job needs it, and it is null for a model that was trained outside a server.
         target:
           type: string
           description: The column to predict.
@@ -5738,38 +5739,43 @@ components:
       oneOf:
       - type: object
         required:
-        - binary
+        - classes
+        - positive
+        - type
         properties:
-          binary:
-            type: object
-            required:
-            - classes
-            - positive
-            properties:
-              classes:
-                type: array
-                items:
-                  type: string
-              positive:
-                type: integer
-                description: The index of the class whose probability the rule speaks of.
-                minimum: 0
+          classes:
+            type: array
+            items:
+              type: string
+          positive:
+            type: integer
+            description: The index of the class whose probability the rule speaks of.
+            minimum: 0
+          type:
+            type: string
+            enum:
+            - binary
       - type: object
         required:
-        - multiclass
+        - classes
+        - type
         properties:
-          multiclass:
-            type: object
-            required:
-            - classes
-            properties:
-              classes:
-                type: array
-                items:
-                  type: string
-      - type: string
-        enum:
-        - amount
+          classes:
+            type: array
+            items:
+              type: string
+          type:
+            type: string
+            enum:
+            - multiclass
+      - type: object
+        required:
+        - type
+        properties:
+          type:
+            type: string
+            enum:
+            - amount
       description: The kind of target, with its classes.
     Task:
       type: string
