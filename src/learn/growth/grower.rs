@@ -28,7 +28,7 @@ pub struct Limits<'a> {
     pub max_lines: usize,
     pub required: &'a [usize],
     pub has_ramps: bool,
-    /// The shares of the full prices that lines pay, once the first line has beaten noise.
+    /// The shares of the full prices that lines pay, once the first lines have beaten noise.
     pub strictness: Strictness,
     /// Whether the card gets its first line even after its time is up, so that it is not empty.
     pub owes_a_step: bool,
@@ -97,23 +97,31 @@ impl Grower<'_> {
         keep: &mut dyn FnMut(&Layer, usize) -> Result<(), TrainError>,
     ) -> Result<Layer, TrainError> {
         let mut layer = base.clone();
+        let mut kept = base.clone();
         let mut has_signal = self.context.likelihood.are_risks;
-        for step in 1..=2 * self.limits.max_terms {
-            let is_owed = self.limits.owes_a_step && step == 1;
-            if layer.fit.is_perfect || (!is_owed && self.context.stage.should_stop()) {
+        let mut unpaid = 0;
+        let mut step = 0;
+        while unpaid < LOOK_AHEAD
+            && !kept.fit.is_perfect
+            && step < 2 * self.limits.max_terms
+            && ((step == 0 && self.limits.owes_a_step) || !self.is_late())
+        {
+            step += 1;
+            let Some(larger) = self.best_addition(&layer, SearchScope::Step(step))? else {
                 break;
-            }
-            let Some(larger) = self.best_addition(&layer, SearchScope::Step(step))? else { break };
-            has_signal |= self.full_cost(&larger) + NOISE_MARGIN < self.full_cost(base);
-            // A handful of rows proves nothing, but whoever sends them expects the rule that fits.
-            let fits_exactly = larger.fit.is_perfect && 2 * larger.terms() <= self.context.sample.rows();
-            if !(if has_signal { self.cost(&larger) < self.cost(&layer) } else { fits_exactly }) {
-                break;
-            }
-            keep(&larger, step)?;
+            };
             layer = larger;
+            has_signal |= self.full_cost(&layer) + NOISE_MARGIN < self.full_cost(base);
+            // A handful of rows proves nothing, but whoever sends them expects the rule that fits.
+            let fits_exactly = !has_signal && layer.fit.is_perfect && 2 * layer.terms() <= self.context.sample.rows();
+            unpaid += 1;
+            if fits_exactly || (has_signal && self.cost(&layer) < self.cost(&kept)) {
+                keep(&layer, step)?;
+                kept = layer.clone();
+                unpaid = 0;
+            }
         }
-        Ok(layer)
+        Ok(kept)
     }
 
     /// Grows, and returns every layer that paid, each with its step.
@@ -124,6 +132,10 @@ impl Grower<'_> {
             Ok(())
         })?;
         Ok(layers)
+    }
+
+    fn is_late(&self) -> bool {
+        self.context.stage.should_stop()
     }
 
     fn pricing(&self) -> Pricing {

@@ -41,8 +41,11 @@ impl Strictness {
 pub const INNER_END_PRICE: f64 = 0.5;
 /// The price of each class past the second, since its own coefficient also gains on noise.
 pub const CLASS_PRICE: f64 = 1.0;
-/// By how much the first line must beat its full price, or the model stays constant.
+/// By how much the first lines must beat their full prices, or the model stays constant.
 pub const NOISE_MARGIN: f64 = 2.5;
+
+/// Growth ends after so many lines in a row that do not pay. A later line can redeem an earlier one.
+pub const LOOK_AHEAD: usize = 2;
 
 /// What each further significant digit of a printed number must earn.
 pub const DIGIT_PRICE: f64 = 0.5;

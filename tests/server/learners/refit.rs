@@ -203,7 +203,6 @@ fn a_table_that_cannot_be_applied_is_refused_by_its_fault() {
         (column("grade", json!([{"from": 1}])), "cannot be compared"),
         (column("x", json!([{"from": 1}, {"from": 1}])), "on \"x\": the range from 1 is listed twice"),
         (column("grade", json!([{"special": 1}])), "only a number column"),
-        (column("day", json!([{"from": "2020-06-01"}, {"from": 2021}])), "write 2021 as a date"),
         (json!({"sum": [huge("a"), huge("b")], "attributes": []}), "coefficients are too large"),
         (column("x", json!([{"from": "soon"}])), "soon"),
         (json!({"column": "x", "attributes": [{"when": "lowest", "points": [0.5]}]}), "whole"),
@@ -214,8 +213,13 @@ fn a_table_that_cannot_be_applied_is_refused_by_its_fault() {
     }
     try_edit(&parent, |own| own.push(own[0].clone())).refused(422, "invalid_model", &["the same column"]);
     let dated = server.train(repeated("day,y / 2020-01-01,no / 2021-01-01,yes", 30), json!({}));
-    let at_noon = column("day", json!([{"from": "2020-06-01T12:00:00"}]));
-    try_edit(&dated, |own| own[0] = at_noon).refused(422, "invalid_model", &["whole days"]);
+    for (start, named) in [(json!("2020-06-01T12:00:00"), "whole days"), (json!(2021), "write 2021 as a date")] {
+        try_edit(&dated, |own| own[0] = column("day", json!([{"from": start}]))).refused(
+            422,
+            "invalid_model",
+            &[named],
+        );
+    }
 }
 
 #[test]
