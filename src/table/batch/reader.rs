@@ -37,8 +37,8 @@ pub struct Batch {
     pub(super) first_trailing_blank: Option<usize>,
     /// The estimated memory of ids, unseen categories and failures.
     text_bytes: usize,
-    /// By field, whether it had a cell like `1.234`, whose value depends on the decimal mark.
-    ambiguous: Vec<bool>,
+    /// Whether there was a cell like `1.234`, whose value depends on the decimal mark.
+    has_ambiguous_cell: bool,
     /// By field, the first cell with another decimal mark than training had.
     other_mark: BTreeMap<usize, OtherMarkCell>,
     /// Whether this is one of several chunks read in parallel. It does not know its row numbers, so it cannot word an
@@ -95,7 +95,7 @@ impl Batch {
         Self {
             first_row: self.first_row + self.rows,
             width: self.width,
-            ambiguous: self.ambiguous.clone(),
+            has_ambiguous_cell: self.has_ambiguous_cell,
             other_mark: self.other_mark.clone(),
             ..Self::default()
         }
@@ -106,15 +106,16 @@ impl Batch {
     pub(super) fn advance_past(&mut self, part: &mut Self) -> bool {
         part.first_row = self.first_row;
         self.first_row += part.rows;
-        self.ambiguous.iter_mut().zip(&part.ambiguous).for_each(|(so_far, ambiguous)| *so_far |= ambiguous);
+        self.has_ambiguous_cell |= part.has_ambiguous_cell;
         self.other_mark.append(&mut part.other_mark);
         self.mark_conflict().is_none()
     }
 
-    /// The first field that has both an ambiguous cell and a cell with the other decimal mark, and that second cell.
+    /// The first cell with the other decimal mark, and its field, if the batch also has an ambiguous cell. That may be
+    /// in any column, since one program wrote them all.
     #[inline]
     fn mark_conflict(&self) -> Option<(&usize, &OtherMarkCell)> {
-        self.other_mark.iter().find(|(index, _)| self.ambiguous[**index])
+        self.other_mark.first_key_value().filter(|_| self.has_ambiguous_cell)
     }
 
     #[inline]
@@ -134,7 +135,7 @@ impl Batch {
         if field.decimal == DecimalMark::Point
             && let Some(value) = number::plain(text)
         {
-            self.ambiguous[index] = self.ambiguous[index] || number::may_group_thousands(text, '.');
+            self.has_ambiguous_cell = self.has_ambiguous_cell || number::may_group_thousands(text, '.');
             return Ok(field.unless_missing(value));
         }
         let limit = number::limit(text).filter(|_| !field.is_missing(text));
@@ -143,7 +144,7 @@ impl Batch {
             self.limits.insert((self.rows, index), text.to_owned());
         }
         if let Some(number) = number::parse(limit.unwrap_or(text)) {
-            self.ambiguous[index] |= number.unambiguous().is_none();
+            self.has_ambiguous_cell |= number.unambiguous().is_none();
             if number.with(field.decimal).is_none() {
                 self.other_mark
                     .entry(index)
@@ -181,7 +182,7 @@ impl<'a> BatchReader<'a> {
 
     pub fn batch(&self) -> Batch {
         let width = self.fields.len();
-        Batch { width, cells: Vec::with_capacity(width), ambiguous: vec![false; width], ..Batch::default() }
+        Batch { width, cells: Vec::with_capacity(width), ..Batch::default() }
     }
 
     /// The fields' names, then the id column's.

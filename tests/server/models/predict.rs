@@ -178,3 +178,13 @@ fn a_large_batch_keeps_its_order_in_either_format_and_names_its_bad_row() {
     let lenient = trained.try_predict("on_error=row", &rows).json();
     assert!(lenient["predictions"].as_array().unwrap().iter().positions(|row| row["error"].is_object()).eq([11_000]));
 }
+
+#[test]
+fn a_decimal_comma_in_one_column_makes_a_point_in_another_doubtful() {
+    let server = Server::start();
+    let table = repeated("pay,debt,y / 20000,0.2,no / 90000,0.2,yes / 90000,0.8,no / 20000,0.8,no", 30);
+    let trained = server.train(table, json!({"params": {"max_features": 1}}));
+    let file = "pay;debt\n90.000;0,2\n";
+    trained.predict_file("", file).refused(422, "ambiguous_number", &["0,2", "`decimal`"]);
+    assert_eq!(trained.predict_file("decimal=comma", file).json()["predictions"][0]["label"], "yes");
+}
