@@ -71,6 +71,7 @@ pub enum WarningCode {
     MergedLabels,
     TargetLooksLikeAmount,
     ImbalancedClasses,
+    UndeclaredSpecialValues,
 
     // Training
     StepTimeLimit,
@@ -78,6 +79,7 @@ pub enum WarningCode {
     ShortOfProcessor,
     DualIgnoresConstraints,
     LineDropped,
+    ReversedEffect,
     PossibleLeak,
     ConstantModel,
     ClassNeverPredicted,

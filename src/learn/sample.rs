@@ -9,7 +9,8 @@ use super::request::Algorithm;
 use super::weights::{ClassWeighting, SolverWeights};
 use crate::decimal;
 use crate::model::{
-    Aim, Characteristic, Condition, Definition, FORMAT_VERSION, Feature, Input, Neuron, Rule, Scaling, Target, tabulate,
+    Aim, Characteristic, Condition, Definition, FORMAT_VERSION, Feature, Input, Neuron, Rule, Scaling, Target,
+    UnknownPolicy, tabulate,
 };
 use crate::separate::Weight;
 use crate::table::Column;
@@ -24,6 +25,8 @@ pub struct Task {
     pub weighting: ClassWeighting,
     pub aim: Option<Aim>,
     pub scaling: Option<Scaling>,
+    #[allow(dead_code)]
+    pub unknown: UnknownPolicy,
 }
 
 pub struct Sample {

@@ -19,6 +19,7 @@ mod risk;
 mod scoring;
 mod size;
 mod target;
+mod unknown;
 mod verdict;
 
 pub use boxes::{Axis, BoxShape, Boxes, Hypercube, Side};
@@ -37,4 +38,5 @@ pub use reason_codes::{Factor, Outcome};
 pub use risk::{Band, Risk};
 pub use scoring::{Answer, ScoredRow, Scorer, Scores, ScoringOptions};
 pub use target::{Target, class_of, label_key};
+pub use unknown::UnknownPolicy;
 pub use verdict::{Estimate, Predicted, Verdict};

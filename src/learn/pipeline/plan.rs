@@ -8,6 +8,7 @@ use super::memory;
 use crate::diagnostics::{Refusal, Warning, WarningCode, counted, quoted};
 use crate::learn::evaluation::Evaluation;
 use crate::learn::recipe::Recipe;
+use crate::learn::request::bins::check_takes_bins;
 use crate::learn::request::decision::{check_decision, check_scaling};
 use crate::learn::request::labels::{Labels, named_class};
 use crate::learn::request::roles::Roles;
@@ -51,6 +52,7 @@ impl Plan {
         let time_limit = seconds("time_limit_s", request.time_limit_s)?.unwrap_or(DEFAULT_TIME_LIMIT);
         let weights = weight.map(|weight| check_row_weights(weight, target)).transpose()?;
         check_task(request)?;
+        check_takes_bins(request)?;
         let labels = Labels::read(request, target, |row| weights.as_ref().is_none_or(|weights| weights[row] > 0.0))?;
         let row_weights =
             weights.map_or(RowWeights::Equal, |values| RowWeights::infer(values, |row| labels.of_row[row].is_some()));
@@ -62,6 +64,7 @@ impl Plan {
             features: &features,
             target: &labels.target,
             ordered,
+            binned: request.bins.iter().flatten().map(|(name, _)| name.as_str()).collect(),
             time_limit,
             is_for_ranking: aim.is_some() || scaling.is_some(),
             is_refit: request.refit.is_some(),
@@ -97,6 +100,7 @@ impl Plan {
             weighting,
             aim,
             scaling,
+            unknown: request.unknown.unwrap_or_default(),
         };
         Ok(Self {
             memory,

@@ -6,9 +6,11 @@ use super::train::{Trained, train};
 use crate::diagnostics::{ErrorCode, Refusal, Warning};
 use crate::learn::refit::{Refit, widened};
 use crate::learn::request::Request;
+use crate::learn::request::bins::given_ranges;
 use crate::learn::request::declared::{declared_fields, with_field};
 use crate::learn::request::naming::check_naming;
 use crate::learn::request::roles::Roles;
+use crate::learn::request::settings::Learner;
 use crate::learn::run::Environment;
 use crate::model::Definition;
 use crate::table::{Column, Field, TableSource};
@@ -67,6 +69,9 @@ impl Prepared {
             }
             None => None,
         };
+        if let (Learner::Additive(settings), Some(_)) = (&mut plan.recipe.learner, &request.bins) {
+            settings.bins = given_ranges(request, &declared.clone().map_or_else(fields, Ok)?)?;
+        }
         check_memory(plan.memory + test_bytes, most_bytes)?;
         let mut test_set = None;
         if let Some(test_table) = test_table {

@@ -25,6 +25,7 @@ impl Request {
             params.objective = params.objective.or(earlier_params.objective);
         }
         self.weight_column = self.weight_column.or(earlier.weight_column.clone().filter(|name| has_column(name)));
+        self.unknown = self.unknown.or(earlier.unknown);
         self.positive_class = self.positive_class.or(parent.target.positive_label().map(str::to_owned));
         if self.positive_class.as_ref().and_then(|label| class_of(parent.classes(), label)) == parent.target.positive()
         {
@@ -96,6 +97,7 @@ impl Request {
         let params = self.params.clone().filter(|_| self.refit.is_some())?;
         let given = [
             ("max_terms", params.max_terms.is_some()),
+            ("max_ranges", params.max_ranges.is_some()),
             ("max_neurons", params.max_neurons.is_some()),
             ("max_features", params.max_features.is_some()),
             ("max_output_weights", params.max_output_weights.is_some()),

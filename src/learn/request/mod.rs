@@ -3,6 +3,7 @@
 //! It is stored with jobs and models, so a new field must be optional. Unknown fields are refused,
 //! so that no worker trains on a request that it only partly understands.
 
+pub(super) mod bins;
 pub(super) mod decision;
 pub(super) mod declared;
 pub(super) mod inheritance;
@@ -18,7 +19,7 @@ use serde_with::skip_serializing_none;
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-use crate::model::{BoxShape, Costs, Definition, Rule, Scaling};
+use crate::model::{BoxShape, Costs, Definition, Rule, Scaling, UnknownPolicy};
 
 pub type Tags = BTreeMap<String, String>;
 
@@ -53,6 +54,10 @@ pub struct Request {
     pub special_values: Option<SpecialValues>,
     /// cpnet, additive: for a category, all its levels from the lowest. It is then cut like a number.
     pub ordered: Option<BTreeMap<String, Vec<String>>>,
+    /// additive: for a column, your own ranges. Give the start of each but the lowest, or groups of levels. These
+    /// columns appear in the model, and the others are chosen as usual.
+    pub bins: Option<BTreeMap<String, Vec<BinEntry>>>,
+    pub unknown: Option<UnknownPolicy>,
     pub decision: Option<Decision>,
     pub scaling: Option<Scaling>,
     /// A card's id or alias. Its ranges are kept, and all else is fitted on this dataset. Settings that are left out
@@ -64,6 +69,15 @@ pub struct Request {
     /// For the job and its model: up to 32, with no colon in a key.
     #[schema(value_type = Option<BTreeMap<String, String>>)]
     pub tags: Option<Tags>,
+}
+
+/// The start of a range, as a number or as a date in ISO 8601, or a group of levels.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(untagged, expecting = "expected a number, a date as text, or a list of levels as text")]
+pub enum BinEntry {
+    Number(f64),
+    Date(String),
+    Group(Vec<String>),
 }
 
 /// Where the cut-off goes, by the training rows. Give one of these. It needs two classes.
@@ -120,9 +134,14 @@ pub enum Algorithm {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Params {
-    /// cpnet, additive: the size of the whole model. 8 by default, or 4 for each class if there are more than two.
+    /// cpnet: the size of the whole model. additive: its columns. 8 by default, or 4 for each class if there are more
+    /// than two.
     #[schema(minimum = 1, maximum = 400)]
     pub max_terms: Option<usize>,
+    /// additive: the most ranges or groups in a column, special values and the unknown aside. 6 by default with two
+    /// classes.
+    #[schema(minimum = 2, maximum = 100)]
+    pub max_ranges: Option<usize>,
     /// cpnet: the most conditions on a card (the paper's l).
     #[schema(minimum = 1)]
     pub max_neurons: Option<usize>,

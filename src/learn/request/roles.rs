@@ -58,6 +58,7 @@ impl Roles {
             .params
             .iter()
             .flat_map(|params| params.required.iter().flatten())
+            .chain(request.bins.iter().flat_map(|bins| bins.keys()))
             .map(|name| name.trim())
             .collect_vec();
         let is_asked = |column: usize| asked.contains(&column) || required.contains(&columns[column].name.as_str());

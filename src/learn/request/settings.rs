@@ -6,12 +6,14 @@ use std::time::Duration;
 
 use itertools::Itertools;
 
+use super::bins::GivenRanges;
 use super::{Algorithm, Direction, Engine, Growth, Objective, Params, Projection};
 use crate::diagnostics::{ErrorCode, Refusal, listed, quoted};
 use crate::model::{BoxShape, Target};
 use crate::table::{ColumnType, Profile};
 
 const MOST_TERMS: usize = 400;
+pub const MOST_RANGES: usize = 100;
 pub const MOST_ADDITIVE_POINTS: usize = 100;
 /// A hyperplane's solvers take time and memory that grow with the square of its inputs.
 const MOST_HYPERPLANE_INPUTS: usize = 1000;
@@ -45,11 +47,18 @@ pub struct CpNetSettings {
 
 #[derive(Clone, Debug)]
 pub struct AdditiveSettings {
+    /// The most columns.
     pub max_terms: usize,
+    /// The most ranges or groups in a column that has no `bins`. Without it, the target decides.
+    #[allow(dead_code)]
+    pub max_ranges: Option<usize>,
     pub max_points: usize,
     /// One for each feature.
     pub directions: Vec<Option<Direction>>,
+    /// It includes the features that have `bins`.
     pub required: Vec<usize>,
+    /// One for each feature. `Prepared::new` fills them in, since they depend on the columns' fields.
+    pub bins: Vec<Option<GivenRanges>>,
 }
 
 #[derive(Clone, Debug)]
@@ -108,6 +117,8 @@ pub struct Context<'a> {
     pub target: &'a Target,
     /// The categories that were given an order.
     pub ordered: Vec<&'a str>,
+    /// The columns that were given `bins`.
+    pub binned: Vec<&'a str>,
     pub time_limit: Duration,
     /// Whether the cut-off or the scale is given, so that the points need only rank the rows.
     pub is_for_ranking: bool,
@@ -134,7 +145,7 @@ impl Learner {
                     "required",
                 ],
             ),
-            Algorithm::Additive => ("additive", &["max_terms", "max_points", "monotone", "required"]),
+            Algorithm::Additive => ("additive", &["max_terms", "max_ranges", "max_points", "monotone", "required"]),
             Algorithm::Hyperplane => ("hyperplane", &["max_features", "tolerance", "engine"]),
             Algorithm::Hypercube => {
                 ("hypercube", &["min_length", "min_aspect_ratio", "max_boxes", "min_rows", "boxes", "projection"])
@@ -219,15 +230,27 @@ impl AdditiveSettings {
             Target::Binary { .. } if context.is_refit => 20,
             Target::Binary { .. } | Target::Amount => 10,
         };
-        let settings = Self {
-            max_terms: context.max_terms(params)?,
+        let max_terms = context.max_terms(params)?;
+        let required = context.required(params)?;
+        check_room(&required, "max_terms", max_terms)?;
+        let binned: Vec<usize> = context.binned.iter().map(|name| context.feature("bins", name)).try_collect()?;
+        let required = required.into_iter().chain(binned).unique().collect_vec();
+        if required.len() > max_terms {
+            let detail = format!(
+                "its columns all appear in the model. With the required ones they are {}, and max_terms is {max_terms}.",
+                required.len()
+            );
+            return Err(invalid("bins", detail));
+        }
+        Ok(Self {
+            max_terms,
+            max_ranges: within("params.max_ranges", params.max_ranges, 2..=MOST_RANGES)?,
             max_points: within("params.max_points", params.max_points, 1..=MOST_ADDITIVE_POINTS)?
                 .unwrap_or(default_points),
             directions: context.directions(params)?,
-            required: context.required(params)?,
-        };
-        check_room(&settings.required, "max_terms", settings.max_terms)?;
-        Ok(settings)
+            required,
+            bins: vec![None; context.features.len()],
+        })
     }
 }
 
