@@ -9,7 +9,7 @@ use super::rounding::Grid;
 use super::run::Stage;
 use super::sample::Sample;
 use crate::decimal;
-use crate::model::{Aim, Card, Costs, Feature, Linear, Output, Rule};
+use crate::model::{Aim, Card, Characteristic, Costs, Feature, Linear, Output, Rule};
 use crate::separate::Weight;
 
 /// Sums that differ by less than this share of the largest may be equal on paper.
@@ -39,6 +39,8 @@ fn place_in(sample: &Sample, aim: Aim, rule: &mut Rule) -> Vec<bool> {
     let [lowest, highest] = card.risk_range(0).map(|score| direction * score);
     let beyond_all = highest + card.step(0);
     let largest = card.largest_step();
+    let points_of = |own: &Characteristic| own.attributes.iter().map(|attribute| attribute.units[0]).collect_vec();
+    let reachable = risk::reachable_totals(card.characteristics.iter().map(points_of).collect_vec().iter());
     let Output::Risk(table) = &mut card.output else { return Vec::new() };
     let counted =
         least_risk(aim).is_none().then(|| match steps_cleared(aim, &by_rank.values().copied().collect_vec()) {
@@ -47,7 +49,7 @@ fn place_in(sample: &Sample, aim: Aim, rule: &mut Rule) -> Vec<bool> {
         });
     // These risks were counted, and not read off a curve, so their bands must end at the new cut-off.
     if sample.task.algorithm != Algorithm::Additive && table.scaling.is_none() {
-        table.bands = risk::bands(&by_rank, lowest, largest, counted);
+        table.bands = risk::bands(&by_rank, &reachable, largest, counted);
     }
     let by_risk = || Some(direction * table.first_reaching(least_risk(aim)?)?);
     let placed = counted.or_else(by_risk).unwrap_or(beyond_all);

@@ -8,15 +8,18 @@ mod growth;
 mod hypercube;
 mod hyperplane;
 mod neuron;
+mod partition;
 mod pipeline;
 mod progress;
 mod recipe;
 mod refit;
 pub mod request;
+mod reversal;
 mod risk;
 mod rounding;
 mod run;
 mod sample;
+mod segments;
 mod split;
 mod weights;
 

@@ -57,9 +57,9 @@ impl Progress {
                  Other conditions may do better."
             }
             Scope::Points => {
-                "The bounds cover the points for these lines, on the training rows: no points, whole or not, that \
-                 keep each line within 1,000 log-odds or standard deviations have a mean loss below the dual. \
-                 Other lines may do better."
+                "The bounds cover the points for these ranges, on the training rows: no points, whole or not, that \
+                 keep each range within 1,000 log-odds or standard deviations have a mean loss below the dual. \
+                 Other ranges may do better."
             }
             Scope::Hyperplane => {
                 "The bounds cover every hyperplane within the job's columns and limits, on the training rows."
@@ -102,9 +102,9 @@ pub enum Scope {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[non_exhaustive]
 pub struct LossBounds {
-    /// The card's, by its printed numbers.
+    /// The card's, by its printed risks or by the curve behind them, whichever is more.
     pub primal: f64,
-    /// No points for the same lines have a lower one.
+    /// No points for the same ranges have a lower one.
     pub dual: f64,
 }
 

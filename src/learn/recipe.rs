@@ -18,9 +18,14 @@ impl Recipe {
         let fitted = match (&self.learner, given) {
             (Learner::CpNet(settings), Some(given)) => cpnet::fit_points(sample, settings, &given, stage)?,
             (Learner::CpNet(settings), None) => cpnet::fit(sample, settings, stage)?,
-            (Learner::Additive(settings), Some(given)) => {
-                additive::fit_points(sample, &given[0], &settings.directions, settings.max_points, stage)
-            }
+            (Learner::Additive(settings), Some(given)) => additive::fit_points(
+                sample,
+                &given[0].characteristics,
+                false,
+                &settings.directions,
+                settings.max_points,
+                stage,
+            ),
             (Learner::Additive(settings), None) => additive::fit(sample, settings, stage)?,
             (Learner::Hyperplane(settings), _) => hyperplane::fit(sample, settings, stage)?,
             (Learner::Hypercube(settings), _) => hypercube::fit(sample, settings, stage),

@@ -1,7 +1,7 @@
 //! A refit: the ranges and groups of a card stay, and its points are fitted anew.
 //!
-//! Each boundary and each group becomes a condition, whose points a learner then fits. A blank or a special value
-//! starts with the range whose points were nearest to its own, and has a condition of its own by which it can move away.
+//! An additive card takes them as they are. For a CPNet each boundary, group and gap becomes a condition, to which its
+//! output layer gives points. Either way, a gap starts again from its column's mean points.
 
 use itertools::Itertools;
 
@@ -27,8 +27,8 @@ pub struct GivenLines {
     pub free: Vec<Condition>,
     /// The conditions that part the card's columns, whatever points they get.
     pub layout: Vec<Condition>,
-    /// Whether each of `free` must get at least one point.
-    pub are_required: bool,
+    /// The card's own table, which names its columns and levels.
+    pub characteristics: Vec<Characteristic>,
 }
 
 impl Refit {
@@ -108,20 +108,17 @@ impl GivenLines {
     /// `terms` refer to the sample's columns. The first is `new` there, and `old` in the characteristic's model.
     fn add(&mut self, characteristic: &Characteristic, terms: Vec<Term>, old: &Field, new: &Field) {
         let feature = terms[0].feature;
-        let blank = nearest_range(characteristic, characteristic.blank());
-        let codes = characteristic.codes().iter().filter(|_| terms.len() == 1);
-        let codes = codes.map(|code| (code.value, nearest_range(characteristic, code.attribute))).collect_vec();
-        // `holds` says in which of the characteristic's ranges it is true.
-        let threshold = |comparison: Comparison, threshold: f64, holds: &dyn Fn(usize) -> bool| Condition::Threshold {
+        self.characteristics.push(characteristic.with_attributes(characteristic.attributes.clone()));
+        let threshold = |comparison: Comparison, threshold: f64| Condition::Threshold {
             terms: terms.clone(),
             comparison,
             threshold,
-            or_missing: blank.is_some_and(holds),
-            or_special: codes.iter().filter(|(_, range)| range.is_some_and(holds)).map(|&(code, _)| code).collect(),
+            or_missing: false,
+            or_special: Vec::new(),
         };
-        let set = |levels: &[usize], or_missing: bool| {
+        let set = |levels: &[usize]| {
             let levels = levels.iter().filter_map(|&level| Some(new.level(&old.levels[level])? as usize)).collect();
-            Condition::OneOf { feature, levels, or_missing }
+            Condition::OneOf { feature, levels, or_missing: false }
         };
         let groups =
             characteristic.attributes.iter().enumerate().filter_map(|(index, attribute)| match &attribute.span {
@@ -130,14 +127,10 @@ impl GivenLines {
             });
         let mut free = Vec::new();
         if old.is_number() {
-            for Indicator { span, attribute, .. } in characteristic.indicators().1 {
+            for Indicator { span, .. } in characteristic.indicators().1 {
                 free.extend(match span {
-                    Span::Range { low: Some(edge), .. } => {
-                        Some(threshold(edge.comparison(), edge.at, &|own| own >= attribute))
-                    }
-                    Span::Range { high: Some(edge), .. } => {
-                        Some(threshold(edge.comparison().opposite(), edge.at, &|own| own <= attribute))
-                    }
+                    Span::Range { low: Some(edge), .. } => Some(threshold(edge.comparison(), edge.at)),
+                    Span::Range { high: Some(edge), .. } => Some(threshold(edge.comparison().opposite(), edge.at)),
                     Span::Range { .. } | Span::Levels(_) | Span::Special(_) | Span::Missing | Span::Unknown => None,
                 });
             }
@@ -146,12 +139,12 @@ impl GivenLines {
             let listed = characteristic.listed_levels().filter(|&level| new.level(&old.levels[level]).is_some());
             let baseline = (listed.count() == new.levels.len()).then(|| characteristic.indicators().0);
             for (index, levels) in groups {
-                free.extend((Some(index) != baseline).then(|| set(levels, blank == Some(index))));
-                self.layout.push(set(levels, false));
+                free.extend((Some(index) != baseline).then(|| set(levels)));
+                self.layout.push(set(levels));
             }
         } else {
-            let starts = groups.skip(1).map(|(index, levels)| (index, old.ranks[levels[0]] as f64));
-            free.extend(starts.map(|(index, rank)| threshold(Comparison::AtLeast, rank, &|own| own >= index)));
+            let starts = groups.skip(1).map(|(_, levels)| old.ranks[levels[0]] as f64);
+            free.extend(starts.map(|rank| threshold(Comparison::AtLeast, rank)));
         }
         self.layout.extend(free.iter().filter(|own| matches!(own, Condition::Threshold { .. })).cloned());
         if characteristic.column.is_some() {
@@ -163,22 +156,10 @@ impl GivenLines {
     }
 }
 
-/// The range or group whose points are nearest to those of `attribute`. None if the unknown of a category is as near.
-fn nearest_range(characteristic: &Characteristic, attribute: usize) -> Option<usize> {
-    let attributes = &characteristic.attributes;
-    let distance = |&other: &usize| {
-        attributes[other].units.iter().zip(&attributes[attribute].units).map(|(a, b)| a.abs_diff(*b)).sum::<u64>()
-    };
-    let unknown = characteristic.lowest_range().is_none().then_some(characteristic.unknown());
-    let ranges = attributes.iter().positions(|own| matches!(own.span, Span::Range { .. } | Span::Levels(_)));
-    unknown.into_iter().chain(ranges).min_by_key(distance).filter(|&nearest| Some(nearest) != unknown)
-}
-
 /// 1 if `monotone` lets the condition have no negative points, -1 if no positive ones, and else 0.
 pub fn sign_of(condition: &Condition, directions: &[Option<Direction>]) -> f64 {
     let Condition::Threshold { terms, comparison, .. } = condition else { return 0.0 };
-    let sign =
-        |feature: usize| directions[feature].map_or(0.0, |own| if own == Direction::Increasing { 1.0 } else { -1.0 });
+    let sign = |feature: usize| directions[feature].map_or(0.0, Direction::sign);
     let side = if comparison.rises() { 1.0 } else { -1.0 };
     let mut signs = terms.iter().map(|term| side * sign(term.feature) * term.coefficient.signum());
     signs.find(|sign| *sign != 0.0).unwrap_or(0.0)

@@ -2,14 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use super::growth::tuning::CURVE_ROWS;
+use itertools::Itertools;
+
+use super::growth::tuning::{CURVE_ROWS, MOST_RISKS};
 use super::sample::Sample;
 use crate::model::{Band, Risk};
 use crate::separate::logistic::{Regression, probability};
 use crate::validate::WeightSum;
 
-/// A longer table of risks is joined where neighbours differ least.
-const MOST_BANDS: usize = 24;
+/// Of more totals that a card can reach, only an even spread is listed.
+const MOST_TOTALS: usize = 4096;
+/// The same for the totals that no training row has.
+const MOST_UNSEEN_TOTALS: usize = 64;
 /// The prior's precision for the effect of a card's largest condition, in the curve behind its risks.
 const CURVE_RIDGE: f64 = 0.1;
 
@@ -61,16 +65,60 @@ pub fn by_total(sample: &Sample, totals: &[i64], class: usize) -> BTreeMap<i64, 
     counts.into_iter().collect()
 }
 
-/// The chance at any total, which never falls. `ridge` is the prior's precision for the slope in log-odds.
-pub fn logistic_curve(by_total: &BTreeMap<i64, Count>, ridge: f64) -> impl Fn(f64) -> f64 {
-    let examples: Vec<f64> = by_total.keys().flat_map(|&total| [total as f64, 1.0]).collect();
-    let classes: Vec<[f64; 2]> = by_total.values().map(|count| count.weights()).collect();
-    let fit = |ridge: f64| {
-        Regression { examples: &examples, classes: &classes, ridge }.fit(vec![0.0; 2], 1e-9, &|| false).coefficients
-    };
-    let coefficients =
-        Some(fit(ridge)).filter(|coefficients| coefficients[0] >= 0.0).unwrap_or_else(|| vec![0.0, fit(1e30)[1]]);
-    move |total| probability(coefficients[0] * total + coefficients[1])
+/// The totals that a card can reach, rising, with both ends. `points` has each characteristic's.
+pub fn reachable_totals<'a>(points: impl Iterator<Item = &'a Vec<i64>>) -> Vec<i64> {
+    points.fold(vec![0], |totals, points| {
+        let sums = points.iter().unique().flat_map(|own| totals.iter().map(move |total| total + own));
+        evenly_spread(sums.sorted().dedup().collect(), MOST_TOTALS)
+    })
+}
+
+/// About `most` of the values, with the first and the last.
+fn evenly_spread(values: Vec<i64>, most: usize) -> Vec<i64> {
+    values.iter().step_by(values.len() / most + 1).chain(values.last()).copied().dedup().collect()
+}
+
+/// A logistic curve in a card's total. It never falls.
+#[derive(Clone, Copy)]
+pub struct Curve {
+    /// In log-odds.
+    pub slope: f64,
+    pub intercept: f64,
+}
+
+impl Curve {
+    /// `ridge` is the prior's precision for the slope.
+    pub fn fitted(by_total: &BTreeMap<i64, Count>, ridge: f64) -> Self {
+        let examples: Vec<f64> = by_total.keys().flat_map(|&total| [total as f64, 1.0]).collect();
+        let classes: Vec<[f64; 2]> = by_total.values().map(|count| count.weights()).collect();
+        let fit = |ridge: f64| {
+            Regression { examples: &examples, classes: &classes, ridge }.fit(vec![0.0; 2], 1e-9, &|| false).coefficients
+        };
+        match fit(ridge)[..] {
+            [slope, intercept] if slope >= 0.0 => Self { slope, intercept },
+            _ => Self { slope: 0.0, intercept: fit(1e30)[1] },
+        }
+    }
+
+    /// For a card of conditions, the largest of which has so many points.
+    pub fn for_conditions(by_total: &BTreeMap<i64, Count>, largest: i64) -> Self {
+        Self::fitted(by_total, CURVE_RIDGE * largest.pow(2) as f64)
+    }
+
+    pub fn log_odds(self, total: f64) -> f64 {
+        self.slope * total + self.intercept
+    }
+
+    pub fn risk(self, total: f64) -> f64 {
+        probability(self.log_odds(total))
+    }
+
+    /// The log-loss of some rows with this total.
+    pub fn loss(self, total: f64, count: Count) -> f64 {
+        let log_odds = self.log_odds(total);
+        let [others, cases] = count.weights();
+        (others + cases) * (log_odds.max(0.0) + (-log_odds.abs()).exp().ln_1p()) - cases * log_odds
+    }
 }
 
 /// The rows of some neighbouring totals.
@@ -79,19 +127,33 @@ struct Group {
     count: Count,
 }
 
-/// Each total's rate leans on one logistic curve. Neighbours are joined until the risk rises from band to band.
-/// No band reaches across the cut-off. `lowest` is the least total, and `largest` the most points of one condition.
-pub fn bands(by_total: &BTreeMap<i64, Count>, lowest: i64, largest: i64, cutoff: Option<i64>) -> Vec<Band> {
-    let curve = logistic_curve(by_total, CURVE_RIDGE * largest.pow(2) as f64);
+/// Each total's rate leans on one logistic curve. Neighbours are joined until the risk rises from band to band, and
+/// where they differ least until the table is short. No band reaches across the cut-off. `reachable` are the totals
+/// that a row can have, and `largest` is the most points of one condition.
+pub fn bands(by_total: &BTreeMap<i64, Count>, reachable: &[i64], largest: i64, cutoff: Option<i64>) -> Vec<Band> {
+    let curve = Curve::for_conditions(by_total, largest);
     // Through two totals a curve says no more than their own rates do.
     let has_a_curve = by_total.len() > 2;
     let risk_of = if has_a_curve { Count::rate } else { Count::risk };
-    let group = |(&from, count): (&i64, &Count)| {
-        let risk = curve(from as f64);
-        let prior = Count([1.0 - risk, risk].map(|chance| WeightSum::new(0, chance * CURVE_ROWS)));
-        Group { from, count: if has_a_curve { count.joined(prior) } else { *count } }
+    let on_curve = |total: i64, rows: f64| {
+        let risk = curve.risk(total as f64);
+        Count([1.0 - risk, risk].map(|chance| WeightSum::new(0, chance * rows)))
     };
-    let mut groups: Vec<Group> = by_total.iter().map(group).collect();
+    let seen = by_total.iter().map(|(&from, count)| Group {
+        from,
+        count: if has_a_curve { count.joined(on_curve(from, CURVE_ROWS)) } else { *count },
+    });
+    // An unknown value gives totals between those of training, which must not get the risk of the one below.
+    let lies_between = |total: &i64| {
+        !by_total.contains_key(total)
+            && by_total.range(..total).next().is_some()
+            && by_total.range(total..).next().is_some()
+    };
+    let unseen = evenly_spread(reachable.iter().copied().filter(lies_between).collect(), MOST_UNSEEN_TOTALS);
+    let rows = CURVE_ROWS / unseen.len() as f64;
+    let unseen = unseen.into_iter().map(|from| Group { from, count: on_curve(from, rows) });
+    let mut groups = seen.chain(unseen).sorted_by_key(|group| group.from).collect_vec();
+    let lowest = reachable[0];
     let is_cut = |pair: &[Group]| cutoff.is_some_and(|cutoff| pair[0].from < cutoff && cutoff <= pair[1].from);
     loop {
         let difference = |pair: &[Group]| {
@@ -102,7 +164,9 @@ pub fn bands(by_total: &BTreeMap<i64, Count>, lowest: i64, largest: i64, cutoff:
         };
         let joinable = groups.windows(2).enumerate().filter(|(_, pair)| !is_cut(pair));
         let nearest = joinable.map(|(index, pair)| (difference(pair), index)).min_by(|a, b| a.0.total_cmp(&b.0));
-        let Some((_, index)) = nearest.filter(|(difference, _)| *difference < -0.5 || groups.len() > MOST_BANDS) else {
+        let Some((_, index)) =
+            nearest.filter(|(difference, _)| *difference < -0.5 || groups.len() > *MOST_RISKS as usize)
+        else {
             break;
         };
         groups[index].count = groups[index].count.joined(groups.remove(index + 1).count);

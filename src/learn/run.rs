@@ -182,11 +182,12 @@ impl<'a> Stage<'a> {
         SearchResult { progress, ending: Termination::Converged, dual: None }
     }
 
-    /// For an answer whose cut-off has moved, so that it makes other errors. The dual holds for every cut-off.
+    /// For an answer that was changed after its search, and so makes other errors. The dual holds for every cut-off.
+    /// A card with average points for a gap lies outside what was searched, so it alone may beat that dual.
     pub fn recounted(self, last: SearchResult, scale: WeightScale, errors: Weight) -> SearchResult {
         let Some(dual) = last.dual else { return last };
         let search = self.search(last.progress.scope, last.progress.step, scale, None);
-        search.report(Bounds { primal: errors, dual });
+        search.report(Bounds { primal: errors, dual: dual.min(errors) });
         search.finish(errors, last.ending)
     }
 

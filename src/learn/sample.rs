@@ -197,7 +197,11 @@ impl Sample {
         with_values.filter(|input| !input.values.iter().all_equal()).collect()
     }
 
-    fn feature(&self, index: usize) -> &Feature {
+    pub fn column_named(&self, name: &str) -> Option<usize> {
+        self.columns.iter().position(|column| column.field.name == name)
+    }
+
+    pub fn feature(&self, index: usize) -> &Feature {
         self.features[index].get_or_init(|| Feature::from_column(&self.columns[index]))
     }
 

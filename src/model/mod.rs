@@ -25,7 +25,7 @@ mod verdict;
 pub use boxes::{Axis, BoxShape, Boxes, Hypercube, Side};
 pub use card::{
     AmountOutput, Attribute, Card, Characteristic, ClassRisks, Comparison, Condition, Edge, Indicator,
-    MOST_OTHER_LEVELS, Margin, Neuron, Output, RiskTable, Scaling, Softmax, Span, Term, Unit, tabulate,
+    MOST_OTHER_LEVELS, Margin, Neuron, Output, RiskTable, Scaling, Softmax, Span, Term, Unit, When, tabulate,
 };
 pub use check::MOST_SPECIAL_VALUES;
 pub use contribution::Contribution;

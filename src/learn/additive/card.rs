@@ -1,151 +1,154 @@
-//! Turns a scaled draft into the printed card, with the bounds on its loss.
+//! Turns a draft into the printed card, with the bounds on its loss.
 
-use itertools::Itertools;
-use rayon::prelude::*;
+use std::cmp::Reverse;
 
-use super::draft::DraftLine;
-use super::outputs;
-use super::scaled_draft::ScaledDraft;
-use crate::decimal::{Decimal, compose};
-use crate::learn::growth::{Family, FitContext, precision_at};
+use itertools::{Itertools, izip};
+use nalgebra::DMatrix;
+
+use super::draft::{Draft, DraftColumn};
+use super::joint::{self, JointPoints};
+use super::points::WholePoints;
+use super::table::PrintedColumn;
+use super::{amounts, risks};
+use crate::learn::growth::{Design, Family, FitContext, Prior, Values};
 use crate::learn::progress::LossBounds;
-use crate::learn::refit::GivenLines;
-use crate::model::{Band, Card, Neuron, Output, Unit};
+use crate::learn::risk::{self, reachable_totals};
+use crate::model::{Band, Card, Output};
 use crate::separate::Monitor;
 
-/// A card in whole points, before its lines are added up to a table.
+/// A card in whole points, before it is printed.
 struct Rounded {
-    /// For each line of the draft: its points for one count, for each total.
-    points: Vec<Vec<i64>>,
+    points: WholePoints,
     /// For each total.
     start: Vec<i64>,
-    /// The printed points that each of `points` stands for, which is 1 unless the card has a scale.
+    /// The printed points that each whole point stands for, which is 1 unless the card has a scale.
     per_point: i64,
     output: Output,
-    /// Each row's loss by the printed numbers.
-    losses: Vec<f64>,
+    /// The mean loss of the points on their own curve, or by the printed risks if that is more. The first is one of
+    /// the losses that the dual bounds, while the second may by luck lie below them all.
+    loss: f64,
 }
 
-impl ScaledDraft {
-    /// The card, with its mean loss and what no points for its lines can go below. `context` must hold the rows that it
-    /// was fitted on.
-    pub fn card(&self, context: FitContext, given: &GivenLines) -> (Card, LossBounds) {
-        let Rounded { points, start, per_point, output, losses } = match context.likelihood.family {
-            Family::Logistic => self.with_risks(context),
-            Family::Softmax => self.with_shares(context),
+impl Draft {
+    /// The card, with its mean loss and what no points for its ranges can go below.
+    pub fn card(&self, context: FitContext, max_points: usize) -> (Card, LossBounds) {
+        let Rounded { points, start, per_point, output, loss } = match context.likelihood.family {
+            Family::Logistic => self.with_risks(context, max_points),
+            Family::Softmax => self.with_shares(context, max_points),
             Family::Squared => self.with_amounts(context),
         };
-        // The column with the line that can give the most points comes first.
-        let most = |(line, points): &(&DraftLine, &Vec<i64>)| {
-            points.iter().map(|points| points.abs()).max().unwrap_or(0) * line.test.highest_count() as i64
-        };
-        let lines =
-            self.draft.lines.iter().zip(&points).filter(|line| most(line) > 0).sorted_by_key(|line| -most(line));
-        let neurons = lines.flat_map(|(line, points)| {
-            line.test.conditions().into_iter().map(|condition| Neuron { condition, points: points.clone() })
-        });
+        let printed =
+            izip!(&self.columns, &points.columns).map(|(column, own)| PrintedColumn::new(column, own)).collect_vec();
         let unit = output.unit();
-        let neurons = given.layout_neurons(start.len()).chain(neurons);
-        let card = Card {
-            characteristics: context.sample.tabulate(neurons, |points| unit.amount(per_point * points)),
-            start: start.into_iter().map(|units| unit.amount(units)).collect(),
-            output,
-        };
-        (card, self.bounds(context, &losses))
+        // The column that can give the most points comes first, and sums come last.
+        let characteristics = izip!(&printed, &self.columns)
+            .filter_map(|(printed, column)| Some((printed.as_ref()?, column)))
+            .sorted_by_key(|(printed, column)| {
+                (column.partition.characteristic.column.is_none(), Reverse(printed.span()))
+            })
+            .map(|(printed, column)| printed.characteristic(column, |points| unit.amount(per_point * points)));
+        let start = start.into_iter().map(|units| unit.amount(units)).collect();
+        let card = Card { characteristics: characteristics.collect(), start, output };
+        (card, LossBounds { primal: loss, dual: self.least_loss(context, &printed) })
     }
 
-    fn bounds(&self, context: FitContext, losses: &[f64]) -> LossBounds {
-        let FitContext { likelihood, stage, .. } = context;
-        let weighted =
-            losses.iter().zip(&likelihood.weights).map(|(loss, weight)| loss * (weight / likelihood.total_weight));
-        let primal: f64 = weighted.sum();
+    /// The least mean loss of any real points for the printed rows.
+    fn least_loss(&self, context: FitContext, printed: &[Option<PrintedColumn>]) -> f64 {
+        let likelihood = &self.cells.likelihood;
+        let mut lines = Vec::new();
+        let mut start = self.intercepts.clone();
+        for (index, (printed, column)) in izip!(printed, &self.columns).enumerate() {
+            let sizes = &column.partition.sizes;
+            let row_of = |attribute: usize| printed.as_ref().map_or(0, |own| own.row_of_attribute[attribute]);
+            let seen = (0..sizes.len()).filter(|&attribute| sizes[attribute].rows > 0);
+            // Each printed row is stood for by its heaviest attribute. The intercept covers the first.
+            let mut rows =
+                seen.sorted_by(|&a, &b| sizes[b].weight.total_cmp(&sizes[a].weight)).unique_by(|&own| row_of(own));
+            let baseline = rows.next().unwrap_or(0);
+            izip!(&mut start, &column.effects).for_each(|(intercept, effects)| *intercept += effects[baseline]);
+            for attribute in rows {
+                let counts = (0..sizes.len()).map(|own| Values::FULL * u8::from(row_of(own) == row_of(attribute)));
+                lines.push(self.cells.line(index, &counts.collect_vec(), Prior::NONE));
+                start.extend(column.effects.iter().map(|effects| effects[attribute] - effects[baseline]));
+            }
+        }
+        let start = DMatrix::from_vec(likelihood.outputs, lines.len() + 1, start);
+        let design = Design { likelihood, lines: lines.iter().collect() };
         let scale = if likelihood.family == Family::Squared { 2.0 * likelihood.spread.powi(2) } else { 1.0 };
-        let least = self.draft.design(context).least_loss(self.draft.fit.coefficients.clone(), &|| stage.should_stop());
-        // Printed risks are rounded off the curve, and may by luck do better than any curve.
-        LossBounds { primal, dual: (scale * (least / likelihood.total_weight)).min(primal) }
+        scale * (design.least_loss(start, &|| context.stage.should_stop()) / likelihood.total_weight)
     }
 
-    fn with_risks(&self, context: FitContext) -> Rounded {
+    fn with_risks(&self, context: FitContext, max_points: usize) -> Rounded {
         let sample = context.sample;
-        let whole = self.whole_points(context).by_output.swap_remove(0);
         let scaling = sample.task.scaling;
-        let divisor = if scaling.is_some() { 1 } else { whole[1..].iter().copied().fold(0, num_integer::gcd).max(1) };
-        let points = whole[1..].iter().map(|points| vec![points / divisor]).collect_vec();
-        let prior = |(index, most): (usize, i64)| {
-            (most * most) as f64 * precision_at(self.draft.fit.coefficients[(0, index + 1)])
+        let mut points = WholePoints::for_a_risk(self, max_points, scaling);
+        points.settle_averages(self);
+        let totals = self.cells.by_row(&self.cells.totals(points.toward(0)));
+        let by_total = risk::by_total(sample, &totals, sample.positive());
+        let reachable = reachable_totals(points.toward(0));
+        let curve = match scaling {
+            Some(scaling) => risks::on_a_scale(sample, &by_total, &reachable, scaling, points.unit),
+            // The ridge holds the slope where the draft's priors held the effects.
+            None => risks::in_bands(sample, &by_total, &reachable, self.restraint / points.unit.powi(2)),
         };
-        let ridge = self.full_points(&points, 0).enumerate().map(prior).sum();
-        let totals = self.totals(sample.rows(), &points, 0);
-        let range = self.outer_range(&points, 0);
-        let (table, [base, step]) = match scaling {
-            Some(scaling) => outputs::scaled_curve(sample, &totals, range, scaling, self.unit),
-            None => (outputs::risk_curve(sample, &totals, range, ridge), [0, -1]),
+        let printed_risk = |total: i64| {
+            let score = curve.base + curve.per_point * total;
+            Band::risk_at(&curve.table.bands, curve.table.direction(), score).probability()
         };
-        let loss = |(total, &label): (i64, &u32)| {
-            let risk = Band::risk_at(&table.bands, table.direction(), base - step * total);
-            -if label as usize == sample.positive() { risk.probability() } else { risk.complement() }.ln()
-        };
-        let losses = totals.into_iter().zip(&sample.labels).map(loss).collect();
-        Rounded { points, start: vec![base], per_point: -step, output: Output::Risk(table), losses }
+        let loss = risks::log_loss(&by_total, printed_risk).max(curve.loss) / context.likelihood.total_weight;
+        Rounded { points, start: vec![curve.base], per_point: curve.per_point, output: Output::Risk(curve.table), loss }
     }
 
-    fn with_shares(&self, context: FitContext) -> Rounded {
-        let sample = context.sample;
-        let by_output = self.whole_points(context).by_output;
-        let at = |place: usize| by_output.iter().map(|points| points[place]).collect_vec();
-        let points = (1..=self.draft.lines.len()).map(at).collect_vec();
-        let start = outputs::from_zero(&at(0));
-        let ends = (0..start.len()).flat_map(|class| self.outer_range(&points, class).map(|end| start[class] + end));
-        let (lowest, highest) = ends.minmax().into_option().unwrap_or_default();
-        let softmax = outputs::softmax(sample, self.unit, highest - lowest);
-        let by_class: Vec<Vec<i64>> =
-            (0..start.len()).into_par_iter().map(|class| self.totals(sample.rows(), &points, class)).collect();
-        let loss = |(row, &label): (usize, &u32)| {
-            let total = |class: usize| start[class] + by_class[class][row];
-            let highest = (0..by_class.len()).map(total).max().unwrap_or(0);
-            let share = |class: usize| softmax.share((highest - total(class)) as usize);
-            ((0..by_class.len()).map(share).sum::<f64>() / share(label as usize)).ln()
-        };
-        let losses = sample.labels.iter().enumerate().map(loss).collect();
-        Rounded { points, start, per_point: 1, output: Output::Shares(softmax), losses }
+    fn with_shares(&self, context: FitContext, max_points: usize) -> Rounded {
+        let JointPoints { mut points, mut start, .. } = JointPoints::new(self, max_points, context.stage);
+        let taken = points.settle_averages(self);
+        izip!(&mut start, taken).for_each(|(start, taken)| *start += taken);
+        // Only differences between classes count, so the lowest class of each attribute gets no points.
+        for by_class in &mut points.columns {
+            for attribute in 0..by_class[0].len() {
+                let least = by_class.iter().map(|own| own[attribute]).min().unwrap_or(0);
+                by_class.iter_mut().for_each(|own| own[attribute] -= least);
+            }
+        }
+        // Points that a class gets in every attribute of a column belong in its start.
+        for by_class in &mut points.columns {
+            for (own, start) in izip!(by_class, &mut start) {
+                let least = own.iter().copied().min().unwrap_or(0);
+                own.iter_mut().for_each(|points| *points -= least);
+                *start += least;
+            }
+        }
+        let start = risks::from_zero(&start);
+        let most = |class: usize| points.toward(class).filter_map(|own| own.iter().max()).sum::<i64>() + start[class];
+        let softmax = risks::softmax(context.sample, points.unit, (0..start.len()).map(most).max().unwrap_or(0));
+        let totals = joint::totals(self, &points);
+        let shares = joint::shares(&totals, &start, |behind| softmax.share(behind as usize));
+        let loss = joint::loss(self, &shares).max(joint::loss(self, &joint::odds(&totals, &start, points.unit)));
+        Rounded {
+            points,
+            start,
+            per_point: 1,
+            output: Output::Shares(softmax),
+            loss: loss / context.likelihood.total_weight,
+        }
     }
 
     fn with_amounts(&self, context: FitContext) -> Rounded {
         let FitContext { sample, likelihood, .. } = context;
-        let amounts = self.draft.round_amounts(context);
-        let noise = likelihood.spread * likelihood.variance(self.draft.fit.loss).sqrt();
-        let magnitude = |size: f64| size.abs().log10().clamp(-180.0, 180.0).floor() as i32;
-        let finest = amounts.iter().filter(|amount| **amount != 0.0).map(|&amount| Decimal::from_f64(amount).exponent);
-        // Totals must stay exact in a double.
-        let largest = amounts.iter().chain(&sample.amounts).fold(0.0, |largest, amount| amount.abs().max(largest));
-        let largest_line = amounts.iter().fold(0.0, |largest, amount| amount.abs().max(largest));
-        let exponent =
-            finest.fold(magnitude(noise) - 1, i32::min).max(magnitude(largest) - 13).max(magnitude(largest_line) - 8);
-        let unit = Unit(compose(1, exponent));
-        let points = amounts.iter().map(|amount| vec![(amount / unit.0).round() as i64]).collect_vec();
-        let totals = self.totals(sample.rows(), &points, 0);
-        let lines = points.iter().filter(|points| points[0] != 0).count();
-        let (base, output) = outputs::amount_output(sample, &totals, unit, lines);
-        let loss = |(total, amount): (i64, &f64)| (unit.amount(base + total) - amount).powi(2);
-        let losses = totals.into_iter().zip(&sample.amounts).map(loss).collect();
-        Rounded { points, start: vec![base], per_point: 1, output: Output::Amount(output), losses }
-    }
-
-    /// What each line adds to a total at its highest count.
-    fn full_points(&self, points: &[Vec<i64>], total: usize) -> impl Iterator<Item = i64> {
-        self.draft.lines.iter().zip(points).map(move |(line, points)| points[total] * line.test.highest_count() as i64)
-    }
-
-    /// No row's total lies outside it.
-    fn outer_range(&self, points: &[Vec<i64>], total: usize) -> [i64; 2] {
-        [i64::min, i64::max].map(|side| self.full_points(points, total).map(|most| side(most, 0)).sum())
-    }
-
-    fn totals(&self, rows: usize, points: &[Vec<i64>], total: usize) -> Vec<i64> {
-        let mut totals = vec![0; rows];
-        for (values, points) in self.draft.values.iter().zip(points) {
-            totals.iter_mut().zip(&values.counts).for_each(|(sum, &count)| *sum += points[total] * i64::from(count));
-        }
-        totals
+        let (points, unit) = amounts::round_amounts(self, sample);
+        let totals = self.cells.by_row(&self.cells.totals(points.toward(0)));
+        let own_points = |(points, column): (&Vec<i64>, &DraftColumn)| {
+            izip!(points, &column.is_average)
+                .filter(|(_, is_average)| !**is_average)
+                .map(|(own, _)| own)
+                .unique()
+                .count()
+        };
+        let effects = izip!(points.toward(0), &self.columns).map(|column| own_points(column).saturating_sub(1)).sum();
+        let (base, output) = amounts::amount_output(sample, &totals, unit, effects);
+        let errors = izip!(totals, &sample.amounts).map(|(total, amount)| unit.amount(base + total) - amount);
+        let loss = izip!(errors, &likelihood.weights)
+            .map(|(error, weight)| error * error * (weight / likelihood.total_weight));
+        Rounded { loss: loss.sum(), points, start: vec![base], per_point: 1, output: Output::Amount(output) }
     }
 }

@@ -1,71 +1,229 @@
-//! A draft of a card: its rounded lines, with coefficients that are not yet whole points.
+//! A draft of a card: its ranges and groups, with real effects that are not yet whole points.
+//!
+//! Each step from one range to the next, each group and each gap is one line of a regression. A step's prior is
+//! centred on the grown curve, so a small table keeps the curve's smoothness and a large one overrules it. A gap has
+//! the mean value of the column's other lines, so its own line measures how far it lies from the average.
 
+use itertools::{Itertools, izip};
 use nalgebra::DMatrix;
 use rayon::prelude::*;
 
-use super::line::LineTest;
-use crate::decimal::roundest_between;
-use crate::learn::growth::{Design, Fit, FitContext, LineSpec, Values};
+use super::cells::Cells;
+use super::layout::{Layout, Origin};
+use crate::learn::growth::tuning::*;
+use crate::learn::growth::{Design, Family, Fit, FitContext, Likelihood, Prior, Values};
+use crate::learn::partition::Partition;
+use crate::learn::request::Direction;
+use crate::model::When;
 use crate::separate::Monitor;
 
-/// Rounding may move an amount's line by this share of the errors' spread, which costs a thousandth of their variance.
-const AMOUNT_SLACK: f64 = 0.03;
-
-#[derive(Clone)]
-pub struct DraftLine {
-    pub test: LineTest,
-    /// As [`LineSpec::sign`], for this test.
-    pub sign: f64,
-    pub is_required: bool,
-}
+/// A curve that moves by less than this from one range to the next is flat there.
+const FLAT: f64 = 1e-9;
 
 pub struct Draft {
-    pub lines: Vec<DraftLine>,
-    pub values: Vec<Values>,
-    pub fit: Fit,
+    pub columns: Vec<DraftColumn>,
+    pub cells: Cells,
+    /// For each output.
+    pub intercepts: Vec<f64>,
+    /// The loss over the cells.
+    pub loss: f64,
+    /// How steeply the loss would fall if all effects grew in proportion, which the priors hold them back from.
+    pub restraint: f64,
 }
 
-impl DraftLine {
-    /// `is_turned` says whether the test counts where the spec is 0.
-    pub fn new(test: LineTest, spec: &LineSpec, is_turned: bool) -> Self {
-        Self { test, sign: if is_turned { -spec.sign() } else { spec.sign() }, is_required: spec.is_required }
-    }
+pub struct DraftColumn {
+    pub layout: Layout,
+    pub partition: Partition,
+    /// For each output and attribute.
+    pub effects: Vec<Vec<f64>>,
+    /// The same for the loss's curvature over the attribute's rows.
+    pub curvatures: Vec<Vec<f64>>,
+    /// For each attribute: whether it gets the column's mean points, for lack of evidence of its own.
+    pub is_average: Vec<bool>,
+}
+
+struct DraftLine {
+    column: usize,
+    /// Its value in each attribute of its column, as in [`Values`].
+    counts: Vec<u8>,
+    kind: LineKind,
+}
+
+#[derive(Clone, Copy)]
+enum LineKind {
+    /// The step up to this range, which is counted from 0.
+    Step(usize),
+    Group {
+        levels: usize,
+    },
+    Gap {
+        attribute: usize,
+    },
 }
 
 impl Draft {
-    pub fn fitted(context: FitContext, lines: Vec<DraftLine>, start: DMatrix<f64>) -> Self {
-        let values_of = |DraftLine { test, .. }: &DraftLine| Values {
-            counts: test.counts(context.sample),
-            full: test.highest_count(),
-        };
-        let values: Vec<Values> = lines.par_iter().map(values_of).collect();
-        let design = Design { likelihood: context.likelihood, lines: values.iter().collect() };
-        let fit = design.fit(start, &|| context.stage.should_stop());
-        Self { lines, values, fit }
+    pub fn new(context: FitContext, layouts: Vec<Layout>) -> Self {
+        let partition = |layout: &Layout| Partition::new(context.sample, &layout.characteristic);
+        let partitions: Vec<Partition> = layouts.par_iter().map(partition).collect();
+        let cells = Cells::new(context, &partitions);
+        let lines = partitions.iter().enumerate().flat_map(|(column, own)| DraftLine::all(column, own)).collect_vec();
+        let (fit, values) = fitted(context, &cells, &layouts, &lines);
+
+        let likelihood = &cells.likelihood;
+        let slopes = Design { likelihood, lines: values.iter().collect() }.slopes(&fit.coefficients);
+        let mut restraint = 0.0;
+        let mut columns = Vec::new();
+        for (column, (layout, partition)) in layouts.into_iter().zip(partitions).enumerate() {
+            let own_lines = || lines.iter().enumerate().filter(|(_, line)| line.column == column);
+            let mut effects = vec![vec![0.0; partition.attributes()]; likelihood.outputs];
+            for (index, line) in own_lines() {
+                for (by_attribute, effect) in effects.iter_mut().zip(fit.effects(index)) {
+                    izip!(by_attribute, &line.counts).for_each(|(sum, &count)| *sum += effect * Values::value(count));
+                }
+            }
+            let mut curvatures = vec![vec![0.0; partition.attributes()]; likelihood.outputs];
+            for (cell, own) in cells.attributes[column].iter().map(|&own| usize::from(own)).enumerate() {
+                for (output, (curvatures, effects)) in izip!(&mut curvatures, &effects).enumerate() {
+                    curvatures[own] += slopes.curvature(likelihood, cell, output);
+                    restraint -= slopes.by_row[cell * likelihood.outputs + output] * effects[own];
+                }
+            }
+            // An empty range lies between its neighbours, and an empty group has none.
+            let is_empty = |attribute: usize| !partition.is_ordered && partition.sizes[attribute].rows == 0;
+            let mut is_average =
+                (0..partition.attributes()).map(|own| !partition.is_range(own) || is_empty(own)).collect_vec();
+            for (index, line) in own_lines() {
+                let LineKind::Gap { attribute } = line.kind else { continue };
+                let gain = |(effect, curvatures): (&f64, &Vec<f64>)| {
+                    0.5 * effect * effect * (curvatures[attribute] + values[index].prior.precision)
+                };
+                let gain: f64 = izip!(fit.effects(index), &curvatures).map(gain).sum();
+                is_average[attribute] = !partition.is_evident(attribute, gain / likelihood.variance(fit.loss));
+            }
+            columns.push(DraftColumn { layout, partition, effects, curvatures, is_average });
+        }
+        let intercepts = fit.coefficients.column(0).iter().copied().collect_vec();
+        if likelihood.family == Family::Softmax {
+            align_classes(&mut columns, &intercepts);
+        }
+        Self { columns, cells, intercepts, loss: fit.loss, restraint: restraint.max(0.0) }
     }
 
-    pub fn design<'a>(&'a self, context: FitContext<'a>) -> Design<'a> {
-        Design { likelihood: context.likelihood, lines: self.values.iter().collect() }
+    /// The most by which one column moves a score.
+    pub fn widest_span(&self) -> f64 {
+        let span = |effects: &Vec<f64>| effects.iter().minmax().into_option().map_or(0.0, |(least, most)| most - least);
+        self.columns.iter().flat_map(|column| &column.effects).map(span).fold(0.0, f64::max)
+    }
+}
+
+/// Adding the same to all classes in an attribute changes no chance. This adds what makes each effect the logarithm of
+/// its class's chance there, with the other columns at their means. A class's effects then have a common top, and only
+/// those of an unlikely class reach far down, where points can be clipped at little cost.
+fn align_classes(columns: &mut [DraftColumn], intercepts: &[f64]) {
+    let means = |column: &DraftColumn| {
+        column.effects.iter().map(|effects| column.partition.mean(|attribute| effects[attribute])).collect_vec()
+    };
+    let mut mean_scores = intercepts.to_vec();
+    columns.iter().for_each(|column| izip!(&mut mean_scores, means(column)).for_each(|(sum, mean)| *sum += mean));
+    for column in columns {
+        let rest = izip!(&mean_scores, means(column)).map(|(score, own)| score - own).collect_vec();
+        for attribute in 0..column.partition.attributes() {
+            let scores = izip!(&rest, &column.effects).map(|(rest, effects)| rest + effects[attribute]).collect_vec();
+            let highest = scores.iter().copied().fold(f64::MIN, f64::max);
+            let shared = highest + scores.iter().map(|score| (score - highest).exp()).sum::<f64>().ln();
+            column.effects.iter_mut().for_each(|effects| effects[attribute] -= shared);
+        }
+    }
+}
+
+/// Fits the lines under their priors. A step that goes the wrong way is held at 0.
+fn fitted(context: FitContext, cells: &Cells, layouts: &[Layout], lines: &[DraftLine]) -> (Fit, Vec<Values>) {
+    let likelihood = &cells.likelihood;
+    let fit_from = |values: &[Values], start: DMatrix<f64>| {
+        Design { likelihood, lines: values.iter().collect() }.fit(start, &|| context.stage.should_stop())
+    };
+    let mut values: Vec<Values> =
+        lines.par_iter().map(|line| cells.line(line.column, &line.counts, Prior::NONE)).collect();
+    let mut start = DMatrix::zeros(likelihood.outputs, lines.len() + 1);
+    // The priors of an amount are stated by its noise, which a fit without them shows.
+    let plain = (likelihood.family == Family::Squared).then(|| fit_from(&values, start.clone()));
+    let variance = plain.as_ref().map_or(1.0, |plain| likelihood.variance(plain.loss));
+    for (index, (line, own)) in lines.iter().zip(&mut values).enumerate() {
+        own.prior = line.prior(&layouts[line.column], likelihood, variance);
+        let mean = own.mean(&likelihood.weights);
+        for (output, &effect) in own.prior.mean.iter().enumerate() {
+            start[(output, index + 1)] = effect;
+            start[(output, 0)] -= effect * mean;
+        }
+    }
+    let mut fit = fit_from(&values, plain.map_or(start, |plain| plain.coefficients));
+    loop {
+        let is_wrong = |&index: &usize| lines[index].sign(layouts, &values[index].prior) * fit.effects(index)[0] < 0.0;
+        let wrong = (0..lines.len()).filter(is_wrong).collect_vec();
+        if wrong.is_empty() {
+            return (fit, values);
+        }
+        for index in wrong {
+            values[index] = Values { counts: vec![0; cells.count()], prior: Prior::NONE };
+            fit.coefficients.column_mut(index + 1).fill(0.0);
+        }
+        fit = fit_from(&values, fit.coefficients);
+    }
+}
+
+impl DraftLine {
+    fn all(column: usize, partition: &Partition) -> Vec<Self> {
+        let ranges = partition.ranges().collect_vec();
+        let weight = |attributes: &[usize]| attributes.iter().map(|&own| partition.sizes[own].weight).sum::<f64>();
+        let over = |holding: &[usize], kind: LineKind| {
+            let mean = Values::count(weight(holding) / weight(&ranges).max(f64::MIN_POSITIVE));
+            let count = |own: usize| if partition.is_range(own) { 0 } else { mean };
+            let mut counts = (0..partition.attributes()).map(count).collect_vec();
+            holding.iter().for_each(|&own| counts[own] = Values::FULL);
+            Self { column, counts, kind }
+        };
+        let group = |&attribute: &usize| match &partition.characteristic.attributes[attribute].when {
+            When::Levels(levels) => Some(over(&[attribute], LineKind::Group { levels: levels.len() })),
+            When::Lowest | When::From(_) | When::Over(_) | When::Special(_) | When::Missing | When::Unknown => None,
+        };
+        let gap = |attribute: usize| {
+            let mut counts = vec![0; partition.attributes()];
+            counts[attribute] = Values::FULL;
+            Self { column, counts, kind: LineKind::Gap { attribute } }
+        };
+        let mut lines = match partition.is_ordered {
+            true => (1..ranges.len()).map(|range| over(&ranges[range..], LineKind::Step(range))).collect_vec(),
+            false => ranges.iter().filter(|_| ranges.len() > 1).filter_map(group).collect(),
+        };
+        let gaps = (0..partition.attributes()).filter(|&own| !partition.is_range(own) && partition.sizes[own].rows > 0);
+        lines.extend(gaps.map(gap));
+        lines
     }
 
-    /// Each line's amount for one count, as round as the errors allow.
-    pub fn round_amounts(&self, context: FitContext) -> Vec<f64> {
-        let likelihood = context.likelihood;
-        let gram = self.design(context).curvature(&self.fit.coefficients).gram / likelihood.total_weight;
-        let noise = likelihood.variance(self.fit.loss).sqrt();
-        let amount = |(index, line): (usize, &DraftLine)| {
-            let per_count = likelihood.spread / self.values[index].full as f64;
-            let spread = (gram[(index + 1, index + 1)] - gram[(0, index + 1)].powi(2)).max(1e-12).sqrt();
-            let effect = self.fit.coefficients[(0, index + 1)];
-            let is_idle = effect * line.sign < 0.0 || effect.abs() < 1e-6 * noise;
-            let effect = match (is_idle, line.is_required) {
-                (false, _) => effect,
-                (true, true) => AMOUNT_SLACK * noise * line.sign.signum(),
-                (true, false) => return 0.0,
-            };
-            let slack = (AMOUNT_SLACK * noise / spread).min(effect.abs() / 5.0);
-            roundest_between((effect - slack) * per_count, (effect + slack) * per_count)
-        };
-        self.lines.iter().enumerate().map(amount).collect()
+    fn prior(&self, layout: &Layout, likelihood: &Likelihood, variance: f64) -> Prior {
+        let prior = |precision: f64, scale: f64| Prior::in_log_odds(likelihood, variance, precision, scale);
+        match (self.kind, &layout.origin) {
+            (LineKind::Gap { .. }, _) => prior(*GAP_RIDGE, LARGE_EFFECT),
+            (LineKind::Step(range), Origin::Curve(means)) => {
+                let steps =
+                    izip!(&means[range], &means[range - 1]).map(|(above, below)| (above - below) / likelihood.spread);
+                Prior { mean: steps.collect(), ..prior(*CURVE_PRECISION, *CURVE_SCALE) }
+            }
+            // The levels of a group share one effect, on which each one's prior bears.
+            (LineKind::Group { levels }, Origin::Levels { precision }) => {
+                Prior { precision: *GROUP_RIDGE * precision * levels as f64, ..prior(0.0, LARGE_EFFECT) }
+            }
+            (LineKind::Step(_) | LineKind::Group { .. }, _) => prior(*GIVEN_RIDGE, LARGE_EFFECT),
+        }
+    }
+
+    /// 1 if its effect may not be negative, -1 if it may not be positive, and else 0. A step goes the way of its
+    /// column's direction, or else the way of the curve, so that the points never zigzag along a ramp.
+    fn sign(&self, layouts: &[Layout], prior: &Prior) -> f64 {
+        match (self.kind, layouts[self.column].direction, &prior.mean[..]) {
+            (LineKind::Step(_), Some(direction), _) => Direction::sign(direction),
+            (LineKind::Step(_), None, [step]) if step.abs() > FLAT => step.signum(),
+            _ => 0.0,
+        }
     }
 }

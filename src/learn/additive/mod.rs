@@ -1,31 +1,32 @@
-//! The additive card: cuts, sets and ladders with whole points, for two classes, several, or an amount.
+//! The additive card: a few columns in a few ranges each, with whole points, for two classes, several, or an amount.
 //!
-//! The lines come from `growth` with real coefficients. Ramps then become ladders of round numbers, the points
-//! are fitted again for those and made whole, and last the totals get their risks, shares or intervals.
+//! `growth` chooses the columns and gives each a smooth curve. `ranges` cuts the curves into ranges, `draft` fits an
+//! effect for each range, `points` makes those whole, and last the totals get their risks, shares or intervals.
 
+mod amounts;
+mod boundaries;
 mod card;
+mod cells;
 mod draft;
-mod ladder;
-mod line;
-mod outputs;
+mod joint;
+mod layout;
 mod points;
-mod ramp_rounding;
-mod refit;
-mod scaled_draft;
+mod ranges;
+mod risks;
+mod table;
 
-use std::collections::HashSet;
+use draft::Draft;
+use layout::Layout;
+use ranges::RangeFinder;
 
-pub use refit::fit_points;
-use scaled_draft::ScaledDraft;
-
-use super::growth::tuning::Strictness;
-use super::growth::{FitContext, Grower, Layer, Likelihood, Limits, Subsample, bin_columns};
-use super::refit::GivenLines;
+use super::growth::tuning::*;
+use super::growth::{FitContext, Grower, Layer, Likelihood, Limits, Subsample, Vocabulary, bin_columns};
+use super::request::Direction;
 use super::request::settings::AdditiveSettings;
-use super::run::Stage;
+use super::run::{SearchResult, Stage};
 use super::sample::Sample;
 use super::{Fitted, TrainError};
-use crate::model::Rule;
+use crate::model::{Characteristic, Rule};
 use crate::separate::Monitor;
 
 /// A smaller layer on the way becomes a card only if one pass over it takes fewer multiplications than this.
@@ -37,7 +38,8 @@ pub fn fit(sample: &Sample, settings: &AdditiveSettings, stage: Stage) -> Result
     // Class weights say where to cut, and nothing about how rows rank.
     let likelihood = Likelihood::new(sample, None, sample.weights.frequencies.clone());
     let whole = FitContext { sample, likelihood: &likelihood, stage };
-    let subsample = Subsample::for_growth(sample, &likelihood.weights, likelihood.outputs, stage.run.seed);
+    let subsample =
+        Subsample::for_growth(sample, &likelihood.weights, likelihood.outputs, &settings.required, stage.run.seed);
     let subsample_likelihood =
         subsample.as_ref().map(|subsample| Likelihood::new(&subsample.sample, None, subsample.weights.clone()));
     let drawn = subsample.as_ref().zip(subsample_likelihood.as_ref()).map(|(subsample, likelihood)| FitContext {
@@ -47,51 +49,69 @@ pub fn fit(sample: &Sample, settings: &AdditiveSettings, stage: Stage) -> Result
     });
     let context = FitContext { stage: stage.sparing(stage.time_left() / 4), ..drawn.unwrap_or(whole) };
 
-    let columns = bin_columns(
-        context.sample,
-        &context.likelihood.weights,
-        &settings.directions,
-        &settings.required,
-        context.stage,
-    );
+    let weights = &context.likelihood.weights;
+    let columns = bin_columns(context.sample, weights, &settings.directions, &settings.required, context.stage);
+    let usable_columns = settings.max_terms.min(columns.len()).max(8);
     let limits = Limits {
         max_terms: settings.max_terms,
-        max_lines: usize::MAX,
+        max_lines: ((*LINES_A_COLUMN * usable_columns as f64) as usize).max(settings.max_ranges),
         required: &settings.required,
-        has_ramps: true,
-        strictness: Strictness::ADDITIVE,
+        vocabulary: Vocabulary::Curves,
+        strictness: Strictness::additive(),
         owes_a_step: true,
     };
     let grower = Grower { context, columns: &columns, limits, pairs: None };
-    let finish = |scaled_draft: &ScaledDraft, context: FitContext, step: usize| {
-        let (card, bounds) = scaled_draft.card(context, &GivenLines::default());
+    let finder = RangeFinder::new(context, settings);
+    let finish = |layer: &Layer, context: FitContext, step: usize| {
         let sampled_rows = Some(context.sample.rows()).filter(|&rows| rows < sample.rows());
-        let searched = stage.report_loss(step, bounds, sampled_rows);
-        (Rule::Card(card), searched)
-    };
-    let mut path = Vec::new();
-    let mut sizes = HashSet::new();
-    let mut steps = 0;
-    let mut keep = |layer: &Layer, step: usize| {
-        steps = step;
-        // The last card is about to take the place of a full one.
-        let is_new_size = layer.terms() < settings.max_terms && sizes.insert(layer.terms());
-        if is_new_size && layer.design(context.likelihood).work() < MOST_WORK_ON_THE_WAY && !context.stage.should_stop()
-        {
-            path.push(finish(&ScaledDraft::quick(context, layer, settings.max_points), context, step).0);
-        }
-        Ok(())
+        finished(context, finder.layouts(layer, context.sample), settings.max_points, step, sampled_rows)
     };
     let base = grower.required_lines()?;
-    keep(&base, 0)?;
-    let layer = grower.grow(&base, &mut keep)?;
+    let mut path = Vec::new();
+    let mut latest = (base.clone(), 0);
+    grower.grow(&base, &mut |layer, step| {
+        // The last layer of each size becomes a card on the way.
+        let (before, its_step) = std::mem::replace(&mut latest, (layer.clone(), step));
+        let is_outgrown = layer.columns().count() > before.columns().count();
+        if is_outgrown
+            && before.design(context.likelihood).work() < MOST_WORK_ON_THE_WAY
+            && !context.stage.should_stop()
+        {
+            path.push(finish(&before, context, its_step).0);
+        }
+        Ok(())
+    })?;
 
-    let context = FitContext { stage, ..context };
-    let scaled_draft = ScaledDraft::best(context, &layer, settings.max_points);
+    let (layer, step) = latest;
     let can_use_all = likelihood.outputs == 1 || layer.design(&likelihood).work() < MOST_WORK_ON_ALL_ROWS;
-    let (rule, last) = match drawn {
-        Some(_) if can_use_all => finish(&scaled_draft.moved_to(whole), whole, steps),
-        _ => finish(&scaled_draft, context, steps),
-    };
+    let (rule, last) = finish(&layer, if can_use_all { whole } else { FitContext { stage, ..context } }, step);
     Ok(Fitted { rule, path, last, evidence: None })
+}
+
+/// Points for ranges that are given, and not grown. If `are_required`, each characteristic gets at least one point.
+pub fn fit_points(
+    sample: &Sample,
+    given: &[Characteristic],
+    are_required: bool,
+    directions: &[Option<Direction>],
+    max_points: usize,
+    stage: Stage,
+) -> Fitted {
+    let likelihood = &Likelihood::new(sample, None, sample.weights.frequencies.clone());
+    let layout = |own: &Characteristic| Layout { is_required: are_required, ..Layout::given(sample, own, directions) };
+    let layouts = given.iter().map(layout).collect();
+    let (rule, last) = finished(FitContext { sample, likelihood, stage }, layouts, max_points, 0, None);
+    Fitted { rule, path: Vec::new(), last, evidence: None }
+}
+
+/// The card with these ranges. The job's observer hears of its bounds, as those of `step`.
+fn finished(
+    context: FitContext,
+    layouts: Vec<Layout>,
+    max_points: usize,
+    step: usize,
+    sampled_rows: Option<usize>,
+) -> (Rule, SearchResult) {
+    let (card, bounds) = Draft::new(context, layouts).card(context, max_points);
+    (Rule::Card(card), context.stage.report_loss(step, bounds, sampled_rows))
 }

@@ -1,141 +1,184 @@
-//! The whole points nearest in loss to a draft's real ones.
+//! Whole points for a draft's real effects, and what one point is worth.
 
-use itertools::Itertools;
-use nalgebra::{DMatrix, DVector};
+use itertools::{Itertools, izip};
 
-use super::draft::Draft;
-use crate::learn::growth::{Design, Family, FitContext};
+use super::draft::{Draft, DraftColumn};
+use crate::learn::growth::tuning::*;
+use crate::learn::request::Direction;
+use crate::model::Scaling;
 
-const MOST_SWEEPS: usize = 20;
-/// How often each class may try to improve its points, and the multiplications that all tries may take.
-const MOST_TURNS: usize = 6;
-const MOST_MENDING_WORK: usize = 1 << 27;
+/// Each trial scales the widest column to this multiple of `max_points`. Above 1 its ends are clipped, which under a
+/// tight limit leaves points for the other columns.
+const TRIAL_SPANS: [f64; 9] = [1.0, 0.9, 0.8, 1.2, 1.5, 2.0, 2.7, 3.7, 5.0];
+/// The shifts of a column's effects that are tried before they are rounded.
+const SHIFTS: usize = 11;
+/// The most points of a scaled score that one point of the card may stand for.
+const MOST_STEP: f64 = 10_000.0;
 
+#[derive(Clone)]
 pub struct WholePoints {
-    /// For each output: its start, and each line's points for one count.
-    pub by_output: Vec<Vec<i64>>,
-    /// About the card's loss in nats.
+    /// For each column, output and attribute. They are 0 to `max_points`.
+    pub columns: Vec<Vec<Vec<i64>>>,
+    /// What one point is worth, in log-odds or in standard deviations of an amount.
+    pub unit: f64,
+    /// For each output, the score of a row without points.
+    pub intercepts: Vec<f64>,
+    /// About the loss that the rounding adds, with each column taken alone.
     pub loss: f64,
+    /// The worth of a point at which that loss would be least, and the loss there.
+    pub best_unit: (f64, f64),
 }
 
-/// Rounds a draft's coefficients. A *place* is a coefficient's index: 0 is the intercept, and the lines follow.
-struct Rounding<'a> {
-    draft: &'a Draft,
-    design: Design<'a>,
-    /// For each place, the coefficient that one point stands for.
-    worths: DVector<f64>,
-    most: usize,
-    is_scaled: bool,
+/// The spread of a column's points and effects around their means, with each attribute counted by its curvature.
+#[derive(Clone, Copy, Default)]
+struct Moments {
+    points: f64,
+    mixed: f64,
+    effects: f64,
+    /// That of the effects less the points, which the other three would give only with much rounding error.
+    errors: f64,
+    /// The mean of the effects, less that of the points.
+    shift: f64,
 }
 
 impl WholePoints {
-    /// `unit` is a point's worth in log-odds, and no line may give more than `most` points.
-    pub fn new(context: FitContext, draft: &Draft, unit: f64, most: usize) -> Self {
-        let design = draft.design(context);
-        let fulls = [1].into_iter().chain(draft.values.iter().map(|values| values.full));
-        let worths = DVector::from_iterator(design.width(), fulls.map(|full| unit * full as f64));
-        let rounding = Rounding { draft, design, worths, most, is_scaled: context.sample.task.scaling.is_some() };
-        if context.likelihood.family == Family::Softmax { rounding.for_classes() } else { rounding.for_a_risk() }
+    pub fn new(draft: &Draft, unit: f64, max_points: i64) -> Self {
+        let mut intercepts = draft.intercepts.clone();
+        let mut all = Moments::default();
+        let mut columns = Vec::new();
+        for column in &draft.columns {
+            let scaled =
+                column.effects.iter().map(|own| own.iter().map(|effect| effect / unit).collect_vec()).collect_vec();
+            let mut points = izip!(&scaled, &column.curvatures)
+                .map(|(own, curvatures)| rounded(own, curvatures, max_points))
+                .collect_vec();
+            give_a_point_if_required(column, &mut points);
+            for (intercept, points, scaled, curvatures) in izip!(&mut intercepts, &points, &scaled, &column.curvatures)
+            {
+                let own = Moments::new(points, scaled, curvatures);
+                *intercept += unit * own.shift;
+                all.add(own);
+            }
+            columns.push(points);
+        }
+        let slope = if all.mixed > 0.0 { all.mixed / all.points } else { 1.0 };
+        let loss = |squares: f64| 0.5 * unit * unit * squares;
+        let at_slope = all.effects - 2.0 * slope * all.mixed + slope * slope * all.points;
+        Self { columns, unit, loss: loss(all.errors), best_unit: (slope * unit, loss(at_slope)), intercepts }
+    }
+
+    /// One for each value of a point that is worth a try, with the widest column at `max_points` first.
+    pub fn trials(draft: &Draft, max_points: usize, scaling: Option<Scaling>) -> impl Iterator<Item = Self> {
+        let widest = draft.widest_span();
+        let units = TRIAL_SPANS.into_iter().map(move |share| (widest / (share * max_points as f64)).max(*LEAST_UNIT));
+        // On a scale, a point of the card is a whole number of the score's.
+        let on_scale =
+            move |unit: f64| scaling.map_or(unit, |own| (unit / own.unit()).ceil().min(MOST_STEP) * own.unit());
+        units.map(on_scale).unique_by(|unit| unit.to_bits()).map(move |unit| Self::new(draft, unit, max_points as i64))
+    }
+
+    /// For two classes. Without a scale, the risk curve has a slope of its own, which follows the points.
+    pub fn for_a_risk(draft: &Draft, max_points: usize, scaling: Option<Scaling>) -> Self {
+        let with_own_slope = |points: Self| match (scaling, points.best_unit) {
+            (None, (unit, loss)) => Self { unit, loss, ..points },
+            (Some(_), _) => points,
+        };
+        // A later trial must be clearly better, so that the widest column usually spans `max_points`.
+        let better = |best: Self, next: Self| if next.loss < best.loss - *POINT_GAIN { next } else { best };
+        Self::trials(draft, max_points, scaling).map(with_own_slope).reduce(better).expect("there is a trial")
+    }
+
+    /// Gives each attribute without evidence its column's mean points, and starts each column at 0.
+    /// Returns the points that this takes from every row, for each output.
+    pub fn settle_averages(&mut self, draft: &Draft) -> Vec<i64> {
+        let mut taken = vec![0; self.intercepts.len()];
+        for (column, by_output) in draft.columns.iter().zip(&mut self.columns) {
+            for (points, taken) in by_output.iter_mut().zip(&mut taken) {
+                let mean = column.partition.mean(|attribute| points[attribute] as f64).round() as i64;
+                izip!(&mut *points, &column.is_average)
+                    .filter(|(_, is_average)| **is_average)
+                    .for_each(|(own, _)| *own = mean);
+                let least = points.iter().copied().min().unwrap_or(0);
+                points.iter_mut().for_each(|own| *own -= least);
+                *taken += least;
+            }
+        }
+        taken
+    }
+
+    /// For each column, the points of its attributes toward one output.
+    pub fn toward(&self, output: usize) -> impl Iterator<Item = &Vec<i64>> + Clone {
+        self.columns.iter().map(move |by_output| &by_output[output])
     }
 }
 
-impl Rounding<'_> {
-    /// A risk curve has a real intercept and slope of its own, which follow the points. A scale fixes the slope.
-    fn for_a_risk(&self) -> WholePoints {
-        let fit = &self.draft.fit;
-        let mut gram = self.design.parabola(&fit.coefficients).gram;
-        gram -= gram.column(0) * gram.row(0) / gram[(0, 0)].max(f64::MIN_POSITIVE);
-        // The intercept follows freely, so it costs nothing. Rounding noise here would make zero points look perfect.
-        gram.fill_row(0, 0.0);
-        gram.fill_column(0, 0.0);
-        let real = fit.coefficients.row(0).transpose();
-        let points = self.rounded(&real, &gram);
-        let whole = self.coefficients(&points);
-        let product = |left: &DVector<f64>, right: &DVector<f64>| left.dot(&(&gram * right));
-        let kept = if self.is_scaled {
-            2.0 * product(&whole, &real) - product(&whole, &whole)
-        } else {
-            product(&whole, &real).max(0.0).powi(2) / product(&whole, &whole).max(f64::MIN_POSITIVE)
-        };
-        WholePoints { by_output: vec![points], loss: fit.cost + 0.5 * (product(&real, &real) - kept) }
+impl Moments {
+    fn new(points: &[i64], effects: &[f64], curvatures: &[f64]) -> Self {
+        let total = curvatures.iter().sum::<f64>().max(f64::MIN_POSITIVE);
+        let mean_points =
+            izip!(points, curvatures).map(|(&own, curvature)| own as f64 * curvature).sum::<f64>() / total;
+        let mean_effect = izip!(effects, curvatures).map(|(own, curvature)| own * curvature).sum::<f64>() / total;
+        let mut moments = Self { shift: mean_effect - mean_points, ..Self::default() };
+        for (&points, effect, curvature) in izip!(points, effects, curvatures) {
+            let [points, effect] = [points as f64 - mean_points, effect - mean_effect];
+            moments.points += curvature * points * points;
+            moments.mixed += curvature * points * effect;
+            moments.effects += curvature * effect * effect;
+            moments.errors += curvature * (effect - points).powi(2);
+        }
+        moments
     }
 
-    /// Coarse points lie far from the fit, where its parabola no longer holds. So each class in turn takes a rounded
-    /// Newton step from the whole points, which stands if the true loss falls.
-    fn for_classes(&self) -> WholePoints {
-        let mut real = self.draft.fit.coefficients.clone();
-        let gram = self.design.parabola(&real).gram;
-        // Only differences between classes count, so the lowest class of each line gets no points.
-        real.column_iter_mut().for_each(|mut line| line.add_scalar_mut(-line.min()));
-        let mut by_class = real.row_iter().map(|own| self.rounded(&own.transpose(), &gram)).collect_vec();
-
-        let classes = by_class.len();
-        let parabola_at = |by_class: &[Vec<i64>]| {
-            let rows = by_class.iter().map(|points| self.coefficients(points).transpose()).collect_vec();
-            let mut coefficients = DMatrix::from_rows(&rows);
-            coefficients.column_iter_mut().for_each(|mut line| line.add_scalar_mut(-line.mean()));
-            self.design.parabola(&coefficients)
-        };
-        let mut here = parabola_at(&by_class);
-        let mut settled = 0;
-        for class in (0..classes).cycle().take((MOST_MENDING_WORK / self.design.work()).min(MOST_TURNS * classes)) {
-            let own = self.coefficients(&by_class[class]);
-            let step = here.newton_step.row(class).transpose();
-            let proposals = [1.0, 0.5].map(|length| self.rounded(&(&own + &step * length), &here.gram));
-            let better = proposals.into_iter().dedup().filter(|points| *points != by_class[class]).find_map(|points| {
-                let mut moved = by_class.clone();
-                moved[class] = points;
-                Some(parabola_at(&moved)).filter(|there| there.loss < here.loss).map(|there| (moved, there))
-            });
-            settled = if better.is_some() { 0 } else { settled + 1 };
-            (by_class, here) = better.unwrap_or((by_class, here));
-            if settled == classes {
-                break;
-            }
-        }
-        for (line, place) in self.draft.lines.iter().zip(1..) {
-            let least = by_class.iter().map(|points| points[place]).min().unwrap_or(0);
-            by_class.iter_mut().for_each(|points| points[place] -= least);
-            if line.is_required && by_class.iter().all(|points| points[place] == 0) {
-                by_class[real.column(place).imax()][place] = 1;
-            }
-        }
-        WholePoints { by_output: by_class, loss: here.loss }
+    fn add(&mut self, other: Self) {
+        self.points += other.points;
+        self.mixed += other.mixed;
+        self.effects += other.effects;
+        self.errors += other.errors;
     }
+}
 
-    fn coefficients(&self, points: &[i64]) -> DVector<f64> {
-        self.worths.map_with_location(|place, _, worth| worth * points[place] as f64)
+/// The whole points from 0 to `most` that follow `effects` best, up to a shift. Their order is that of the effects,
+/// so a direction that the effects keep is kept.
+fn rounded(effects: &[f64], curvatures: &[f64], most: i64) -> Vec<i64> {
+    let (&least, &greatest) = effects.iter().minmax().into_option().unwrap_or((&0.0, &0.0));
+    // If the effects span too much, the shifts run from clipping only the top to clipping only the bottom.
+    let ends = [least, least.max(greatest - most as f64)];
+    let share = |step: usize| step as f64 / (SHIFTS - 1) as f64;
+    let near_ends =
+        ends.into_iter().dedup().flat_map(|end| (0..SHIFTS).map(move |step| end + 0.9 * (share(step) - 0.5)));
+    let between = (1..SHIFTS - 1).map(|step| ends[0] + (ends[1] - ends[0]) * share(step)).filter(|_| ends[0] < ends[1]);
+    let shifted = |zero: f64| {
+        let points = effects.iter().map(|effect| ((effect - zero).round() as i64).clamp(0, most)).collect_vec();
+        (Moments::new(&points, effects, curvatures).errors, points)
+    };
+    near_ends
+        .chain(between)
+        .map(shifted)
+        .min_by(|(a, _), (b, _)| a.total_cmp(b))
+        .map(|(_, points)| points)
+        .unwrap_or_default()
+}
+
+/// A required column whose attributes would all have the same points gets one point, where it misleads least.
+pub fn give_a_point_if_required(column: &DraftColumn, points: &mut [Vec<i64>]) {
+    let own = || column.is_average.iter().positions(|is_average| !is_average);
+    // With several classes, points that all of them get are no points.
+    let lead = |output: usize, attribute: usize| {
+        points[output][attribute] - if points.len() > 1 { points[0][attribute] } else { 0 }
+    };
+    if !column.layout.is_required
+        || !(0..points.len()).all(|output| own().map(|attribute| lead(output, attribute)).all_equal())
+    {
+        return;
     }
-
-    /// Rounds, and then moves one place at a time while that lowers the parabola around `real`.
-    fn rounded(&self, real: &DVector<f64>, gram: &DMatrix<f64>) -> Vec<i64> {
-        let mut points = (0..real.len()).map(|place| self.nearest(place, real[place])).collect_vec();
-        let mut errors = self.coefficients(&points) - real;
-        for _ in 0..MOST_SWEEPS {
-            let before = points.clone();
-            for place in (0..real.len()).filter(|&place| gram[(place, place)] > 1e-9) {
-                let wanted = real[place] + errors[place] - gram.column(place).dot(&errors) / gram[(place, place)];
-                points[place] = self.nearest(place, wanted);
-                errors[place] = points[place] as f64 * self.worths[place] - real[place];
-            }
-            if points == before {
-                break;
-            }
-        }
-        points
-    }
-
-    /// The points nearest to a coefficient that keep its line's limits.
-    fn nearest(&self, place: usize, coefficient: f64) -> i64 {
-        let wanted = coefficient / self.worths[place];
-        let Some(line) = place.checked_sub(1).map(|index| &self.draft.lines[index]) else {
-            return wanted.round() as i64;
-        };
-        let most = self.most / line.test.highest_count();
-        if self.design.likelihood.family == Family::Softmax {
-            return (wanted.round() as usize).min(most) as i64;
-        }
-        let sign = if line.sign == 0.0 { wanted.signum() } else { line.sign };
-        sign as i64 * ((wanted * sign).round() as usize).min(most).max(line.is_required.into()) as i64
+    let effect = |&(output, attribute): &(usize, usize)| column.effects[output][attribute];
+    let chosen = match column.layout.direction {
+        Some(Direction::Increasing) => column.partition.ranges().last().map(|range| (0, range)),
+        Some(Direction::Decreasing) => column.partition.ranges().next().map(|range| (0, range)),
+        None => (0..points.len()).cartesian_product(own().collect_vec()).max_by(|a, b| effect(a).total_cmp(&effect(b))),
+    };
+    if let Some((output, attribute)) = chosen {
+        points.iter_mut().for_each(|own| own.fill(0));
+        points[output][attribute] = 1;
     }
 }

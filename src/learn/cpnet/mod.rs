@@ -13,6 +13,7 @@ mod problem;
 mod residual_growth;
 mod search;
 mod teacher;
+mod unknown;
 
 use itertools::{Itertools, izip};
 use rayon::prelude::*;
@@ -26,7 +27,7 @@ use problem::Problem;
 use search::NeuronSearch;
 
 use super::growth::tuning::{PAIR_ROWS, Strictness};
-use super::growth::{FitContext, Grower, Likelihood, Limits, Subsample, bin_columns};
+use super::growth::{FitContext, Grower, Likelihood, Limits, Subsample, Vocabulary, bin_columns};
 use super::neuron::Finder;
 use super::refit::{GivenLines, sign_of};
 use super::request::settings::{CpNetSettings, MOST_ADDITIVE_POINTS};
@@ -35,22 +36,23 @@ use super::run::Stage;
 use super::sample::Sample;
 use super::{Fitted, TrainError, additive};
 use crate::decimal;
-use crate::model::{Card, ClassRisks, Condition, Output, Rule};
+use crate::model::{Card, Characteristic, ClassRisks, Condition, Output, Rule};
 use crate::separate::Monitor;
 
-/// Without `max_points`, the steps of a scale that a condition may give.
-const STEPS_ON_A_SCALE: usize = 10;
+/// Without `max_points`, the steps of a scale that a characteristic may span.
+const STEPS_ON_A_SCALE: usize = 20;
 
 pub fn fit(sample: &Sample, settings: &CpNetSettings, whole_run: Stage) -> Result<Fitted, TrainError> {
     let likelihood_weights = likelihood_weights(sample, settings);
     let seed = whole_run.run.seed;
     let cards = sample.task.target.totals();
-    let subsample =
-        (!settings.is_exact()).then(|| Subsample::for_growth(sample, &likelihood_weights, cards, seed)).flatten();
+    let subsample = (!settings.is_exact())
+        .then(|| Subsample::for_growth(sample, &likelihood_weights, cards, &settings.required, seed))
+        .flatten();
     let (grown_on, weights) =
         subsample.as_ref().map_or((sample, &likelihood_weights), |subsample| (&subsample.sample, &subsample.weights));
     let pair_subsample = (!settings.is_exact() && grown_on.rows() > 2 * PAIR_ROWS)
-        .then(|| Subsample::new(grown_on, weights, PAIR_ROWS, seed));
+        .then(|| Subsample::new(grown_on, weights, PAIR_ROWS, &[], seed));
     let searched_on = pair_subsample.as_ref().map_or(grown_on, |subsample| &subsample.sample);
     let finder = Finder::new(searched_on, &settings.directions, &|| whole_run.should_stop());
     let columns = bin_columns(grown_on, weights, &settings.directions, &settings.required, whole_run);
@@ -59,8 +61,15 @@ pub fn fit(sample: &Sample, settings: &CpNetSettings, whole_run: Stage) -> Resul
 
     let grow = |class: usize, max_terms: usize, stage: Stage| {
         let signed_weights = &sample.signed_weights(class);
-        let problem =
-            Problem { sample, settings, class, signed_weights, likelihood_weights: &likelihood_weights, stage };
+        let problem = Problem {
+            sample,
+            settings,
+            class,
+            signed_weights,
+            likelihood_weights: &likelihood_weights,
+            given: &GivenLines::default(),
+            stage,
+        };
         let likelihood = &Likelihood::new(grown_on, Some(class), weights.clone());
         // Growth leaves time for the last output layer.
         let stage = stage.sparing(settings.step_time_limit.min(stage.time_left() / 8));
@@ -69,7 +78,7 @@ pub fn fit(sample: &Sample, settings: &CpNetSettings, whole_run: Stage) -> Resul
             max_terms,
             max_lines: settings.max_neurons,
             required: &settings.required,
-            has_ramps: false,
+            vocabulary: Vocabulary::Neurons,
             strictness: Strictness::for_rows(likelihood.total_weight),
             // Once the whole run is late, a search for each of many classes takes too long.
             owes_a_step: cards == 1 || !whole_run.should_stop(),
@@ -97,24 +106,21 @@ pub fn fit(sample: &Sample, settings: &CpNetSettings, whole_run: Stage) -> Resul
     };
     if let Some(positive) = sample.task.target.positive() {
         let Finished { cards, best, searched } = grow(positive, settings.max_terms, whole_run)?;
-        let grown = &GivenLines::default();
-        let path = cards.iter().map(|card| card.rule(sample, grown)).collect();
+        let path = cards.iter().map(Scorecard::rule).collect();
         if sample.task.scaling.is_none() {
-            return Ok(Fitted { rule: best.rule(sample, grown), path, last: searched, evidence: None });
+            return Ok(Fitted { rule: best.rule(), path, last: searched, evidence: None });
         }
-        let free = best.neurons.into_iter().map(|neuron| neuron.condition).collect();
-        let given = GivenLines { free, layout: Vec::new(), are_required: true };
-        return Ok(Fitted { path, ..on_a_scale(sample, settings, &given, whole_run) });
+        return Ok(Fitted { path, ..on_a_scale(sample, settings, &best.characteristics, true, whole_run) });
     }
     let mut by_class = Vec::new();
     let mut terms_left = settings.max_terms;
     for (class, label) in sample.task.target.classes().iter().enumerate() {
         let to_come = cards - class;
         let finished = grow(class, terms_left / to_come, Stage { class: Some(label), ..whole_run.share(to_come) })?;
-        terms_left -= finished.best.terms();
+        terms_left -= finished.best.terms;
         by_class.push(finished);
     }
-    Ok(one_card_each(sample, &by_class, &vec![GivenLines::default(); cards]))
+    Ok(one_card_each(sample, &by_class))
 }
 
 /// Solves only the output layer. `given` has the conditions of one card, or of each class's.
@@ -125,7 +131,7 @@ pub fn fit_points(
     whole_run: Stage,
 ) -> Result<Fitted, TrainError> {
     if sample.task.scaling.is_some() {
-        return Ok(on_a_scale(sample, settings, &given[0], whole_run));
+        return Ok(on_a_scale(sample, settings, &given[0].characteristics, false, whole_run));
     }
     let likelihood_weights = &likelihood_weights(sample, settings);
     let solve = |class: usize, lines: &GivenLines, stage: Stage| {
@@ -135,23 +141,21 @@ pub fn fit_points(
             class,
             signed_weights: &sample.signed_weights(class),
             likelihood_weights,
+            given: lines,
             stage,
         };
         let unit = |condition: &Condition| {
             let turned = (sign_of(condition, &settings.directions) < 0.0).then(|| sample.opposite(condition)).flatten();
-            Unit::new(problem, turned.unwrap_or_else(|| condition.clone()), lines.are_required)
+            Unit::new(problem, turned.unwrap_or_else(|| condition.clone()), false)
         };
         let hidden = Hidden::new(problem, lines.free.iter().map(unit).collect());
         let output = output::solve(problem, &hidden, 0, true)?;
-        Ok::<_, TrainError>(Finished {
-            cards: Vec::new(),
-            best: card::build(problem, &hidden, &output.card),
-            searched: output.searched,
-        })
+        let best = card::build(problem, &hidden, &output.card);
+        Ok::<_, TrainError>(Finished::new(problem, best, Vec::new(), output))
     };
     if let Some(positive) = sample.task.target.positive() {
         let Finished { best, searched, .. } = solve(positive, &given[0], whole_run)?;
-        return Ok(Fitted { rule: best.rule(sample, &given[0]), path: Vec::new(), last: searched, evidence: None });
+        return Ok(Fitted { rule: best.rule(), path: Vec::new(), last: searched, evidence: None });
     }
     let of_class = |(class, label): (usize, &String)| {
         solve(class, &given[class], Stage { class: Some(label), ..whole_run.share(given.len() - class) })
@@ -159,14 +163,19 @@ pub fn fit_points(
     Ok(one_card_each(
         sample,
         &sample.task.target.classes().iter().enumerate().map(of_class).collect::<Result<Vec<_>, _>>()?,
-        given,
     ))
 }
 
 /// On a scale the points follow the odds, so they are fitted as an additive card's are.
-fn on_a_scale(sample: &Sample, settings: &CpNetSettings, given: &GivenLines, stage: Stage) -> Fitted {
+fn on_a_scale(
+    sample: &Sample,
+    settings: &CpNetSettings,
+    given: &[Characteristic],
+    are_required: bool,
+    stage: Stage,
+) -> Fitted {
     let max_points = settings.max_points.map_or(STEPS_ON_A_SCALE, |points| MOST_ADDITIVE_POINTS.min(points as usize));
-    additive::fit_points(sample, given, &settings.directions, max_points, stage)
+    additive::fit_points(sample, given, are_required, &settings.directions, max_points, stage)
 }
 
 /// Class weights say where to cut, and nothing about how rows rank.
@@ -177,12 +186,12 @@ fn likelihood_weights(sample: &Sample, settings: &CpNetSettings) -> Vec<f64> {
     }
 }
 
-fn one_card_each(sample: &Sample, by_class: &[Finished], given: &[GivenLines]) -> Fitted {
+fn one_card_each(sample: &Sample, by_class: &[Finished]) -> Fitted {
     let weights = whole_class_weights(&sample.weights.by_class);
     let together = |card_of: &dyn Fn(&Finished) -> &Scorecard| {
         let cards = by_class.iter().map(card_of).collect_vec();
-        let tables = izip!(&cards, given, sample.task.target.classes()).flat_map(|(card, given, class)| {
-            card.table(sample, given).into_iter().map(|characteristic| characteristic.for_class(class))
+        let tables = izip!(&cards, sample.task.target.classes()).flat_map(|(card, class)| {
+            card.characteristics.iter().map(|characteristic| characteristic.clone().for_class(class))
         });
         let risks = cards.iter().zip(&weights).map(|(card, &weight)| ClassRisks { weight, bands: card.bands.clone() });
         let output = Output::RiskByClass(risks.collect());

@@ -94,7 +94,18 @@ impl<'a> Path<'a> {
                 It is a true bound under them too, but the primal, which keeps them, may never meet it.";
             problem.stage.run.warn(WarningCode::DualIgnoresConstraints, message);
         }
-        Ok(Finished { best: self.cards[place].clone(), cards: self.cards, searched: output.searched })
+        Ok(Finished::new(problem, self.cards[place].clone(), self.cards, output))
+    }
+}
+
+impl Finished {
+    /// `best` is the card of `output`. If its gaps have changed a label, its bounds are those of the card as printed.
+    pub fn new(problem: &Problem, best: Scorecard, cards: Vec<Scorecard>, output: OutputLayer) -> Self {
+        let searched = match best.errors == output.card.errors {
+            true => output.searched,
+            false => problem.stage.recounted(output.searched, problem.sample.weights.scale, best.errors),
+        };
+        Self { cards, best, searched }
     }
 }
 

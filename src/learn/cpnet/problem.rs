@@ -1,5 +1,6 @@
 //! What stays the same while one card grows.
 
+use crate::learn::refit::GivenLines;
 use crate::learn::request::settings::CpNetSettings;
 use crate::learn::run::Stage;
 use crate::learn::sample::Sample;
@@ -14,5 +15,7 @@ pub struct Problem<'a> {
     pub signed_weights: &'a [Weight],
     /// Each row's weight in a likelihood.
     pub likelihood_weights: &'a [f64],
+    /// In a refit, the conditions that part the card whatever points they get.
+    pub given: &'a GivenLines,
     pub stage: Stage<'a>,
 }

@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use crate::learn::TrainError;
 use crate::learn::growth::tuning::*;
-use crate::learn::growth::{Binned, Grower, Layer, Limits, Shape};
+use crate::learn::growth::{Binned, Grower, Layer, Limits, Shape, Vocabulary};
 use crate::separate::Monitor;
 use crate::separate::logistic::{Regression, probability};
 
@@ -25,11 +25,12 @@ pub fn risks(grower: Grower, base: &Layer, trial: &[(Layer, usize)]) -> Result<O
     if soundest_trial.is_some_and(|layer| layer.fit.is_perfect) {
         return Ok(None);
     }
+    let lines = TEACHER_TERMS.max(2 * grower.limits.max_terms);
     let limits = Limits {
-        max_terms: TEACHER_TERMS.max(2 * grower.limits.max_terms),
-        max_lines: usize::MAX,
-        has_ramps: true,
-        strictness: Strictness::ADDITIVE,
+        max_terms: lines,
+        max_lines: lines,
+        vocabulary: Vocabulary::Curves,
+        strictness: Strictness::additive(),
         owes_a_step: false,
         ..grower.limits
     };
@@ -71,7 +72,10 @@ fn inputs(binned: &Binned) -> impl Iterator<Item = Vec<f64>> {
     let bins = binned.bins();
     let ranked = binned.amounts().map_or(0, |amounts| amounts.means.len());
     let range = if ranked == 2 { FLAG_RANGE } else { RANK_RANGE };
-    let rank = |bin: usize| if bin < ranked { range * (bin as f64 / (ranked - 1) as f64 - 0.5) } else { 0.0 };
+    // A bin's rank is the weight up to its middle, from 0 for the first bin to 1 for the last.
+    let middle =
+        |bin: usize| binned.weights[..bin].iter().sum::<f64>() + (binned.weights[bin] - binned.weights[0]) / 2.0;
+    let rank = |bin: usize| if bin < ranked { range * (middle(bin) / middle(ranked - 1) - 0.5) } else { 0.0 };
     let alone = move |own: usize| (0..bins).map(|bin| f64::from(bin == own)).collect();
     (ranked > 1).then(|| (0..bins).map(rank).collect()).into_iter().chain((ranked..bins).map(alone))
 }

@@ -12,6 +12,9 @@ use crate::table::Column;
 
 /// Only a category's commonest levels can be listed. The others share a bin.
 const MOST_LEVELS: usize = 200;
+/// Toward each end of a column the bins halve, down to so many rows or this share of them, whichever is more.
+const LEAST_TAIL_ROWS: f64 = 10.0;
+const LEAST_TAIL_SHARE: f64 = 1e-4;
 
 /// Rows that have no amount.
 #[derive(Clone, Copy, PartialEq)]
@@ -27,6 +30,8 @@ pub struct Binned {
     pub bin_of_row: Vec<u8>,
     pub scale: Scale,
     pub gaps: Vec<Gap>,
+    /// The weight of each bin's rows.
+    pub weights: Vec<f64>,
     /// The only way in which risk may move as the amount rises.
     pub direction: Option<Direction>,
 }
@@ -64,14 +69,14 @@ impl Binned {
             let grid = Grid::for_column(column.field.kind, decimal::grid(&amounts));
             Scale::Amounts(Amounts::new(&amounts, weights, grid, &mut bin_of_row))
         } else {
-            Scale::Levels(commonest_levels(column, weights, &mut bin_of_row))
+            Scale::Levels(bin_levels(column, weights, &mut bin_of_row))
         };
-        let mut binned = Self { terms, bin_of_row, scale, gaps: Vec::new(), direction };
+        let mut binned = Self { terms, bin_of_row, scale, gaps: Vec::new(), weights: Vec::new(), direction };
         binned.add_gap(Gap::Missing, column.values.iter().map(|cell| cell.is_nan()));
         for &special in &column.field.special_values {
             binned.add_gap(Gap::Special(special), column.values.iter().map(|&cell| cell == special));
         }
-        binned
+        binned.weighed(weights)
     }
 
     /// A special value in either column counts as missing. `places` has each column's [`decimal::grid`].
@@ -90,9 +95,10 @@ impl Binned {
         let sums = first.iter().zip(second.iter()).map(sum).collect_vec();
         let mut bin_of_row = vec![0; sample.rows()];
         let scale = Scale::Amounts(Amounts::new(&sums, weights, grid, &mut bin_of_row));
-        let mut binned = Self { terms: terms.into(), bin_of_row, scale, gaps: Vec::new(), direction };
+        let mut binned =
+            Self { terms: terms.into(), bin_of_row, scale, gaps: Vec::new(), weights: Vec::new(), direction };
         binned.add_gap(Gap::Missing, sums.iter().map(|sum| sum.is_nan()));
-        binned
+        binned.weighed(weights)
     }
 
     pub fn feature(&self) -> usize {
@@ -129,6 +135,12 @@ impl Binned {
         }
     }
 
+    fn weighed(mut self, weights: &[f64]) -> Self {
+        self.weights = vec![0.0; self.bins()];
+        self.bin_of_row.iter().zip(weights).for_each(|(&bin, weight)| self.weights[usize::from(bin)] += weight);
+        self
+    }
+
     fn add_gap(&mut self, gap: Gap, is_in_gap: impl Iterator<Item = bool>) {
         let bin = (self.scale_bins() + self.gaps.len()) as u8;
         if is_in_gap.positions(|is_in_gap| is_in_gap).map(|row| self.bin_of_row[row] = bin).count() > 0 {
@@ -151,14 +163,17 @@ impl Amounts {
         let mut means: Vec<f64> = Vec::new();
         let mut ends = Vec::new();
         let mut quantiles = RAMP_ENDS.iter().peekable();
+        let least = LEAST_TAIL_ROWS.max(total * LEAST_TAIL_SHARE);
         let mut filled = full;
         let mut passed = 0.0;
         let mut start = 0;
         for run in runs() {
             let amount = amounts[run[0].1 as usize];
             let weight = weight_of(run);
+            // A bin in a tail is full once it is as heavy as all that lies beyond it, so that a step there has an edge.
+            let beyond = f64::min(passed - filled, total - passed);
             // A value that fills a bin has it to itself.
-            if filled >= full || weight >= full {
+            if filled >= full.min(beyond.max(least)) || weight >= full {
                 starts.push(start);
                 means.push(amount);
                 filled = 0.0;
@@ -179,14 +194,20 @@ impl Amounts {
     }
 }
 
-fn commonest_levels(column: &Column, weights: &[f64], bin_of_row: &mut [u8]) -> Vec<usize> {
+/// The levels of a category that a card can list, rising.
+pub fn commonest_levels(column: &Column, weights: &[f64]) -> Vec<usize> {
     let mut sizes = vec![0.0; column.field.levels.len()];
-    let rows = || column.values.iter().enumerate().filter(|(_, cell)| !cell.is_nan());
-    rows().for_each(|(row, &level)| sizes[level as usize] += weights[row]);
+    let rows = column.values.iter().zip(weights).filter(|(cell, _)| !cell.is_nan());
+    rows.for_each(|(&level, weight)| sizes[level as usize] += weight);
     let seen = sizes.iter().positions(|size| *size > 0.0).sorted_by(|&a, &b| sizes[b].total_cmp(&sizes[a]));
-    let levels = seen.take(MOST_LEVELS).sorted().collect_vec();
-    let mut bin_of_level = vec![MOST_LEVELS as u8 + 1; sizes.len()];
+    seen.take(MOST_LEVELS).sorted().collect()
+}
+
+fn bin_levels(column: &Column, weights: &[f64], bin_of_row: &mut [u8]) -> Vec<usize> {
+    let levels = commonest_levels(column, weights);
+    let mut bin_of_level = vec![MOST_LEVELS as u8 + 1; column.field.levels.len()];
     levels.iter().zip(0..).for_each(|(&level, bin)| bin_of_level[level] = bin);
-    rows().for_each(|(row, &level)| bin_of_row[row] = bin_of_level[level as usize]);
+    let rows = column.values.iter().zip(bin_of_row).filter(|(cell, _)| !cell.is_nan());
+    rows.for_each(|(&level, bin)| *bin = bin_of_level[level as usize]);
     levels
 }

@@ -6,16 +6,20 @@ use nalgebra::DMatrix;
 use super::lanes::{add_scaled, dot};
 use super::likelihood::{Block, Family, Likelihood};
 
-/// For one output they are `gram`, and for several about `gram` times each one's share.
+/// A class's own curvature leaves out that the others lose what it gains. Between two classes that doubles it.
+const RIVALRY: f64 = 1.5;
+
+/// For each output they are about its gram matrix times its share.
 pub struct Curvature {
-    pub gram: DMatrix<f64>,
+    /// One for each output, or one that all share.
+    pub grams: Vec<DMatrix<f64>>,
     pub shares: Vec<f64>,
 }
 
 /// The sums from which a [`Curvature`] is made, over a part of the rows.
 pub struct CurvatureSums {
-    /// Only the lower triangle.
-    gram: DMatrix<f64>,
+    /// Only their lower triangles.
+    grams: Vec<DMatrix<f64>>,
     by_output: Vec<f64>,
     /// Room for one line's values times the curvatures.
     weighted: Vec<f64>,
@@ -24,23 +28,34 @@ pub struct CurvatureSums {
 impl Curvature {
     pub fn from_parts(likelihood: &Likelihood, parts: Vec<CurvatureSums>) -> Self {
         let joined = |mut sums: CurvatureSums, part: CurvatureSums| {
-            sums.gram += part.gram;
+            izip!(&mut sums.grams, part.grams).for_each(|(sum, own)| *sum += own);
             add_scaled(&mut sums.by_output, 1.0, &part.by_output);
             sums
         };
-        let CurvatureSums { mut gram, by_output, .. } = parts.into_iter().reduce(joined).expect("there is a part");
-        gram.fill_upper_triangle_with_lower_triangle();
-        // One class gains only what the others lose, which steepens the loss.
-        let classes = by_output.len() as f64;
-        let all = if likelihood.family == Family::Softmax { classes / (classes - 1.0) } else { 1.0 };
-        let sum: f64 = by_output.iter().sum();
-        Self { gram, shares: by_output.iter().map(|own| all * (own / sum).max(1e-6)).collect() }
+        let CurvatureSums { mut grams, by_output, .. } = parts.into_iter().reduce(joined).expect("there is a part");
+        grams.iter_mut().for_each(DMatrix::fill_upper_triangle_with_lower_triangle);
+        let shares = if grams.len() > 1 { vec![RIVALRY; grams.len()] } else { shares(likelihood, &by_output) };
+        Self { grams, shares }
     }
 }
 
+/// Each output's share of a row's curvature, from each one's sum over the rows.
+pub fn shares(likelihood: &Likelihood, by_output: &[f64]) -> Vec<f64> {
+    // One class gains only what the others lose, which steepens the loss.
+    let classes = by_output.len() as f64;
+    let all = if likelihood.family == Family::Softmax { classes / (classes - 1.0) } else { 1.0 };
+    let sum: f64 = by_output.iter().sum();
+    by_output.iter().map(|own| all * (own / sum).max(1e-6)).collect()
+}
+
 impl CurvatureSums {
-    pub fn new(width: usize, outputs: usize) -> Self {
-        Self { gram: DMatrix::zeros(width, width), by_output: vec![f64::MIN_POSITIVE; outputs], weighted: Vec::new() }
+    /// `grams` is 1, or the number of outputs.
+    pub fn new(width: usize, outputs: usize, grams: usize) -> Self {
+        Self {
+            grams: vec![DMatrix::zeros(width, width); grams],
+            by_output: vec![f64::MIN_POSITIVE; outputs],
+            weighted: Vec::new(),
+        }
     }
 
     #[inline(always)]
@@ -48,12 +63,15 @@ impl CurvatureSums {
         let rows = block.curvatures.len();
         add_scaled(&mut self.by_output, 1.0, &block.output_curvatures);
         self.weighted.resize(rows, 0.0);
-        for (line, values) in block.values.chunks_exact(rows).enumerate() {
-            for (product, value, curvature) in izip!(&mut self.weighted, values, &block.curvatures) {
-                *product = value * curvature;
-            }
-            for (other, values) in block.values.chunks_exact(rows).enumerate().take(line + 1) {
-                self.gram[(line, other)] += dot(&self.weighted, values);
+        let curvatures = if self.grams.len() > 1 { &block.class_curvatures } else { &block.curvatures };
+        for (gram, curvatures) in self.grams.iter_mut().zip(curvatures.chunks_exact(rows)) {
+            for (line, values) in block.values.chunks_exact(rows).enumerate() {
+                for (product, value, curvature) in izip!(&mut self.weighted, values, curvatures) {
+                    *product = value * curvature;
+                }
+                for (other, values) in block.values.chunks_exact(rows).enumerate().take(line + 1) {
+                    gram[(line, other)] += dot(&self.weighted, values);
+                }
             }
         }
     }

@@ -7,19 +7,68 @@ use multiversion::multiversion;
 use nalgebra::DMatrix;
 use rayon::prelude::*;
 
-use super::curvature::{Curvature, CurvatureSums};
+use super::curvature::{Curvature, CurvatureSums, shares};
 use super::lanes::{add_scaled, dot};
 use super::likelihood::{Block, Likelihood};
+use super::prior::Prior;
 
 /// So many rows of all lines stay in the processor's cache.
 const BLOCK: usize = 256;
 /// Rows are summed in parts of a fixed size, so that no result depends on the number of threads.
 const PART: usize = 16 * BLOCK;
+/// Up to so many coefficients, each class has a curvature of its own. That costs more, and saves many steps.
+const MOST_COEFFICIENTS_BY_CLASS: usize = 1200;
 
-/// A line's value in each row: its count divided by `full`.
+/// A line's value in each row, from 0 to 1, and the prior on its effect.
 pub struct Values {
+    /// Each is the value times [`Values::FULL`].
     pub counts: Vec<u8>,
-    pub full: usize,
+    pub prior: Prior,
+}
+
+/// The derivatives of each row's weighted loss by its scores.
+pub struct Slopes {
+    /// Row after row, one for each output.
+    pub by_row: Vec<f64>,
+    /// For each row, summed over the outputs.
+    pub curvatures: Vec<f64>,
+    /// As in [`Curvature`].
+    pub shares: Vec<f64>,
+}
+
+impl Slopes {
+    /// One output's own curvature in a row.
+    #[inline]
+    pub fn curvature(&self, likelihood: &Likelihood, row: usize, output: usize) -> f64 {
+        if likelihood.outputs == 1 {
+            return self.curvatures[row];
+        }
+        // A slope is the weight times the chance, less the weight for the row's own class.
+        let weight = likelihood.weights[row];
+        let missed = (self.by_row[row * likelihood.outputs + output] / weight).abs();
+        weight * missed * (1.0 - missed)
+    }
+}
+
+impl Values {
+    pub const FULL: u8 = 250;
+
+    /// The count nearest to a value.
+    #[inline]
+    pub fn count(value: f64) -> u8 {
+        ((value * f64::from(Self::FULL) + 0.5) as u8).min(Self::FULL)
+    }
+
+    #[inline]
+    pub fn value(count: u8) -> f64 {
+        f64::from(count) * (1.0 / f64::from(Self::FULL))
+    }
+
+    /// The mean value of rows with these weights.
+    pub fn mean(&self, weights: &[f64]) -> f64 {
+        let sum: f64 = self.counts.iter().zip(weights).map(|(&count, weight)| Self::value(count) * weight).sum();
+        sum / weights.iter().sum::<f64>()
+    }
 }
 
 /// Its coefficients have a row for each output, and a column for the intercept and then for each line.
@@ -64,8 +113,10 @@ impl Design<'_> {
 
     /// The two together take little longer than the curvature alone.
     pub fn pass_and_curvature(&self, coefficients: &DMatrix<f64>) -> (Pass, Curvature) {
+        let outputs = self.likelihood.outputs;
+        let grams = if outputs * self.width() <= MOST_COEFFICIENTS_BY_CLASS { outputs } else { 1 };
         let part = |rows: Range<usize>| {
-            let mut sums = CurvatureSums::new(self.width(), self.likelihood.outputs);
+            let mut sums = CurvatureSums::new(self.width(), outputs, grams);
             (pass_over(self, coefficients, rows, Some(&mut sums)), sums)
         };
         let (passes, sums) = self.by_parts(part).into_iter().unzip();
@@ -79,9 +130,8 @@ impl Design<'_> {
         block.values.resize(self.width() * count, 0.0);
         block.values[..count].fill(1.0);
         for (line, values) in self.lines.iter().zip(block.values[count..].chunks_exact_mut(count)) {
-            let unit = 1.0 / line.full as f64;
             for (value, &count) in values.iter_mut().zip(&line.counts[rows.clone()]) {
-                *value = f64::from(count) * unit;
+                *value = Values::value(count);
             }
         }
         block.scores.resize(self.likelihood.outputs * count, 0.0);
@@ -103,16 +153,27 @@ impl Design<'_> {
         blocks(0..self.likelihood.rows()).flat_map(of_block).collect()
     }
 
+    pub fn slopes(&self, coefficients: &DMatrix<f64>) -> Slopes {
+        let mut by_output = vec![f64::MIN_POSITIVE; self.likelihood.outputs];
+        let mut slopes = Slopes { by_row: Vec::new(), curvatures: Vec::new(), shares: Vec::new() };
+        for part in self.by_parts(|rows| slopes_of(self, coefficients, rows)) {
+            slopes.by_row.extend(part.by_row);
+            slopes.curvatures.extend(part.curvatures);
+            add_scaled(&mut by_output, 1.0, &part.shares);
+        }
+        Slopes { shares: shares(self.likelihood, &by_output), ..slopes }
+    }
+
     /// For each of these rows, its weighted loss if a line's value there were 1, less that if it were 0.
     pub fn costs_of_holding(&self, coefficients: &DMatrix<f64>, line: usize, rows: &[u32]) -> Vec<f64> {
         let likelihood = &self.likelihood.part(rows);
         let part = |values: &&Values| Values {
             counts: rows.iter().map(|&row| values.counts[row as usize]).collect(),
-            full: values.full,
+            prior: Prior::NONE,
         };
         let mut lines: Vec<Values> = self.lines.iter().map(part).collect();
-        let [without, with] = [0, 1].map(|own| {
-            lines[line] = Values { counts: vec![own; rows.len()], full: 1 };
+        let [without, with] = [0, Values::FULL].map(|own| {
+            lines[line] = Values { counts: vec![own; rows.len()], prior: Prior::NONE };
             losses_of(&Design { likelihood, lines: lines.iter().collect() }, coefficients)
         });
         izip!(&likelihood.weights, with, without).map(|(weight, with, without)| weight * (with - without)).collect()
@@ -167,6 +228,26 @@ fn pass_over(
         }
     }
     pass
+}
+
+/// Its `shares` are still each output's sum of curvatures.
+#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
+fn slopes_of(design: &Design, coefficients: &DMatrix<f64>, all: Range<usize>) -> Slopes {
+    let outputs = design.likelihood.outputs;
+    let mut slopes =
+        Slopes { by_row: vec![0.0; all.len() * outputs], curvatures: Vec::new(), shares: vec![0.0; outputs] };
+    let mut block = Block::default();
+    for rows in blocks(all.clone()) {
+        design.score(coefficients, rows.clone(), &mut block);
+        design.likelihood.rate(rows.clone(), &mut block);
+        let own = &mut slopes.by_row[(rows.start - all.start) * outputs..];
+        for (output, column) in block.scores.chunks_exact(rows.len()).enumerate() {
+            own.chunks_exact_mut(outputs).zip(column).for_each(|(row, &slope)| row[output] = slope);
+        }
+        slopes.curvatures.extend(&block.curvatures);
+        add_scaled(&mut slopes.shares, 1.0, &block.output_curvatures);
+    }
+    slopes
 }
 
 #[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]

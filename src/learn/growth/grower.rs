@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::binning::Binned;
 use super::candidates::{Candidate, Scan};
 use super::layer::{FitContext, Layer};
-use super::line::LineSpec;
+use super::line::{LineSpec, Vocabulary};
 use super::pricing::Pricing;
 use super::residuals::Residuals;
 use super::tuning::*;
@@ -21,13 +21,15 @@ use crate::separate::Monitor;
 
 /// From twice so many lines, each step adds one for every so many, so that the steps stay few.
 const LINES_PER_ADDITION: usize = 12;
+/// The most columns whose best lines one step compares by full fits.
+const MOST_FULL_FITS: usize = 4;
 
 #[derive(Clone, Copy)]
 pub struct Limits<'a> {
     pub max_terms: usize,
     pub max_lines: usize,
     pub required: &'a [usize],
-    pub has_ramps: bool,
+    pub vocabulary: Vocabulary,
     /// The shares of the full prices that lines pay, once the first lines have beaten noise.
     pub strictness: Strictness,
     /// Whether the card gets its first line even after its time is up, so that it is not empty.
@@ -60,6 +62,11 @@ enum SearchScope {
 /// Lines compete for the terms that are left, so those that pay are compared by their surplus for each term.
 fn worth(surplus: f64, terms: usize) -> f64 {
     if surplus > 0.0 { surplus / terms as f64 } else { surplus }
+}
+
+/// Of two layers with their worths, the first unless the second is worth more.
+fn better(first: Option<(f64, Layer)>, second: (f64, Layer)) -> Option<(f64, Layer)> {
+    first.filter(|(worth, _)| *worth >= second.0).or(Some(second))
 }
 
 /// When time is up, a large table gets only a few of its columns, with those that are required.
@@ -103,7 +110,7 @@ impl Grower<'_> {
         let mut step = 0;
         while unpaid < LOOK_AHEAD
             && !kept.fit.is_perfect
-            && step < 2 * self.limits.max_terms
+            && step < 2 * self.most_lines()
             && ((step == 0 && self.limits.owes_a_step) || !self.is_late())
         {
             step += 1;
@@ -113,7 +120,9 @@ impl Grower<'_> {
             layer = larger;
             has_signal |= self.full_cost(&layer) + NOISE_MARGIN < self.full_cost(base);
             // A handful of rows proves nothing, but whoever sends them expects the rule that fits.
-            let fits_exactly = !has_signal && layer.fit.is_perfect && 2 * layer.terms() <= self.context.sample.rows();
+            let fits_exactly = !has_signal
+                && layer.fit.is_perfect
+                && 2 * layer.terms(Vocabulary::Neurons) <= self.context.sample.rows();
             unpaid += 1;
             if fits_exactly || (has_signal && self.cost(&layer) < self.cost(&kept)) {
                 keep(&layer, step)?;
@@ -134,6 +143,13 @@ impl Grower<'_> {
         Ok(layers)
     }
 
+    fn most_lines(&self) -> usize {
+        match self.limits.vocabulary {
+            Vocabulary::Neurons => self.limits.max_terms.min(self.limits.max_lines),
+            Vocabulary::Curves => self.limits.max_lines,
+        }
+    }
+
     fn is_late(&self) -> bool {
         self.context.stage.should_stop()
     }
@@ -145,63 +161,84 @@ impl Grower<'_> {
 
     /// About what the layer would lose on as many new rows. The full prices take the place of the prior's charge.
     pub fn full_cost(&self, layer: &Layer) -> f64 {
-        layer.fit.cost - layer.fit.charge + self.pricing().full().total_price(layer.specs())
+        layer.fit.cost - layer.charge_for_choices() + self.pricing().full().total_price(layer.specs())
     }
 
     fn cost(&self, layer: &Layer) -> f64 {
-        layer.fit.cost + self.pricing().total_price(layer.specs())
+        let reversal = self.limits.strictness.reversal * layer.reversed_columns() as f64;
+        layer.fit.cost + self.pricing().total_price(layer.specs()) + reversal
     }
 
     /// The layer with the line that is worth most, whether or not it pays.
     fn best_addition(&self, layer: &Layer, scope: SearchScope) -> Result<Option<Layer>, TrainError> {
-        let max_terms = self.limits.max_terms.saturating_sub(layer.terms());
-        let room = max_terms.min(self.limits.max_lines.saturating_sub(layer.lines.len()));
-        if room == 0 {
+        let vocabulary = self.limits.vocabulary;
+        let max_terms = self.limits.max_terms.saturating_sub(layer.terms(vocabulary));
+        let room = self.most_lines().saturating_sub(layer.lines.len());
+        if room == 0 || (max_terms == 0 && vocabulary == Vocabulary::Neurons) {
             return Ok(None);
         }
         let is_required = matches!(scope, SearchScope::Required(_));
         let residuals = layer.residuals(self.context.likelihood);
         let scan = Scan {
+            likelihood: self.context.likelihood,
             residuals: &residuals,
             present: &layer.lines,
-            has_ramps: self.limits.has_ramps,
-            max_terms: if is_required { 1 } else { max_terms },
+            vocabulary,
+            max_terms: if is_required || vocabulary == Vocabulary::Curves { 1 } else { max_terms },
             pricing: self.pricing(),
         };
-        let promised = |candidate: &Candidate| worth(scan.surplus(candidate), candidate.spec.terms());
-        let mut candidates = self.candidates(&scan, scope)?;
-        candidates.sort_by(|a, b| promised(b).total_cmp(&promised(a)));
+        // Once the terms are used up, only the curves of the present columns can still be refined.
+        let columns = if max_terms == 0 { &layer.columns().cloned().collect_vec() } else { self.columns };
+        let promised = |candidate: Candidate| (worth(scan.surplus(&candidate), candidate.spec.terms()), candidate.spec);
+        let mut candidates = self.candidates(&scan, columns, scope)?.into_iter().map(promised).collect_vec();
+        candidates.sort_by(|(a, _), (b, _)| b.total_cmp(a));
+        let with = |specs: Vec<LineSpec>| layer.with(self.context, specs).settled(self.context, layer.lines.len());
 
         let at_once = if is_required { 1 } else { (layer.lines.len() / LINES_PER_ADDITION).min(room) };
+        let at_once = if max_terms > 0 { at_once.min(max_terms) } else { at_once };
         if at_once > 1 {
-            let paying = candidates.iter().filter(|candidate| candidate.spec.terms() == 1 && promised(candidate) > 0.0);
-            let specs = paying.map(|candidate| candidate.spec.clone()).unique_by(|spec| spec.binned.feature());
-            let specs = specs.take(at_once).collect_vec();
-            return Ok(
-                (!specs.is_empty()).then(|| layer.with(self.context, specs).settled(self.context, layer.lines.len()))
-            );
+            let paying = candidates.into_iter().filter(|(worth, spec)| spec.terms() == 1 && *worth > 0.0);
+            let specs =
+                paying.map(|(_, spec)| spec).unique_by(|spec| spec.binned.feature()).take(at_once).collect_vec();
+            return Ok((!specs.is_empty()).then(|| with(specs)));
         }
-        // A candidate's promise is only an estimate, so the best column and the best sum are compared by full fits.
-        let finalists = candidates.into_iter().unique_by(|candidate| candidate.spec.binned.terms.len());
-        let fitted = |candidate: Candidate| {
-            let terms = candidate.spec.terms();
-            let larger = layer.with(self.context, [LineSpec { is_required, ..candidate.spec }]);
-            let larger = larger.settled(self.context, layer.lines.len());
+        let fitted = |spec: LineSpec| {
+            let terms = spec.terms();
+            let larger = with(vec![LineSpec { is_required, ..spec }]);
             (worth(self.cost(layer) - self.cost(&larger), terms), larger)
         };
-        Ok(finalists.map(fitted).min_by(|(a, _), (b, _)| b.total_cmp(a)).map(|(_, larger)| larger))
+        // A promise is only an estimate, so the best column and the best sum are compared by full fits. Nor does it
+        // foresee that a column will be reversed. If one is, the next column that promises more gets a full fit too.
+        let mut best: Option<(f64, Layer)> = None;
+        let (plain, sums): (Vec<_>, Vec<_>) =
+            candidates.into_iter().partition(|(_, spec)| spec.binned.terms.len() == 1);
+        for (promised, spec) in plain.into_iter().unique_by(|(_, spec)| spec.binned.feature()).take(MOST_FULL_FITS) {
+            let is_in_doubt = |(worth, larger): &(f64, Layer)| {
+                promised > *worth && larger.reversed_columns() > layer.reversed_columns()
+            };
+            if best.as_ref().is_none_or(is_in_doubt) {
+                best = better(best, fitted(spec));
+            }
+        }
+        best = sums.into_iter().take(1).fold(best, |best, (_, spec)| better(best, fitted(spec)));
+        Ok(best.map(|(_, larger)| larger))
     }
 
-    fn candidates(&self, scan: &Scan, scope: SearchScope) -> Result<Vec<Candidate>, TrainError> {
+    fn candidates(
+        &self,
+        scan: &Scan,
+        columns: &[Arc<Binned>],
+        scope: SearchScope,
+    ) -> Result<Vec<Candidate>, TrainError> {
         let step = match scope {
             SearchScope::Step(step) => step,
             SearchScope::Required(feature) => {
-                let column = self.columns.iter().filter(|binned| binned.feature() == feature);
+                let column = columns.iter().filter(|binned| binned.feature() == feature);
                 return Ok(column.flat_map(|binned| scan.candidates(binned)).collect());
             }
         };
         let mut candidates: Vec<Candidate> =
-            self.columns.par_iter().flat_map_iter(|binned| scan.candidates(binned)).collect();
+            columns.par_iter().flat_map_iter(|binned| scan.candidates(binned)).collect();
         if let Some(pairs) = self.pairs {
             let sums = pairs.sums(scan.residuals, scan.max_terms, step)?;
             candidates.extend(sums.into_iter().flat_map(|sum| scan.candidates(&Arc::new(sum))));

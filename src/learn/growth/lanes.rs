@@ -64,6 +64,14 @@ pub fn dot(left: &[f64], right: &[f64]) -> f64 {
 }
 
 #[inline(always)]
+pub fn sum(values: &[f64]) -> f64 {
+    let (chunks, rest) = values.as_chunks::<LANES>();
+    let mut sums = [0.0; LANES];
+    chunks.iter().for_each(|chunk| add_scaled(&mut sums, 1.0, chunk));
+    sums.iter().chain(rest).sum()
+}
+
+#[inline(always)]
 pub fn add_scaled(sums: &mut [f64], factor: f64, values: &[f64]) {
     for (sum, value) in sums.iter_mut().zip(values) {
         *sum += factor * value;

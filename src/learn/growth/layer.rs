@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
 use nalgebra::DMatrix;
 
+use super::binning::Binned;
 use super::design::{Design, Values};
 use super::fit::Fit;
 use super::likelihood::Likelihood;
-use super::line::{Line, LineSpec, Shape};
+use super::line::{Line, LineSpec, Shape, Vocabulary};
 use super::residuals::Residuals;
 use super::threshold;
 use crate::learn::run::Stage;
@@ -38,14 +40,14 @@ impl Layer {
         let design = Design { likelihood: context.likelihood, lines: lines.iter().map(|line| &line.values).collect() };
         let fit = design.fit(start, &|| context.stage.should_stop());
         let mut layer = Self { lines, fit };
-        let is_wrong = |&index: &usize| layer.lines[index].spec.sign() * layer.effects(index)[0] < 0.0;
+        let is_wrong = |&index: &usize| layer.lines[index].spec.sign() * layer.fit.effects(index)[0] < 0.0;
         let Some(wrong) = (0..layer.lines.len()).find(is_wrong) else { return layer };
         let spec = layer.lines[wrong].spec.clone();
         if !spec.is_required {
             return layer.without(context, wrong);
         }
-        layer.lines[wrong] =
-            Arc::new(Line { spec, values: Values { counts: vec![0; context.sample.rows()], full: 1 } });
+        let values = Values { counts: vec![0; context.sample.rows()], prior: spec.prior.clone() };
+        layer.lines[wrong] = Arc::new(Line { spec, values, trend: 0.0 });
         layer.fit.coefficients.column_mut(wrong + 1).fill(0.0);
         Self::fitted(context, layer.lines, layer.fit.coefficients)
     }
@@ -58,38 +60,45 @@ impl Layer {
         Residuals::new(&self.design(likelihood), &self.fit)
     }
 
-    /// What a line adds to each output, from its value 0 to its value 1.
-    pub fn effects(&self, line: usize) -> &[f64] {
-        let outputs = self.fit.coefficients.nrows();
-        &self.fit.coefficients.as_slice()[(line + 1) * outputs..][..outputs]
-    }
-
     pub fn specs(&self) -> impl Iterator<Item = &LineSpec> {
         self.lines.iter().map(|line| &line.spec)
     }
 
-    pub fn terms(&self) -> usize {
-        self.specs().map(LineSpec::terms).sum()
+    /// The columns that its lines are on, in the order of their first lines. A sum counts as its first column.
+    pub fn columns(&self) -> impl Iterator<Item = &Arc<Binned>> {
+        self.specs().map(|spec| &spec.binned).unique_by(|binned| binned.feature())
+    }
+
+    pub fn terms(&self, vocabulary: Vocabulary) -> usize {
+        match vocabulary {
+            Vocabulary::Neurons => self.specs().map(LineSpec::terms).sum(),
+            Vocabulary::Curves => self.columns().count(),
+        }
+    }
+
+    /// The number of columns whose lines, taken together, give more where the target alone is lower.
+    pub fn reversed_columns(&self) -> usize {
+        let plain = self.lines.iter().enumerate().filter(|(_, line)| line.spec.binned.terms.len() == 1);
+        let trends = plain.map(|(index, line)| (line.spec.binned.feature(), line.trend * self.fit.effects(index)[0]));
+        trends.into_grouping_map().sum().into_values().filter(|trend| *trend < 0.0).count()
+    }
+
+    /// What the priors charge for its effects. A whole category is left out, since its price counts on that charge.
+    pub fn charge_for_choices(&self) -> f64 {
+        let chosen = self.specs().enumerate().filter(|(_, spec)| !matches!(spec.shape, Shape::Levels(_)));
+        chosen.map(|(index, spec)| spec.prior.charge(self.fit.effects(index))).sum()
     }
 
     pub fn with(&self, context: FitContext, specs: impl IntoIterator<Item = LineSpec>) -> Self {
-        let mut lines = self.lines.clone();
-        for mut spec in specs {
-            for line in &mut lines {
-                if let Some(shorter) = laid_end_to_end(&line.spec, &mut spec) {
-                    *line = shorter.evaluated(context.sample);
-                }
-            }
-            lines.push(spec.evaluated(context.sample));
-        }
+        let added = specs.into_iter().map(|spec| spec.evaluated(context.sample, context.likelihood));
+        let lines = self.lines.iter().cloned().chain(added).collect_vec();
         let start = self.fit.coefficients.clone().resize_horizontally(lines.len() + 1, 0.0);
         Self::fitted(context, lines, start)
     }
 
     fn without(&self, context: FitContext, index: usize) -> Self {
         let mut lines = self.lines.clone();
-        let Values { counts, full } = &lines.remove(index).values;
-        let mean = counts.iter().map(|&count| usize::from(count)).sum::<usize>() as f64 / (counts.len() * full) as f64;
+        let mean = lines.remove(index).values.mean(&context.likelihood.weights);
         let mut start = self.fit.coefficients.clone().remove_column(index + 1);
         start.column_mut(0).axpy(mean, &self.fit.coefficients.column(index + 1), 1.0);
         Self::fitted(context, lines, start)
@@ -103,26 +112,9 @@ impl Layer {
             let design = self.design(context.likelihood);
             if let Some(settled) = threshold::settled(context.sample, &design, &self.fit, index, spec) {
                 has_moved |= settled.shape != spec.shape;
-                self.lines[index] = settled.evaluated(context.sample);
+                self.lines[index] = settled.evaluated(context.sample, context.likelihood);
             }
         }
         if has_moved { Self::fitted(context, self.lines, self.fit.coefficients) } else { self }
     }
-}
-
-/// Of two ramps on one column that share an end, the longer gives up the shorter's range. Returns `old` if it changes.
-fn laid_end_to_end(old: &LineSpec, new: &mut LineSpec) -> Option<LineSpec> {
-    let (&Shape::Ramp { low: from, high: to }, &Shape::Ramp { low, high }) = (&old.shape, &new.shape) else {
-        return None;
-    };
-    if !Arc::ptr_eq(&old.binned, &new.binned) || (from == low) == (to == high) {
-        return None;
-    }
-    let [first, second] = if from == low { [to, high] } else { [from, low] };
-    let rest = Shape::Ramp { low: first.min(second), high: first.max(second) };
-    if to - from > high - low {
-        return Some(LineSpec { shape: rest, ..old.clone() });
-    }
-    new.shape = rest;
-    None
 }

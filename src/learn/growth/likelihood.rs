@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use itertools::izip;
 
-use super::lanes::{dot, exp, ln};
+use super::lanes::{dot, exp, ln, sum};
 use crate::learn::sample::Sample;
 use crate::model::Target;
 
 /// A fit that leaves this share of an amount's variance counts as exact.
-const LEAST_VARIANCE: f64 = 1e-4;
+const LEAST_VARIANCE: f64 = 1e-18;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Family {
@@ -31,6 +31,8 @@ pub struct Likelihood {
     pub total_weight: f64,
     /// An amount's standard deviation.
     pub spread: f64,
+    /// Where a row stands for several with different amounts: the loss that no fit can take away, and no pass counts.
+    pub loss_within_rows: f64,
 }
 
 /// Some rows on their way through a fit. Each output's scores stand together.
@@ -42,6 +44,8 @@ pub struct Block {
     pub scores: Vec<f64>,
     /// Weighted, and summed over the outputs.
     pub curvatures: Vec<f64>,
+    /// With several classes: each one's weighted curvatures.
+    pub class_curvatures: Vec<f64>,
     /// Without the weights.
     pub losses: Vec<f64>,
     /// Each output's part of the curvatures.
@@ -75,7 +79,7 @@ impl Likelihood {
                 (Family::Softmax, classes.len(), labels.map(|&label| f64::from(label)).collect())
             }
         };
-        Self { family, outputs, targets, are_risks: false, weights, total_weight, spread }
+        Self { family, outputs, targets, are_risks: false, weights, total_weight, spread, loss_within_rows: 0.0 }
     }
 
     /// The same likelihood of two classes, with a teacher's risk for each row in place of its label.
@@ -89,6 +93,36 @@ impl Likelihood {
         Self { targets: pick(&self.targets), weights: pick(&self.weights), ..*self }
     }
 
+    /// The same likelihood with some rows merged into one. Those must be of one class, if the target has classes.
+    pub fn merged(&self, merged_of_row: &[u32], count: usize) -> Self {
+        let mut weights = vec![0.0; count];
+        let mut targets = vec![0.0; count];
+        let mut loss_within_rows = 0.0;
+        for (&merged, &target, &weight) in izip!(merged_of_row, &self.targets, &self.weights) {
+            let (total, mean) = (&mut weights[merged as usize], &mut targets[merged as usize]);
+            // Welford's update of a mean and of the squares around it.
+            *total += weight;
+            let distance = target - *mean;
+            *mean += distance * (weight / *total);
+            loss_within_rows += 0.5 * weight * distance * (target - *mean);
+        }
+        Self { targets, weights, loss_within_rows, ..*self }
+    }
+
+    /// A row's class. With two, the one whose risk is fitted is 1.
+    #[inline]
+    pub fn class(&self, row: usize) -> usize {
+        self.targets[row] as usize
+    }
+
+    /// With one output: the weighted sum, over the rows, of a value times the target's distance from its mean.
+    pub fn covariance(&self, values: impl Iterator<Item = f64>) -> f64 {
+        let mean = dot(&self.targets, &self.weights) / self.total_weight;
+        izip!(values, &self.targets, &self.weights)
+            .map(|(value, target, weight)| value * weight * (target - mean))
+            .sum()
+    }
+
     /// With two classes, a row's weight in the first and in the second.
     pub fn sides(&self, row: usize) -> [f64; 2] {
         [1.0 - self.targets[row], self.targets[row]].map(|share| share * self.weights[row])
@@ -100,7 +134,10 @@ impl Likelihood {
 
     /// The noise that a fit with this loss leaves, by which a change of the loss is divided to give nats.
     pub fn variance(&self, loss: f64) -> f64 {
-        if self.family == Family::Squared { 2.0 * loss.max(0.0) / self.total_weight + LEAST_VARIANCE } else { 1.0 }
+        match self.family {
+            Family::Squared => 2.0 * (loss + self.loss_within_rows).max(0.0) / self.total_weight + LEAST_VARIANCE,
+            Family::Logistic | Family::Softmax => 1.0,
+        }
     }
 
     pub fn nats(&self, loss: f64) -> f64 {
@@ -148,7 +185,7 @@ impl Likelihood {
 #[inline(always)]
 fn rate_classes(targets: &[f64], weights: &[f64], block: &mut Block) {
     let count = targets.len();
-    let Block { scores, curvatures, losses, output_curvatures, .. } = block;
+    let Block { scores, curvatures, class_curvatures, losses, output_curvatures, .. } = block;
     let mut highest = vec![f64::MIN; count];
     for scores in scores.chunks_exact(count) {
         for (highest, &score) in highest.iter_mut().zip(scores) {
@@ -170,15 +207,17 @@ fn rate_classes(targets: &[f64], weights: &[f64], block: &mut Block) {
         *sum = 1.0 / *sum;
     }
     curvatures.fill(0.0);
-    let mut spreads = highest;
-    for (class, scores) in scores.chunks_exact_mut(count).enumerate() {
-        let rows = izip!(scores, &mut spreads, &mut *curvatures, &sums, targets, weights);
-        for (score, spread, curvature, per_sum, &target, weight) in rows {
+    class_curvatures.resize(scores.len(), 0.0);
+    for (class, (scores, own)) in
+        izip!(scores.chunks_exact_mut(count), class_curvatures.chunks_exact_mut(count)).enumerate()
+    {
+        let rows = izip!(scores, &mut *own, &mut *curvatures, &sums, targets, weights);
+        for (score, own, curvature, per_sum, &target, weight) in rows {
             let chance = *score * per_sum;
-            *spread = chance * (1.0 - chance);
-            *curvature += weight * *spread;
+            *own = weight * chance * (1.0 - chance);
+            *curvature += *own;
             *score = weight * (chance - f64::from(target == class as f64));
         }
-        output_curvatures[class] = dot(&spreads, weights);
+        output_curvatures[class] = sum(own);
     }
 }

@@ -11,9 +11,11 @@ use nalgebra::DMatrix;
 use super::binning::Binned;
 use super::curvature::{Curvature, CurvatureSums};
 use super::design::{Design, blocks};
-use super::fit::{Fit, precision_at};
+use super::fit::Fit;
 use super::lanes::{add_scaled, dot};
+use super::levels::Derivatives;
 use super::likelihood::Block;
+use super::prior::Prior;
 
 /// One vector instruction adds so many of a row's figures to its bin.
 const LANES: usize = 16;
@@ -27,8 +29,10 @@ pub struct Residuals {
     width: usize,
     /// Takes products with the lines to products with an orthonormal basis of theirs.
     whitening: DMatrix<f64>,
-    shares: Vec<f64>,
-    ridge: f64,
+    /// As in [`Curvature`].
+    pub shares: Vec<f64>,
+    /// The precision of the usual prior.
+    pub usual_ridge: f64,
     variance: f64,
 }
 
@@ -47,6 +51,14 @@ impl Sums {
         add_scaled(&mut self.products, value, &bin.products);
     }
 
+    /// The same sums, with the line's value in one bin moved.
+    pub fn with_value_moved(&self, bin: &Self, from: f64, to: f64) -> Self {
+        let mut sums = self.clone();
+        sums.curvature += (to * to - from * from) * bin.curvature;
+        add_scaled(&mut sums.products, to - from, &bin.products);
+        sums
+    }
+
     pub fn copy_from(&mut self, other: &Self) {
         self.curvature = other.curvature;
         self.products.copy_from_slice(&other.products);
@@ -60,8 +72,7 @@ impl Residuals {
         let (parts, sums) = design.by_parts(|rows| figures_of(design, fit, rows, lanes_per_row)).into_iter().unzip();
         let curvature = Curvature::from_parts(design.likelihood, sums);
         let mut whitening = DMatrix::identity(width, width);
-        design
-            .factor(&curvature, &fit.coefficients, design.prior_weight())
+        design.factors(&curvature, &fit.coefficients, &design.priors())[0]
             .l()
             .solve_lower_triangular_mut(&mut whitening);
         Self {
@@ -70,7 +81,7 @@ impl Residuals {
             width,
             whitening,
             shares: curvature.shares,
-            ridge: design.prior_weight() * precision_at(0.0),
+            usual_ridge: Prior::usual(design.likelihood).precision,
             variance: design.likelihood.variance(fit.loss),
         }
     }
@@ -115,15 +126,19 @@ impl Residuals {
         histogram.as_flattened().chunks_exact(self.lanes_per_row * LANES).map(whitened).collect()
     }
 
-    /// In nats. With one output, it is negative for a line that would lower the score.
-    pub fn promise(&self, sums: &Sums) -> f64 {
+    pub fn derivatives(&self, bin: &Sums) -> Derivatives {
+        Derivatives::new(&bin.products[self.width..], bin.curvature, &self.shares, self.variance)
+    }
+
+    /// In nats, under a prior of precision `ridge`. It is negative if the line's effect would go against `sign`, which
+    /// is 1, -1, or 0 for either.
+    pub fn promise(&self, sums: &Sums, ridge: f64, sign: f64) -> f64 {
         let (lines, slopes) = sums.products.split_at(self.width);
         // The floor covers what the histograms lose to rounding.
         let unexplained = (sums.curvature - dot(lines, lines)).max(0.0) + 1e-4 * sums.curvature + 1e-12;
-        let gains =
-            slopes.iter().zip(&self.shares).map(|(slope, share)| slope * slope / (share * unexplained + self.ridge));
+        let gains = slopes.iter().zip(&self.shares).map(|(slope, share)| slope * slope / (share * unexplained + ridge));
         let gain = 0.5 * gains.sum::<f64>() / self.variance;
-        if let [slope] = slopes { gain.copysign(-slope) } else { gain }
+        if sign * slopes[0] > 0.0 { -gain } else { gain }
     }
 }
 
@@ -131,7 +146,7 @@ impl Residuals {
 fn figures_of(design: &Design, fit: &Fit, all: Range<usize>, lanes_per_row: usize) -> (Vec<Lanes>, CurvatureSums) {
     let stride = lanes_per_row * LANES;
     let mut figures = vec![[0.0; LANES]; all.len() * lanes_per_row];
-    let mut sums = CurvatureSums::new(design.width(), design.likelihood.outputs);
+    let mut sums = CurvatureSums::new(design.width(), design.likelihood.outputs, 1);
     let mut block = Block::default();
     for rows in blocks(all.clone()) {
         design.score(&fit.coefficients, rows.clone(), &mut block);

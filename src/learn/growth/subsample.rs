@@ -8,6 +8,10 @@ use crate::learn::sample::Sample;
 
 /// Rows times outputs, with which a fit's time grows.
 const MOST_SCORES: usize = 1 << 20;
+/// For an amount, this share of the rows is drawn by their part of its variance.
+const BY_VARIANCE: f64 = 0.2;
+/// A required column is expected to differ from its commonest cell in at least so many of the drawn rows.
+const FEWEST_RARE_CELLS: f64 = 50.0;
 
 /// Some rows, and the weight by which each stands for those that were not drawn.
 pub struct Subsample {
@@ -17,15 +21,16 @@ pub struct Subsample {
 }
 
 impl Subsample {
-    /// `None` if all rows are few enough.
-    pub fn for_growth(sample: &Sample, weights: &[f64], outputs: usize, seed: u64) -> Option<Self> {
+    /// `None` if all rows are few enough. Each `required` column that varies in the table varies in the subsample.
+    pub fn for_growth(sample: &Sample, weights: &[f64], outputs: usize, required: &[usize], seed: u64) -> Option<Self> {
         let wanted = SUBSAMPLE_ROWS.min(MOST_SCORES / outputs);
-        (sample.rows() > 2 * wanted).then(|| Self::new(sample, weights, wanted, seed))
+        (sample.rows() > 2 * wanted).then(|| Self::new(sample, weights, wanted, required, seed))
     }
 
     /// About `wanted` rows. Two classes get equal shares of them, since a rare one's rows say the most. Of more
-    /// classes, only a rare one gets more than its part. Within a class a row's chance follows its weight.
-    pub fn new(sample: &Sample, weights: &[f64], wanted: usize, seed: u64) -> Self {
+    /// classes, only a rare one gets more than its part. Within a class a row's chance follows its weight, and
+    /// an amount far from the mean raises it.
+    pub fn new(sample: &Sample, weights: &[f64], wanted: usize, required: &[usize], seed: u64) -> Self {
         let classes = sample.task.target.strata();
         let mut sizes = vec![0.0; classes];
         sample.labels.iter().zip(weights).for_each(|(&label, weight)| sizes[label as usize] += weight);
@@ -33,7 +38,11 @@ impl Subsample {
         let total: f64 = sizes.iter().sum();
         let share = |size: f64| if classes > 2 { (wanted as f64 * size / total).max(even / 4.0) } else { even };
         let rates = sizes.iter().map(|&size| share(size) / size).collect_vec();
-        let chance = |row: usize| (rates[sample.labels[row] as usize] * weights[row]).min(1.0);
+        let mut chances =
+            sample.labels.iter().zip(weights).map(|(&label, weight)| rates[label as usize] * weight).collect_vec();
+        favour_far_amounts(&mut chances, &sample.amounts, weights);
+        required.iter().for_each(|&feature| favour_rare_cells(&mut chances, &sample.columns[feature].values));
+        let chance = |row: usize| chances[row].min(1.0);
         let mut rng = Rng::with_seed(seed);
         let rows = (0..sample.rows()).filter(|&row| rng.f64() < chance(row)).collect_vec();
         // The rows that say the most keep the weight that they really have, so that noise is priced as it is.
@@ -45,4 +54,28 @@ impl Subsample {
             rows,
         }
     }
+}
+
+/// A few rows may hold most of an amount's variance, and a subsample without them would miss their cause.
+fn favour_far_amounts(chances: &mut [f64], amounts: &[f64], weights: &[f64]) {
+    let total: f64 = weights.iter().sum();
+    let mean: f64 = amounts.iter().zip(weights).map(|(amount, weight)| amount * (weight / total)).sum();
+    let variance: f64 =
+        amounts.iter().zip(weights).map(|(amount, weight)| (amount - mean).powi(2) * (weight / total)).sum();
+    for (chance, amount) in chances.iter_mut().zip(amounts).filter(|_| variance > 0.0) {
+        *chance *= 1.0 - BY_VARIANCE + BY_VARIANCE * (amount - mean).powi(2) / variance;
+    }
+}
+
+/// Raises the chances of the rows that differ from the commonest cell, if too few of them would be drawn.
+fn favour_rare_cells(chances: &mut [f64], cells: &[f64]) {
+    // Boyer and Moore's vote finds the cell that most rows have, if there is one.
+    let vote = |(leader, lead): (u64, usize), cell: &f64| match lead {
+        0 => (cell.to_bits(), 1),
+        _ => (leader, if cell.to_bits() == leader { lead + 1 } else { lead - 1 }),
+    };
+    let (commonest, _) = cells.iter().fold((0, 0), vote);
+    let others = cells.iter().positions(|cell| cell.to_bits() != commonest).collect_vec();
+    let least = FEWEST_RARE_CELLS / others.len() as f64;
+    others.into_iter().for_each(|row| chances[row] = chances[row].max(least));
 }

@@ -17,23 +17,29 @@ pub const LARGE_EFFECT: f64 = 2.0;
 pub struct Strictness {
     /// The share of the price for choosing the line's column.
     pub column: f64,
+    /// The same for a further line on a column that has one.
+    pub further: f64,
     /// The share of the price for choosing its shape on that column.
     pub shape: f64,
     /// What the second line pays on top. The third pays half of it, and so on.
     pub early: f64,
+    /// What a column pays on top if its effect runs against its own rates.
+    pub reversal: f64,
 }
 
 impl Strictness {
-    pub const FULL: Self = Self { column: 1.0, shape: 1.0, early: 0.0 };
+    pub const FULL: Self = Self { column: 1.0, further: 1.0, shape: 1.0, early: 0.0, reversal: 0.0 };
     /// Most columns of a real table matter a little, while most bends and steps in them are luck.
-    pub const ADDITIVE: Self = Self { column: 0.25, shape: 0.8, early: 0.5 };
+    pub fn additive() -> Self {
+        Self { column: *A_COLUMN, further: *A_FURTHER, shape: *A_SHAPE, early: 0.5, reversal: *REVERSAL_PRICE }
+    }
     /// A teacher's risks hold little noise.
-    pub const TAUGHT: Self = Self { column: 0.1, shape: 0.1, early: 0.0 };
+    pub const TAUGHT: Self = Self { column: 0.1, further: 0.1, shape: 0.1, early: 0.0, reversal: 1.0 };
 
     /// CPNet's. A small table does better with some doubtful neurons than without, and a large one needs none.
     pub fn for_rows(rows: f64) -> Self {
         let share = (0.5 + 0.25 * (rows / 150.0).ln()).clamp(0.5, 1.3);
-        Self { column: share, shape: share, early: 1.0 }
+        Self { column: share, further: share, shape: share, early: 1.0, reversal: *REVERSAL_PRICE }
     }
 }
 
@@ -81,3 +87,16 @@ pub const PAIR_ROWS: usize = 2000;
 pub const PAIR_WORK: usize = 1 << 18;
 /// A total's risk is its own rows' rate, with so many more rows at the rate of one logistic curve.
 pub const CURVE_ROWS: f64 = 40.0;
+
+/// A gap has evidence of its own with so many rows, or with the fewest and a gain of so many nats over the average.
+pub const EVIDENT_ROWS: usize = 20;
+pub const FEWEST_GAP_ROWS: usize = 3;
+pub const EVIDENT_GAIN: f64 = 2.0;
+
+macro_rules! knobs { ($($name:ident = $value:expr;)*) => { $(pub static $name: std::sync::LazyLock<f64> = std::sync::LazyLock::new(|| std::env::var(stringify!($name)).map_or($value, |text| text.parse().unwrap()));)* } }
+knobs! {
+A_COLUMN = 0.25; A_FURTHER = 0.25; A_SHAPE = 0.8; REVERSAL_PRICE = 3.0; THIN_SHARE = 0.05; THIN_PRICE = 1.0; GAP_PRICE = 2.0;
+FREEDOM_PRICE = 0.9; LEAST_LEVEL_RIDGE = 2.0; MOST_LEVEL_RIDGE = 80.0; LINES_A_COLUMN = 2.5;
+RANGE_PRICE = 0.3; RANGE_SHARE = 5000.0; RANGE_THIN = 0.5; ROUNDNESS_PRICE = 1.0; LABEL_SHARE = 0.2; GROUP_PRICE = 1.0;
+CURVE_PRECISION = 60.0; CURVE_SCALE = 0.5; GAP_RIDGE = 4.0; GROUP_RIDGE = 1.0; GIVEN_RIDGE = 1.5; MOST_RISKS = 20.0; LEAST_UNIT = 0.05; BAND_RANKING = 0.0; FREEDOM = 1.0; J_NOTICED = 0.003; POINT_GAIN = 0.3;
+}

@@ -111,13 +111,7 @@ impl Separation<'_> {
         let finder = Finder::new(self.sample, &[], &|| self.search.should_stop());
         let (found, ending) = self.best_condition(&finder, max_features, &self.search);
         let majority = self.weights.iter().sum::<Weight>() > 0;
-        let predictions = match &found.neuron {
-            Some(neuron) => {
-                self.sample.where_holds(&neuron.condition).into_iter().map(|holds| holds != neuron.is_negated).collect()
-            }
-            None => vec![majority; self.sample.rows()],
-        };
-        let rule = one_condition_card(&finder, self.class, found.neuron.as_ref(), majority);
+        let (rule, predictions) = one_condition_card(&finder, self.class, found.neuron.as_ref(), majority);
         (Answer { rule, predictions }, ending)
     }
 
@@ -199,7 +193,7 @@ impl Separation<'_> {
         let predictions = predict(&found, plane.threshold);
         if let Ok(&always) = predictions.iter().all_equal_value() {
             let finder = Finder::new(self.sample, &[], &|| true);
-            return Answer { rule: one_condition_card(&finder, self.class, None, always), predictions };
+            return Answer { rule: one_condition_card(&finder, self.class, None, always).0, predictions };
         }
         let sides = predictions
             .iter()

@@ -10,7 +10,7 @@ use crate::learn::hyperplane::evidence::Evidence;
 use crate::learn::progress::{Progress, StopReason};
 use crate::learn::request::settings::Learner;
 use crate::learn::run::{Environment, Run, RunSummary};
-use crate::learn::{TrainError, evaluation, split};
+use crate::learn::{TrainError, evaluation, reversal, split};
 use crate::model::Definition;
 use crate::separate::Monitor;
 use crate::table::Column;
@@ -84,6 +84,9 @@ pub fn train(
     let reference = environment.keeps_reference.then(|| Slots::new(&model).count_rows(&model, &sample.test_set()));
 
     warnings::about_figures(&run, &model, &metrics, &sample.weights.by_class, interruption);
+    if let Some(message) = reversal::reversed_effects(&model, &metrics.by_line) {
+        run.warn(WarningCode::ReversedEffect, message);
+    }
     if let Some(message) = evaluation::leak(&sample) {
         run.warn(WarningCode::PossibleLeak, message);
     }

@@ -222,6 +222,12 @@ pub enum Direction {
     Decreasing,
 }
 
+impl Direction {
+    pub fn sign(self) -> f64 {
+        if self == Self::Increasing { 1.0 } else { -1.0 }
+    }
+}
+
 /// hypercube: the axes that are cut.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]

@@ -49,9 +49,9 @@ pub struct CpNetSettings {
 pub struct AdditiveSettings {
     /// The most columns.
     pub max_terms: usize,
-    /// The most ranges or groups in a column that has no `bins`. Without it, the target decides.
-    #[allow(dead_code)]
-    pub max_ranges: Option<usize>,
+    /// The most ranges or groups in a column that has no `bins`.
+    pub max_ranges: usize,
+    /// The most points that one column spans.
     pub max_points: usize,
     /// One for each feature.
     pub directions: Vec<Option<Direction>>,
@@ -221,14 +221,14 @@ impl CpNetSettings {
 
 impl AdditiveSettings {
     fn check(params: &Params, context: &Context) -> Result<Self, Refusal> {
-        let default_points = match context.target {
+        let (default_ranges, default_points) = match context.target {
             Target::Amount if params.max_points.is_some() => {
-                return Err(invalid("params.max_points", "the lines of a regression give amounts, and no points."));
+                return Err(invalid("params.max_points", "the ranges of a regression give amounts, and no points."));
             }
-            Target::Multiclass { .. } => 30,
-            // A refit cannot move its ranges to suit the points, so it gets finer points.
-            Target::Binary { .. } if context.is_refit => 20,
-            Target::Binary { .. } | Target::Amount => 10,
+            Target::Binary { .. } => (6, 20),
+            // One column may have to tell all classes apart.
+            Target::Multiclass { classes } => (classes.len().clamp(6, MOST_RANGES), 30),
+            Target::Amount => (10, 0),
         };
         let max_terms = context.max_terms(params)?;
         let required = context.required(params)?;
@@ -244,7 +244,7 @@ impl AdditiveSettings {
         }
         Ok(Self {
             max_terms,
-            max_ranges: within("params.max_ranges", params.max_ranges, 2..=MOST_RANGES)?,
+            max_ranges: within("params.max_ranges", params.max_ranges, 2..=MOST_RANGES)?.unwrap_or(default_ranges),
             max_points: within("params.max_points", params.max_points, 1..=MOST_ADDITIVE_POINTS)?
                 .unwrap_or(default_points),
             directions: context.directions(params)?,

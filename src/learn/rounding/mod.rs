@@ -80,17 +80,26 @@ impl Grid {
         self.off_the_grid(threshold).filter(|nudged| *nudged > below).unwrap_or(threshold)
     }
 
-    /// The distance between neighbouring values, or 0 if there is no grid.
-    pub fn grain(self) -> f64 {
-        self.exponent.map_or(0.0, |exponent| compose(1, exponent))
-    }
-
     /// The significant digits of a threshold, as a reader sees it.
     pub fn digits(self, threshold: f64) -> u32 {
         match self.calendar {
             Some(calendar) => calendar.digits(threshold),
             None => Decimal::from_f64(self.on_paper(threshold)).significant_digits(),
         }
+    }
+
+    /// How long a threshold is to a reader: its digits, of which a last 5 counts half.
+    pub fn length(self, threshold: f64) -> f64 {
+        let ends_in_five = self.calendar.is_none() && Decimal::from_f64(threshold).digits.abs() % 10 == 5;
+        f64::from(self.digits(threshold)) - if ends_in_five { 0.5 } else { 0.0 }
+    }
+
+    /// For a plain column of numbers: a threshold such as 650 or 2.5, which lies halfway between two rounder ones.
+    pub fn halfway_number(self, below: f64, above: f64) -> Option<f64> {
+        let Decimal { digits, exponent } = Decimal::from_f64(roundest_between(2.0 * below.next_up(), 2.0 * above));
+        let half = compose(digits.checked_mul(5)?, exponent - 1);
+        let is_on_grid = self.exponent.is_none_or(|finest| Decimal::from_f64(half).exponent >= finest);
+        (self.calendar.is_none() && is_on_grid && below < half && half <= above).then_some(half)
     }
 
     /// The round number that a threshold stands for, if it was moved off the grid.

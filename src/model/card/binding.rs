@@ -45,6 +45,13 @@ impl When {
     }
 }
 
+impl Characteristic {
+    /// Resolves its names outside any card. Its points must be whole, and it must belong to no class.
+    pub fn bind_alone(&mut self, features: &[Feature]) -> Result<(), String> {
+        Names::new(features, &[], Unit::ONE).bind(self)
+    }
+}
+
 impl<'a> Names<'a> {
     pub fn new(features: &'a [Feature], classes: &'a [String], unit: Unit) -> Self {
         let feature_by_name = features.iter().map(|feature| feature.field.name.as_str()).zip(0..).collect();

@@ -162,6 +162,15 @@ impl Attribute {
 }
 
 impl Characteristic {
+    pub fn of_column(name: &str, attributes: Vec<Attribute>) -> Self {
+        Self { column: Some(name.to_owned()), attributes, ..Self::default() }
+    }
+
+    /// One on the same column or sum, which is not yet bound and belongs to no class.
+    pub fn with_attributes(&self, attributes: Vec<Attribute>) -> Self {
+        Self { column: self.column.clone(), sum: self.sum.clone(), attributes, ..Self::default() }
+    }
+
     /// The same, adding only to this class's total.
     pub fn for_class(self, class: &str) -> Self {
         Self { class: Some(class.to_owned()), ..self }

@@ -18,8 +18,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 pub(super) use binding::read_bound;
-pub use characteristic::{Attribute, Characteristic, Edge, Indicator, Span};
-pub(super) use characteristic::{Bound, When};
+pub(super) use characteristic::Bound;
+pub use characteristic::{Attribute, Characteristic, Edge, Indicator, Span, When};
 pub use condition::{Comparison, Condition, Term};
 pub use output::{AmountOutput, ClassRisks, Margin, Output, RiskTable, Scaling, Softmax, Unit};
 pub use tabulation::{MOST_OTHER_LEVELS, Neuron, tabulate};

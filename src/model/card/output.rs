@@ -188,6 +188,11 @@ impl Scaling {
         self.points - (log_odds + self.odds.ln()) / self.unit()
     }
 
+    /// The risk of the positive class at this score, as a percent with the four decimals that a model can hold.
+    pub fn percent(self, score: i64) -> f64 {
+        (1e6 / (1.0 + (-self.log_odds(score as f64)).exp())).round().clamp(1.0, 999_999.0) / 1e4
+    }
+
     /// The log-odds of the positive class at this score.
     pub fn log_odds(self, score: f64) -> f64 {
         (self.points - score) * self.unit() - self.odds.ln()

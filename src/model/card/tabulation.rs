@@ -124,12 +124,19 @@ fn number_rows(feature: &Feature, terms: usize, neurons: &[Neuron]) -> Vec<(When
     }
     let when = |low: Option<Edge>| match low {
         None => When::Lowest,
-        Some(Edge { at, is_over: false }) => When::From(bound(&feature.field, at)),
+        Some(Edge { at, is_over: false }) => When::starting_at(&feature.field, at),
         Some(Edge { at, is_over: true }) => When::Over(bound(&feature.field, at)),
     };
     rows.extend(ranges(neurons).into_iter().map(|(low, points)| (when(low), points)));
     rows.push((When::Unknown, blank));
     rows
+}
+
+impl When {
+    /// The range of a column that starts with this value.
+    pub fn starting_at(field: &Field, value: f64) -> Self {
+        Self::From(bound(field, value))
+    }
 }
 
 fn bound(field: &Field, value: f64) -> Bound {

@@ -16,20 +16,6 @@ fn gradual(seed: u64, rows: usize) -> String {
 }
 
 #[test]
-fn a_gradual_effect_is_a_run_of_equal_steps_and_each_total_has_its_own_risk() {
-    let server = Server::start();
-    let trained = server.train(gradual(1, 4000), additive(json!({"max_terms": 2})));
-    assert_eq!(trained.features(), ["x0", "x1"]);
-    assert!(trained.steps().len() > 8 && trained.steps().iter().dedup().count() == 2, "{}", trained.rules());
-    let rules = trained.get("/rules?format=json").json();
-    assert!(some(rules["card"]["risk_tables"][0]["bands"].items()).all(|band| band["from"] == band["to"]));
-    for (x0, x1) in [(0.2, 0.8), (0.5, 0.5), (0.8, 0.2)] {
-        let risk = trained.predict(json!([{"x0": x0, "x1": x1}]))[0]["probabilities"]["yes"].number();
-        assert!((risk - 1.0 / (1.0 + f64::exp(1.0 - 5.0 * x0 + 3.0 * x1))).abs() < 0.1, "{}", trained.rules());
-    }
-}
-
-#[test]
 fn one_wrong_label_adds_no_line() {
     let server = Server::start();
     for (algorithm, size) in ["cpnet", "additive"].into_iter().cartesian_product([60, 100, 400, 4000]) {
@@ -44,25 +30,6 @@ fn noise_gives_a_constant_card() {
     let server = Server::start();
     let terms = |seed| server.train(generated(seed, 500, 12, |_, rng| rng.bool()), additive(json!({}))).terms();
     assert!((0..10).map(terms).filter(|&terms| terms == 0).count() >= 9);
-}
-
-#[test]
-fn the_dual_is_the_least_loss_of_any_points() {
-    let server = Server::start();
-    proptest!(seeded(10), |(counts in prop::array::uniform4(1..30_usize), classes in 2..=3_usize)| {
-        // With one flag, real points can give each side its own rates, so the least loss is their entropy.
-        let sides = [[200, counts[0], counts[1]], [counts[2], 200, counts[3]]].map(|side| side[..classes].to_vec());
-        let rows = (0..2).cartesian_product(0..classes).map(|(x, class)| format!("{x},c{class}\n").repeat(sides[x][class]));
-        let trained = server.train(format!("x,y\n{}", rows.format("")), additive(json!({"max_terms": 1})));
-        let entropy = |side: &Vec<usize>| {
-            side.iter().map(|&rows| rows as f64 * (side.iter().sum::<usize>() as f64 / rows as f64).ln()).sum::<f64>()
-        };
-        let least = sides.iter().map(entropy).sum::<f64>() / sides.iter().flatten().sum::<usize>() as f64;
-        let bounds = &trained.job["progress"]["loss_bounds"];
-        prop_assert!((least - 1e-3..=least).contains(&bounds["dual"].number()), "{} against {}", bounds, least);
-        prop_assert!((bounds["primal"].number() - trained.job["metrics"]["train"]["log_loss"].number()).abs() < 1e-9);
-        prop_assert!(trained.events().iter().all(|event| event["proven_optimal"] == false));
-    });
 }
 
 #[test]

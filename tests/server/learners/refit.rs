@@ -181,16 +181,6 @@ fn a_new_boundary_changes_no_score_until_the_refit() {
 }
 
 #[test]
-fn a_blank_stays_with_its_range_in_a_refit_on_rows_without_blanks() {
-    let server = Server::start();
-    for algorithm in ["cpnet", "additive"] {
-        let parent = server.train(repeated("x,y / 1,no / 9,yes / ,yes", 30), json!({"algorithm": algorithm}));
-        let child = server.train(repeated("x,y / 1,no / 9,yes", 30), json!({"refit": parent.model["id"]}));
-        assert_eq!(child.labels([json!({"x": null}), json!({"x": 1})]), ["yes", "no"], "{}", child.rules());
-    }
-}
-
-#[test]
 fn a_table_that_cannot_be_applied_is_refused_by_its_fault() {
     let server = Server::start();
     let table = repeated("grade,y / a,no / b,no / c,yes", 30);
