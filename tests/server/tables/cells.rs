@@ -143,7 +143,9 @@ fn rows_of_units_or_types_are_left_out_with_a_warning() {
 
 #[test]
 fn text_in_an_unnamed_encoding_is_read_with_a_warning() {
-    use encoding_rs::{EUC_KR, GBK, KOI8_U, SHIFT_JIS, WINDOWS_1251, WINDOWS_1252, WINDOWS_1253};
+    use encoding_rs::{
+        EUC_KR, GBK, KOI8_U, SHIFT_JIS, WINDOWS_1250, WINDOWS_1251, WINDOWS_1252, WINDOWS_1253, WINDOWS_1254,
+    };
     let server = Server::start();
     for (encoding, words) in [
         (WINDOWS_1251, ["Москва", "Нижний Новгород"]),
@@ -154,7 +156,8 @@ fn text_in_an_unnamed_encoding_is_read_with_a_warning() {
         (GBK, ["北京", "上海"]),
         (EUC_KR, ["서울", "부산"]),
         (WINDOWS_1252, ["Crème", "Hélène"]),
-        (WINDOWS_1252, ["µg/L", "£ each"]),
+        (WINDOWS_1250, ["Łódź", "Wrocław"]),
+        (WINDOWS_1254, ["Eskişehir", "Diyarbakır"]),
         (WINDOWS_1252, ["þýðing", "Guðrún"]),
     ] {
         let text = repeated(&format!("n,word / 1,{} / 2,{}", words[0], words[1]), 20);
@@ -162,6 +165,7 @@ fn text_in_an_unnamed_encoding_is_read_with_a_warning() {
         let rows = server.rows(&dataset);
         assert_eq!([&rows[0]["word"], &rows[1]["word"]], words, "{}", encoding.name());
         assert_eq!(codes(&dataset), ["guessed_encoding"]);
+        assert!(dataset["warnings"].to_string().contains(words[0]), "{dataset}");
     }
     let short_words = repeated("Пол;Возраст;Курит / муж;30;да / жен;41;нет", 50);
     assert_eq!(server.upload(WINDOWS_1251.encode(&short_words).0)["columns"][0]["name"], "Пол");

@@ -174,11 +174,14 @@ fn a_damaged_or_foreign_file_is_refused_by_name() {
         server.try_upload("", start).refused(422, "unsupported_format", &[named]);
     }
     server.try_upload("", "[{\"a\": 1},\n{\"a\": }]").refused(422, "malformed_json", &["line 2"]);
-    server.try_upload("", b"name,y\nJos\xC3\xA9,a\nRen\xC3\xA9e,b\nZo\xC3,a\n").refused(
+    server.try_upload("encoding=utf-8", b"name,y\nJos\xC3\xA9,a\nRen\xC3\xA9e,b\nZo\xC3,a\n").refused(
         422,
         "bad_encoding",
         &["Line 4", "encoding"],
     );
+    let unmarked: Vec<u8> = "x,y\n1,a\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    server.try_upload("", &unmarked).refused(422, "bad_encoding", &["Line 1", "encoding"]);
+    assert_eq!(server.try_upload("encoding=utf-16le", &unmarked).status, 201);
     server.try_upload("sheet=Date", workbook(&rows)).refused(422, "invalid_parameter", &["Did you mean \"Data\""]);
 }
 
