@@ -3,15 +3,10 @@
 //! The claim is that the row's example, plus a positive combination of some basic examples, is zero. Three checks are
 //! tried, fastest first: integer coefficients, an error bound, exact elimination.
 
-use foldhash::HashMap;
-
 use super::subspace::Subspace;
 use super::tableau::Tableau;
 use crate::decimal::{EXACT_WHOLE, nearest_whole};
 use crate::separate::Monitor;
-
-/// The cache of exact checks is cleared at this size.
-const MAX_CACHED_VERDICTS: usize = 1 << 14;
 
 pub struct Certifier {
     /// The largest coordinate, in the units that make it whole.
@@ -19,7 +14,6 @@ pub struct Certifier {
     /// Each example's magnitude, to which the rounding error of a sum with it is proportional.
     sizes: Vec<f64>,
     sums: Vec<f64>,
-    verdicts: HashMap<Vec<(usize, bool)>, bool>,
     /// Work done, in tableau entries, so that slow checks count toward a task's budget.
     pub work: usize,
 }
@@ -39,7 +33,6 @@ impl Certifier {
             largest_whole: subspace.units.as_ref().map_or(f64::INFINITY, whole),
             sizes: examples().map(|example| example.iter().map(|part| part.abs()).sum::<f64>() + inexact).collect(),
             sums: vec![0.0; subspace.width],
-            verdicts: HashMap::default(),
             work: 0,
         }
     }
@@ -124,16 +117,10 @@ impl Certifier {
         monitor: &dyn Monitor,
     ) -> bool {
         let examples = columns.iter().map(|&column| tableau.basis[column]).chain([row]);
-        let mut members: Vec<(usize, bool)> = examples
+        let members: Vec<(usize, bool)> = examples
             .map(|example| (subspace.members[example], (subspace.weights[example] > 0) != tableau.flipped[example]))
             .collect();
-        members.sort_unstable();
-        if self.verdicts.len() >= MAX_CACHED_VERDICTS {
-            self.verdicts.clear();
-        }
-        *self.verdicts.entry(members).or_insert_with_key(|members| {
-            self.work += 400 * members.len().pow(2) * tableau.width;
-            subspace.examples.witness(members, &subspace.features, &|| monitor.should_stop()).is_some()
-        })
+        self.work += 400 * members.len().pow(2) * tableau.width;
+        subspace.examples.witness(&members, &subspace.features, &|| monitor.should_stop()).is_some()
     }
 }

@@ -55,26 +55,6 @@ impl ParsedNumber {
     }
 }
 
-/// The commonest cell: up to 15 digits and at most one point. Both the digits and the power of ten
-/// are exact in an `f64`, so their quotient is what the standard parser gives, in half its time.
-#[inline]
-fn short_decimal(text: &str) -> Option<f64> {
-    const POWERS: [f64; 15] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
-    if text.len() > POWERS.len() || matches!(text, "" | ".") {
-        return None;
-    }
-    let mut digits = 0_i64;
-    let mut places = None;
-    for (at, byte) in text.bytes().enumerate() {
-        match byte {
-            b'0'..=b'9' => digits = 10 * digits + i64::from(byte - b'0'),
-            b'.' if places.is_none() => places = Some(text.len() - at - 1),
-            _ => return None,
-        }
-    }
-    Some(digits as f64 / POWERS[places.unwrap_or(0)])
-}
-
 pub fn is_allowed(value: f64) -> bool {
     value.abs() <= MAX_MAGNITUDE
 }
@@ -83,9 +63,7 @@ pub fn is_allowed(value: f64) -> bool {
 #[inline]
 pub fn plain(text: &str) -> Option<f64> {
     // Adding zero turns -0 into 0, so that equal numbers have equal bits.
-    let (sign, digits) = text.strip_prefix('-').map_or((1.0, text), |digits| (-1.0, digits));
-    let value = short_decimal(digits).map(|size| sign * size);
-    value.or_else(|| text.parse::<f64>().ok().filter(|&value| is_allowed(value))).map(|value| value + 0.0)
+    text.parse::<f64>().ok().filter(|&value| is_allowed(value)).map(|value| value + 0.0)
 }
 
 pub fn parse(text: &str) -> Option<ParsedNumber> {
