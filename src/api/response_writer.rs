@@ -6,7 +6,7 @@ use std::sync::Arc;
 use axum::body::{Body, Bytes};
 use axum::extract::Request;
 use axum::http::HeaderMap;
-use axum::response::Response;
+use axum::response::{IntoResponse, Response};
 use tokio::sync::{mpsc, oneshot};
 
 use super::admission::{Peer, TRANSFER_GRACE};
@@ -44,22 +44,13 @@ struct ReplyChannel {
 }
 
 impl ResponseWriter {
-    /// Fails if the client no longer reads the reply.
     pub fn send(&mut self, bytes: Vec<u8>) -> Result<(), Refusal> {
-        if self.buffer.is_empty() {
-            self.buffer = bytes;
-        } else {
-            self.buffer.extend_from_slice(&bytes);
-        }
-        self.flush_if_full()
+        self.write(|buffer| buffer.extend(bytes))
     }
 
+    /// Fails if the client no longer reads the reply.
     pub fn write(&mut self, write: impl FnOnce(&mut Vec<u8>)) -> Result<(), Refusal> {
         write(&mut self.buffer);
-        self.flush_if_full()
-    }
-
-    fn flush_if_full(&mut self) -> Result<(), Refusal> {
         if self.buffer.len() < CHUNK_BYTES {
             return Ok(());
         }
@@ -70,7 +61,7 @@ impl ResponseWriter {
     }
 
     fn whole(self) -> Response {
-        response(self.headers, self.buffer.into())
+        (self.headers, Body::from(self.buffer)).into_response()
     }
 
     fn finish(mut self, outcome: ApiResult<()>) -> Option<()> {
@@ -89,17 +80,11 @@ impl ReplyChannel {
         if let Some(head) = self.head.take() {
             let (sender, receiver) = mpsc::channel(CHUNKS_AHEAD);
             self.chunks = Some(sender);
-            head.send(Ok(response(std::mem::take(headers), streamed(receiver)))).ok()?;
+            head.send(Ok((std::mem::take(headers), streamed(receiver)).into_response())).ok()?;
         }
         let _waiting = self.peer.waiting(TRANSFER_GRACE);
         self.chunks.as_ref()?.blocking_send(chunk).ok()
     }
-}
-
-fn response(headers: HeaderMap, body: Body) -> Response {
-    let mut response = Response::new(body);
-    *response.headers_mut() = headers;
-    response
 }
 
 /// If the writer dies, the connection breaks, so that half a reply cannot pass for a whole one.

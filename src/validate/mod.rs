@@ -23,7 +23,7 @@ pub use calibration::{Calibration, CalibrationBand};
 pub use comparison::{Differences, check_comparable, compare};
 pub use drift::{Bin, ColumnDrift, Distribution, ScoreDrift, SlotHits, Slots};
 pub use figures::{Counts, Figures};
-pub use groups::by_group;
+pub use groups::{GroupEvaluation, by_group};
 pub use held_out::{HeldOut, HeldOutPrediction};
 pub use lines::{LineFigures, by_line};
 pub use measurement::{Measured, Measurement};

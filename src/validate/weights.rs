@@ -1,6 +1,6 @@
 //! The weights of a table's rows, and their sums. Class weights are kept apart from these.
 
-use std::ops::{Add, AddAssign};
+use derive_more::{Add, AddAssign};
 
 use crate::decimal::EXACT_WHOLE;
 use crate::model::Basis;
@@ -17,7 +17,7 @@ pub enum RowWeights {
 }
 
 /// The size of a set of rows.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Add, AddAssign)]
 pub struct WeightSum {
     /// A row with a count is so many.
     pub rows: usize,
@@ -93,21 +93,5 @@ impl WeightSum {
     /// Kish's effective sample size: the number of equally weighted rows that would tell as much.
     pub fn effective_rows(self) -> f64 {
         self.weight * self.weight / self.squared
-    }
-}
-
-impl Add for WeightSum {
-    type Output = Self;
-
-    #[inline]
-    fn add(self, other: Self) -> Self {
-        Self { rows: self.rows + other.rows, weight: self.weight + other.weight, squared: self.squared + other.squared }
-    }
-}
-
-impl AddAssign for WeightSum {
-    #[inline]
-    fn add_assign(&mut self, other: Self) {
-        *self = *self + other;
     }
 }

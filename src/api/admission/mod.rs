@@ -7,13 +7,12 @@ mod peer;
 mod permit;
 mod pools;
 
-use std::collections::HashMap;
 use std::pin::pin;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
+use slab::Slab;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::timeout;
 
@@ -28,31 +27,25 @@ const POLL_INTERVAL: Duration = Duration::from_millis(25);
 /// An evicted client releases its reservation well within this time.
 const EVICTION_WAIT: Duration = Duration::from_millis(750);
 
-type Holders = Arc<Mutex<HashMap<u64, Arc<Peer>>>>;
+type Holders = Arc<Mutex<Slab<Arc<Peer>>>>;
 
 pub struct Admission {
     free: Arc<Semaphore>,
     holders: Holders,
-    next_number: AtomicU64,
     /// How long a client waits for a reservation while no holder can be evicted.
     max_wait: Duration,
 }
 
 /// A share of a pool, which is released when this is dropped.
 pub struct Reservation {
-    number: u64,
+    key: usize,
     holders: Holders,
     _permit: OwnedSemaphorePermit,
 }
 
 impl Admission {
     pub fn new(count: usize, max_wait: Duration) -> Self {
-        Self {
-            free: Arc::new(Semaphore::new(count)),
-            holders: Arc::default(),
-            next_number: AtomicU64::new(0),
-            max_wait,
-        }
+        Self { free: Arc::new(Semaphore::new(count)), holders: Arc::default(), max_wait }
     }
 
     /// Reserves for a request, or fails with a 429. The request's own connection may be evicted while it waits.
@@ -73,9 +66,8 @@ impl Admission {
             Ok(permit) => permit,
             Err(_) => self.wait().await?,
         };
-        let number = self.next_number.fetch_add(1, Relaxed);
-        self.holders.lock().insert(number, Arc::clone(peer));
-        Some(Reservation { number, holders: Arc::clone(&self.holders), _permit: permit })
+        let key = self.holders.lock().insert(Arc::clone(peer));
+        Some(Reservation { key, holders: Arc::clone(&self.holders), _permit: permit })
     }
 
     async fn wait(&self) -> Option<OwnedSemaphorePermit> {
@@ -97,13 +89,13 @@ impl Admission {
     fn evict_slowest(&self) -> bool {
         let now = Instant::now();
         let holders = self.holders.lock();
-        let lagging = holders.values().filter_map(|peer| Some((peer.lagging_since(now)?, peer)));
+        let lagging = holders.iter().filter_map(|(_, peer)| Some((peer.lagging_since(now)?, peer)));
         lagging.min_by_key(|(since, _)| *since).inspect(|(_, peer)| peer.evicted.cancel()).is_some()
     }
 }
 
 impl Drop for Reservation {
     fn drop(&mut self) {
-        self.holders.lock().remove(&self.number);
+        self.holders.lock().remove(self.key);
     }
 }

@@ -16,15 +16,11 @@ pub struct Permit {
 }
 
 /// A reply's bytes, which keep their reservation until the client has read them.
+#[derive(derive_more::AsRef)]
 struct Unsent {
+    #[as_ref([u8])]
     bytes: Bytes,
     _reservation: Reservation,
-}
-
-impl AsRef<[u8]> for Unsent {
-    fn as_ref(&self) -> &[u8] {
-        &self.bytes
-    }
 }
 
 impl Permit {

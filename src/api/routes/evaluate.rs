@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use utoipa::ToSchema;
 
 use crate::api::admission::{Caller, Peer};
@@ -19,8 +18,8 @@ use crate::record::{DatasetId, ModelId, ModelRecord};
 use crate::store::{StoreError, StoredTable};
 use crate::table::{TableSource, column_named};
 use crate::validate::{
-    Counts, Differences, LineFigures, Measured, Measurement, TestSchema, TestSet, by_group, by_line, check_comparable,
-    compare,
+    Counts, Differences, GroupEvaluation, LineFigures, Measured, Measurement, TestSchema, TestSet, by_group, by_line,
+    check_comparable, compare,
 };
 
 /// The memory that a comparison needs for each row: both models' losses and ranks.
@@ -56,14 +55,6 @@ pub struct ModelEvaluation {
     against: Option<RivalEvaluation>,
     /// For example, that the dataset holds training rows. That is checked only while the training table is stored.
     warnings: Vec<Warning>,
-}
-
-#[derive(Serialize, ToSchema)]
-struct GroupEvaluation {
-    /// Null for the rows without one.
-    group: Value,
-    #[serde(flatten)]
-    figures: Measured,
 }
 
 /// The other model's figures, with the first one's weights. They speak of its own positive class.
@@ -167,12 +158,7 @@ fn evaluation(
 ) -> Result<ModelEvaluation, StoreError> {
     let model = &own.model.definition;
     let test_set = own.read(table, &own.model)?;
-    let groups = |position: usize| {
-        let groups = by_group(model, &test_set, &table.column(position)?)?.into_iter();
-        Ok::<_, StoreError>(
-            groups.map(|group| GroupEvaluation { group: group.value, figures: group.figures }).collect(),
-        )
-    };
+    let group_column = group_by.map(|position| table.column(position)).transpose()?;
     let against = |rival: EvaluatedModel| {
         let other = &rival.model.definition;
         let mut its_rows = rival.read(table, &own.model)?;
@@ -195,7 +181,7 @@ fn evaluation(
         dataset_id: table.dataset.id.0,
         is_training_data: own.was_trained_on(table),
         classes: model.classes().to_vec(),
-        groups: group_by.map(groups).transpose()?,
+        groups: group_column.map(|column| by_group(model, &test_set, &column)).transpose()?,
         against: rival.map(against).transpose()?,
         figures: Measurement::new(model, &test_set).figures(),
         by_line: by_line(model, &test_set),

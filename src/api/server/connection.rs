@@ -1,10 +1,8 @@
 //! One connection, from its first request to its orderly end.
 
-use std::io::{self, IoSlice};
-use std::pin::{Pin, pin};
+use std::pin::pin;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
 use axum::Router;
@@ -14,10 +12,10 @@ use hyper::body::{Body, Incoming};
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::{TokioIo, TokioTimer};
-use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::net::TcpStream;
 use tokio::time::{Instant, sleep_until, timeout};
-use tokio_io_timeout::TimeoutStream;
+use tokio_io_timeout::{TimeoutReader, TimeoutWriter};
+use tokio_util::io::{InspectReader, InspectWriter};
 use tower::ServiceExt;
 
 use crate::api::admission::{Peer, Reservation};
@@ -46,7 +44,7 @@ impl Connection {
             tracing::debug!(%error, "a connection broke");
         }
         if self.peer.has_unread_body() || ended.is_err_and(|error| error.is_parse()) {
-            let linger = timeout(self.app.settings.client_timeout, discard_input(&stream));
+            let linger = timeout(self.app.settings.client_timeout, discard_input(stream));
             self.peer.evicted.run_until_cancelled(linger).await;
         }
     }
@@ -75,8 +73,10 @@ impl Connection {
                 response
             })
         });
-        let mut stream = TimeoutStream::new(Metered { stream, peer });
-        stream.set_write_timeout(Some(app.settings.client_timeout));
+        // Each byte that the client sends or reads extends its grace period.
+        let record = |bytes: &[u8]| peer.record_transfer(bytes.len());
+        let mut stream = TimeoutWriter::new(InspectReader::new(InspectWriter::new(stream, record), record));
+        stream.set_timeout(Some(app.settings.client_timeout));
         let mut http = http1::Builder::new();
         http.timer(TokioTimer::new()).header_read_timeout(app.settings.client_timeout);
         let mut requests = pin!(http.serve_connection(TokioIo::new(Box::pin(stream)), service));
@@ -109,56 +109,8 @@ impl Connection {
 }
 
 /// Closing a socket with unread input resets it. A client that is still sending would then never see its refusal.
-async fn discard_input(stream: &TcpStream) {
-    let mut buffer = vec![0; 64 << 10];
-    while let Ok(Ok(())) = timeout(LINGER_TIMEOUT, stream.readable()).await {
-        match stream.try_read(&mut buffer) {
-            Ok(1..) => tokio::task::coop::consume_budget().await,
-            Err(error) if error.kind() == io::ErrorKind::WouldBlock => {}
-            Ok(0) | Err(_) => return,
-        }
-    }
-}
-
-/// A stream that reports each byte read or written to the peer, which extends its grace period.
-struct Metered<'a> {
-    stream: &'a mut TcpStream,
-    peer: &'a Peer,
-}
-
-impl AsyncRead for Metered<'_> {
-    fn poll_read(mut self: Pin<&mut Self>, context: &mut Context, buffer: &mut ReadBuf) -> Poll<io::Result<()>> {
-        let before = buffer.filled().len();
-        ready!(Pin::new(&mut *self.stream).poll_read(context, buffer))?;
-        self.peer.record_transfer(buffer.filled().len() - before);
-        Poll::Ready(Ok(()))
-    }
-}
-
-impl AsyncWrite for Metered<'_> {
-    fn poll_write(self: Pin<&mut Self>, context: &mut Context, bytes: &[u8]) -> Poll<io::Result<usize>> {
-        self.poll_write_vectored(context, &[IoSlice::new(bytes)])
-    }
-
-    fn poll_write_vectored(
-        mut self: Pin<&mut Self>,
-        context: &mut Context,
-        slices: &[IoSlice],
-    ) -> Poll<io::Result<usize>> {
-        let written = ready!(Pin::new(&mut *self.stream).poll_write_vectored(context, slices))?;
-        self.peer.record_transfer(written);
-        Poll::Ready(Ok(written))
-    }
-
-    fn is_write_vectored(&self) -> bool {
-        self.stream.is_write_vectored()
-    }
-
-    fn poll_flush(mut self: Pin<&mut Self>, context: &mut Context) -> Poll<io::Result<()>> {
-        Pin::new(&mut *self.stream).poll_flush(context)
-    }
-
-    fn poll_shutdown(mut self: Pin<&mut Self>, context: &mut Context) -> Poll<io::Result<()>> {
-        Pin::new(&mut *self.stream).poll_shutdown(context)
-    }
+async fn discard_input(stream: TcpStream) {
+    let mut input = TimeoutReader::new(stream);
+    input.set_timeout(Some(LINGER_TIMEOUT));
+    tokio::io::copy(&mut pin!(input), &mut tokio::io::sink()).await.ok();
 }

@@ -44,16 +44,16 @@ pub fn detect(text: &str, known: &[&str]) -> u8 {
         [..records::after_lines(text, 300).min(records::after_lines(text, 20).max(text.floor_char_boundary(1 << 20)))];
     let fit = |delimiter: u8| {
         let lines = records::sample(&without_padding(start.into(), 0, delimiter), 0, delimiter);
-        let has_names = !known.is_empty() && lines.iter().any(|(_, line)| header::contains_names(line, known));
-        let widths = lines.iter().filter(|(_, line)| line.quotes_close).map(|(_, line)| line.len()).counts();
+        let has_names = !known.is_empty() && lines.iter().any(|line| header::contains_names(line, known));
+        let widths = lines.iter().filter(|line| line.span.quotes_close).map(|line| line.len()).counts();
         let (width, count) = widths.into_iter().max_by_key(|&(width, count)| (count, width)).unwrap_or_default();
         // A title is one cell under any delimiter, so it is left out of the score.
         let titles =
-            lines.iter().take_while(|(_, line)| line.len() == 1 && line.quotes_close).count().min(lines.len() / 10);
+            lines.iter().take_while(|line| line.len() == 1 && line.span.quotes_close).count().min(lines.len() / 10);
         let share = if width > 1 { count as f64 / (lines.len() - titles) as f64 } else { 0.0 };
         // Decimal commas also give the rows a constant width, so one short line could make the comma win. A semicolon
         // that also splits the header therefore gets the full score.
-        let splits_header = delimiter == b';' && share > 0.8 && lines[0].1.len() == width;
+        let splits_header = delimiter == b';' && share > 0.8 && lines[0].len() == width;
         (has_names, if splits_header { 1.0 } else { share })
     };
     let present = DELIMITERS.into_iter().filter(|delimiter| *delimiter == b',' || start.as_bytes().contains(delimiter));

@@ -53,14 +53,10 @@ fn is_type_row(line: &StringRecord) -> bool {
 struct ColumnSamples<'a>(Vec<Vec<&'a str>>);
 
 impl<'a> ColumnSamples<'a> {
-    fn new(lines: &'a [(usize, SampledRecord)], width: usize) -> Self {
+    fn new(lines: &'a [SampledRecord], width: usize) -> Self {
         let mut columns = vec![Vec::new(); width];
         // Sample fewer rows of a wide table, to bound the time.
-        let rows = lines
-            .iter()
-            .map(|(_, line)| line)
-            .filter(|line| line.len() + 1 >= width)
-            .take((20_000 / width).clamp(8, 60));
+        let rows = lines.iter().filter(|line| line.len() + 1 >= width).take((20_000 / width).clamp(8, 60));
         rows.flat_map(|line| non_empty_cells(line))
             .filter(|&(column, cell)| column < width && !cell::missing_among_numbers(cell))
             .for_each(|(column, cell)| columns[column].push(cell));
@@ -112,26 +108,21 @@ impl<'a> ColumnSamples<'a> {
 impl Header {
     /// Finds the header among the first records. `known` names the columns that a batch must have, and is empty for an
     /// upload. `None` if the file is empty.
-    pub fn find(sample: &[(usize, SampledRecord)], layout: &Layout, known: &[&str]) -> Option<Self> {
-        let width = sample
-            .iter()
-            .map(|(_, line)| line.len())
-            .counts()
-            .into_iter()
-            .max_by_key(|&(width, count)| (count, width))?
-            .0;
-        let named_at =
-            sample.iter().take(MAX_TITLES).position(|(_, line)| !known.is_empty() && contains_names(line, known));
+    pub fn find(sample: &[SampledRecord], layout: &Layout, known: &[&str]) -> Option<Self> {
+        let width =
+            sample.iter().map(|line| line.len()).counts().into_iter().max_by_key(|&(width, count)| (count, width))?.0;
+        let named_at = sample.iter().take(MAX_TITLES).position(|line| !known.is_empty() && contains_names(line, known));
         let first =
             if layout.skip_rows.is_some() { 0 } else { named_at.unwrap_or_else(|| first_line_of_table(sample, width)) };
-        let (top, line) = &sample[first];
+        let line = &sample[first];
+        let top = line.span.offset;
         let rest = &sample[first + 1..];
         let is_header = || named_at.is_some() || ColumnSamples::new(rest, width).looks_like_header(line);
-        let mut header = Self { top: *top, end: *top, written: vec![String::new(); line.len()], ..Self::default() };
+        let mut header = Self { top, end: top, written: vec![String::new(); line.len()], ..Self::default() };
         if layout.header.unwrap_or_else(is_header) {
             header.written = line.iter().map(normalised_name).collect();
             header.lines = vec![line.cells.clone()];
-            header.end = line.end;
+            header.end = line.span.end;
             let is_a_guess = layout.header.is_none() && named_at.is_none();
             if is_a_guess
                 && non_empty_cells(line).any(|(_, text)| cell::is_quantity(text))
@@ -142,7 +133,7 @@ impl Header {
                     "The first line holds numbers, but was taken for names. Pass header=false if it is a row.",
                 ));
             }
-            if rest.first().is_some_and(|(_, second)| !is_type_row(second)) {
+            if rest.first().is_some_and(|second| !is_type_row(second)) {
                 header.take_second_line(rest, width, named_at.is_some());
             }
             header.take_unit_rows(rest, width, named_at.is_some());
@@ -152,15 +143,15 @@ impl Header {
         header.holds_quantities = (0..header.written.len()).map(|column| below.holds_quantities(column)).collect();
         let is_used = |column: &usize| {
             !header.written[*column].is_empty()
-                || sample[first..].iter().any(|(_, line)| line.get(*column).is_some_and(|cell| !cell.trim().is_empty()))
+                || sample[first..].iter().any(|line| line.get(*column).is_some_and(|cell| !cell.trim().is_empty()))
         };
         header.min_width = (0..header.written.len()).rfind(is_used).map_or(1, |last| last + 1);
         Some(header)
     }
 
     /// A second line of words above numbers is a line of units, or the names below a line of groups.
-    fn take_second_line(&mut self, rest: &[(usize, SampledRecord)], width: usize, has_all_names: bool) {
-        let Some(((_, second), rows)) = rest.split_first() else { return };
+    fn take_second_line(&mut self, rest: &[SampledRecord], width: usize, has_all_names: bool) {
+        let Some((second, rows)) = rest.split_first() else { return };
         let below = ColumnSamples::new(rows, width);
         let is_no_row =
             non_empty_cells(second).all(|(column, text)| !cell::is_quantity(text) && !below.has(column, text));
@@ -212,14 +203,14 @@ impl Header {
             format!("The header has two rows, and {what}. To change that, edit the header or pass `skip_rows`."),
         ));
         self.lines.push(second.cells.clone());
-        self.end = second.end;
+        self.end = second.span.end;
     }
 
     /// Skips lines of units or types that `take_second_line` left: one with a unit that looks like data, or later ones.
-    fn take_unit_rows(&mut self, rest: &[(usize, SampledRecord)], width: usize, is_batch: bool) {
+    fn take_unit_rows(&mut self, rest: &[SampledRecord], width: usize, is_batch: bool) {
         let before = self.lines.len();
         for index in before - 1..MAX_UNIT_ROWS.min(rest.len()) {
-            let (_, line) = &rest[index];
+            let line = &rest[index];
             // Sample below all candidate lines, so that one line of units does not make another look like data.
             let rows = rest.get(MAX_UNIT_ROWS..).filter(|rows| rows.len() > 2).unwrap_or(&rest[index + 1..]);
             let below = ColumnSamples::new(rows, width);
@@ -239,7 +230,7 @@ impl Header {
             }
             self.units_start.get_or_insert(self.end);
             self.lines.push(line.cells.clone());
-            self.end = line.end;
+            self.end = line.span.end;
         }
         if self.lines.len() > before {
             let message =
@@ -249,13 +240,13 @@ impl Header {
     }
 
     /// R writes no name above its row numbers, so that its header is one cell short.
-    fn allow_for_row_names(&mut self, rest: &[(usize, SampledRecord)], width: usize) {
+    fn allow_for_row_names(&mut self, rest: &[SampledRecord], width: usize) {
         let counts_rows = rest
             .iter()
             .zip(1..)
-            .all(|((_, line), number): (_, usize)| line.len() == width && line[0].trim() == number.to_string());
+            .all(|(line, number): (_, usize)| line.len() == width && line[0].trim() == number.to_string());
         let ends_in_delimiter =
-            rest.iter().all(|(_, line)| line.iter().next_back().is_some_and(|cell| cell.trim().is_empty()));
+            rest.iter().all(|line| line.iter().next_back().is_some_and(|cell| cell.trim().is_empty()));
         if self.written.len() + 1 == width && rest.len() > 2 && width > 2 && counts_rows && !ends_in_delimiter {
             self.written.insert(0, String::new());
             self.warnings.push(Warning::new(
@@ -268,7 +259,7 @@ impl Header {
 
 /// The index of the table's first record, after any comments and titles. A title fills few cells, and is skipped only
 /// if a header follows it, so that a sparse row is never lost.
-fn first_line_of_table(sample: &[(usize, SampledRecord)], width: usize) -> usize {
+fn first_line_of_table(sample: &[SampledRecord], width: usize) -> usize {
     let is_comment = |line: &SampledRecord| {
         line.len() != width
             && (line.as_slice().starts_with('#')
@@ -276,13 +267,12 @@ fn first_line_of_table(sample: &[(usize, SampledRecord)], width: usize) -> usize
                 || line.as_slice().starts_with("sep="))
     };
     let is_hint = |line: &SampledRecord| non_empty_cells(line).map(|(_, text)| text).eq(["sep="]);
-    let comments =
-        sample.iter().take_while(|(_, line)| is_comment(line) || is_hint(line)).count().min(sample.len() - 1);
+    let comments = sample.iter().take_while(|line| is_comment(line) || is_hint(line)).count().min(sample.len() - 1);
     let sample = &sample[comments..];
     let used = sample
         .iter()
-        .filter(|(_, line)| line.len() == width)
-        .flat_map(|(_, line)| non_empty_cells(line).map(|(column, _)| column))
+        .filter(|line| line.len() == width)
+        .flat_map(|line| non_empty_cells(line).map(|(column, _)| column))
         .unique()
         .count();
     let fills = |line: &SampledRecord| non_empty_cells(line).count();
@@ -295,14 +285,14 @@ fn first_line_of_table(sample: &[(usize, SampledRecord)], width: usize) -> usize
     let titles = sample
         .iter()
         .take(MAX_TITLES)
-        .take_while(|(_, line)| {
+        .take_while(|line| {
             is_title(line)
                 || (fills(line) == 2 && (line.len() < width || used > 2) && line[0].trim_end().ends_with(':'))
         })
         .count();
-    let Some(((_, header), rest)) = sample[titles..].split_first().filter(|_| titles > 0) else { return comments };
+    let Some((header, rest)) = sample[titles..].split_first().filter(|_| titles > 0) else { return comments };
     let is_complete = non_empty_cells(header).map(|(_, name)| name).all_unique() && fills(header) + 1 >= used;
-    let is_padded_group_line = sample[titles - 1].1.len() == width && fills(&sample[titles - 1].1) > 1 && !is_complete;
+    let is_padded_group_line = sample[titles - 1].len() == width && fills(&sample[titles - 1]) > 1 && !is_complete;
     let has_only_words = non_empty_cells(header).all(|(_, text)| !cell::is_quantity(text));
     let below = ColumnSamples::new(rest, width);
     match below.is_headed_by(header) || (has_only_words && !rest.is_empty() && below.looks_like_header(header)) {

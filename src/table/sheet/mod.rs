@@ -111,7 +111,7 @@ impl<'a> Sheet<'a> {
         let mut cursor = source.cursor(start..source.end());
         let sample = records::sample_from(|record| cursor.next(record), records::SAMPLED_RECORDS);
         // Finding the header takes far more memory for each cell than reading it did.
-        if sample.iter().any(|(_, line)| line.len() > layout.limits.columns.max(MAX_SAMPLED_WIDTH)) {
+        if sample.iter().any(|line| line.len() > layout.limits.columns.max(MAX_SAMPLED_WIDTH)) {
             return Err(layout.limits.too_many_columns());
         }
         let mut header = Header::find(&sample, layout, known).ok_or_else(empty_file)?;
@@ -119,7 +119,8 @@ impl<'a> Sheet<'a> {
         let names = Names::new(std::mem::take(&mut header.written));
         let skipped_rows = source.lines_before(header.top);
         warnings.extend(header.warnings.drain(..).chain(names.warning()));
-        if sample.first().is_some_and(|(offset, _)| *offset < header.top) && source.has_alphanumeric(start..header.top)
+        if sample.first().is_some_and(|line| line.span.offset < header.top)
+            && source.has_alphanumeric(start..header.top)
         {
             let lines = counted(skipped_rows, "line");
             let message = format!("Passed over {lines} above the table. Pass `skip_rows` if it starts elsewhere.");
@@ -235,7 +236,7 @@ impl<'a> Sheet<'a> {
             let mut cursor = self.source.cursor(rest.clone());
             records::sample_from(|record| cursor.next(record), 1)
                 .iter()
-                .any(|(_, next)| self.header.lines.iter().any(|line| header::repeats(line, next)))
+                .any(|next| self.header.lines.iter().any(|line| header::repeats(line, next)))
         };
         let is_set_apart = || !fits && (span.blank_lines_before > 0 || first.starts_with("```"));
         (stands_alone && (self.header.holds_quantities.get(column) == Some(&true) || is_set_apart() || heads_a_table()))

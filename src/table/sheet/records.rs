@@ -22,6 +22,7 @@ pub struct RecordReader<'a> {
     end: usize,
 }
 
+#[derive(Clone, Copy)]
 pub struct RecordSpan {
     pub offset: usize,
     /// Where the record ends, before its line break.
@@ -118,30 +119,20 @@ impl<'a> RecordReader<'a> {
 }
 
 /// A record from the start of a file, kept for detecting the delimiter and the header.
+#[derive(derive_more::Deref)]
 pub struct SampledRecord {
+    #[deref]
     pub cells: StringRecord,
-    pub end: usize,
-    pub quotes_close: bool,
+    pub span: RecordSpan,
 }
 
-impl std::ops::Deref for SampledRecord {
-    type Target = StringRecord;
-
-    fn deref(&self) -> &StringRecord {
-        &self.cells
-    }
-}
-
-pub fn sample(text: &str, start: usize, delimiter: u8) -> Vec<(usize, SampledRecord)> {
+pub fn sample(text: &str, start: usize, delimiter: u8) -> Vec<SampledRecord> {
     let mut records = RecordReader::new(text, start, delimiter);
     sample_from(|record| records.next(record), SAMPLED_RECORDS)
 }
 
-/// The first non-empty records, with their offsets.
-pub fn sample_from(
-    mut next: impl FnMut(&mut StringRecord) -> Option<RecordSpan>,
-    most: usize,
-) -> Vec<(usize, SampledRecord)> {
+/// The first non-empty records.
+pub fn sample_from(mut next: impl FnMut(&mut StringRecord) -> Option<RecordSpan>, most: usize) -> Vec<SampledRecord> {
     let mut cells = StringRecord::new();
     let mut lines = Vec::new();
     let mut sampled_cells = 0;
@@ -150,10 +141,7 @@ pub fn sample_from(
         sampled_bytes += cells.as_slice().len() + cells.len();
         if non_empty_cells(&cells).next().is_some() {
             sampled_cells += cells.len();
-            lines.push((
-                span.offset,
-                SampledRecord { cells: cells.clone(), end: span.end, quotes_close: span.quotes_close },
-            ));
+            lines.push(SampledRecord { cells: cells.clone(), span });
         }
         if lines.len() == most
             || sampled_cells > MAX_CELLS

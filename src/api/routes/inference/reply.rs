@@ -20,7 +20,8 @@ use crate::validate::Distribution;
 /// With the binary tensor extension: the length of the JSON that comes before the tensors.
 pub const JSON_LENGTH: HeaderName = HeaderName::from_static("inference-header-content-length");
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 pub enum Output {
     Label,
     Probabilities,
@@ -51,12 +52,7 @@ impl Output {
     }
 
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Label => "label",
-            Self::Probabilities => "probabilities",
-            Self::Value => "value",
-            Self::Interval => "interval",
-        }
+        self.into()
     }
 
     pub fn datatype(self) -> &'static str {

@@ -1,6 +1,6 @@
 //! The formatting of a sheet that affects how it is read: hidden rows and columns, and merged cells.
 
-use std::io::{BufRead, BufReader, Cursor};
+use std::io::{BufReader, Cursor};
 use std::ops::Range;
 
 use calamine::Dimensions;
@@ -55,14 +55,10 @@ fn column_letters(column: usize) -> String {
 }
 
 /// Visits the opening XML tags of one file in a zip archive. A file that is absent has none.
-pub fn for_each_tag(archive: &[u8], part: &str, visit: impl FnMut(&str, &Tag)) -> Result<(), BoxError> {
+pub fn for_each_tag(archive: &[u8], part: &str, mut visit: impl FnMut(&str, &Tag)) -> Result<(), BoxError> {
     let mut archive = zip::ZipArchive::new(Cursor::new(archive))?;
     let Some(index) = archive.index_for_name(part) else { return Ok(()) };
-    visit_tags(BufReader::new(archive.by_index(index)?), visit)
-}
-
-fn visit_tags(xml: impl BufRead, mut visit: impl FnMut(&str, &Tag)) -> Result<(), BoxError> {
-    let mut reader = quick_xml::Reader::from_reader(xml);
+    let mut reader = quick_xml::Reader::from_reader(BufReader::new(archive.by_index(index)?));
     reader.config_mut().check_end_names = false;
     let mut buffer = Vec::new();
     loop {
