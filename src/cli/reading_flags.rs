@@ -8,6 +8,8 @@ use clap::Args;
 use serde::de::DeserializeOwned;
 
 use super::limit_flags::LimitFlags;
+use crate::child::ChildProgram;
+use crate::table::{self, Layout};
 use crate::{DateOrder, DecimalMark, ReadOptions};
 
 #[derive(Args)]
@@ -45,20 +47,17 @@ pub fn by_name<T: DeserializeOwned>(name: &str) -> Result<T, serde_json::Error> 
 
 impl ReadingFlags {
     pub fn options(&self, program: &Path) -> ReadOptions {
-        let limits = self.limits.checked();
-        let mut options = ReadOptions::default()
-            .parquet_program(program)
-            .max_bytes(limits.bytes)
-            .max_rows(limits.rows)
-            .max_columns(limits.columns)
-            .max_cell_bytes(limits.cell_bytes);
-        options = self.delimiter.iter().fold(options, ReadOptions::delimiter);
-        options = self.header.into_iter().fold(options, ReadOptions::header);
-        options = self.encoding.iter().fold(options, ReadOptions::encoding);
-        options = self.skip_rows.into_iter().fold(options, ReadOptions::skip_rows);
-        options = self.sheet.iter().fold(options, ReadOptions::sheet);
-        options = self.decimal.into_iter().fold(options, ReadOptions::decimal);
-        self.dates.into_iter().fold(options, ReadOptions::dates)
+        let layout = Layout {
+            delimiter: self.delimiter.clone(),
+            header: self.header,
+            encoding: self.encoding.clone(),
+            skip_rows: self.skip_rows,
+            sheet: self.sheet.clone(),
+            limits: self.limits.checked(),
+            child_program: Some(ChildProgram::new(program)),
+        };
+        let inner = table::ReadOptions { layout, decimal: self.decimal, dates: self.dates, ..Default::default() };
+        ReadOptions { inner }
     }
 
     /// `-` is standard input.

@@ -5,7 +5,7 @@ use std::path::Path;
 use clap::Args;
 
 use super::reading_flags::{ReadingFlags, by_name};
-use crate::table::{BadRows, MissingWords, parse_types};
+use crate::table::{self, BadRows, MissingWords, parse_types};
 use crate::{ReadOptions, Table};
 
 #[derive(Args)]
@@ -36,21 +36,13 @@ impl TableFlags {
     }
 
     fn read_options(&self, program: &Path) -> anyhow::Result<ReadOptions> {
-        let mut options = self.reading.options(program).skip_bad_rows(self.bad_rows == Some(BadRows::Skip));
-        if let Some(missing) = &self.missing {
-            let MissingWords { everywhere, by_column } = MissingWords::parse("missing", missing)?;
-            options = everywhere.into_iter().fold(options, ReadOptions::missing);
-            options = by_column.into_iter().fold(options, |options, (column, words)| options.missing_in(column, words));
-        }
-        if let Some(missing) = &self.also_missing {
-            let MissingWords { everywhere, by_column } = MissingWords::parse("also_missing", missing)?;
-            options = everywhere.into_iter().fold(options, ReadOptions::also_missing);
-            options =
-                by_column.into_iter().fold(options, |options, (column, words)| options.also_missing_in(column, words));
-        }
-        for (column, kind) in parse_types(self.types.as_deref().unwrap_or_default())? {
-            options = options.column_type(column, kind);
-        }
-        Ok(options)
+        let inner = table::ReadOptions {
+            missing: MissingWords::parse("missing", self.missing.as_deref())?,
+            also_missing: MissingWords::parse("also_missing", self.also_missing.as_deref())?,
+            types: parse_types(self.types.as_deref().unwrap_or_default())?,
+            bad_rows: self.bad_rows.unwrap_or_default(),
+            ..self.reading.options(program).inner
+        };
+        Ok(ReadOptions { inner })
     }
 }

@@ -9,7 +9,7 @@ use crate::table::{self, BadRows, ColumnType, DateOrder, DecimalMark};
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct ReadOptions {
-    pub(super) inner: table::ReadOptions,
+    pub(crate) inner: table::ReadOptions,
 }
 
 impl ReadOptions {

@@ -126,7 +126,8 @@ impl MissingWords {
     }
 
     /// `?,-999`, a JSON array for spellings that hold a comma, or a JSON object of arrays by column.
-    pub fn parse(option: &str, text: &str) -> Result<Self, Refusal> {
+    pub fn parse(option: &str, text: Option<&str>) -> Result<Self, Refusal> {
+        let Some(text) = text else { return Ok(Self::default()) };
         let invalid = |error: serde_json::Error| {
             let detail =
                 format!("{option}: this is not a JSON array of strings, nor an object of such arrays: {error}.");

@@ -54,9 +54,6 @@ pub struct UploadQuery {
 
 impl UploadQuery {
     fn options(&self, settings: &Settings) -> ApiResult<ReadOptions> {
-        let words = |option: &str, text: &Option<String>| {
-            text.as_deref().map_or_else(|| Ok(MissingWords::default()), |text| MissingWords::parse(option, text))
-        };
         Ok(ReadOptions {
             layout: Layout {
                 delimiter: self.delimiter.clone(),
@@ -69,8 +66,8 @@ impl UploadQuery {
             },
             decimal: self.decimal,
             dates: self.dates,
-            missing: words("missing", &self.missing)?,
-            also_missing: words("also_missing", &self.also_missing)?,
+            missing: MissingWords::parse("missing", self.missing.as_deref())?,
+            also_missing: MissingWords::parse("also_missing", self.also_missing.as_deref())?,
             types: self.types.as_deref().map(table::parse_types).transpose()?.unwrap_or_default(),
             bad_rows: self.bad_rows.unwrap_or_default(),
         })
