@@ -49,7 +49,7 @@ pub struct Settings {
 
 pub struct App {
     pub(super) store: Store,
-    pub(super) queue: Queue,
+    pub(super) queue: Arc<Queue>,
     pub(super) settings: Settings,
     pub(super) model_cache: Arc<ModelCache>,
     pub(super) drift_buffer: Arc<DriftBuffer>,
@@ -65,7 +65,7 @@ pub type SharedApp = Arc<App>;
 pub type State = axum::extract::State<SharedApp>;
 
 impl App {
-    pub fn new(store: Store, queue: Queue, settings: Settings, stopping: ShutdownTokens) -> SharedApp {
+    pub fn new(store: Store, queue: Arc<Queue>, settings: Settings, stopping: ShutdownTokens) -> SharedApp {
         Arc::new(Self {
             model_cache: ModelCache::new(store.clone(), settings.model_cache_bytes),
             drift_buffer: DriftBuffer::start(store.clone()),

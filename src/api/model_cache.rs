@@ -3,7 +3,6 @@
 //! An entry has no expiry, and is dropped only for space or when it is known to be stale. So cached models keep
 //! predicting through an outage of the database.
 
-use std::ops::Deref;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -11,11 +10,11 @@ use itertools::Itertools;
 use parking_lot::Mutex;
 use quick_cache::sync::{Cache, DefaultLifecycle};
 use quick_cache::{DefaultHashBuilder, OptionsBuilder, Weighter};
-use tokio::sync::{Semaphore, broadcast};
+use tokio::sync::Semaphore;
 
 use crate::blocking::blocking;
 use crate::record::{ModelId, ModelRecord};
-use crate::store::{Invalidation, Store, StoreError};
+use crate::store::{Invalidation, Notification, Store, StoreError, Subscription};
 use crate::validate::Slots;
 
 const MOST_ALIASES: usize = 10_000;
@@ -38,19 +37,13 @@ pub struct ModelCache {
 }
 
 /// A cached model, with what every request would otherwise compute again.
+#[derive(derive_more::Deref)]
 pub struct ServedModel {
+    #[deref]
     record: ModelRecord,
     /// The model's approximate size in memory.
     pub bytes: usize,
     pub slots: Slots,
-}
-
-impl Deref for ServedModel {
-    type Target = ModelRecord;
-
-    fn deref(&self) -> &ModelRecord {
-        &self.record
-    }
 }
 
 impl ServedModel {
@@ -84,7 +77,7 @@ impl ModelCache {
             .build()
             .expect("both capacities are given");
         let weighter = BySize { most: (capacity / 10 * 9).max(1) };
-        let invalidations = store.notifier().subscribe_to_invalidations();
+        let notifications = store.subscribe();
         let cache = Arc::new(Self {
             store,
             models: Cache::with_options(options, weighter, DefaultHashBuilder::default(), DefaultLifecycle::default()),
@@ -93,7 +86,7 @@ impl ModelCache {
             generation: Mutex::default(),
             loads: Semaphore::new(LOADS_AT_ONCE),
         });
-        tokio::spawn(Arc::clone(&cache).apply_invalidations(invalidations));
+        tokio::spawn(Arc::clone(&cache).apply_invalidations(notifications));
         cache
     }
 
@@ -185,13 +178,13 @@ impl ModelCache {
         }
     }
 
-    async fn apply_invalidations(self: Arc<Self>, mut invalidations: broadcast::Receiver<Invalidation>) {
+    async fn apply_invalidations(self: Arc<Self>, mut notifications: Subscription) {
         loop {
-            match invalidations.recv().await {
-                Ok(Invalidation::Alias(alias)) => self.refresh_alias(&alias),
-                Ok(Invalidation::Model(id)) => self.forget_model(id),
-                // The cache holds the store, and with it the sender. So an error can only mean missed notifications.
-                Ok(Invalidation::Everything) | Err(_) => {
+            let Notification::Stale(stale) = notifications.next().await else { continue };
+            match stale {
+                Invalidation::Alias(alias) => self.refresh_alias(&alias),
+                Invalidation::Model(id) => self.forget_model(id),
+                Invalidation::Everything => {
                     while self.revalidate_all().await.is_err() {
                         tokio::time::sleep(RETRY).await;
                     }

@@ -14,11 +14,11 @@ use sysinfo::{ProcessRefreshKind, ProcessesToUpdate};
 use tokio::net::TcpListener;
 use tracing_subscriber::EnvFilter;
 
-use super::signals::StopSignals;
+use super::signals::on_each_stop;
 use super::storage_flags::StorageFlags;
 use crate::api::{self, Access, App, ShutdownTokens};
 use crate::child::ChildProgram;
-use crate::jobs::{JobTracker, Queue, SOLVER_THREAD, WorkerSettings, lower_priority, run_maintenance, start_workers};
+use crate::jobs::{Queue, SOLVER_THREAD, lower_priority, run_maintenance, start_workers};
 
 #[derive(Args)]
 pub struct Flags {
@@ -181,18 +181,7 @@ fn start_logging(flags: &Flags) -> anyhow::Result<()> {
 
 async fn serve(flags: Flags, child_program: ChildProgram) -> anyhow::Result<()> {
     let api_settings = flags.api_settings(child_program.clone())?;
-    let stopping = ShutdownTokens::default();
-    let shutdown = stopping.shutdown.clone();
-    let mut signals = StopSignals::listen()?;
-    let on_signal = stopping.clone();
-    let delay = Duration::from_secs(flags.shutdown_delay_s.into());
-    tokio::spawn(async move {
-        signals.next().await;
-        on_signal.draining.cancel();
-        // A second signal ends the delay.
-        tokio::time::timeout(delay, signals.next()).await.ok();
-        on_signal.shutdown.cancel();
-    });
+    let stopping = stop_on_signals(Duration::from_secs(flags.shutdown_delay_s.into()))?;
     let store = flags.storage.open().await?;
     let listener = TcpListener::bind(flags.listen)
         .await
@@ -207,12 +196,10 @@ async fn serve(flags: Flags, child_program: ChildProgram) -> anyhow::Result<()> 
         tracing::warn!("with --workers 0 and a data folder, nothing trains the jobs that are submitted");
     }
     let job_memory = api_settings.job_memory;
-    let tracker = Arc::new(JobTracker::default());
-    let worker_settings = WorkerSettings { workers: flags.workers, job_memory, child_program };
-    let workers = start_workers(store.clone(), worker_settings, Arc::clone(&tracker), shutdown.clone());
-    let maintenance = run_maintenance(store.clone(), Arc::clone(&tracker), flags.storage.retention());
-    tokio::spawn(shutdown.clone().run_until_cancelled_owned(maintenance));
-    let queue = Queue::new(store.clone(), flags.max_queued.get(), job_memory, tracker, shutdown);
+    let queue = Queue::new(store.clone(), flags.max_queued.get(), job_memory, stopping.shutdown.clone());
+    let workers = start_workers(&queue, flags.workers, child_program);
+    let maintenance = run_maintenance(Arc::clone(&queue), flags.storage.retention());
+    tokio::spawn(stopping.shutdown.clone().run_until_cancelled_owned(maintenance));
     super::print(&format!("Listening on http://{}\n", listener.local_addr()?)).ok();
     tracing::info!(
         version = env!("CARGO_PKG_VERSION"),
@@ -233,6 +220,20 @@ async fn serve(flags: Flags, child_program: ChildProgram) -> anyhow::Result<()> 
     tokio::time::timeout(Duration::from_secs(3), finish).await.ok();
     tracing::info!("stopped");
     Ok(())
+}
+
+/// The first signal starts the draining, and the shutdown follows after `delay` or at the second.
+fn stop_on_signals(delay: Duration) -> std::io::Result<ShutdownTokens> {
+    let tokens = ShutdownTokens::default();
+    let ShutdownTokens { draining, shutdown } = tokens.clone();
+    on_each_stop(move |_| if draining.is_cancelled() { shutdown.cancel() } else { draining.cancel() })?;
+    let ShutdownTokens { draining, shutdown } = tokens.clone();
+    tokio::spawn(async move {
+        draining.cancelled().await;
+        tokio::time::sleep(delay).await;
+        shutdown.cancel();
+    });
+    Ok(tokens)
 }
 
 impl Flags {

@@ -2,21 +2,6 @@
 
 use std::io;
 
-#[cfg(unix)]
-use tokio::signal::unix::{Signal, SignalKind, signal};
-
-/// Listens from the moment that it is created, so that no early signal kills the process.
-pub struct StopSignals {
-    #[cfg(unix)]
-    interrupt: Signal,
-    #[cfg(unix)]
-    terminate: Signal,
-    #[cfg(windows)]
-    interrupt: tokio::signal::windows::CtrlC,
-    #[cfg(windows)]
-    terminate: tokio::signal::windows::CtrlClose,
-}
-
 #[derive(Clone, Copy, PartialEq)]
 pub enum Stop {
     /// Ctrl-C.
@@ -32,33 +17,26 @@ impl Stop {
     }
 }
 
-impl StopSignals {
-    #[cfg(unix)]
-    pub fn listen() -> io::Result<Self> {
-        // Without a handler, SIGXFSZ would kill the process at a limit on file size. With one, only the write fails.
-        drop(signal(SignalKind::from_raw(rustix::process::Signal::XFSZ.as_raw()))?);
-        Ok(Self { interrupt: signal(SignalKind::interrupt())?, terminate: signal(SignalKind::terminate())? })
-    }
-
-    #[cfg(windows)]
-    pub fn listen() -> io::Result<Self> {
-        Ok(Self { interrupt: tokio::signal::windows::ctrl_c()?, terminate: tokio::signal::windows::ctrl_close()? })
-    }
-
-    pub async fn next(&mut self) -> Stop {
-        tokio::select! {
-            _ = self.interrupt.recv() => Stop::Interrupt,
-            _ = self.terminate.recv() => Stop::Terminate,
-        }
-    }
-}
-
-/// For a command without a runtime: calls `on_stop` for each signal, from a thread of its own.
+/// Calls `on_stop` for each signal from now on, on a thread of its own.
 pub fn on_each_stop(on_stop: impl Fn(Stop) + Send + 'static) -> io::Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_io().build()?;
-    let mut signals = runtime.block_on(async { StopSignals::listen() })?;
-    let listen = move || loop {
-        on_stop(runtime.block_on(signals.next()));
+    let _context = runtime.enter();
+    #[cfg(unix)]
+    let (mut interrupt, mut terminate) = {
+        use tokio::signal::unix::{SignalKind, signal};
+        // Without a handler, SIGXFSZ would kill the process at a limit on file size. With one, only the write fails.
+        drop(signal(SignalKind::from_raw(rustix::process::Signal::XFSZ.as_raw()))?);
+        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?)
     };
-    std::thread::Builder::new().name("signals".into()).spawn(listen).map(drop)
+    #[cfg(windows)]
+    let (mut interrupt, mut terminate) = (tokio::signal::windows::ctrl_c()?, tokio::signal::windows::ctrl_close()?);
+    let listen = async move {
+        loop {
+            tokio::select! {
+                _ = interrupt.recv() => on_stop(Stop::Interrupt),
+                _ = terminate.recv() => on_stop(Stop::Terminate),
+            }
+        }
+    };
+    std::thread::Builder::new().name("signals".into()).spawn(move || runtime.block_on(listen)).map(drop)
 }

@@ -6,6 +6,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use tokio::time::sleep;
 
+use super::queue::Queue;
 use super::tracker::JobTracker;
 use crate::record::spell_time;
 use crate::store::{Store, StoreError};
@@ -23,8 +24,8 @@ pub struct Retention {
 }
 
 /// Runs until it is dropped.
-pub async fn run_maintenance(store: Store, tracker: Arc<JobTracker>, retention: Retention) {
-    tokio::join!(recover(&store, &tracker), clean_up(&store), sweep(&store, retention));
+pub async fn run_maintenance(queue: Arc<Queue>, retention: Retention) {
+    tokio::join!(recover(&queue.store, &queue.tracker), clean_up(&queue.store), sweep(&queue.store, retention));
 }
 
 /// Waits a tick, and until the database has been up for a whole lease. An outage expires every lease, so the workers

@@ -23,4 +23,4 @@ pub use maintenance::{Retention, run_maintenance};
 pub use priority::lower_priority;
 pub use queue::Queue;
 pub use tracker::JobTracker;
-pub use worker::{WorkerSettings, start_workers};
+pub use worker::start_workers;

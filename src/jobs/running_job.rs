@@ -1,4 +1,4 @@
-//! A running job's progress, shared between its solver threads and the clients that watch.
+//! A running job's progress, shared between its solver threads and its heartbeat.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Instant;
@@ -35,8 +35,8 @@ impl RunningJob {
         self.events.lock().last().map(|event| Progress { elapsed_s, ..event.progress.clone() })
     }
 
-    pub fn events(&self, after: i64, most: usize) -> Vec<Event> {
-        self.events.lock().iter().skip_while(|event| event.seq <= after).take(most).cloned().collect()
+    pub fn events(&self, after: i64) -> Vec<Event> {
+        self.events.lock().iter().skip_while(|event| event.seq <= after).cloned().collect()
     }
 }
 
@@ -70,7 +70,7 @@ mod tests {
         )
         .unwrap();
         (0..10 * MOST_EVENTS).for_each(|_| running.observe(progress.clone()));
-        let seqs: Vec<i64> = running.events(0, usize::MAX).iter().map(|event| event.seq).collect();
+        let seqs: Vec<i64> = running.events(0).iter().map(|event| event.seq).collect();
         assert!(seqs.len() <= MOST_EVENTS && seqs.is_sorted());
         assert_eq!((seqs[0], seqs[seqs.len() - 1]), (1, 10 * MOST_EVENTS as i64));
     }

@@ -1,4 +1,4 @@
-//! The jobs that run in this process. The queue reads their progress here, which is newer than the store's.
+//! The jobs that run in this process, and how many it has ended.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -27,8 +27,8 @@ impl JobTracker {
         self.running.lock().retain(|_, running| running.attempt != attempt);
     }
 
-    pub(super) fn running(&self, id: JobId) -> Option<Arc<RunningJob>> {
-        self.running.lock().get(&id).cloned()
+    pub(super) fn cancel(&self, id: JobId) {
+        self.running.lock().get(&id).inspect(|running| running.cancel());
     }
 
     pub(super) fn attempts(&self) -> Vec<Attempt> {

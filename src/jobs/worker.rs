@@ -15,39 +15,26 @@ use super::heartbeat::keep_lease;
 use super::inputs::JobInputs;
 use super::outcome::{failed, panicked, to_refusal, with_model};
 use super::priority::lower_priority;
+use super::queue::Queue;
 use super::running_job::RunningJob;
-use super::tracker::JobTracker;
 use crate::blocking::blocking;
 use crate::child::ChildProgram;
 use crate::diagnostics::{ErrorCode, Refusal};
 use crate::learn::Environment;
-use crate::store::{Attempt, Job, JobOutcome, Notification, Store, StoreError};
+use crate::store::{Attempt, Job, JobOutcome, Notification, StoreError};
 
 /// The pause before another try when the store fails, as it does on a full disk.
 const RETRY: Duration = Duration::from_millis(500);
-/// A notification may go to a replica that then dies, so idle workers of a shared store also poll.
+/// A claim may fail, or lose to one that is then rolled back, so idle workers also poll.
 const IDLE_POLL: Duration = Duration::from_secs(1);
 /// A job fails after this many timeouts in storing its model, counted only while the database is up.
 const MOST_TIMEOUTS: usize = 10;
 
-#[derive(Clone, Debug)]
-pub struct WorkerSettings {
-    pub workers: usize,
-    /// A job that may need more bytes than this fails.
-    pub job_memory: u64,
-    pub child_program: ChildProgram,
-}
-
 /// The tasks end when, after a shutdown, every running job is back in the queue.
-pub fn start_workers(
-    store: Store,
-    settings: WorkerSettings,
-    tracker: Arc<JobTracker>,
-    shutdown: CancellationToken,
-) -> TaskTracker {
-    let worker = Worker { store, settings, tracker, meter: Arc::default(), claiming: Arc::default(), shutdown };
+pub fn start_workers(queue: &Arc<Queue>, count: usize, child_program: ChildProgram) -> TaskTracker {
+    let worker = Worker { queue: Arc::clone(queue), child_program, meter: Arc::default(), claiming: Arc::default() };
     let tasks = TaskTracker::new();
-    for _ in 0..worker.settings.workers {
+    for _ in 0..count {
         tasks.spawn(worker.clone().work());
     }
     tasks.close();
@@ -56,47 +43,38 @@ pub fn start_workers(
 
 #[derive(Clone)]
 struct Worker {
-    store: Store,
-    settings: WorkerSettings,
-    tracker: Arc<JobTracker>,
+    queue: Arc<Queue>,
+    child_program: ChildProgram,
     meter: Arc<CpuMeter>,
     /// Each claim holds a read lock, so that a shutdown can wait for the claims that are under way.
     claiming: Arc<RwLock<()>>,
-    shutdown: CancellationToken,
 }
 
 impl Worker {
     async fn work(self) {
-        let queued = &self.store.notifier().queued;
-        while !self.shutdown.is_cancelled() {
-            let pause = match self.claim().await {
+        let Queue { store, tracker, shutdown, .. } = &*self.queue;
+        while !shutdown.is_cancelled() {
+            let mut changes = store.subscribe();
+            match self.claim().await {
                 Ok(Some(job)) => {
-                    // More jobs may be queued, and several notifications wake only one worker.
-                    queued.notify_one();
-                    let running = self.tracker.begin(Attempt { job: job.id, number: job.attempts });
-                    self.store.notifier().deliver(Notification::Job(job.id));
+                    let running = tracker.begin(Attempt { job: job.id, number: job.attempts });
                     self.run_and_finish(&job, &running).await;
-                    self.tracker.forget(running.attempt);
-                    self.store.notifier().deliver(Notification::Job(job.id));
+                    tracker.forget(running.attempt);
                     continue;
                 }
-                Ok(None) if self.store.is_shared() => IDLE_POLL,
-                Ok(None) => Duration::MAX,
-                Err(error) => {
-                    if self.store.up_for().is_some() {
-                        tracing::error!(cause = error.cause(), "no job could be claimed");
-                    }
-                    IDLE_POLL
+                Err(error) if store.up_for().is_some() => {
+                    tracing::error!(cause = error.cause(), "no job could be claimed");
                 }
-            };
-            self.shutdown.run_until_cancelled(timeout(pause, queued.notified())).await;
+                Ok(None) | Err(_) => {}
+            }
+            shutdown.run_until_cancelled(timeout(IDLE_POLL, changes.wait_for(Notification::Queued))).await;
         }
     }
 
     /// No claim begins after a shutdown.
     async fn claim(&self) -> Result<Option<Job>, StoreError> {
         let _claiming = self.claiming.read().await;
-        if self.shutdown.is_cancelled() { Ok(None) } else { self.store.claim_job().await }
+        if self.queue.shutdown.is_cancelled() { Ok(None) } else { self.queue.store.claim_job().await }
     }
 
     /// Runs a job and stores its end, or puts it back in the queue at a shutdown.
@@ -105,9 +83,9 @@ impl Worker {
         let trained = CancellationToken::new();
         let training = async {
             let _trained = trained.drop_guard_ref();
-            self.shutdown.run_until_cancelled(AssertUnwindSafe(self.run(job, running)).catch_unwind()).await
+            self.queue.shutdown.run_until_cancelled(AssertUnwindSafe(self.run(job, running)).catch_unwind()).await
         };
-        let (result, ()) = tokio::join!(training, keep_lease(&self.store, &self.tracker, running, &trained));
+        let (result, ()) = tokio::join!(training, keep_lease(&self.queue.store, running, &trained));
         let mut outcome = match result {
             Some(Ok(Ok(outcome))) => outcome,
             Some(Ok(Err(StoreError::Unavailable(cause)))) => {
@@ -120,22 +98,22 @@ impl Worker {
                 running.cancel();
                 // Wait for claims that began before the shutdown, or one of them could take this job again.
                 drop(self.claiming.write().await);
-                if let Err(error) = self.store.release_job(running.attempt).await {
+                if let Err(error) = self.queue.store.release_job(running.attempt).await {
                     tracing::error!(job = %job.id, cause = error.cause(), "the job runs again after its lease");
                 }
                 return;
             }
         };
-        outcome.events = running.events(0, usize::MAX);
+        outcome.events = running.events(0);
         self.end(job, running, outcome).await;
     }
 
     /// Requeues the job after an outage, which is not its fault. Otherwise its lease expires, which counts as an
     /// interruption.
     async fn release_after_outage(&self, running: &RunningJob) {
-        while self.shutdown.run_until_cancelled(sleep(RETRY)).await.is_some() {
-            let was_up = self.store.up_for().is_some_and(|up_for| up_for > running.began.elapsed());
-            if was_up || self.store.release_job(running.attempt).await.is_ok() {
+        while self.queue.shutdown.run_until_cancelled(sleep(RETRY)).await.is_some() {
+            let was_up = self.queue.store.up_for().is_some_and(|up_for| up_for > running.began.elapsed());
+            if was_up || self.queue.store.release_job(running.attempt).await.is_ok() {
                 return;
             }
         }
@@ -145,12 +123,12 @@ impl Worker {
     async fn end(&self, job: &Job, running: &RunningJob, mut outcome: JobOutcome) {
         let mut timeouts = 0;
         loop {
-            let error = match self.store.end_job(running.attempt, &outcome).await {
+            let error = match self.queue.store.end_job(running.attempt, &outcome).await {
                 Ok(true) => break,
                 Ok(false) => return tracing::warn!(job = %job.id, "the job is no longer this worker's"),
                 Err(error) => error,
             };
-            if self.store.up_for().is_some() {
+            if self.queue.store.up_for().is_some() {
                 tracing::error!(job = %job.id, cause = error.cause(), "the job's end could not be stored");
                 timeouts += 1;
             }
@@ -158,25 +136,25 @@ impl Worker {
             if outcome.model.is_some() && !is_transient {
                 // A model that cannot be stored fails its job, which takes far less room to record.
                 outcome = failed(job, to_refusal(error));
-            } else if self.shutdown.run_until_cancelled(sleep(RETRY)).await.is_none() {
+            } else if self.queue.shutdown.run_until_cancelled(sleep(RETRY)).await.is_none() {
                 return;
             }
         }
-        self.tracker.count_outcome(outcome.status);
+        self.queue.tracker.count_outcome(outcome.status);
         let seconds = running.began.elapsed().as_secs_f64();
         tracing::info!(job = %job.id, status = outcome.status.name(), seconds, "job ended");
     }
 
     async fn run(&self, job: &Job, running: &Arc<RunningJob>) -> Result<JobOutcome, StoreError> {
-        let inputs = JobInputs::load(&self.store, &job.request).await?;
-        let (prepared, table) = inputs.prepare(job.request.clone(), self.settings.job_memory).await?;
+        let inputs = JobInputs::load(&self.queue.store, &job.request).await?;
+        let (prepared, table) = inputs.prepare(job.request.clone(), self.queue.job_memory).await?;
         let source = table.dataset.source();
         let load = move || prepared.load_features(&table).map(|features| (prepared, features));
         let (prepared, features) = blocking(load).await?;
 
         let (finish, finished) = oneshot::channel();
         let running = Arc::clone(running);
-        let (child_program, used_by_children) = self.settings.child_program.metered();
+        let (child_program, used_by_children) = self.child_program.metered();
         let meter = Arc::clone(&self.meter);
         let train = move || {
             lower_priority();

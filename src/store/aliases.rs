@@ -4,7 +4,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::database::Transaction;
-use super::error::{EntityId, Result, StoreError};
+use super::error::{Result, StoreError};
 use super::lists::ListSql;
 use super::sql::{Row, Statement, sql};
 use super::{Filter, Invalidation, Notification, Page, PageRequest, Store};
@@ -61,7 +61,7 @@ impl Precondition {
 }
 
 fn not_found(name: &str) -> StoreError {
-    StoreError::NotFound { kind: "model or alias", id: quoted(name) }
+    StoreError::not_found("model or alias", quoted(name))
 }
 
 /// Starts a statement with the alias's name as `$1`. A name with a NUL is no alias, and would be an error on
@@ -99,7 +99,12 @@ async fn point(transaction: &mut Transaction, name: &str, model: ModelId) -> Res
     let upsert = "INSERT INTO aliases (name, model_id) SELECT $1, id FROM models WHERE id = $2
          ON CONFLICT (name) DO UPDATE SET model_id = excluded.model_id RETURNING seq";
     transaction.announce(Notification::Stale(Invalidation::Alias(name.to_owned())));
-    transaction.run(sql_for_alias(name, upsert)?.bind(model)).await?.pop().ok_or_else(|| model.not_found())?.get("seq")
+    transaction
+        .run(sql_for_alias(name, upsert)?.bind(model))
+        .await?
+        .pop()
+        .ok_or_else(|| StoreError::not_found("model", model))?
+        .get("seq")
 }
 
 impl Store {

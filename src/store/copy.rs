@@ -10,7 +10,7 @@ use sqlx::{AssertSqlSafe, Connection, PgConnection, Row, SqlitePool};
 
 use super::error::OpenError;
 use super::sql::{ROWS_PER_STATEMENT, Value, sql, to_json};
-use super::{Invalidation, Notification, PostgresSettings, Store, back_up, postgres, sqlite};
+use super::{Notification, PostgresSettings, Store, back_up, postgres, sqlite};
 
 /// Each table comes after those that its foreign keys refer to.
 const TABLES: [&str; 14] = [
@@ -56,7 +56,7 @@ async fn copy_tables(source: &SqlitePool, target: &mut PgConnection) -> Result<V
     sql("DELETE FROM dataset_order").on_postgres(&mut transaction).await?;
     for table in TABLES {
         if !sql(format!("SELECT 1 FROM {table} LIMIT 1")).on_postgres(&mut transaction).await?.is_empty() {
-            return Err(OpenError::NotEmpty(table));
+            return Err(format!("the database is not empty: it has rows in {table}").into());
         }
     }
     let mut copied = Vec::new();
@@ -70,7 +70,7 @@ async fn copy_tables(source: &SqlitePool, target: &mut PgConnection) -> Result<V
         resume.on_postgres(&mut transaction).await?;
     }
     sql(format!("ANALYZE {}", TABLES.join(", "))).on_postgres(&mut transaction).await?;
-    postgres::notify(to_json(&Notification::Stale(Invalidation::Everything))?).on_postgres(&mut transaction).await?;
+    postgres::notify(to_json(&Notification::MISSED)?).on_postgres(&mut transaction).await?;
     transaction.commit().await?;
     // Index-only scans need a vacuumed table. If this fails, autovacuum does it later.
     sqlx::raw_sql(AssertSqlSafe(format!("VACUUM {}", TABLES.join(", ")))).execute(target).await.ok();

@@ -14,7 +14,7 @@ use super::sqlite::Sqlite;
 #[derive(Clone)]
 pub struct Database {
     pub engine: Engine,
-    pub notifier: Arc<Notifier>,
+    pub notifier: Notifier,
 }
 
 #[derive(Clone)]
@@ -36,7 +36,7 @@ pub struct SqlDialect {
 /// A transaction that is dropped without a commit is rolled back.
 pub struct Transaction {
     inner: Inner,
-    notifier: Arc<Notifier>,
+    notifier: Notifier,
     announced: Vec<Notification>,
     /// Keeps this process's other transactions from asking PostgreSQL for the write lock meanwhile.
     queue_guards: Vec<OwnedMutexGuard<()>>,
@@ -87,7 +87,7 @@ impl Database {
                 Inner::Postgres(transaction, outage, postgres.clone())
             }
         };
-        Ok(Transaction { inner, notifier: Arc::clone(&self.notifier), announced: Vec::new(), queue_guards: Vec::new() })
+        Ok(Transaction { inner, notifier: self.notifier.clone(), announced: Vec::new(), queue_guards: Vec::new() })
     }
 
     /// Begins a transaction that holds the write lock from the start.
@@ -156,7 +156,8 @@ impl Transaction {
         match self.inner {
             Inner::Sqlite(transaction, _) => {
                 transaction.commit().await?;
-                self.announced.into_iter().for_each(|notification| self.notifier.deliver(notification));
+                // Sending fails only if nobody has subscribed.
+                self.announced.into_iter().for_each(|notification| drop(self.notifier.send(notification)));
                 Ok(())
             }
             Inner::Postgres(mut transaction, outage, _) => {

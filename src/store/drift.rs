@@ -5,7 +5,7 @@
 use std::ops::RangeInclusive;
 
 use super::Store;
-use super::error::{EntityId, Result, StoreError};
+use super::error::{Result, StoreError};
 use super::sql::{Statement, sql};
 use crate::record::{DatasetId, ModelId};
 use crate::validate::Distribution;
@@ -59,8 +59,9 @@ impl Store {
     pub async fn set_reference(&self, model: ModelId, reference: &Reference, replaces: bool) -> Result<()> {
         let mut transaction = self.database.begin_locked().await?;
         let found = transaction.run(sql("SELECT seq FROM models WHERE id = $1").bind(model)).await?.pop();
-        let insert =
-            reference.insert(found.ok_or_else(|| model.not_found())?.get("seq")?)?.then("ON CONFLICT (model) DO");
+        let insert = reference
+            .insert(found.ok_or_else(|| StoreError::not_found("model", model))?.get("seq")?)?
+            .then("ON CONFLICT (model) DO");
         let replace = "UPDATE SET dataset_id = excluded.dataset_id, counts = excluded.counts";
         transaction.run(insert.then(if replaces { replace } else { "NOTHING" })).await?;
         transaction.commit_if_room().await

@@ -5,7 +5,6 @@ use sqlx::postgres::PgDatabaseError;
 use sqlx::sqlite::SqliteError;
 
 use crate::diagnostics::{ErrorCode, Refusal, quoted};
-use crate::record::{DatasetId, JobId, ModelId};
 
 const SQLITE_FULL: i32 = 13;
 const SQLITE_IOERR: i32 = 10;
@@ -51,6 +50,10 @@ impl StoreError {
         Refusal::new(code, detail).into()
     }
 
+    pub(super) fn not_found(kind: &'static str, id: impl ToString) -> Self {
+        Self::NotFound { kind, id: id.to_string() }
+    }
+
     pub(super) fn unknown_model(field: &str, name: &str) -> Self {
         Self::refused(ErrorCode::UnknownModel, format!("{field}: there is no model or alias {}.", quoted(name)))
     }
@@ -89,27 +92,6 @@ impl StoreError {
     }
 }
 
-/// The id of a stored item, which gives the error for when there is no such item.
-pub(super) trait EntityId: ToString {
-    const KIND: &str;
-
-    fn not_found(&self) -> StoreError {
-        StoreError::NotFound { kind: Self::KIND, id: self.to_string() }
-    }
-}
-
-impl EntityId for DatasetId {
-    const KIND: &str = "dataset";
-}
-
-impl EntityId for JobId {
-    const KIND: &str = "job";
-}
-
-impl EntityId for ModelId {
-    const KIND: &str = "model";
-}
-
 /// SQLite's primary result code, and what its extended code adds.
 pub(super) fn result_code(error: &sqlx::Error) -> Option<(i32, i32)> {
     let error = error.as_database_error().filter(|error| error.try_downcast_ref::<SqliteError>().is_some())?;
@@ -143,56 +125,32 @@ impl From<sqlx::Error> for StoreError {
     }
 }
 
-#[derive(Debug, thiserror::Error)]
+/// Why a store cannot be opened or copied. It is only ever printed.
+#[derive(Debug, thiserror::Error, derive_more::From)]
 pub enum OpenError {
-    #[error("another server is using it")]
-    InUse,
-    #[error("its database was written by a newer version of hyperplain")]
-    Newer,
     #[error("{0}")]
-    Url(String),
-    #[error("no connection to PostgreSQL: {0}")]
-    Unreachable(String),
-    #[error("the URL's sslmode, sslrootcert, sslcert or sslkey cannot be used: {0}")]
-    Tls(String),
-    #[error("the database's encoding is {0}. Create one with UTF8")]
-    Encoding(String),
-    #[error("the database is not empty: it has rows in {0}")]
-    NotEmpty(&'static str),
+    Explained(String),
     #[error(transparent)]
-    Io(#[from] std::io::Error),
+    Io(std::io::Error),
     #[error("{}", error_message(.0))]
     Database(sqlx::Error),
-    #[error("{0}. The schema must exist, and the user must be allowed to create tables in it")]
-    Schema(String),
-    #[error(transparent)]
-    Migration(MigrateError),
     #[error("{}", .0.cause())]
     Store(StoreError),
-}
-
-impl From<sqlx::Error> for OpenError {
-    fn from(error: sqlx::Error) -> Self {
-        Self::Database(error)
-    }
-}
-
-impl From<StoreError> for OpenError {
-    fn from(error: StoreError) -> Self {
-        Self::Store(error)
-    }
 }
 
 impl From<MigrateError> for OpenError {
     fn from(error: MigrateError) -> Self {
         match error {
-            MigrateError::VersionMissing(_) => Self::Newer,
+            MigrateError::VersionMissing(_) => {
+                Self::Explained("its database was written by a newer version of hyperplain".into())
+            }
             MigrateError::Execute(cause) | MigrateError::ExecuteMigration(cause, _)
                 if sqlstate(&cause).is_some_and(|code| POSTGRES_NO_SCHEMA.contains(&code)) =>
             {
-                Self::Schema(error_message(&cause))
+                let cause = error_message(&cause);
+                format!("{cause}. The schema must exist, and the user must be allowed to create tables in it").into()
             }
-            error => Self::Migration(error),
+            error => error.to_string().into(),
         }
     }
 }

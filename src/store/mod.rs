@@ -26,6 +26,7 @@ use std::time::Duration;
 
 use database::{Database, Engine};
 use error::Result;
+use notifications::Notifier;
 
 pub use aliases::{Alias, Precondition};
 pub use copy::copy_to_postgres;
@@ -35,9 +36,12 @@ pub use error::{OpenError, StoreError};
 pub use idempotency::Idempotency;
 pub use jobs::{Attempt, Event, Heartbeat, Job, JobOutcome, JobSummary, LeaseStatus, Status};
 pub use lists::{Filter, LONGEST_FILTER, Order, Page, PageRequest};
-pub use notifications::{Invalidation, Notification, Notifier};
+pub use notifications::{Invalidation, Notification, Subscription};
 pub use postgres::PostgresSettings;
 pub use sqlite::{back_up, has_database};
+
+/// A subscriber that falls further behind has missed some.
+const NOTIFICATIONS_KEPT: usize = 1024;
 
 #[derive(Clone)]
 pub struct Store {
@@ -50,7 +54,8 @@ impl Store {
     /// Creates or migrates the folder's database, and clears up after a crash.
     pub async fn in_folder(folder: &Path, lease: Duration) -> Result<Self, OpenError> {
         let sqlite = Arc::new(sqlite::Sqlite::open(folder).await?);
-        let database = Database { engine: Engine::Sqlite(Arc::clone(&sqlite)), notifier: Arc::new(Notifier::new()) };
+        let database =
+            Database { engine: Engine::Sqlite(Arc::clone(&sqlite)), notifier: Notifier::new(NOTIFICATIONS_KEPT) };
         let store = Self { database, lease };
         // This process holds the folder's lock, so the holder of every lease is gone.
         store.database.with_reserve(|| store.end_all_leases()).await?;
@@ -62,9 +67,8 @@ impl Store {
 
     /// Creates or migrates the tables.
     pub async fn on_postgres(settings: PostgresSettings, connections: u32, lease: Duration) -> Result<Self, OpenError> {
-        let notifier = Arc::new(Notifier::new());
-        let postgres =
-            postgres::Postgres::open(settings.for_replica(connections, lease), Arc::clone(&notifier)).await?;
+        let notifier = Notifier::new(NOTIFICATIONS_KEPT);
+        let postgres = postgres::Postgres::open(settings.for_replica(connections, lease), notifier.clone()).await?;
         Ok(Self { database: Database { engine: Engine::Postgres(postgres), notifier }, lease })
     }
 
@@ -88,8 +92,8 @@ impl Store {
         }
     }
 
-    pub fn notifier(&self) -> &Notifier {
-        &self.database.notifier
+    pub fn subscribe(&self) -> Subscription {
+        Subscription(self.database.notifier.subscribe())
     }
 
     /// SQL for the expiry of a lease that starts now, and lasts `times` as long as a job's.

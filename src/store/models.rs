@@ -1,7 +1,7 @@
 //! Models. A stored model never changes, and depends on no other stored item.
 
 use super::database::Transaction;
-use super::error::{EntityId, Result, StoreError};
+use super::error::{Result, StoreError};
 use super::lists::ListSql;
 use super::sql::{Row, Statement, sql, to_json};
 use super::{Filter, Idempotency, Invalidation, Notification, Page, PageRequest, Store};
@@ -14,7 +14,7 @@ const COLUMNS: &str = "id, created_at, definition, origin";
 
 fn read(row: &Row) -> Result<ModelRecord> {
     let definition = read_definition(row.json("definition")?)?;
-    let origin = row.json("origin").map_err(|error| error.or_newer(ModelId::KIND))?;
+    let origin = row.json("origin").map_err(|error| error.or_newer("model"))?;
     Ok(ModelRecord::recalled(row.text("id")?, row.get("created_at")?, definition, origin))
 }
 
@@ -60,7 +60,7 @@ impl Store {
 
     pub async fn model(&self, id: ModelId) -> Result<ModelRecord> {
         let select = sql(format!("SELECT {COLUMNS} FROM models WHERE id = $1")).bind(id);
-        let row = self.database.read(select).await?.pop().ok_or_else(|| id.not_found())?;
+        let row = self.database.read(select).await?.pop().ok_or_else(|| StoreError::not_found("model", id))?;
         blocking(move || read(&row)).await
     }
 
@@ -83,7 +83,7 @@ impl Store {
 
     pub async fn evidence(&self, id: ModelId) -> Result<Option<EvidenceRecord>> {
         let found = self.database.read(sql("SELECT evidence FROM models WHERE id = $1").bind(id)).await?.pop();
-        let row = found.ok_or_else(|| id.not_found())?;
+        let row = found.ok_or_else(|| StoreError::not_found("model", id))?;
         blocking(move || row.json("evidence")).await
     }
 
@@ -119,7 +119,7 @@ impl Store {
             return Err(StoreError::refused(ErrorCode::InUse, detail));
         }
         let deleted = transaction.run(sql("DELETE FROM models WHERE id = $1 RETURNING seq").bind(id)).await?;
-        deleted.first().ok_or_else(|| id.not_found())?;
+        deleted.first().ok_or_else(|| StoreError::not_found("model", id))?;
         transaction.announce(Notification::Stale(Invalidation::Model(id)));
         transaction.commit().await
     }

@@ -70,15 +70,16 @@ pub async fn list_events(
 ) -> ApiResult<Response> {
     let after = query.after.unwrap_or(0);
     let limit = page_limit(query.limit, 1000, 1000)?;
+    // An unknown job is a 404, and not one without events.
+    app.store.status(id).await?;
     if prefers_to_json(&headers, "text/event-stream") {
-        app.store.job(id).await?;
         let resumed = headers.get("last-event-id").and_then(|seq| seq.to_str().ok()?.parse().ok());
         let messages = messages(app.0, id, resumed.unwrap_or(after)).take_until(peer.evicted.clone().cancelled_owned());
         // nginx would otherwise hold the messages back until its buffer is full.
         let unbuffered = [("x-accel-buffering", "no")];
         return Ok((unbuffered, Sse::new(messages).keep_alive(KeepAlive::default())).into_response());
     }
-    let events = app.queue.events(id, after, limit + 1).await?;
+    let events = app.store.events(id, after, limit + 1).await?;
     let next = (events.len() > limit).then(|| events[limit - 1].seq);
     let results = events.into_iter().take(limit).map(EventView::from).collect();
     Ok(axum::Json(Page { results, next }).into_response())

@@ -124,7 +124,7 @@ pub async fn submit_job(
 pub async fn list_jobs(app: State, Tagged(query, tags): Tagged<JobsQuery>, permit: Permit) -> ApiResult<Response> {
     let (status, page) = (query.status, query.page()?);
     let page = app.store.jobs(status, &query.filter(tags)?, page).await?;
-    permit.reply(move || Ok(axum::Json(page.map(|job| JobView::from(app.queue.with_progress(job)))))).await
+    permit.reply(|| Ok(axum::Json(page.map(JobView::from)))).await
 }
 
 #[derive(Deserialize, IntoParams)]

@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use crate::record::DatasetId;
 use crate::store::database::Transaction;
-use crate::store::error::{EntityId, Result, StoreError};
+use crate::store::error::{Result, StoreError};
 use crate::store::sql::{Value, sql};
 use crate::store::{Store, cells};
 use crate::table::{Column, PackedColumn};
@@ -66,7 +66,10 @@ impl Store {
     pub(super) async fn cells(&self, id: DatasetId, seq: i64, position: usize, rows: Range<usize>) -> Result<Vec<f64>> {
         let mut values = Vec::with_capacity(rows.len());
         for number in rows.start / ROWS_PER_CHUNK..rows.end.div_ceil(ROWS_PER_CHUNK) {
-            let bytes = self.chunk(seq, position, "cells", number).await?.ok_or_else(|| id.not_found())?;
+            let bytes = self
+                .chunk(seq, position, "cells", number)
+                .await?
+                .ok_or_else(|| StoreError::not_found("dataset", id))?;
             let cells = cells::decode(&bytes).ok_or_else(|| StoreError::damaged("a dataset's chunk"))?;
             let skipped = rows.start.saturating_sub(number * ROWS_PER_CHUNK);
             values.extend(cells.iter().skip(skipped).take(rows.len() - values.len()));

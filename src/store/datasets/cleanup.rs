@@ -3,8 +3,11 @@
 use crate::record::DatasetId;
 use crate::store::Store;
 use crate::store::database::Engine;
-use crate::store::error::Result;
+use crate::store::error::{Result, StoreError};
 use crate::store::sql::{Statement, sql};
+
+/// A chunk has at most 512 kB.
+const CHUNKS_PER_DELETE: usize = 64;
 
 impl Store {
     /// Removes a dataset that this replica has hidden or was uploading. [`Self::clean_up`] retries a failure later.
@@ -48,12 +51,31 @@ impl Store {
         if lease_until != 0 && database.with_reserve(|| database.write(claim.clone())).await?.is_empty() {
             return Ok(());
         }
-        match &database.engine {
-            Engine::Sqlite(sqlite) => sqlite.remove_chunks(seq).await?,
-            Engine::Postgres(postgres) => postgres.remove_chunks(seq).await?,
-        }
+        self.remove_chunks(seq).await?;
         let delete =
             sql("DELETE FROM datasets WHERE seq = $1 AND NOT EXISTS (SELECT 1 FROM dataset_chunks WHERE dataset = $1)");
         database.delete_and_erase(|| database.write(delete.clone().bind(seq))).await.map(drop)
+    }
+
+    /// Deletes in steps, so that other writes can run in between, and skips what another replica is deleting.
+    async fn remove_chunks(&self, dataset: i64) -> Result<()> {
+        let database = &self.database;
+        // The last chunks go first, since SQLite cuts pages off its file's end without moving others.
+        let delete = sql(format!(
+            "DELETE FROM dataset_chunks WHERE dataset = $1 AND (position, part, chunk) IN (
+                 SELECT position, part, chunk FROM dataset_chunks WHERE dataset = $1
+                 ORDER BY position DESC, part DESC, chunk DESC LIMIT $2 {}
+             ) RETURNING chunk",
+            database.dialect().skip_locked
+        ));
+        let mut step = CHUNKS_PER_DELETE;
+        loop {
+            match database.with_reserve(|| database.write(delete.clone().bind(dataset).bind(step))).await {
+                Ok(deleted) if deleted.len() < step => return Ok(()),
+                Ok(_) => {}
+                Err(StoreError::DiskFull) if step > 1 => step /= 8,
+                Err(error) => return Err(error),
+            }
+        }
     }
 }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::database::Transaction;
-use super::error::{EntityId, Result, StoreError};
+use super::error::{Result, StoreError};
 use super::lists::ListSql;
 use super::sql::{Row, sql, to_json};
 use super::{Filter, Idempotency, Page, PageRequest, Store};
@@ -147,7 +147,7 @@ impl Store {
 
     pub async fn dataset(&self, id: DatasetId) -> Result<Dataset> {
         let select = sql(format!("SELECT {COLUMNS} FROM datasets WHERE id = $1 AND is_visible = 1")).bind(id);
-        read(&self.database.read(select).await?.pop().ok_or_else(|| id.not_found())?)
+        read(&self.database.read(select).await?.pop().ok_or_else(|| StoreError::not_found("dataset", id))?)
     }
 
     pub async fn datasets(&self, filter: &Filter, request: PageRequest) -> Result<Page<Dataset>> {
@@ -180,7 +180,7 @@ impl Store {
         }
         let hide = sql("UPDATE datasets SET is_visible = 0, lease_until = 0, idempotency_key = NULL, summary = ''
              WHERE id = $1 AND is_visible = 1 RETURNING seq");
-        transaction.run(hide.bind(id)).await?.pop().ok_or_else(|| id.not_found())?;
+        transaction.run(hide.bind(id)).await?.pop().ok_or_else(|| StoreError::not_found("dataset", id))?;
         transaction.commit().await
     }
 }

@@ -10,7 +10,6 @@ use uuid::Uuid;
 use super::chunks::FIELD_CHUNK_BYTES;
 use crate::diagnostics::ErrorCode;
 use crate::record::DatasetId;
-use crate::store::error::EntityId;
 use crate::store::{Dataset, Result, Store, StoreError};
 use crate::table::{Column, Field, Profile, TableSource};
 
@@ -56,7 +55,7 @@ impl StoredTable {
     /// JSON that ends early means that the dataset was deleted during the read.
     pub(super) fn unreadable(&self, error: serde_json::Error) -> StoreError {
         match error.classify() {
-            Category::Eof => self.dataset.id.not_found(),
+            Category::Eof => StoreError::not_found("dataset", self.dataset.id),
             Category::Io => into_store_error(error.into()),
             Category::Syntax | Category::Data => error.into(),
         }

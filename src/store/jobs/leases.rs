@@ -21,8 +21,7 @@ pub struct Attempt {
     pub number: i64,
 }
 
-/// The progress that a worker stores as it renews its lease, for other replicas to show.
-#[derive(Default)]
+/// The progress that a worker stores as it renews its lease, for any replica to show.
 pub struct Heartbeat {
     pub progress: Option<Progress>,
     pub events: Vec<Event>,
@@ -89,7 +88,7 @@ impl Store {
             events::clear(&mut transaction, held.get("seq")?).await?;
         }
         events::insert(&mut transaction, held.get("seq")?, &heartbeat.events).await?;
-        transaction.commit().await?;
+        transaction.commit_if_room().await?;
         Ok(if held.flag("is_cancelling")? { LeaseStatus::Cancelled } else { LeaseStatus::Held })
     }
 

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use utoipa::ToSchema;
 
 use super::database::Transaction;
-use super::error::{EntityId, Result, StoreError};
+use super::error::{Result, StoreError};
 use super::lists::ListSql;
 use super::sql::{Row, Statement, sql, to_json};
 use super::{Filter, Idempotency, Notification, Page, PageRequest, Store};
@@ -73,7 +73,7 @@ pub struct Job {
 }
 
 fn read_request(row: &Row) -> Result<Request> {
-    row.json("request").map_err(|error| error.or_newer(JobId::KIND))
+    row.json("request").map_err(|error| error.or_newer("job"))
 }
 
 fn read(row: &Row) -> Result<Job> {
@@ -159,7 +159,7 @@ impl Store {
         }
         for id in request.dataset_id.into_iter().chain(request.test_dataset()).map(DatasetId) {
             let select = sql("SELECT 1 FROM datasets WHERE id = $1 AND is_visible = 1").bind(id);
-            transaction.run(select).await?.pop().ok_or_else(|| id.not_found())?;
+            transaction.run(select).await?.pop().ok_or_else(|| StoreError::not_found("dataset", id))?;
         }
         if let Some(parent) = &request.refit {
             let select = sql("SELECT 1 FROM models WHERE id = $1").bind(parent.as_str());
@@ -178,12 +178,12 @@ impl Store {
 
     pub async fn job(&self, id: JobId) -> Result<Job> {
         let select = sql(format!("SELECT {COLUMNS} FROM jobs WHERE id = $1")).bind(id);
-        read(&self.database.read(select).await?.pop().ok_or_else(|| id.not_found())?)
+        read(&self.database.read(select).await?.pop().ok_or_else(|| StoreError::not_found("job", id))?)
     }
 
     pub async fn status(&self, id: JobId) -> Result<Status> {
         let found = self.database.read(sql("SELECT status FROM jobs WHERE id = $1").bind(id)).await?.pop();
-        found.ok_or_else(|| id.not_found())?.text("status")
+        found.ok_or_else(|| StoreError::not_found("job", id))?.text("status")
     }
 
     pub async fn jobs(&self, status: Option<Status>, filter: &Filter, request: PageRequest) -> Result<Page<Job>> {

@@ -17,7 +17,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::error::{OpenError, Result, StoreError};
 use super::migrations;
-use super::notifications::{Invalidation, Notification, Notifier};
+use super::notifications::{Notification, Notifier};
 use super::sql::{Row, Statement, sql};
 
 use settings::LONGEST_WAIT;
@@ -32,8 +32,6 @@ const RESPONSE_TIMEOUT: Duration = Duration::from_secs(4);
 const RECONNECT_EVERY: Duration = Duration::from_millis(250);
 /// The database may have been started together with the replica.
 const STARTUP_TIMEOUT: Duration = Duration::from_secs(10);
-/// A chunk has at most 512 kB.
-const CHUNKS_PER_DELETE: usize = 64;
 
 pub struct Postgres {
     settings: PostgresSettings,
@@ -88,18 +86,20 @@ pub async fn connect_and_migrate(settings: &PostgresSettings) -> Result<PgConnec
     let mut connection = loop {
         let connected = match connect(settings).await {
             // A failed handshake is an `Io` error. This one comes before it, even where its text says "peer".
-            Err(sqlx::Error::Tls(cause)) => return Err(OpenError::Tls(cause.to_string())),
+            Err(sqlx::Error::Tls(cause)) => {
+                return Err(format!("the URL's sslmode, sslrootcert, sslcert or sslkey cannot be used: {cause}").into());
+            }
             other => other.map_err(StoreError::from),
         };
         match connected {
             Err(StoreError::Unavailable(_)) if Instant::now() < deadline => sleep(RECONNECT_EVERY).await,
-            Err(StoreError::Unavailable(cause)) => return Err(OpenError::Unreachable(cause)),
+            Err(StoreError::Unavailable(cause)) => return Err(format!("no connection to PostgreSQL: {cause}").into()),
             connected => break connected?,
         }
     };
     let encoding: String = sqlx::query_scalar("SHOW server_encoding").fetch_one(&mut connection).await?;
     if !["UTF8", "SQL_ASCII"].contains(&encoding.as_str()) {
-        return Err(OpenError::Encoding(encoding));
+        return Err(format!("the database's encoding is {encoding}. Create one with UTF8").into());
     }
     migrations::for_postgres().run(&mut connection).await?;
     Ok(connection)
@@ -122,9 +122,7 @@ async fn relay(mut listener: PgListener, notifier: &Notifier) -> String {
         match timeout(PING_EVERY, listener.try_recv()).await {
             // A newer replica may send a kind that this one does not know.
             Ok(Ok(Some(received))) => {
-                notifier.deliver(
-                    serde_json::from_str(received.payload()).unwrap_or(Notification::Stale(Invalidation::Everything)),
-                );
+                notifier.send(serde_json::from_str(received.payload()).unwrap_or(Notification::MISSED)).ok();
             }
             Ok(Ok(None)) => return "it closed the connection".to_owned(),
             Ok(Err(error)) => return error.to_string(),
@@ -138,7 +136,7 @@ async fn relay(mut listener: PgListener, notifier: &Notifier) -> String {
 }
 
 impl Postgres {
-    pub async fn open(settings: PostgresSettings, notifier: Arc<Notifier>) -> Result<Arc<Self>, OpenError> {
+    pub async fn open(settings: PostgresSettings, notifier: Notifier) -> Result<Arc<Self>, OpenError> {
         connect_and_migrate(&settings).await?.close().await?;
         let (connections, listener) = listen(&settings).await?;
         let postgres = Arc::new(Self {
@@ -153,7 +151,7 @@ impl Postgres {
         Ok(postgres)
     }
 
-    async fn stay_connected(self: Arc<Self>, mut listener: PgListener, notifier: Arc<Notifier>) {
+    async fn stay_connected(self: Arc<Self>, mut listener: PgListener, notifier: Notifier) {
         loop {
             let cause = relay(listener, &notifier).await;
             if self.closing.is_cancelled() {
@@ -164,7 +162,7 @@ impl Postgres {
             let connections;
             (connections, listener) = self.reconnect().await;
             *self.connections.write() = connections;
-            notifier.deliver(Notification::Stale(Invalidation::Everything));
+            notifier.send(Notification::MISSED).ok();
             tracing::info!("the database is back");
         }
     }
@@ -206,16 +204,6 @@ impl Postgres {
     pub async fn begin(&self) -> Result<(Transaction<'static, sqlx::Postgres>, Outage)> {
         let Connections { pool, outage, .. } = self.connections();
         Ok((outage.guard(async { Ok(pool.begin().await?) }).await?, outage))
-    }
-
-    /// Deletes in short steps, and skips the chunks that another replica is deleting.
-    pub async fn remove_chunks(&self, dataset: i64) -> Result<()> {
-        let delete = sql("DELETE FROM dataset_chunks WHERE ctid = ANY (ARRAY(
-                 SELECT ctid FROM dataset_chunks WHERE dataset = $1 LIMIT $2 FOR UPDATE SKIP LOCKED
-             )) RETURNING chunk");
-        let delete = delete.bind(dataset).bind(CHUNKS_PER_DELETE);
-        while self.run(delete.clone()).await?.len() == CHUNKS_PER_DELETE {}
-        Ok(())
     }
 
     pub async fn close(&self) {

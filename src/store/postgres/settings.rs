@@ -49,17 +49,17 @@ impl PostgresSettings {
     /// No error message quotes the URL, which may hold a password.
     pub fn new(url: &str) -> Result<Self, OpenError> {
         if !url.starts_with("postgres://") && !url.starts_with("postgresql://") {
-            return Err(OpenError::Url("it must start with postgres://".to_owned()));
+            return Err(OpenError::Explained("it must start with postgres://".to_owned()));
         }
         let query = url.split_once('?').map_or("", |(_, query)| query);
         if form_urlencoded::parse(query.as_bytes()).any(|(name, _)| !URL_PARAMETERS.contains(&&*name)) {
-            return Err(OpenError::Url(format!("it may have no parameters but {}", URL_PARAMETERS.join(", "))));
+            return Err(OpenError::Explained(format!("it may have no parameters but {}", URL_PARAMETERS.join(", "))));
         }
         for (name, path) in form_urlencoded::parse(query.as_bytes()).filter(|(name, _)| URL_FILES.contains(&&**name)) {
-            File::open(&*path).map_err(|error| OpenError::Url(format!("its {name} cannot be read: {error}")))?;
+            File::open(&*path).map_err(|error| OpenError::Explained(format!("its {name} cannot be read: {error}")))?;
         }
         let unreadable = "it cannot be read. Check its port and its sslmode, and percent-encode the password";
-        let options: PgConnectOptions = url.parse().map_err(|_| OpenError::Url(unreadable.to_owned()))?;
+        let options: PgConnectOptions = url.parse().map_err(|_| OpenError::Explained(unreadable.to_owned()))?;
         let name = options.get_application_name().unwrap_or("hyperplain").to_owned();
         Ok(Self {
             options: options.application_name(&name),

@@ -7,7 +7,7 @@ use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use parking_lot::Mutex;
+use tokio::sync::{Mutex, MutexGuard};
 
 use super::DATABASE_FILE;
 
@@ -18,13 +18,13 @@ const MOST_RESERVE: u64 = 32 << 20;
 
 pub struct Disk {
     folder: PathBuf,
-    /// Held while the reserve changes its size.
-    resizing: Mutex<()>,
+    /// Held while the reserve changes its size, and while a write uses its space.
+    in_use: Mutex<()>,
 }
 
 impl Disk {
     pub fn new(folder: &Path) -> Self {
-        Self { folder: folder.to_owned(), resizing: Mutex::default() }
+        Self { folder: folder.to_owned(), in_use: Mutex::default() }
     }
 
     fn size_of(&self, file: &str) -> u64 {
@@ -45,7 +45,7 @@ impl Disk {
     }
 
     pub fn keep_reserve(&self, database_bytes: u64) -> io::Result<()> {
-        let _resizing = self.resizing.lock();
+        let Ok(_resizing) = self.in_use.try_lock() else { return Ok(()) };
         let wanted = reserve_for(database_bytes).min(largest_file());
         let present = self.size_of(RESERVE_FILE);
         if present == wanted {
@@ -55,10 +55,12 @@ impl Disk {
         if present > wanted { file.set_len(wanted) } else { fs4::FileExt::allocate(&file, wanted) }
     }
 
-    pub fn give_up_reserve(&self) {
-        let _resizing = self.resizing.lock();
+    /// The space is not reserved again until the guard is dropped.
+    pub async fn give_up_reserve(&self) -> MutexGuard<'_, ()> {
+        let guard = self.in_use.lock().await;
         // This fails if the reserve is gone already.
         std::fs::remove_file(self.folder.join(RESERVE_FILE)).ok();
+        guard
     }
 }
 

@@ -34,7 +34,7 @@ pub struct Sqlite {
 fn locked(file: File) -> Result<File, OpenError> {
     match file.try_lock() {
         Ok(()) => Ok(file),
-        Err(TryLockError::WouldBlock) => Err(OpenError::InUse),
+        Err(TryLockError::WouldBlock) => Err(OpenError::Explained("another server is using it".into())),
         Err(TryLockError::Error(error)) => Err(error.into()),
     }
 }
@@ -70,7 +70,7 @@ impl Sqlite {
         };
         let disk = Disk::new(folder);
         // Opening and migrating need free space too. `erase_traces` creates the reserve again.
-        disk.give_up_reserve();
+        drop(disk.give_up_reserve().await);
         let writing = writing.pragma("journal_size_limit", "67108864").pragma("secure_delete", "on");
         let writer = pool(1).connect_with(writing).await?;
         migrations::for_sqlite().run(&writer).await?;

@@ -5,14 +5,10 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use itertools::Itertools;
 use sqlx::{Row, SqliteConnection, SqliteExecutor};
 
 use super::Sqlite;
 use crate::store::error::{Result, StoreError};
-
-/// A dataset is deleted in steps, so that other writes can run in between and the log stays small.
-const BYTES_PER_STEP: i64 = 8 << 20;
 
 async fn database_bytes(executor: impl SqliteExecutor<'_>) -> Result<u64> {
     let select = sqlx::query_scalar("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size");
@@ -40,7 +36,7 @@ impl Sqlite {
     pub async fn with_reserve<T, F: Future<Output = Result<T>>>(&self, write: impl Fn() -> F) -> Result<T> {
         match write().await {
             Err(StoreError::DiskFull) => {
-                self.disk.give_up_reserve();
+                let _freed = self.disk.give_up_reserve().await;
                 // The write may fit even if the log cannot be emptied.
                 self.empty_log().await.ok();
                 write().await
@@ -72,31 +68,6 @@ impl Sqlite {
         if let Ok(bytes) = database_bytes(&self.writer).await {
             self.keep_reserve(bytes);
         }
-    }
-
-    pub async fn remove_chunks(&self, dataset: i64) -> Result<()> {
-        // The last chunks go first, since pages at the file's end are cut off without moving others.
-        let select = sqlx::query_as("SELECT rowid, length(bytes) FROM dataset_chunks WHERE dataset = ? ORDER BY rowid");
-        let mut chunks: Vec<(i64, i64)> = select.bind(dataset).fetch_all(&self.writer).await?;
-        let mut step_bytes = BYTES_PER_STEP;
-        while let Some(&(last, _)) = chunks.last() {
-            let mut bytes = 0;
-            let fit = chunks.iter().rev().take_while_inclusive(|(_, length)| {
-                bytes += length + 4096;
-                bytes < step_bytes
-            });
-            let from = fit.last().map_or(last, |(rowid, _)| *rowid);
-            let delete = || async {
-                let delete = sqlx::query("DELETE FROM dataset_chunks WHERE dataset = ? AND rowid >= ?");
-                Ok(delete.bind(dataset).bind(from).execute(&self.writer).await?)
-            };
-            match self.with_reserve(delete).await {
-                Ok(_) => chunks.truncate(chunks.partition_point(|(rowid, _)| *rowid < from)),
-                Err(StoreError::DiskFull) if from != last => step_bytes /= 8,
-                Err(error) => return Err(error),
-            }
-        }
-        Ok(())
     }
 
     /// Turns on `auto_vacuum`, which takes a rebuild. It is off in a new database, and in one of version 0.1.0.

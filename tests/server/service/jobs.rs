@@ -72,7 +72,8 @@ fn while_the_only_worker_is_busy_the_api_answers_and_a_cancel_frees_it() {
         let polled = server.get(&format!("/v1/jobs/{}?wait=0.05", id(&waiting))).json();
         assert_eq!((&polled["status"], polled.member("progress")), (&json!("queued"), &Value::Null));
         assert_eq!(server.get("/v1/jobs?status=queued").json()["results"].as_array().unwrap().len(), 2);
-        assert!(server.job(&running)["progress"]["elapsed_s"].number() > running["progress"]["elapsed_s"].number());
+        let elapsed = |job: &Value| job["progress"]["elapsed_s"].number();
+        eventually(|| (elapsed(&server.job(&running)) > elapsed(&running)).then_some(()));
         server.delete(&format!("/v1/datasets/{}", id(&small))).refused(409, "in_use", &[id(&dropped)]);
         server.delete(&format!("/v1/jobs/{}", id(&running))).refused(409, "in_use", &["Cancel"]);
 
