@@ -827,6 +827,53 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+  /v1/models/{id}/adjust:
+    post:
+      tags:
+      - models
+      summary: Adjust a model
+      description: |-
+        Stores a new model with the same points and risks, and with another cut-off, policy for the unknown, name or tags.
+        It has the model as its `parent_id`, and keeps its drift reference. Figures and bounds that no longer hold are
+        measured anew on the training rows, or dropped.
+      operationId: adjust_model
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      - name: Idempotency-Key
+        in: header
+        description: A retry with the same key returns what the first request made.
+        required: false
+        schema:
+          type:
+          - string
+          - 'null'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/AdjustRequest'
+        required: true
+      responses:
+        '201':
+          description: The new model.
+          headers:
+            Location:
+              schema:
+                type: string
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Model'
+        default:
+          description: Why the request failed.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
   /v1/models/{id}/predict:
     post:
       tags:
@@ -868,7 +915,7 @@ paths:
           - 'null'
       - name: on_error
         in: query
-        description: What a bad cell fails.
+        description: What a bad cell fails, or an unknown value that the model refuses.
         required: false
         schema:
           oneOf:
@@ -1966,6 +2013,41 @@ components:
           type: number
           format: double
       additionalProperties: false
+    AdjustRequest:
+      type: object
+      description: What to change in a model. What is left out stays as it is.
+      properties:
+        dataset_id:
+          type:
+          - string
+          - 'null'
+          format: uuid
+          description: |-
+            The rows, with the target, on which shares and averages are taken. By default the training table, if it is
+            still stored.
+        decision:
+          oneOf:
+          - $ref: '#/components/schemas/Decision'
+          - type: 'null'
+        unknown:
+          oneOf:
+          - $ref: '#/components/schemas/UnknownPolicy'
+          - type: 'null'
+        name:
+          type:
+          - string
+          - 'null'
+          maxLength: 200
+        tags:
+          type:
+          - object
+          - 'null'
+          description: They take the place of all the model's tags.
+          additionalProperties:
+            type: string
+          propertyNames:
+            type: string
+      additionalProperties: false
     Algorithm:
       type: string
       enum:
@@ -2104,6 +2186,11 @@ components:
             type: number
             format: double
           description: 'As printed: one entry, or one for each class.'
+        refused:
+          type:
+          - boolean
+          - 'null'
+          description: True of the unknown in a model that refuses it. Its points then count only in the model's figures.
     Axis:
       type: object
       description: One input, or a projection of several.
@@ -2182,6 +2269,15 @@ components:
       - repeats
       - weighted_rows
       - edited
+    BinEntry:
+      oneOf:
+      - type: number
+        format: double
+      - type: string
+      - type: array
+        items:
+          type: string
+      description: The start of a range, as a number or as a date in ISO 8601, or a group of levels.
     Bounds:
       type: object
       description: How far a search has come.
@@ -2689,7 +2785,16 @@ components:
         properties:
           costs:
             $ref: '#/components/schemas/Costs'
-      description: What the cut-off was placed by, on the training rows.
+      - type: object
+        description: The least risky score that is flagged.
+        required:
+        - score
+        properties:
+          score:
+            type: number
+            format: double
+            description: The least risky score that is flagged.
+      description: What the cut-off was placed by.
     Dataset:
       allOf:
       - $ref: '#/components/schemas/DatasetSummary'
@@ -2756,7 +2861,7 @@ components:
       - comma
     Decision:
       type: object
-      description: Where the cut-off goes, by the training rows. Give one of these. It needs two classes.
+      description: Where the cut-off goes. Give one of these. It needs two classes.
       properties:
         min_sensitivity:
           type:
@@ -2794,6 +2899,12 @@ components:
           oneOf:
           - $ref: '#/components/schemas/Costs'
           - type: 'null'
+        score:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: 'Flag this score and all riskier ones: the higher ones, or with `scaling` the lower ones.'
       additionalProperties: false
     Definition:
       type: object
@@ -2826,6 +2937,16 @@ components:
           - $ref: '#/components/schemas/CutoffAim'
             description: If the job had a `decision`.
           - type: 'null'
+        is_cut_on_other_rows:
+          type: boolean
+          description: |-
+            Whether `adjust` placed the cut-off by rows other than the training rows. A hyperplane's two chances and their
+            counts are then of those rows too.
+        unknown:
+          oneOf:
+          - $ref: '#/components/schemas/UnknownPolicy'
+            description: A model of version 0.2.0 or earlier has none, nor has an edited one unless it refuses.
+          - type: 'null'
         drift_range:
           type:
           - array
@@ -2834,8 +2955,8 @@ components:
             type: number
             format: double
           description: |-
-            The range of scores in which drift is counted, if it is not the card's own. A card of format 1 may have a wider
-            one, on which its stored counts rest.
+            The range of scores in which drift is counted, if it is not the card's own. A card of format 1, or an adjusted
+            one, may have a wider one, on which its stored counts rest.
       additionalProperties: false
     Dialect:
       type: object
@@ -3088,6 +3209,7 @@ components:
       - not_a_date
       - ambiguous_number
       - ambiguous_date
+      - unknown_value
       - unknown_column
       - unknown_class
       - one_class
@@ -3239,6 +3361,9 @@ components:
           description: The least and the greatest training value of a number, special values aside.
         had_missing:
           type: boolean
+        had_few_missing:
+          type: boolean
+          description: Whether it had blanks, but fewer than 10. A model of version 0.2.0 or earlier does not tell.
         had_fractions:
           type: boolean
           description: Whether a column that runs from 0 to 1 had values between the two, and so is no flag.
@@ -3248,6 +3373,12 @@ components:
             type: number
             format: double
           description: The special values that were declared, but that no training row had.
+        rare_specials:
+          type: array
+          items:
+            type: number
+            format: double
+          description: The special values that some training rows had, but fewer than 10.
       additionalProperties: false
     Field:
       type: object
@@ -3556,7 +3687,7 @@ components:
             enum:
             - number
       - type: object
-        description: 1 for this level of a category, else 0.
+        description: 1 for this level of a category, and 0 for its other levels.
         required:
         - feature
         - level
@@ -3568,6 +3699,14 @@ components:
           level:
             type: integer
             minimum: 0
+          if_new:
+            type: number
+            format: double
+            description: The stand-in for a level that training never saw.
+          if_missing:
+            type: number
+            format: double
+            description: The stand-in for a missing value.
           type:
             type: string
             enum:
@@ -3798,6 +3937,23 @@ components:
               type: string
           propertyNames:
             type: string
+        bins:
+          type:
+          - object
+          - 'null'
+          description: |-
+            additive: for a column, your own ranges. Give the start of each but the lowest, or groups of levels. These
+            columns appear in the model, and the others are chosen as usual.
+          additionalProperties:
+            type: array
+            items:
+              $ref: '#/components/schemas/BinEntry'
+          propertyNames:
+            type: string
+        unknown:
+          oneOf:
+          - $ref: '#/components/schemas/UnknownPolicy'
+          - type: 'null'
         decision:
           oneOf:
           - $ref: '#/components/schemas/Decision'
@@ -4167,6 +4323,17 @@ components:
           type:
           - string
           - 'null'
+        if_missing:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: What `equals` counts for a missing value and for a new one, unless both are 0.
+        if_new:
+          type:
+          - number
+          - 'null'
+          format: double
     Network:
       type: object
       description: |-
@@ -4289,11 +4456,11 @@ components:
         parent_id:
           oneOf:
           - $ref: '#/components/schemas/ModelId'
-            description: The model that this one was refitted or edited from.
+            description: The model that this one was refitted, adjusted or edited from.
           - type: 'null'
         request:
           $ref: '#/components/schemas/JobRequest'
-          description: As it was submitted. A refit's also has what it took from its parent.
+          description: As it was submitted. A refit's also has what it took from its parent, and an adjusted model's what was changed.
         dataset_sha256:
           type: string
           description: The hash of the file that the model was trained on.
@@ -4307,12 +4474,12 @@ components:
         metrics:
           oneOf:
           - $ref: '#/components/schemas/Metrics'
-            description: Null for a model that was edited after training.
+            description: Null for a model that was edited after training, or adjusted where its training rows were not at hand.
           - type: 'null'
         proof:
           oneOf:
           - $ref: '#/components/schemas/Proof'
-            description: Null for a model that was edited, or trained by version 0.1.0.
+            description: Null for a model that was edited, trained by version 0.1.0, or adjusted so that training rows got other answers.
           - type: 'null'
         warnings:
           type: array
@@ -4692,9 +4859,20 @@ components:
           type:
           - integer
           - 'null'
-          description: 'cpnet, additive: the size of the whole model. 8 by default, or 4 for each class if there are more than two.'
+          description: |-
+            cpnet: the size of the whole model. additive: its columns. 8 by default, or 4 for each class if there are more
+            than two.
           maximum: 400
           minimum: 1
+        max_ranges:
+          type:
+          - integer
+          - 'null'
+          description: |-
+            additive: the most ranges or groups in a column, special values and the unknown aside. 6 by default with two
+            classes.
+          maximum: 100
+          minimum: 2
         max_neurons:
           type:
           - integer
@@ -5246,6 +5424,25 @@ components:
           items:
             type: string
           description: What the rule text says of its chances and counts, such as how several cards' chances become probabilities.
+        unknown:
+          oneOf:
+          - $ref: '#/components/schemas/UnknownPolicy'
+            description: Null for a model of version 0.2.0 or earlier, and for an edited one unless it refuses.
+          - type: 'null'
+        unknown_gains_in:
+          type: array
+          items:
+            type: string
+          description: 'For such a model: the columns in which a blank or a new value gains, as `notes` says.'
+        known_values:
+          type: object
+          description: 'For each category that has an input with `if_new`: the values that are not new.'
+          additionalProperties:
+            type: array
+            items:
+              type: string
+          propertyNames:
+            type: string
         card:
           oneOf:
           - $ref: '#/components/schemas/CardRules'
@@ -5823,6 +6020,15 @@ components:
       type: number
       format: double
       description: The power of ten of which all amounts on a card are whole multiples. Totals are added in it, and so are exact.
+    UnknownPolicy:
+      type: string
+      description: |-
+        For a blank, an unseen level or an unseen special value, where training gives no evidence. `average` scores it as
+        its column does on average, `riskiest` as its column's riskiest value, and `refuse` makes its row an error.
+      enum:
+      - average
+      - riskiest
+      - refuse
     UsedColumn:
       type: object
       required:
@@ -5890,11 +6096,13 @@ components:
       - merged_labels
       - target_looks_like_amount
       - imbalanced_classes
+      - undeclared_special_values
       - step_time_limit
       - timing_decided
       - short_of_processor
       - dual_ignores_constraints
       - line_dropped
+      - reversed_effect
       - possible_leak
       - constant_model
       - class_never_predicted
@@ -5909,10 +6117,12 @@ components:
       - unweighted_figures
       - weights_ignored
       - other_positive_class
+      - refused_rows
       - unexpected_missing
       - unseen_category
       - unseen_special_value
       - out_of_range
+      - adjusted_model
       - edited_model
       - unverified_model
       - other_columns

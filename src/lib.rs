@@ -61,7 +61,8 @@ pub use cli::run_cli;
 pub use diagnostics::ErrorCode;
 pub use learn::{Bounds, LossBounds, Progress, Scope, StopReason};
 pub use library::{
-    Cancellation, Error, Model, PredictOptions, Prediction, Predictions, ReadOptions, Table, Trained, Training,
+    Adjusting, Cancellation, Error, Model, PredictOptions, Prediction, Predictions, ReadOptions, Table, Trained,
+    Training,
 };
 pub use render::Reason;
 pub use table::{ColumnType, DateOrder, DecimalMark};

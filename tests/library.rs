@@ -146,3 +146,16 @@ fn every_error_has_the_apis_code() {
     assert_eq!(Model::from_json(&later.to_string()).err().unwrap().code(), ErrorCode::UnsupportedFormatVersion);
     assert_eq!(Model::from_json("[]").err().unwrap().code(), ErrorCode::InvalidModel);
 }
+
+#[test]
+fn a_model_is_adjusted_without_training() {
+    let strict = fever().adjust().set("unknown", "refuse").set("name", "strict").run().unwrap();
+    assert_eq!(strict.predict(&[("temperature", "39")]).unwrap().label, "ill");
+    assert_eq!(strict.predict(&[("temperature", "")]).unwrap_err().code(), ErrorCode::UnknownValue);
+    assert!(strict.training_metrics().is_some() && !Model::from_json(&strict.to_json()).unwrap().is_edited());
+
+    let average = || strict.adjust().set("unknown", "average");
+    assert_eq!(average().run().err().unwrap().code(), ErrorCode::InvalidParameter);
+    let mostly_ill = Table::read(b"temperature,y\n39.5,ill\n39.0,ill\n40.0,ill\n36.5,well\n").unwrap();
+    assert_eq!(average().on(&mostly_ill).run().unwrap().predict(&[("temperature", "")]).unwrap().label, "ill");
+}

@@ -60,7 +60,7 @@ async function card(title, model) {
 /** An edited draft has no points, so the model to compare with is the one that it came from. */
 async function ancestor(model) {
   const parent = model.parent_id && (await find(`/v1/models/${model.parent_id}`));
-  return parent && !parent.metrics && parent.parent_id ? find(`/v1/models/${parent.parent_id}`) : parent;
+  return parent?.definition.basis === "edited" && parent.parent_id ? find(`/v1/models/${parent.parent_id}`) : parent;
 }
 
 export async function compareTab({ model, dataset }, place) {

@@ -53,6 +53,7 @@ function counts(model, entries, index) {
 function adoption({ model, dataset }, picked) {
   if (!model.definition.rule.card) return hint("To give this kind of model another cut-off, train it again with one.");
   if (!dataset) return hint("A model with another cut-off is fitted on the training table, which has been deleted.");
+  if (!model.metrics?.train.by_cutoff) return hint("The model has no training figures to place a cut-off by.");
   const distance = (entry) => Math.abs(entry.positive_rate - picked.positive_rate);
   const own = model.metrics.train.by_cutoff.reduce((best, entry) => (distance(entry) < distance(best) ? entry : best));
   // Rounded down, so that the same rows still reach it.

@@ -11,7 +11,7 @@ const METHODS = { folds: "by cross-validation", holdout: "held out of training",
 const MOST_CROSSED = 4;
 const MOST_MISTAKES = 12;
 
-/** The model's own figures, on unseen rows if it has any. Null for an edited model. */
+/** The model's own figures, on unseen rows if it has any. Null if an edit or an adjustment dropped them. */
 export function ownFigures({ metrics }) {
   if (!metrics) return null;
   const { train, evaluation } = metrics;
@@ -53,7 +53,8 @@ export function headlines(score) {
 
 export function summarySection(model) {
   const own = ownFigures(model);
-  if (!own) return section("Figures", hint("The model was edited after training, so it has none of its own."));
+  const change = model.definition.basis === "edited" ? "edited" : "adjusted";
+  if (!own) return section("Figures", hint(`The model was ${change} after training, so it has none of its own.`));
   return section(own.title, figures(headlines(own.score)), hint(own.basis));
 }
 

@@ -53,9 +53,10 @@ function tabsOf(model) {
 }
 
 function training(model, job) {
-  const ending = model.metrics
-    ? ENDINGS[model.proof?.stop_reason ?? job?.stop_reason]
-    : "It was edited by hand, and not fitted since.";
+  const ending =
+    model.definition.basis === "edited"
+      ? "It was edited by hand, and not fitted since."
+      : ENDINGS[model.proof?.stop_reason ?? job?.stop_reason];
   const proof = model.proof?.proven_optimal && [
     " ",
     h("span", { title: model.proof.covers }, "The last search's bounds met."),

@@ -64,6 +64,7 @@ fn http_status(code: ErrorCode) -> StatusCode {
         | ErrorCode::NotADate
         | ErrorCode::AmbiguousNumber
         | ErrorCode::AmbiguousDate
+        | ErrorCode::UnknownValue
         | ErrorCode::UnknownColumn
         | ErrorCode::UnknownClass
         | ErrorCode::OneClass

@@ -1,25 +1,27 @@
 //! The command line: flags, start-up and shutdown.
 
+mod adjust;
 mod backup;
 mod copy;
 mod health;
 mod limit_flags;
+mod model_file;
 mod predict;
 mod reading_flags;
 mod report;
+mod request_flags;
 mod serve;
 mod signals;
 mod storage_flags;
 mod table_flags;
 mod train;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Context;
 use clap::{Parser, Subcommand};
 
-use crate::Model;
 use crate::separate::milp::{WORKER_ARGUMENT, serve_as_worker};
 use crate::table::reading_child;
 
@@ -46,6 +48,8 @@ enum Command {
     Train(Box<train::Flags>),
     /// Scores a file with a saved model, and prints CSV.
     Predict(Box<predict::Flags>),
+    /// Moves a saved model's cut-off, or changes its policy for the unknown, and saves it as a new model.
+    Adjust(Box<adjust::Flags>),
     /// Prints a saved model's report, as one HTML page.
     Report(Box<report::Flags>),
     /// Copies the data folder, consistently, even while a server uses it.
@@ -82,6 +86,7 @@ fn run(command: Command) -> anyhow::Result<()> {
         Command::Serve(flags) => serve::run(*flags, &program()?),
         Command::Train(flags) => train::run(*flags, &program()?),
         Command::Predict(flags) => predict::run(*flags, &program()?),
+        Command::Adjust(flags) => adjust::run(*flags, &program()?),
         Command::Report(flags) => report::run(*flags, &program()?),
         Command::Backup(flags) => backup::run(flags),
         Command::Copy(flags) => copy::run(flags),
@@ -95,11 +100,6 @@ fn run(command: Command) -> anyhow::Result<()> {
 /// Linux keeps this link to the running program even after its file is moved or replaced.
 fn own_file() -> std::io::Result<PathBuf> {
     Some(PathBuf::from("/proc/self/exe")).filter(|link| link.exists()).map_or_else(std::env::current_exe, Ok)
-}
-
-fn open_model(path: &Path) -> anyhow::Result<Model> {
-    let json = std::fs::read_to_string(path).with_context(|| format!("{} cannot be read", path.display()))?;
-    Model::from_json(&json).with_context(|| format!("{} is no model", path.display()))
 }
 
 /// Unlike `print!`, this does not panic when the reader has gone.

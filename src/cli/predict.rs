@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::open_model;
+use super::model_file::open_model;
 use super::reading_flags::ReadingFlags;
 use super::signals::on_each_stop;
 use crate::PredictOptions;

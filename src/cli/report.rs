@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
+use super::model_file::open_model;
+use super::print;
 use super::signals::on_each_stop;
 use super::table_flags::TableFlags;
-use super::{open_model, print};
 
 #[derive(Args)]
 pub struct Flags {

@@ -1,17 +1,16 @@
 //! `hyperplain train`
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
-use anyhow::Context;
 use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::Value;
 
-use super::open_model;
+use super::model_file::{check_saving, open_model, save_model};
+use super::request_flags::{assignment, json_or_text};
 use super::signals::{Stop, on_each_stop};
 use super::table_flags::TableFlags;
 use crate::decimal;
@@ -38,6 +37,12 @@ pub struct Flags {
     /// Categories' levels in their order, as JSON: {"stage":["I","II","III"]}.
     #[arg(long, value_parser = |text: &str| serde_json::from_str::<Value>(text))]
     ordered: Option<Value>,
+    /// For additive: your own ranges, as JSON: {"age":[30,50],"home":[["rents"],["owns","mortgage"]]}.
+    #[arg(long, value_parser = |text: &str| serde_json::from_str::<Value>(text))]
+    bins: Option<Value>,
+    /// For a blank or a new value: average (the default), riskiest or refuse.
+    #[arg(long)]
+    unknown: Option<String>,
     /// cpnet, additive, hyperplane or hypercube.
     #[arg(long)]
     algorithm: Option<String>,
@@ -59,7 +64,7 @@ pub struct Flags {
     /// balanced, or JSON such as {"yes": 10}.
     #[arg(long, value_parser = |text: &str| anyhow::Ok(json_or_text(text)))]
     class_weights: Option<Value>,
-    /// Where the cut-off goes, such as min_sensitivity=0.95, or costs={"false_positive":1,"false_negative":5}.
+    /// Where the cut-off goes, such as score=560, min_sensitivity=0.95, or costs={"false_positive":1,"false_negative":5}.
     #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
     decision: Option<(String, Value)>,
     /// A score on which the odds double, as in points=600,odds=20,double=20.
@@ -93,25 +98,13 @@ pub struct Flags {
     table: TableFlags,
 }
 
-fn json_or_text(text: &str) -> Value {
-    serde_json::from_str(text).unwrap_or_else(|_| text.into())
-}
-
-fn assignment(text: &str) -> anyhow::Result<(String, Value)> {
-    let (name, value) = text.split_once('=').context("write it as name=value")?;
-    Ok((name.to_owned(), json_or_text(value)))
-}
-
 pub fn run(flags: Flags, program: &Path) -> anyhow::Result<()> {
     let stem = flags.file.file_stem().filter(|stem| *stem != "-").unwrap_or("table".as_ref());
     let output = flags.output.clone().unwrap_or_else(|| PathBuf::from(stem).with_added_extension("model.json"));
     let cancellation = Cancellation::default();
     let is_training = Arc::new(AtomicBool::new(false));
     exit_or_cancel_on_stop(cancellation.clone(), Arc::clone(&is_training))?;
-    let saving = || format!("the model cannot be saved as {}", output.display());
-    let folder = output.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
-    // Check that the folder is writable before training, with an unnamed file that no signal can leave behind.
-    tempfile::tempfile_in(folder).with_context(saving)?;
+    check_saving(&output)?;
     let parent = flags.refit.as_deref().map(open_model).transpose()?;
     let table = flags.table.read(&flags.file, program)?;
 
@@ -134,12 +127,7 @@ pub fn run(flags: Flags, program: &Path) -> anyhow::Result<()> {
     bar.finish_and_clear();
     let Trained { model, progress, stop_reason } = outcome?;
 
-    let mut draft = tempfile::NamedTempFile::new_in(folder).with_context(saving)?;
-    draft
-        .write_all(model.to_json().as_bytes())
-        .and_then(|()| draft.as_file().sync_all())
-        .and_then(|()| draft.persist(&output).map_err(Into::into))
-        .with_context(saving)?;
+    save_model(&model, &output)?;
     super::print(&model.rules())?;
     report(&model, &progress, stop_reason);
     eprintln!("Saved as {}.", output.display());
@@ -156,10 +144,12 @@ fn exit_or_cancel_on_stop(cancellation: Cancellation, is_training: Arc<AtomicBoo
 impl Flags {
     /// The fields of a job request that the flags give.
     fn request(&self) -> Vec<(String, Value)> {
-        let fields: [(&str, Value); 16] = [
+        let fields: [(&str, Value); 18] = [
             ("task", self.task.clone().into()),
             ("special_values", self.special_values.clone().into()),
             ("ordered", self.ordered.clone().into()),
+            ("bins", self.bins.clone().into()),
+            ("unknown", self.unknown.clone().into()),
             ("algorithm", self.algorithm.clone().into()),
             ("features", self.features.clone().into()),
             ("exclude", self.exclude.clone().into()),

@@ -84,6 +84,8 @@ pub enum ErrorCode {
     AmbiguousNumber,
     /// A date can be read in two ways.
     AmbiguousDate,
+    /// The model refuses the unknown, and a cell is a blank, a level or a code on which it has no evidence.
+    UnknownValue,
 
     // Training
     /// The request names a column that the table lacks.

@@ -96,6 +96,7 @@ pub enum WarningCode {
     UnweightedFigures,
     WeightsIgnored,
     OtherPositiveClass,
+    RefusedRows,
 
     // A row that is unlike the training rows
     UnexpectedMissing,
@@ -103,7 +104,8 @@ pub enum WarningCode {
     UnseenSpecialValue,
     OutOfRange,
 
-    // An imported model, or an alias's new one
+    // An imported or adjusted model, or an alias's new one
+    AdjustedModel,
     EditedModel,
     UnverifiedModel,
     OtherColumns,

@@ -18,11 +18,13 @@ mod rounding;
 mod run;
 mod sample;
 mod split;
+mod unknown;
 mod weights;
 
 pub use hyperplane::evidence::{Conflict, Evidence};
-pub use pipeline::{Prepared, Trained, check_memory, overlap_with_training};
+pub use pipeline::{Adjusted, Effect, Parent, Prepared, Trained, adjust, check_memory, overlap_with_training};
 pub use progress::{Bounds, LossBounds, Observer, Progress, Scope, StopReason};
+pub use request::adjustment::Adjustment;
 pub use request::naming::check_naming;
 pub use request::{Request, Tags};
 pub use run::Environment;

@@ -4,7 +4,7 @@ use super::refit::Refit;
 use super::request::settings::Learner;
 use super::run::Stage;
 use super::sample::Sample;
-use super::{Fitted, TrainError, additive, cpnet, cutoff, hypercube, hyperplane};
+use super::{Fitted, TrainError, additive, cpnet, cutoff, hypercube, hyperplane, unknown};
 
 pub struct Recipe {
     pub learner: Learner,
@@ -25,6 +25,7 @@ impl Recipe {
             (Learner::Hyperplane(settings), _) => hyperplane::fit(sample, settings, stage)?,
             (Learner::Hypercube(settings), _) => hypercube::fit(sample, settings, stage),
         };
+        let fitted = unknown::apply_to_fitted(sample, fitted, stage);
         Ok(match sample.task.aim {
             Some(aim) => cutoff::place(sample, aim, fitted, stage),
             None => fitted,

@@ -9,7 +9,7 @@ use super::request::Algorithm;
 use super::weights::{ClassWeighting, SolverWeights};
 use crate::decimal;
 use crate::model::{
-    Aim, Characteristic, Condition, Definition, FORMAT_VERSION, Feature, Input, Neuron, Rule, Scaling, Target,
+    Aim, Card, Characteristic, Condition, Definition, FORMAT_VERSION, Feature, Input, Neuron, Rule, Scaling, Target,
     UnknownPolicy, tabulate,
 };
 use crate::separate::Weight;
@@ -25,7 +25,6 @@ pub struct Task {
     pub weighting: ClassWeighting,
     pub aim: Option<Aim>,
     pub scaling: Option<Scaling>,
-    #[allow(dead_code)]
     pub unknown: UnknownPolicy,
 }
 
@@ -179,7 +178,7 @@ impl Sample {
             // With two levels, the input for one determines the other.
             let wanted = if levels.len() == 2 && !has_missing { 1 } else { most_levels };
             let commonest = levels.sorted_by_key(|&(level, rows)| std::cmp::Reverse((rows, level))).take(wanted);
-            commonest.map(|(level, _)| level).sorted().map(|level| Input::Level { feature, level }).collect()
+            commonest.map(|(level, _)| level).sorted().map(|level| Input::level(feature, level)).collect()
         };
         inputs.extend(has_missing.then_some(Input::Missing { feature }));
         inputs
@@ -197,8 +196,31 @@ impl Sample {
         with_values.filter(|input| !input.values.iter().all_equal()).collect()
     }
 
-    fn feature(&self, index: usize) -> &Feature {
-        self.features[index].get_or_init(|| Feature::from_column(&self.columns[index]))
+    pub fn feature(&self, index: usize) -> &Feature {
+        self.features[index].get_or_init(|| {
+            let mut feature = Feature::from_column(&self.columns[index]);
+            feature.note_rare_cells(&self.columns[index].values, |row| self.repeats(row));
+            feature
+        })
+    }
+
+    /// For each of a model's features, the position of its column in this sample.
+    pub fn positions_of(&self, features: &[Feature]) -> Vec<usize> {
+        let named = |feature: &Feature| self.columns.iter().position(|column| column.field.name == feature.field.name);
+        features.iter().filter_map(named).collect()
+    }
+
+    /// One total of a bound card for each row, in whole units. `positions` are those of its model's features.
+    pub fn totals(&self, card: &Card, total: usize, positions: &[usize]) -> Vec<i64> {
+        let columns = positions.iter().map(|&position| &self.columns[position].values).collect_vec();
+        let mut totals = vec![card.start_units(total); self.rows()];
+        for (characteristic, place) in card.adding_to(total) {
+            for (row, sum) in totals.iter_mut().enumerate() {
+                *sum +=
+                    characteristic.attributes[characteristic.index_of(|feature| columns[feature][row])].units[place];
+            }
+        }
+        totals
     }
 
     /// The table of a card with these neurons. `printed` turns their points into the numbers that it shows.
@@ -221,6 +243,8 @@ impl Sample {
             rule,
             basis: self.row_weights.basis(),
             aim: self.task.aim,
+            is_cut_on_other_rows: false,
+            unknown: Some(self.task.unknown),
             drift_range: None,
         };
         model.bind().expect("a tabulated card names only the sample's columns and levels");
@@ -234,7 +258,7 @@ fn pick<T: Copy>(values: &[T], rows: &[usize]) -> Vec<T> {
 }
 
 /// The median of up to a few thousand evenly spread values, no longer than it need be to print.
-fn median(column: &Column) -> f64 {
+pub fn median(column: &Column) -> f64 {
     let stride = column.present().count() / 8192 + 1;
     let mut values = column.present().step_by(stride).collect_vec();
     let middle = values.len() / 2;

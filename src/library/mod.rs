@@ -1,14 +1,17 @@
 //! The public API: training and predicting in this process, with no server and no database.
 //!
-//! Whatever is public here stays in every later release. The `train` and `predict` commands use nothing else.
+//! Whatever is public here stays in every later release. The commands on files use nothing else.
 
+mod adjusting;
 mod error;
+mod fields;
 mod model;
 mod predictions;
 mod read_options;
 mod table;
 mod training;
 
+pub use adjusting::Adjusting;
 pub use error::Error;
 pub use model::Model;
 pub use predictions::{PredictOptions, Prediction, Predictions};

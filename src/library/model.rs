@@ -45,7 +45,9 @@ impl Model {
     pub fn report_on(&self, table: &Table) -> Result<String, Error> {
         let ModelRecord { definition, origin, .. } = &self.record;
         let reading = TestSchema::new(definition, origin.request.weight_column.as_deref());
-        let test_set = TestSet::read(&table.columns, "table", reading).map_err(Error)?;
+        let mut test_set = TestSet::read(&table.columns, "table", reading).map_err(Error)?;
+        let refused = test_set.refused_rows(definition, "rows");
+        test_set.warnings.extend(refused);
         Ok(report::page(&self.record, Some(&TestFigures::new(definition, test_set, table.source.clone()))))
     }
 
@@ -65,6 +67,7 @@ impl Model {
     }
 
     /// The figures on the training rows, which flatter the model. An edited model has none, nor has a regression.
+    /// An adjusted one has them if they still hold, or were measured anew.
     pub fn training_metrics(&self) -> Option<&Figures> {
         self.record.origin.metrics.as_ref()?.train.for_classes()
     }
@@ -88,7 +91,7 @@ impl Model {
     /// and an empty one is a missing value.
     pub fn predict(&self, row: &[(&str, &str)]) -> Result<Prediction, Error> {
         let model = &self.record.definition;
-        let reader = BatchReader::plain(model.features.iter().map(|feature| &feature.field));
+        let reader = model.reader();
         let place = || "The row".to_owned();
         let columns = reader.find(row.iter().map(|(name, _)| name.trim()), &place).map_err(Error)?;
         let cells = columns.into_iter().map(|column| row[column]).map(|(_, cell)| Cell::Text(cell.into()));
@@ -114,7 +117,12 @@ impl Model {
         let reading = &reading.inner;
         let fields = model.features.iter().map(|feature| feature.field.with_format(reading.decimal, reading.dates));
         let id_column = options.id_column.as_deref();
-        let reader = BatchReader { fields: fields.collect(), id_column, keep_going: options.keep_going };
+        let reader = BatchReader {
+            fields: fields.collect(),
+            id_column,
+            keep_going: options.keep_going,
+            refused: model.refused_cells(),
+        };
         let rows = file_rows(reader, file, &reading.layout, ReplyLines::EveryLine).map_err(Error)?;
         let (batches, warnings) = CheckedRows::read_whole(&*rows, reading.layout.limits).map_err(Error)?;
         Ok(Predictions { scorer, batches, warnings, id_column: options.id_column.clone() })

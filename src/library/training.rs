@@ -6,13 +6,13 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Instant;
 
 use serde::Serialize;
-use serde_json::{Map, Value};
 
 use super::error::Error;
+use super::fields::{Fields, invalid};
 use super::model::Model;
 use super::table::Table;
 use crate::child::ChildProgram;
-use crate::diagnostics::{ErrorCode, Refusal};
+use crate::diagnostics::Refusal;
 use crate::learn::{Environment, Observer, Prepared, Progress, Request, StopReason};
 use crate::record::ModelRecord;
 use crate::table::TableSource;
@@ -21,8 +21,7 @@ use crate::table::TableSource;
 #[must_use]
 pub struct Training<'a> {
     table: &'a Table,
-    /// As JSON, or the first fault that `set` met.
-    request: Result<Map<String, Value>, Refusal>,
+    request: Fields,
     parent: Option<&'a Model>,
     child_program: ChildProgram,
     cancellation: Cancellation,
@@ -62,7 +61,7 @@ impl Table {
     pub fn train(&self, target: &str) -> Training<'_> {
         Training {
             table: self,
-            request: Ok(Map::from_iter([("target".to_owned(), target.into())])),
+            request: Fields::new().set("target", target),
             parent: None,
             child_program: ChildProgram::new("hyperplain"),
             cancellation: Cancellation::default(),
@@ -72,20 +71,8 @@ impl Table {
 
 impl<'a> Training<'a> {
     /// Sets a field of the HTTP API's job request. A dot reaches into an object, as in `params.max_terms`.
-    pub fn set(mut self, field: &str, value: impl Serialize) -> Self {
-        self.request = self.request.and_then(|mut request| {
-            let value = serde_json::to_value(value).map_err(|error| invalid(format!("{field}: {error}.")))?;
-            let (object, name) = match field.split_once('.') {
-                Some((outer, inner)) => {
-                    (request.entry(outer).or_insert_with(|| Map::new().into()).as_object_mut(), inner)
-                }
-                None => (Some(&mut request), field),
-            };
-            let object = object.ok_or_else(|| invalid(format!("{field}: what comes before the dot is no object.")))?;
-            object.insert(name.to_owned(), value);
-            Ok(request)
-        });
-        self
+    pub fn set(self, field: &str, value: impl Serialize) -> Self {
+        Self { request: self.request.set(field, value), ..self }
     }
 
     /// Keeps the lines of this card, and fits its points, risks and cut-off on the table.
@@ -112,7 +99,7 @@ impl<'a> Training<'a> {
     /// solvers' threads, which wait for them.
     pub fn run_with_progress(self, on_progress: impl Fn(&Progress) + Sync) -> Result<Trained, Error> {
         let began = Instant::now();
-        let mut request = self.request.and_then(parsed).map_err(Error)?;
+        let mut request = parsed(self.request).map_err(Error)?;
         let columns = &self.table.columns;
         if let Some(parent) = self.parent {
             request = parent.record.refit_request(request, columns.profiles()).map_err(Error)?;
@@ -129,13 +116,8 @@ impl<'a> Training<'a> {
     }
 }
 
-fn invalid(detail: impl Into<String>) -> Refusal {
-    Refusal::new(ErrorCode::InvalidParameter, detail)
-}
-
-fn parsed(fields: Map<String, Value>) -> Result<Request, Refusal> {
-    let request: Request =
-        serde_path_to_error::deserialize(Value::from(fields)).map_err(|error| invalid(format!("{error}.")))?;
+fn parsed(fields: Fields) -> Result<Request, Refusal> {
+    let request: Request = fields.parse()?;
     if request.test_dataset().is_some() {
         return Err(invalid("evaluation.dataset_id: only a server has datasets. Use folds or holdout."));
     }

@@ -12,8 +12,8 @@ use crate::decimal::round_to_digits;
 pub enum Contribution<'a> {
     /// The row's attribute in one characteristic of a card, and its points.
     Attribute { characteristic: &'a Characteristic, attribute: &'a Attribute, points: f64 },
-    /// A hyperplane's term, its place in the list, and what it adds to the sum.
-    Term { index: usize, term: &'a WeightedInput, points: f64 },
+    /// A hyperplane's term, its place in the list, the row's cell, and what it adds to the sum.
+    Term { index: usize, term: &'a WeightedInput, cell: f64, points: f64 },
     /// A side of the deciding box, and what it adds to that box's distance.
     Side { boxes: &'a Boxes, hypercube: usize, side: &'a Side, distance: f64 },
     /// By how much a column or a pair draws the row further toward an outcome than its best value would.
@@ -81,7 +81,14 @@ impl<'a> Contribution<'a> {
 
     fn terms(terms: &'a [WeightedInput], row: &[f64]) -> Vec<Self> {
         let adding = terms.iter().enumerate().filter(|(_, term)| term.value(row) != 0.0);
-        adding.map(|(index, term)| Self::Term { index, term, points: round_to_digits(term.value(row), 14) }).collect()
+        adding
+            .map(|(index, term)| Self::Term {
+                index,
+                term,
+                cell: row[term.input.feature()],
+                points: round_to_digits(term.value(row), 14),
+            })
+            .collect()
     }
 
     fn sides(boxes: &'a Boxes, row: &[f64]) -> Vec<Self> {

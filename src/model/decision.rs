@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-/// What the cut-off was placed by, on the training rows.
+/// What the cut-off was placed by.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 #[schema(as = CutoffAim)]
@@ -13,6 +13,18 @@ pub enum Aim {
     MaxPositiveRate(f64),
     MinProbability(f64),
     Costs(Costs),
+    /// The least risky score that is flagged.
+    Score(f64),
+}
+
+impl Aim {
+    /// Whether it is a share of some rows, and so is met by counting them.
+    pub fn is_a_share(self) -> bool {
+        match self {
+            Self::MinSensitivity(_) | Self::MinSpecificity(_) | Self::MaxPositiveRate(_) => true,
+            Self::MinProbability(_) | Self::Costs(_) | Self::Score(_) => false,
+        }
+    }
 }
 
 /// What each kind of error costs. Only their ratio counts.

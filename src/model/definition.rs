@@ -4,7 +4,9 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Aim, Boxes, Card, Feature, Input, Linear, Output, Risk, RiskTable, Target, Verdict, weighted_sum};
+use super::{
+    Aim, Boxes, Card, Feature, Input, Linear, Output, Risk, RiskTable, Target, UnknownPolicy, Verdict, weighted_sum,
+};
 
 pub const FORMAT_VERSION: u32 = 2;
 
@@ -23,8 +25,15 @@ pub struct Definition {
     /// If the job had a `decision`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub aim: Option<Aim>,
-    /// The range of scores in which drift is counted, if it is not the card's own. A card of format 1 may have a wider
-    /// one, on which its stored counts rest.
+    /// Whether `adjust` placed the cut-off by rows other than the training rows. A hyperplane's two chances and their
+    /// counts are then of those rows too.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_cut_on_other_rows: bool,
+    /// A model of version 0.2.0 or earlier has none, nor has an edited one unless it refuses.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unknown: Option<UnknownPolicy>,
+    /// The range of scores in which drift is counted, if it is not the card's own. A card of format 1, or an adjusted
+    /// one, may have a wider one, on which its stored counts rest.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub drift_range: Option<[f64; 2]>,
 }
@@ -108,12 +117,18 @@ impl Definition {
                 Output::Amount(output) => output.margins.iter_mut().for_each(|margin| margin.rows = 0),
             },
         }
+        if let Rule::Card(card) = &mut self.rule {
+            card.characteristics.iter_mut().for_each(|characteristic| characteristic.mean_points.clear());
+        }
         self.basis = Basis::Edited;
         self.aim = None;
+        self.is_cut_on_other_rows = false;
+        // An edit may leave the unknown's points neither average nor the riskiest.
+        self.unknown.take_if(|policy| *policy != UnknownPolicy::Refuse);
         self.drift_range = None;
     }
 
-    /// Scores a row, and writes each class's probability.
+    /// Scores a row, and writes each class's probability. It also scores a row that the model refuses.
     #[inline]
     pub fn predict(&self, cells: &[f64], probabilities: &mut [f64]) -> Verdict {
         match &self.rule {
@@ -130,20 +145,34 @@ impl Definition {
 }
 
 impl Rule {
-    /// Returns the positions among `names` of the features that it uses, rising. Its indexes then refer to that list.
-    /// An index that lies beyond `names` is returned as it is.
-    pub fn keep_used_features<'a>(&mut self, names: impl Iterator<Item = &'a str>) -> Vec<usize> {
-        let mut inputs: Vec<&mut Input> = match self {
-            Self::Card(card) => {
-                let columns = card.characteristics.iter().flat_map(|characteristic| characteristic.columns());
-                let used: foldhash::HashSet<&str> = columns.map(String::as_str).collect();
-                return names.positions(|name| used.contains(name)).collect();
-            }
+    /// The inputs of a hyperplane or of boxes. A card has none.
+    pub fn inputs(&self) -> Vec<Input> {
+        match self {
+            Self::Card(_) => Vec::new(),
+            Self::Linear(linear) => linear.terms.iter().map(|term| term.input).collect(),
+            Self::Boxes(boxes) => boxes.axes.iter().flat_map(|axis| &axis.terms).map(|term| term.input).collect(),
+        }
+    }
+
+    pub fn inputs_mut(&mut self) -> Vec<&mut Input> {
+        match self {
+            Self::Card(_) => Vec::new(),
             Self::Linear(linear) => linear.terms.iter_mut().map(|term| &mut term.input).collect(),
             Self::Boxes(boxes) => {
                 boxes.axes.iter_mut().flat_map(|axis| &mut axis.terms).map(|term| &mut term.input).collect()
             }
-        };
+        }
+    }
+
+    /// Returns the positions among `names` of the features that it uses, rising. Its indexes then refer to that list.
+    /// An index that lies beyond `names` is returned as it is.
+    pub fn keep_used_features<'a>(&mut self, names: impl Iterator<Item = &'a str>) -> Vec<usize> {
+        if let Self::Card(card) = self {
+            let columns = card.characteristics.iter().flat_map(|characteristic| characteristic.columns());
+            let used: foldhash::HashSet<&str> = columns.map(String::as_str).collect();
+            return names.positions(|name| used.contains(name)).collect();
+        }
+        let mut inputs = self.inputs_mut();
         let used = inputs.iter().map(|input| input.feature()).sorted().dedup().collect_vec();
         for index in inputs.iter_mut().map(|input| input.feature_mut()) {
             *index = used.partition_point(|other| other < index);

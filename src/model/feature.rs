@@ -1,9 +1,13 @@
 //! The columns that a model uses, as training saw them.
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::table::{Column, ColumnType, Field};
+
+/// A blank or a special value that fewer training rows had is rare: they are no evidence on it.
+const FEW_ROWS: usize = 10;
 
 /// A column that the rule uses, as training saw it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -13,12 +17,18 @@ pub struct Feature {
     /// The least and the greatest training value of a number, special values aside.
     pub range: Option<[f64; 2]>,
     pub had_missing: bool,
+    /// Whether it had blanks, but fewer than 10. A model of version 0.2.0 or earlier does not tell.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub had_few_missing: bool,
     /// Whether a column that runs from 0 to 1 had values between the two, and so is no flag.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub had_fractions: bool,
     /// The special values that were declared, but that no training row had.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unseen_specials: Vec<f64>,
+    /// The special values that some training rows had, but fewer than 10.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rare_specials: Vec<f64>,
 }
 
 impl Feature {
@@ -37,12 +47,51 @@ impl Feature {
                 .copied()
                 .filter(|value| !column.values.contains(value))
                 .collect(),
+            had_few_missing: false,
+            rare_specials: Vec::new(),
         }
+    }
+
+    /// Notes which blanks and special values are rare among the training rows' `cells`. `repeats` says how many rows
+    /// each one stands for.
+    pub fn note_rare_cells(&mut self, cells: &[f64], repeats: impl Fn(usize) -> usize) {
+        let is_rare = |is_one: &dyn Fn(f64) -> bool| {
+            let rows = cells.iter().positions(|&cell| is_one(cell)).take(FEW_ROWS);
+            (1..FEW_ROWS).contains(&rows.map(&repeats).sum())
+        };
+        self.had_few_missing = self.had_missing && is_rare(&f64::is_nan);
+        let codes = self.field.special_values.iter().copied();
+        self.rare_specials = codes.filter(|&code| is_rare(&|cell| cell == code)).collect();
+    }
+
+    /// Whether training had enough blanks to be evidence.
+    #[inline]
+    pub fn knows_blanks(&self) -> bool {
+        self.had_missing && !self.had_few_missing
+    }
+
+    /// The same for a special value.
+    #[inline]
+    pub fn knows_code(&self, code: f64) -> bool {
+        !self.unseen_specials.contains(&code) && !self.rare_specials.contains(&code)
+    }
+
+    /// Whether some training rows have a blank or a special value that is rare.
+    pub fn had_rare_cells(&self) -> bool {
+        self.had_few_missing || !self.rare_specials.is_empty()
     }
 
     /// A column that an editor added to a card, and that no training has seen.
     pub fn unread(field: Field) -> Self {
-        Self { field, range: None, had_missing: false, had_fractions: false, unseen_specials: Vec::new() }
+        Self {
+            field,
+            range: None,
+            had_missing: false,
+            had_few_missing: false,
+            had_fractions: false,
+            unseen_specials: Vec::new(),
+            rare_specials: Vec::new(),
+        }
     }
 
     /// Whether training saw only the numbers 0 and 1.

@@ -20,6 +20,7 @@ mod scoring;
 mod size;
 mod target;
 mod unknown;
+mod unknown_gains;
 mod verdict;
 
 pub use boxes::{Axis, BoxShape, Boxes, Hypercube, Side};

@@ -1,15 +1,15 @@
 //! The one step from a batch's cells to its answers. Every kind of reply is written from these.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use itertools::Itertools;
 use serde_json::value::RawValue;
 
-use super::{Contribution, Definition, Factor, Feature, Outcome, Predicted, Verdict};
+use super::{Contribution, Definition, Factor, Feature, Outcome, Predicted, UnknownPolicy, Verdict};
 use crate::diagnostics::{ErrorCode, Refusal, Warning, WarningCode, quoted};
 use crate::parallel;
-use crate::table::{Batch, UNSEEN};
+use crate::table::{Batch, UNSEEN, UnknownCells};
 
 /// The size of a span's answers by `answer_bytes`, an upper guess. Most answers take a tenth of it.
 const BYTES_PER_SPAN: usize = 512 << 10;
@@ -32,6 +32,8 @@ pub struct Scorer<'a> {
     outcome: Option<Outcome<'a>>,
     /// The card's factors for that outcome.
     factors: Vec<Arc<Factor<'a>>>,
+    /// For each feature, once a warning needs them.
+    unknown_cells: OnceLock<Vec<UnknownCells>>,
 }
 
 /// The answers for some rows of a batch.
@@ -82,7 +84,8 @@ impl<'a> Scorer<'a> {
             return Err(Refusal::new(ErrorCode::InvalidParameter, detail));
         }
         let outcome = options.reasons_for.as_deref().map(|label| Outcome::named(model, Some(label))).transpose()?;
-        Ok(Self { model, options, outcome, factors: outcome.map(Outcome::factors).unwrap_or_default() })
+        let factors = outcome.map(Outcome::factors).unwrap_or_default();
+        Ok(Self { model, options, outcome, factors, unknown_cells: OnceLock::new() })
     }
 
     pub fn gives_reasons(&self) -> bool {
@@ -152,7 +155,8 @@ impl<'a> Scorer<'a> {
         let mut warnings = Vec::new();
         for (index, (feature, &value)) in self.model.features.iter().zip(cells).enumerate() {
             if !is_familiar(feature, value) {
-                warnings.extend(warning_for(feature, value, batch.unseen.get(&(row, index))));
+                let warning = warning_for(feature, value, batch.unseen.get(&(row, index)));
+                warnings.extend(warning.map(|warning| self.with_treatment(warning, index, value)));
             }
         }
         for (&(_, index), text) in batch.limits.range((row, 0)..(row + 1, 0)) {
@@ -162,6 +166,21 @@ impl<'a> Scorer<'a> {
             warnings.push(Warning::new(WarningCode::DetectionLimit, message));
         }
         Scored { verdict, contributions, warnings }
+    }
+
+    /// Adds what the model's policy does with the cell, if that is unknown to it.
+    fn with_treatment(&self, mut warning: Warning, feature: usize, cell: f64) -> Warning {
+        let treatment = match (self.model.unknown, self.model.card()) {
+            (Some(UnknownPolicy::Average), Some(_)) => " It gets the column's average points.",
+            (Some(UnknownPolicy::Riskiest), Some(_)) => " It gets the column's riskiest points.",
+            (Some(UnknownPolicy::Average), None) => " It counts as an average value.",
+            (Some(UnknownPolicy::Riskiest), None) => " It counts as the riskiest value.",
+            (Some(UnknownPolicy::Refuse) | None, _) => return warning,
+        };
+        if self.unknown_cells.get_or_init(|| self.model.unknown_cells())[feature].contains(cell) {
+            warning.message.push_str(treatment);
+        }
+        warning
     }
 }
 
@@ -183,12 +202,12 @@ impl Scores<'_> {
     }
 }
 
-/// Whether training saw values like this one.
+/// Whether training saw enough values like this one.
 #[inline]
 fn is_familiar(feature: &Feature, value: f64) -> bool {
     match feature.range {
-        _ if value.is_nan() => feature.had_missing,
-        _ if feature.unseen_specials.contains(&value) => false,
+        _ if value.is_nan() => feature.knows_blanks(),
+        _ if !feature.knows_code(value) => false,
         Some(_) => !feature.is_far_out(value),
         None => value != UNSEEN || feature.field.is_number(),
     }
@@ -197,10 +216,15 @@ fn is_familiar(feature: &Feature, value: f64) -> bool {
 /// `unseen` is the text of a category that training never saw.
 fn warning_for(feature: &Feature, value: f64, unseen: Option<&String>) -> Option<Warning> {
     let field = &feature.field;
+    let how_often = |was_seen: bool| if was_seen { "seldom" } else { "never" };
     let (code, what) = match feature.range {
-        _ if value.is_nan() => (WarningCode::UnexpectedMissing, "is missing, and never was in training".to_owned()),
-        _ if feature.unseen_specials.contains(&value) => {
-            (WarningCode::UnseenSpecialValue, format!("is {}, a code that training never saw", field.spell(value)))
+        _ if value.is_nan() => (
+            WarningCode::UnexpectedMissing,
+            format!("is missing, and {} was in training", how_often(feature.had_missing)),
+        ),
+        _ if !feature.knows_code(value) => {
+            let often = how_often(feature.rare_specials.contains(&value));
+            (WarningCode::UnseenSpecialValue, format!("is {}, a code that training {often} saw", field.spell(value)))
         }
         Some(range) => {
             let [least, most] = range.map(|end| field.spell(end));

@@ -29,7 +29,11 @@ impl Definition {
             .features
             .iter()
             .map(|feature| (feature.field.name.len() + PER_PART) * (8 + feature.field.named_missing().count()));
-        rule + self.classes().len() * per_outcome + cleaning.sum::<usize>()
+        // It also lists each level that it must know, in any letter case.
+        let levels = self.named_levels().into_iter().zip(&self.features).flat_map(|(named, feature)| {
+            named.into_iter().map(|level| 8 * feature.field.levels[level].len() + PER_ENTRY)
+        });
+        rule + self.classes().len() * per_outcome + cleaning.chain(levels).sum::<usize>()
     }
 
     /// The bytes of one row's answer, without the cells that it repeats.
@@ -86,7 +90,7 @@ impl Definition {
 
     fn terms_bytes(&self, terms: &[WeightedInput]) -> usize {
         let bytes = |term: &WeightedInput| match term.input {
-            Input::Level { feature, level } => self.level_bytes(feature, level),
+            Input::Level { feature, level, .. } => self.level_bytes(feature, level),
             other => self.name_bytes(other.feature()),
         };
         terms.iter().map(bytes).sum()

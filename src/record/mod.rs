@@ -1,11 +1,13 @@
 //! What the server and the library both keep: a model with its origin, ids, and the model file.
 
+mod adjusted;
 mod checksum;
 mod clock;
 mod evidence;
 mod file;
 mod format_1;
 mod ids;
+mod mean_points;
 mod model;
 mod proof;
 mod version;

@@ -5,6 +5,7 @@ use utoipa::ToSchema;
 
 use super::clock::now;
 use super::ids::{JobId, ModelId};
+use super::mean_points::note_mean_points;
 use super::proof::Proof;
 use crate::diagnostics::{Refusal, Warning, WarningCode};
 use crate::learn::{Request, Trained};
@@ -24,18 +25,18 @@ pub struct ModelRecord {
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Origin {
     pub job_id: Option<JobId>,
-    /// The model that this one was refitted or edited from.
+    /// The model that this one was refitted, adjusted or edited from.
     pub parent_id: Option<ModelId>,
-    /// As it was submitted. A refit's also has what it took from its parent.
+    /// As it was submitted. A refit's also has what it took from its parent, and an adjusted model's what was changed.
     pub request: Request,
     /// The hash of the file that the model was trained on.
     pub dataset_sha256: String,
     pub dataset_name: Option<String>,
     /// The version of hyperplain that trained it, whose defaults filled in the request.
     pub trained_by: String,
-    /// Null for a model that was edited after training.
+    /// Null for a model that was edited after training, or adjusted where its training rows were not at hand.
     pub metrics: Option<Metrics>,
-    /// Null for a model that was edited, or trained by version 0.1.0.
+    /// Null for a model that was edited, trained by version 0.1.0, or adjusted so that training rows got other answers.
     pub proof: Option<Proof>,
     pub warnings: Vec<Warning>,
     /// Whether the model was posted, not trained here. All else in its origin is then its sender's word.
@@ -61,6 +62,7 @@ impl ModelRecord {
         if definition.basis == Basis::Rows && origin.request.weight_column.is_some() {
             definition.basis = Basis::WeightedRows;
         }
+        origin.metrics.iter().for_each(|metrics| note_mean_points(&mut definition, &metrics.by_line));
         Self { id, created_at, definition, origin }
     }
 

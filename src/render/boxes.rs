@@ -5,6 +5,7 @@ use itertools::Itertools;
 use super::phrase::{self, Phrases};
 use super::prose::Align::{Left, Right};
 use super::prose::{PAGE, Prose, code, width, wrapped};
+use super::unknown::refuses_blank;
 use crate::decimal::format;
 use crate::model::{Basis, BoxShape, Boxes, Definition, Hypercube, WeightedInput};
 
@@ -23,7 +24,8 @@ pub fn prose(model: &Definition, boxes: &Boxes) -> Prose {
     }
     add_counts(&mut prose, words, boxes);
     let terms = || boxes.axes.iter().flat_map(|axis| &axis.terms);
-    let fills = phrase::fills(terms());
+    let mut fills = phrase::fills(terms());
+    fills.retain(|&(feature, _)| !refuses_blank(model, feature));
     if !fills.is_empty() {
         prose.table(
             [("if missing", Left), ("use", Right)],

@@ -4,6 +4,7 @@ use super::phrase::{Phrases, Rounded};
 use super::prose::Align::{Left, Right};
 use super::prose::{Prose, code};
 use super::risks::add_risks;
+use super::unknown::refuses_blank;
 use crate::decimal::format;
 use crate::model::{Definition, Input, Linear};
 
@@ -18,10 +19,10 @@ pub fn prose(model: &Definition, linear: &Linear) -> Prose {
         format!("Otherwise predict {}.", code(words.outcome(negative))),
     ]);
     let rows = linear.terms.iter().map(|term| {
-        let fill = if let Input::Number { feature, fill } = term.input {
-            words.quantity(feature, fill)
-        } else {
-            String::new()
+        let fill = match term.input {
+            Input::Number { feature, .. } if refuses_blank(model, feature) => "refused".to_owned(),
+            Input::Number { feature, fill } => words.quantity(feature, fill),
+            Input::Level { .. } | Input::Missing { .. } => String::new(),
         };
         vec![format(term.coefficient), code(words.factor(term.input)), fill]
     });

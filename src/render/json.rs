@@ -1,12 +1,14 @@
 //! The rules for programs: names in place of indices, and each part's words beside its numbers.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::card::{CardRules, card_rules};
 use super::notes;
 use super::phrase::{self, Phrases};
-use crate::model::{Basis, BoxShape, Boxes, Definition, Input, Risk, Rule, WeightedInput};
+use crate::model::{Basis, BoxShape, Boxes, Definition, Input, Risk, Rule, UnknownPolicy, WeightedInput};
 
 #[derive(Serialize, ToSchema)]
 #[schema(as = Rules)]
@@ -17,6 +19,14 @@ pub struct RulesJson {
     basis: Basis,
     /// What the rule text says of its chances and counts, such as how several cards' chances become probabilities.
     notes: Vec<String>,
+    /// Null for a model of version 0.2.0 or earlier, and for an edited one unless it refuses.
+    unknown: Option<UnknownPolicy>,
+    /// For such a model: the columns in which a blank or a new value gains, as `notes` says.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    unknown_gains_in: Vec<String>,
+    /// For each category that has an input with `if_new`: the values that are not new.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    known_values: BTreeMap<String, Vec<String>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     card: Option<CardRules>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -51,6 +61,11 @@ pub struct NamedInput {
     fill: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     value: Option<String>,
+    /// What `equals` counts for a missing value and for a new one, unless both are 0.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    if_missing: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    if_new: Option<f64>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -91,12 +106,17 @@ struct SideRule {
 }
 
 pub fn rules_json(model: &Definition) -> RulesJson {
+    let field = |feature: usize| &model.features[feature].field;
+    let known_values = |feature: usize| (field(feature).name.clone(), field(feature).levels.clone());
     let mut rules = RulesJson {
         target: model.target_column.clone(),
         classes: model.classes().to_vec(),
         positive_class: model.target.positive_label().map(str::to_owned),
         basis: model.basis,
         notes: notes::notes_on_formulas(model),
+        unknown: model.unknown,
+        unknown_gains_in: model.features_where_unknown_gains().into_iter().map(|own| field(own).name.clone()).collect(),
+        known_values: model.features_with_stand_ins().into_iter().map(known_values).collect(),
         card: None,
         hyperplane: None,
         boxes: None,
@@ -124,7 +144,8 @@ pub fn named_input(model: &Definition, input: Input) -> NamedInput {
         Input::Level { level, .. } => ("equals", None, Some(field.levels[level].clone())),
         Input::Missing { .. } => ("missing", None, None),
     };
-    NamedInput { column: field.name.clone(), kind, fill, value }
+    let [if_missing, if_new] = input.stand_ins().map_or([None; 2], |both| both.map(Some));
+    NamedInput { column: field.name.clone(), kind, fill, value, if_missing, if_new }
 }
 
 fn term_rules(model: &Definition, terms: &[WeightedInput]) -> Vec<TermRule> {

@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::notes;
 use super::phrase::{self, Phrases};
+use super::unknown::refuses_blank;
 use crate::decimal;
 use crate::model::{
     Boxes, Card, Characteristic, Definition, Indicator, Input, Linear, Output, Rule, Span, WeightedInput,
@@ -112,6 +113,9 @@ impl Math<'_> {
             let (baseline, indicators) = characteristic.indicators();
             constant += points(baseline);
             for Indicator { span, attribute, baseline } in indicators {
+                if span == Span::Unknown && self.model.refuses_unknown() {
+                    continue;
+                }
                 let weight = unit.amount(points(attribute) - points(baseline));
                 neurons.extend((weight != 0.0).then(|| (weight, indicator(&self.statement(characteristic, &span)))));
             }
@@ -138,7 +142,7 @@ impl Math<'_> {
             .filter(|term| !term.input.is_indicator())
             .unique_by(|term| term.input.feature())
             .collect_vec();
-        let fills = numbers.iter().map(|term| {
+        let fills = numbers.iter().filter(|term| !refuses_blank(self.model, term.input.feature())).map(|term| {
             format!("{} &= {} {}", self.factor(term.input), number(term.input.value(f64::NAN)), text(" if missing"))
         });
         fills

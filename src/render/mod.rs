@@ -15,6 +15,7 @@ mod reasons;
 mod risks;
 mod spreadsheet;
 mod text;
+mod unknown;
 
 pub use card::card_csv;
 pub use export::{NetworkJson, Outputs, SqlDialect, SqlOptions, network_json, onnx, pmml, python, sql};

@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::phrase::{self, Phrases};
 use super::prose::{code, plain};
+use super::unknown;
 use crate::decimal::{format, round_to_digits};
 use crate::model::{Aim, Basis, Costs, Definition, Output, Rule, Scaling, Target};
 
@@ -31,8 +32,11 @@ pub fn notes(model: &Definition) -> Vec<String> {
         .filter_map(|field| Some(format!("{} is in {}.", code(phrase::name(&field.name)), field.duration_unit()?)));
     let scaling = model.risk_card().and_then(|(_, table)| table.scaling);
     let scale = scaling.filter(|_| model.basis != Basis::Edited).map(|scaling| odds(model, scaling));
-    let about_the_score = model.aim.map(|aim| cutoff(model, aim)).into_iter().chain(scale);
-    about_the_score.chain(durations).chain(shares.into_iter().chain(basis).map(str::to_owned)).collect()
+    let about_the_score = model.aim.and_then(|aim| cutoff(model, aim)).into_iter().chain(scale);
+    let other_rows = (model.is_cut_on_other_rows && matches!(model.rule, Rule::Linear(_)))
+        .then_some("The chances and counts are of the table on which the cut-off was placed, and not of training.");
+    let about_the_chances = shares.into_iter().chain(basis).chain(other_rows).map(str::to_owned);
+    about_the_score.chain(durations).chain(about_the_chances).chain(unknown::cautions(model)).collect()
 }
 
 /// As plain text, for LaTeX and JSON.
@@ -45,20 +49,23 @@ pub fn notes_on_formulas(model: &Definition) -> Vec<String> {
             phrase::name(&field.name)
         )
     });
-    notes(model).iter().map(|note| plain(note)).chain(codes).collect()
+    notes(model).iter().chain(&unknown::notes_on_formulas(model)).map(|note| plain(note)).chain(codes).collect()
 }
 
-fn cutoff(model: &Definition, aim: Aim) -> String {
+fn cutoff(model: &Definition, aim: Aim) -> Option<String> {
     let [negative, positive] = model.target.sides().map(|class| code(Phrases { model }.class(class)));
     let percent = |share: f64| format(round_to_digits(100.0 * share, 12));
+    let rows = if model.is_cut_on_other_rows { "another table's rows" } else { "the training rows" };
     let purpose = match aim {
+        // The rule itself states it.
+        Aim::Score(_) => return None,
         Aim::MinSensitivity(share) => {
-            format!("find at least {}% of the training rows that are {positive}", percent(share))
+            format!("find at least {}% of {rows} that are {positive}", percent(share))
         }
         Aim::MinSpecificity(share) => {
-            format!("clear at least {}% of the training rows that are {negative}", percent(share))
+            format!("clear at least {}% of {rows} that are {negative}", percent(share))
         }
-        Aim::MaxPositiveRate(share) => format!("flag at most {}% of the training rows", percent(share)),
+        Aim::MaxPositiveRate(share) => format!("flag at most {}% of {rows}", percent(share)),
         Aim::MinProbability(chance) => format!("flag a chance of {}% or more", percent(chance)),
         Aim::Costs(Costs { false_positive, false_negative }) => {
             format!(
@@ -68,7 +75,7 @@ fn cutoff(model: &Definition, aim: Aim) -> String {
             )
         }
     };
-    format!("The cut-off was set to {purpose}.")
+    Some(format!("The cut-off was set to {purpose}."))
 }
 
 fn odds(model: &Definition, scaling: Scaling) -> String {

@@ -153,7 +153,9 @@ impl Phrases<'_> {
         let is = if is_denied { "is not" } else { "is" };
         match input {
             Input::Number { feature, .. } => self.feature(feature),
-            Input::Level { feature, level } => format!("{} {is} {}", self.feature(feature), self.level(feature, level)),
+            Input::Level { feature, level, .. } => {
+                format!("{} {is} {}", self.feature(feature), self.level(feature, level))
+            }
             Input::Missing { feature } => format!("{} {is} missing", self.feature(feature)),
         }
     }

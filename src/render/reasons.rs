@@ -5,6 +5,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::phrase::Phrases;
+use crate::decimal::format;
 use crate::model::{Answer, Contribution, Definition};
 
 /// One part of the rule that gave a row its label.
@@ -54,9 +55,15 @@ impl Reason {
                     distance: None,
                 }
             }
-            Contribution::Term { index, term, .. } => Self {
+            Contribution::Term { index, term, cell, .. } => Self {
                 code: format!("T{}", index + 1),
-                text: words.formula(&[*term]),
+                text: match term.input.stand_ins() {
+                    Some(_) if cell.is_nan() || cell < 0.0 => {
+                        let stand_in = format(term.input.value(cell));
+                        format!("{}, which counts {stand_in} for an unknown value", words.formula(&[*term]))
+                    }
+                    _ => words.formula(&[*term]),
+                },
                 columns: vec![name(term.input.feature())],
                 points,
                 distance: None,

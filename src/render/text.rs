@@ -1,7 +1,7 @@
 //! A model as plain text, Markdown or HTML.
 
 use super::prose::Prose;
-use super::{boxes, card, hyperplane, notes};
+use super::{boxes, card, hyperplane, notes, unknown};
 use crate::model::{Definition, Rule};
 
 pub fn text(model: &Definition) -> String {
@@ -23,6 +23,9 @@ fn prose(model: &Definition) -> Prose {
         Rule::Boxes(boxes) => boxes::prose(model, boxes),
     };
     prose.add_to_opening(notes::notes(model));
+    if model.card().is_none() {
+        unknown::add_stand_ins(&mut prose, model);
+    }
     prose
 }
 

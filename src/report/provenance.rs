@@ -18,6 +18,9 @@ pub fn proof(record: &ModelRecord) -> Markup {
                 None if record.definition.basis == Basis::Edited => p {
                     "Nothing: the model was edited after training."
                 },
+                None if record.origin.trained_by != "0.1.0" => p {
+                    "Nothing: the model was adjusted, so the bounds of its training do not speak of it."
+                },
                 None => p {
                     "Nothing is claimed: the version that trained this model kept its bounds only with the job."
                 },

@@ -248,6 +248,7 @@ impl Field {
             .or_else(|| self.level(&cell::normalised(text)))
             .or_else(|| self.level_of_number(number::shortest(text)))
             .or_else(same_truth)
+            .or_else(|| self.level_in_any_case(&cell::normalised(text)).map(|level| level as f64))
             .unwrap_or(UNSEEN)
     }
 

@@ -13,6 +13,7 @@ mod dictionary;
 mod duration;
 mod field;
 mod infer;
+mod letter_case;
 mod names;
 mod options;
 mod packed;
@@ -26,13 +27,15 @@ mod upload;
 use sha2::{Digest, Sha256};
 
 pub use batch::{
-    Batch, BatchReader, BatchSink, Cell, CheckedRows, JsonRows, ReadSummary, ReplyLines, RowSource, file_rows,
+    Batch, BatchReader, BatchSink, Cell, CheckedRows, JsonRows, ReadSummary, ReplyLines, RowSource, UnknownCells,
+    file_rows,
 };
 pub use cell::date::DateOrder;
 pub use cell::number::DecimalMark;
 pub use cell::{PADDING, normalised};
 pub use dialect::Dialect;
 pub use field::{ColumnType, Field, UNSEEN};
+pub use letter_case::cases_of;
 pub use options::{BadRows, Layout, Limits, MissingWords, ReadOptions, parse_types};
 pub use packed::PackedColumn;
 pub use profile::{Profile, range};

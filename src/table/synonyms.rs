@@ -62,12 +62,15 @@ impl Field {
         texts.unique().filter(|text| self.read(text).ok() == self.level(level)).collect()
     }
 
-    /// The common spellings that match this level: its lookalikes and, for a number, up to two trailing zeros.
+    /// The common spellings that match this level: its lookalikes, its usual letter cases and, for a number, up to two
+    /// trailing zeros.
     pub fn spellings_of(&self, level: &str) -> Vec<String> {
         let shortest = number::shortest(level);
         let point = if shortest.contains('.') { "" } else { "." };
         let numbers = [shortest.to_owned(), format!("{shortest}{point}0"), format!("{shortest}{point}00")];
-        let same = numbers.into_iter().filter(|text| self.read(text).ok() == self.level(level) && text != level);
+        let cases = [level.to_lowercase(), level.to_uppercase(), capitalised(level)];
+        let same =
+            numbers.into_iter().chain(cases).filter(|text| self.read(text).ok() == self.level(level) && text != level);
         self.lookalikes(level).into_iter().chain(same).collect()
     }
 
@@ -87,4 +90,10 @@ impl Field {
     pub fn may_misread_point(&self) -> bool {
         self.decimal == DecimalMark::Comma
     }
+}
+
+/// In lower case, but for the first letter.
+fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).collect::<String>() + &letters.as_str().to_lowercase()
 }

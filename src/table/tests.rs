@@ -281,7 +281,7 @@ proptest! {
 
         let columns = read(&bytes, &ReadOptions::default()).unwrap().columns;
         let fields = columns.iter().map(|column| column.field.with_format(None, None)).collect();
-        let batch = only_batch(BatchReader { fields, id_column: None, keep_going: false }, &bytes).unwrap();
+        let batch = only_batch(BatchReader { fields, id_column: None, keep_going: false, refused: Vec::new() }, &bytes).unwrap();
         let rows = (0..batch.rows).map(|row| batch.row(row).iter().zip(&columns).map(|(&cell, column)| column.field.to_json(cell)).collect_vec());
         prop_assert_eq!(rows.collect_vec(), written.1, "{:?}", shown);
     }

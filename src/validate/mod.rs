@@ -13,6 +13,7 @@ mod measurement;
 mod metrics;
 mod overlap;
 mod ranking;
+mod refused;
 mod rows;
 mod screening;
 mod test_set;

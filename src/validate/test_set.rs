@@ -130,6 +130,11 @@ impl<'a> TestSet<'a> {
         self.weights = Cow::Owned(weights);
     }
 
+    /// The columns, the labels, the amounts and the weights.
+    pub fn into_parts(self) -> (Vec<Column>, Vec<u32>, Vec<f64>, RowWeights) {
+        (self.columns.into_owned(), self.labels.into_owned(), self.amounts.into_owned(), self.weights.into_owned())
+    }
+
     pub(super) fn rows(&self) -> usize {
         self.labels.len().max(self.amounts.len())
     }

@@ -49,6 +49,7 @@ REQUESTS = {
         2,
         {"algorithm": "hyperplane", "params": {"tolerance": 0.15}, "decision": {"min_specificity": 0.99}},
     ),
+    "riskiest hyperplane": (2, {"algorithm": "hyperplane", "params": {"tolerance": 0.15}, "unknown": "riskiest"}),
     "tight boxes": (4, {"algorithm": "hypercube", "params": {"max_boxes": 30}}),
     "cells": (3, {"algorithm": "hypercube", "params": {"boxes": "cells", "max_boxes": 30}}),
     "projected boxes": (3, {"algorithm": "hypercube", "params": {"projection": "lda"}}),
@@ -193,3 +194,33 @@ def open_ended(server, request):
     cells = [day + (time and "T00:00:00") for day in ["2019-01-01", "2026-01-01", "9999-12-31", "9999-12-30"]]
     assert server.labels(model, [{"plan": cell} for cell in cells]) == list("abab")
     return model, cells
+
+
+@pytest.fixture(scope="session", params=["ascii", "other letters"])
+def cased(server, request):
+    """A model of the column plan, cells in other letter cases, and predict's labels for those."""
+    levels = ["rents", "AA", "aa", "Big [x]*?"]
+    cells = ["RENTS", " Rents ", "AA", "aa", "Aa", "BIG [X]*?", "big x", "big [x]ab", "rentſ"]
+    if request.param == "other letters":
+        levels += ["Köln", "ΟΔΟΣ", "straße", "kır", "İzmir"]
+        cells += ["KÖLN", "KO\u0308LN", "οδος", "οδοσ", "STRAßE", "STRASSE", "KıR", "KIR", "İZMIR", "izmir"]
+    rows = [f"{level},{'b' if level == 'aa' else 'a'}\n" for level in levels] + ["plain,b\n"] * 40
+    model = server.train(("plan,y\n" + "".join(rows) * 20).encode(), positive_class="a", params={"max_terms": 12})
+    labels = "".join(server.labels(model["model_id"], [{"plan": cell} for cell in cells]))
+    assert labels == "aaabbabbbaaaaababab"[: len(cells)]
+    return model["model_id"], cells, labels
+
+
+@pytest.fixture(scope="session", params=["additive", "hyperplane", "hypercube"])
+def refusing(server, request):
+    """A model that refuses the unknown, rows of x and plan, and predict's labels, with None for a refused row."""
+    rows = [(x, plan) for x in range(20) for plan in ("basic", "gold", "none")]
+    table = "".join(f"{x},{plan},{'ab'[x + 10 * (plan == 'gold') > 14]}\n" for x, plan in rows)
+    codes = {"special_values": [-9]} if request.param == "additive" else {}
+    job = server.train(f"x,plan,y\n{table * 5}".encode(), algorithm=request.param, unknown="refuse", **codes)
+    cells = [(3.0, "basic"), (12.0, "Gold"), (None, "gold"), (3.0, None), (3.0, "new"), (-9.0, "basic")]
+    rows = [{"x": x, "plan": plan} for x, plan in cells]
+    answers = server.post(f"/v1/models/{job['model_id']}/predict?on_error=row", {"rows": rows})["predictions"]
+    labels = [answer.get("label") for answer in answers]
+    assert labels == ["a", "b", None, None, None, None if codes else "a"]
+    return job["model_id"], rows, labels

@@ -398,3 +398,23 @@ def test_a_greedy_cover_is_not_called_the_best_and_an_edited_model_shows_no_figu
     expect(page.get_by_role("columnheader", name="in training")).to_have_count(0)
     page.get_by_role("link", name="Hyperplain").click()
     expect(page.get_by_text("Latest models")).to_be_visible()
+
+
+def test_a_page_shows_the_policy_for_the_unknown_and_where_a_blank_gains(fresh, page):
+    model = open_model(page, fresh, applicants(1500).encode(), algorithm="additive", unknown="refuse")
+    expect(page.get_by_role("cell", name="refused").first).to_be_visible()
+
+    file = fresh.get(f"/v1/models/{model}")
+    del file["definition"]["unknown"]
+    for characteristic in file["definition"]["rule"]["card"]["characteristics"]:
+        characteristic["attributes"][-1]["points"] = [-50]
+    page.goto(f"{fresh.url}/#/models/{fresh.post('/v1/models', file)['id']}/")
+    expect(page.get_by_text("A blank or a new value would gain in")).to_be_visible()
+
+    other = fresh.post("/v1/datasets", applicants(500, seed=2).encode())
+    request = {"decision": {"min_sensitivity": 0.99}, "dataset_id": other["id"]}
+    adjusted = fresh.post(f"/v1/models/{model}/adjust", request)["id"]
+    for part in ("", "figures", "cutoff"):
+        page.goto(f"{fresh.url}/#/models/{adjusted}/{part}")
+        expect(page.get_by_text(adjusted)).to_be_visible()
+        expect(page.get_by_text("edited")).to_have_count(0)

@@ -124,3 +124,31 @@ def test_a_level_is_cleaned_as_predict_cleans_it(server, lookalikes, padded):
     (model, alike), (cells, labels) = lookalikes, padded
     assert {run(server, model, alike) for run in (in_python, in_onnx, in_pmml)} == {"aa"}
     assert in_python(server, model, cells) == labels
+
+
+def test_python_reads_a_level_in_any_letter_case(server, cased):
+    model, cells, labels = cased
+    assert in_python(server, model, cells) == labels
+    assert {run(server, model, ["RENTS", "Rents", "Aa"]) for run in (in_onnx, in_pmml)} == {"aab"}
+
+
+def test_a_refused_row_gets_no_answer(server, refusing):
+    model, rows, labels = refusing
+    module = {}
+    exec(export(server, model, format="python"), module)
+    for row, label in zip(rows, labels, strict=True):
+        if label:
+            assert module["predict"](row) == label
+        else:
+            with pytest.raises(ValueError, match="unknown to this model"):
+                module["predict"](row)
+
+    session = onnxruntime.InferenceSession(export(server, model, format="onnx", outputs="label,probabilities"))
+    inputs = {"x": np.array([[row["x"]] for row in rows], float)}
+    found, chances = session.run(None, inputs | {"plan": np.array([[row["plan"] or ""] for row in rows], object)})
+    assert [label or None for label in found] == labels
+    assert np.isnan(chances).all(axis=1).tolist() == [label is None for label in labels]
+
+    evaluator = make_evaluator(export(server, model, format="pmml")).verify()
+    results, errors = evaluator.evaluateAll(pd.DataFrame(rows, dtype=object), error_col=None)
+    assert [label if pd.isna(error) else None for label, error in zip(results["label"], errors, strict=True)] == labels

@@ -195,3 +195,19 @@ def test_the_wheel_runs_its_readmes_example_in_a_clean_environment(client, tmp_p
     printed = run(python, "-c", example)
     assert "Predict diagnosis = malignant" in printed and float(printed.split()[-1]) > 0.95
     assert client.model("screening").document["size"]["terms"] <= 4 and list(client.datasets()) == []
+
+
+def test_a_model_is_adjusted_and_an_estimator_takes_a_policy(client):
+    frame = pd.DataFrame({"x": [*range(100)] * 3})
+    frame["y"] = np.where(frame["x"] >= 60, "yes", "no")
+    blank = pd.DataFrame({"x": [np.nan]})
+    model = client.train(client.upload(frame), "y", progress=False, algorithm="additive")
+    cautious = model.adjust(unknown="riskiest", decision={"min_sensitivity": 1}, name="cautious")
+    assert (cautious.name, cautious.document["parent_id"]) == ("cautious", model.id)
+    assert cautious.predict(blank)["label"].tolist() == ["yes"]
+
+    estimator = hyperplain.HyperplainClassifier(client.url, unknown="refuse", max_ranges=3, bins={"x": [60]})
+    estimator.fit(frame[["x"]], frame["y"])
+    assert estimator.document_["request"]["params"] == {"max_ranges": 3}
+    with pytest.raises(ValueError, match="unknown to this model"):
+        estimator.predict(blank)

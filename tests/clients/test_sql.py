@@ -153,6 +153,34 @@ def test_a_level_is_cleaned_as_predict_cleans_it(labels_in, lookalikes, padded):
     assert set(labels_in(model, "text", alike + cells).values()) == {"aa" + labels}
 
 
+def test_a_level_is_read_in_any_letter_case(labels_in, cased):
+    model, cells, labels = cased
+    assert set(labels_in(model, "text", cells).values()) == {labels}
+
+
+@FORMS
+def test_a_refused_row_gets_null(server, refusing, postgresql, spark, typed):
+    model, rows, labels = refusing
+    # A typed table spells its levels as the model does.
+    rows = [(row["x"], "gold" if typed == "true" and row["plan"] == "Gold" else row["plan"]) for row in rows]
+    values = str(rows)[1:-1].replace("None", "NULL")
+
+    def query(dialect):
+        options = {"dialect": dialect, "typed": typed, "outputs": "label,probability"}
+        return export(server, model, format="sql", table="t", **options).decode()
+
+    spark.sql(f"CREATE OR REPLACE TEMP VIEW t AS SELECT CAST(col1 AS double) AS x, col2 AS plan FROM VALUES {values}")
+    found = [spark.sql(query("spark")).collect()]
+    engines = [sqlite3.connect(":memory:"), psycopg.connect(**postgresql), duckdb.connect()]
+    for dialect, database in zip(["sqlite", "postgresql", "duckdb"], engines, strict=True):
+        database.execute("CREATE TEMP TABLE t (x double precision, plan text)")
+        database.execute(f"INSERT INTO t VALUES {values}")
+        found.append(database.execute(query(dialect)).fetchall())
+        database.close()
+    for answers in found:
+        assert [(row[0], row[1] is None) for row in answers] == [(label, label is None) for label in labels]
+
+
 def test_a_time_is_read_with_its_zone_and_without_its_fraction(server, labels_in):
     start = datetime.datetime(2024, 3, 1, 11, 59, 50)
     table = "".join(f"{start + datetime.timedelta(seconds=n):%FT%T}Z,{'ab'[n >= 10]}\n" for n in range(20))

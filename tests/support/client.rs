@@ -162,6 +162,16 @@ impl Trained<'_> {
         self.server.get(&self.path(rest))
     }
 
+    pub fn try_adjust(&self, request: Value) -> Reply {
+        self.server.post(&self.path("/adjust"), &request)
+    }
+
+    /// The new model, with the job of this one.
+    #[track_caller]
+    pub fn adjust(&self, request: Value) -> Self {
+        Self { server: self.server, job: self.job.clone(), model: self.try_adjust(request).json() }
+    }
+
     pub fn rules(&self) -> String {
         self.get("/rules").text()
     }
@@ -243,6 +253,13 @@ impl Trained<'_> {
     #[track_caller]
     pub fn labels(&self, rows: impl serde::Serialize) -> Vec<String> {
         self.predict(rows).iter().map(|prediction| prediction["label"].as_str().unwrap().to_owned()).collect()
+    }
+
+    /// The score of each row, or its amount.
+    #[track_caller]
+    pub fn scores(&self, rows: impl serde::Serialize) -> Vec<f64> {
+        let score = |prediction: &Value| prediction.get("score").or(prediction.get("value")).unwrap().as_f64().unwrap();
+        self.predict(rows).iter().map(score).collect()
     }
 
     /// The job's events, after checking that within each search the bounds only close in.

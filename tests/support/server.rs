@@ -62,6 +62,14 @@ impl Server {
         Self::in_folder(TempDir::new().unwrap(), flags)
     }
 
+    /// On a copy of what a release stored, from its folder in tests/fixtures.
+    pub fn on_fixture(release: &Path) -> Self {
+        let folder = TempDir::new().unwrap();
+        std::fs::create_dir(folder.path().join("data")).unwrap();
+        std::fs::copy(release.join("hyperplain.sqlite"), folder.path().join("data/hyperplain.sqlite")).unwrap();
+        Self::in_folder(folder, &[])
+    }
+
     pub fn in_folder(folder: TempDir, flags: &[&str]) -> Self {
         Self::run_by(program(), folder, flags)
     }

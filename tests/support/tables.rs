@@ -30,6 +30,24 @@ pub fn noise(rows: usize, columns: usize) -> String {
     generated(1, rows, columns, |_, rng| rng.bool())
 }
 
+/// Loans whose risk falls with `bureau`, and is higher where `home` is `rents`. About a quarter are `bad`.
+pub fn applications(count: usize, seed: u64) -> Vec<Value> {
+    let mut rng = Rng::with_seed(seed);
+    let application = |_| {
+        let bureau = rng.i32(400..800);
+        let home = ["rents", "rents", "owns", "owns", "mortgage"][rng.usize(..5)];
+        let log_odds = f64::from(470 - bureau) / 50.0 + if home == "rents" { 2.5 } else { 0.0 } - 0.8;
+        let is_bad = rng.f64() < 1.0 / (1.0 + (-log_odds).exp());
+        json!({"bureau": bureau, "home": home, "outcome": if is_bad { "bad" } else { "good" }})
+    };
+    (0..count).map(application).collect()
+}
+
+/// The rows, with this cell in a column of each.
+pub fn with_cell(rows: &[Value], column: &str, cell: Value) -> Vec<Value> {
+    rows.iter().cloned().update(|row| row[column] = cell.clone()).collect()
+}
+
 pub fn to_csv(rows: &[Value]) -> String {
     let mut writer = csv::Writer::from_writer(Vec::new());
     writer.write_record(rows[0].as_object().unwrap().keys()).unwrap();
@@ -122,6 +140,9 @@ pub fn every_kind_of_model() -> Vec<(usize, Value)> {
         (3, json!({"class_weights": "balanced"})),
         (2, json!({"algorithm": "hyperplane", "params": {"max_features": 2}})),
         (2, json!({"algorithm": "hyperplane", "params": {"tolerance": 0.15}})),
+        (2, json!({"algorithm": "hyperplane", "params": {"tolerance": 0.15}, "unknown": "riskiest"})),
+        (2, json!({"algorithm": "additive", "special_values": [2, -99], "scaling": scaling, "unknown": "riskiest"})),
+        (2, json!({"unknown": "riskiest"})),
         (4, hypercube(json!({}))),
         (3, hypercube(json!({"boxes": "cells", "min_aspect_ratio": 0.2}))),
         (3, hypercube(json!({"projection": "lda"}))),

@@ -21,6 +21,8 @@ from .model import Model
 from .transport import Json
 
 Rows: TypeAlias = pd.DataFrame | ArrayLike
+# By column: the start of each range but the lowest, or groups of levels.
+Bins: TypeAlias = Mapping[str, Sequence[float | str | Sequence[str]]]
 
 
 @lru_cache(maxsize=16)
@@ -37,10 +39,13 @@ class _Estimator(BaseEstimator):
     url: str | None
     api_key: str | None
     max_terms: int | None
+    max_ranges: int | None
     params: Mapping[str, Json] | None
     features: Sequence[str] | None
     special_values: Sequence[float] | Mapping[str, Sequence[float]] | None
     ordered: Mapping[str, Sequence[str]] | None
+    bins: Bins | None
+    unknown: str | None
     time_limit_s: float | None
     random_state: int | None
     name: str | None
@@ -92,11 +97,14 @@ class _Estimator(BaseEstimator):
             table[weight_column] = column_or_1d(weights, dtype=float, input_name="sample_weight")
             if not table[weight_column].any():
                 raise ValueError("sample_weight is zero in every row")
+        sizes = {"max_terms": self.max_terms, "max_ranges": self.max_ranges}
         request: dict[str, Json] = {
-            "params": ({} if self.max_terms is None else {"max_terms": self.max_terms}) | dict(self.params or {}),
+            "params": {name: size for name, size in sizes.items() if size is not None} | dict(self.params or {}),
             "features": None if self.features is None else list(self.features),
             "special_values": self.special_values,
             "ordered": self.ordered,
+            "bins": self.bins,
+            "unknown": self.unknown,
             "time_limit_s": self.time_limit_s,
             "seed": self.random_state,
             "name": self.name,
@@ -143,6 +151,7 @@ class HyperplainClassifier(ClassifierMixin, _Estimator):
         *,
         algorithm: str = "additive",
         max_terms: int | None = None,
+        max_ranges: int | None = None,
         params: Mapping[str, Json] | None = None,
         positive_class: object = None,
         class_weight: str | Mapping[Any, float] | None = None,
@@ -151,6 +160,8 @@ class HyperplainClassifier(ClassifierMixin, _Estimator):
         features: Sequence[str] | None = None,
         special_values: Sequence[float] | Mapping[str, Sequence[float]] | None = None,
         ordered: Mapping[str, Sequence[str]] | None = None,
+        bins: Bins | None = None,
+        unknown: str | None = None,
         time_limit_s: float | None = None,
         random_state: int | None = None,
         name: str | None = None,
@@ -160,6 +171,7 @@ class HyperplainClassifier(ClassifierMixin, _Estimator):
         self.url = url
         self.algorithm = algorithm
         self.max_terms = max_terms
+        self.max_ranges = max_ranges
         self.params = params
         self.positive_class = positive_class
         self.class_weight = class_weight
@@ -168,6 +180,8 @@ class HyperplainClassifier(ClassifierMixin, _Estimator):
         self.features = features
         self.special_values = special_values
         self.ordered = ordered
+        self.bins = bins
+        self.unknown = unknown
         self.time_limit_s = time_limit_s
         self.random_state = random_state
         self.name = name
@@ -216,10 +230,13 @@ class HyperplainRegressor(RegressorMixin, _Estimator):
         *,
         algorithm: str = "additive",
         max_terms: int | None = None,
+        max_ranges: int | None = None,
         params: Mapping[str, Json] | None = None,
         features: Sequence[str] | None = None,
         special_values: Sequence[float] | Mapping[str, Sequence[float]] | None = None,
         ordered: Mapping[str, Sequence[str]] | None = None,
+        bins: Bins | None = None,
+        unknown: str | None = None,
         time_limit_s: float | None = None,
         random_state: int | None = None,
         name: str | None = None,
@@ -229,10 +246,13 @@ class HyperplainRegressor(RegressorMixin, _Estimator):
         self.url = url
         self.algorithm = algorithm
         self.max_terms = max_terms
+        self.max_ranges = max_ranges
         self.params = params
         self.features = features
         self.special_values = special_values
         self.ordered = ordered
+        self.bins = bins
+        self.unknown = unknown
         self.time_limit_s = time_limit_s
         self.random_state = random_state
         self.name = name

@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import date
 from typing import Literal
 
@@ -11,7 +11,7 @@ import pandas as pd
 from .dataset import Dataset, stored_id
 from .errors import HyperplainError, InvalidRequestError, pass_on
 from .tables import Table, body_of, name_of
-from .transport import Json, Transport, path_of
+from .transport import Json, Transport, once, path_of
 
 CELLS_PER_REQUEST = 1_000_000
 # Without it, a frame with none of the model's columns would have no rows.
@@ -103,6 +103,25 @@ class Model:
             if any(name in answer for answer in answers):
                 columns[name] = column(name)
         return pd.DataFrame(columns, index=index)
+
+    def adjust(
+        self,
+        dataset: Dataset | None = None,
+        *,
+        decision: Mapping[str, Json] | None = None,
+        unknown: Literal["average", "riskiest", "refuse"] | None = None,
+        name: str | None = None,
+        tags: Mapping[str, str] | None = None,
+    ) -> "Model":
+        """A new model with the same points and risks, such as `adjust(decision={"score": 560})`.
+
+        Shares and averages are taken on `dataset`, or else on the training table if that is still stored.
+        """
+        dataset_id = None if dataset is None else stored_id(dataset)
+        request = {"dataset_id": dataset_id, "decision": decision, "unknown": unknown, "name": name, "tags": tags}
+        document = self._transport.send("POST", f"{self._path}/adjust", request, headers=once()).json()
+        pass_on([warning for warning in document["warnings"] if warning not in self.document["warnings"]])
+        return Model(self._transport, document)
 
     def evaluate(self, dataset: Dataset, group_by: str | None = None, against: "Model | str | None" = None) -> Json:
         """The figures on a labelled dataset, also by group, or beside another model's."""

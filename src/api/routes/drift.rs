@@ -181,6 +181,11 @@ pub async fn get_drift(
             let mut drift = Drift { from, to, days, ..Drift::new(&model, &seen, reference.as_ref()) };
             let message = "This server runs with --no-drift, so the rows that it scores are not counted.";
             drift.warnings.extend((!counts_drift).then(|| Warning::new(WarningCode::NotCounted, message)));
+            let message = "The model refuses rows with an unknown value, and those are not counted. To see how many \
+                there are, POST a dataset's drift.";
+            drift
+                .warnings
+                .extend(model.definition.refuses_unknown().then(|| Warning::new(WarningCode::RefusedRows, message)));
             Ok(axum::Json(drift))
         })
         .await

@@ -46,7 +46,7 @@ pub async fn find_reference(app: &App, peer: &Arc<Peer>, model: &Arc<ServedModel
     }
 }
 
-async fn training_table(app: &App, model: &ServedModel) -> Result<Option<StoredTable>, StoreError> {
+pub async fn training_table(app: &App, model: &ServedModel) -> Result<Option<StoredTable>, StoreError> {
     if let Some(own) = model.origin.request.dataset_id
         && let Some(table) = app.store.find_table(DatasetId(own)).await?
     {

@@ -110,7 +110,8 @@ impl EvaluatedModel {
             ..TestSchema::new(definition, lead.origin.request.weight_column.as_deref())
         };
         let mut test_set = TestSet::read(table, "dataset_id", reading)?;
-        test_set.warnings.extend(overlap);
+        let refused = test_set.refused_rows(definition, "rows");
+        test_set.warnings.extend(overlap.into_iter().chain(refused));
         Ok(test_set)
     }
 }

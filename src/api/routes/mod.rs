@@ -1,5 +1,6 @@
 //! Every route of the API, with its part of the OpenAPI document.
 
+mod adjust;
 mod aliases;
 mod datasets;
 mod drift;
@@ -36,6 +37,7 @@ pub fn routes() -> OpenApiRouter<SharedApp> {
         .routes(routes!(held_out::list_held_out_predictions))
         .routes(routes!(models::list_models, models::import_model))
         .routes(routes!(models::get_model, models::delete_model))
+        .routes(routes!(adjust::adjust_model))
         .routes(routes!(predict::predict))
         .routes(routes!(exports::get_rules))
         .routes(routes!(exports::export_model))

@@ -49,7 +49,7 @@ pub struct PredictQuery {
     reasons_for: Option<String>,
     /// A column to echo as each prediction's `id`.
     id_column: Option<String>,
-    /// What a bad cell fails.
+    /// What a bad cell fails, or an unknown value that the model refuses.
     #[param(inline)]
     on_error: Option<OnError>,
     /// With two classes: predict the positive one from this probability up, in place of the model's own cut-off.
@@ -202,6 +202,7 @@ impl PredictContext<'_> {
             fields: features.map(|feature| feature.field.with_format(*decimal, *dates)).collect(),
             id_column: id_column.map(str::trim),
             keep_going: *on_error == Some(OnError::Row),
+            refused: self.stored.definition.refused_cells(),
         }
     }
 

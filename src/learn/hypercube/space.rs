@@ -35,6 +35,8 @@ impl<'a> Space<'a> {
         let inputs: Vec<InputColumn> = (0..sample.columns.len())
             .into_par_iter()
             .flat_map_iter(|feature| sample.inputs(feature, MOST_LEVELS))
+            // A few blanks get no axis, on which they could win a box of their own.
+            .filter(|own| !matches!(own.input, Input::Missing { feature } if sample.feature(feature).had_few_missing))
             .collect();
         let places: Vec<_> = inputs.par_iter().map(|input| decimal::grid(&input.values)).collect();
         let formulas = match projection {

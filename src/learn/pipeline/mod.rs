@@ -1,10 +1,16 @@
 //! A job from its request to its model. `prepare` checks the request into a `plan`, and `train` carries that out.
+//! `adjust` changes a finished model without training.
 
+mod adjust;
+mod adjust_rows;
 mod memory;
 mod plan;
 mod prepare;
+mod suspect_codes;
 mod train;
 mod warnings;
 
+pub use adjust::{Adjusted, Effect, adjust};
+pub use adjust_rows::Parent;
 pub use prepare::{Prepared, check_memory, overlap_with_training};
 pub use train::Trained;

@@ -9,7 +9,7 @@ use crate::diagnostics::{Refusal, Warning, WarningCode, counted, quoted};
 use crate::learn::evaluation::Evaluation;
 use crate::learn::recipe::Recipe;
 use crate::learn::request::bins::check_takes_bins;
-use crate::learn::request::decision::{check_decision, check_scaling};
+use crate::learn::request::decision::{check_decision, check_scaling, check_unknown};
 use crate::learn::request::labels::{Labels, named_class};
 use crate::learn::request::roles::Roles;
 use crate::learn::request::settings::{Context, Learner, invalid, seconds, within};
@@ -60,6 +60,8 @@ impl Plan {
         let ordered = request.ordered.iter().flatten().map(|(name, _)| name.trim()).collect();
         let aim = check_decision(request, &labels.target)?;
         let scaling = check_scaling(request, &labels.target)?;
+        let unknown = request.unknown.unwrap_or_default();
+        check_unknown(unknown, &labels.target, request.chosen_algorithm())?;
         let context = Context {
             features: &features,
             target: &labels.target,
@@ -100,7 +102,7 @@ impl Plan {
             weighting,
             aim,
             scaling,
-            unknown: request.unknown.unwrap_or_default(),
+            unknown,
         };
         Ok(Self {
             memory,
@@ -180,7 +182,7 @@ fn check_row_weights(weight: Column, target: &Column) -> Result<Vec<f64>, Refusa
     Ok(weight.values)
 }
 
-fn check_class_weights(asked: Option<&ClassWeights>, target: &Target) -> Result<ClassWeighting, Refusal> {
+pub(super) fn check_class_weights(asked: Option<&ClassWeights>, target: &Target) -> Result<ClassWeighting, Refusal> {
     let mut weights = vec![1.0; target.strata()];
     match asked {
         Some(ClassWeights::Balanced(_)) => return Ok(ClassWeighting::Balanced),

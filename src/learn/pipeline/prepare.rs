@@ -3,7 +3,7 @@
 use super::memory;
 use super::plan::Plan;
 use super::train::{Trained, train};
-use crate::diagnostics::{ErrorCode, Refusal, Warning};
+use crate::diagnostics::{ErrorCode, Refusal, Warning, WarningCode, listed};
 use crate::learn::refit::{Refit, widened};
 use crate::learn::request::Request;
 use crate::learn::request::bins::given_ranges;
@@ -13,7 +13,7 @@ use crate::learn::request::roles::Roles;
 use crate::learn::request::settings::Learner;
 use crate::learn::run::Environment;
 use crate::model::Definition;
-use crate::table::{Column, Field, TableSource};
+use crate::table::{Column, ColumnType, Field, TableSource};
 use crate::validate::{TestSchema, TestSet, overlap};
 
 pub struct Prepared {
@@ -50,13 +50,17 @@ impl Prepared {
             column(roles.weight)?,
             column(roles.split_column)?,
         )?;
-        let fields = || roles.features.iter().map(|&position| table.field(position)).collect::<Result<Vec<_>, _>>();
+        let fields =
+            || roles.features.iter().map(|&position| joined_field(table, position)).collect::<Result<Vec<_>, _>>();
+        plan.warnings.extend(joined_levels(&roles, table)?);
         let declared = match parent {
             Some(parent) => {
                 let field = |&position: &usize| {
-                    let column = table.column(position)?;
-                    let field = widened(parent, &column);
-                    Ok::<_, T::Error>(read_anew(&column, &field).map(|_| field)?)
+                    let column = table.column(position)?.with_spellings_joined();
+                    let column = read_anew(&column, &widened(parent, &column))?;
+                    // An older parent may have a level for each spelling. They are joined too, unless each has a rank.
+                    let is_ordered = request.ordered.iter().flatten().any(|(name, _)| name.trim() == column.field.name);
+                    Ok::<_, T::Error>(if is_ordered { column.field } else { column.with_spellings_joined().field })
                 };
                 let fields = declared_fields(request, roles.features.iter().map(field).collect::<Result<_, _>>()?)?;
                 let refit = plan.recipe.refit.insert(Refit::new(parent, &fields, &plan.task.target)?);
@@ -96,7 +100,7 @@ impl Prepared {
 
     /// The columns to learn from, which a submission has no need of.
     pub fn load_features<T: TableSource>(&self, table: &T) -> Result<Vec<Column>, T::Error> {
-        let columns = self.features.iter().map(|&position| table.column(position));
+        let columns = self.features.iter().map(|&position| table.column(position).map(Column::with_spellings_joined));
         match &self.declared {
             Some(fields) if self.plan.recipe.refit.is_some() => {
                 columns.zip(fields).map(|(column, field)| Ok(read_anew(&column?, field)?)).collect()
@@ -124,6 +128,31 @@ pub fn overlap_with_training<T: TableSource>(
 fn overlap_in_roles<T: TableSource>(roles: &Roles, table: &T, test_table: &T) -> Result<Option<Warning>, T::Error> {
     let positions = roles.features.iter().copied().chain([roles.target]).chain(roles.weight);
     overlap(table, test_table, &positions.map(|position| table.profiles()[position].name.as_str()).collect::<Vec<_>>())
+}
+
+/// A column's field, with one level for all spellings of it. Its cells are read only if some must be joined.
+fn joined_field<T: TableSource>(table: &T, position: usize) -> Result<Field, T::Error> {
+    let field = table.field(position)?;
+    if field.spellings_to_join().is_empty() {
+        Ok(field)
+    } else {
+        Ok(table.column(position)?.with_spellings_joined().field)
+    }
+}
+
+/// Warns of the features in which levels are joined.
+fn joined_levels<T: TableSource>(roles: &Roles, table: &T) -> Result<Option<Warning>, T::Error> {
+    let mut names = Vec::new();
+    for &position in roles.features.iter().filter(|&&own| table.profiles()[own].kind == ColumnType::Category) {
+        if !table.field(position)?.spellings_to_join().is_empty() {
+            names.push(table.profiles()[position].name.as_str());
+        }
+    }
+    let message = format!(
+        "In {}, values that differ only in letter case count as one level, under its commonest spelling.",
+        listed(names.iter().copied())
+    );
+    Ok((!names.is_empty()).then(|| Warning::new(WarningCode::MergedLevels, message)))
 }
 
 fn read_anew(column: &Column, field: &Field) -> Result<Column, Refusal> {

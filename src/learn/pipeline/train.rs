@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::plan::Plan;
+use super::suspect_codes::undeclared_special_values;
 use super::warnings;
 use crate::diagnostics::{Warning, WarningCode};
 use crate::learn::evaluation::{Evaluation, Sizes};
@@ -41,14 +42,14 @@ pub fn train(
     let run = Run::new(environment, plan.seed);
     let stage = run.stage(plan.time_limit);
     let mut sample = plan.sample(features);
-    let mut held_out = None;
+    let mut held_out_rows = None;
     if let Evaluation::Holdout(share, split_column) = &plan.evaluation {
         let [training, testing] = match split_column {
             Some(split_column) => split_column.split_off(&sample, *share, plan.seed),
             None => split::split_off(&sample, *share, plan.seed),
         };
         sample = training;
-        held_out = Some(testing);
+        held_out_rows = Some(testing);
     }
     // The model gets its time before the folds do. Only a hyperplane's proof would use up any time, so it leaves some.
     let leaves_time =
@@ -64,7 +65,7 @@ pub fn train(
     let chosen = models.iter().position(|other| *other == model).unwrap_or(0);
     let sizes = Sizes { models: &models, chosen };
     let training = sizes.on(&sample.test_set());
-    let unseen = match (&plan.evaluation, &held_out, test) {
+    let unseen = match (&plan.evaluation, &held_out_rows, test) {
         (Evaluation::Folds(folds), _, _) => evaluation::cross_validate(&sample, &plan.recipe, folds, sizes, stage)?,
         (_, Some(held_out), _) => Some(sizes.tested(Method::Holdout, &held_out.test_set(), &held_out.source_rows)),
         (_, _, test) => test.map(|test| sizes.tested(Method::Dataset, test, &test.source_rows)),
@@ -89,7 +90,13 @@ pub fn train(
     }
     let accuracy = metrics.train.for_classes().map(|train| train.weighted_accuracy.unwrap_or(train.accuracy));
     let RunSummary { progress, stop_reason, warnings } = run.close(&fitted.last, accuracy);
-    let warnings = plan.warnings.iter().cloned().chain(warnings).collect();
+    let refused = [
+        sample.test_set().refused_rows(&model, "training rows"),
+        held_out_rows.and_then(|rows| rows.test_set().refused_rows(&model, "held-out rows")),
+        test.and_then(|test| test.refused_rows(&model, "test rows")),
+    ];
+    let about_the_rows = undeclared_special_values(&sample).into_iter().chain(refused.into_iter().flatten());
+    let warnings = plan.warnings.iter().cloned().chain(about_the_rows).chain(warnings).collect();
     Ok(Trained {
         model,
         metrics,

@@ -1,11 +1,11 @@
-//! The checks on a request's `decision` and `scaling`.
+//! The checks on a request's `decision`, `scaling` and `unknown`.
 
 use itertools::Itertools;
 
 use super::settings::{invalid, within};
-use super::{Algorithm, Objective, Request};
+use super::{Algorithm, Decision, Objective, Request};
 use crate::diagnostics::Refusal;
-use crate::model::{Aim, Scaling, Target};
+use crate::model::{Aim, Scaling, Target, UnknownPolicy};
 
 fn need_two(field: &str, target: &Target) -> Result<(), Refusal> {
     match target {
@@ -19,6 +19,20 @@ fn need_two(field: &str, target: &Target) -> Result<(), Refusal> {
 
 pub fn check_decision(request: &Request, target: &Target) -> Result<Option<Aim>, Refusal> {
     let Some(decision) = request.decision else { return Ok(None) };
+    match check_aim(decision, target, request.chosen_algorithm())? {
+        Aim::Score(_) if request.chosen_algorithm() == Algorithm::Hyperplane => Err(invalid(
+            "decision.score",
+            "a hyperplane's sum has no scale until it is trained. Train it, and then adjust the model.",
+        )),
+        _ if request.class_weights.is_some() => {
+            Err(invalid("decision", "it and `class_weights` both place the cut-off. Give one of the two."))
+        }
+        aim => Ok(Some(aim)),
+    }
+}
+
+/// What a decision asks of a rule of this algorithm's kind.
+pub fn check_aim(decision: Decision, target: &Target, algorithm: Algorithm) -> Result<Aim, Refusal> {
     need_two("decision", target)?;
     let share = |name: &str, share: Option<f64>| within(&format!("decision.{name}"), share, 0.0..=1.0);
     if let Some(costs) = decision.costs {
@@ -31,14 +45,15 @@ pub fn check_decision(request: &Request, target: &Target) -> Result<Option<Aim>,
         share("max_positive_rate", decision.max_positive_rate)?.map(Aim::MaxPositiveRate),
         share("min_probability", decision.min_probability)?.map(Aim::MinProbability),
         decision.costs.map(Aim::Costs),
+        decision.score.map(Aim::Score),
     ];
     let aim = aims.into_iter().flatten().exactly_one().map_err(|_| {
         invalid(
             "decision",
-            "give exactly one of min_sensitivity, min_specificity, max_positive_rate, min_probability and costs.",
+            "give exactly one of min_sensitivity, min_specificity, max_positive_rate, min_probability, costs and score.",
         )
     })?;
-    match (request.chosen_algorithm(), aim) {
+    match (algorithm, aim) {
         (Algorithm::Hypercube, _) => {
             Err(invalid("decision", "the boxes of hypercube have no score to cut. Use `class_weights`."))
         }
@@ -46,10 +61,7 @@ pub fn check_decision(request: &Request, target: &Target) -> Result<Option<Aim>,
             "decision.min_probability",
             "a hyperplane has only one probability on each side. Use additive or cpnet, or another decision.",
         )),
-        _ if request.class_weights.is_some() => {
-            Err(invalid("decision", "it and `class_weights` both place the cut-off. Give one of the two."))
-        }
-        _ => Ok(Some(aim)),
+        _ => Ok(aim),
     }
 }
 
@@ -66,4 +78,16 @@ pub fn check_scaling(request: &Request, target: &Target) -> Result<Option<Scalin
     within("scaling.odds", Some(scaling.odds), 0.000_001..=1e6)?;
     within("scaling.double", Some(scaling.double), 1.0..=1000.0)?;
     Ok(Some(scaling))
+}
+
+/// Refuses a policy that has no meaning for a rule of this algorithm's kind.
+pub fn check_unknown(policy: UnknownPolicy, target: &Target, algorithm: Algorithm) -> Result<(), Refusal> {
+    let fault = match target {
+        _ if policy != UnknownPolicy::Riskiest => return Ok(()),
+        Target::Binary { .. } if algorithm != Algorithm::Hypercube => return Ok(()),
+        Target::Binary { .. } => "boxes give a column's values no order of risk",
+        Target::Multiclass { .. } => "among more than two classes, none is the risky one",
+        Target::Amount => "an amount has no risky side",
+    };
+    Err(invalid("unknown", format!("\"riskiest\" does not apply, since {fault}. Use \"average\" or \"refuse\".")))
 }

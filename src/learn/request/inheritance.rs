@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::settings::invalid;
-use super::{Algorithm, Params, Request, SpecialValues, TaskKind};
+use super::{Algorithm, Decision, Params, Request, SpecialValues, TaskKind};
 use crate::diagnostics::{Refusal, Warning, WarningCode, quoted};
-use crate::model::{Definition, Output, Target, class_of};
+use crate::model::{Band, Definition, Output, Scaling, Target, class_of};
 use crate::table::Profile;
 
 impl Request {
@@ -25,15 +25,15 @@ impl Request {
             params.objective = params.objective.or(earlier_params.objective);
         }
         self.weight_column = self.weight_column.or(earlier.weight_column.clone().filter(|name| has_column(name)));
-        self.unknown = self.unknown.or(earlier.unknown);
+        self.unknown = self.unknown.or(parent.unknown.filter(|_| parent.refuses_unknown())).or(earlier.unknown);
         self.positive_class = self.positive_class.or(parent.target.positive_label().map(str::to_owned));
         if self.positive_class.as_ref().and_then(|label| class_of(parent.classes(), label)) == parent.target.positive()
         {
+            self.scaling = self.scaling.or(parent.risk_card().and_then(|(_, table)| table.scaling));
             if self.decision.is_none() && self.class_weights.is_none() {
-                self.decision = earlier.decision;
+                self.decision = earlier.decision.map(|decision| with_the_same_meaning(decision, parent, self.scaling));
                 self.class_weights.clone_from(&earlier.class_weights);
             }
-            self.scaling = self.scaling.or(parent.risk_card().and_then(|(_, table)| table.scaling));
             let still_kept = |(name, _): &(String, _)| is_kept(name);
             params.monotone =
                 params.monotone.or(earlier_params.monotone.map(|own| own.into_iter().filter(still_kept).collect()));
@@ -106,6 +106,17 @@ impl Request {
         let names: Vec<&str> = given.into_iter().filter(|(_, is_given)| *is_given).map(|(name, _)| name).collect();
         let message = format!("A refit keeps every range, so it has no use for {}.", names.join(", "));
         (!names.is_empty()).then(|| Warning::new(WarningCode::UnusedParams, message))
+    }
+}
+
+/// A score keeps its meaning only on the same scale. Without that, the refit cuts at the risk that the score had.
+fn with_the_same_meaning(decision: Decision, parent: &Definition, scaling: Option<Scaling>) -> Decision {
+    match parent.risk_card() {
+        Some((_, table)) if decision.score.is_some() && (scaling.is_none() || scaling != table.scaling) => {
+            let risk = Band::risk_at(&table.bands, table.direction(), table.cutoff);
+            Decision { min_probability: Some(risk.probability()), ..Decision::default() }
+        }
+        _ => decision,
     }
 }
 

@@ -3,6 +3,7 @@
 //! It is stored with jobs and models, so a new field must be optional. Unknown fields are refused,
 //! so that no worker trains on a request that it only partly understands.
 
+pub(super) mod adjustment;
 pub(super) mod bins;
 pub(super) mod decision;
 pub(super) mod declared;
@@ -80,7 +81,7 @@ pub enum BinEntry {
     Group(Vec<String>),
 }
 
-/// Where the cut-off goes, by the training rows. Give one of these. It needs two classes.
+/// Where the cut-off goes. Give one of these. It needs two classes.
 #[skip_serializing_none]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -98,6 +99,8 @@ pub struct Decision {
     #[schema(minimum = 0, maximum = 1)]
     pub min_probability: Option<f64>,
     pub costs: Option<Costs>,
+    /// Flag this score and all riskier ones: the higher ones, or with `scaling` the lower ones.
+    pub score: Option<f64>,
 }
 
 /// What the target is. An amount needs the algorithm `additive`, which is then the default.

@@ -13,6 +13,7 @@ mod condition;
 mod output;
 mod size;
 mod tabulation;
+mod unknown;
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;

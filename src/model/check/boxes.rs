@@ -23,6 +23,21 @@ impl Definition {
             .map(|input| (input.feature(), input.value(f64::NAN).to_bits()))
             .unique();
         require(fills.map(|(feature, _)| feature).all_unique(), "a feature has two fills")?;
+        let levels = inputs().filter(|input| matches!(input, Input::Level { .. }));
+        let stand_ins = levels.into_group_map_by(|input| input.feature());
+        let is_one_level = |inputs: &Vec<Input>| {
+            inputs.iter().find(|input| input.stand_ins().is_some()).is_none_or(|chosen| {
+                let agrees = |other: &Input| match other.without_stand_ins() == chosen.without_stand_ins() {
+                    true => other == chosen,
+                    false => other.stand_ins().is_none(),
+                };
+                matches!(chosen.stand_ins(), Some([0.0 | 1.0, 1.0])) && inputs.iter().all(agrees)
+            })
+        };
+        require(
+            stand_ins.values().all(is_one_level),
+            "in boxes, one level of a category may have an if_new of 1, and then an if_missing of 0 or 1",
+        )?;
         require(!boxes.axes.iter().array_combinations().any(|[a, b]| a.terms == b.terms), "two axes are the same")?;
         require(
             (1..=256).contains(&boxes.boxes.len()) && boxes.boxes.is_sorted_by_key(|hypercube| hypercube.class),

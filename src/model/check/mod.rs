@@ -39,7 +39,7 @@ fn check_risk(risk: &Risk) -> Checked {
     )
 }
 
-fn check_feature(Feature { field, range, unseen_specials, .. }: &Feature) -> Checked {
+fn check_feature(Feature { field, range, unseen_specials, rare_specials, .. }: &Feature) -> Checked {
     require(
         is_printable(&field.name) && field.levels.iter().all(|level| is_printable(level)),
         "a name or level is empty or padded",
@@ -55,9 +55,9 @@ fn check_feature(Feature { field, range, unseen_specials, .. }: &Feature) -> Che
         &format!("only numbers have special values, which must rise, and be at most {MOST_SPECIAL_VALUES}"),
     )?;
     require(
-        unseen_specials.len() <= field.special_values.len()
-            && unseen_specials.iter().all(|value| field.special_values.contains(value)),
-        "the unseen special values must be among the field's",
+        unseen_specials.len() + rare_specials.len() <= field.special_values.len()
+            && unseen_specials.iter().chain(rare_specials).all(|value| field.special_values.contains(value)),
+        "the unseen and the rare special values must be among the field's",
     )?;
     require(
         field.ranks.is_empty() || field.ranks.iter().copied().sorted().eq(0..field.levels.len()),
@@ -150,12 +150,19 @@ impl Definition {
             Input::Number { feature, fill } => {
                 self.check_value(feature, fill).and(require(fill.abs() <= 1e100, "the fill is too large"))
             }
-            Input::Level { feature, level } => self.check_level(feature, level),
+            Input::Level { feature, level, if_new, if_missing } => self.check_level(feature, level).and(require(
+                [if_new, if_missing].iter().all(|stand_in| (0.0..=1.0).contains(stand_in)),
+                "if_new and if_missing must be 0 to 1",
+            )),
             Input::Missing { feature } => self.kind_of(feature).map(drop),
         })?;
         // This compares all pairs of terms, so it comes after the limit on their number.
         require(
-            !terms.is_empty() && !terms.iter().array_combinations().any(|[a, b]| a.input == b.input),
+            !terms.is_empty()
+                && !terms
+                    .iter()
+                    .array_combinations()
+                    .any(|[a, b]| a.input.without_stand_ins() == b.input.without_stand_ins()),
             "the terms must be one or more, on different inputs",
         )
     }

@@ -54,6 +54,8 @@ pub fn upgrade(old: schema::Definition, is_from_outside: bool) -> Result<Definit
         rule,
         basis: old.basis,
         aim: old.aim,
+        is_cut_on_other_rows: false,
+        unknown: None,
         drift_range: None,
     };
     definition.bind()?;

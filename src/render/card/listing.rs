@@ -62,6 +62,8 @@ struct AttributeRule {
     special_value: Option<f64>,
     /// As printed: one entry, or one for each class.
     points: Vec<f64>,
+    /// True of the unknown in a model that refuses it. Its points then count only in the model's figures.
+    refused: Option<bool>,
 }
 
 #[skip_serializing_none]
@@ -135,7 +137,9 @@ fn characteristic_rule(model: &Definition, characteristic: &Characteristic) -> C
             },
             Span::Special(value) => AttributeRule { kind: "special", special_value: Some(*value), ..rule },
             Span::Missing => AttributeRule { kind: "missing", ..rule },
-            Span::Unknown => AttributeRule { kind: "unknown", ..rule },
+            Span::Unknown => {
+                AttributeRule { kind: "unknown", refused: model.refuses_unknown().then_some(true), ..rule }
+            }
         }
     };
     let coefficients = characteristic.terms().iter().map(|term| term.coefficient);
@@ -149,6 +153,7 @@ fn characteristic_rule(model: &Definition, characteristic: &Characteristic) -> C
 }
 
 /// A line for the start, and one for each attribute. The ends of a range stand as the column's cells are written.
+/// The unknown's lines name the policy, and have no points if that is to refuse.
 pub fn card_csv(model: &Definition) -> Result<Vec<u8>, Refusal> {
     let card = model.card().ok_or_else(|| {
         Refusal::new(ErrorCode::InvalidParameter, "format: only a card is a table of ranges. Use text or json.")
@@ -158,8 +163,8 @@ pub fn card_csv(model: &Definition) -> Result<Vec<u8>, Refusal> {
         Target::Multiclass { classes } => classes.iter().map(|class| format!("points_{class}")).collect(),
         Target::Amount => vec!["amount".to_owned()],
     };
-    let titles = ["column", "value", "kind", "at_least", "over", "under", "at_most"].map(str::to_owned);
-    let start = ["", "", "start", "", "", "", ""].map(str::to_owned);
+    let titles = ["column", "value", "kind", "at_least", "over", "under", "at_most", "policy"].map(str::to_owned);
+    let start = ["", "", "start", "", "", "", "", ""].map(str::to_owned);
     let mut output = Vec::new();
     write_csv(&mut output, |lines| {
         lines.write_record(titles.into_iter().chain(points_titles))?;
@@ -174,9 +179,13 @@ pub fn card_csv(model: &Definition) -> Result<Vec<u8>, Refusal> {
                 let ends = ends.map(|end| end.map(|end| field.spell(end)).unwrap_or_default());
                 let mut points = vec![String::new(); card.start.len()];
                 let totals = points[characteristic.class_index().unwrap_or(0)..].iter_mut();
-                totals.zip(own.points).for_each(|(cell, points)| *cell = format(points));
+                totals
+                    .zip(own.points)
+                    .filter(|_| own.refused.is_none())
+                    .for_each(|(cell, points)| *cell = format(points));
                 let words = [&subject, &own.text, own.kind].map(|text| inert(text).into_owned());
-                lines.write_record(words.into_iter().chain(ends).chain(points))?;
+                let policy = model.unknown.filter(|_| own.kind == "unknown").map(|policy| policy.to_string());
+                lines.write_record(words.into_iter().chain(ends).chain([policy.unwrap_or_default()]).chain(points))?;
             }
         }
         Ok(())

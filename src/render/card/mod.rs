@@ -163,5 +163,5 @@ impl<'a> Printer<'a> {
 }
 
 fn start_row(points: &[f64]) -> TableRow<'_> {
-    TableRow { subject: "always".to_owned(), value: Some("any".to_owned()), points }
+    TableRow { subject: "always".to_owned(), value: Some("any".to_owned()), points, is_refused: false }
 }

@@ -7,17 +7,21 @@ use crate::model::{Attribute, Characteristic, Span};
 use crate::render::phrase::Phrases;
 use crate::render::prose::Align::{Left, Right};
 use crate::render::prose::{PAGE, Prose, code, width, wrapped};
+use crate::render::unknown;
 
 /// A longer list of levels goes on in the next row.
 const LONGEST_LIST: usize = 44;
 /// A longer subject gets a line of its own.
 const LONGEST_SUBJECT: usize = 32;
+const REFUSED: &str = "refused";
 
 /// One line of the table. A subject that stands alone has no `value`.
 pub struct TableRow<'a> {
     pub subject: String,
     pub value: Option<String>,
     pub points: &'a [f64],
+    /// Whether the word stands in place of the points.
+    pub is_refused: bool,
 }
 
 pub fn rows<'a>(words: Phrases, characteristics: impl Iterator<Item = &'a Characteristic>) -> Vec<TableRow<'a>> {
@@ -25,7 +29,7 @@ pub fn rows<'a>(words: Phrases, characteristics: impl Iterator<Item = &'a Charac
     for characteristic in characteristics {
         let mut subject = code(words.subject(characteristic));
         if width(&subject) > LONGEST_SUBJECT {
-            rows.push(TableRow { subject: std::mem::take(&mut subject), value: None, points: &[] });
+            rows.push(TableRow { subject: std::mem::take(&mut subject), value: None, points: &[], is_refused: false });
         }
         for attribute in &characteristic.attributes {
             for value in values(words, characteristic, attribute) {
@@ -33,6 +37,7 @@ pub fn rows<'a>(words: Phrases, characteristics: impl Iterator<Item = &'a Charac
                     subject: std::mem::take(&mut subject),
                     value: Some(value),
                     points: &attribute.points,
+                    is_refused: attribute.span == Span::Unknown && words.model.refuses_unknown(),
                 });
             }
         }
@@ -52,10 +57,12 @@ pub fn add_table(prose: &mut Prose, rows: &[TableRow], titles: &[String]) {
     let widths = rows.iter().filter_map(|row| Some([width(&row.subject), width(row.value.as_ref()?)]));
     let Some([subjects, values]) = widths.reduce(|[a, b], [c, d]| [a.max(c), b.max(d)]) else { return };
     let room = PAGE.saturating_sub(subjects.max("column".len()) + values + 4);
-    let each = titles.iter().map(|title| width(title)).max().unwrap_or(0).max(4) + 2;
+    let widest_cell = if rows.iter().any(|row| row.is_refused) { REFUSED.len() } else { 4 };
+    let each = titles.iter().map(|title| width(title)).fold(widest_cell, usize::max) + 2;
     for totals in (0..titles.len()).collect_vec().chunks((room / each).max(2)) {
         let cells = |row: &TableRow| {
-            let points = totals.iter().filter_map(|&total| row.points.get(total)).map(|&points| signed(points));
+            let points = totals.iter().filter_map(|&total| row.points.get(total));
+            let points = points.map(|&points| if row.is_refused { REFUSED.to_owned() } else { signed(points) });
             [row.subject.clone()].into_iter().chain(row.value.clone()).chain(points).collect()
         };
         let heading = ["column", "value"].map(|title| (title.to_owned(), Left));
@@ -75,6 +82,7 @@ pub fn notes(words: Phrases, characteristics: &[Characteristic]) -> Vec<String> 
     }
     let features = &words.model.features;
     let mut notes = vec!["Take one row from each part. A blank or a value that is not listed is unknown.".to_owned()];
+    notes.extend(unknown::policy(words.model));
     let has_flags = characteristics
         .iter()
         .any(|own| own.attributes.iter().any(|attribute| words.is_side_of_a_flag(own, &attribute.span)));

@@ -4,11 +4,14 @@ use itertools::Itertools;
 
 use super::outputs::Kind;
 use super::program::{Decision, Derived, Match, Number, Program, Rival, Variable};
-use super::translation::{TOTAL, numbered, program_of, staircase};
+use super::translation::{TOTAL, numbered, program_of, refusals, staircase};
 use crate::model::{Band, Boxes, ClassRisks, Definition, Output, Risk, Rule, Softmax, Target};
 
 /// The variable with the index of the rival that wins.
 pub const WINNER: &str = "winner";
+
+/// The variable that counts the cells of a row that the model refuses.
+pub const REFUSED: &str = "refused";
 
 pub struct Answers {
     pub program: Program,
@@ -46,6 +49,16 @@ impl Answers {
             Target::Amount => None,
         };
         answers
+    }
+
+    /// Adds the variable [`REFUSED`], for a language that goes on with the other rows. Returns whether there is one.
+    pub fn count_refused_cells(&mut self, model: &Definition) -> bool {
+        let tests = refusals(model).into_iter().map(|(_, test)| test).collect_vec();
+        let refuses = !tests.is_empty();
+        if refuses {
+            self.add(REFUSED, Number::Sum(tests));
+        }
+        refuses
     }
 
     /// None for the label and the reasons.

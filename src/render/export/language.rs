@@ -2,6 +2,7 @@
 
 use super::program::{Derived, Match, Number, Scaled, Stair};
 use crate::model::{Characteristic, Comparison, Edge, Input, Span, Term};
+use crate::table::UnknownCells;
 
 const MOST_EDGES_IN_A_ROW: usize = 64;
 
@@ -45,6 +46,7 @@ pub trait Language {
         match number {
             Number::Constant(value) => self.plain(*value),
             Number::Input(input) => self.input(*input),
+            Number::IsAmong(feature, cells) => self.is_among(*feature, cells),
             Number::Variable(name) => self.variable(name),
             Number::Times(coefficient, number) => {
                 let value = self.number(number);
@@ -169,7 +171,7 @@ pub trait Language {
                 let cell = self.cell(feature);
                 self.cases(vec![filled], cell)
             }
-            Input::Level { feature, level } => {
+            Input::Level { feature, level, .. } => {
                 let when = self.is_one_of(feature, &[level]);
                 self.points(1.0, when)
             }
@@ -178,6 +180,20 @@ pub trait Language {
                 self.points(1.0, when)
             }
         }
+    }
+
+    /// 1 or 0.
+    fn is_among(&mut self, feature: usize, cells: &UnknownCells) -> Self::Value {
+        let mut cases = vec![Case { when: self.is_missing(feature), then: self.plain(f64::from(cells.blank)) }];
+        for &code in &cells.codes {
+            let [cell, code] = [self.cell(feature), self.plain(code)];
+            cases.push(Case { when: self.binary(cell, Operator::Equal, code), then: self.plain(1.0) });
+        }
+        if let Some(known) = cells.known_levels.as_ref().filter(|known| !known.is_empty()) {
+            cases.push(Case { when: self.is_one_of(feature, known), then: self.plain(0.0) });
+        }
+        let otherwise = self.plain(f64::from(cells.known_levels.is_some()));
+        self.cases(cases, otherwise)
     }
 
     fn points(&mut self, points: f64, when: Self::Value) -> Self::Value {

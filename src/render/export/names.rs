@@ -1,9 +1,9 @@
-//! For the formats that have one space for all names, and that compare text only as it is.
+//! The names in an export, and the spellings of its levels.
 
 use itertools::Itertools;
 
 use crate::model::Definition;
-use crate::table::Field;
+use crate::table::{Field, cases_of};
 
 fn columns(model: &Definition) -> impl Iterator<Item = &str> {
     model.features.iter().map(|feature| feature.field.name.as_str())
@@ -42,4 +42,11 @@ pub fn texts_of_levels(field: &Field, levels: &[usize]) -> Vec<String> {
         _ => usual_cases(word),
     });
     levels.iter().flat_map(|level| field.spellings_of(level)).chain(synonyms).unique().collect()
+}
+
+/// The other cases of the letters in these folded texts, and in the same order, the letters that they fold to.
+pub fn letter_table(by_folded_text: &[(String, &str)]) -> [String; 2] {
+    let letters = by_folded_text.iter().flat_map(|(text, _)| text.chars()).sorted_unstable().dedup();
+    let pairs = letters.flat_map(|small| cases_of(small).skip(1).map(move |capital| (capital, small)));
+    pairs.collect::<(String, String)>().into()
 }

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::rc::Rc;
 
 use crate::model::{Characteristic, Input};
+use crate::table::UnknownCells;
 
 #[derive(Clone, Debug)]
 pub struct Program {
@@ -22,7 +23,10 @@ pub struct Variable {
 #[derive(Clone, Debug)]
 pub enum Number {
     Constant(f64),
+    /// A level has no stand-ins here: `translation` spells them out.
     Input(Input),
+    /// 1 if the cell of this feature is among these, and else 0.
+    IsAmong(usize, Rc<UnknownCells>),
     Variable(String),
     Times(f64, Box<Number>),
     /// Left to right. With no terms it is zero.
@@ -106,7 +110,7 @@ impl Number {
     /// The variables that it reads.
     pub fn variables<'a>(&'a self) -> Vec<&'a str> {
         match self {
-            Self::Constant(_) | Self::Input(_) | Self::Lookup(..) => Vec::new(),
+            Self::Constant(_) | Self::Input(_) | Self::IsAmong(..) | Self::Lookup(..) => Vec::new(),
             Self::Variable(variable) | Self::Staircase { variable, .. } => vec![variable],
             Self::Times(_, number) | Self::PositivePart(number) => number.variables(),
             Self::Sum(terms) => terms.iter().flat_map(Self::variables).collect(),

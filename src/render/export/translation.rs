@@ -6,13 +6,37 @@ use itertools::Itertools;
 
 use super::program::{Decision, Number, Program, Rival, Scaled, Stair, Variable};
 use crate::model::{
-    Band, Boxes, Card, Characteristic, ClassRisks, Definition, Output, Rule, Side, Softmax, WeightedInput,
+    Band, Boxes, Card, Characteristic, ClassRisks, Definition, Input, Output, Rule, Side, Softmax, WeightedInput,
 };
+use crate::table::UnknownCells;
 
 /// The variable that a rule with one sum decides by.
 pub const TOTAL: &str = "total";
 
 pub fn program_of(model: &Definition) -> Program {
+    let is_new = |feature: usize| {
+        let known_levels = Some((0..model.features[feature].field.levels.len()).collect());
+        let new_levels = UnknownCells { known_levels, ..UnknownCells::default() };
+        Variable { name: is_new_name(feature), value: Number::IsAmong(feature, Rc::new(new_levels)) }
+    };
+    let first_layer = model.features_with_stand_ins().into_iter().map(is_new).collect_vec();
+    let mut program = rule_program(model);
+    program.layers.splice(..0, Some(first_layer).filter(|layer| !layer.is_empty()));
+    program
+}
+
+/// For each feature that has cells which the model refuses: 1 for those, and else 0.
+pub fn refusals(model: &Definition) -> Vec<(usize, Number)> {
+    let refused = model.refused_cells().into_iter().enumerate().filter(|(_, cells)| !cells.is_empty());
+    refused.map(|(feature, cells)| (feature, Number::IsAmong(feature, Rc::new(cells)))).collect()
+}
+
+/// The variable that is 1 where a category has a level that training never saw.
+fn is_new_name(feature: usize) -> String {
+    format!("is_new_{}", feature + 1)
+}
+
+fn rule_program(model: &Definition) -> Program {
     let [negative, positive] = model.target.sides();
     let by_threshold = |threshold: f64, [negative, positive]: [usize; 2]| Decision::Threshold {
         score: TOTAL.to_owned(),
@@ -114,7 +138,17 @@ fn excess(side: &Side, axis: &Variable) -> Number {
 }
 
 fn formula(terms: &[WeightedInput]) -> Number {
-    Number::Sum(terms.iter().map(|term| Number::times(term.coefficient, Number::Input(term.input))).collect())
+    Number::Sum(terms.iter().map(|term| Number::times(term.coefficient, input(term.input))).collect())
+}
+
+/// At most one part of a level's sum is not 0, so the sum is exact.
+fn input(input: Input) -> Number {
+    let plain = Number::Input(input.without_stand_ins());
+    let Some(stand_ins) = input.stand_ins() else { return plain };
+    let feature = input.feature();
+    let cases = [Number::Input(Input::Missing { feature }), Number::Variable(is_new_name(feature))];
+    let parts = stand_ins.into_iter().zip(cases).filter(|(stand_in, _)| *stand_in != 0.0);
+    Number::Sum([plain].into_iter().chain(parts.map(|(stand_in, case)| Number::times(stand_in, case))).collect())
 }
 
 pub fn numbered(name: &str, values: impl Iterator<Item = Number>) -> Vec<Variable> {

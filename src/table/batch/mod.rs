@@ -12,8 +12,10 @@ mod row_source;
 mod sheet;
 #[cfg(test)]
 mod tests;
+mod unknown_cells;
 
 pub use json::JsonRows;
 pub use open::{ReplyLines, file_rows};
 pub use reader::{Batch, BatchReader, Cell};
 pub use row_source::{BatchSink, CheckedRows, ReadSummary, RowSource};
+pub use unknown_cells::UnknownCells;

@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 use itertools::Itertools;
 use serde_json::value::RawValue;
 
+use super::unknown_cells::UnknownCells;
 use crate::diagnostics::{ErrorCode, Refusal, listed, quoted};
 use crate::table::cell::{self, date, number};
 use crate::table::names::{Names, names_match};
@@ -160,6 +161,8 @@ pub struct BatchReader<'a> {
     pub id_column: Option<&'a str>,
     /// Whether a bad cell fails only its own row.
     pub keep_going: bool,
+    /// For each field, the cells that are errors although they can be read. It is empty if there are none.
+    pub refused: Vec<UnknownCells>,
 }
 
 pub enum Cell<'a> {
@@ -177,7 +180,7 @@ pub enum Cell<'a> {
 impl<'a> BatchReader<'a> {
     /// Reads these fields as they are, and fails at the first bad cell.
     pub fn plain(fields: impl Iterator<Item = &'a Field>) -> Self {
-        Self { fields: fields.map(Cow::Borrowed).collect(), id_column: None, keep_going: false }
+        Self { fields: fields.map(Cow::Borrowed).collect(), id_column: None, keep_going: false, refused: Vec::new() }
     }
 
     pub fn batch(&self) -> Batch {
@@ -281,6 +284,15 @@ impl<'a> BatchReader<'a> {
                     &format!("{} {why}", quoted(text)),
                 )
             })?;
+            if self.refused.get(index).is_some_and(|refused| refused.contains(value)) {
+                let what = match value {
+                    _ if value.is_nan() => "a missing value".to_owned(),
+                    _ if field.is_number() => format!("the code {}", field.spell(value)),
+                    _ => quoted(text),
+                };
+                let cause = format!("{what} is unknown to this model, which refuses such a row");
+                return Err(refuse(ErrorCode::UnknownValue, &cause));
+            }
             if value == UNSEEN && !field.is_number() {
                 let text: String = text.chars().take(100).collect();
                 batch.text_bytes += text.len() + ENTRY_BYTES;

@@ -42,6 +42,8 @@ impl<'a> SheetRows<'a> {
     fn read_chunk(&self, bytes: Range<usize>, sink: &mut BatchSink) -> Result<ChunkSummary, Refusal> {
         let id_column = self.columns.get(self.reader.fields.len());
         let mut chunk = ChunkSummary::default();
+        // The refusal of an empty row, which counts only if a filled row follows. Until then it may be padding.
+        let mut if_not_padding: Option<Refusal> = None;
         if bytes.start == self.sheet.body().start {
             self.sheet.unit_rows().try_for_each(|skip| self.skip_line(skip, sink))?;
         }
@@ -56,11 +58,26 @@ impl<'a> SheetRows<'a> {
                     if !row.is_empty() {
                         chunk.last_filled = number;
                     }
+                    match &if_not_padding {
+                        Some(refusal) if row.is_empty() => {
+                            batch.push_failure(refusal.clone());
+                            return sink.end_row();
+                        }
+                        Some(refusal) => return Err(refusal.clone()),
+                        None => {}
+                    }
                     // A line number takes a scan of the file, which is too slow when many rows may fail.
                     let by_number = self.reader.keep_going || batch.is_parallel_chunk;
                     let location = || if by_number { format!("Row {number}") } else { self.sheet.location(row.offset) };
                     let cells = (0..self.reader.fields.len()).map(|position| self.cell(&row, position));
-                    self.reader.push_row(batch, cells, &location)?;
+                    match self.reader.push_row(batch, cells, &location) {
+                        Err(refusal)
+                            if row.is_empty() && self.ignores_trailing_blanks() && !batch.is_parallel_chunk =>
+                        {
+                            batch.push_failure(if_not_padding.insert(refusal).clone());
+                        }
+                        pushed => pushed?,
+                    }
                     return sink.end_row();
                 }
                 BodyRecord::Skipped(skip, offset) => {
@@ -101,14 +118,18 @@ impl<'a> SheetRows<'a> {
         sink.end_row()
     }
 
+    /// Spreadsheets leave empty rows at the end. But if the file has only the model's columns, an empty row may be a
+    /// real row whose values are all missing.
+    fn ignores_trailing_blanks(&self) -> bool {
+        self.sheet.names.unique.len() > self.columns.len()
+    }
+
     fn ending(&self, whole: &ChunkSummary) -> ReadSummary {
         let about_the_table = self.sheet.warnings.iter().filter(|warning| warning.code != WarningCode::DuplicateNames);
-        // Spreadsheets leave empty rows at the end. But if the file has only the model's columns, an empty row may be a
-        // real row whose values are all missing.
-        let ignores_trailing_blanks = self.sheet.names.unique.len() > self.columns.len();
         ReadSummary {
             warnings: about_the_table.cloned().chain(self.sheet.skip_warnings(&whole.skipped)).collect(),
-            trailing_blanks: ignores_trailing_blanks
+            trailing_blanks: self
+                .ignores_trailing_blanks()
                 .then_some(TrailingBlanks { first_row: whole.last_filled, is_listed: self.lists_every_line }),
         }
     }

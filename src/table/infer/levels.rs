@@ -10,6 +10,7 @@ use super::Inference;
 use crate::diagnostics::{WarningCode, listed};
 use crate::table::cell::number;
 use crate::table::dictionary::{Dictionary, StringList};
+use crate::table::letter_case::{folded, joining_key};
 use crate::table::packed::MAX_NARROW_CODES;
 use crate::table::{ColumnType, Field, cell};
 
@@ -65,13 +66,17 @@ impl Inference<'_> {
         };
         let (levels, values) = index_levels(normalised(dictionary.take_texts(), &shorter), named);
         if field.kind == ColumnType::Category {
-            let in_case = ("case", near_duplicates(&levels, str::to_lowercase), ", but one class as a target");
+            let joined = near_duplicates(&levels, joining_key);
+            let codes = near_duplicates(&levels.iter().map(|level| joining_key(level)).unique().collect_vec(), folded);
             let spaced = near_duplicates(&levels, |level| level.split_whitespace().join(" "));
-            for (how, near_duplicates, but) in [in_case, ("the kind or number of their spaces", spaced, "")] {
+            let kinds = [
+                (joined, "case", "Training counts them as one level. With the type text they stay apart"),
+                (codes, "case", "As short codes they are different categories, but one class as a target"),
+                (spaced, "the kind or number of their spaces", "They are different categories"),
+            ];
+            for (near_duplicates, how, effect) in kinds {
                 let Some(near_duplicates) = near_duplicates else { continue };
-                let what = format!(
-                    "has values that differ only in {how}: {near_duplicates}. They are different categories{but}."
-                );
+                let what = format!("has values that differ only in {how}: {near_duplicates}. {effect}.");
                 self.warn(WarningCode::SimilarLevels, &field.name, &what);
             }
         }

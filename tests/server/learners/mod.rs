@@ -1,6 +1,7 @@
 //! What the learners find, and what they claim of it.
 
 mod additive;
+mod bins;
 mod claims;
 mod cpnet;
 mod decision;

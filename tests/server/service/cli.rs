@@ -97,3 +97,22 @@ fn a_card_is_cut_scaled_refitted_explained_and_reported() {
         assert!(page.contains("<svg") && page.contains("data.csv"), "{errors}");
     }
 }
+
+#[test]
+fn adjust_saves_a_new_model_that_predict_follows() {
+    let folder = folder_with(LOANS);
+    let train = r#"train data.csv --target outcome --algorithm additive --unknown riskiest --bins {"income":[30000]}"#;
+    assert!(run_in(&folder, train).1.contains("riskiest points"));
+    let adjust =
+        "adjust data.model.json -o strict.json --decision min_sensitivity=0.9 --unknown refuse --tag team:risk";
+    let (succeeded, _, error) = run_in(&folder, adjust);
+    assert!(!succeeded && error.contains("Give a table"), "{error}");
+    let (succeeded, rules, _) = run_in(&folder, &format!("{adjust} data.csv"));
+    assert!(succeeded && rules.contains("90% of the training rows") && rules.contains("refused"), "{rules}");
+
+    let header = LOANS.lines().next().unwrap();
+    std::fs::write(folder.path().join("new.csv"), format!("{header}\n2023-01-01,east,,0.2,0,56,1,rents,\n")).unwrap();
+    let (succeeded, _, error) = run_in(&folder, "predict strict.json new.csv");
+    assert!(!succeeded && error.contains("\"income\": a missing value is unknown"), "{error}");
+    assert!(run_in(&folder, "predict strict.json new.csv --keep-going").1.contains("refuses such a row"));
+}

@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use serde_json::{Value, json};
-use tempfile::TempDir;
 
 use crate::support::{Server, Strict, id};
 
@@ -45,10 +44,7 @@ fn every_released_database_opens_and_answers_as_it_did() {
     let releases: Vec<_> = releases.filter(|path| path.is_dir()).collect();
     assert!(!releases.is_empty());
     for release in releases {
-        let folder = TempDir::new().unwrap();
-        std::fs::create_dir(folder.path().join("data")).unwrap();
-        std::fs::copy(release.join("hyperplain.sqlite"), folder.path().join("data/hyperplain.sqlite")).unwrap();
-        let server = Server::in_folder(folder, &[]);
+        let server = Server::on_fixture(&release);
         let record: Value = serde_json::from_slice(&std::fs::read(release.join("replies.json")).unwrap()).unwrap();
         for exchange in record["exchanges"].items() {
             let path = exchange["path"].as_str().unwrap();

@@ -139,3 +139,23 @@ fn a_job_that_runs_out_of_time_without_the_processor_says_so() {
     assert_eq!(starved["stop_reason"], "time_limit");
     assert_lacks(&server.train(separable(), json!({"algorithm": "hyperplane"})).job, "short_of_processor");
 }
+
+#[test]
+fn a_few_negative_codes_are_told_from_negative_amounts() {
+    let server = Server::start();
+    let job = |cell: fn(i32) -> i32, request: Value| {
+        let rows: String = (0..400).map(|row| format!("{},{}\n", cell(row), row % 7 < 3)).collect();
+        server.train(format!("months,y\n{rows}"), request).job
+    };
+    let coded = |row: i32| if row % 10 == 0 { -7 - row % 3 } else { row % 60 };
+    assert_warns(&job(coded, json!({})), "undeclared_special_values", &["\"months\" (-9, -8, -7)", "special_values"]);
+    assert_warns(&job(coded, json!({"special_values": [-7]})), "undeclared_special_values", &["(-9, -8)"]);
+    let flag = |row: i32| if row % 40 == 0 { -999 } else { row % 2 };
+    assert_warns(&job(flag, json!({"algorithm": "hypercube"})), "undeclared_special_values", &["-999", "also_missing"]);
+    assert_lacks(&job(coded, json!({"special_values": [-7, -8, -9]})), "undeclared_special_values");
+    let amounts: [fn(i32) -> i32; 4] =
+        [|row| row % 5 - 2, |row| row % 4 * 10 - 10, |row| row % 40 - 2, |row| row % 90 - 30];
+    for amount in amounts {
+        assert_lacks(&job(amount, json!({})), "undeclared_special_values");
+    }
+}

@@ -128,7 +128,9 @@ impl<'a> Pencil<'a> {
 
     fn value(&self, words: &Words) -> Option<BigDecimal> {
         match words {
-            ["[", statement @ .., "]"] | statement @ [_, "is", ..] => Some(i32::from(self.holds(statement)).into()),
+            ["[", statement @ .., "]"] | statement @ [_, "is", ..] => {
+                self.stand_in(statement).or_else(|| Some(i32::from(self.holds(statement)).into()))
+            }
             [counted] if counted.starts_with("days(") => self.value(&[&counted["days(".len()..counted.len() - 1]]),
             ["axis", _] => Some(self.notes[&words.join("\0")].clone()),
             [name] if self.cell(name).is_null() => self.notes.get(&plain(name)).cloned(),
@@ -156,8 +158,22 @@ impl<'a> Pencil<'a> {
         match words {
             [name, "is", "not", what] => !self.holds(&[name, "is", what]),
             [name, "is", "missing"] => self.cell(name).is_null(),
-            _ => self.test(words).unwrap_or(false),
+            _ => self.stand_in(words).map_or_else(|| self.test(words).unwrap_or(false), |stand_in| !stand_in.is_zero()),
         }
+    }
+
+    /// What a statement counts, if the text has a stand-in for it and its cell is missing or new.
+    fn stand_in(&self, statement: &Words) -> Option<BigDecimal> {
+        let line = self.tables(&["statement"]).concat().into_iter().find(|line| line[0] == statement)?;
+        let sentences = self.blocks.last().unwrap().replace(",\n", ", ");
+        let start = [statement[0], "is", "new", "unless", "it", "is"];
+        let known = sentences.lines().map(words).find(|sentence| sentence.starts_with(&start)).unwrap();
+        let stand_in = match self.cell(statement[0]).as_str() {
+            None => line[1][0],
+            Some(level) if known[start.len()..].iter().any(|own| plain(own) == level) => return None,
+            Some(_) => line[2][0],
+        };
+        Some(number(&stand_in.replace("yes", "1").replace("no", "0")))
     }
 
     /// `None` if a value is missing.

@@ -53,7 +53,7 @@ impl<'a> InferenceRequest<'a> {
         if !tensors.is_empty() {
             return Err(Refusal::new(ErrorCode::MalformedRequest, "The body goes on past the last input's bytes."));
         }
-        let reader = BatchReader::plain(model.features.iter().map(|feature| &feature.field));
+        let reader = model.reader();
         let mut used =
             reader.find(self.inputs.iter().map(|input| input.name.trim()), &|| "The list of inputs".to_owned())?;
         // A constant model uses no input, and still owes an answer for each row.

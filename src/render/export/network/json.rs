@@ -5,7 +5,7 @@ use utoipa::ToSchema;
 
 use super::layers::{Layer, Network};
 use super::neurons::Activation;
-use crate::diagnostics::Refusal;
+use crate::diagnostics::{ErrorCode, Refusal};
 use crate::model::Definition;
 use crate::render::export::program::Decision;
 use crate::render::export::translation::program_of;
@@ -54,6 +54,11 @@ struct NetworkExample {
 }
 
 pub fn network_json(model: &Definition) -> Result<NetworkJson, Refusal> {
+    if model.refuses_unknown() {
+        let detail = "format: a network answers every row, so it cannot follow the model's `unknown`, which is \
+            \"refuse\". Use another format, or adjust the model.";
+        return Err(Refusal::new(ErrorCode::InvalidParameter, detail));
+    }
     let program = program_of(model);
     let network = Network::new(&program)?;
     let layers = network.layers.iter().map(|layer| match layer {

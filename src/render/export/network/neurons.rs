@@ -137,6 +137,12 @@ impl Neurons {
         match number {
             Number::Constant(value) => Affine::constant(*value),
             Number::Input(input) => self.input(*input),
+            // A network refuses no row, so this only asks whether a level is new.
+            Number::IsAmong(feature, cells) => {
+                let known = cells.known_levels.iter().flatten().map(|&level| Input::level(*feature, level));
+                let others = known.chain([Input::Missing { feature: *feature }]);
+                others.fold(Affine::constant(1.0), |rest, input| rest + self.input(input) * -1.0)
+            }
             Number::Variable(name) => self.variables[name].clone(),
             Number::Times(coefficient, number) => self.number(number) * *coefficient,
             Number::Sum(terms) => terms.iter().fold(Affine::default(), |sum, term| sum + self.number(term)),
@@ -180,7 +186,7 @@ impl Neurons {
         let mut memberships = Vec::new();
         for attribute in &characteristic.attributes[..characteristic.unknown()] {
             let inputs = match &attribute.span {
-                Span::Levels(levels) => levels.iter().map(|&level| Input::Level { feature, level }).collect(),
+                Span::Levels(levels) => levels.iter().map(|&level| Input::level(feature, level)).collect(),
                 _ => vec![Input::Missing { feature }],
             };
             let sum = inputs.into_iter().fold(Affine::default(), |sum, input| sum + self.input(input));

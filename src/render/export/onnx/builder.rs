@@ -131,7 +131,7 @@ impl<'a> Builder<'a> {
         self.node("Squeeze", inputs)
     }
 
-    fn is_among(&mut self, feature: usize, texts: Vec<String>) -> String {
+    fn is_spelled_as(&mut self, feature: usize, texts: Vec<String>) -> String {
         let matches = texts.into_iter().map(|text| {
             let text = self.strings(vec![text]);
             self.node("Equal", [self.cells[feature].clone(), text])
@@ -190,12 +190,12 @@ impl Language for Builder<'_> {
         if let Some(known) = self.missing.get(&feature) {
             return known.clone();
         }
-        let node = self.is_among(feature, texts_of_missing(field));
+        let node = self.is_spelled_as(feature, texts_of_missing(field));
         self.missing.insert(feature, node.clone());
         node
     }
 
     fn is_one_of(&mut self, feature: usize, levels: &[usize]) -> String {
-        self.is_among(feature, texts_of_levels(&self.model.features[feature].field, levels))
+        self.is_spelled_as(feature, texts_of_levels(&self.model.features[feature].field, levels))
     }
 }

@@ -9,7 +9,7 @@ use prost::Message;
 use builder::{Builder, tensor_info};
 use proto::{DOUBLE, INT64, STRING};
 
-use super::answers::Answers;
+use super::answers::{Answers, REFUSED};
 use super::language::Language;
 use super::names::{inner_prefix, output_name};
 use super::outputs::{Kind, Outputs};
@@ -26,9 +26,11 @@ const IR_VERSION: i64 = 9;
 pub fn onnx(model: &Definition, outputs: &Outputs) -> Vec<u8> {
     let names = outputs.wanted.iter().map(|(_, name)| output_name(model, name)).collect_vec();
     let mut builder = Builder::new(model, inner_prefix(model, &names.iter().map(String::as_str).collect_vec()));
-    let answers = Answers::new(model);
+    let mut answers = Answers::new(model);
+    let refuses = answers.count_refused_cells(model);
     let numbers = outputs.wanted.iter().flat_map(|&(kind, _)| answers.numbers(kind));
     let wanted = numbers.flat_map(|number| number.variables()).chain(answers.program.decision.variables());
+    let wanted = wanted.chain(refuses.then_some(REFUSED));
     answers.program.layers_for(wanted).into_iter().flatten().for_each(|variable| builder.define(variable));
 
     for (&(kind, _), name) in outputs.wanted.iter().zip(names) {
@@ -46,6 +48,7 @@ pub fn onnx(model: &Definition, outputs: &Outputs) -> Vec<u8> {
             (Kind::Probabilities, _) => (builder.side_by_side(values), DOUBLE, Some(model.classes().len())),
             _ => (builder.flat(values.remove(0)), DOUBLE, None),
         };
+        let node = if refuses { builder.unless_refused(node, element, width.is_some()) } else { node };
         let sizes = [None].into_iter().chain(width.map(|width| Some(width as i64))).collect_vec();
         builder.graph.output.push(tensor_info(&name, element, &sizes));
         builder.node_named(name, "Identity", [node], &[]);
@@ -64,6 +67,18 @@ impl Builder<'_> {
     fn define(&mut self, variable: &Variable) {
         let [name, value] = [self.variable(&variable.name), self.number(&variable.value)];
         self.node_named(name, "Identity", [value], &[]);
+    }
+
+    /// An output, with NaN or the empty text in each row that the model refuses.
+    fn unless_refused(&mut self, output: String, element: i32, has_columns: bool) -> String {
+        let mut count = self.variable(REFUSED);
+        if !has_columns {
+            count = self.flat(count);
+        }
+        let one = self.constant(1.0);
+        let is_refused = self.node("GreaterOrEqual", [count, one]);
+        let nothing = if element == STRING { self.strings(vec![String::new()]) } else { self.constant(f64::NAN) };
+        self.node("Where", [is_refused, nothing, output])
     }
 
     /// The node of the label. Every class is the place of the best among some values.

@@ -11,13 +11,13 @@ use printer::{Pmml, apply, double, field, literal};
 
 use super::answers::{Answers, WINNER};
 use super::language::Language;
-use super::names::{inner_prefix, output_name, texts_of_missing};
+use super::names::{inner_prefix, output_name, texts_of_levels, texts_of_missing};
 use super::program::{Decision, Scaled};
 use super::translation::TOTAL;
 use crate::diagnostics::{ErrorCode, Refusal, quoted};
 use crate::model::{Card, Definition, Outcome};
 use crate::render::text::text;
-use crate::table::{ColumnType, Field};
+use crate::table::{ColumnType, Field, UnknownCells};
 
 /// As many as the usual rules for a letter ask for.
 const MOST_REASON_CODES: usize = 5;
@@ -37,7 +37,9 @@ pub fn pmml(model: &Definition, reasons_for: Option<&str>) -> Result<Vec<u8>, Re
     } else {
         pmml.as_a_tree(&answers)
     };
-    let mut fields = model.features.iter().map(|feature| data_field(&feature.field)).collect_vec();
+    let refused = model.refused_cells();
+    let features = model.features.iter().enumerate();
+    let mut fields = features.map(|(index, feature)| data_field(&feature.field, refused.get(index))).collect_vec();
     fields.push(match is_scorecard {
         true => typed("DataField", &pmml.inner("target"), "double"),
         false => typed("DataField", &pmml.inner("target"), "string")
@@ -78,7 +80,8 @@ fn missing_moments(field: &Field) -> Vec<String> {
     spellings.named.into_iter().chain(moments).unique().collect()
 }
 
-fn data_field(field: &Field) -> Element {
+/// A cell that is listed as invalid, or is not among the valid ones, makes its row's result invalid.
+fn data_field(field: &Field, refused: Option<&UnknownCells>) -> Element {
     let (kind, missing) = match field.kind {
         ColumnType::Number => {
             ("double", field.missing_spellings().numbers.into_iter().map(double).chain(["NaN".to_owned()]).collect())
@@ -87,8 +90,14 @@ fn data_field(field: &Field) -> Element {
         ColumnType::Datetime => ("dateTime", missing_moments(field)),
         ColumnType::Category | ColumnType::Text => ("string", texts_of_missing(field)),
     };
-    typed("DataField", &field.name, kind)
-        .with(missing.iter().map(|text| Element::new("Value", [("value", text), ("property", "missing")])))
+    let known_levels = refused.and_then(|refused| refused.known_levels.as_ref());
+    let valid = known_levels.map(|known| texts_of_levels(field, known)).unwrap_or_default();
+    let invalid = refused.into_iter().flat_map(|refused| &refused.codes).map(|&code| double(code)).collect();
+    let values =
+        [(valid, "valid"), (invalid, "invalid"), (missing, "missing")].into_iter().flat_map(|(texts, property)| {
+            texts.into_iter().map(move |text| Element::new("Value", [("value", &text), ("property", property)]))
+        });
+    typed("DataField", &field.name, kind).with(values)
 }
 
 impl Pmml<'_> {
@@ -114,11 +123,16 @@ impl Pmml<'_> {
 
     /// The parts that every kind of model begins with.
     fn opening(&mut self, outputs: Vec<Element>, derived: Vec<Element>) -> Vec<Element> {
-        let names = self.model.features.iter().map(|feature| &feature.field.name);
+        let refused = self.model.refused_cells();
+        let inputs = self.model.features.iter().enumerate().map(|(index, feature)| {
+            let input = Element::new("MiningField", [("name", &feature.field.name)]);
+            match refused.get(index) {
+                Some(refused) if refused.blank => input.set("missingValueTreatment", "returnInvalid"),
+                _ => input,
+            }
+        });
         let target = Element::new("MiningField", [("name", &self.inner("target")), ("usageType", "target")]);
-        let schema = Element::new("MiningSchema", [])
-            .with(names.map(|name| Element::new("MiningField", [("name", name)])))
-            .with([target]);
+        let schema = Element::new("MiningSchema", []).with(inputs).with([target]);
         let derived = (0..self.model.features.len()).filter_map(|feature| self.since_1970(feature)).chain(derived);
         vec![schema, Element::new("Output", []).with(outputs), Element::new("LocalTransformations", []).with(derived)]
     }

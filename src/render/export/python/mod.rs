@@ -10,7 +10,8 @@ use printer::{Python, reading, string, strings};
 
 use super::answers::Answers;
 use super::language::Language;
-use super::translation::by_attribute;
+use super::translation::{by_attribute, refusals};
+use crate::diagnostics::quoted;
 use crate::model::{Attribute, Characteristic, Definition, Factor, Outcome, Output, Target};
 use crate::render::Phrases;
 use crate::render::text::text_as_comment;
@@ -23,14 +24,8 @@ const ROW: &str = "row: Mapping[str, Any]";
 
 pub fn python(model: &Definition) -> String {
     let mut python = Python { model };
-    let readings = model.features.iter().map(|feature| format!("    {},", reading(&feature.field)));
-    let mut parts = vec![
-        format!("{DOCSTRING}\n\n{}\n{}", text_as_comment(model, "#"), PRELUDE.trim_end()),
-        function(
-            &format!("_cells({ROW}) -> list[Any]"),
-            ["return [".to_owned()].into_iter().chain(readings).chain(["]".to_owned()]),
-        ),
-    ];
+    let mut parts =
+        vec![format!("{DOCSTRING}\n\n{}\n{}", text_as_comment(model, "#"), PRELUDE.trim_end()), python.cells()];
     parts.extend(python.answers());
     parts.extend(python.reasons());
     parts.join("\n\n\n") + "\n"
@@ -41,8 +36,35 @@ fn function(signature: &str, body: impl IntoIterator<Item = String>) -> String {
 }
 
 impl Python<'_> {
+    /// The function that reads a row. It raises an error for one that the model refuses.
+    fn cells(&mut self) -> String {
+        let model = self.model;
+        let features = model.features.iter().zip(model.named_levels());
+        let readings = features.map(|(feature, named)| format!("    {},", reading(&feature.field, &named)));
+        let refusals = refusals(model);
+        let start = if refusals.is_empty() { "return [" } else { "cells = [" };
+        let mut body = [start.to_owned()].into_iter().chain(readings).chain(["]".to_owned()]).collect_vec();
+        if !refusals.is_empty() {
+            body.push(format!("{} = cells", self.cell_names()));
+            for (feature, test) in refusals {
+                let name = quoted(&model.features[feature].field.name);
+                let message = format!("The value of {name} is unknown to this model, which refuses such a row.");
+                body.extend([
+                    format!("if {}:", self.number(&test)),
+                    format!("    raise ValueError({})", string(&message)),
+                ]);
+            }
+            body.push("return cells".to_owned());
+        }
+        function(&format!("_cells({ROW}) -> list[Any]"), body)
+    }
+
+    fn cell_names(&mut self) -> String {
+        format!("[{}]", (0..self.model.features.len()).map(|feature| self.cell(feature)).format(", "))
+    }
+
     fn unpacking(&mut self) -> String {
-        format!("[{}] = _cells(row)", (0..self.model.features.len()).map(|feature| self.cell(feature)).format(", "))
+        format!("{} = _cells(row)", self.cell_names())
     }
 
     fn answers(&mut self) -> Vec<String> {

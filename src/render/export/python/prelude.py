@@ -60,3 +60,8 @@ def _level(cell: Any, numbers: dict[str, str], synonyms: dict[str, str]) -> Any:
     if text not in numbers and re.fullmatch(r"-*[0-9]+\.[0-9]*", text):
         text = text.rstrip("0").rstrip(".")
     return numbers.get(text) or synonyms.get(text.lower(), text)
+
+
+def _in_any_case(text: Any, capitals: str, small: str, levels: dict[str, str]) -> Any:
+    """The level that the text spells in any letter case. The letters are listed, since `lower` has rules of its own."""
+    return None if text is None else levels.get(text.translate(str.maketrans(capitals, small)), text)

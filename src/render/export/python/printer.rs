@@ -5,6 +5,7 @@ use itertools::Itertools;
 use crate::model::Definition;
 use crate::render::export::expression::{Expression, Precedence};
 use crate::render::export::language::{Case, Language, Operator};
+use crate::render::export::names::letter_table;
 use crate::render::export::program::{Decision, Rival};
 use crate::table::{ColumnType, Field};
 
@@ -101,7 +102,8 @@ pub fn strings<T: AsRef<str>>(texts: impl IntoIterator<Item = T>) -> String {
     format!("[{}]", texts.into_iter().map(|text| string(text.as_ref())).join(", "))
 }
 
-pub fn reading(field: &Field) -> String {
+/// `named_levels` are those that the model tells from a new one.
+pub fn reading(field: &Field, named_levels: &[usize]) -> String {
     let cell = format!("row[{}]", string(&field.name));
     let spellings = field.missing_spellings();
     let [usual, named, exceptions] =
@@ -124,12 +126,19 @@ pub fn reading(field: &Field) -> String {
         }
         ColumnType::Category | ColumnType::Text => {
             let numbers = field.padded_levels().map(|level| (level, level)).chain(field.unpadded_levels()).collect();
-            format!(
+            let level = format!(
                 "_level({}, {}, {})",
                 present(&format!("_text({cell})")),
                 dictionary(numbers),
                 dictionary(field.synonyms())
-            )
+            );
+            let by_folded_text = field.levels_by_folded_text(named_levels);
+            if by_folded_text.is_empty() {
+                return level;
+            }
+            let [capitals, small] = letter_table(&by_folded_text).map(|letters| string(&letters));
+            let levels = dictionary(by_folded_text.iter().map(|(text, level)| (text.as_str(), *level)).collect());
+            format!("_in_any_case({level}, {capitals}, {small}, {levels})")
         }
     }
 }

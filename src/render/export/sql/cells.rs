@@ -3,7 +3,8 @@
 use itertools::Itertools;
 
 use super::dialect::SqlDialect;
-use crate::table::{ColumnType, Field};
+use crate::render::export::names::letter_table;
+use crate::table::{ColumnType, Field, cases_of};
 
 impl SqlDialect {
     /// Qualified, because SQLite takes an unknown name in double quotes for a string.
@@ -63,6 +64,28 @@ impl SqlDialect {
         format!("CASE LOWER({}) {}ELSE {text} END", self.level(field, text), synonyms.format(""))
     }
 
+    /// The one of `named_levels` that the text spells in any letter case, or else the text. Each database has rules of
+    /// its own for the case of letters outside ASCII, so the letters are listed.
+    fn in_any_case(self, field: &Field, named_levels: &[usize], text: String) -> String {
+        let by_folded_text = field.levels_by_folded_text(named_levels);
+        let [capitals, small] = letter_table(&by_folded_text);
+        let cases = |test: &dyn Fn(&str) -> String| {
+            let case = |(folded, level): &(String, &str)| format!("WHEN {} THEN {} ", test(folded), self.string(level));
+            by_folded_text.iter().map(case).join("")
+        };
+        let folded = match self {
+            _ if by_folded_text.is_empty() => return text,
+            // SQLite's LOWER knows only ASCII, and it has no TRANSLATE.
+            Self::Sqlite if capitals.is_ascii() => format!("LOWER({text})"),
+            Self::Sqlite => {
+                let cases = cases(&|folded| format!("spelling GLOB {}", self.string(&glob_of_any_case(folded))));
+                return format!("(SELECT CASE {cases}ELSE spelling END FROM (SELECT {text} AS spelling))");
+            }
+            _ => format!("TRANSLATE({text}, {}, {})", self.string(&capitals), self.string(&small)),
+        };
+        format!("CASE {folded} {}ELSE {text} END", cases(&|folded| self.string(folded)))
+    }
+
     fn is_missing(self, field: &Field, text: &str) -> String {
         let spellings = field.missing_spellings();
         let named = format!("{text} IN {}", self.strings(spellings.named.iter().map(String::as_str).chain([""])));
@@ -120,14 +143,17 @@ impl SqlDialect {
         }
     }
 
-    pub(super) fn cell(self, field: &Field) -> String {
+    /// `named_levels` are those that the model tells from a new one.
+    pub(super) fn cell(self, field: &Field, named_levels: &[usize]) -> String {
         // Odd padding would make a level an unseen one, in silence. On a number it is an error.
         let text =
             if field.is_number() { self.text(field) } else { self.without_padding(&self.as_text(&self.column(field))) };
         let value = match field.kind {
             ColumnType::Number => self.number(field),
             ColumnType::Date | ColumnType::Datetime => self.without_sentinels(field, self.moment(field)),
-            ColumnType::Category | ColumnType::Text => self.category(field, &text),
+            ColumnType::Category | ColumnType::Text => {
+                self.in_any_case(field, named_levels, self.category(field, &text))
+            }
         };
         format!("CASE WHEN {} THEN NULL ELSE {value} END", self.is_missing(field, &text))
     }
@@ -170,4 +196,13 @@ impl SqlDialect {
         };
         self.is_sqlite().then(|| format!("{is_odd} AND NOT ({})", self.is_missing(field, &text)))
     }
+}
+
+/// A pattern of SQLite's that matches just this text, in any letter case.
+fn glob_of_any_case(text: &str) -> String {
+    let pattern = |letter: char| match cases_of(letter).collect::<String>() {
+        cases if cases.chars().count() > 1 || "*?[".contains(letter) => format!("[{cases}]"),
+        itself => itself,
+    };
+    text.chars().map(pattern).collect()
 }

@@ -7,8 +7,8 @@ use itertools::Itertools;
 use super::dialect::SqlDialect;
 use super::printer::{BREAK, Sql};
 use crate::diagnostics::{ErrorCode, Refusal, quoted};
-use crate::model::Definition;
-use crate::render::export::answers::Answers;
+use crate::model::{Definition, Feature};
+use crate::render::export::answers::{Answers, REFUSED};
 use crate::render::export::language::Language;
 use crate::render::export::outputs::{Kind, Outputs};
 use crate::render::export::program::Program;
@@ -39,14 +39,17 @@ struct Query<'a> {
     model: &'a Definition,
     options: &'a SqlOptions<'a>,
     program: &'a Program,
+    /// Whether the program counts a row's refused cells.
+    refuses: bool,
 }
 
 pub fn sql(model: &Definition, options: &SqlOptions) -> Result<String, Refusal> {
     let dialect = options.dialect;
     let mut answers = Answers::new(model);
+    let refuses = answers.count_refused_cells(model);
     answers.program = answers.program.with_sums_of_at_most(LONGEST_CHAIN);
     answers.program.layers.extend(options.outputs.reasons.as_ref().map(|reasons| reasons.cases.clone()));
-    let query = Query { model, options, program: &answers.program };
+    let query = Query { model, options, program: &answers.program, refuses };
     let outputs = query.outputs(&answers, None);
     let mut comment = text_as_comment(model, "--");
     if dialect == SqlDialect::Spark {
@@ -114,6 +117,10 @@ impl<'a> Query<'a> {
                 outputs.push(Output { name, value, variables: number.variables() });
             }
         }
+        for output in outputs.iter_mut().filter(|_| self.refuses) {
+            output.value = format!("CASE WHEN {REFUSED} = 0 THEN {} END", output.value);
+            output.variables.push(REFUSED);
+        }
         outputs
     }
 
@@ -140,10 +147,12 @@ impl<'a> Query<'a> {
     fn steps(&self, variables: Vec<&str>, columns: Vec<String>, carried: Option<&str>, source: &str) -> String {
         let dialect = self.options.dialect;
         let mut sql = self.printer(None);
-        let read = if self.options.is_typed { SqlDialect::typed_cell } else { SqlDialect::cell };
         let mut cells = Vec::from_iter(carried.map(str::to_owned));
-        for (index, feature) in self.model.features.iter().enumerate() {
-            cells.push(format!("{} AS {}", read(dialect, &feature.field), sql.cell(index)));
+        for (index, (Feature { field, .. }, named)) in
+            self.model.features.iter().zip(self.model.named_levels()).enumerate()
+        {
+            let cell = if self.options.is_typed { dialect.typed_cell(field) } else { dialect.cell(field, &named) };
+            cells.push(format!("{cell} AS {}", sql.cell(index)));
         }
         let unreadable = self.unreadable();
         let mut filter = String::new();

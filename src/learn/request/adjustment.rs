@@ -1,0 +1,95 @@
+//! A request to adjust a finished model, and its checks.
+
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
+use utoipa::ToSchema;
+use uuid::Uuid;
+
+use super::decision::{check_aim, check_unknown};
+use super::naming::check_naming;
+use super::settings::invalid;
+use super::{Algorithm, Decision, Request, Tags};
+use crate::decimal::format;
+use crate::diagnostics::{ErrorCode, Refusal};
+use crate::model::{Aim, Definition, Rule, UnknownPolicy};
+
+/// What to change in a model. What is left out stays as it is.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+#[schema(as = AdjustRequest)]
+pub struct Adjustment {
+    /// The rows, with the target, on which shares and averages are taken. By default the training table, if it is
+    /// still stored.
+    pub dataset_id: Option<Uuid>,
+    pub decision: Option<Decision>,
+    pub unknown: Option<UnknownPolicy>,
+    #[schema(max_length = 200)]
+    pub name: Option<String>,
+    /// They take the place of all the model's tags.
+    #[schema(value_type = Option<std::collections::BTreeMap<String, String>>)]
+    pub tags: Option<Tags>,
+}
+
+/// The changes to a rule that an adjustment asks for.
+#[derive(Clone, Copy)]
+pub struct Changes {
+    pub aim: Option<Aim>,
+    /// Unless the model has it already.
+    pub unknown: Option<UnknownPolicy>,
+}
+
+impl Adjustment {
+    pub(in crate::learn) fn check(&self, model: &Definition) -> Result<Changes, Refusal> {
+        if self.decision.is_none() && self.unknown.is_none() && self.name.is_none() && self.tags.is_none() {
+            let detail = "There is nothing to adjust. Give `decision`, `unknown`, `name` or `tags`.";
+            return Err(Refusal::new(ErrorCode::InvalidParameter, detail));
+        }
+        check_naming(self.name.as_deref(), self.tags.as_ref())?;
+        let kind = match model.rule {
+            Rule::Card(_) => Algorithm::Additive,
+            Rule::Linear(_) => Algorithm::Hyperplane,
+            Rule::Boxes(_) => Algorithm::Hypercube,
+        };
+        let aim = self.decision.map(|decision| check_aim(decision, &model.target, kind)).transpose()?;
+        if let (Some(Aim::Score(score)), Some(card)) = (aim, model.card()) {
+            let [least, most] = card.score_range();
+            if !(least..=most).contains(&score) {
+                let [score, least, most] = [score, least, most].map(format);
+                let detail = format!("{score} is no score of this card, whose scores run from {least} to {most}.");
+                return Err(invalid("decision.score", detail));
+            }
+        }
+        self.unknown.into_iter().try_for_each(|policy| check_unknown(policy, &model.target, kind))?;
+        Ok(Changes { aim, unknown: self.unknown.filter(|policy| model.unknown != Some(*policy)) })
+    }
+
+    /// Whether it may change the model's answers.
+    pub fn touches_the_rule(&self) -> bool {
+        self.decision.is_some() || self.unknown.is_some()
+    }
+
+    /// The model's request, as a refit of the adjusted model should inherit it.
+    pub(in crate::learn) fn applied_to(&self, request: &Request) -> Request {
+        Request {
+            decision: self.decision.or(request.decision),
+            // Both place the cut-off, so the new one takes the place of the old.
+            class_weights: request.class_weights.clone().filter(|_| self.decision.is_none()),
+            unknown: self.unknown.or(request.unknown),
+            name: self.name.clone().or(request.name.clone()),
+            tags: self.tags.clone().or(request.tags.clone()),
+            ..request.clone()
+        }
+    }
+}
+
+impl Changes {
+    /// Why they cannot be made without a table, if that is so.
+    pub fn need_for_rows(self, model: &Definition) -> Option<&'static str> {
+        match self.aim {
+            Some(_) if model.card().is_none() => Some("A hyperplane's two chances are counted anew for its cut-off"),
+            Some(aim) if aim.is_a_share() => Some("This `decision` is a share of some rows"),
+            _ => (self.unknown == Some(UnknownPolicy::Average)).then_some("An average is taken over some rows"),
+        }
+    }
+}
