@@ -1097,6 +1097,7 @@ paths:
                       1            83%       2 of 2
 
                 Take one row from each part. A blank or a value that is not listed is unknown.
+                The unknown has the average points of its column.
             text/markdown:
               schema:
                 type: string

@@ -21,6 +21,7 @@ mod size;
 mod target;
 mod unknown;
 mod unknown_gains;
+mod unknown_policy;
 mod verdict;
 
 pub use boxes::{Axis, BoxShape, Boxes, Hypercube, Side};
@@ -39,5 +40,5 @@ pub use reason_codes::{Factor, Outcome};
 pub use risk::{Band, Risk};
 pub use scoring::{Answer, ScoredRow, Scorer, Scores, ScoringOptions};
 pub use target::{Target, class_of, label_key};
-pub use unknown::UnknownPolicy;
+pub use unknown_policy::UnknownPolicy;
 pub use verdict::{Estimate, Predicted, Verdict};

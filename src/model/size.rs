@@ -36,6 +36,14 @@ impl Definition {
         rule + self.classes().len() * per_outcome + cleaning.chain(levels).sum::<usize>()
     }
 
+    /// The bytes of a card in which each characteristic lists all levels, as it does under a policy for the unknown.
+    pub fn bytes_with_all_levels(&self) -> usize {
+        let bytes = |levels: &[String]| levels.iter().map(|level| level.len() + PER_ENTRY).sum::<usize>();
+        let by_feature: Vec<usize> = self.features.iter().map(|feature| bytes(&feature.field.levels)).collect();
+        let characteristics = self.card().into_iter().flat_map(|card| &card.characteristics);
+        characteristics.map(|characteristic| by_feature[characteristic.terms()[0].feature]).sum()
+    }
+
     /// The bytes of one row's answer, without the cells that it repeats.
     pub(super) fn answer_bytes(&self, explain: bool) -> usize {
         let probabilities = self.classes().iter().map(|class| 2 * class.len() + 32).sum::<usize>();

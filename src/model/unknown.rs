@@ -4,23 +4,9 @@
 //! `riskiest` only say how those numbers were chosen. `refuse` is enforced where rows are read, and by each export.
 
 use itertools::Itertools;
-use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
-use super::{Definition, Feature, Input};
+use super::{Definition, Feature, Input, UnknownPolicy};
 use crate::table::{BatchReader, UnknownCells};
-
-/// For a blank, an unseen level or an unseen special value, where training gives no evidence. `average` scores it as
-/// its column does on average, `riskiest` as its column's riskiest value, and `refuse` makes its row an error.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema, strum::Display)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum UnknownPolicy {
-    #[default]
-    Average,
-    Riskiest,
-    Refuse,
-}
 
 impl Definition {
     pub fn refuses_unknown(&self) -> bool {

@@ -205,7 +205,7 @@ def cased(server, request):
         levels += ["Köln", "ΟΔΟΣ", "straße", "kır", "İzmir"]
         cells += ["KÖLN", "KO\u0308LN", "οδος", "οδοσ", "STRAßE", "STRASSE", "KıR", "KIR", "İZMIR", "izmir"]
     rows = [f"{level},{'b' if level == 'aa' else 'a'}\n" for level in levels] + ["plain,b\n"] * 40
-    model = server.train(("plan,y\n" + "".join(rows) * 20).encode(), positive_class="a", params={"max_terms": 12})
+    model = server.train(("plan,y\n" + "".join(rows) * 20).encode(), positive_class="b", unknown="riskiest")
     labels = "".join(server.labels(model["model_id"], [{"plan": cell} for cell in cells]))
     assert labels == "aaabbabbbaaaaababab"[: len(cells)]
     return model["model_id"], cells, labels

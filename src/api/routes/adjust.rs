@@ -73,11 +73,13 @@ async fn adjusted(
     table: Option<StoredTable>,
 ) -> ApiResult<(ModelRecord, Effect)> {
     // The rows may be held whole, and once more as the parts of a holdout.
-    let bytes = table.as_ref().map_or(0, |table| 2 * Counts::memory_needed(&parent.definition, table.rows()));
+    let for_rows = table.as_ref().map_or(0, |table| 2 * Counts::memory_needed(&parent.definition, table.rows()));
+    // The new model is held as it is, as JSON for the store, and as the reply.
+    let for_levels = adjustment.unknown.map_or(0, |_| 4 * parent.definition.bytes_with_all_levels() as u64);
     let (parent, adjustment) = (Arc::clone(parent), adjustment.clone());
     let work =
         move || parent.adjusted(&adjustment, table.as_ref().map(|own| (own, own.dataset.summary.sha256.as_str())));
-    run_table_work(app, peer, bytes, work).await
+    run_table_work(app, peer, for_rows + for_levels, work).await
 }
 
 /// A training table that is too large, or no longer fits the model, fails only an adjustment that needs rows.

@@ -2,20 +2,11 @@
 
 use itertools::Itertools;
 
+pub use super::settings::GivenRanges;
 use super::settings::{MOST_RANGES, feature_named, invalid};
 use super::{Algorithm, BinEntry, Request};
 use crate::diagnostics::{Refusal, listed, quoted};
 use crate::table::{ColumnType, Field};
-
-/// A column's ranges, in the terms of its cells.
-#[derive(Clone, Debug, PartialEq)]
-pub enum GivenRanges {
-    /// The least value of each range but the lowest, rising. None is a special value.
-    Starts(Vec<f64>),
-    /// Levels by their indexes, rising in each group. No level is in two groups, and some may be in none.
-    /// An ordered category's groups hold every level: each a run of neighbours, and the lowest group first.
-    Groups(Vec<Vec<usize>>),
-}
 
 /// Refuses `bins` for a job that does not choose an additive card's ranges.
 pub fn check_takes_bins(request: &Request) -> Result<(), Refusal> {

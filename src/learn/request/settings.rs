@@ -6,7 +6,6 @@ use std::time::Duration;
 
 use itertools::Itertools;
 
-use super::bins::GivenRanges;
 use super::{Algorithm, Direction, Engine, Growth, Objective, Params, Projection};
 use crate::diagnostics::{ErrorCode, Refusal, listed, quoted};
 use crate::model::{BoxShape, Target};
@@ -59,6 +58,16 @@ pub struct AdditiveSettings {
     pub required: Vec<usize>,
     /// One for each feature. `Prepared::new` fills them in, since they depend on the columns' fields.
     pub bins: Vec<Option<GivenRanges>>,
+}
+
+/// A column's ranges, in the terms of its cells.
+#[derive(Clone, Debug, PartialEq)]
+pub enum GivenRanges {
+    /// The least value of each range but the lowest, rising. None is a special value.
+    Starts(Vec<f64>),
+    /// Levels by their indexes, rising in each group. No level is in two groups, and some may be in none.
+    /// An ordered category's groups hold every level: each a run of neighbours, and the lowest group first.
+    Groups(Vec<Vec<usize>>),
 }
 
 #[derive(Clone, Debug)]

@@ -3,10 +3,12 @@
 //! A row lies in a box or outside it, so the unknown cannot be a blend of values. It counts as the one value that,
 //! given to every row, leaves the model's mean probabilities nearest to what they are.
 
+use std::collections::BTreeSet;
+
 use itertools::Itertools;
 
 use crate::learn::sample::Sample;
-use crate::model::{Definition, Input, Rule, Target};
+use crate::model::{Definition, Feature, Input, Rule, Target};
 
 /// The trials take about so many products in all, on no more and no fewer rows than these.
 const WORK: usize = 20_000_000;
@@ -26,23 +28,31 @@ struct Trial<'a> {
 
 pub fn give_average(model: &mut Definition, sample: &Sample) {
     let Rule::Boxes(boxes) = &model.rule else { return };
-    let inputs = model.rule.inputs();
-    let trials = inputs.iter().filter(|input| input.is_indicator()).count() + QUANTILES.len() * model.features.len();
-    let rows = (WORK / (trials * (boxes.terms() + inputs.len())).max(1)).clamp(TRIAL_ROWS[0], TRIAL_ROWS[1]);
-    let trial = Trial::new(model, sample, rows);
+    let by_feature = model.rule.inputs().into_iter().into_group_map_by(|input| input.feature());
+    let values_of = |feature: usize| match model.features[feature].field.is_number() {
+        true => QUANTILES.len(),
+        false => levels_to_try(&model.features[feature], &by_feature[&feature]).len(),
+    };
+    let work_per_row = (0..model.features.len()).map(values_of).sum::<usize>() * (boxes.terms() + boxes.axes.len());
+    let rows = WORK / work_per_row.max(1);
+    let trial = Trial::new(model, sample, rows.clamp(TRIAL_ROWS[0], TRIAL_ROWS[1]));
     let usual = trial.mean_probabilities(None);
     // A projection blends many columns, so there a number's median is average enough.
     let has_projections = boxes.axes.iter().any(|axis| axis.is_projection());
     // Blanks that have an axis of their own stay in the boxes that were cut for them.
-    let takes_blanks = (0..model.features.len())
-        .map(|feature| !model.features[feature].knows_blanks() && !inputs.contains(&Input::Missing { feature }))
-        .collect_vec();
+    let has_blank_axis = |feature: usize| by_feature[&feature].contains(&Input::Missing { feature });
+    let takes_blanks =
+        (0..model.features.len()).map(|own| !model.features[own].knows_blanks() && !has_blank_axis(own)).collect_vec();
     let stand_in = |feature: usize| {
         let values = match model.features[feature].field.is_number() {
             true if has_projections || !takes_blanks[feature] => Vec::new(),
             true => trial.quantiles(feature),
-            false => levels_to_try(model, &inputs, feature),
+            false => levels_to_try(&model.features[feature], &by_feature[&feature]),
         };
+        // A model that is too large for any trial gets the preferred value.
+        if rows == 0 {
+            return values.first().copied();
+        }
         let distances = values.into_iter().map(|value| (trial.distance(feature, value, &usual), value));
         distances.min_by(|one, other| one.0.total_cmp(&other.0)).map(|(_, value)| value)
     };
@@ -61,13 +71,11 @@ pub fn give_average(model: &mut Definition, sample: &Sample) {
 }
 
 /// One of the levels that the boxes do not name, which all fare alike, and then those that they do.
-fn levels_to_try(model: &Definition, inputs: &[Input], own: usize) -> Vec<f64> {
-    let named = inputs.iter().filter_map(|input| match *input {
-        Input::Level { feature, level, .. } if feature == own => Some(level),
-        _ => None,
-    });
-    let named = named.unique().collect_vec();
-    let unnamed = (0..model.features[own].field.levels.len()).find(|level| !named.contains(level));
+fn levels_to_try(feature: &Feature, inputs: &[Input]) -> Vec<f64> {
+    let named =
+        inputs.iter().filter_map(|input| if let Input::Level { level, .. } = *input { Some(level) } else { None });
+    let named: BTreeSet<usize> = named.collect();
+    let unnamed = (0..feature.field.levels.len()).find(|level| !named.contains(level));
     unnamed.into_iter().chain(named).map(|level| level as f64).collect()
 }
 

@@ -22,6 +22,11 @@ fn answers(trained: &Trained, rows: &[Value]) -> Vec<[Value; 4]> {
     trained.predict(rows).iter().map(members).collect()
 }
 
+fn psi_of_training_table(trained: &Trained) -> f64 {
+    let request = json!({"dataset_id": trained.job["dataset_id"]});
+    trained.server.post(&trained.path("/drift"), &request).json()["score_psi"].number()
+}
+
 #[test]
 fn a_score_as_the_cut_off_moves_no_point_and_no_risk() {
     let server = Server::start();
@@ -157,9 +162,7 @@ fn a_stored_model_says_where_a_blank_gains_until_it_is_adjusted() {
                 assert!(!has_notice(&adjusted) && adjusted.model["definition"]["unknown"] == policy);
                 assert_eq!(answers(&adjusted, &whole), answers(&stored, &whole));
                 assert!(!codes(&server.post("/v1/models", &adjusted.model).json()).contains(&"edited_model"));
-                let drift =
-                    server.post(&adjusted.path("/drift"), &json!({"dataset_id": stored.job["dataset_id"]})).json();
-                assert_eq!(drift["score_psi"], 0.0);
+                assert_eq!(psi_of_training_table(&adjusted), psi_of_training_table(&stored));
             }
         }
         assert!(noticed >= 2, "{release}");

@@ -75,7 +75,7 @@ fn a_column_is_printed_once_and_a_flag_as_a_flag() {
     let groups = [(20, 1, 10), (50, 1, 50), (80, 1, 120), (20, 0, 40), (50, 0, 120), (80, 0, 180)];
     let table = format!("age,belt,y\n{}", groups.map(|(age, belt, dead)| line(age, belt, dead)).concat());
     let rules = server.train(table, json!({"params": {"max_features": 1}})).rules();
-    assert_eq!(rules.matches("age").count(), 1, "{rules}");
+    assert_eq!(rules.matches(" age ").count(), 1, "{rules}");
     assert!(
         ["age     under 40 ", " 40 to under 60 ", " 60 or more ", "belt    0 "].iter().all(|part| rules.contains(part)),
         "{rules}"
@@ -100,6 +100,7 @@ Otherwise predict y = well.
       1            95%     10 of 10
 
 Take one row from each part. A blank or a value that is not listed is unknown.
+The unknown has the average points of its column.
 ";
     assert_eq!(trained.rules(), expected);
     assert!(trained.get("/rules?format=markdown").text().contains(
