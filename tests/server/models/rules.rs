@@ -115,11 +115,11 @@ The unknown has the average points of its column.
     let range = &trained.characteristics()[0]["attributes"][1];
     assert_eq!(*range, json!({"text": "38 or more", "kind": "range", "at_least": 38.0, "points": [1.0]}));
     let expected = "\
-column,value,kind,at_least,over,under,at_most,points
-,,start,,,,,0
-temp,under 38,range,,,38,,0
-temp,38 or more,range,38,,,,1
-temp,unknown,unknown,,,,,0
+column,value,kind,at_least,over,under,at_most,policy,points
+,,start,,,,,,0
+temp,under 38,range,,,38,,,0
+temp,38 or more,range,38,,,,,1
+temp,unknown,unknown,,,,,average,0
 ";
     assert_eq!(trained.get("/rules?format=csv").text(), expected);
 }
