@@ -7,9 +7,9 @@ use foldhash::HashMap;
 use itertools::Itertools;
 
 use super::growth::commonest_levels;
-use super::growth::tuning::{EVIDENT_GAIN, EVIDENT_ROWS, FEWEST_GAP_ROWS};
+use super::growth::tuning::{EVIDENT_GAIN, FEWEST_GAP_ROWS};
 use super::sample::Sample;
-use crate::model::{Attribute, Characteristic, Span, When};
+use crate::model::{Attribute, Characteristic, FEW_ROWS, Span, When};
 use crate::table::Field;
 use crate::validate::WeightSum;
 
@@ -61,7 +61,7 @@ impl Partition {
     pub fn is_evident(&self, attribute: usize, gain: f64) -> bool {
         let rows = self.sizes[attribute].rows;
         attribute != self.characteristic.unknown()
-            && (rows >= EVIDENT_ROWS || (rows >= FEWEST_GAP_ROWS && gain >= EVIDENT_GAIN))
+            && (rows >= FEW_ROWS || (rows >= FEWEST_GAP_ROWS && gain >= EVIDENT_GAIN))
     }
 
     /// The mean, over the training rows, of something that each attribute has.

@@ -5,19 +5,23 @@
 
 use itertools::Itertools;
 
+use super::sample::Sample;
 use crate::diagnostics::listed;
 use crate::model::{Definition, Target};
 use crate::validate::LineFigures;
 
 /// The correlation between a column's points and its rates, over its training rows, below which it is reversed.
 const MOST_CORRELATION: f64 = -0.3;
+/// The trend of its rates must also lie so many standard errors below none.
+const STANDARD_ERRORS: f64 = 1.645;
 
 /// The warning's message, if there is any such column. Only a card with one total has a direction to run against.
-pub fn reversed_effects(model: &Definition, by_line: &[LineFigures]) -> Option<String> {
+pub fn reversed_effects(model: &Definition, by_line: &[LineFigures], sample: &Sample) -> Option<String> {
     let direction = model.card().filter(|card| card.start.len() == 1)?.output.direction() as f64;
     let columns =
         by_line.chunk_by(|one, other| one.columns == other.columns).filter(|lines| lines[0].columns.len() == 1);
-    let reversed = columns.filter(|lines| direction * correlation(lines) < MOST_CORRELATION).collect_vec();
+    let variance = target_variance(sample);
+    let reversed = columns.filter(|lines| is_reversed(lines, direction, variance)).collect_vec();
     let outcome = match model.target {
         Target::Amount => "amount",
         Target::Binary { .. } | Target::Multiclass { .. } => "risk",
@@ -25,24 +29,35 @@ pub fn reversed_effects(model: &Definition, by_line: &[LineFigures]) -> Option<S
     (!reversed.is_empty()).then(|| {
         format!(
             "The points of {} run against the training rows: they raise the {outcome} where those rows have a lower \
-             one. They make up for another column on the card. Check that this makes sense, since reasons will name \
-             such a column. If it does not, use `exclude`, or `monotone`.",
+             one. Unless `monotone` asked for that, they make up for another column on the card. Check that this \
+             makes sense, since reasons will name such a column. If it does not, use `exclude` or `monotone`.",
             listed(reversed.iter().map(|lines| lines[0].columns[0].as_str())),
         )
     })
 }
 
-/// NaN if the points or the rates do not vary.
-fn correlation(lines: &[LineFigures]) -> f64 {
-    let lines = lines
-        .iter()
-        .filter_map(|line| Some((line.rows as f64, [line.points[0], *line.observed.first()?])))
-        .collect_vec();
+fn target_variance(sample: &Sample) -> f64 {
+    let target = |row: usize| sample.amounts.get(row).copied().unwrap_or(f64::from(sample.labels[row]));
+    let weights = &sample.weights.frequencies;
+    let total: f64 = weights.iter().sum();
+    let mean_of = |value: &dyn Fn(usize) -> f64| {
+        weights.iter().enumerate().map(|(row, weight)| value(row) * (weight / total)).sum::<f64>()
+    };
+    let mean = mean_of(&target);
+    mean_of(&|row| (target(row) - mean).powi(2))
+}
+
+/// `direction` is -1 if more points mean less risk, and `variance` is the target's.
+fn is_reversed(lines: &[LineFigures], direction: f64, variance: f64) -> bool {
+    let pair = |line: &LineFigures| Some((line.rows as f64, [direction * line.points[0], *line.observed.first()?]));
+    let lines = lines.iter().filter_map(pair).collect_vec();
     let rows: f64 = lines.iter().map(|(rows, _)| rows).sum();
     let means = [0, 1].map(|side| lines.iter().map(|(rows, pair)| rows * pair[side]).sum::<f64>() / rows);
     let moment = |one: usize, other: usize| {
         lines.iter().map(|(rows, pair)| rows * (pair[one] - means[one]) * (pair[other] - means[other])).sum::<f64>()
     };
-    let varies = |side: usize| !lines.iter().map(|(_, pair)| pair[side]).all_equal();
-    if varies(0) && varies(1) { moment(0, 1) / (moment(0, 0) * moment(1, 1)).sqrt() } else { f64::NAN }
+    let [points, mixed, rates] = [moment(0, 0), moment(0, 1), moment(1, 1)];
+    !lines.iter().map(|(_, [points, _])| points).all_equal()
+        && mixed < MOST_CORRELATION * (points * rates).sqrt()
+        && mixed < -STANDARD_ERRORS * (points * variance).sqrt()
 }

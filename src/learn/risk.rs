@@ -14,6 +14,8 @@ use crate::validate::WeightSum;
 const MOST_TOTALS: usize = 4096;
 /// The same for the totals that no training row has.
 const MOST_UNSEEN_TOTALS: usize = 64;
+/// In log-odds.
+const CLEAR_STEP: f64 = 0.35;
 /// The prior's precision for the effect of a card's largest condition, in the curve behind its risks.
 const CURVE_RIDGE: f64 = 0.1;
 
@@ -160,13 +162,18 @@ pub fn bands(by_total: &BTreeMap<i64, Count>, reachable: &[i64], largest: i64, c
             let lower = pair[0].count;
             let upper = pair[1].count;
             let apart = lower.log_likelihood() + upper.log_likelihood() - lower.joined(upper).log_likelihood();
-            if risk_of(upper).percent > risk_of(lower).percent { apart } else { -1.0 - apart }
+            let [low, high] = [lower, upper].map(risk_of);
+            let log_odds_ratio = (high.probability() * low.complement() / (low.probability() * high.complement())).ln();
+            match low.rows.min(high.rows) {
+                _ if high.percent <= low.percent => -2.0 - apart,
+                // Totals without rows keep a band of their own only if its risk is clearly another.
+                0 if log_odds_ratio < CLEAR_STEP => log_odds_ratio - CLEAR_STEP - 1.0,
+                _ => apart,
+            }
         };
         let joinable = groups.windows(2).enumerate().filter(|(_, pair)| !is_cut(pair));
         let nearest = joinable.map(|(index, pair)| (difference(pair), index)).min_by(|a, b| a.0.total_cmp(&b.0));
-        let Some((_, index)) =
-            nearest.filter(|(difference, _)| *difference < -0.5 || groups.len() > *MOST_RISKS as usize)
-        else {
+        let Some((_, index)) = nearest.filter(|(difference, _)| *difference < -0.5 || groups.len() > MOST_RISKS) else {
             break;
         };
         groups[index].count = groups[index].count.joined(groups.remove(index + 1).count);

@@ -81,6 +81,14 @@ pub struct SearchResult {
     dual: Option<Weight>,
 }
 
+impl SearchResult {
+    /// For answers that may score some rows, of this weight, in a way that the search did not try. At best they get all
+    /// of those right, and the other rows as the search's best answer does.
+    pub fn with_free_rows(self, weight: Weight) -> Self {
+        Self { dual: self.dual.map(|dual| (dual - weight).max(0)), ..self }
+    }
+}
+
 impl<'a> Run<'a> {
     pub fn new(environment: Environment<'a>, seed: u64) -> Self {
         Self {
@@ -182,12 +190,11 @@ impl<'a> Stage<'a> {
         SearchResult { progress, ending: Termination::Converged, dual: None }
     }
 
-    /// For an answer that was changed after its search, and so makes other errors. The dual holds for every cut-off.
-    /// A card with average points for a gap lies outside what was searched, so it alone may beat that dual.
+    /// For an answer whose cut-off has moved, so that it makes other errors. The dual holds for every cut-off.
     pub fn recounted(self, last: SearchResult, scale: WeightScale, errors: Weight) -> SearchResult {
         let Some(dual) = last.dual else { return last };
         let search = self.search(last.progress.scope, last.progress.step, scale, None);
-        search.report(Bounds { primal: errors, dual: dual.min(errors) });
+        search.report(Bounds { primal: errors, dual });
         search.finish(errors, last.ending)
     }
 

@@ -7,7 +7,7 @@ use utoipa::ToSchema;
 use crate::table::{Column, ColumnType, Field};
 
 /// A blank or a special value that fewer training rows had is rare: they are no evidence on it.
-const FEW_ROWS: usize = 10;
+pub const FEW_ROWS: usize = 10;
 
 /// A column that the rule uses, as training saw it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]

@@ -33,7 +33,7 @@ pub use check::MOST_SPECIAL_VALUES;
 pub use contribution::Contribution;
 pub use decision::{Aim, Costs};
 pub use definition::{Basis, Definition, FORMAT_VERSION, Rule};
-pub use feature::Feature;
+pub use feature::{FEW_ROWS, Feature};
 pub use input::{Input, WeightedInput, weighted_sum};
 pub use linear::Linear;
 pub use reason_codes::{Factor, Outcome};

@@ -12,12 +12,13 @@ Otherwise predict outcome = well.
 
   column       value       points
   temperature  under 38         0
-               38 or more      +1
-               unknown          0
+               38 or more      +2
+               unknown         +1
 
   total  chance of ill  in training
       0            17%       0 of 2
-      1            83%       2 of 2
+      1            50%       0 of 0
+      2            83%       2 of 2
 
 Take one row from each part. A blank or a value that is not listed is unknown.
 The unknown has the average points of its column.
@@ -37,7 +38,7 @@ pub fn predictions() -> Value {
         "probabilities": {"ill": 0.83, "well": 0.17},
         "training_rows": 2,
         "cutoff": 1,
-        "score": 1,
+        "score": 2,
     });
     json!({"predictions": [prediction], "cutoff": 1, "model_id": MODEL})
 }

@@ -5,7 +5,6 @@ use itertools::{Itertools, izip};
 use super::draft::Draft;
 use super::points::WholePoints;
 use crate::decimal::compose;
-use crate::learn::growth::tuning::*;
 use crate::learn::sample::Sample;
 use crate::model::{AmountOutput, Margin, Unit};
 
@@ -58,7 +57,7 @@ pub fn amount_output(sample: &Sample, points: &[i64], unit: Unit, effects: usize
         sample.amounts.iter().zip(points).map(|(amount, &points)| amount / unit.0 - points as f64).collect_vec();
     let base = errors.iter().zip(weights).map(|(error, weight)| error * (weight / all)).sum::<f64>().round();
     // The points and their boundaries were fitted to the training rows, so new rows err more than those do.
-    let freedom = *FREEDOM * effects as f64 + 1.0;
+    let freedom = effects as f64 + 1.0;
     let widening = (all + freedom) / (all - freedom).max(all / 4.0);
 
     let mut rows = (0..sample.rows()).collect_vec();

@@ -101,8 +101,6 @@ impl Draft {
 
     fn with_shares(&self, context: FitContext, max_points: usize) -> Rounded {
         let JointPoints { mut points, mut start, .. } = JointPoints::new(self, max_points, context.stage);
-        let taken = points.settle_averages(self);
-        izip!(&mut start, taken).for_each(|(start, taken)| *start += taken);
         // Only differences between classes count, so the lowest class of each attribute gets no points.
         for by_class in &mut points.columns {
             for attribute in 0..by_class[0].len() {
@@ -110,14 +108,7 @@ impl Draft {
                 by_class.iter_mut().for_each(|own| own[attribute] -= least);
             }
         }
-        // Points that a class gets in every attribute of a column belong in its start.
-        for by_class in &mut points.columns {
-            for (own, start) in izip!(by_class, &mut start) {
-                let least = own.iter().copied().min().unwrap_or(0);
-                own.iter_mut().for_each(|points| *points -= least);
-                *start += least;
-            }
-        }
+        izip!(&mut start, points.settle_averages(self)).for_each(|(start, taken)| *start += taken);
         let start = risks::from_zero(&start);
         let most = |class: usize| points.toward(class).filter_map(|own| own.iter().max()).sum::<i64>() + start[class];
         let softmax = risks::softmax(context.sample, points.unit, (0..start.len()).map(most).max().unwrap_or(0));

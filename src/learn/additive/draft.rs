@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::cells::Cells;
 use super::layout::{Layout, Origin};
 use crate::learn::growth::tuning::*;
-use crate::learn::growth::{Design, Family, Fit, FitContext, Likelihood, Prior, Values};
+use crate::learn::growth::{Design, Effort, Family, Fit, FitContext, Likelihood, Prior, Values};
 use crate::learn::partition::Partition;
 use crate::learn::request::Direction;
 use crate::model::When;
@@ -140,23 +140,21 @@ fn align_classes(columns: &mut [DraftColumn], intercepts: &[f64]) {
 fn fitted(context: FitContext, cells: &Cells, layouts: &[Layout], lines: &[DraftLine]) -> (Fit, Vec<Values>) {
     let likelihood = &cells.likelihood;
     let fit_from = |values: &[Values], start: DMatrix<f64>| {
-        Design { likelihood, lines: values.iter().collect() }.fit(start, &|| context.stage.should_stop())
+        Design { likelihood, lines: values.iter().collect() }.fit(start, Effort::Full, &|| context.stage.should_stop())
     };
     let mut values: Vec<Values> =
         lines.par_iter().map(|line| cells.line(line.column, &line.counts, Prior::NONE)).collect();
+    // The curve's own steps would be a poor start: without its intercept they put every row far out on the loss.
     let mut start = DMatrix::zeros(likelihood.outputs, lines.len() + 1);
+    let mut variance = 1.0;
     // The priors of an amount are stated by its noise, which a fit without them shows.
-    let plain = (likelihood.family == Family::Squared).then(|| fit_from(&values, start.clone()));
-    let variance = plain.as_ref().map_or(1.0, |plain| likelihood.variance(plain.loss));
-    for (index, (line, own)) in lines.iter().zip(&mut values).enumerate() {
-        own.prior = line.prior(&layouts[line.column], likelihood, variance);
-        let mean = own.mean(&likelihood.weights);
-        for (output, &effect) in own.prior.mean.iter().enumerate() {
-            start[(output, index + 1)] = effect;
-            start[(output, 0)] -= effect * mean;
-        }
+    if likelihood.family == Family::Squared {
+        let plain = fit_from(&values, start);
+        (variance, start) = (likelihood.variance(plain.loss), plain.coefficients);
     }
-    let mut fit = fit_from(&values, plain.map_or(start, |plain| plain.coefficients));
+    izip!(lines, &mut values)
+        .for_each(|(line, own)| own.prior = line.prior(&layouts[line.column], likelihood, variance));
+    let mut fit = fit_from(&values, start);
     loop {
         let is_wrong = |&index: &usize| lines[index].sign(layouts, &values[index].prior) * fit.effects(index)[0] < 0.0;
         let wrong = (0..lines.len()).filter(is_wrong).collect_vec();
@@ -203,17 +201,17 @@ impl DraftLine {
     fn prior(&self, layout: &Layout, likelihood: &Likelihood, variance: f64) -> Prior {
         let prior = |precision: f64, scale: f64| Prior::in_log_odds(likelihood, variance, precision, scale);
         match (self.kind, &layout.origin) {
-            (LineKind::Gap { .. }, _) => prior(*GAP_RIDGE, LARGE_EFFECT),
+            (LineKind::Gap { .. }, _) => prior(GAP_RIDGE, LARGE_EFFECT),
             (LineKind::Step(range), Origin::Curve(means)) => {
                 let steps =
                     izip!(&means[range], &means[range - 1]).map(|(above, below)| (above - below) / likelihood.spread);
-                Prior { mean: steps.collect(), ..prior(*CURVE_PRECISION, *CURVE_SCALE) }
+                Prior { mean: steps.collect(), ..prior(CURVE_PRECISION, CURVE_SCALE) }
             }
             // The levels of a group share one effect, on which each one's prior bears.
             (LineKind::Group { levels }, Origin::Levels { precision }) => {
-                Prior { precision: *GROUP_RIDGE * precision * levels as f64, ..prior(0.0, LARGE_EFFECT) }
+                Prior { precision: precision * levels as f64, ..prior(0.0, LARGE_EFFECT) }
             }
-            (LineKind::Step(_) | LineKind::Group { .. }, _) => prior(*GIVEN_RIDGE, LARGE_EFFECT),
+            (LineKind::Step(_) | LineKind::Group { .. }, _) => prior(RIDGE, LARGE_EFFECT),
         }
     }
 

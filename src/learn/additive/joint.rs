@@ -14,7 +14,7 @@ use crate::separate::Monitor;
 /// The shares of a point's worth that are tried in turn, for as long as the loss falls.
 const TEMPERINGS: [f64; 7] = [1.0, 0.85, 0.7, 0.5, 0.3, 0.1, 0.01];
 /// Points are mended one at a time only if rounding has cost each row more log-loss than this.
-const NOTICED_LOSS: f64 = 0.01;
+const NOTICED_LOSS: f64 = 0.003;
 const MOST_SWEEPS: usize = 8;
 /// The cells times columns times classes up to which several trials are made, and up to which they are mended.
 const MOST_TRIAL_WORK: usize = 1 << 23;
@@ -34,8 +34,7 @@ impl JointPoints {
         let work = draft.cells.count() * draft.columns.len() * likelihood.outputs;
         let mut trials = WholePoints::trials(draft, max_points, None);
         let first = Self::tempered(draft, trials.next().expect("there is a trial"));
-        let is_close =
-            |joint: &Self| joint.loss - draft.loss < *crate::learn::growth::tuning::J_NOTICED * likelihood.total_weight;
+        let is_close = |joint: &Self| joint.loss - draft.loss < NOTICED_LOSS * likelihood.total_weight;
         if is_close(&first) || work > MOST_TRIAL_WORK {
             return first;
         }

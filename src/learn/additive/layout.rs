@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use crate::learn::partition::with_other_levels;
 use crate::learn::request::Direction;
-use crate::learn::request::bins::GivenRanges;
+use crate::learn::request::settings::GivenRanges;
 use crate::learn::sample::Sample;
 use crate::model::{Attribute, Characteristic, When};
 use crate::table::Field;

@@ -19,7 +19,7 @@ use draft::Draft;
 use layout::Layout;
 use ranges::RangeFinder;
 
-use super::growth::tuning::*;
+use super::growth::tuning::{LINES_A_COLUMN, Strictness};
 use super::growth::{FitContext, Grower, Layer, Likelihood, Limits, Subsample, Vocabulary, bin_columns};
 use super::request::Direction;
 use super::request::settings::AdditiveSettings;
@@ -40,8 +40,9 @@ pub fn fit(sample: &Sample, settings: &AdditiveSettings, stage: Stage) -> Result
     let whole = FitContext { sample, likelihood: &likelihood, stage };
     let subsample =
         Subsample::for_growth(sample, &likelihood.weights, likelihood.outputs, &settings.required, stage.run.seed);
-    let subsample_likelihood =
-        subsample.as_ref().map(|subsample| Likelihood::new(&subsample.sample, None, subsample.weights.clone()));
+    let subsample_likelihood = subsample
+        .as_ref()
+        .map(|subsample| Likelihood::new(&subsample.sample, None, subsample.sample.weights.frequencies.clone()));
     let drawn = subsample.as_ref().zip(subsample_likelihood.as_ref()).map(|(subsample, likelihood)| FitContext {
         sample: &subsample.sample,
         likelihood,
@@ -54,10 +55,10 @@ pub fn fit(sample: &Sample, settings: &AdditiveSettings, stage: Stage) -> Result
     let usable_columns = settings.max_terms.min(columns.len()).max(8);
     let limits = Limits {
         max_terms: settings.max_terms,
-        max_lines: ((*LINES_A_COLUMN * usable_columns as f64) as usize).max(settings.max_ranges),
+        max_lines: ((LINES_A_COLUMN * usable_columns as f64) as usize).max(settings.max_ranges),
         required: &settings.required,
         vocabulary: Vocabulary::Curves,
-        strictness: Strictness::additive(),
+        strictness: Strictness::ADDITIVE,
         owes_a_step: true,
     };
     let grower = Grower { context, columns: &columns, limits, pairs: None };

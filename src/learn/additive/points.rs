@@ -3,13 +3,16 @@
 use itertools::{Itertools, izip};
 
 use super::draft::{Draft, DraftColumn};
-use crate::learn::growth::tuning::*;
 use crate::learn::request::Direction;
 use crate::model::Scaling;
 
 /// Each trial scales the widest column to this multiple of `max_points`. Above 1 its ends are clipped, which under a
 /// tight limit leaves points for the other columns.
 const TRIAL_SPANS: [f64; 9] = [1.0, 0.9, 0.8, 1.2, 1.5, 2.0, 2.7, 3.7, 5.0];
+/// A later trial must lose so many nats less, so that the widest column usually spans `max_points`.
+const CLEAR_GAIN: f64 = 0.3;
+/// A point is worth at least so much in log-odds, since finer ones tell a reader nothing.
+const LEAST_UNIT: f64 = 0.05;
 /// The shifts of a column's effects that are tried before they are rounded.
 const SHIFTS: usize = 11;
 /// The most points of a scaled score that one point of the card may stand for.
@@ -70,7 +73,7 @@ impl WholePoints {
     /// One for each value of a point that is worth a try, with the widest column at `max_points` first.
     pub fn trials(draft: &Draft, max_points: usize, scaling: Option<Scaling>) -> impl Iterator<Item = Self> {
         let widest = draft.widest_span();
-        let units = TRIAL_SPANS.into_iter().map(move |share| (widest / (share * max_points as f64)).max(*LEAST_UNIT));
+        let units = TRIAL_SPANS.into_iter().map(move |share| (widest / (share * max_points as f64)).max(LEAST_UNIT));
         // On a scale, a point of the card is a whole number of the score's.
         let on_scale =
             move |unit: f64| scaling.map_or(unit, |own| (unit / own.unit()).ceil().min(MOST_STEP) * own.unit());
@@ -83,8 +86,7 @@ impl WholePoints {
             (None, (unit, loss)) => Self { unit, loss, ..points },
             (Some(_), _) => points,
         };
-        // A later trial must be clearly better, so that the widest column usually spans `max_points`.
-        let better = |best: Self, next: Self| if next.loss < best.loss - *POINT_GAIN { next } else { best };
+        let better = |best: Self, next: Self| if next.loss < best.loss - CLEAR_GAIN { next } else { best };
         Self::trials(draft, max_points, scaling).map(with_own_slope).reduce(better).expect("there is a trial")
     }
 

@@ -2,6 +2,7 @@
 //!
 //! A column is judged with its own lines held at their means. The ranges are then those whose own scores would win
 //! back most of what that loses. They are rated mostly on the curve's risks, which hold less luck than the labels.
+//! A row's curvature is its mean between the two fits, since at either end it can be far off if the effect is large.
 
 use std::sync::{Arc, OnceLock};
 
@@ -12,10 +13,9 @@ use super::boundaries::{Boundary, round_boundaries};
 use super::layout::{Layout, Origin, characteristic_of};
 use crate::learn::growth::tuning::*;
 use crate::learn::growth::{
-    Amounts, Binned, Derivatives, FitContext, Layer, Scale, ShrunkLevels, Slopes, Values, thin_price,
+    Amounts, Binned, Derivatives, Family, FitContext, Layer, Scale, ShrunkLevels, Slopes, Values, thin_price,
 };
-use crate::learn::request::bins::GivenRanges;
-use crate::learn::request::settings::AdditiveSettings;
+use crate::learn::request::settings::{AdditiveSettings, GivenRanges};
 use crate::learn::sample::Sample;
 use crate::learn::segments::{Segment, SegmentCount, best_groups, best_runs};
 
@@ -118,13 +118,15 @@ impl<'a> Curve<'a> {
 
     /// What a range must gain, in nats. On a large table, a reader would not notice the gain that a small one needs.
     fn range_price(&self) -> f64 {
-        RANGE_PRICE.max(self.layer.fit.loss / self.variance() / *RANGE_SHARE)
+        let is_amount = self.context.likelihood.family == Family::Squared;
+        let least = if is_amount { RANGE_PRICE_FOR_AN_AMOUNT } else { RANGE_PRICE };
+        least.max(RANGE_SHARE * self.layer.fit.loss / self.variance())
     }
 
     /// The same for a range with rows of this weight.
     fn price(&self) -> impl Fn(f64) -> f64 {
         let (price, total) = (self.range_price(), self.context.likelihood.total_weight);
-        move |weight| price + *RANGE_THIN * thin_price(weight / total)
+        move |weight| price + THIN_RANGE_SHARE * thin_price(weight / total)
     }
 
     /// `label_share` says how far the rows count with their labels, and not with the whole fit's scores.
@@ -159,8 +161,7 @@ impl<'a> Curve<'a> {
         let derivatives = segments.iter().map(|segment| segment.derivatives.clone()).collect();
         let shrunk = ShrunkLevels::new(derivatives, self.context.likelihood.family, &self.fitted.shares);
         let atoms = shrunk.levels.into_iter().zip(segments).map(|(derivatives, own)| Segment { derivatives, ..own });
-        let price = self.price();
-        let groups = best_groups(atoms.collect(), self.count, |weight| *GROUP_PRICE * price(weight));
+        let groups = best_groups(atoms.collect(), self.count, self.price());
         let groups = groups.into_iter().map(|bins| bins.into_iter().map(|bin| levels[bin]).sorted().collect());
         (GivenRanges::Groups(groups.collect()), Origin::Levels { precision: shrunk.precision })
     }
@@ -176,10 +177,10 @@ impl<'a> Curve<'a> {
         };
         let atoms = rows_between(&boundaries).into_iter().enumerate();
         let atom_of = atoms.flat_map(|(atom, rows)| rows.iter().map(move |&row| (row as usize, atom)));
-        let atoms = self.segments(atom_of, boundaries.len() + 1, *LABEL_SHARE);
+        let atoms = self.segments(atom_of, boundaries.len() + 1, LABEL_SHARE);
 
         let fewest_digits = boundaries.iter().map(|own| own.digits).fold(f64::INFINITY, f64::min).max(1.0);
-        let per_digit = *ROUNDNESS_PRICE * self.range_price();
+        let per_digit = self.range_price();
         let by_weight = self.price();
         let price = |first: usize, weight: f64| {
             let digits = first.checked_sub(1).map_or(0.0, |index| boundaries[index].digits - fewest_digits);

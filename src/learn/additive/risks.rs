@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use crate::decimal::round_to_digits;
 use crate::learn::growth::Derivatives;
-use crate::learn::growth::tuning::*;
+use crate::learn::growth::tuning::MOST_RISKS;
 use crate::learn::risk::{Count, Curve};
 use crate::learn::sample::Sample;
 use crate::learn::segments::{Segment, SegmentCount, best_runs};
@@ -59,12 +59,12 @@ pub fn in_bands(sample: &Sample, by_total: &BTreeMap<i64, Count>, reachable: &[i
         let mut atom = Segment { derivatives: Derivatives::none(1), weight: 0.0 };
         for &total in *run {
             let risk = curve.risk(total as f64);
-            let curvature = weight(total) * (risk * (1.0 - risk)).max(1e-9).powf(1.0 - *BAND_RANKING);
+            let curvature = weight(total) * (risk * (1.0 - risk)).max(1e-9);
             atom.derivatives.add(&Derivatives { slopes: vec![curvature * log_odds(total)], curvature });
         }
         atom
     };
-    let count = SegmentCount { least: 1, most: *MOST_RISKS as usize };
+    let count = SegmentCount { least: 1, most: MOST_RISKS };
     let firsts = best_runs(&runs.iter().map(atom).collect_vec(), count, |_, _| 0.0);
     let band = |(first, end): (usize, usize)| {
         let totals = || runs[first..end].iter().flat_map(|run| run.iter().copied());

@@ -50,7 +50,7 @@ impl PrintedColumn {
                     let When::Levels(more) = when_of(other) else { continue };
                     levels.extend_from_slice(more);
                 }
-                if !partition.is_ordered && run.len() > 1 {
+                if !partition.is_ordered {
                     levels.sort();
                 }
             }

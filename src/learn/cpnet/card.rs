@@ -22,8 +22,9 @@ pub struct Scorecard {
     pub bands: Vec<Band>,
     /// The least total that predicts the class.
     pub cutoff: i64,
-    /// The weight of the training rows that it gets wrong. Its gaps may make that differ from its output layer's.
+    /// The weight of the training rows that it gets wrong, and of those that it scores otherwise than its output layer.
     pub errors: Weight,
+    pub moved: Weight,
 }
 
 impl Scorecard {
@@ -93,7 +94,14 @@ fn assemble(sample: &Sample, solution: &Solution) -> (Scorecard, Vec<i64>) {
     let wrong = rows.filter(|&(&total, &label, _)| (total >= cutoff) != (label as usize == solution.class));
     let errors = wrong.map(|(.., weight)| weight).sum();
     (
-        Scorecard { characteristics: printed.characteristics, terms: solution.terms, bands, cutoff, errors },
+        Scorecard {
+            characteristics: printed.characteristics,
+            terms: solution.terms,
+            bands,
+            cutoff,
+            errors,
+            moved: printed.moved,
+        },
         printed.totals,
     )
 }

@@ -49,8 +49,9 @@ pub fn fit(sample: &Sample, settings: &CpNetSettings, whole_run: Stage) -> Resul
     let subsample = (!settings.is_exact())
         .then(|| Subsample::for_growth(sample, &likelihood_weights, cards, &settings.required, seed))
         .flatten();
-    let (grown_on, weights) =
-        subsample.as_ref().map_or((sample, &likelihood_weights), |subsample| (&subsample.sample, &subsample.weights));
+    let (grown_on, weights) = subsample
+        .as_ref()
+        .map_or((sample, &likelihood_weights), |subsample| (&subsample.sample, &subsample.sample.weights.frequencies));
     let pair_subsample = (!settings.is_exact() && grown_on.rows() > 2 * PAIR_ROWS)
         .then(|| Subsample::new(grown_on, weights, PAIR_ROWS, &[], seed));
     let searched_on = pair_subsample.as_ref().map_or(grown_on, |subsample| &subsample.sample);

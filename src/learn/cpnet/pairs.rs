@@ -90,7 +90,7 @@ impl Pairs<'_> {
             Some(subsample) => subsample
                 .rows
                 .iter()
-                .zip(&subsample.weights)
+                .zip(&subsample.sample.weights.frequencies)
                 .map(|(&row, weight)| -by_row[row][0] / own_weights[row] * weight)
                 .collect_vec(),
             None => by_row.iter().map(|[slope, _]| -slope).collect(),

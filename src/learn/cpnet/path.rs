@@ -99,11 +99,15 @@ impl<'a> Path<'a> {
 }
 
 impl Finished {
-    /// `best` is the card of `output`. If its gaps have changed a label, its bounds are those of the card as printed.
+    /// `best` is the card of `output`. If its gaps have moved some rows, it gets bounds that cover it as printed.
     pub fn new(problem: &Problem, best: Scorecard, cards: Vec<Scorecard>, output: OutputLayer) -> Self {
-        let searched = match best.errors == output.card.errors {
-            true => output.searched,
-            false => problem.stage.recounted(output.searched, problem.sample.weights.scale, best.errors),
+        let searched = match best.moved {
+            0 => output.searched,
+            moved => problem.stage.recounted(
+                output.searched.with_free_rows(moved),
+                problem.sample.weights.scale,
+                best.errors,
+            ),
         };
         Self { cards, best, searched }
     }

@@ -30,7 +30,7 @@ pub fn risks(grower: Grower, base: &Layer, trial: &[(Layer, usize)]) -> Result<O
         max_terms: lines,
         max_lines: lines,
         vocabulary: Vocabulary::Curves,
-        strictness: Strictness::additive(),
+        strictness: Strictness::ADDITIVE,
         owes_a_step: false,
         ..grower.limits
     };

@@ -15,12 +15,15 @@ use crate::learn::partition::{Partition, with_other_levels};
 use crate::learn::risk::{self, Count, Curve};
 use crate::learn::sample::Sample;
 use crate::model::{Attribute, Characteristic, When};
+use crate::separate::Weight;
 
 /// Whole points may miss a column's mean by so much in log-odds, or by this share of the points that it spans.
 const LOG_ODDS_MISSED: f64 = 0.08;
 const SPAN_MISSED: f64 = 0.04;
 /// A gap's points are sought in so many steps from the mean to its side.
 const GAP_STEPS: i64 = 20;
+/// It stays on its side if that loses fewer nats than this, since the bounds of the output layer then hold as they are.
+const KEPT_WITHIN: f64 = 1.0;
 
 /// An output layer, added up to a table.
 pub struct Solution {
@@ -42,6 +45,8 @@ pub struct Printed {
     pub largest: i64,
     /// For each row.
     pub totals: Vec<i64>,
+    /// The weight of the rows whose gaps have left their sides.
+    pub moved: Weight,
 }
 
 /// One characteristic of a solution.
@@ -67,8 +72,10 @@ pub fn with_unknown(sample: &Sample, solution: &Solution) -> Printed {
     let tilt = sample.task.target.positive().map_or(0.0, |class| (weights[class] / weights[1 - class]).ln());
     let cutoff = cutoffs.find(|&total| curve.log_odds(total as f64 / factor as f64) + tilt >= 0.0);
     let cutoff = cutoff.unwrap_or(factor * solution.cutoff);
-    let totals = totals_of(sample, &columns, points.iter());
-    Printed { characteristics, points, cutoff, largest: factor * solution.largest, totals }
+    let printed_totals = totals_of(sample, &columns, points.iter());
+    let rows = izip!(&printed_totals, totals, &sample.weights.whole);
+    let moved = rows.filter(|&(&printed, solved, _)| printed != factor * solved).map(|(.., weight)| weight).sum();
+    Printed { characteristics, points, cutoff, largest: factor * solution.largest, totals: printed_totals, moved }
 }
 
 impl Solved {
@@ -114,7 +121,8 @@ impl Solved {
             };
             let steps = (0..=GAP_STEPS).map(|step| average + (solved - average) * step / GAP_STEPS).dedup();
             let best = steps.min_by(|&a, &b| cost(a).total_cmp(&cost(b)))?;
-            partition.is_evident(attribute, cost(average) - cost(best)).then_some(best)
+            let own = if cost(solved) < cost(best) + KEPT_WITHIN { solved } else { best };
+            partition.is_evident(attribute, cost(average) - cost(best)).then_some(own)
         };
         let points = (0..partition.attributes()).map(own_points).collect_vec();
         let listed = izip!(&partition.characteristic.attributes, &points)

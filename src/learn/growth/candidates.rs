@@ -12,6 +12,7 @@ use super::pricing::{Pricing, thin_price};
 use super::prior::Prior;
 use super::residuals::{Residuals, Sums};
 use super::tuning::*;
+use crate::model::FEW_ROWS;
 
 /// A longer list of levels is no quicker to read than two lines.
 const LONGEST_SET: usize = 8;
@@ -70,8 +71,7 @@ impl Scan<'_> {
     }
 
     pub fn surplus(&self, candidate: &Candidate) -> f64 {
-        let is_further = self.lines_on(&candidate.spec.binned).next().is_some();
-        candidate.promise - self.pricing.price(&candidate.spec, is_further)
+        candidate.promise - self.pricing.price(&candidate.spec)
     }
 
     fn lines_on<'a>(&'a self, binned: &'a Arc<Binned>) -> impl Iterator<Item = &'a LineSpec> {
@@ -140,20 +140,22 @@ impl<'a> Histogram<'a> {
         }
     }
 
-    /// Each gap starts with the line's mean value, and moves to one of its ends only if that pays.
+    /// Each gap starts with the line's mean value, and moves to one of its ends only if that pays. A neuron has no value
+    /// between its ends, so there a gap with enough rows goes to the better one.
     fn rated(&self, mut spec: LineSpec, OnScale { mut sums, mean }: OnScale) -> Candidate {
         let (ridge, sign) = (spec.prior.precision, spec.sign());
         let promise_of = |sums: &Sums| self.scan.residuals.promise(sums, ridge, sign);
         spec.off_scale.fill(mean);
         sums.add(mean, &self.gaps);
-        let bins = &self.bins[self.binned.scale_bins()..][..self.binned.gaps.len()];
+        let bins = (self.binned.scale_bins()..).take(self.binned.gaps.len());
         for (value, bin) in spec.off_scale.iter_mut().zip(bins) {
-            let moved = [0.0, 1.0].map(|end| (end, sums.with_value_moved(bin, mean, end)));
-            let [low, high] = moved;
+            let [low, high] = [0.0, 1.0].map(|end| (end, sums.with_value_moved(&self.bins[bin], mean, end)));
             let (end, moved) = if promise_of(&high.1) > promise_of(&low.1) { high } else { low };
-            if promise_of(&moved) > promise_of(&sums) + *GAP_PRICE {
+            if self.scan.vocabulary == Vocabulary::Neurons && self.binned.weights[bin] >= FEW_ROWS as f64 {
                 (*value, sums) = (end, moved);
-                spec.price += *GAP_PRICE;
+            } else if promise_of(&moved) > promise_of(&sums) + GAP_PRICE {
+                (*value, sums) = (end, moved);
+                spec.price += GAP_PRICE;
             }
         }
         Candidate { spec, promise: promise_of(&sums) }
@@ -255,7 +257,7 @@ impl<'a> Histogram<'a> {
         values.iter().enumerate().for_each(|(bin, &value)| self.add_bin(&mut line, bin, value));
         let squares: f64 = scores.iter().map(|score| (score / (most - least)).powi(2)).sum();
         let prior = Prior { mean: Vec::new(), precision: shrunk.precision * squares, scale: CATEGORY_SCALE };
-        let spec = self.spec(Shape::Levels(values), *FREEDOM_PRICE * shrunk.freedom());
+        let spec = self.spec(Shape::Levels(values), FREEDOM_PRICE * shrunk.freedom());
         Some(self.rated(LineSpec { prior, ..spec }, line))
     }
 }

@@ -14,12 +14,21 @@ const PRECISION: f64 = 0.01;
 /// The steps after which the curvature is worked out anew, and how often that may be.
 const MEMORY: usize = 8;
 const MOST_ROUNDS: usize = 8;
+const MOST_ROUNDS_FOR_GROWTH: usize = 2;
 /// The multiplications that all passes of one fit may take.
 const MOST_WORK: usize = 1 << 33;
 /// No step moves a log-odds further, since the curvature holds only nearby.
 const LONGEST_STEP: f64 = 5.0;
 /// The least loss is bounded over all coefficients up to this size, in log-odds or in standard deviations.
 const REACH: f64 = 1e3;
+
+#[derive(Clone, Copy)]
+pub enum Effort {
+    Full,
+    /// The next step of growth goes on from where this fit ends. So classes that part cleanly, whose loss falls ever
+    /// more slowly, need not be followed far.
+    ForGrowth,
+}
 
 #[derive(Clone)]
 pub struct Fit {
@@ -53,12 +62,16 @@ impl Design<'_> {
         self.lines.iter().map(|line| &line.prior).collect()
     }
 
-    pub fn fit(&self, start: DMatrix<f64>, should_stop: &dyn Fn() -> bool) -> Fit {
+    pub fn fit(&self, start: DMatrix<f64>, effort: Effort, should_stop: &dyn Fn() -> bool) -> Fit {
         // With many classes a line's price is large, and so is the work of a step.
         let coarseness = (self.likelihood.outputs as f64 / 4.0).powi(2).max(1.0);
         let precision = |loss: f64| PRECISION * coarseness * self.likelihood.variance(loss);
         let priors = self.priors();
-        let (coefficients, pass) = self.minimise(start, &priors, &precision, should_stop);
+        let rounds = match effort {
+            Effort::ForGrowth if self.likelihood.outputs > 1 => MOST_ROUNDS_FOR_GROWTH,
+            Effort::ForGrowth | Effort::Full => MOST_ROUNDS,
+        };
+        let (coefficients, pass) = self.minimise(start, &priors, &precision, rounds, should_stop);
         Fit {
             loss: pass.loss - charge(&priors, &coefficients),
             cost: self.likelihood.nats(pass.loss - pass.worst_repeat),
@@ -71,7 +84,7 @@ impl Design<'_> {
     /// anywhere, and the tangent at a close fit is nearly flat.
     pub fn least_loss(&self, start: DMatrix<f64>, should_stop: &dyn Fn() -> bool) -> f64 {
         let precision = |_: f64| 1e-17 * self.likelihood.total_weight;
-        let (coefficients, pass) = self.minimise(start, &[], &precision, should_stop);
+        let (coefficients, pass) = self.minimise(start, &[], &precision, MOST_ROUNDS, should_stop);
         let fall =
             pass.gradient.zip_fold(&coefficients, 0.0, |fall, slope, at| fall + slope.abs() * (REACH + at.abs()));
         // The last term covers the rounding of the sums.
@@ -103,12 +116,13 @@ impl Design<'_> {
         mut at: DMatrix<f64>,
         priors: &[&Prior],
         precision: &dyn Fn(f64) -> f64,
+        rounds: usize,
         should_stop: &dyn Fn() -> bool,
     ) -> (DMatrix<f64>, Pass) {
         let (first, mut curvature) = self.pass_and_curvature(&at);
         let mut pass = with_priors(first, &at, priors);
         let longest = if self.likelihood.family == Family::Squared { f64::INFINITY } else { LONGEST_STEP };
-        for round in 0..(MOST_WORK / MEMORY / self.work()).clamp(1, MOST_ROUNDS) {
+        for round in 0..(MOST_WORK / MEMORY / self.work()).clamp(1, rounds) {
             if round > 0 {
                 curvature = self.curvature(&at);
             }

@@ -7,7 +7,7 @@ use nalgebra::DMatrix;
 
 use super::binning::Binned;
 use super::design::{Design, Values};
-use super::fit::Fit;
+use super::fit::{Effort, Fit};
 use super::likelihood::Likelihood;
 use super::line::{Line, LineSpec, Shape, Vocabulary};
 use super::residuals::Residuals;
@@ -38,7 +38,7 @@ impl Layer {
     /// A line that pulls against its column's direction goes. If it is required, it stays without an effect.
     fn fitted(context: FitContext, lines: Vec<Arc<Line>>, start: DMatrix<f64>) -> Self {
         let design = Design { likelihood: context.likelihood, lines: lines.iter().map(|line| &line.values).collect() };
-        let fit = design.fit(start, &|| context.stage.should_stop());
+        let fit = design.fit(start, Effort::ForGrowth, &|| context.stage.should_stop());
         let mut layer = Self { lines, fit };
         let is_wrong = |&index: &usize| layer.lines[index].spec.sign() * layer.fit.effects(index)[0] < 0.0;
         let Some(wrong) = (0..layer.lines.len()).find(is_wrong) else { return layer };

@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::likelihood::Family;
 use super::prior::USUAL_CURVATURE;
-use super::tuning::*;
+use super::tuning::LEVEL_RIDGES;
 
 /// An amount may differ between levels by many times its noise, so its ridge can be as small as this many rows.
 const LEAST_RIDGE_FOR_AN_AMOUNT: f64 = 1e-3;
@@ -73,8 +73,8 @@ impl ShrunkLevels {
             level.slopes.iter_mut().zip(&all.slopes).for_each(|(slope, shared)| *slope -= share * shared);
         }
         let [least, most] = match family {
-            Family::Logistic | Family::Softmax => [*LEAST_LEVEL_RIDGE, *MOST_LEVEL_RIDGE],
-            Family::Squared => [LEAST_RIDGE_FOR_AN_AMOUNT, *MOST_LEVEL_RIDGE / USUAL_CURVATURE],
+            Family::Logistic | Family::Softmax => LEVEL_RIDGES,
+            Family::Squared => [LEAST_RIDGE_FOR_AN_AMOUNT, LEVEL_RIDGES[1] / USUAL_CURVATURE],
         };
         let share = shares.iter().sum::<f64>() / shares.len() as f64;
         // Only the differences between classes count.

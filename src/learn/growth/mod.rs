@@ -24,7 +24,7 @@ pub mod tuning;
 
 pub use binning::{Amounts, Binned, Scale, commonest_levels};
 pub use design::{Design, Slopes, Values};
-pub use fit::Fit;
+pub use fit::{Effort, Fit};
 pub use grower::{Grower, Limits, PairSearch, bin_columns};
 pub use layer::{FitContext, Layer};
 pub use levels::{Derivatives, ShrunkLevels};

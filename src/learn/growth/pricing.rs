@@ -1,9 +1,5 @@
 //! What a line must earn to be kept.
 
-use std::sync::Arc;
-
-use foldhash::HashSet;
-
 use super::line::LineSpec;
 use super::tuning::*;
 use crate::decimal::Decimal;
@@ -17,12 +13,10 @@ pub struct Pricing {
 }
 
 impl Pricing {
-    /// `is_further` says that its column has a line already.
-    pub fn price(self, spec: &LineSpec, is_further: bool) -> f64 {
-        let column = if is_further { self.strictness.further } else { self.strictness.column };
+    pub fn price(self, spec: &LineSpec) -> f64 {
         let terms = &spec.binned.terms;
         let is_sum = f64::from(terms.len() > 1);
-        column * (self.columns as f64).ln() * terms.len() as f64
+        self.strictness.column * (self.columns as f64).ln() * terms.len() as f64
             + self.strictness.shape * (spec.price + is_sum * SUM_FREEDOM)
             + is_sum * SUM_PRICE
             + DIGIT_PRICE * f64::from(digits_of(terms))
@@ -32,9 +26,7 @@ impl Pricing {
     /// While few lines have shown that this table's columns matter, the next one pays more.
     pub fn total_price<'a>(self, specs: impl Iterator<Item = &'a LineSpec>) -> f64 {
         let early = |before: usize| if before == 0 { 0.0 } else { self.strictness.early / before as f64 };
-        let mut columns = HashSet::default();
-        let mut is_further = |spec: &LineSpec| !columns.insert(Arc::as_ptr(&spec.binned));
-        specs.enumerate().map(|(before, spec)| self.price(spec, is_further(spec)) + early(before)).sum()
+        specs.enumerate().map(|(before, spec)| self.price(spec) + early(before)).sum()
     }
 
     pub fn full(self) -> Self {
@@ -44,7 +36,7 @@ impl Pricing {
 
 /// What a range must earn on top if it holds this share of the rows. Thin ranges are many, so one is often lucky.
 pub fn thin_price(share: f64) -> f64 {
-    if share < *THIN_SHARE { *THIN_PRICE * (*THIN_SHARE / share.max(1e-9)).ln() } else { 0.0 }
+    if share < THIN_SHARE { (THIN_SHARE / share.max(1e-9)).ln() } else { 0.0 }
 }
 
 /// The digits by which a reader must multiply.

@@ -13,11 +13,10 @@ const BY_VARIANCE: f64 = 0.2;
 /// A required column is expected to differ from its commonest cell in at least so many of the drawn rows.
 const FEWEST_RARE_CELLS: f64 = 50.0;
 
-/// Some rows, and the weight by which each stands for those that were not drawn.
+/// Some rows. The frequency of each is the weight by which it stands for those that were not drawn.
 pub struct Subsample {
     pub rows: Vec<usize>,
     pub sample: Sample,
-    pub weights: Vec<f64>,
 }
 
 impl Subsample {
@@ -48,11 +47,9 @@ impl Subsample {
         // The rows that say the most keep the weight that they really have, so that noise is priced as it is.
         let rarest = sizes.iter().copied().filter(|size| *size > 0.0).fold(f64::INFINITY, f64::min);
         let scale = if classes > 2 { wanted as f64 / total } else { even / rarest }.min(1.0);
-        Self {
-            sample: sample.part(&rows),
-            weights: rows.iter().map(|&row| scale * weights[row] / chance(row)).collect(),
-            rows,
-        }
+        let mut sample = sample.part(&rows);
+        sample.weights.frequencies = rows.iter().map(|&row| scale * weights[row] / chance(row)).collect();
+        Self { rows, sample }
     }
 }
 

@@ -11,14 +11,14 @@ pub const RAMP_ENDS: [f64; 8] = [0.01, 0.1, 0.25, 0.4, 0.6, 0.75, 0.9, 0.99];
 pub const RIDGE: f64 = 1.5;
 /// Past an effect of this size the prior gives way, so that no clean cut is shared out among near copies of itself.
 pub const LARGE_EFFECT: f64 = 2.0;
+/// The prior's precision for the effect of one level of a whole category is sought between these.
+pub const LEVEL_RIDGES: [f64; 2] = [2.0, 80.0];
 
 /// Shares of a line's full price, which is about what the best of so many candidates would gain on noise.
 #[derive(Clone, Copy)]
 pub struct Strictness {
     /// The share of the price for choosing the line's column.
     pub column: f64,
-    /// The same for a further line on a column that has one.
-    pub further: f64,
     /// The share of the price for choosing its shape on that column.
     pub shape: f64,
     /// What the second line pays on top. The third pays half of it, and so on.
@@ -28,18 +28,16 @@ pub struct Strictness {
 }
 
 impl Strictness {
-    pub const FULL: Self = Self { column: 1.0, further: 1.0, shape: 1.0, early: 0.0, reversal: 0.0 };
+    pub const FULL: Self = Self { column: 1.0, shape: 1.0, early: 0.0, reversal: 0.0 };
     /// Most columns of a real table matter a little, while most bends and steps in them are luck.
-    pub fn additive() -> Self {
-        Self { column: *A_COLUMN, further: *A_FURTHER, shape: *A_SHAPE, early: 0.5, reversal: *REVERSAL_PRICE }
-    }
+    pub const ADDITIVE: Self = Self { column: 0.2, shape: 0.8, early: 0.5, reversal: 3.0 };
     /// A teacher's risks hold little noise.
-    pub const TAUGHT: Self = Self { column: 0.1, further: 0.1, shape: 0.1, early: 0.0, reversal: 1.0 };
+    pub const TAUGHT: Self = Self { column: 0.1, shape: 0.1, early: 0.0, reversal: 1.0 };
 
     /// CPNet's. A small table does better with some doubtful neurons than without, and a large one needs none.
     pub fn for_rows(rows: f64) -> Self {
         let share = (0.5 + 0.25 * (rows / 150.0).ln()).clamp(0.5, 1.3);
-        Self { column: share, further: share, shape: share, early: 1.0, reversal: *REVERSAL_PRICE }
+        Self { column: share, shape: share, early: 1.0, ..Self::ADDITIVE }
     }
 }
 
@@ -47,6 +45,12 @@ impl Strictness {
 pub const INNER_END_PRICE: f64 = 0.5;
 /// The price of each class past the second, since its own coefficient also gains on noise.
 pub const CLASS_PRICE: f64 = 1.0;
+/// The price of each degree of freedom of a whole category.
+pub const FREEDOM_PRICE: f64 = 0.9;
+/// The price of giving a gap the value of one end of a line, in place of the line's mean.
+pub const GAP_PRICE: f64 = 2.0;
+/// A line that sets apart less than this share of the rows pays the logarithm of how many times less.
+pub const THIN_SHARE: f64 = 0.05;
 /// By how much the first lines must beat their full prices, or the model stays constant.
 pub const NOISE_MARGIN: f64 = 2.5;
 
@@ -59,15 +63,39 @@ pub const DIGIT_PRICE: f64 = 0.5;
 pub const NOTICED_LOSS: f64 = 200.0;
 /// Draws a cut toward the median of its likely places. It multiplies the squared distance, in quantiles.
 pub const OFF_CENTRE_PRICE: f64 = 16.0;
-/// What each further point on a card must earn, so that of near equals the smaller wins.
-pub const POINT_PRICE: f64 = 0.05;
 
 /// The lines of a table with more than twice so many rows are chosen on so many.
 pub const SUBSAMPLE_ROWS: usize = 1 << 16;
 
+/// The most rows in a table of risks.
+pub const MOST_RISKS: usize = 20;
+/// A gap with too few rows to be evidence by itself still earns a row of its own with at least so many, and with a gain
+/// of so much over the average.
+pub const FEWEST_GAP_ROWS: usize = 3;
+pub const EVIDENT_GAIN: f64 = 2.0;
+
+/// The additive card: the lines that it may grow for each column that it may have.
+pub const LINES_A_COLUMN: f64 = 2.5;
+/// What each further range, and each further digit of a boundary, must gain. An amount loses more to coarse steps.
+pub const RANGE_PRICE: f64 = 0.3;
+pub const RANGE_PRICE_FOR_AN_AMOUNT: f64 = 0.1;
+/// It must also gain this share of the loss.
+pub const RANGE_SHARE: f64 = 2e-4;
+/// The share of a line's price for thinness that a range pays. Its curve has paid in full already.
+pub const THIN_RANGE_SHARE: f64 = 0.5;
+/// When ranges are chosen, a row counts by this share with its label, and else with its risk on the curve.
+pub const LABEL_SHARE: f64 = 0.2;
+/// The prior that holds the step between two ranges near the curve's: its precision, and where it gives way.
+pub const CURVE_PRECISION: f64 = 100.0;
+pub const CURVE_SCALE: f64 = 0.5;
+/// The prior's precision for how far a gap lies from its column's mean.
+pub const GAP_RIDGE: f64 = 4.0;
+
 /// CPNet: the full price for the freedom to turn a pair's line, and what a pair always pays for being harder to read.
 pub const SUM_FREEDOM: f64 = 5.0;
 pub const SUM_PRICE: f64 = 1.5;
+/// What each further point on a card must earn, so that of near equals the smaller wins.
+pub const POINT_PRICE: f64 = 0.05;
 /// Points that must make the fewest errors are sought up to this size at least, which leaves room to rank rows too.
 pub const FINE_POINTS: i64 = 20;
 /// The terms of the additive card that teaches, and the most rows that need it.
@@ -87,16 +115,3 @@ pub const PAIR_ROWS: usize = 2000;
 pub const PAIR_WORK: usize = 1 << 18;
 /// A total's risk is its own rows' rate, with so many more rows at the rate of one logistic curve.
 pub const CURVE_ROWS: f64 = 40.0;
-
-/// A gap has evidence of its own with so many rows, or with the fewest and a gain of so many nats over the average.
-pub const EVIDENT_ROWS: usize = 20;
-pub const FEWEST_GAP_ROWS: usize = 3;
-pub const EVIDENT_GAIN: f64 = 2.0;
-
-macro_rules! knobs { ($($name:ident = $value:expr;)*) => { $(pub static $name: std::sync::LazyLock<f64> = std::sync::LazyLock::new(|| std::env::var(stringify!($name)).map_or($value, |text| text.parse().unwrap()));)* } }
-knobs! {
-A_COLUMN = 0.25; A_FURTHER = 0.25; A_SHAPE = 0.8; REVERSAL_PRICE = 3.0; THIN_SHARE = 0.05; THIN_PRICE = 1.0; GAP_PRICE = 2.0;
-FREEDOM_PRICE = 0.9; LEAST_LEVEL_RIDGE = 2.0; MOST_LEVEL_RIDGE = 80.0; LINES_A_COLUMN = 2.5;
-RANGE_PRICE = 0.3; RANGE_SHARE = 5000.0; RANGE_THIN = 0.5; ROUNDNESS_PRICE = 1.0; LABEL_SHARE = 0.2; GROUP_PRICE = 1.0;
-CURVE_PRECISION = 60.0; CURVE_SCALE = 0.5; GAP_RIDGE = 4.0; GROUP_RIDGE = 1.0; GIVEN_RIDGE = 1.5; MOST_RISKS = 20.0; LEAST_UNIT = 0.05; BAND_RANKING = 0.0; FREEDOM = 1.0; J_NOTICED = 0.003; POINT_GAIN = 0.3;
-}

@@ -85,7 +85,7 @@ pub fn train(
     let reference = environment.keeps_reference.then(|| Slots::new(&model).count_rows(&model, &sample.test_set()));
 
     warnings::about_figures(&run, &model, &metrics, &sample.weights.by_class, interruption);
-    if let Some(message) = reversal::reversed_effects(&model, &metrics.by_line) {
+    if let Some(message) = reversal::reversed_effects(&model, &metrics.by_line, &sample) {
         run.warn(WarningCode::ReversedEffect, message);
     }
     if let Some(message) = evaluation::leak(&sample) {

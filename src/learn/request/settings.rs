@@ -237,7 +237,7 @@ impl AdditiveSettings {
             Target::Binary { .. } => (6, 20),
             // One column may have to tell all classes apart.
             Target::Multiclass { classes } => (classes.len().clamp(6, MOST_RANGES), 30),
-            Target::Amount => (10, 0),
+            Target::Amount => (12, 0),
         };
         let max_terms = context.max_terms(params)?;
         let required = context.required(params)?;

@@ -1,6 +1,7 @@
 //! A card as prose: what to predict, its table of points, and what a total stands for.
 
 mod listing;
+mod scale;
 mod table;
 
 use itertools::Itertools;
@@ -66,7 +67,11 @@ impl<'a> Printer<'a> {
         self.prose.paragraph(opening.into_iter().chain(rule.into_iter().flatten()));
         let rows = self.rows();
         add_table(&mut self.prose, &rows, &["points".to_owned()]);
-        self.risks(if has_a_score { "score" } else { "total" }, 0, positive);
+        match table.scaling.filter(|&own| table.bands.len() > MOST_RISKS_WITH_COUNTS && scale::follows(self.card, own))
+        {
+            Some(scaling) => scale::add_scale(&mut self.prose, self.words, self.card, scaling, positive),
+            None => self.risks(if has_a_score { "score" } else { "total" }, 0, positive),
+        }
     }
 
     /// The risk of `class` at each value of a total, by rising value.

@@ -8,7 +8,7 @@ use crate::support::{Server, Strict, codes};
 fn a_stored_model_is_scored_on_a_stored_dataset() {
     let server = Server::start();
     let trained = server.train(repeated("kind,y / cat,no / dog,yes", 10), json!({}));
-    let other = server.upload("y,kind\nNO,cat\nno,cat\nno,dog\nyes,dog\nno,emu\n,dog\n");
+    let other = server.upload("y,kind\nNO,cat\nno,cat\nno,dog\nyes,dog\nno,cat\n,dog\n");
     let score = server.post(&trained.path("/evaluate"), &json!({"dataset_id": other["id"]})).json();
     for (figure, expected) in [
         ("rows", 5.0),

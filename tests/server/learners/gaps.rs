@@ -22,9 +22,7 @@ fn applicants(seed: u64, rows: usize) -> Vec<Value> {
 
 /// So many rows with this score, of which `cases` are cases.
 fn with_score(score: Value, rows: usize, cases: usize) -> Vec<Value> {
-    (0..rows)
-        .map(|row| json!({"score": score, "home": HOMES[row % 3], "y": row < cases}))
-        .collect()
+    (0..rows).map(|row| json!({"score": score, "home": HOMES[row % 3], "y": row < cases})).collect()
 }
 
 fn request(algorithm: &str) -> Value {
@@ -91,9 +89,9 @@ fn a_few_blanks_or_codes_decide_nothing() {
         assert_eq!(own_rows.count(), 0, "{}", trained.rules());
         assert!((0.13..0.33).contains(&risk(&trained, gap)), "{}", trained.rules());
         let wrong =
-            trained.labels(&rows).iter().zip(&rows).filter(|(label, row)| **label != row["y"].to_string()).count();
+            trained.labels(&rows).iter().zip(&rows).filter(|(label, row)| row["y"] != (*label == "true")).count();
         assert_eq!(trained.errors(), wrong as u64);
-        if let Some(bounds) = trained.events().pop().unwrap().get("bounds") {
+        if let Some(bounds) = trained.events().pop().unwrap().get("bounds").filter(|bounds| !bounds.is_null()) {
             assert_eq!(bounds["primal_errors"].number(), wrong as f64, "{bounds}");
         }
     }
@@ -131,4 +129,13 @@ fn the_levels_that_no_condition_names_keep_their_own_points() {
     let answers = trained.predict(["level7", "new", "odd"].map(|kind| json!({"kind": kind})));
     assert!(answers.iter().map(|answer| answer["score"].number()).is_sorted_by(|a, b| a < b), "{}", trained.rules());
     assert_eq!((trained.errors(), trained.terms()), (0, 1));
+}
+
+#[test]
+fn a_cpnet_whose_gap_has_left_its_side_claims_no_proof_of_its_points() {
+    let server = Server::start();
+    let rows = [with_score(json!(1), 300, 30), with_score(json!(9), 300, 240), with_score(Value::Null, 2, 1)].concat();
+    let progress = &server.train(to_csv(&rows), request("cpnet")).job["progress"];
+    let [primal, dual] = ["primal_errors", "dual_errors"].map(|side| progress["bounds"][side].number());
+    assert_eq!((primal, dual, &progress["proven_optimal"]), (91.0, 89.0, &json!(false)));
 }

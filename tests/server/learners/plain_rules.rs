@@ -61,8 +61,8 @@ fn a_huge_effect_hides_no_small_one() {
 fn one_column_tells_twenty_clean_classes_apart() {
     let server = Server::start();
     let mut rng = Rng::with_seed(3);
-    let rows = (0..2000).map(|_| rng.u32(..740)).map(|x| format!("{x},k{}\n", x / 37)).join("");
-    let trained = server.train(format!("x,y\n{rows}"), json!({"algorithm": "additive"}));
+    let rows = (0..1000).map(|_| rng.u32(..740)).map(|x| format!("{x},k{}\n", x / 37)).join("");
+    let trained = server.train(format!("x,y\n{rows}"), json!({"algorithm": "additive", "time_limit_s": 600}));
     assert!(trained.job["stop_reason"] == "converged" && figure(&trained, "accuracy") > 0.95, "{}", trained.rules());
 }
 

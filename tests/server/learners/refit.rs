@@ -84,8 +84,12 @@ fn a_column_is_dropped_and_others_are_added_by_name() {
         let lines = child.model["metrics"]["by_line"].items();
         lines.iter().find(|line| line["text"] == text).unwrap_or_else(|| panic!("{lines:?}"))["points"][0].number()
     };
-    assert!(points("housing is other or rents") > 0.0 && points("months_since_late is -7") < 0.0);
-    assert!(points("years_employed is 10 or more") < 0.0 && !child.rules().contains("edited"));
+    assert!(points("housing is other or rents") > points("housing is mortgage or owns"));
+    assert!(
+        points("months_since_late is -7") == 0.0
+            && points("years_employed is 10 or more") == 0.0
+            && !child.rules().contains("edited")
+    );
 }
 
 #[test]
@@ -172,7 +176,7 @@ fn a_new_boundary_changes_no_score_until_the_refit() {
         server.train(repeated("x,y / 1,no / 5,no / 5,yes / 5,yes / 9,yes", 30), json!({"params": {"max_terms": 1}}));
     let model = edited(&parent, |own| own[0]["attributes"].as_array_mut().unwrap().push(json!({"when": {"from": 7}})));
     let draft = Trained { server: &server, job: Value::Null, model };
-    assert_eq!(draft.table(), ["x: under 4: 0", "x: 4 to under 7: 1", "x: 7 or more: 1", "x: unknown: 0"]);
+    assert_eq!(draft.table(), ["x: under 4: 0", "x: 4 to under 7: 5", "x: 7 or more: 5", "x: unknown: 4"]);
     let child = server.train_on(
         &server.get(&format!("/v1/datasets/{}", parent.job["dataset_id"].as_str().unwrap())).json(),
         json!({"refit": draft.model["id"]}),

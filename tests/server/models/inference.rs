@@ -117,7 +117,7 @@ fn a_version_can_be_passed_back_even_after_its_alias_has_moved() {
 #[test]
 fn half_floats_count_as_their_shortest_decimals_and_an_unknown_datatype_is_refused() {
     let server = Server::start();
-    let trained = server.train(repeated("x,y / 0,no / 0.2,yes", 10), json!({}));
+    let trained = server.train(repeated("x,y / 0,no / 0,no / 0.2,yes", 10), json!({}));
     assert_eq!(trained.conditions(), ["x >= 0.1"]);
     let path = format!("/v2/models/{}/infer", id(&trained.model));
     // The nearest half floats to 0.1, their neighbours below, and NaN.

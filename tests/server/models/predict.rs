@@ -147,7 +147,7 @@ fn a_csv_reply_holds_no_formula() {
         lines[..3],
         [
             "who,label,probability_-1,probability_=SUM(A1),score,training_rows,warnings,error",
-            "'@me,'=SUM(A1),0.05,0.95,1,10,,",
+            "'@me,'=SUM(A1),0.05,0.95,2,10,,",
             "+3,-1,0.95,0.05,0,10,,"
         ]
     );

@@ -56,7 +56,7 @@ fn a_reason_says_what_is_true_of_its_row() {
     let texts = |answer: &Value| {
         answer["reasons"].as_array().unwrap().iter().map(|own| own["text"].as_str().unwrap()).join("; ")
     };
-    assert_eq!(reply["predictions"].items().iter().map(texts).collect_vec(), ["x is 6 or more", "x is missing", ""]);
+    assert_eq!(reply["predictions"].items().iter().map(texts).collect_vec(), ["x is 5 or more", "x is missing", ""]);
 }
 
 #[test]

@@ -22,7 +22,7 @@ fn the_report_has_the_models_own_figures_and_claims_no_more_than_was_proven() {
         "decision.max_positive_rate",
         "← the model",
         "not proven optimal",
-        "Other lines may do better",
+        "Other ranges may do better",
     ] {
         assert!(report.contains(part), "{part}");
     }

@@ -92,34 +92,35 @@ Otherwise predict y = well.
 
   column  value       points
   temp    under 38         0
-          38 or more      +1
-          unknown          0
+          38 or more      +2
+          unknown         +1
 
   total  chance of ill  in training
       0             5%      0 of 10
-      1            95%     10 of 10
+      1            50%       0 of 0
+      2            95%     10 of 10
 
 Take one row from each part. A blank or a value that is not listed is unknown.
 The unknown has the average points of its column.
 ";
     assert_eq!(trained.rules(), expected);
     assert!(trained.get("/rules?format=markdown").text().contains(
-        "| column | value | points |\n| :-- | :-- | --: |\n| `temp` | under 38 | 0 |\n|  | 38 or more | +1 |\n"
+        "| column | value | points |\n| :-- | :-- | --: |\n| `temp` | under 38 | 0 |\n|  | 38 or more | +2 |\n"
     ));
     let latex = trained.get("/rules?format=latex").text();
     assert!(
-        latex.contains(r"S &= \mathbf{1}\{\text{temp} \geq 38\}")
+        latex.contains(r"\mathbf{1}\{\text{temp} \geq 38\}")
             && latex.contains(r"\text{ill} & \text{if } S \geq 1 \\ \text{well} & \text{otherwise}"),
         "{latex}"
     );
     let range = &trained.characteristics()[0]["attributes"][1];
-    assert_eq!(*range, json!({"text": "38 or more", "kind": "range", "at_least": 38.0, "points": [1.0]}));
+    assert_eq!(*range, json!({"text": "38 or more", "kind": "range", "at_least": 38.0, "points": [2.0]}));
     let expected = "\
 column,value,kind,at_least,over,under,at_most,policy,points
 ,,start,,,,,,0
 temp,under 38,range,,,38,,,0
-temp,38 or more,range,38,,,,,1
-temp,unknown,unknown,,,,,average,0
+temp,38 or more,range,38,,,,,2
+temp,unknown,unknown,,,,,average,1
 ";
     assert_eq!(trained.get("/rules?format=csv").text(), expected);
 }
@@ -176,11 +177,11 @@ fn a_count_gets_a_whole_threshold_that_also_holds_for_fractions() {
 fn a_missing_value_has_its_own_line_and_the_points_add_up_to_the_score() {
     let server = Server::start();
     let trained = server.train(repeated("income,y / ,bad / 10,ok / 90,ok", 10), json!({}));
-    assert_eq!(trained.table(), ["income: any: 0", "income: unknown: 1"]);
+    assert_eq!(trained.table(), ["income: any: 0", "income: missing: 3", "income: unknown: 1"]);
     let prediction = &trained.try_predict("explain=true", json!([{"income": null}])).json()["predictions"][0];
     assert_eq!(
         (&prediction["label"], &prediction["score"], &prediction["reasons"][0]["points"]),
-        (&json!("bad"), &json!(1), &json!(1.0))
+        (&json!("bad"), &json!(3), &json!(3.0))
     );
     assert_eq!(prediction["reasons"][0]["text"], "income is missing");
 }

@@ -118,10 +118,19 @@ pub fn score(rules: &str, row: &Value) -> BigDecimal {
     all_totals(rules, row).into_iter().map(|(_, total)| total).chain(start).sum()
 }
 
-/// Of a card for two classes. A short table of risks runs down the page, and a long one across it.
+/// Of a card for two classes. A scale has a formula. A short table runs down the page, and a long one across it.
 pub fn risk(rules: &str, row: &Value) -> f64 {
     let title = if rules.starts_with("The score is") { "score" } else { "total" };
     let score = score(rules, row);
+    if let Some((_, formula)) = rules.split_once("1 / (1 + ") {
+        let parts =
+            formula.lines().next().unwrap().split([' ', '(', ')', '`']).filter(|part| !part.is_empty()).collect_vec();
+        let [odds, "*", "2^", "score", sign, points, "/", double, "."] = parts[..] else { panic!("{formula}") };
+        let [odds, points, double] =
+            [odds, &format!("{sign}{points}"), double].map(|text| text.parse::<f64>().unwrap());
+        let chance = 1.0 / (1.0 + odds * ((score.to_f64().unwrap() + points) / double).exp2());
+        return (chance * 1e6).round().clamp(1.0, 999_999.0) / 1e6;
+    }
     let is_short = |block: &&str| words(block.lines().next().unwrap()).starts_with(&[title, "chance"]);
     let Some(block) = rules.split("\n\n").find(is_short) else { return look_up(rules, title, &score) / 100.0 };
     let bands =
