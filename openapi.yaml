@@ -1035,7 +1035,7 @@ paths:
                     well: 0.17
                   training_rows: 2
                   cutoff: 1
-                  score: 1
+                  score: 2
                 cutoff: 1
                 model_id: 01936f6e-9c77-7f03-b1c8-0d2e4a6b8c34
             text/csv:
@@ -1089,12 +1089,13 @@ paths:
 
                   column       value       points
                   temperature  under 38         0
-                               38 or more      +1
-                               unknown          0
+                               38 or more      +2
+                               unknown         +1
 
                   total  chance of ill  in training
                       0            17%       0 of 2
-                      1            83%       2 of 2
+                      1            50%       0 of 0
+                      2            83%       2 of 2
 
                 Take one row from each part. A blank or a value that is not listed is unknown.
                 The unknown has the average points of its column.
@@ -4078,11 +4079,11 @@ components:
         primal:
           type: number
           format: double
-          description: The card's, by its printed numbers.
+          description: The card's, by its printed risks or by the curve behind them, whichever is more.
         dual:
           type: number
           format: double
-          description: No points for the same lines have a lower one.
+          description: No points for the same ranges have a lower one.
     Margin:
       type: object
       description: How far the interval reaches either way, for the predictions from `from` up to the next margin's.
