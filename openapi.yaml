@@ -4871,8 +4871,8 @@ components:
           - integer
           - 'null'
           description: |-
-            additive: the most ranges or groups in a column, special values and the unknown aside. 6 by default with two
-            classes.
+            additive: the most ranges or groups in a column, special values and the unknown aside. 6 by default, or 1
+            for each class if that is more, or 12 for an amount.
           maximum: 100
           minimum: 2
         max_neurons:
@@ -4898,7 +4898,7 @@ components:
           - integer
           - 'null'
           description: |-
-            cpnet, additive: the most points, up or down, that a line may give. For additive it is 10 by default, or 30
+            cpnet: the most points of one condition. additive: the most points that one column spans, 20 by default, or 30
             with more than two classes.
           minimum: 1
         tolerance:

@@ -81,7 +81,7 @@ fn a_file_is_predicted_row_by_row_or_as_csv() {
     let [ann, bob, cy] = predictions.iter().collect::<Vec<_>>().try_into().unwrap();
     let ann = ann.unwrap();
     assert_eq!((ann.id.as_deref(), &*ann.label, ann.score, ann.training_rows), (Some("ann"), "ill", Some(2.0), 10));
-    assert_eq!((&*ann.reasons[0].text, ann.reasons[0].points), ("temperature is 38 or more", Some(1.0)));
+    assert_eq!((&*ann.reasons[0].text, ann.reasons[0].points), ("temperature is 38 or more", Some(2.0)));
     assert_eq!(bob.unwrap_err().code(), ErrorCode::NotANumber);
     assert!(cy.unwrap().warnings[0].contains("is missing"));
 

@@ -10,6 +10,8 @@ use crate::model::{AmountOutput, Margin, Unit};
 
 /// Rounding the amounts may add this share to the squared error.
 const ROUNDING_SHARE: f64 = 0.001;
+/// An exact fit is rounded as if it left this share of the variance.
+const LEAST_VARIANCE: f64 = 1e-15;
 const COVERAGE: f64 = 0.95;
 /// Errors often grow with the amount, so totals have margins of their own, as far as rows are enough to measure them.
 const MOST_MARGINS: usize = 5;
@@ -29,12 +31,12 @@ pub fn round_amounts(draft: &Draft, sample: &Sample) -> (WholePoints, Unit) {
     let rounded = |(exponent, digit): (i32, i64)| {
         (WholePoints::new(draft, compose(digit, exponent) / likelihood.spread, i64::MAX), exponent, digit)
     };
-    let allowed = ROUNDING_SHARE * 0.5 * likelihood.total_weight * variance.max(1e-12);
+    let allowed = ROUNDING_SHARE * 0.5 * likelihood.total_weight * variance.max(LEAST_VARIANCE);
     let close = steps.map(rounded).find_or_last(|(points, ..)| points.loss <= allowed);
     let (mut points, exponent, digit) = close.expect("there is a step");
 
     // The base and the intervals need a finer unit than the points do, and so may an average.
-    let noise = likelihood.spread * variance.max(1e-8).sqrt();
+    let noise = likelihood.spread * variance.max(LEAST_VARIANCE).sqrt();
     let unit_exponent = (exponent - 1).min(magnitude(noise) - 1).max(finest);
     let step = digit * 10_i64.pow((exponent - unit_exponent) as u32);
     points.columns.iter_mut().flatten().flatten().for_each(|own| *own *= step);

@@ -13,7 +13,7 @@ use super::boundaries::{Boundary, round_boundaries};
 use super::layout::{Layout, Origin, characteristic_of};
 use crate::learn::growth::tuning::*;
 use crate::learn::growth::{
-    Amounts, Binned, Derivatives, Family, FitContext, Layer, Scale, ShrunkLevels, Slopes, Values, thin_price,
+    Amounts, Binned, Derivatives, Family, FitContext, Layer, Noise, Scale, ShrunkLevels, Slopes, Values, thin_price,
 };
 use crate::learn::request::settings::{AdditiveSettings, GivenRanges};
 use crate::learn::sample::Sample;
@@ -126,7 +126,7 @@ impl<'a> Curve<'a> {
     /// The same for a range with rows of this weight.
     fn price(&self) -> impl Fn(f64) -> f64 {
         let (price, total) = (self.range_price(), self.context.likelihood.total_weight);
-        move |weight| price + THIN_RANGE_SHARE * thin_price(weight / total)
+        move |weight| price + THIN_RANGE_SHARE * thin_price(weight, total)
     }
 
     /// `label_share` says how far the rows count with their labels, and not with the whole fit's scores.
@@ -159,7 +159,7 @@ impl<'a> Curve<'a> {
         let bins = self.binned.bin_of_row.iter().map(|&bin| usize::from(bin)).enumerate();
         let segments = self.segments(bins.filter(|&(_, bin)| bin < levels.len()), levels.len(), 1.0);
         let derivatives = segments.iter().map(|segment| segment.derivatives.clone()).collect();
-        let shrunk = ShrunkLevels::new(derivatives, self.context.likelihood.family, &self.fitted.shares);
+        let shrunk = ShrunkLevels::new(derivatives, self.context.likelihood, &self.fitted.shares, Noise::WithinLevels);
         let atoms = shrunk.levels.into_iter().zip(segments).map(|(derivatives, own)| Segment { derivatives, ..own });
         let groups = best_groups(atoms.collect(), self.count, self.price());
         let groups = groups.into_iter().map(|bins| bins.into_iter().map(|bin| levels[bin]).sorted().collect());

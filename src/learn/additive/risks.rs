@@ -23,6 +23,8 @@ const FULL_SHARE: f64 = 1000.0;
 const FINEST_BAND: f64 = 0.04;
 /// This share of the rows is spread over all totals, so that those which training never had get fair bands too.
 const SPREAD_SHARE: f64 = 0.02;
+/// For each such row, what a band without training rows must gain. That is a step of about 0.35 in the log-odds.
+const UNSEEN_BAND_PRICE: f64 = 0.015;
 /// The least ridge on the slope of a risk curve, which keeps it finite if the points part the classes cleanly.
 const LEAST_RIDGE: f64 = 1e-3;
 
@@ -52,7 +54,8 @@ pub fn in_bands(sample: &Sample, by_total: &BTreeMap<i64, Count>, reachable: &[i
     let log_odds = |total: i64| curve.log_odds(total as f64).clamp(-12.0, 8.0);
     let totals = reachable.iter().chain(by_total.keys()).copied().sorted().dedup().collect_vec();
     let spread = SPREAD_SHARE * sample.weights.frequencies.iter().sum::<f64>() / totals.len() as f64;
-    let weight = |total: i64| by_total.get(&total).map_or(0.0, |count| count.weights().iter().sum()) + spread;
+    let seen = |total: i64| by_total.get(&total).map_or(0.0, |count| count.weights().iter().sum());
+    let weight = |total: i64| seen(total) + spread;
     let step = |total: i64| (log_odds(total) / FINEST_BAND).floor();
     let runs = totals.chunk_by(|&a, &b| step(a) == step(b)).collect_vec();
     let atom = |run: &&[i64]| {
@@ -60,12 +63,15 @@ pub fn in_bands(sample: &Sample, by_total: &BTreeMap<i64, Count>, reachable: &[i
         for &total in *run {
             let risk = curve.risk(total as f64);
             let curvature = weight(total) * (risk * (1.0 - risk)).max(1e-9);
+            atom.weight += seen(total);
             atom.derivatives.add(&Derivatives { slopes: vec![curvature * log_odds(total)], curvature });
         }
         atom
     };
     let count = SegmentCount { least: 1, most: MOST_RISKS };
-    let firsts = best_runs(&runs.iter().map(atom).collect_vec(), count, |_, _| 0.0);
+    // Totals without training rows get a band of their own only if their risk is clearly another.
+    let price = |_: usize, weight: f64| if weight > 0.0 { 0.0 } else { UNSEEN_BAND_PRICE * spread };
+    let firsts = best_runs(&runs.iter().map(atom).collect_vec(), count, price);
     let band = |(first, end): (usize, usize)| {
         let totals = || runs[first..end].iter().flat_map(|run| run.iter().copied());
         let cases: f64 = totals().map(|total| weight(total) * curve.risk(total as f64)).sum();

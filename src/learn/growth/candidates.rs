@@ -5,7 +5,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::binning::{Amounts, Binned, Scale};
-use super::levels::ShrunkLevels;
+use super::levels::{Noise, ShrunkLevels};
 use super::likelihood::Likelihood;
 use super::line::{Line, LineSpec, Shape, Vocabulary};
 use super::pricing::{Pricing, thin_price};
@@ -163,7 +163,7 @@ impl<'a> Histogram<'a> {
 
     /// The price of a line that sets apart rows of this weight.
     fn thin_price(&self, weight: f64) -> f64 {
-        thin_price(weight.min(self.total_weight - weight) / self.total_weight)
+        thin_price(weight.min(self.total_weight - weight), self.total_weight)
     }
 
     fn gaps_alone(&self) -> Vec<Candidate> {
@@ -249,7 +249,7 @@ impl<'a> Histogram<'a> {
     fn whole_category(&self) -> Option<Candidate> {
         let residuals = self.scan.residuals;
         let levels = self.bins[..self.binned.scale_bins()].iter().map(|bin| residuals.derivatives(bin)).collect();
-        let shrunk = ShrunkLevels::new(levels, self.scan.likelihood.family, &residuals.shares);
+        let shrunk = ShrunkLevels::new(levels, self.scan.likelihood, &residuals.shares, Noise::WithLevels);
         let scores = shrunk.scores();
         let (least, most) = scores.iter().copied().minmax().into_option().filter(|(least, most)| least < most)?;
         let values = scores.iter().map(|score| (score - least) / (most - least)).collect_vec();

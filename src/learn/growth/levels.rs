@@ -5,12 +5,14 @@
 
 use itertools::Itertools;
 
-use super::likelihood::Family;
+use super::likelihood::{Family, Likelihood};
 use super::prior::USUAL_CURVATURE;
 use super::tuning::LEVEL_RIDGES;
 
 /// An amount may differ between levels by many times its noise, so its ridge can be as small as this many rows.
-const LEAST_RIDGE_FOR_AN_AMOUNT: f64 = 1e-3;
+const LEAST_RIDGE_FOR_AN_AMOUNT: f64 = 1e-9;
+/// The sums of slopes are too coarse to show a smaller share of the variance within the levels.
+const LEAST_WITHIN: f64 = 1e-6;
 /// The rounds of power iteration that find the main direction in which levels differ among several classes.
 const POWER_ROUNDS: usize = 8;
 
@@ -55,6 +57,14 @@ impl Derivatives {
     }
 }
 
+/// For an amount: what the variance holds by which the levels' slopes were divided.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Noise {
+    /// The levels' own effects too, since the fit does not have them yet.
+    WithLevels,
+    WithinLevels,
+}
+
 pub struct ShrunkLevels {
     /// Each level's, without the slope that all share, and with `ridge` added to its curvature.
     pub levels: Vec<Derivatives>,
@@ -65,14 +75,14 @@ pub struct ShrunkLevels {
 
 impl ShrunkLevels {
     /// `shares` has each output's share of the curvature.
-    pub fn new(mut levels: Vec<Derivatives>, family: Family, shares: &[f64]) -> Self {
+    pub fn new(mut levels: Vec<Derivatives>, likelihood: &Likelihood, shares: &[f64], noise: Noise) -> Self {
         let mut all = Derivatives::none(shares.len());
         levels.iter().for_each(|level| all.add(level));
         for level in &mut levels {
             let share = level.curvature / all.curvature.max(f64::MIN_POSITIVE);
             level.slopes.iter_mut().zip(&all.slopes).for_each(|(slope, shared)| *slope -= share * shared);
         }
-        let [least, most] = match family {
+        let [least, most] = match likelihood.family {
             Family::Logistic | Family::Softmax => LEVEL_RIDGES,
             Family::Squared => [LEAST_RIDGE_FOR_AN_AMOUNT, LEVEL_RIDGES[1] / USUAL_CURVATURE],
         };
@@ -81,10 +91,16 @@ impl ShrunkLevels {
         let freedom = (shares.len() - 1).max(1) as f64;
         let sizes = levels.iter().map(|level| (level.squared_slope(), level.curvature)).collect_vec();
         let marginal_likelihood = |ridge: f64| {
-            let of_level = |&(squared, curvature): &(f64, f64)| {
-                squared / (curvature + ridge) - freedom * (curvature / ridge).ln_1p()
-            };
-            sizes.iter().map(of_level).sum::<f64>()
+            let explained: f64 = sizes.iter().map(|(squared, curvature)| squared / (curvature + ridge)).sum();
+            let occam_factor: f64 = sizes.iter().map(|(_, curvature)| freedom * (curvature / ridge).ln_1p()).sum();
+            let rows = likelihood.total_weight;
+            match (likelihood.family, noise) {
+                // The variance is fitted along with the ridge.
+                (Family::Squared, Noise::WithLevels) => {
+                    -rows * (1.0 - explained / rows).max(LEAST_WITHIN).ln() - occam_factor
+                }
+                _ => explained - occam_factor,
+            }
         };
         let tried = std::iter::successors(Some(most), |precision| Some(precision / 2.5));
         let tried = tried.take_while(|precision| *precision >= least);

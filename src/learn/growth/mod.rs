@@ -27,7 +27,7 @@ pub use design::{Design, Slopes, Values};
 pub use fit::{Effort, Fit};
 pub use grower::{Grower, Limits, PairSearch, bin_columns};
 pub use layer::{FitContext, Layer};
-pub use levels::{Derivatives, ShrunkLevels};
+pub use levels::{Derivatives, Noise, ShrunkLevels};
 pub use likelihood::{Family, Likelihood};
 pub use line::{LineSpec, Shape, Vocabulary};
 pub use pricing::{digits_of, thin_price};

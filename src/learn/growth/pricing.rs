@@ -34,9 +34,11 @@ impl Pricing {
     }
 }
 
-/// What a range must earn on top if it holds this share of the rows. Thin ranges are many, so one is often lucky.
-pub fn thin_price(share: f64) -> f64 {
-    if share < THIN_SHARE { (THIN_SHARE / share.max(1e-9)).ln() } else { 0.0 }
+/// What a range must earn on top if its rows have this weight, of so much in all. Thin ranges are many, so one of them
+/// is often lucky, and a range of two or three rows is mostly an outlier's.
+pub fn thin_price(weight: f64, total: f64) -> f64 {
+    let thinness = THIN_SHARE * total / weight.max(1e-9 * total);
+    if thinness > 1.0 { thinness.ln() + if weight < FEWEST_RANGE_ROWS { OUTLIER_PRICE } else { 0.0 } } else { 0.0 }
 }
 
 /// The digits by which a reader must multiply.

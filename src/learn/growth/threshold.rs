@@ -5,6 +5,7 @@ use itertools::{Itertools, izip};
 use super::design::Design;
 use super::fit::Fit;
 use super::line::{LineSpec, Shape};
+use super::pricing::thin_price;
 use super::tuning::*;
 use crate::learn::sample::Sample;
 
@@ -40,10 +41,15 @@ pub fn settled(sample: &Sample, design: &Design, fit: &Fit, line: usize, spec: &
     let mut places = Vec::new();
     let mut loss = 0.0;
     let neighbours = amounts.order[first..end].iter().map(|&row| amount(row as usize)).tuple_windows();
+    let weights = &design.likelihood.weights;
+    let on_scale: f64 = spec.binned.weights[..amounts.means.len()].iter().sum();
+    let mut weight_below: f64 = amounts.order[..first].iter().map(|&row| weights[row as usize]).sum();
     for (start, cost, (below, above)) in izip!(first + 1.., costs, neighbours) {
         loss -= cost / nat;
+        weight_below += weights[amounts.order[start - 1] as usize];
         if below < above {
-            places.push(Place { start, ends: [below, above], loss });
+            let price = thin_price(weight_below.min(on_scale - weight_below), design.likelihood.total_weight);
+            places.push(Place { start, ends: [below, above], loss: loss + price * variance / nat });
         }
     }
     let best = places.iter().min_by(|a, b| a.loss.total_cmp(&b.loss))?;

@@ -51,6 +51,9 @@ pub const FREEDOM_PRICE: f64 = 0.9;
 pub const GAP_PRICE: f64 = 2.0;
 /// A line that sets apart less than this share of the rows pays the logarithm of how many times less.
 pub const THIN_SHARE: f64 = 0.05;
+/// If it also has fewer rows than this, it pays a price that only an overwhelming effect can.
+pub const FEWEST_RANGE_ROWS: f64 = 4.0;
+pub const OUTLIER_PRICE: f64 = 200.0;
 /// By how much the first lines must beat their full prices, or the model stays constant.
 pub const NOISE_MARGIN: f64 = 2.5;
 

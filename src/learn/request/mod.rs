@@ -141,8 +141,8 @@ pub struct Params {
     /// than two.
     #[schema(minimum = 1, maximum = 400)]
     pub max_terms: Option<usize>,
-    /// additive: the most ranges or groups in a column, special values and the unknown aside. 6 by default with two
-    /// classes.
+    /// additive: the most ranges or groups in a column, special values and the unknown aside. 6 by default, or 1
+    /// for each class if that is more, or 12 for an amount.
     #[schema(minimum = 2, maximum = 100)]
     pub max_ranges: Option<usize>,
     /// cpnet: the most conditions on a card (the paper's l).
@@ -154,7 +154,7 @@ pub struct Params {
     /// cpnet: the most conditions that get points (the paper's c). 3 with growth `paper`, else no limit.
     #[schema(minimum = 1)]
     pub max_output_weights: Option<usize>,
-    /// cpnet, additive: the most points, up or down, that a line may give. For additive it is 10 by default, or 30
+    /// cpnet: the most points of one condition. additive: the most points that one column spans, 20 by default, or 30
     /// with more than two classes.
     #[schema(minimum = 1)]
     pub max_points: Option<usize>,

@@ -54,7 +54,7 @@ fn the_exact_search_sends_a_special_value_to_its_own_side() {
         server.train(table, json!({"special_values": [-9, -7], "params": {"growth": "paper", "max_terms": 1}}));
     assert_eq!(
         trained.table(),
-        ["x: code -9: 1", "x: code -7: 0", "x: under 2: 0", "x: 2 or more: 1", "x: unknown: 0"]
+        ["x: code -9: 5", "x: code -7: 1", "x: under 2: 0", "x: 2 or more: 5", "x: missing: 1", "x: unknown: 2"]
     );
     assert_eq!(trained.errors(), 0);
     trained.events();

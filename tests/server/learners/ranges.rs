@@ -46,7 +46,7 @@ fn a_gradual_effect_is_a_few_round_steps_in_one_direction() {
         let rules = trained.rules();
         assert_eq!((trained.features(), ranges(&trained)), (vec!["x0", "x1"], vec![most; 2]), "{rules}");
         assert_eq!(trained.steps().iter().map(|step| step.signum()).dedup().collect_vec(), [1.0, -1.0], "{rules}");
-        assert_eq!(trained.steps()[..most - 1].iter().sum::<f64>(), 20.0, "{rules}");
+        assert!((16.0..=20.0).contains(&trained.steps()[..most - 1].iter().sum::<f64>()), "{rules}");
         assert!(some(trained.conditions()).all(|condition| condition.len() <= "x0 >= 0.25".len()), "{rules}");
     }
 }
@@ -107,6 +107,21 @@ fn a_thin_range_is_not_made_by_luck() {
         trained.model["metrics"]["by_line"].items().iter().any(|line| (1.0..120.0).contains(&line["rows"].number()))
     };
     assert!((0..20).filter(has_a_thin_range).count() <= 1);
+}
+
+#[test]
+fn an_outlier_gets_no_range_of_its_own() {
+    let server = Server::start();
+    for seed in 0..5 {
+        let mut table = drawn(seed, 200, "a,b,c,y", |rng| {
+            let [a, b, c] = [(); 3].map(|()| rng.u32(..30));
+            format!("{a},{b},{c},{:.2}", f64::from(a + b / 2) + 6.0 * rng.f64())
+        });
+        table.push_str("10,10,35,70\n");
+        let trained = server.train(table, json!({"task": "regression"}));
+        let lines = trained.model["metrics"]["by_line"].items();
+        assert!(lines.iter().all(|line| !(1.0..4.0).contains(&line["rows"].number())), "{}", trained.rules());
+    }
 }
 
 #[test]

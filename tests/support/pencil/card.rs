@@ -60,6 +60,7 @@ fn lists(pencil: &Pencil, subject: &Words, value: &Words) -> bool {
         (["always"], _) => true,
         (_, ["unknown"]) => false,
         ([name], ["missing"]) => pencil.cell(name).is_null(),
+        (_, ["missing"]) => has_a_code || pencil.sum(sum).is_none(),
         ([name], _) if pencil.cell(name).is_null() => false,
         ([name], levels) if level(name).is_some() => levels.iter().any(|own| level(name) == Some(&plain(own))),
         ([.., name], ["code", code]) => pencil.value(&[name.trim_start_matches('-')]) == Some(number(code)),
