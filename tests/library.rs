@@ -88,7 +88,7 @@ fn a_file_is_predicted_row_by_row_or_as_csv() {
     let mut csv = Vec::new();
     predictions.write_csv(&mut csv).unwrap();
     let csv = String::from_utf8(csv).unwrap();
-    assert_eq!(csv.lines().nth(1), Some("ann,ill,0.95,0.05,1,10,F1: temperature is 38 or more (+1),,"));
+    assert_eq!(csv.lines().nth(1), Some("ann,ill,0.95,0.05,2,10,F1: temperature is 38 or more (+2),,"));
 
     let wary = model.predict_file(
         b"temperature\n36\n",

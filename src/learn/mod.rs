@@ -1,6 +1,7 @@
 //! A table and a request to a model, with the figures that a user needs to trust it.
 
 mod additive;
+mod averages;
 mod cpnet;
 mod cutoff;
 mod evaluation;
@@ -41,7 +42,7 @@ use run::SearchResult;
 pub enum TrainError {
     #[error(transparent)]
     Cbc(#[from] CbcError),
-    #[error("The required column {0} has only one value in the training rows, so no condition can use it.")]
+    #[error("The column {0} must appear, by `required` or `bins`, but it has only one value in the training rows.")]
     RequiredIsConstant(String),
 }
 

@@ -14,8 +14,9 @@ use crate::validate::WeightSum;
 const MOST_TOTALS: usize = 4096;
 /// The same for the totals that no training row has.
 const MOST_UNSEEN_TOTALS: usize = 64;
-/// In log-odds.
+/// Such totals get a band of their own from this step in log-odds, or from one that the card spans only so many of.
 const CLEAR_STEP: f64 = 0.35;
+const MOST_UNSEEN_STEPS: f64 = 8.0;
 /// The prior's precision for the effect of a card's largest condition, in the curve behind its risks.
 const CURVE_RIDGE: f64 = 0.1;
 
@@ -156,6 +157,8 @@ pub fn bands(by_total: &BTreeMap<i64, Count>, reachable: &[i64], largest: i64, c
     let unseen = unseen.into_iter().map(|from| Group { from, count: on_curve(from, rows) });
     let mut groups = seen.chain(unseen).sorted_by_key(|group| group.from).collect_vec();
     let lowest = reachable[0];
+    let span = curve.slope * (reachable[reachable.len() - 1] - lowest) as f64;
+    let clear_step = CLEAR_STEP.max(span / MOST_UNSEEN_STEPS);
     let is_cut = |pair: &[Group]| cutoff.is_some_and(|cutoff| pair[0].from < cutoff && cutoff <= pair[1].from);
     loop {
         let difference = |pair: &[Group]| {
@@ -167,7 +170,7 @@ pub fn bands(by_total: &BTreeMap<i64, Count>, reachable: &[i64], largest: i64, c
             match low.rows.min(high.rows) {
                 _ if high.percent <= low.percent => -2.0 - apart,
                 // Totals without rows keep a band of their own only if its risk is clearly another.
-                0 if log_odds_ratio < CLEAR_STEP => log_odds_ratio - CLEAR_STEP - 1.0,
+                0 if log_odds_ratio < clear_step => (log_odds_ratio - clear_step) / clear_step - 1.0,
                 _ => apart,
             }
         };

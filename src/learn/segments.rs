@@ -1,6 +1,8 @@
 //! Joins many small sets of rows into a few *segments*, so that one score for each segment loses the least.
 
-use itertools::Itertools;
+use std::ops::Range;
+
+use itertools::{Itertools, izip};
 
 use super::growth::Derivatives;
 
@@ -26,10 +28,10 @@ impl Segment {
 }
 
 /// Parts `atoms`, which have an order, into the runs that gain most beyond their prices. Returns where each run
-/// starts. `price` takes a run's first atom and its weight.
+/// starts. `price` takes a run's atoms and its weight.
 ///
 /// It is exact, by dynamic programming over the number of runs and the end of the last one.
-pub fn best_runs(atoms: &[Segment], count: SegmentCount, price: impl Fn(usize, f64) -> f64) -> Vec<usize> {
+pub fn best_runs(atoms: &[Segment], count: SegmentCount, price: impl Fn(Range<usize>, f64) -> f64) -> Vec<usize> {
     let most = count.most.min(atoms.len());
     // For each end, and each number of runs up to it: the best surplus, and the start of the last run.
     let mut best = vec![vec![(f64::NEG_INFINITY, 0); most + 1]; atoms.len() + 1];
@@ -37,9 +39,9 @@ pub fn best_runs(atoms: &[Segment], count: SegmentCount, price: impl Fn(usize, f
     for (start, first) in atoms.iter().enumerate() {
         let (before, after) = best.split_at_mut(start + 1);
         let mut run = Segment { derivatives: Derivatives::none(first.derivatives.slopes.len()), weight: 0.0 };
-        for (atom, at_end) in atoms[start..].iter().zip(after) {
+        for (atom, at_end, end) in izip!(&atoms[start..], after, start + 1..) {
             run.add(atom);
-            let surplus = run.derivatives.gain() - price(start, run.weight);
+            let surplus = run.derivatives.gain() - price(start..end, run.weight);
             for (earlier, longer) in before[start].iter().zip(&mut at_end[1..]) {
                 if earlier.0 + surplus > longer.0 {
                     *longer = (earlier.0 + surplus, start);
@@ -109,12 +111,12 @@ mod tests {
         for _ in 0..200 {
             let atoms = (0..rng.usize(2..9)).map(|_| atom(6.0 * rng.f64() - 3.0, 0.5 + rng.f64())).collect_vec();
             let count = SegmentCount { least: rng.usize(1..=2), most: rng.usize(2..6) };
-            let price = |start: usize, weight: f64| 0.2 * (start % 3) as f64 + 0.5 / weight;
+            let price = |run: Range<usize>, weight: f64| 0.2 * ((run.start + run.end) % 3) as f64 + 0.5 / weight;
             let surplus = |starts: &[usize]| {
                 let of_run = |(&start, &end): (&usize, &usize)| {
                     let mut run = atom(0.0, 0.0);
                     atoms[start..end].iter().for_each(|own| run.add(own));
-                    run.derivatives.gain() - price(start, run.weight)
+                    run.derivatives.gain() - price(start..end, run.weight)
                 };
                 starts.iter().chain([&atoms.len()]).tuple_windows().map(of_run).sum::<f64>()
             };

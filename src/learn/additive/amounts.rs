@@ -51,15 +51,15 @@ pub fn round_amounts(draft: &Draft, sample: &Sample) -> (WholePoints, Unit) {
 }
 
 /// The base that leaves no mean error, and margins from the errors of training. `points` are each row's, in units,
-/// and `effects` counts the points that were fitted.
-pub fn amount_output(sample: &Sample, points: &[i64], unit: Unit, effects: usize) -> (i64, AmountOutput) {
+/// and `freedom` counts the degrees of freedom that were fitted.
+pub fn amount_output(sample: &Sample, points: &[i64], unit: Unit, freedom: usize) -> (i64, AmountOutput) {
     let weights = &sample.weights.frequencies;
     let all: f64 = weights.iter().sum();
     let errors =
         sample.amounts.iter().zip(points).map(|(amount, &points)| amount / unit.0 - points as f64).collect_vec();
     let base = errors.iter().zip(weights).map(|(error, weight)| error * (weight / all)).sum::<f64>().round();
     // The points and their boundaries were fitted to the training rows, so new rows err more than those do.
-    let freedom = effects as f64 + 1.0;
+    let freedom = freedom as f64 + 1.0;
     let widening = (all + freedom) / (all - freedom).max(all / 4.0);
 
     let mut rows = (0..sample.rows()).collect_vec();

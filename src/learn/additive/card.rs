@@ -135,8 +135,11 @@ impl Draft {
                 .unique()
                 .count()
         };
-        let effects = izip!(points.toward(0), &self.columns).map(|column| own_points(column).saturating_sub(1)).sum();
-        let (base, output) = amounts::amount_output(sample, &totals, unit, effects);
+        let effects: usize =
+            izip!(points.toward(0), &self.columns).map(|column| own_points(column).saturating_sub(1)).sum();
+        // Ranges that follow a curve are no freer than its lines, each of which has a place, a width and a height.
+        let freedom = self.grown.map_or(effects, |grown| effects.min(3 * grown.lines));
+        let (base, output) = amounts::amount_output(sample, &totals, unit, freedom);
         let errors = izip!(totals, &sample.amounts).map(|(total, amount)| unit.amount(base + total) - amount);
         let loss = izip!(errors, &likelihood.weights)
             .map(|(error, weight)| error * error * (weight / likelihood.total_weight));

@@ -10,6 +10,7 @@ use rayon::prelude::*;
 
 use super::cells::Cells;
 use super::layout::{Layout, Origin};
+use crate::learn::averages::Average;
 use crate::learn::growth::tuning::*;
 use crate::learn::growth::{Design, Effort, Family, Fit, FitContext, Likelihood, Prior, Values};
 use crate::learn::partition::Partition;
@@ -29,6 +30,15 @@ pub struct Draft {
     pub loss: f64,
     /// How steeply the loss would fall if all effects grew in proportion, which the priors hold them back from.
     pub restraint: f64,
+    pub grown: Option<Grown>,
+}
+
+/// The fit of the curves that a draft's ranges were cut from.
+#[derive(Clone, Copy)]
+pub struct Grown {
+    pub lines: usize,
+    /// For an amount: the standard deviation of its errors, in its own unit.
+    pub noise: f64,
 }
 
 pub struct DraftColumn {
@@ -61,13 +71,23 @@ enum LineKind {
     },
 }
 
+impl DraftColumn {
+    /// The mean of its attributes' `points`, kept between those of the attributes that have evidence.
+    pub fn average(&self, points: &[i64]) -> Average {
+        let own = izip!(points, &self.is_average).filter(|(_, is_average)| !**is_average).map(|(&points, _)| points);
+        let (least, most) = own.minmax().into_option().unwrap_or_default();
+        let mean = self.partition.mean(|attribute| points[attribute] as f64);
+        Average { mean: mean.clamp(least as f64, most as f64), least }
+    }
+}
+
 impl Draft {
-    pub fn new(context: FitContext, layouts: Vec<Layout>) -> Self {
+    pub fn new(context: FitContext, layouts: Vec<Layout>, grown: Option<Grown>) -> Self {
         let partition = |layout: &Layout| Partition::new(context.sample, &layout.characteristic);
         let partitions: Vec<Partition> = layouts.par_iter().map(partition).collect();
         let cells = Cells::new(context, &partitions);
         let lines = partitions.iter().enumerate().flat_map(|(column, own)| DraftLine::all(column, own)).collect_vec();
-        let (fit, values) = fitted(context, &cells, &layouts, &lines);
+        let (fit, values) = fitted(context, &cells, &layouts, &lines, grown);
 
         let likelihood = &cells.likelihood;
         let slopes = Design { likelihood, lines: values.iter().collect() }.slopes(&fit.coefficients);
@@ -106,7 +126,7 @@ impl Draft {
         if likelihood.family == Family::Softmax {
             align_classes(&mut columns, &intercepts);
         }
-        Self { columns, cells, intercepts, loss: fit.loss, restraint: restraint.max(0.0) }
+        Self { columns, cells, intercepts, loss: fit.loss, restraint: restraint.max(0.0), grown }
     }
 
     /// The most by which one column moves a score.
@@ -137,7 +157,13 @@ fn align_classes(columns: &mut [DraftColumn], intercepts: &[f64]) {
 }
 
 /// Fits the lines under their priors. A step that goes the wrong way is held at 0.
-fn fitted(context: FitContext, cells: &Cells, layouts: &[Layout], lines: &[DraftLine]) -> (Fit, Vec<Values>) {
+fn fitted(
+    context: FitContext,
+    cells: &Cells,
+    layouts: &[Layout],
+    lines: &[DraftLine],
+    grown: Option<Grown>,
+) -> (Fit, Vec<Values>) {
     let likelihood = &cells.likelihood;
     let fit_from = |values: &[Values], start: DMatrix<f64>| {
         Design { likelihood, lines: values.iter().collect() }.fit(start, Effort::Full, &|| context.stage.should_stop())
@@ -150,7 +176,9 @@ fn fitted(context: FitContext, cells: &Cells, layouts: &[Layout], lines: &[Draft
     // The priors of an amount are stated by its noise, which a fit without them shows.
     if likelihood.family == Family::Squared {
         let plain = fit_from(&values, start);
-        (variance, start) = (likelihood.variance(plain.loss), plain.coefficients);
+        // A small table may have nearly a range for each row, and then only the curves tell of its noise.
+        let of_curves = grown.map_or(0.0, |grown| (grown.noise / likelihood.spread).powi(2));
+        (variance, start) = (likelihood.variance(plain.loss).max(of_curves), plain.coefficients);
     }
     izip!(lines, &mut values)
         .for_each(|(line, own)| own.prior = line.prior(&layouts[line.column], likelihood, variance));

@@ -15,12 +15,12 @@ mod ranges;
 mod risks;
 mod table;
 
-use draft::Draft;
+use draft::{Draft, Grown};
 use layout::Layout;
 use ranges::RangeFinder;
 
-use super::growth::tuning::{LINES_A_COLUMN, Strictness};
-use super::growth::{FitContext, Grower, Layer, Likelihood, Limits, Subsample, Vocabulary, bin_columns};
+use super::growth::tuning::{LINES_A_COLUMN, ROWS_A_LINE, Strictness};
+use super::growth::{Family, FitContext, Grower, Layer, Likelihood, Limits, Subsample, Vocabulary, bin_columns};
 use super::request::Direction;
 use super::request::settings::AdditiveSettings;
 use super::run::{SearchResult, Stage};
@@ -52,10 +52,9 @@ pub fn fit(sample: &Sample, settings: &AdditiveSettings, stage: Stage) -> Result
 
     let weights = &context.likelihood.weights;
     let columns = bin_columns(context.sample, weights, &settings.directions, &settings.required, context.stage);
-    let usable_columns = settings.max_terms.min(columns.len()).max(8);
     let limits = Limits {
         max_terms: settings.max_terms,
-        max_lines: ((LINES_A_COLUMN * usable_columns as f64) as usize).max(settings.max_ranges),
+        max_lines: most_lines(settings, columns.len(), context.likelihood),
         required: &settings.required,
         vocabulary: Vocabulary::Curves,
         strictness: Strictness::ADDITIVE,
@@ -63,9 +62,14 @@ pub fn fit(sample: &Sample, settings: &AdditiveSettings, stage: Stage) -> Result
     };
     let grower = Grower { context, columns: &columns, limits, pairs: None };
     let finder = RangeFinder::new(context, settings);
+    let grown = |layer: &Layer| Grown {
+        lines: layer.lines.len(),
+        noise: context.likelihood.spread * context.likelihood.variance(layer.fit.loss).sqrt(),
+    };
     let finish = |layer: &Layer, context: FitContext, step: usize| {
         let sampled_rows = Some(context.sample.rows()).filter(|&rows| rows < sample.rows());
-        finished(context, finder.layouts(layer, context.sample), settings.max_points, step, sampled_rows)
+        let draft = Draft::new(context, finder.layouts(layer, context.sample), Some(grown(layer)));
+        finished(context, &draft, settings.max_points, step, sampled_rows)
     };
     let base = grower.required_lines()?;
     let mut path = Vec::new();
@@ -89,6 +93,17 @@ pub fn fit(sample: &Sample, settings: &AdditiveSettings, stage: Stage) -> Result
     Ok(Fitted { rule, path, last, evidence: None })
 }
 
+/// The lines that may grow on a table with so many columns. A card of few columns gets as many as one of the default
+/// size, since they refine its curves.
+fn most_lines(settings: &AdditiveSettings, columns: usize, likelihood: &Likelihood) -> usize {
+    const USUAL_COLUMNS: usize = 8;
+    let columns = settings.max_terms.min(columns);
+    let by_columns = ((LINES_A_COLUMN * columns.max(USUAL_COLUMNS) as f64) as usize).max(settings.max_ranges);
+    // No prior restrains an amount's lines, so on a small table they would go on to fit every row.
+    let by_rows = ((likelihood.total_weight / ROWS_A_LINE) as usize).max(USUAL_COLUMNS).max(settings.required.len());
+    if likelihood.family == Family::Squared { by_columns.min(by_rows) } else { by_columns }
+}
+
 /// Points for ranges that are given, and not grown. If `are_required`, each characteristic gets at least one point.
 pub fn fit_points(
     sample: &Sample,
@@ -100,19 +115,20 @@ pub fn fit_points(
 ) -> Fitted {
     let likelihood = &Likelihood::new(sample, None, sample.weights.frequencies.clone());
     let layout = |own: &Characteristic| Layout { is_required: are_required, ..Layout::given(sample, own, directions) };
-    let layouts = given.iter().map(layout).collect();
-    let (rule, last) = finished(FitContext { sample, likelihood, stage }, layouts, max_points, 0, None);
+    let context = FitContext { sample, likelihood, stage };
+    let draft = Draft::new(context, given.iter().map(layout).collect(), None);
+    let (rule, last) = finished(context, &draft, max_points, 0, None);
     Fitted { rule, path: Vec::new(), last, evidence: None }
 }
 
-/// The card with these ranges. The job's observer hears of its bounds, as those of `step`.
+/// The draft's card. The job's observer hears of its bounds, as those of `step`.
 fn finished(
     context: FitContext,
-    layouts: Vec<Layout>,
+    draft: &Draft,
     max_points: usize,
     step: usize,
     sampled_rows: Option<usize>,
 ) -> (Rule, SearchResult) {
-    let (card, bounds) = Draft::new(context, layouts).card(context, max_points);
+    let (card, bounds) = draft.card(context, max_points);
     (Rule::Card(card), context.stage.report_loss(step, bounds, sampled_rows))
 }

@@ -3,6 +3,7 @@
 use itertools::{Itertools, izip};
 
 use super::draft::{Draft, DraftColumn};
+use crate::learn::averages::rounded_together;
 use crate::learn::request::Direction;
 use crate::model::Scaling;
 
@@ -93,19 +94,19 @@ impl WholePoints {
     /// Gives each attribute without evidence its column's mean points, and starts each column at 0.
     /// Returns the points that this takes from every row, for each output.
     pub fn settle_averages(&mut self, draft: &Draft) -> Vec<i64> {
-        let mut taken = vec![0; self.intercepts.len()];
-        for (column, by_output) in draft.columns.iter().zip(&mut self.columns) {
-            for (points, taken) in by_output.iter_mut().zip(&mut taken) {
-                let mean = column.partition.mean(|attribute| points[attribute] as f64).round() as i64;
-                izip!(&mut *points, &column.is_average)
-                    .filter(|(_, is_average)| **is_average)
-                    .for_each(|(own, _)| *own = mean);
-                let least = points.iter().copied().min().unwrap_or(0);
-                points.iter_mut().for_each(|own| *own -= least);
-                *taken += least;
+        let settle = |output: usize| {
+            let averages = izip!(&draft.columns, self.toward(output)).map(|(column, points)| column.average(points));
+            let averages = averages.collect_vec();
+            for (column, by_output, mean, average) in
+                izip!(&draft.columns, &mut self.columns, rounded_together(&averages), &averages)
+            {
+                for (points, &is_average) in izip!(&mut by_output[output], &column.is_average) {
+                    *points = if is_average { mean } else { *points } - average.least;
+                }
             }
-        }
-        taken
+            averages.iter().map(|average| average.least).sum()
+        };
+        (0..draft.intercepts.len()).map(settle).collect()
     }
 
     /// For each column, the points of its attributes toward one output.

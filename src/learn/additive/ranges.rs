@@ -4,6 +4,7 @@
 //! back most of what that loses. They are rated mostly on the curve's risks, which hold less luck than the labels.
 //! A row's curvature is its mean between the two fits, since at either end it can be far off if the effect is large.
 
+use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use itertools::{Itertools, izip};
@@ -129,30 +130,39 @@ impl<'a> Curve<'a> {
         move |weight| price + THIN_RANGE_SHARE * thin_price(weight, total)
     }
 
-    /// `label_share` says how far the rows count with their labels, and not with the whole fit's scores.
+    /// The rows of each segment, rated by the whole fit's scores and by a share of what their labels say beyond those.
+    /// That share is `least_share`, or more if the labels disagree with the fit over twice as much as by chance.
     fn segments(
         &self,
         segment_of: impl Iterator<Item = (usize, usize)>,
         count: usize,
-        label_share: f64,
+        least_share: f64,
     ) -> Vec<Segment> {
         let likelihood = self.context.likelihood;
         let outputs = likelihood.outputs;
-        let mut slopes = vec![0.0; count * outputs];
-        let mut sizes = vec![[0.0; 2]; count];
+        let [mut of_curve, mut of_labels] = [(); 2].map(|()| vec![0.0; count * outputs]);
+        let mut sizes = vec![[0.0; 3]; count];
         for (row, segment) in segment_of {
             for output in 0..outputs {
-                let [fitted, held] = [self.fitted, &self.held].map(|slopes| slopes.by_row[row * outputs + output]);
-                slopes[segment * outputs + output] += held + label_share * fitted;
+                of_curve[segment * outputs + output] += self.held.by_row[row * outputs + output];
+                of_labels[segment * outputs + output] += self.fitted.by_row[row * outputs + output];
             }
-            sizes[segment][0] += self.held.curvatures[row];
-            sizes[segment][1] += likelihood.weights[row];
+            let own = [self.held.curvatures[row], self.fitted.curvatures[row], likelihood.weights[row]];
+            izip!(&mut sizes[segment], own).for_each(|(sum, own)| *sum += own);
         }
-        let segment = |(slopes, [curvature, weight]): (&[f64], [f64; 2])| Segment {
-            derivatives: Derivatives::new(slopes, curvature, &self.fitted.shares, self.variance()),
+        let derivatives =
+            |slopes: &[f64], curvature: f64| Derivatives::new(slopes, curvature, &self.fitted.shares, self.variance());
+        // A curvature of 1 more keeps a single surprising row from deciding this.
+        let disagreements = izip!(of_labels.chunks_exact(outputs), &sizes)
+            .map(|(slopes, size)| derivatives(slopes, size[1] + 1.0).gain());
+        let by_chance = (count * (outputs - 1).max(1)) as f64;
+        let share = least_share.max(1.0 - by_chance / disagreements.sum::<f64>());
+        izip!(&mut of_curve, of_labels).for_each(|(slope, of_labels)| *slope += share * of_labels);
+        let segment = |(slopes, [curvature, _, weight]): (&[f64], [f64; 3])| Segment {
+            derivatives: derivatives(slopes, curvature),
             weight,
         };
-        slopes.chunks_exact(outputs).zip(sizes).map(segment).collect()
+        of_curve.chunks_exact(outputs).zip(sizes).map(segment).collect()
     }
 
     fn groups(&self, levels: &[usize]) -> (GivenRanges, Origin) {
@@ -170,7 +180,8 @@ impl<'a> Curve<'a> {
     fn ranges(&self, amounts: &Amounts, round: &[Boundary]) -> (GivenRanges, Origin) {
         let cuts =
             self.lines.iter().filter_map(|&line| Boundary::of_cut(self.context.sample, &self.layer.lines[line].spec));
-        let boundaries = Boundary::roundest_at_each_place(round.iter().copied().chain(cuts));
+        let cuts = cuts.collect_vec();
+        let boundaries = Boundary::roundest_at_each_place(round.iter().chain(&cuts).copied());
         let rows_between = |boundaries: &[Boundary]| {
             let starts = [0].into_iter().chain(boundaries.iter().map(|own| own.start)).chain([amounts.order.len()]);
             starts.tuple_windows().map(|(start, end)| &amounts.order[start..end]).collect_vec()
@@ -180,11 +191,16 @@ impl<'a> Curve<'a> {
         let atoms = self.segments(atom_of, boundaries.len() + 1, LABEL_SHARE);
 
         let fewest_digits = boundaries.iter().map(|own| own.digits).fold(f64::INFINITY, f64::min).max(1.0);
-        let per_digit = self.range_price();
+        let range_price = self.range_price();
         let by_weight = self.price();
-        let price = |first: usize, weight: f64| {
-            let digits = first.checked_sub(1).map_or(0.0, |index| boundaries[index].digits - fewest_digits);
-            by_weight(weight) + per_digit * digits.max(0.0)
+        // For each end of an atom: whether it is the column's end, or a cut that paid for its digits and thinness in
+        // growth. Charging those again would move a clean step to a rounder or a wider place.
+        let is_cut = |own: &Boundary| cuts.iter().any(|cut| cut.start == own.start);
+        let has_paid = [true].into_iter().chain(boundaries.iter().map(is_cut)).chain([true]).collect_vec();
+        let price = |run: Range<usize>, weight: f64| match [has_paid[run.start], has_paid[run.end]] {
+            [true, true] => range_price,
+            [true, false] => by_weight(weight),
+            [false, _] => by_weight(weight) + range_price * (boundaries[run.start - 1].digits - fewest_digits).max(0.0),
         };
         let chosen =
             best_runs(&atoms, self.count, price).into_iter().skip(1).map(|first| boundaries[first - 1]).collect_vec();

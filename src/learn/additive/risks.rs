@@ -70,7 +70,7 @@ pub fn in_bands(sample: &Sample, by_total: &BTreeMap<i64, Count>, reachable: &[i
     };
     let count = SegmentCount { least: 1, most: MOST_RISKS };
     // Totals without training rows get a band of their own only if their risk is clearly another.
-    let price = |_: usize, weight: f64| if weight > 0.0 { 0.0 } else { UNSEEN_BAND_PRICE * spread };
+    let price = |_, weight: f64| if weight > 0.0 { 0.0 } else { UNSEEN_BAND_PRICE * spread };
     let firsts = best_runs(&runs.iter().map(atom).collect_vec(), count, price);
     let band = |(first, end): (usize, usize)| {
         let totals = || runs[first..end].iter().flat_map(|run| run.iter().copied());

@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 use itertools::{Itertools, izip};
 use rayon::prelude::*;
 
+use crate::learn::averages::{Average, rounded_together};
 use crate::learn::growth::Prior;
 use crate::learn::growth::tuning::FINE_POINTS;
 use crate::learn::partition::{Partition, with_other_levels};
@@ -60,12 +61,18 @@ pub fn with_unknown(sample: &Sample, solution: &Solution) -> Printed {
     let columns: Vec<Solved> = solution.table.par_iter().map(|own| Solved::new(sample, own)).collect();
     let totals = totals_of(sample, &columns, columns.iter().map(|column| &column.points));
     let curve = Curve::for_conditions(&risk::by_total(sample, &totals, solution.class), solution.largest);
-    let missed = |factor: i64| columns.iter().map(|column| column.mean_missed(factor, curve)).fold(1.0, f64::max);
+    let averages = |factor: i64| rounded_together(&columns.iter().map(|column| column.average(factor)).collect_vec());
+    let missed = |factor: i64| {
+        let of_column = |(column, average): (&Solved, i64)| column.mean_missed(average as f64 / factor as f64, curve);
+        izip!(&columns, averages(factor)).map(of_column).fold(1.0, f64::max)
+    };
     let most = solution.max_points.map_or(FINE_POINTS, |most| most.min(FINE_POINTS));
     let factor = (1..=most / solution.largest).min_by(|&a, &b| missed(a).total_cmp(&missed(b))).unwrap_or(1);
 
-    let printed = |column: &Solved| column.printed(&column.gap_rows(sample, solution.class, &totals), factor, curve);
-    let (characteristics, points): (Vec<_>, Vec<_>) = columns.par_iter().map(printed).unzip();
+    let printed = |(column, average): (&Solved, i64)| {
+        column.printed(&column.gap_rows(sample, solution.class, &totals), factor, average, curve)
+    };
+    let (characteristics, points): (Vec<_>, Vec<_>) = columns.par_iter().zip(averages(factor)).map(printed).unzip();
     // Any of these cut-offs gives the solved totals their labels. Those between follow the weighted odds.
     let mut cutoffs = factor * (solution.cutoff - 1) + 1..=factor * solution.cutoff;
     let weights = &sample.weights.by_class;
@@ -85,11 +92,16 @@ impl Solved {
         Self { mean: partition.mean(|attribute| points[attribute] as f64), partition, points }
     }
 
-    /// By how much the mean is missed once it is multiplied and rounded, as a multiple of what is allowed.
-    fn mean_missed(&self, factor: i64, curve: Curve) -> f64 {
+    fn average(&self, factor: i64) -> Average {
+        let seen = izip!(&self.points, &self.partition.sizes).filter(|(_, size)| size.rows > 0);
+        Average { mean: factor as f64 * self.mean, least: factor * seen.map(|(&points, _)| points).min().unwrap_or(0) }
+    }
+
+    /// By how much these points miss the mean, as a multiple of what is allowed.
+    fn mean_missed(&self, points: f64, curve: Curve) -> f64 {
         let span = self.points.iter().minmax().into_option().map_or(0, |(least, most)| most - least);
         let allowed = (LOG_ODDS_MISSED / curve.slope).max(SPAN_MISSED * span as f64);
-        ((factor as f64 * self.mean).round() / factor as f64 - self.mean).abs() / allowed
+        (points - self.mean).abs() / allowed
     }
 
     /// For each attribute that is a gap, its rows by the total of their other points.
@@ -105,9 +117,14 @@ impl Solved {
     }
 
     /// The printed characteristic, and the printed points of each attribute of the partition.
-    fn printed(&self, gap_rows: &[BTreeMap<i64, Count>], factor: i64, curve: Curve) -> (Characteristic, Vec<i64>) {
+    fn printed(
+        &self,
+        gap_rows: &[BTreeMap<i64, Count>],
+        factor: i64,
+        average: i64,
+        curve: Curve,
+    ) -> (Characteristic, Vec<i64>) {
         let partition = &self.partition;
-        let average = (factor as f64 * self.mean).round() as i64;
         let own_points = |attribute: usize| {
             let solved = factor * self.points[attribute];
             if partition.is_range(attribute) {

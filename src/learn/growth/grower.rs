@@ -166,7 +166,8 @@ impl Grower<'_> {
 
     fn cost(&self, layer: &Layer) -> f64 {
         let reversal = self.limits.strictness.reversal * layer.reversed_columns() as f64;
-        layer.fit.cost + self.pricing().total_price(layer.specs()) + reversal
+        let optimism = self.context.likelihood.optimism(layer.lines.len());
+        layer.fit.cost + optimism * self.pricing().total_price(layer.specs()) + reversal
     }
 
     /// The layer with the line that is worth most, whether or not it pays.

@@ -144,6 +144,16 @@ impl Likelihood {
         if self.family == Family::Squared { 0.5 * self.total_weight * self.variance(loss).ln() } else { loss }
     }
 
+    /// By how much gains are overstated once so many lines are fitted. An amount's gains are divided by the variance
+    /// that is left, and each line takes about two degrees of freedom from that.
+    pub fn optimism(&self, lines: usize) -> f64 {
+        if self.family == Family::Squared {
+            (1.0 - 2.0 * lines as f64 / self.total_weight).max(0.25).recip()
+        } else {
+            1.0
+        }
+    }
+
     /// Whether a row with this loss is right. A teacher's risk is never met for good.
     pub fn is_right(&self, loss: f64) -> bool {
         !self.are_risks && loss < if self.family == Family::Squared { LEAST_VARIANCE } else { 0.69 }

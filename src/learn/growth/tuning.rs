@@ -79,6 +79,8 @@ pub const EVIDENT_GAIN: f64 = 2.0;
 
 /// The additive card: the lines that it may grow for each column that it may have.
 pub const LINES_A_COLUMN: f64 = 2.5;
+/// For an amount, each line past the eighth also needs so many rows.
+pub const ROWS_A_LINE: f64 = 12.0;
 /// What each further range, and each further digit of a boundary, must gain. An amount loses more to coarse steps.
 pub const RANGE_PRICE: f64 = 0.3;
 pub const RANGE_PRICE_FOR_AN_AMOUNT: f64 = 0.1;
@@ -86,7 +88,7 @@ pub const RANGE_PRICE_FOR_AN_AMOUNT: f64 = 0.1;
 pub const RANGE_SHARE: f64 = 2e-4;
 /// The share of a line's price for thinness that a range pays. Its curve has paid in full already.
 pub const THIN_RANGE_SHARE: f64 = 0.5;
-/// When ranges are chosen, a row counts by this share with its label, and else with its risk on the curve.
+/// When ranges are chosen, a row counts by at least this share with its label, and else with its risk on the curve.
 pub const LABEL_SHARE: f64 = 0.2;
 /// The prior that holds the step between two ranges near the curve's: its precision, and where it gives way.
 pub const CURVE_PRECISION: f64 = 100.0;

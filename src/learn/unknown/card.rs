@@ -1,10 +1,10 @@
 //! The points of a card's unknown.
 
+use itertools::{Itertools, izip};
+
+use crate::learn::averages::{Average, rounded_together};
 use crate::learn::sample::Sample;
 use crate::model::{Basis, Card, Characteristic, Definition, Output, Rule};
-
-/// A mean is rounded to its column's safest points only from within this share of a step.
-const NEAR_THE_SAFEST: f64 = 0.25;
 
 /// Leaves each unknown to the cells on which training gave no evidence. Other rules stay as they are.
 pub fn separate_unknown(model: &mut Definition) {
@@ -16,59 +16,56 @@ pub fn separate_unknown(model: &mut Definition) {
 }
 
 pub fn give_riskiest(model: &mut Definition) {
-    set_points(model, |card, characteristic| {
-        let others = characteristic.attributes[..characteristic.unknown()].iter();
-        Some(vec![others.map(|attribute| attribute.units[0]).max_by_key(|units| card.output.direction() * units)?])
-    });
+    let Rule::Card(card) = &mut model.rule else { return };
+    let direction = card.output.direction() as f64;
+    for characteristic in &mut card.characteristics {
+        let Some((unknown, others)) = characteristic.attributes.split_last_mut() else { continue };
+        let riskiest = others.iter().max_by(|a, b| (direction * a.points[0]).total_cmp(&(direction * b.points[0])));
+        riskiest.into_iter().for_each(|riskiest| unknown.points.clone_from(&riskiest.points));
+    }
+    bind_again(model);
 }
 
 /// The mean is over the rows that are known in the characteristic, by their weights.
 pub fn give_average(model: &mut Definition, sample: &Sample) {
     let positions = sample.positions_of(&model.features);
-    set_points(model, |card, characteristic| {
+    let Rule::Card(card) = &mut model.rule else { return };
+    let known_weights = |characteristic: &Characteristic| {
         let mut weights = vec![0.0; characteristic.attributes.len()];
         for (row, weight) in sample.weights.frequencies.iter().enumerate() {
             weights[characteristic.index_of(|feature| sample.columns[positions[feature]].values[row])] += weight;
         }
         weights.pop();
-        let all = Some(weights.iter().sum::<f64>()).filter(|all| *all > 0.0)?;
-        let mean = |place: usize| {
-            let each = weights.iter().zip(&characteristic.attributes);
-            rounded(card, characteristic, each.map(|(weight, own)| weight * own.units[place] as f64).sum::<f64>() / all)
-        };
-        Some((0..characteristic.attributes[0].units.len()).map(mean).collect())
-    });
-}
-
-/// A table of risks tells totals apart only by whole steps, so there the mean is rounded to one of those.
-fn rounded(card: &Card, characteristic: &Characteristic, mean: f64) -> i64 {
-    let step = match card.output {
-        Output::Risk(_) | Output::RiskByClass(_) => {
-            card.output.direction() * card.step(characteristic.class_index().unwrap_or(0))
-        }
-        Output::Shares(_) | Output::Amount(_) => 1,
+        weights
     };
-    let steps = mean / step as f64;
-    let others = characteristic.attributes[..characteristic.unknown()].iter();
-    match others.map(|attribute| attribute.units[0] / step).min() {
-        Some(safest) if matches!(card.output, Output::Risk(_)) && steps - safest as f64 > NEAR_THE_SAFEST => {
-            step * (steps.round() as i64).max(safest + 1)
-        }
-        _ => step * steps.round() as i64,
-    }
-}
-
-/// `units` gives the unknown's new points in whole units, or `None` to leave them.
-fn set_points(model: &mut Definition, units: impl Fn(&Card, &Characteristic) -> Option<Vec<i64>>) {
-    let Rule::Card(card) = &mut model.rule else { return };
-    let all: Vec<_> = card.characteristics.iter().map(|own| units(card, own)).collect();
-    let unit = card.output.unit();
-    for (characteristic, units) in card.characteristics.iter_mut().zip(all) {
-        if let Some((unknown, units)) = characteristic.attributes.last_mut().zip(units) {
-            unknown.points = units.into_iter().map(|units| unit.amount(units)).collect();
+    let weights = card.characteristics.iter().map(known_weights).collect_vec();
+    let (step, unit) = (step_of(card), card.output.unit());
+    for total in 0..card.start.len() {
+        let place = |own: &Characteristic| own.class_index().map_or(Some(total), |class| (class == total).then_some(0));
+        let known = izip!(&mut card.characteristics, &weights).filter(|(_, weights)| weights.iter().sum::<f64>() > 0.0);
+        let adding = known.filter_map(|(own, weights)| Some((place(own)?, own, weights))).collect_vec();
+        let average = |(place, own, weights): &(usize, &mut Characteristic, &Vec<f64>)| {
+            let steps = own.attributes[..weights.len()].iter().map(|attribute| attribute.units[*place] / step);
+            let sum: f64 = izip!(steps.clone(), *weights).map(|(steps, weight)| steps as f64 * weight).sum();
+            Average { mean: sum / weights.iter().sum::<f64>(), least: steps.min().unwrap_or(0) }
+        };
+        let means = rounded_together(&adding.iter().map(average).collect_vec());
+        for ((place, own, weights), mean) in izip!(adding, means) {
+            own.attributes[weights.len()].points[place] = unit.amount(step * mean);
         }
     }
     bind_again(model);
+}
+
+/// The units of one point toward more risk. A scale has a risk only for each whole step of its score.
+fn step_of(card: &Card) -> i64 {
+    match &card.output {
+        Output::Risk(table) if table.scaling.is_some() => {
+            let steps = table.bands.iter().map(|band| band.from - table.bands[0].from);
+            -steps.fold(card.step(0), num_integer::gcd)
+        }
+        Output::Risk(_) | Output::RiskByClass(_) | Output::Shares(_) | Output::Amount(_) => 1,
+    }
 }
 
 fn bind_again(model: &mut Definition) {

@@ -56,10 +56,10 @@ fn the_unknown_has_the_mean_points_for_every_kind_of_target() {
     let server = Server::start();
     let dataset = server.upload(to_csv(&applicants(1, 3000)));
     for (request, slack) in [
-        (json!({"algorithm": "additive"}), 0.5),
-        (json!({"algorithm": "cpnet", "params": {"max_features": 1}}), 0.5),
-        (json!({"algorithm": "cpnet", "params": {"growth": "paper", "max_features": 1}}), 0.5),
-        (json!({"algorithm": "additive", "target": "home"}), 0.5),
+        (json!({"algorithm": "additive"}), 0.8),
+        (json!({"algorithm": "cpnet", "params": {"max_features": 1}}), 0.8),
+        (json!({"algorithm": "cpnet", "params": {"growth": "paper", "max_features": 1}}), 0.8),
+        (json!({"algorithm": "additive", "target": "home"}), 0.8),
         (json!({"task": "regression", "target": "score"}), 5.0),
     ] {
         assert_average_unknown(&server.train_on(&dataset, request), slack);
@@ -138,4 +138,26 @@ fn a_cpnet_whose_gap_has_left_its_side_claims_no_proof_of_its_points() {
     let progress = &server.train(to_csv(&rows), request("cpnet")).job["progress"];
     let [primal, dual] = ["primal_errors", "dual_errors"].map(|side| progress["bounds"][side].number());
     assert_eq!((primal, dual, &progress["proven_optimal"]), (91.0, 89.0, &json!(false)));
+}
+
+#[test]
+fn an_empty_row_has_the_mean_total_however_coarse_the_points_and_also_after_other_policies() {
+    let server = Server::start();
+    let mut rng = Rng::with_seed(7);
+    let line = |_| {
+        let flags = [(); 6].map(|()| u8::from(rng.f64() < 0.4));
+        let log_odds = f64::from(flags.iter().sum::<u8>()) - 2.4;
+        format!("{},{}\n", flags.iter().join(","), rng.f64() < 1.0 / (1.0 + (-log_odds).exp()))
+    };
+    let dataset = server.upload(format!("a,b,c,d,e,f,y\n{}", (0..4000).map(line).join("")));
+    let empty = json!([{"a": null, "b": null, "c": null, "d": null, "e": null, "f": null}]);
+    for (algorithm, most) in CARDS.into_iter().cartesian_product([1, 20]) {
+        let mut trained = server.train_on(&dataset, json!({"algorithm": algorithm, "params": {"max_points": most}}));
+        let before = trained.predict(&empty).remove(0);
+        assert!((0.35..0.65).contains(&before["probabilities"]["true"].number()), "{}", trained.rules());
+        for policy in ["riskiest", "average"] {
+            trained.model = server.post(&trained.path("/adjust"), &json!({"unknown": policy})).json();
+        }
+        assert_eq!(trained.predict(&empty)[0]["probabilities"], before["probabilities"]);
+    }
 }

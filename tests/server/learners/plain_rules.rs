@@ -104,3 +104,34 @@ fn a_scaled_score_has_its_scales_risk_to_within_half_a_point() {
         }
     }
 }
+
+#[test]
+fn a_clean_step_stays_where_it_is_although_a_rounder_place_is_near() {
+    let server = Server::start();
+    for (rows, cases) in [(8000, 16), (3000, 73), (10_000, 137)] {
+        for is_case in [&|x: usize| x >= rows - cases, &|x: usize| x < cases] as [&dyn Fn(usize) -> bool; 2] {
+            let table = (0..rows).map(|x| format!("{x},{}\n", is_case(x))).join("");
+            let trained = server.train(format!("x,y\n{table}"), json!({"algorithm": "additive"}));
+            assert!(trained.errors() <= 1, "{}", trained.rules());
+        }
+    }
+}
+
+#[test]
+fn thirty_rows_of_an_amount_are_not_learnt_by_heart() {
+    let server = Server::start();
+    let table = |seed: u64, rows: usize| {
+        let mut rng = Rng::with_seed(seed);
+        let line = |_| {
+            let x = [(); 6].map(|()| rng.u32(..100) + rng.u32(..100));
+            format!("{},{}\n", x[..5].iter().join(","), x[0] + x[1] / 2 + x[5])
+        };
+        server.upload(format!("a,b,c,d,e,y\n{}", (0..rows).map(line).join("")))
+    };
+    let request = json!({"task": "regression", "evaluation": {"dataset_id": table(0, 2000)["id"]}});
+    let unseen =
+        (1..=20).map(|seed| server.train_on(&table(seed, 30), request.clone()).job["metrics"]["evaluation"].clone());
+    let unseen = unseen.collect_vec();
+    let [r2, coverage] = ["r2", "coverage"].map(|name| unseen.iter().map(|own| own[name].number()).sum::<f64>() / 20.0);
+    assert!(r2 > 0.1 && coverage > 0.9, "R² {r2}, coverage {coverage}");
+}
