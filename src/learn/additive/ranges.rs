@@ -130,39 +130,39 @@ impl<'a> Curve<'a> {
         move |weight| price + THIN_RANGE_SHARE * thin_price(weight, total)
     }
 
-    /// The rows of each segment, rated by the whole fit's scores and by a share of what their labels say beyond those.
-    /// That share is `least_share`, or more if the labels disagree with the fit over twice as much as by chance.
+    /// How far the labels count when ranges are chosen. Where many classes part cleanly their labels hold little luck,
+    /// while a curve of few lines may blur one of their many boundaries.
+    fn label_share(&self) -> f64 {
+        let likelihood = self.context.likelihood;
+        // The chance that a row's class differs from one drawn by the fit.
+        let doubt = self.fitted.curvatures.iter().sum::<f64>() / likelihood.total_weight;
+        if likelihood.family == Family::Softmax { LABEL_SHARE.max(1.0 - 2.0 * doubt) } else { LABEL_SHARE }
+    }
+
+    /// `label_share` says how far the rows count with their labels, and not with the whole fit's scores.
     fn segments(
         &self,
         segment_of: impl Iterator<Item = (usize, usize)>,
         count: usize,
-        least_share: f64,
+        label_share: f64,
     ) -> Vec<Segment> {
         let likelihood = self.context.likelihood;
         let outputs = likelihood.outputs;
-        let [mut of_curve, mut of_labels] = [(); 2].map(|()| vec![0.0; count * outputs]);
-        let mut sizes = vec![[0.0; 3]; count];
+        let mut slopes = vec![0.0; count * outputs];
+        let mut sizes = vec![[0.0; 2]; count];
         for (row, segment) in segment_of {
             for output in 0..outputs {
-                of_curve[segment * outputs + output] += self.held.by_row[row * outputs + output];
-                of_labels[segment * outputs + output] += self.fitted.by_row[row * outputs + output];
+                let [fitted, held] = [self.fitted, &self.held].map(|slopes| slopes.by_row[row * outputs + output]);
+                slopes[segment * outputs + output] += held + label_share * fitted;
             }
-            let own = [self.held.curvatures[row], self.fitted.curvatures[row], likelihood.weights[row]];
-            izip!(&mut sizes[segment], own).for_each(|(sum, own)| *sum += own);
+            sizes[segment][0] += self.held.curvatures[row];
+            sizes[segment][1] += likelihood.weights[row];
         }
-        let derivatives =
-            |slopes: &[f64], curvature: f64| Derivatives::new(slopes, curvature, &self.fitted.shares, self.variance());
-        // A curvature of 1 more keeps a single surprising row from deciding this.
-        let disagreements = izip!(of_labels.chunks_exact(outputs), &sizes)
-            .map(|(slopes, size)| derivatives(slopes, size[1] + 1.0).gain());
-        let by_chance = (count * (outputs - 1).max(1)) as f64;
-        let share = least_share.max(1.0 - by_chance / disagreements.sum::<f64>());
-        izip!(&mut of_curve, of_labels).for_each(|(slope, of_labels)| *slope += share * of_labels);
-        let segment = |(slopes, [curvature, _, weight]): (&[f64], [f64; 3])| Segment {
-            derivatives: derivatives(slopes, curvature),
+        let segment = |(slopes, [curvature, weight]): (&[f64], [f64; 2])| Segment {
+            derivatives: Derivatives::new(slopes, curvature, &self.fitted.shares, self.variance()),
             weight,
         };
-        of_curve.chunks_exact(outputs).zip(sizes).map(segment).collect()
+        slopes.chunks_exact(outputs).zip(sizes).map(segment).collect()
     }
 
     fn groups(&self, levels: &[usize]) -> (GivenRanges, Origin) {
@@ -188,7 +188,7 @@ impl<'a> Curve<'a> {
         };
         let atoms = rows_between(&boundaries).into_iter().enumerate();
         let atom_of = atoms.flat_map(|(atom, rows)| rows.iter().map(move |&row| (row as usize, atom)));
-        let atoms = self.segments(atom_of, boundaries.len() + 1, LABEL_SHARE);
+        let atoms = self.segments(atom_of, boundaries.len() + 1, self.label_share());
 
         let fewest_digits = boundaries.iter().map(|own| own.digits).fold(f64::INFINITY, f64::min).max(1.0);
         let range_price = self.range_price();

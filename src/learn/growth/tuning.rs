@@ -78,7 +78,7 @@ pub const FEWEST_GAP_ROWS: usize = 3;
 pub const EVIDENT_GAIN: f64 = 2.0;
 
 /// The additive card: the lines that it may grow for each column that it may have.
-pub const LINES_A_COLUMN: f64 = 2.5;
+pub const LINES_A_COLUMN: f64 = 1.75;
 /// For an amount, each line past the eighth also needs so many rows.
 pub const ROWS_A_LINE: f64 = 12.0;
 /// What each further range, and each further digit of a boundary, must gain. An amount loses more to coarse steps.

@@ -30,10 +30,10 @@ pub fn needed(learner: &Learner, splits_rows: bool, features: &[&Profile], rows:
             by_pairs + (6 * columns + 200 + 6 * settings.max_terms) * rows
         }
         Learner::CpNet(settings) => growth(settings.max_terms.max(TEACHER_TERMS)) + 20 * columns * rows.min(4000),
-        // A column has up to three lines while it grows. Its ranges then take a byte each in every cell.
+        // A column has up to two lines while it grows. Its ranges then take a byte each in every cell.
         Learner::Additive(settings) => {
             let chosen = settings.max_terms.min(columns);
-            growth(3 * chosen.max(8)) + (60 + chosen * (8 + 2 * settings.max_ranges)) * rows
+            growth((2 * chosen.max(8)).max(settings.max_ranges)) + (60 + chosen * (8 + 2 * settings.max_ranges)) * rows
         }
         Learner::Hyperplane(settings) if settings.is_one_condition => by_pairs,
         Learner::Hyperplane(settings) if settings.engine == Engine::Milp => 300 * inputs(usize::MAX) * rows,

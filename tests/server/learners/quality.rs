@@ -33,7 +33,7 @@ fn cards_keep_their_cross_validated_figures_on_the_sample_tables() {
         (BREAST_CANCER, json!({"algorithm": "additive"}), "log_loss", 0.13),
         (BREAST_CANCER, json!({}), "errors", 35.0),
         (WINE, json!({"algorithm": "additive"}), "log_loss", 0.27),
-        (WINE, json!({"task": "regression", "target": "flavanoids"}), "rmse", 0.37),
+        (WINE, json!({"task": "regression", "target": "flavanoids"}), "rmse", 0.4),
     ] {
         let mut request = request;
         request["evaluation"] = json!({"folds": 5});
