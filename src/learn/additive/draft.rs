@@ -170,18 +170,23 @@ fn fitted(
     };
     let mut values: Vec<Values> =
         lines.par_iter().map(|line| cells.line(line.column, &line.counts, Prior::NONE)).collect();
-    // The curve's own steps would be a poor start: without its intercept they put every row far out on the loss.
     let mut start = DMatrix::zeros(likelihood.outputs, lines.len() + 1);
+    let is_amount = likelihood.family == Family::Squared;
     let mut variance = 1.0;
-    // The priors of an amount are stated by its noise, which a fit without them shows.
-    if likelihood.family == Family::Squared {
-        let plain = fit_from(&values, start);
-        // A small table may have nearly a range for each row, and then only the curves tell of its noise.
+    // The priors of an amount are stated by its noise, which a fit without them shows. A small table may have nearly a
+    // range for each row, and then only the curves tell of it.
+    if is_amount {
         let of_curves = grown.map_or(0.0, |grown| (grown.noise / likelihood.spread).powi(2));
-        (variance, start) = (likelihood.variance(plain.loss).max(of_curves), plain.coefficients);
+        variance = likelihood.variance(fit_from(&values, start.clone()).loss).max(of_curves);
     }
-    izip!(lines, &mut values)
-        .for_each(|(line, own)| own.prior = line.prior(&layouts[line.column], likelihood, variance));
+    for (index, (line, own)) in izip!(lines, &mut values).enumerate() {
+        own.prior = line.prior(&layouts[line.column], likelihood, variance);
+        // An amount starts from its curves, so that steps which the rows cannot tell apart stay there. For classes that
+        // would be a poor start: without the curves' intercept, it puts every row far out on the loss.
+        if is_amount {
+            start[(0, index + 1)] = own.prior.mean_of(0);
+        }
+    }
     let mut fit = fit_from(&values, start);
     loop {
         let is_wrong = |&index: &usize| lines[index].sign(layouts, &values[index].prior) * fit.effects(index)[0] < 0.0;

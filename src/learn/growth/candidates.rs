@@ -14,6 +14,9 @@ use super::residuals::{Residuals, Sums};
 use super::tuning::*;
 use crate::model::FEW_ROWS;
 
+/// Promises that differ by fewer nats are equal, and the first wins. The histograms' rounding follows the order of the
+/// rows, and must not choose between lines that part them alike.
+pub const TIE: f64 = 1e-3;
 /// A longer list of levels is no quicker to read than two lines.
 const LONGEST_SET: usize = 8;
 /// The prior on a whole category gives way only far beyond the effects that its levels were shrunk to.
@@ -95,7 +98,7 @@ impl Contest<'_> {
         self.tried.add(line.mean, gaps);
         let promise = scan.residuals.promise(&self.tried, scan.residuals.usual_ridge, shape.sign(binned));
         let surplus = promise - scan.pricing.strictness.shape * price;
-        if self.best.as_ref().is_none_or(|(best, ..)| surplus > *best) {
+        if self.best.as_ref().is_none_or(|(best, ..)| surplus > best + TIE) {
             self.best = Some((surplus, shape, price, line.clone()));
         }
     }

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::binning::Binned;
-use super::candidates::{Candidate, Scan};
+use super::candidates::{Candidate, Scan, TIE};
 use super::layer::{FitContext, Layer};
 use super::line::{LineSpec, Vocabulary};
 use super::pricing::Pricing;
@@ -192,7 +192,7 @@ impl Grower<'_> {
         let columns = if max_terms == 0 { &layer.columns().cloned().collect_vec() } else { self.columns };
         let promised = |candidate: Candidate| (worth(scan.surplus(&candidate), candidate.spec.terms()), candidate.spec);
         let mut candidates = self.candidates(&scan, columns, scope)?.into_iter().map(promised).collect_vec();
-        candidates.sort_by(|(a, _), (b, _)| b.total_cmp(a));
+        candidates.sort_by(|(a, _), (b, _)| (b / TIE).round().total_cmp(&(a / TIE).round()));
         let with = |specs: Vec<LineSpec>| layer.with(self.context, specs).settled(self.context, layer.lines.len());
 
         let at_once = if is_required { 1 } else { (layer.lines.len() / LINES_PER_ADDITION).min(room) };

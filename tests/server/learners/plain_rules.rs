@@ -135,3 +135,20 @@ fn thirty_rows_of_an_amount_are_not_learnt_by_heart() {
     let [r2, coverage] = ["r2", "coverage"].map(|name| unseen.iter().map(|own| own[name].number()).sum::<f64>() / 20.0);
     assert!(r2 > 0.1 && coverage > 0.9, "R² {r2}, coverage {coverage}");
 }
+
+#[test]
+fn a_few_distinct_rows_give_one_card_in_any_order() {
+    let server = Server::start();
+    let mut rng = Rng::with_seed(6);
+    let header = (0..30).map(|column| format!("x{column}")).join(",");
+    for _ in 0..3 {
+        let line = |_| format!("{},{},{}\n", (0..30).map(|_| rng.u32(..1000)).join(","), rng.u32(1..5), rng.u32(..3));
+        let mut lines = (0..10).map(line).collect_vec();
+        let tables = [(); 4].map(|()| {
+            rng.shuffle(&mut lines);
+            let table = format!("{header},count,y\n{}", lines.concat());
+            server.train(table, json!({"task": "regression", "weight_column": "count"})).table()
+        });
+        assert!(tables.iter().all_equal(), "{tables:?}");
+    }
+}
