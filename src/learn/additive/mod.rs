@@ -78,10 +78,9 @@ pub fn fit(sample: &Sample, settings: &AdditiveSettings, stage: Stage) -> Result
         // The last layer of each size becomes a card on the way.
         let (before, its_step) = std::mem::replace(&mut latest, (layer.clone(), step));
         let is_outgrown = layer.columns().count() > before.columns().count();
-        if is_outgrown
-            && before.design(context.likelihood).work() < MOST_WORK_ON_THE_WAY
-            && !context.stage.should_stop()
-        {
+        // A card of many classes has many more ranges than its layer has lines, and its fits take more passes.
+        let work = before.design(context.likelihood).work() * likelihood.outputs.div_ceil(8);
+        if is_outgrown && work < MOST_WORK_ON_THE_WAY && !context.stage.should_stop() {
             path.push(finish(&before, context, its_step).0);
         }
         Ok(())

@@ -83,6 +83,10 @@ impl Design<'_> {
     /// No coefficients within `REACH` have a lower loss. The loss is convex, so it lies above its tangent
     /// anywhere, and the tangent at a close fit is nearly flat.
     pub fn least_loss(&self, start: DMatrix<f64>, should_stop: &dyn Fn() -> bool) -> f64 {
+        // With so many classes and rows the fit cannot get close within its work, and the bound would come out as 0.
+        if self.likelihood.outputs > 1 && self.work() * MEMORY * MOST_ROUNDS > MOST_WORK {
+            return 0.0;
+        }
         let precision = |_: f64| 1e-17 * self.likelihood.total_weight;
         let (coefficients, pass) = self.minimise(start, &[], &precision, MOST_ROUNDS, should_stop);
         let fall =
