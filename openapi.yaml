@@ -748,7 +748,7 @@ paths:
       summary: Import a model
       description: |-
         Takes what `export?format=json` or `hyperplain train` wrote, checks it, and stores it under a new id.
-        One that was edited loses its counts and metrics, and warns of `edited_model`.
+        One that was edited loses its counts, metrics and proof, and warns of `edited_model`.
       operationId: import_model
       parameters:
       - name: Idempotency-Key
@@ -2035,6 +2035,13 @@ components:
           oneOf:
           - $ref: '#/components/schemas/UnknownPolicy'
           - type: 'null'
+        positive_class:
+          type:
+          - string
+          - 'null'
+          description: |-
+            Confirms the model's own. A `decision` or the riskiest `unknown` needs it if neither the job nor the labels
+            settled the class.
         name:
           type:
           - string
@@ -2104,7 +2111,7 @@ components:
       additionalProperties: false
     AmountOutput:
       type: object
-      description: The total is the predicted amount.
+      description: The total is the predicted amount, as far as it lies within the limits.
       required:
       - unit
       - coverage
@@ -2121,6 +2128,18 @@ components:
           items:
             $ref: '#/components/schemas/Margin'
           description: By rising prediction. The first also holds for all predictions below it.
+        least:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The least that the target can be. No prediction and no interval goes below it.
+        most:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The most that it can be.
       additionalProperties: false
     Attribute:
       type: object
@@ -2926,6 +2945,12 @@ components:
           type: string
         target:
           $ref: '#/components/schemas/Target'
+        target_special_values:
+          type: array
+          items:
+            type: number
+            format: double
+          description: Codes in the target that are no outcomes. Training and every figure leave their rows out.
         features:
           type: array
           items:
@@ -3429,6 +3454,13 @@ components:
           format: int32
           description: 'For a duration, which is held in seconds: how finely the file counted.'
           minimum: 0
+        float_decimals:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: 'If the file held 4-byte floats: a value within their error of a number with so many decimals is that number.'
+          minimum: 0
         date_order:
           oneOf:
           - $ref: '#/components/schemas/DateOrder'
@@ -3892,12 +3924,19 @@ components:
           type:
           - string
           - 'null'
-          description: With two classes, the one that points count toward. By default 1, true or yes, else the rarer.
+          description: |-
+            With two classes, the one that points count toward. By default yes, true or the greater number. Other
+            labels need it for `decision`, `scaling`, `monotone` and the riskiest `unknown`, and else take the rarer class.
         weight_column:
           type:
           - string
           - 'null'
-          description: A number column that weights the rows. Whole weights count as repeats.
+          description: A number column that weights the rows.
+        weight_kind:
+          oneOf:
+          - $ref: '#/components/schemas/WeightKind'
+            description: Whole weights other than 0 and 1 need it. Others are `sampling`.
+          - type: 'null'
         class_weights:
           oneOf:
           - $ref: '#/components/schemas/ClassWeights'
@@ -4040,6 +4079,12 @@ components:
         rows:
           type: integer
           minimum: 0
+        share:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: Their share of all rows' weight, if the rows have sampling weights.
         observed:
           type: array
           items:
@@ -4121,6 +4166,11 @@ components:
           - $ref: '#/components/schemas/Evaluated'
             description: On rows that the model had not seen, if the job asked for that.
           - type: 'null'
+        parent_evaluation:
+          oneOf:
+          - $ref: '#/components/schemas/Evaluated'
+            description: 'For a refit without an `evaluation` of its own: that of the model whose training chose its ranges.'
+          - type: 'null'
         by_size:
           type: array
           items:
@@ -4184,7 +4234,7 @@ components:
             $ref: '#/components/schemas/Definition'
           checksum:
             type: string
-            description: Of the definition and the metrics. An import that does not match it counts as edited.
+            description: Of the definition, the request, the figures, the proof and the warnings. An import that does not match it counts as edited.
     ModelEvaluation:
       allOf:
       - $ref: '#/components/schemas/Score'
@@ -4228,7 +4278,7 @@ components:
             type: array
             items:
               $ref: '#/components/schemas/Warning'
-            description: For example, that the dataset holds training rows. That is checked only while the training table is stored.
+            description: For example, that the dataset holds training rows.
     ModelId:
       type: string
       format: uuid
@@ -4336,6 +4386,13 @@ components:
           - number
           - 'null'
           format: double
+        decimals:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: 'For a column of 4-byte floats: round a value to so many decimals, if that moves it by at most 2^-24 of itself.'
+          minimum: 0
     Network:
       type: object
       description: |-
@@ -4470,6 +4527,11 @@ components:
           type:
           - string
           - 'null'
+        ranges:
+          oneOf:
+          - $ref: '#/components/schemas/RangeOrigin'
+            description: 'For a refit: where its ranges come from. One of version 0.2.0 does not tell.'
+          - type: 'null'
         trained_by:
           type: string
           description: The version of hyperplain that trained it, whose defaults filled in the request.
@@ -4826,7 +4888,7 @@ components:
                   $ref: '#/components/schemas/Definition'
                 checksum:
                   type: string
-                  description: Of the definition and the metrics. An import that does not match it counts as edited.
+                  description: Of the definition, the request, the figures, the proof and the warnings. An import that does not match it counts as edited.
         next:
           type:
           - integer
@@ -5222,6 +5284,9 @@ components:
         covers:
           type: string
           description: All that the bounds speak of.
+        is_unverified:
+          type: boolean
+          description: Whether it came in a file whose checksum does not cover it. It is then no proof, but only what that file says.
     ProofMeasure:
       type: string
       description: A weighted accuracy, or a mean log-loss or squared error.
@@ -5234,6 +5299,20 @@ components:
         format: double
       - type: string
       description: A number, or a date or time in ISO 8601.
+    RangeOrigin:
+      type: object
+      description: How a card came by its ranges.
+      required:
+      - were_edited
+      properties:
+        dataset_sha256:
+          type:
+          - string
+          - 'null'
+          description: The hash of the file on which training chose them, if that is known.
+        were_edited:
+          type: boolean
+          description: Whether a person changed them afterwards.
     Reason:
       type: object
       description: One part of the rule that gave a row its label.
@@ -5486,7 +5565,7 @@ components:
       - points
     Score:
       type: object
-      description: A regression has `rows`, `r2`, `mae`, `rmse`, `coverage` and `calibration`, in which rows count by their weights. A classifier has `rows`, `calibration` and the others, and those from `score_auc` on if it has two classes. There a whole weight counts as so many rows, and other weights count only in `weighted_accuracy`. Intervals are of 95%.
+      description: A regression has `rows`, `r2`, `mae`, `rmse`, `coverage` and `calibration`. A classifier has `rows`, `calibration` and the others, and those from `score_auc` on if it has two classes. Rows count by their weights in every figure but `rows` and `errors`. Intervals are of 95%.
       required:
       - rows
       properties:
@@ -5523,7 +5602,9 @@ components:
           - number
           - 'null'
           format: double
-          description: Of the probabilities, and the mean of each class against the rest. None if only one class occurs.
+          description: |-
+            Of the probabilities, and the mean of each class against the rest. None if only one class occurs. With two
+            classes, read `score_auc`.
         log_loss:
           type: number
           format: double
@@ -5533,9 +5614,11 @@ components:
           items:
             type: array
             items:
-              type: integer
-              minimum: 0
-          description: A row for each true class and a column for each predicted one, in the order of the model's classes.
+              type: number
+              format: double
+          description: |-
+            A row for each true class and a column for each predicted one, in the order of the model's classes. Each cell
+            is the sum of its rows' weights.
         majority_baseline:
           type: number
           format: double
@@ -5586,7 +5669,7 @@ components:
           type: array
           items:
             type: object
-            description: About a tenth of the rows. Equal predictions are never parted.
+            description: About a tenth of the rows, by weight. Equal predictions are never parted.
             required:
             - rows
             - predicted
@@ -5747,7 +5830,7 @@ components:
                 minimum: 0
               cases:
                 type: integer
-                description: The positive ones among them.
+                description: The positive ones among them. Both count rows, without their sampling weights.
                 minimum: 0
               positive_rate:
                 type: number
@@ -5925,7 +6008,9 @@ components:
             format: double
         propertyNames:
           type: string
-      description: 'cpnet, additive: codes that are no amounts, for all number columns or by column.'
+      description: |-
+        cpnet, additive: codes that are no amounts, for all number columns or by column. A row with one as its target is
+        left out.
     StopReason:
       type: string
       description: Why training ended.
@@ -6114,10 +6199,9 @@ components:
       - operating_point_differs
       - evaluation_rushed
       - evaluation_incomplete
-      - repeats_parted
       - overlapping_rows
-      - unweighted_figures
-      - weights_ignored
+      - overlap_unknown
+      - rows_chose_ranges
       - other_positive_class
       - refused_rows
       - unexpected_missing
@@ -6133,6 +6217,17 @@ components:
       - no_reference
       - few_rows
       - not_counted
+      - repeats_parted
+      - unweighted_figures
+      - weights_ignored
+    WeightKind:
+      type: string
+      description: |-
+        What the weights are. `sampling`: each row is one observation, and stands for so much of the population, as after
+        undersampling or with amounts as weights. `counts`: each row is so many equal observations.
+      enum:
+      - sampling
+      - counts
     WeightedInput:
       type: object
       required:

@@ -64,6 +64,14 @@ pub fn from_f32(single: f32) -> f64 {
     rounded.find(|&value| value as f32 == single).unwrap_or_else(|| single.to_string().parse().unwrap_or(f64::NAN))
 }
 
+/// A number for JSON, without a fraction if it is whole.
+pub fn as_json(value: f64) -> serde_json::Value {
+    match value as i64 {
+        whole if whole as f64 == value => whole.into(),
+        _ => value.into(),
+    }
+}
+
 /// Rounds to `digits` significant digits.
 pub fn round_to_digits(value: f64, digits: u32) -> f64 {
     format!("{value:.*e}", digits.saturating_sub(1) as usize).parse().unwrap_or(value)

@@ -105,7 +105,7 @@ fn a_model_has_its_figures() {
     assert_eq!(model.classes(), ["setosa", "versicolor", "virginica"]);
     assert_eq!(model.training_metrics().unwrap().rows, 120);
     let unseen = model.evaluation_metrics().unwrap();
-    assert!(unseen.rows == 30 && unseen.accuracy > 0.8 && unseen.confusion[0] == [10, 0, 0]);
+    assert!(unseen.rows == 30 && unseen.accuracy > 0.8 && unseen.confusion[0] == [10.0, 0.0, 0.0]);
 }
 
 #[test]

@@ -46,7 +46,9 @@ function counts(model, entries, index) {
     ["Flagged", positive_rate],
     ["Right when flagged", ppv],
   ];
-  return [figures(shares.map(([name, share]) => [name, percent(share)])), crossed];
+  // The rows of a weighted sample are in other proportions than the figures.
+  const isWeighted = model.definition.basis === "weighted_rows";
+  return [figures(shares.map(([name, share]) => [name, percent(share)])), !isWeighted && crossed];
 }
 
 /** Folds have cards of their own, so the model itself has only the cut-off that flags the most similar share. */
@@ -64,7 +66,7 @@ function adoption({ model, dataset }, picked) {
   );
   return form(
     "Make a model with this cut-off",
-    () => goAfter(submitRefit(model, { dataset_id: dataset.id, decision })),
+    () => goAfter(submitRefit(model, { dataset_id: dataset.id, decision, positive_class: model.positive_class })),
     about,
   );
 }

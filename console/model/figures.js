@@ -21,10 +21,13 @@ export function ownFigures({ metrics }) {
       score: evaluation,
       basis: `On ${count(evaluation.rows)} rows ${METHODS[evaluation.method]}.`,
     };
+  const earlier = metrics.parent_evaluation;
+  const [name, figure] = earlier?.confusion ? ["AUC", earlier.score_auc ?? earlier.auc] : ["R²", earlier?.r2];
+  const parent = earlier ? ` The model that chose its ranges had an ${name} of ${fixed(figure)} on unseen rows.` : "";
   return {
     title: "On training rows",
     score: train,
-    basis: `On the ${count(train.rows)} training rows, so these figures flatter the model.`,
+    basis: `On the ${count(train.rows)} training rows, so these figures flatter the model.${parent}`,
   };
 }
 

@@ -26,6 +26,9 @@ pub struct Flags {
     /// For a blank or a new value: average, riskiest or refuse.
     #[arg(long)]
     unknown: Option<String>,
+    /// Confirms the class that a --decision speaks of, if neither training nor the labels settled it.
+    #[arg(long)]
+    positive_class: Option<String>,
     /// The new model's name.
     #[arg(long)]
     name: Option<String>,
@@ -46,6 +49,7 @@ pub fn run(flags: Flags, program: &Path) -> anyhow::Result<()> {
         .adjust()
         .set("decision", flags.decision.map(|member| Map::from_iter([member])))
         .set("unknown", flags.unknown)
+        .set("positive_class", flags.positive_class)
         .set("name", flags.name)
         .set("tags", Some(tags).filter(|tags| !tags.is_empty()));
     if let Some(table) = &table {

@@ -61,6 +61,9 @@ pub struct Flags {
     /// A number column that weights the rows.
     #[arg(long)]
     weight_column: Option<String>,
+    /// sampling, or counts if each row stands for so many equal ones. Whole weights need it.
+    #[arg(long)]
+    weight_kind: Option<String>,
     /// balanced, or JSON such as {"yes": 10}.
     #[arg(long, value_parser = |text: &str| anyhow::Ok(json_or_text(text)))]
     class_weights: Option<Value>,
@@ -70,7 +73,7 @@ pub struct Flags {
     /// A score on which the odds double, as in points=600,odds=20,double=20.
     #[arg(long, value_name = "NAME=VALUE", value_delimiter = ',', value_parser = assignment)]
     scaling: Vec<(String, Value)>,
-    /// A saved card, which may be edited. Its lines are kept, and all else is fitted on this table.
+    /// A saved card, which may be edited. Its ranges are kept, and all else is fitted on this table.
     #[arg(long, value_name = "MODEL")]
     refit: Option<PathBuf>,
     /// In seconds. 60 by default.
@@ -144,7 +147,7 @@ fn exit_or_cancel_on_stop(cancellation: Cancellation, is_training: Arc<AtomicBoo
 impl Flags {
     /// The fields of a job request that the flags give.
     fn request(&self) -> Vec<(String, Value)> {
-        let fields: [(&str, Value); 18] = [
+        let fields: [(&str, Value); 19] = [
             ("task", self.task.clone().into()),
             ("special_values", self.special_values.clone().into()),
             ("ordered", self.ordered.clone().into()),
@@ -155,6 +158,7 @@ impl Flags {
             ("exclude", self.exclude.clone().into()),
             ("positive_class", self.positive_class.clone().into()),
             ("weight_column", self.weight_column.clone().into()),
+            ("weight_kind", self.weight_kind.clone().into()),
             ("class_weights", self.class_weights.clone().into()),
             ("time_limit_s", self.time_limit_s.into()),
             ("seed", self.seed.into()),

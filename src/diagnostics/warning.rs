@@ -91,10 +91,9 @@ pub enum WarningCode {
     OperatingPointDiffers,
     EvaluationRushed,
     EvaluationIncomplete,
-    RepeatsParted,
     OverlappingRows,
-    UnweightedFigures,
-    WeightsIgnored,
+    OverlapUnknown,
+    RowsChoseRanges,
     OtherPositiveClass,
     RefusedRows,
 
@@ -116,4 +115,9 @@ pub enum WarningCode {
     NoReference,
     FewRows,
     NotCounted,
+
+    // Only in jobs and models that version 0.2.0 stored
+    RepeatsParted,
+    UnweightedFigures,
+    WeightsIgnored,
 }

@@ -2,8 +2,9 @@
 
 use crate::diagnostics::{ErrorCode, Refusal, Warning, WarningCode};
 use crate::learn::{StopReason, Trained};
-use crate::record::{ModelRecord, Source};
+use crate::record::{ModelRecord, RangeOrigin, Source};
 use crate::store::{Job, JobOutcome, JobSummary, Reference, Status, StoreError};
+use crate::validate::RowDigest;
 
 fn short_of_processor(trained: &Trained, processor_s: f64) -> Option<Warning> {
     let elapsed_s = trained.progress.elapsed_s;
@@ -15,9 +16,18 @@ fn short_of_processor(trained: &Trained, processor_s: f64) -> Option<Warning> {
     was_starved.then(|| Warning::new(WarningCode::ShortOfProcessor, message))
 }
 
-pub fn with_model(job: &Job, source: Source, mut trained: Trained, processor_s: Option<f64>) -> JobOutcome {
+/// What a model keeps of the job's inputs.
+pub struct Provenance {
+    pub source: Source,
+    pub row_digest: RowDigest,
+    /// For a refit.
+    pub ranges: Option<RangeOrigin>,
+}
+
+pub fn with_model(job: &Job, provenance: Provenance, mut trained: Trained, processor_s: Option<f64>) -> JobOutcome {
     trained.warnings.extend(processor_s.and_then(|processor_s| short_of_processor(&trained, processor_s)));
-    let model = ModelRecord::trained(&trained, Some(job.id), job.request.clone(), source);
+    let Provenance { source, row_digest, ranges } = provenance;
+    let model = ModelRecord::trained(&trained, Some(job.id), job.request.clone(), source, ranges);
     JobOutcome {
         status: if trained.stop_reason == StopReason::Cancelled { Status::Cancelled } else { Status::Succeeded },
         summary: JobSummary {
@@ -32,6 +42,7 @@ pub fn with_model(job: &Job, source: Source, mut trained: Trained, processor_s: 
         model: Some(model),
         evidence: trained.evidence,
         reference: trained.reference.map(|distribution| Reference { dataset_id: job.dataset_id, distribution }),
+        row_digest: Some(row_digest),
         held_out: trained.held_out,
         events: Vec::new(),
     }
@@ -44,6 +55,7 @@ pub fn failed(job: &Job, error: Refusal) -> JobOutcome {
         model: None,
         evidence: None,
         reference: None,
+        row_digest: None,
         held_out: None,
         events: Vec::new(),
     }

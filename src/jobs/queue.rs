@@ -43,7 +43,7 @@ impl Queue {
         let inputs = JobInputs::load(&self.store, &request).await?;
         let request = inputs.completed(request)?;
         let guard = if inputs.cells() > FEW_CELLS { Some(self.checking_large_tables.lock().await) } else { None };
-        let warnings = inputs.prepare(request.clone(), self.job_memory).await?.0.warnings().to_vec();
+        let warnings = inputs.prepare(request.clone(), self.job_memory).await?.0.unambiguous()?.warnings().to_vec();
         drop(guard);
         self.store.insert_job(&request, warnings, self.max_queued, &idempotency).await
     }

@@ -13,7 +13,7 @@ use tokio_util::task::TaskTracker;
 use super::cpu_meter::CpuMeter;
 use super::heartbeat::keep_lease;
 use super::inputs::JobInputs;
-use super::outcome::{failed, panicked, to_refusal, with_model};
+use super::outcome::{Provenance, failed, panicked, to_refusal, with_model};
 use super::priority::lower_priority;
 use super::queue::Queue;
 use super::running_job::RunningJob;
@@ -147,10 +147,14 @@ impl Worker {
 
     async fn run(&self, job: &Job, running: &Arc<RunningJob>) -> Result<JobOutcome, StoreError> {
         let inputs = JobInputs::load(&self.queue.store, &job.request).await?;
+        let ranges = inputs.range_origin();
         let (prepared, table) = inputs.prepare(job.request.clone(), self.queue.job_memory).await?;
-        let source = table.dataset.source();
-        let load = move || prepared.load_features(&table).map(|features| (prepared, features));
-        let (prepared, features) = blocking(load).await?;
+        let load = move || {
+            let features = prepared.load_features(&table)?;
+            let row_digest = prepared.row_digest(&table, &features)?;
+            Ok::<_, StoreError>((prepared, features, Provenance { source: table.dataset.source(), row_digest, ranges }))
+        };
+        let (prepared, features, provenance) = blocking(load).await?;
 
         let (finish, finished) = oneshot::channel();
         let running = Arc::clone(running);
@@ -173,6 +177,6 @@ impl Worker {
             Refusal::new(ErrorCode::InternalError, format!("No thread could be started for the job: {error}."))
         })?;
         let (trained, processor_s) = finished.await.map_err(|_| panicked())?;
-        Ok(with_model(job, source, trained?, processor_s))
+        Ok(with_model(job, provenance, trained?, processor_s))
     }
 }

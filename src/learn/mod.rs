@@ -26,7 +26,9 @@ mod unknown;
 mod weights;
 
 pub use hyperplane::evidence::{Conflict, Evidence};
-pub use pipeline::{Adjusted, Effect, Parent, Prepared, Trained, adjust, check_memory, overlap_with_training};
+pub use pipeline::{
+    Adjusted, Effect, Parent, Prepared, RefitParent, Trained, adjust, check_memory, overlap_with_training,
+};
 pub use progress::{Bounds, LossBounds, Observer, Progress, Scope, StopReason};
 pub use request::adjustment::Adjustment;
 pub use request::naming::check_naming;

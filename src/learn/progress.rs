@@ -58,7 +58,7 @@ impl Progress {
             }
             Scope::Points => {
                 "The bounds cover the points for these ranges, on the training rows: no points, whole or not, that \
-                 keep each range within 1,000 log-odds or standard deviations have a mean loss below the dual. \
+                 keep each range within 1,000 log-odds or standard deviations add up to a mean loss below the dual. \
                  Other ranges may do better."
             }
             Scope::Hyperplane => {

@@ -13,10 +13,13 @@ use crate::diagnostics::{Refusal, WarningCode, counted, listed, quoted};
 use crate::model::{
     Characteristic, Comparison, Condition, Definition, Indicator, Neuron, Output, Span, Target, Term, class_of,
 };
+use crate::separate::Monitor;
 use crate::table::{Column, Field, UNSEEN};
 
 /// The time of a fit grows with the square of its conditions.
 const MOST_CONDITIONS: usize = 1000;
+/// Rows times conditions that are tested even when time is up.
+const QUICK_WORK: usize = 1 << 22;
 
 /// The conditions of a card, or of each class's where each has its own.
 pub struct Refit(Vec<GivenLines>);
@@ -74,6 +77,10 @@ impl Refit {
         let of_card = |lines: &GivenLines| {
             let mut seen = foldhash::HashSet::default();
             let varies = |condition: &Condition| {
+                // Keeping an idle condition does no harm.
+                if sample.rows() * lines.free.len() > QUICK_WORK && stage.should_stop() {
+                    return true;
+                }
                 let holds = sample.where_holds(condition);
                 !holds.iter().all_equal() && seen.insert(holds.iter().map(|own| *own == holds[0]).collect_vec())
             };
@@ -190,7 +197,8 @@ pub fn widened(parent: &Definition, column: &Column) -> Field {
     let mut field = Field { ranks: Vec::new(), ..old.field.clone() };
     if field.kind == new.kind {
         let Field { decimal, has_thousands, has_limits, date_order, .. } = *new;
-        field = Field { decimal, has_thousands, has_limits, date_order, ..field };
+        let float_decimals = field.float_decimals.max(new.float_decimals);
+        field = Field { decimal, has_thousands, has_limits, date_order, float_decimals, ..field };
         // A column that an editor added was never read, so it has no unit yet.
         if old.range.is_none() {
             field = Field { unit: new.unit.clone(), ticks_per_second: new.ticks_per_second, ..field };

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::sample::Sample;
 use crate::diagnostics::listed;
 use crate::model::{Definition, Target};
-use crate::validate::LineFigures;
+use crate::validate::{LineFigures, Mean};
 
 /// The correlation between a column's points and its rates, over its training rows, below which it is reversed.
 const MOST_CORRELATION: f64 = -0.3;
@@ -20,8 +20,10 @@ pub fn reversed_effects(model: &Definition, by_line: &[LineFigures], sample: &Sa
     let direction = model.card().filter(|card| card.start.len() == 1)?.output.direction() as f64;
     let columns =
         by_line.chunk_by(|one, other| one.columns == other.columns).filter(|lines| lines[0].columns.len() == 1);
-    let variance = target_variance(sample);
-    let reversed = columns.filter(|lines| is_reversed(lines, direction, variance)).collect_vec();
+    let target = |row: usize| sample.amounts.get(row).copied().unwrap_or(f64::from(sample.labels[row]));
+    let target =
+        Mean::from_weighted(sample.weights.frequencies.iter().enumerate().map(|(row, &own)| (target(row), own)));
+    let reversed = columns.filter(|lines| is_reversed(lines, direction, target)).collect_vec();
     let outcome = match model.target {
         Target::Amount => "amount",
         Target::Binary { .. } | Target::Multiclass { .. } => "risk",
@@ -36,22 +38,13 @@ pub fn reversed_effects(model: &Definition, by_line: &[LineFigures], sample: &Sa
     })
 }
 
-fn target_variance(sample: &Sample) -> f64 {
-    let target = |row: usize| sample.amounts.get(row).copied().unwrap_or(f64::from(sample.labels[row]));
-    let weights = &sample.weights.frequencies;
-    let total: f64 = weights.iter().sum();
-    let mean_of = |value: &dyn Fn(usize) -> f64| {
-        weights.iter().enumerate().map(|(row, weight)| value(row) * (weight / total)).sum::<f64>()
-    };
-    let mean = mean_of(&target);
-    mean_of(&|row| (target(row) - mean).powi(2))
-}
-
-/// `direction` is -1 if more points mean less risk, and `variance` is the target's.
-fn is_reversed(lines: &[LineFigures], direction: f64, variance: f64) -> bool {
-    let pair = |line: &LineFigures| Some((line.rows as f64, [direction * line.points[0], *line.observed.first()?]));
+/// `direction` is -1 if more points mean less risk, and `target` is over all training rows.
+fn is_reversed(lines: &[LineFigures], direction: f64, target: Mean) -> bool {
+    let rows = target.size.weight;
+    let per_weight = rows / lines.iter().map(LineFigures::weight).sum::<f64>();
+    let pair =
+        |line: &LineFigures| Some((line.weight() * per_weight, [direction * line.points[0], *line.observed.first()?]));
     let lines = lines.iter().filter_map(pair).collect_vec();
-    let rows: f64 = lines.iter().map(|(rows, _)| rows).sum();
     let means = [0, 1].map(|side| lines.iter().map(|(rows, pair)| rows * pair[side]).sum::<f64>() / rows);
     let moment = |one: usize, other: usize| {
         lines.iter().map(|(rows, pair)| rows * (pair[one] - means[one]) * (pair[other] - means[other])).sum::<f64>()
@@ -59,5 +52,5 @@ fn is_reversed(lines: &[LineFigures], direction: f64, variance: f64) -> bool {
     let [points, mixed, rates] = [moment(0, 0), moment(0, 1), moment(1, 1)];
     !lines.iter().map(|(_, [points, _])| points).all_equal()
         && mixed < MOST_CORRELATION * (points * rates).sqrt()
-        && mixed < -STANDARD_ERRORS * (points * variance).sqrt()
+        && mixed < -STANDARD_ERRORS * (points * target.spread()).sqrt()
 }

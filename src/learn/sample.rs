@@ -14,13 +14,15 @@ use crate::model::{
 };
 use crate::separate::Weight;
 use crate::table::Column;
-use crate::validate::{RowWeights, TestSet};
+use crate::validate::{RowWeights, TestSet, WeightSum};
 
 /// What is to be predicted, and how.
 #[derive(Clone, Debug)]
 pub struct Task {
     pub target_column: String,
     pub target: Target,
+    /// The target's special values. Their rows are left out.
+    pub target_codes: Vec<f64>,
     pub algorithm: Algorithm,
     pub weighting: ClassWeighting,
     pub aim: Option<Aim>,
@@ -71,6 +73,13 @@ impl Sample {
     #[inline]
     pub fn repeats(&self, row: usize) -> usize {
         self.row_weights.repeats(row)
+    }
+
+    /// The size of each class, or of all rows if the target has none.
+    pub fn class_sizes(&self) -> Vec<WeightSum> {
+        let mut sizes = vec![WeightSum::default(); self.task.target.strata()];
+        self.labels.iter().enumerate().for_each(|(row, &label)| sizes[label as usize] += self.row_weights.sum(row));
+        sizes
     }
 
     /// The class whose risk a model of two classes gives.
@@ -242,6 +251,7 @@ impl Sample {
             format_version: FORMAT_VERSION,
             target_column: self.task.target_column.clone(),
             target: self.task.target.clone(),
+            target_special_values: self.task.target_codes.clone(),
             features: used.into_iter().map(|index| self.feature(index).clone()).collect(),
             rule,
             basis: self.row_weights.basis(),

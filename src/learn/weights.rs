@@ -5,7 +5,7 @@ use num_integer::Integer;
 
 use crate::decimal::{self, nearest_whole};
 use crate::separate::Weight;
-use crate::validate::RowWeights;
+use crate::validate::{RowWeights, WeightSum};
 
 /// Sums of weights stay exact in an `f64`, with room to spare in a `Weight`.
 const LARGEST_TOTAL: f64 = (1_u64 << 49) as f64;
@@ -43,7 +43,7 @@ pub struct SolverWeights {
     /// Row weight times class weight, as whole numbers in the same proportions.
     pub whole: Vec<Weight>,
     pub scale: WeightScale,
-    /// Each row's weight in a likelihood: its count, or its sampling weight scaled to average 1.
+    /// Each row's weight in a likelihood: its count, or its sampling weight scaled to the rows that it is worth.
     pub frequencies: Vec<f64>,
     pub by_class: Vec<f64>,
 }
@@ -101,7 +101,7 @@ impl SolverWeights {
         let whole_total = whole.iter().sum();
         let per_row = match row_weights {
             RowWeights::Equal | RowWeights::Counts(_) => 1.0,
-            RowWeights::Sampling(_) => labels.len() as f64 / total,
+            RowWeights::Sampling(_) => rows_per_weight(labels, &by_row, classes),
         };
         let scale = WeightScale { total: whole_total, per_unit: whole_total as f64 / real_total };
         Self { whole, scale, frequencies: by_row.iter().map(|weight| weight * per_row).collect(), by_class }
@@ -120,6 +120,24 @@ impl SolverWeights {
         let scale = moment(1) / moment(2);
         self.frequencies.iter().zip(labels).map(|(rows, &label)| rows * self.by_class[label as usize] * scale).collect()
     }
+}
+
+/// Scales sampling weights so that a gain in their likelihood is as surprising as it would be on unweighted rows.
+///
+/// If the weights have nothing to do with the classes, their sum becomes Kish's effective number of rows. After
+/// undersampling that is far too few, since each row of the rare class still tells as much as it did. So the scale is
+/// Rao and Scott's: the curvature of the empty model's loss, over the variance of its slope.
+fn rows_per_weight(labels: &[u32], weights: &[f64], classes: usize) -> f64 {
+    let mut sizes = vec![WeightSum::default(); classes];
+    labels.iter().zip(weights).for_each(|(&label, &weight)| sizes[label as usize] += WeightSum::new(1, weight));
+    let all: WeightSum = sizes.iter().copied().sum();
+    let (mut curvature, mut variance) = (0.0, 0.0);
+    for size in sizes {
+        let share = size.weight / all.weight;
+        curvature += size.weight * (1.0 - share);
+        variance += size.squared * (1.0 - share).powi(2) + (all.squared - size.squared) * share.powi(2);
+    }
+    Some(curvature / variance).filter(|scale| scale.is_normal()).unwrap_or(all.typical_weight().recip())
 }
 
 fn whole_multiples(weights: &[f64]) -> Option<Vec<f64>> {

@@ -10,7 +10,7 @@ use crate::record::{ModelFile, ModelRecord};
 use crate::render;
 use crate::report::{self, TestFigures};
 use crate::table::{BatchReader, Cell, CheckedRows, ReplyLines, file_rows};
-use crate::validate::{Figures, RegressionFigures, TestSchema, TestSet};
+use crate::validate::{Figures, RegressionFigures, TestSet};
 
 /// A trained model.
 pub struct Model {
@@ -44,10 +44,9 @@ impl Model {
     /// As [`Model::report`], led by the model's figures on a table that has its columns and its target.
     pub fn report_on(&self, table: &Table) -> Result<String, Error> {
         let ModelRecord { definition, origin, .. } = &self.record;
-        let reading = TestSchema::new(definition, origin.request.weight_column.as_deref());
-        let mut test_set = TestSet::read(&table.columns, "table", reading).map_err(Error)?;
+        let mut test_set = TestSet::read(&table.columns, "table", self.record.test_schema()).map_err(Error)?;
         let refused = test_set.refused_rows(definition, "rows");
-        test_set.warnings.extend(refused);
+        test_set.warnings.extend(table.overlap_with(Some(&origin.dataset_sha256)).warning().into_iter().chain(refused));
         Ok(report::page(&self.record, Some(&TestFigures::new(definition, test_set, table.source.clone()))))
     }
 

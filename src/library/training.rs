@@ -13,9 +13,10 @@ use super::model::Model;
 use super::table::Table;
 use crate::child::ChildProgram;
 use crate::diagnostics::Refusal;
-use crate::learn::{Environment, Observer, Prepared, Progress, Request, StopReason};
+use crate::learn::{Environment, Observer, Prepared, Progress, RefitParent, Request, StopReason};
 use crate::record::ModelRecord;
 use crate::table::TableSource;
+use crate::validate::Overlap;
 
 /// A request to train, made by [`Table::train`].
 #[must_use]
@@ -67,6 +68,11 @@ impl Table {
             cancellation: Cancellation::default(),
         }
     }
+
+    /// Whether it holds rows of the file with this hash. A model's file keeps nothing else of its rows.
+    pub(super) fn overlap_with(&self, sha256: Option<&str>) -> Overlap {
+        if sha256 == Some(&self.source.sha256) { Overlap::whole(self.columns.rows()) } else { Overlap::Unknown }
+    }
 }
 
 impl<'a> Training<'a> {
@@ -75,7 +81,8 @@ impl<'a> Training<'a> {
         Self { request: self.request.set(field, value), ..self }
     }
 
-    /// Keeps the lines of this card, and fits its points, risks and cut-off on the table.
+    /// Keeps the ranges of this card, and fits its points, risks and cut-off on the table. A refit gets no `evaluation`,
+    /// since the table may hold the rows that chose those ranges.
     pub fn refit(self, parent: &'a Model) -> Self {
         Self { parent: Some(parent), ..self }
     }
@@ -104,14 +111,21 @@ impl<'a> Training<'a> {
         if let Some(parent) = self.parent {
             request = parent.record.refit_request(request, columns.profiles()).map_err(Error)?;
         }
-        let parent = self.parent.map(|parent| &parent.record.definition);
-        let prepared = Prepared::new(&request, parent, columns, None, u64::MAX).map_err(Error)?;
+        let parent = self.parent.map(|parent| &parent.record);
+        let ranges = parent.map(ModelRecord::range_origin);
+        let refit = parent.map(|parent| RefitParent {
+            model: &parent.definition,
+            metrics: parent.origin.metrics.as_ref(),
+            overlap: self.table.overlap_with(parent.range_origin().dataset_sha256.as_deref()),
+        });
+        let prepared =
+            Prepared::new(&request, refit, columns, None, u64::MAX).and_then(Prepared::unambiguous).map_err(Error)?;
         let features = prepared.load_features(columns).map_err(Error)?;
         let observer = CallbackObserver { on_progress: &on_progress, cancellation: &self.cancellation };
         let environment =
             Environment { observer: &observer, began, child_program: &self.child_program, keeps_reference: false };
         let trained = prepared.train(features, environment).map_err(Error)?;
-        let record = ModelRecord::trained(&trained, None, request, self.table.source.clone());
+        let record = ModelRecord::trained(&trained, None, request, self.table.source.clone(), ranges);
         Ok(Trained { model: Model { record }, progress: trained.progress, stop_reason: trained.stop_reason })
     }
 }

@@ -18,6 +18,9 @@ pub struct Definition {
     pub format_version: u32,
     pub target_column: String,
     pub target: Target,
+    /// Codes in the target that are no outcomes. Training and every figure leave their rows out.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub target_special_values: Vec<f64>,
     pub features: Vec<Feature>,
     pub rule: Rule,
     #[serde(default, skip_serializing_if = "Basis::is_rows")]
@@ -90,7 +93,11 @@ impl Definition {
     /// Resolves the names on a card, which must precede any other use of it.
     pub fn bind(&mut self) -> Result<(), String> {
         match &mut self.rule {
-            Rule::Card(card) => card.bind(&self.features, &self.target),
+            Rule::Card(card) => {
+                card.bind(&self.features, &self.target)?;
+                card.characteristics.iter().for_each(|own| own.cover_with_float_decimals(&mut self.features));
+                Ok(())
+            }
             Rule::Linear(_) | Rule::Boxes(_) => Ok(()),
         }
     }

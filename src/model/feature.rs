@@ -99,9 +99,18 @@ impl Feature {
         self.field.kind == ColumnType::Number && self.range == Some([0.0, 1.0]) && !self.had_fractions
     }
 
-    /// Whether a number lies outside the training range by more than that range's width.
+    /// Whether a number lies outside the training range by more than about that range's width.
+    ///
+    /// The ends of the range are cells of training rows. Those who may only predict could find them by trying values,
+    /// so the answer changes only at round numbers.
     pub fn is_far_out(&self, value: f64) -> bool {
-        self.range.is_some_and(|[least, most]| value < least - (most - least) || value > most + (most - least))
-            && !self.field.special_values.contains(&value)
+        let Some([least, most]) = self.range else { return false };
+        let width = most - least;
+        if (least - width..=most + width).contains(&value) || self.field.special_values.contains(&value) {
+            return false;
+        }
+        let step = 10_f64.powf(width.log10().floor());
+        let round_ends = ((least - width) / step).floor() * step..=((most + width) / step).ceil() * step;
+        !round_ends.contains(&value)
     }
 }

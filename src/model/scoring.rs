@@ -226,12 +226,9 @@ fn warning_for(feature: &Feature, value: f64, unseen: Option<&String>) -> Option
             let often = how_often(feature.rare_specials.contains(&value));
             (WarningCode::UnseenSpecialValue, format!("is {}, a code that training {often} saw", field.spell(value)))
         }
-        Some(range) => {
-            let [least, most] = range.map(|end| field.spell(end));
-            (
-                WarningCode::OutOfRange,
-                format!("is {}, far from the training range of {least} to {most}", field.spell(value)),
-            )
+        Some([least, _]) => {
+            let side = if value < least { "below" } else { "above" };
+            (WarningCode::OutOfRange, format!("is {}, far {side} all that training saw", field.spell(value)))
         }
         None => (WarningCode::UnseenCategory, format!("is {}, which training never saw", quoted(unseen?))),
     };

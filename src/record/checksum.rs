@@ -6,11 +6,25 @@ use sha2::{Digest, Sha256};
 
 /// It stays the same when another program writes the JSON anew: in another order, with `1` for `1.0`, or
 /// without its nulls. Files hold it, so its method must never change.
-pub fn checksum(definition: &Value, metrics: &Value) -> String {
+fn hash<'a>(parts: impl IntoIterator<Item = &'a Value>) -> String {
     let mut hasher = Sha256::new();
-    feed(&mut hasher, definition);
-    feed(&mut hasher, metrics);
+    parts.into_iter().for_each(|part| feed(&mut hasher, part));
     hex::encode(hasher.finalize())
+}
+
+/// Of the definition, and of all in `origin` that tells what was measured and how.
+pub fn checksum(definition: &Value, origin: &Value) -> String {
+    let mut request = origin["request"].clone();
+    if let Some(fields) = request.as_object_mut() {
+        fields.retain(|name, _| !["name", "tags", "dataset_id"].contains(&name.as_str()));
+    }
+    let measured = ["metrics", "proof", "warnings", "dataset_sha256", "trained_by", "ranges"].map(|name| &origin[name]);
+    hash([definition, &request].into_iter().chain(measured))
+}
+
+/// Files of format 1 have one that covers less.
+pub fn checksum_of_format_1(definition: &Value, origin: &Value) -> String {
+    hash([definition, &origin["metrics"]])
 }
 
 fn feed(hasher: &mut Sha256, value: &Value) {
@@ -50,7 +64,7 @@ mod tests {
 
     #[test]
     fn only_a_change_of_meaning_changes_the_checksum() {
-        let of = |definition| checksum(&definition, &Value::Null);
+        let of = |definition| hash([&definition]);
         assert_eq!(of(json!({"a": 1.0, "b": [-0.0], "c": null})), of(json!({"b": [0], "a": 1})));
         let different =
             [json!([1, 2]), json!([2, 1]), json!([[1], 2]), json!(["1", 2]), json!([1, 2, null]), json!({"1": 2})];

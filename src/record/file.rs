@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use utoipa::ToSchema;
 
-use super::checksum::checksum;
+use super::checksum::{checksum, checksum_of_format_1};
 use super::ids::ModelId;
 use super::model::{ModelRecord, Origin};
 use super::version::{invalid_definition, invalid_model, parse_definition};
@@ -42,7 +42,7 @@ pub struct ModelFile {
     #[schema(format = DateTime)]
     created_at: String,
     definition: Definition,
-    /// Of the definition and the metrics. An import that does not match it counts as edited.
+    /// Of the definition, the request, the figures, the proof and the warnings. An import that does not match it counts as edited.
     #[schema(required = false)]
     checksum: String,
 }
@@ -54,6 +54,14 @@ pub enum Integrity {
     Edited,
     /// The file has no checksum, like those of version 0.1.0.
     Unknown,
+    /// Its rule and its figures are intact. The checksums of version 0.2.0 cover no more.
+    Partial,
+}
+
+impl Integrity {
+    fn has_intact_rule(self) -> bool {
+        matches!(self, Self::Intact | Self::Partial)
+    }
 }
 
 #[derive(Serialize, ToSchema)]
@@ -91,7 +99,7 @@ struct Heading {
 
 impl ModelRecord {
     pub fn checksum(&self) -> String {
-        checksum(&json!(self.definition), &json!(self.origin.metrics))
+        checksum(&json!(self.definition), &json!(self.origin))
     }
 }
 
@@ -129,18 +137,20 @@ impl ModelFile {
         let definition = given.as_object_mut().and_then(|fields| fields.shift_remove("definition"));
         let definition =
             definition.ok_or_else(|| invalid_model("The model cannot be read: missing field `definition`"))?;
-        let present_checksum = checksum(&definition, &given["metrics"]);
+        let is_of_an_older_format = definition["format_version"] != FORMAT_VERSION;
         let mut integrity = match given["checksum"].as_str() {
             None => Integrity::Unknown,
-            Some(stated) if stated == present_checksum => Integrity::Intact,
+            Some(stated) if stated == checksum(&definition, &given) => Integrity::Intact,
+            Some(stated) if is_of_an_older_format && stated == checksum_of_format_1(&definition, &given) => {
+                Integrity::Partial
+            }
             Some(_) => Integrity::Edited,
         };
-        let is_of_an_older_format = definition["format_version"] != FORMAT_VERSION;
         let mut definition = parse_definition(definition, true)?;
         let heading: Heading = serde_path_to_error::deserialize(&given)
             .map_err(|error| invalid_model(&format!("The model cannot be read: {error}")))?;
         let as_given = (integrity == Integrity::Unknown).then(|| json!(definition));
-        if integrity != Integrity::Intact {
+        if !integrity.has_intact_rule() {
             definition.complete().map_err(invalid_definition)?;
         }
         definition.check().map_err(invalid_definition)?;
@@ -164,9 +174,12 @@ impl ModelFile {
         if needed_help || is_stale {
             integrity = Integrity::Edited;
         }
-        if integrity == Integrity::Edited {
-            record.mark_as_edited();
+        match (integrity, &mut record.origin.proof) {
+            (Integrity::Edited, _) => record.mark_as_edited(),
+            (Integrity::Unknown | Integrity::Partial, Some(proof)) => proof.is_unverified = true,
+            (Integrity::Intact | Integrity::Unknown | Integrity::Partial, _) => {}
         }
+        record.origin.proof.take_if(|proof| proof.is_unverified && !proof.is_consistent());
         Ok((record, integrity))
     }
 }
@@ -180,7 +193,7 @@ fn check_other_fields(given: &Value, record: &ModelRecord, integrity: Integrity)
         if expected.get(name).ok_or_else(unknown)? == value || !SUMMARY.contains(&name.as_str()) {
             continue;
         }
-        if integrity == Integrity::Intact || !OF_THE_RULE.contains(&name.as_str()) {
+        if integrity.has_intact_rule() || !OF_THE_RULE.contains(&name.as_str()) {
             return Err(invalid_model(&format!("{name} does not match the definition")));
         }
         is_stale = true;

@@ -17,10 +17,10 @@ pub fn note_mean_points(model: &mut Definition, by_line: &[LineFigures]) {
         let own_key = key(&characteristic.class, characteristic.columns().collect());
         // The lines of two sums of the same columns cannot be told apart.
         let Some(lines) = lines.get(&own_key).filter(|_| sharing[&own_key] == 1) else { continue };
-        let rows: f64 = lines.iter().map(|line| line.rows as f64).sum();
+        let total: f64 = lines.iter().map(|line| line.weight()).sum();
         let mean = |place: usize| {
-            let sum: Option<f64> = lines.iter().map(|line| Some(line.points.get(place)? * line.rows as f64)).sum();
-            Some(sum? / rows).filter(|mean| mean.is_finite())
+            let sum: Option<f64> = lines.iter().map(|line| Some(line.points.get(place)? * line.weight())).sum();
+            Some(sum? / total).filter(|mean| mean.is_finite())
         };
         characteristic.mean_points = (0..characteristic.attributes[0].points.len()).map_while(mean).collect();
     }

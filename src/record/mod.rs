@@ -16,6 +16,6 @@ pub use clock::{now, spell_time};
 pub use evidence::EvidenceRecord;
 pub use file::{Integrity, ModelFile};
 pub use ids::{DatasetId, JobId, ModelId};
-pub use model::{ModelRecord, Origin, Source};
+pub use model::{ModelRecord, Origin, RangeOrigin, Source};
 pub use proof::{Measure, Proof};
 pub use version::read_definition;

@@ -11,7 +11,7 @@ use crate::diagnostics::{Refusal, Warning, WarningCode};
 use crate::learn::{Request, Trained};
 use crate::model::{Basis, Definition};
 use crate::table::Profile;
-use crate::validate::Metrics;
+use crate::validate::{Metrics, TestSchema};
 
 pub struct ModelRecord {
     pub id: ModelId,
@@ -32,6 +32,9 @@ pub struct Origin {
     /// The hash of the file that the model was trained on.
     pub dataset_sha256: String,
     pub dataset_name: Option<String>,
+    /// For a refit: where its ranges come from. One of version 0.2.0 does not tell.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ranges: Option<RangeOrigin>,
     /// The version of hyperplain that trained it, whose defaults filled in the request.
     pub trained_by: String,
     /// Null for a model that was edited after training, or adjusted where its training rows were not at hand.
@@ -42,6 +45,15 @@ pub struct Origin {
     /// Whether the model was posted, not trained here. All else in its origin is then its sender's word.
     #[serde(default)]
     pub imported: bool,
+}
+
+/// How a card came by its ranges.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct RangeOrigin {
+    /// The hash of the file on which training chose them, if that is known.
+    pub dataset_sha256: Option<String>,
+    /// Whether a person changed them afterwards.
+    pub were_edited: bool,
 }
 
 /// The file that a model was trained on.
@@ -75,11 +87,28 @@ impl ModelRecord {
     pub fn mark_as_edited(&mut self) {
         let message = "The model's file was edited after training, so its counts, metrics and warnings were dropped. \
             Its probabilities were not measured for it. Refit it, or evaluate it on a dataset, before you rely on it.";
+        self.origin.request.weight_kind = self.origin.request.weight_kind_of(&self.definition);
         self.definition.mark_as_edited();
         self.origin.metrics = None;
         self.origin.proof = None;
         self.origin.parent_id = Some(self.id);
         self.origin.warnings = vec![Warning::new(WarningCode::EditedModel, message)];
+    }
+
+    /// What a refit of this model inherits.
+    pub fn range_origin(&self) -> RangeOrigin {
+        let Origin { request, dataset_sha256, ranges, .. } = &self.origin;
+        let own = || RangeOrigin {
+            dataset_sha256: request.refit.is_none().then(|| dataset_sha256.clone()),
+            were_edited: false,
+        };
+        let earlier = ranges.clone().unwrap_or_else(own);
+        RangeOrigin { were_edited: earlier.were_edited || self.definition.basis == Basis::Edited, ..earlier }
+    }
+
+    /// How to read another table in order to score this model on it.
+    pub fn test_schema(&self) -> TestSchema<'_> {
+        TestSchema::new(&self.definition, self.origin.request.weights_of(&self.definition))
     }
 
     /// A request to refit this model on a table with these columns, with all that it inherits.
@@ -91,13 +120,21 @@ impl ModelRecord {
         )
     }
 
-    pub fn trained(trained: &Trained, job_id: Option<JobId>, request: Request, source: Source) -> Self {
+    /// `ranges` are those of the parent, if this is a refit.
+    pub fn trained(
+        trained: &Trained,
+        job_id: Option<JobId>,
+        request: Request,
+        source: Source,
+        ranges: Option<RangeOrigin>,
+    ) -> Self {
         let origin = Origin {
             job_id,
             parent_id: request.refit.as_ref().and_then(|id| id.parse().ok()).map(ModelId),
             request,
             dataset_sha256: source.sha256,
             dataset_name: source.name,
+            ranges,
             proof: Proof::new(&trained.progress, trained.stop_reason),
             trained_by: env!("CARGO_PKG_VERSION").to_owned(),
             metrics: Some(trained.metrics.clone()),

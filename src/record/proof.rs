@@ -17,6 +17,9 @@ pub struct Proof {
     pub proven_optimal: bool,
     /// All that the bounds speak of.
     pub covers: String,
+    /// Whether it came in a file whose checksum does not cover it. It is then no proof, but only what that file says.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_unverified: bool,
 }
 
 /// A weighted accuracy, or a mean log-loss or squared error.
@@ -33,6 +36,16 @@ impl Proof {
         let by_loss = last.loss_bounds.map(|bounds| (Measure::Loss, bounds.primal, bounds.dual));
         let (measure, primal, dual) =
             last.bounds.map(|bounds| (Measure::Accuracy, bounds.primal, bounds.dual)).or(by_loss)?;
-        Some(Self { stop_reason, measure, primal, dual, proven_optimal: last.proven_optimal, covers: last.covers() })
+        let Progress { proven_optimal, .. } = *last;
+        Some(Self { stop_reason, measure, primal, dual, proven_optimal, covers: last.covers(), is_unverified: false })
+    }
+
+    /// Whether a search could have ended so.
+    pub(super) fn is_consistent(&self) -> bool {
+        let are_in_order = match self.measure {
+            Measure::Accuracy => 0.0 <= self.primal && self.primal <= self.dual && self.dual <= 1.0,
+            Measure::Loss => 0.0 <= self.dual && self.dual <= self.primal,
+        };
+        are_in_order && (!self.proven_optimal || self.primal == self.dual)
     }
 }

@@ -66,6 +66,9 @@ pub struct NamedInput {
     if_missing: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     if_new: Option<f64>,
+    /// For a column of 4-byte floats: round a value to so many decimals, if that moves it by at most 2^-24 of itself.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    decimals: Option<u8>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -145,7 +148,8 @@ pub fn named_input(model: &Definition, input: Input) -> NamedInput {
         Input::Missing { .. } => ("missing", None, None),
     };
     let [if_missing, if_new] = input.stand_ins().map_or([None; 2], |both| both.map(Some));
-    NamedInput { column: field.name.clone(), kind, fill, value, if_missing, if_new }
+    let decimals = field.float_decimals.filter(|decimals| *decimals > 0 && !input.is_indicator());
+    NamedInput { column: field.name.clone(), kind, fill, value, if_missing, if_new, decimals }
 }
 
 fn term_rules(model: &Definition, terms: &[WeightedInput]) -> Vec<TermRule> {

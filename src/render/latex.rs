@@ -182,7 +182,15 @@ impl Math<'_> {
                 lines.extend(each.map(|(class, &bonus)| self.total(&of_class("S", class), card, class, bonus)));
                 lines.push(best("S"));
             }
-            Output::Amount(_) => lines.push(self.total(&self.target(), card, 0, 0)),
+            Output::Amount(_) if card.limits() == [None; 2] => lines.push(self.total(&self.target(), card, 0, 0)),
+            Output::Amount(_) => {
+                let limits = card.limits().into_iter().zip(["max", "min"]);
+                let limited = limits.fold("S".to_owned(), |inner, (limit, function)| match limit {
+                    Some(limit) => format!("\\{function}({}, {inner})", number(limit)),
+                    None => inner,
+                });
+                lines.extend([self.total("S", card, 0, 0), format!("{} &= {limited}", self.target())]);
+            }
         }
         lines.push(note("A comparison with a missing value is false."));
         lines

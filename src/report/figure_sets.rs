@@ -18,7 +18,7 @@ pub struct FigureSet<'a> {
     /// Follows "on".
     pub rows: &'static str,
     pub is_training: bool,
-    /// Whether the rows were held out of a refit, whose lines may have seen them.
+    /// Whether the rows were held out of a refit of version 0.2.0, whose ranges may have been chosen on them.
     pub has_given_lines: bool,
     pub figures: &'a Measured,
     pub by_line: &'a [LineFigures],
@@ -56,7 +56,7 @@ impl<'a> FigureSet<'a> {
             Method::Dataset => unseen("Evaluation table", "the evaluation table", &evaluated.figures, &[]),
         }));
         if let (Some(held_out), Some(_)) = (all.last_mut(), &metrics.evaluation) {
-            held_out.has_given_lines = record.origin.request.refit.is_some();
+            held_out.has_given_lines = record.origin.request.refit.is_some() && record.origin.ranges.is_none();
         }
         all.push(Self {
             title: "Training",

@@ -4,9 +4,9 @@ use itertools::Itertools;
 use maud::{Markup, html};
 
 use super::figure_sets::FigureSet;
-use super::format::{Format, NONE, amount, count, fraction, or_none, percent};
+use super::format::{Format, NONE, amount, count, fraction, or_none, percent, weight};
 use crate::decimal::{format, round_to_digits};
-use crate::model::Definition;
+use crate::model::{Basis, Definition};
 use crate::record::ModelRecord;
 use crate::validate::{Cutoff, Evaluated, Figures, Measured};
 
@@ -14,7 +14,7 @@ use crate::validate::{Cutoff, Evaluated, Figures, Measured};
 const MOST_CUTOFFS: usize = 40;
 const MOST_CLASSES_IN_A_MATRIX: usize = 10;
 const HEADLINE: usize = 4;
-const GIVEN_LINES: &str = "This is a refit: the figures flatter it if its lines were chosen on these rows.";
+const GIVEN_LINES: &str = "This is a refit: the figures flatter it if its ranges were chosen on these rows.";
 
 struct Figure {
     name: &'static str,
@@ -63,20 +63,14 @@ fn listed(measured: &Measured) -> Vec<Figure> {
     all
 }
 
-fn rows_of(measured: &Measured) -> usize {
-    match measured {
-        Measured::Classes(figures) => figures.rows,
-        Measured::Amount(figures) => figures.rows,
-    }
-}
-
 impl Figure {
     fn interval(&self) -> Option<String> {
         self.interval.map(|ends| ends.map(self.format).join(" to "))
     }
 }
 
-pub fn headline(sets: &[FigureSet]) -> Markup {
+pub fn headline(record: &ModelRecord, sets: &[FigureSet]) -> Markup {
+    let parent_evaluation = record.origin.metrics.as_ref().and_then(|metrics| metrics.parent_evaluation.as_ref());
     html! {
         @if let Some(lead) = sets.first() {
             div.tiles {
@@ -92,6 +86,9 @@ pub fn headline(sets: &[FigureSet]) -> Markup {
                 @if lead.has_given_lines { " " (GIVEN_LINES) }
                 @if lead.is_training {
                     " " b { "Training figures flatter a model, and this one was not tested on unseen rows." }
+                    @if let Some((name, value)) = parent_evaluation.and_then(|own| own.figures.headline()) {
+                        " The model that chose its ranges had an " (name) " of " (fraction(value)) " on unseen rows."
+                    }
                 }
             }
         } @else {
@@ -107,7 +104,10 @@ pub fn performance(model: &Definition, sets: &[FigureSet]) -> Markup {
     html! {
         section {
             h2 { "Performance" }
-            p { "The small figures are 95% intervals." }
+            p {
+                "The small figures are 95% intervals."
+                @if model.basis == Basis::WeightedRows { " Rows count by their weights in every figure, table and plot." }
+            }
             @if let Some(positive) = model.target.positive() {
                 p {
                     "A row is positive if it is " code { (model.classes()[positive]) }
@@ -117,7 +117,7 @@ pub fn performance(model: &Definition, sets: &[FigureSet]) -> Markup {
             div.wide { table {
                 thead { tr { th { "figure" } @for own in sets { th.figure { (own.title) } } } }
                 tbody {
-                    tr { td { "Rows" } @for own in sets { td.figure { (count(rows_of(own.figures))) } } }
+                    tr { td { "Rows" } @for own in sets { td.figure { (count(own.figures.rows())) } } }
                     @for Figure { name, meaning, .. } in fullest {
                         tr {
                             td { (name) " " small { (meaning) } }
@@ -145,6 +145,7 @@ fn confusion(model: &Definition, figures: &Figures, rows: &str) -> Markup {
     let is_narrow = model.classes().len() <= MOST_CLASSES_IN_A_MATRIX;
     html! {
         h3 { "True and predicted classes, on " (rows) }
+        @if model.basis == Basis::WeightedRows { p { "Each cell is the sum of its rows' weights." } }
         div.wide { table.narrow {
             thead { tr {
                 th { "true class" }
@@ -156,10 +157,10 @@ fn confusion(model: &Definition, figures: &Figures, rows: &str) -> Markup {
             } }
             tbody {
                 @for (own, (class, counts)) in model.classes().iter().zip(&figures.confusion).enumerate() {
-                    @let right = counts.get(own).copied().unwrap_or(0);
-                    @let all = counts.iter().copied().fold(0, usize::saturating_add);
+                    @let right = counts.get(own).copied().unwrap_or(0.0);
+                    @let all = counts.iter().sum::<f64>();
                     @let shown = if is_narrow { counts.clone() } else { vec![right, all - right] };
-                    tr { td { code { (class) } } @for rows in shown { td.figure { (count(rows)) } } }
+                    tr { td { code { (class) } } @for cell in shown { td.figure { (weight(cell)) } } }
                 }
             }
         } }
@@ -232,7 +233,7 @@ pub fn folds(record: &ModelRecord) -> Markup {
                     " Rows with one value of " code { (name) } " were kept together."
                 }
                 " So the figures judge the method behind this model."
-                @if is_refit { " " (GIVEN_LINES) }
+                @if is_refit && record.origin.ranges.is_none() { " " (GIVEN_LINES) }
                 @if repeats > 1 {
                     " Each row was tested " (repeats) " times. It counts so often, but narrows no interval."
                 }
@@ -246,7 +247,7 @@ pub fn folds(record: &ModelRecord) -> Markup {
                     @for fold in &evaluated.folds {
                         tr {
                             td.figure { @if repeats > 1 { (fold.repeat) "." } (fold.fold) }
-                            td.figure { (count(rows_of(&fold.figures))) }
+                            td.figure { (count(fold.figures.rows())) }
                             td.figure { (fold.terms) }
                             @for figure in listed(&fold.figures).iter().take(HEADLINE) {
                                 td.figure { (or_none(figure.value, figure.format)) }

@@ -30,6 +30,11 @@ pub fn count(rows: usize) -> String {
     rows.to_string().as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).join(",")
 }
 
+/// A sum of rows' weights.
+pub fn weight(sum: f64) -> String {
+    if sum >= 100.0 { count(sum.round() as usize) } else { format(round_to_digits(sum, 3)) }
+}
+
 pub fn or_none(value: Option<f64>, format: Format) -> String {
     value.map_or(NONE.to_owned(), format)
 }

@@ -53,7 +53,12 @@ pub fn section(model: &Definition, sets: &[FigureSet]) -> Markup {
                                 td.figure { (line.points.iter().copied().map(signed).join(" / ")) }
                                 @for own in by_set.iter().map(|lines| lines.get(&key(line)).map(|found| found[0])) {
                                     @let observed = own.map_or(&[][..], |own| &own.observed);
-                                    td.figure { (count(own.map_or(0, |own| own.rows))) }
+                                    td.figure {
+                                        @if let Some(share) = own.and_then(|own| own.share) {
+                                            small { (percent(share)) " of the weight" } " "
+                                        }
+                                        (count(own.map_or(0, |own| own.rows)))
+                                    }
                                     td.figure {
                                         @if observed.is_empty() {
                                             (NONE)

@@ -45,9 +45,9 @@ pub fn page(record: &ModelRecord, test: Option<&TestFigures>) -> String {
                         "."
                     }
                 }
-                (figures::headline(&sets))
+                (figures::headline(record, &sets))
                 (list_of(warnings.collect()))
-                section.rule { h2 { "The model" } (render::html(model)) }
+                section.rule { h2 { "The model" } (provenance::ranges(record)) (render::html(model)) }
                 (figures::performance(model, &sets))
                 (plots::section(model, &sets))
                 (figures::cutoffs(model, &sets))

@@ -5,15 +5,38 @@ use serde_json::{Value, json};
 
 use super::figure_sets::TestFigures;
 use crate::decimal::{format, round_to_digits};
+use crate::diagnostics::listed;
 use crate::learn::StopReason;
 use crate::model::{Basis, Feature, Target};
 use crate::record::{Measure, ModelRecord, Proof, Source};
+
+/// Discloses the ranges that this model's own training did not choose.
+pub fn ranges(record: &ModelRecord) -> Markup {
+    let request = &record.origin.request;
+    let binned = request.bins.iter().flat_map(|bins| bins.keys()).map(String::as_str).collect::<Vec<_>>();
+    html! {
+        @if record.range_origin().were_edited {
+            p { b { "A person edited this model's rule by hand, after training had chosen it." } }
+        } @else if request.refit.is_some() {
+            p { "This is a refit: its ranges are those of an earlier model, and only its points were fitted." }
+        }
+        @if !binned.is_empty() {
+            p {
+                b { "The ranges of " (listed(binned)) " were set by hand." }
+                " The figures flatter the model if they were chosen by looking at the outcomes of these rows."
+            }
+        }
+    }
+}
 
 pub fn proof(record: &ModelRecord) -> Markup {
     html! {
         section {
             h2 { "What was and was not proven" }
             @match &record.origin.proof {
+                Some(proof) if proof.is_unverified => p {
+                    "Nothing: the model's file states bounds, but has no checksum that covers them."
+                },
                 Some(proof) => (bounds(record, proof)),
                 None if record.definition.basis == Basis::Edited => p {
                     "Nothing: the model was edited after training."

@@ -13,7 +13,7 @@ use super::sql::{ROWS_PER_STATEMENT, Value, sql, to_json};
 use super::{Notification, PostgresSettings, Store, back_up, postgres, sqlite};
 
 /// Each table comes after those that its foreign keys refer to.
-const TABLES: [&str; 14] = [
+const TABLES: [&str; 15] = [
     "datasets",
     "dataset_order",
     "dataset_chunks",
@@ -24,6 +24,7 @@ const TABLES: [&str; 14] = [
     "job_terms",
     "models",
     "model_terms",
+    "training_rows",
     "drift_references",
     "drift_counts",
     "aliases",

@@ -12,6 +12,7 @@ pub fn for_sqlite() -> Migrator {
         migration(3, "job predictions", include_str!("../../migrations/0003_job_predictions.sql")),
         migration(4, "fleet", include_str!("../../migrations/0004_fleet.sql")),
         migration(5, "plain indexes", include_str!("../../migrations/0005_plain_indexes.sql")),
+        migration(6, "training rows", include_str!("../../migrations/0006_training_rows.sql")),
     ])
 }
 
@@ -19,6 +20,7 @@ pub fn for_postgres() -> Migrator {
     Migrator::with_migrations(vec![
         migration(1, "initial", include_str!("../../migrations/postgres/0001_initial.sql")),
         migration(2, "plain indexes", include_str!("../../migrations/postgres/0002_plain_indexes.sql")),
+        migration(3, "training rows", include_str!("../../migrations/postgres/0003_training_rows.sql")),
     ])
 }
 

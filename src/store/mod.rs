@@ -19,6 +19,7 @@ mod postgres;
 mod retention;
 mod sql;
 mod sqlite;
+mod training_rows;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -39,6 +40,7 @@ pub use lists::{Filter, LONGEST_FILTER, Order, Page, PageRequest};
 pub use notifications::{Invalidation, Notification, Subscription};
 pub use postgres::PostgresSettings;
 pub use sqlite::{back_up, has_database};
+pub use training_rows::TrainingRows;
 
 /// A subscriber that falls further behind has missed some.
 const NOTIFICATIONS_KEPT: usize = 1024;

@@ -87,6 +87,9 @@ pub struct Field {
     /// For a duration, which is held in seconds: how finely the file counted.
     #[serde(default, skip_serializing_if = "is_default")]
     pub ticks_per_second: Option<u32>,
+    /// If the file held 4-byte floats: a value within their error of a number with so many decimals is that number.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub float_decimals: Option<u8>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub date_order: Option<DateOrder>,
     /// Whether a later column of the file had the same name.
@@ -299,9 +302,11 @@ impl Field {
         rows.iter().map(cell).collect()
     }
 
-    /// NaN for a cell that stands for "missing", such as -999 or 9999-12-31, however it was written.
+    /// The cell for a number or a date. It is NaN for one that stands for "missing", such as -999 or 9999-12-31,
+    /// however it was written.
     #[inline]
     pub fn unless_missing(&self, value: f64) -> f64 {
+        let value = self.as_decimal(value);
         // Nearly every cell passes here, and building the empty iterator would take a tenth of the reading time.
         if self.missing_words.is_none() && self.also_missing.is_empty() {
             return value;

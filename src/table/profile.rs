@@ -9,7 +9,6 @@ use serde_with::skip_serializing_none;
 use utoipa::ToSchema;
 
 use super::{Column, ColumnType, DateOrder, DecimalMark, Field, PackedColumn};
-use crate::decimal;
 
 const COMMONEST: usize = 5;
 /// In fewer rows, any column of numbers may be all different.
@@ -76,19 +75,22 @@ impl Column {
         self.values.iter().map(|&cell| self.field.amount(cell)).collect()
     }
 
+    /// Makes the cells of a number column that hold one of these codes missing.
+    pub fn blank_out(&mut self, codes: &[f64]) {
+        if self.field.kind == ColumnType::Number {
+            self.values.iter_mut().filter(|cell| codes.contains(cell)).for_each(|cell| *cell = f64::NAN);
+        }
+    }
+
     pub fn has_missing(&self) -> bool {
         self.values.iter().any(|value| value.is_nan())
     }
 }
 
 impl PackedColumn {
-    /// Whether it holds enough distinct non-negative integers, with no repeat, to be a row index.
+    /// Whether it holds enough distinct non-negative integers, with hardly a repeat, to be a row index.
     pub(super) fn has_unique_integers(&self) -> bool {
-        let values = self.values();
-        self.field.kind == ColumnType::Number
-            && values.len() >= MIN_IDENTIFIER_ROWS
-            && values.iter().all(|value| *value >= 0.0 && value.fract() == 0.0)
-            && values.iter().map(|&value| value as u64).sorted_unstable().dedup().count() == values.len()
+        self.field.kind == ColumnType::Number && serial_numbers(&self.values()).is_some_and(|own| hardly_repeat(&own))
     }
 
     pub fn profile(&self) -> Profile {
@@ -102,9 +104,7 @@ impl PackedColumn {
             kind: field.kind,
             missing,
             constant: range.is_none_or(|(least, most)| least == most && missing == 0),
-            identifier: self.is_index
-                || (field.kind == ColumnType::Number
-                    && ends.is_some_and(|ends| missing == 0 && is_identifier(field, &values, ends))),
+            identifier: self.is_index || (field.kind == ColumnType::Number && is_identifier(field, &values)),
             min: ends.map(|(least, _)| field.to_json(least)),
             max: ends.map(|(_, most)| field.to_json(most)),
             levels: (!field.is_number()).then_some(field.levels.len()),
@@ -126,17 +126,33 @@ fn commonest(field: &Field, values: &[f64]) -> Vec<LevelCount> {
     commonest.map(|(&rows, value)| LevelCount { value: value.chars().take(200).collect(), rows }).collect()
 }
 
+/// The numbers of a column that could name its rows: enough integers of 0 or more. Some rows may lack one, with a blank
+/// or with one negative code.
+fn serial_numbers(cells: &[f64]) -> Option<Vec<f64>> {
+    let present = || cells.iter().copied().filter(|cell| !cell.is_nan());
+    if !present().all(|cell| cell.fract() == 0.0) || !present().filter(|cell| *cell < 0.0).all_equal() {
+        return None;
+    }
+    Some(present().filter(|cell| *cell >= 0.0).collect_vec()).filter(|own| own.len() >= MIN_IDENTIFIER_ROWS)
+}
+
+fn distinct(integers: &[f64]) -> usize {
+    integers.iter().map(|&value| value as u64).sorted_unstable().dedup().count()
+}
+
+/// A row that was entered twice does not make a row number an amount.
+fn hardly_repeat(integers: &[f64]) -> bool {
+    integers.len() - distinct(integers) <= integers.len() / 50
+}
+
 /// Whether a column of integers identifies its rows: its values hardly repeat, and they count the rows, are all long
 /// and of similar size, or have a name like `id`.
-fn is_identifier(field: &Field, values: &[f64], (least, most): (f64, f64)) -> bool {
+fn is_identifier(field: &Field, cells: &[f64]) -> bool {
+    let Some(values) = serial_numbers(cells) else { return false };
     let rows = values.len();
-    if rows < MIN_IDENTIFIER_ROWS
-        || least < 0.0
-        || most - least < rows as f64 / 10.0
-        || decimal::places(values.iter().copied()) != Some(0)
-    {
+    let Some((least, most)) = range(&values).filter(|(least, most)| most - least >= rows as f64 / 10.0) else {
         return false;
-    }
+    };
     // A word starts after punctuation or at a capital: customer_id, PassengerId, ID.
     let name = field.name.trim_end_matches(['.', '#', '_']);
     let starts = name
@@ -153,8 +169,7 @@ fn is_identifier(field: &Field, values: &[f64], (least, most): (f64, f64)) -> bo
     if !(has_identifier_name || is_dense || is_long || is_index) {
         return false;
     }
-    let distinct = values.iter().map(|&value| value as u64).sorted_unstable().dedup().count();
     let is_rarely_round = || values.iter().filter(|value| *value % 10.0 == 0.0).count() * 3 < rows;
-    (has_identifier_name && distinct * 4 >= rows)
-        || (distinct == rows && (is_dense || is_index || (least >= 1e6 && is_rarely_round())))
+    (has_identifier_name && distinct(&values) * 4 >= rows)
+        || (hardly_repeat(&values) && (is_dense || is_index || (least >= 1e6 && is_rarely_round())))
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::calibration::{CalibrationBand, CalibrationBin, in_tenths};
-use super::interval::{Mean, normal, wilson};
+use super::interval::{Mean, normal};
 use super::test_set::TestSet;
 use crate::model::{Definition, Estimate};
 
@@ -68,16 +68,15 @@ impl Errors {
     pub fn figures(&self, repeats: f64) -> RegressionFigures {
         let interval = |mean: Mean| normal(mean.value, mean.variance() * repeats, [0.0, f64::MAX]);
         let rising = self.by_value.values().copied().sorted_by(|a, b| a.predicted.value.total_cmp(&b.predicted.value));
-        let rows = self.amount.size.rows;
         RegressionFigures {
-            rows,
+            rows: self.amount.size.rows,
             r2: self.r2(),
             mae: self.absolute.value,
             rmse: self.squared.value.sqrt(),
             coverage: self.covered.value,
             mae_interval: interval(self.absolute),
             rmse_interval: interval(self.squared).map(|ends| ends.map(f64::sqrt)),
-            coverage_interval: (rows > 0).then(|| wilson(self.covered.value.min(1.0), rows as f64 / repeats)),
+            coverage_interval: self.covered.share_interval(repeats),
             calibration: in_tenths(rising).into_iter().map(|bin| bin.as_amount(repeats)).collect(),
         }
     }

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::interval::{Mean, normal, wilson};
+use super::interval::{Mean, normal};
 use super::weights::WeightSum;
 
 const BANDS: usize = 10;
@@ -23,7 +23,7 @@ pub struct Calibration {
     pub calibration: Vec<CalibrationBand>,
 }
 
-/// About a tenth of the rows. Equal predictions are never parted.
+/// About a tenth of the rows, by weight. Equal predictions are never parted.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[non_exhaustive]
 pub struct CalibrationBand {
@@ -46,12 +46,9 @@ pub struct CalibrationBin {
 
 impl CalibrationBin {
     /// From the rows that are not of the class, and those that are.
-    pub fn from_counts(probability: f64, rows: [usize; 2]) -> Self {
+    pub fn from_sides(probability: f64, sides: [WeightSum; 2]) -> Self {
         let mut bin = Self::default();
-        [0.0, 1.0]
-            .into_iter()
-            .zip(rows)
-            .for_each(|(observed, rows)| bin.add(probability, observed, WeightSum::unweighted(rows)));
+        [0.0, 1.0].into_iter().zip(sides).for_each(|(observed, size)| bin.add(probability, observed, size));
         bin
     }
 
@@ -60,8 +57,8 @@ impl CalibrationBin {
         self.observed.add(observed, size);
     }
 
-    fn rows(&self) -> usize {
-        self.observed.size.rows
+    fn weight(&self) -> f64 {
+        self.observed.size.weight
     }
 
     fn joined(mut self, other: Self) -> Self {
@@ -70,9 +67,10 @@ impl CalibrationBin {
         self
     }
 
-    /// Each row was predicted `repeats` times, which makes nothing surer.
-    pub fn as_share(self, repeats: f64) -> CalibrationBand {
-        self.band(Some(wilson(self.observed.value.clamp(0.0, 1.0), self.rows() as f64 / repeats)))
+    /// `sides` are all rows outside the class and inside it. Each row was predicted `repeats` times, which makes
+    /// nothing surer.
+    pub fn as_share(self, sides: [WeightSum; 2], repeats: f64) -> CalibrationBand {
+        self.band(self.observed.share_interval_between(sides, repeats))
     }
 
     pub fn as_amount(self, repeats: f64) -> CalibrationBand {
@@ -81,7 +79,7 @@ impl CalibrationBin {
 
     fn band(self, observed_interval: Option<[f64; 2]>) -> CalibrationBand {
         CalibrationBand {
-            rows: self.rows(),
+            rows: self.observed.size.rows,
             predicted: self.predicted.value,
             observed: self.observed.value,
             observed_interval,
@@ -91,11 +89,14 @@ impl CalibrationBin {
 
 /// Joins neighbours, by the tenth in which their middle row lies.
 pub fn in_tenths(rising: impl Iterator<Item = CalibrationBin> + Clone) -> Vec<CalibrationBin> {
-    let all: usize = rising.clone().map(|bin| bin.rows()).sum();
-    let mut before = 0;
-    let placed = rising.filter(|bin| bin.rows() > 0).map(|bin| {
-        before += bin.rows();
-        ((before - bin.rows().div_ceil(2)) * BANDS / all, bin)
+    let all: f64 = rising.clone().map(|bin| bin.weight()).sum();
+    let mut before = 0.0;
+    let placed = rising.filter(|bin| bin.weight() > 0.0).map(|bin| {
+        // The middle of whole rows is rounded down.
+        let is_whole = bin.weight() == bin.observed.size.rows as f64;
+        let middle = before + if is_whole { (bin.weight() / 2.0).floor() } else { bin.weight() / 2.0 };
+        before += bin.weight();
+        ((middle * BANDS as f64 / all) as usize, bin)
     });
     let by_band = placed.chunk_by(|(band, _)| *band);
     by_band.into_iter().filter_map(|(_, own)| own.map(|(_, bin)| bin).reduce(CalibrationBin::joined)).collect()

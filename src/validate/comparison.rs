@@ -9,7 +9,6 @@ use super::figures::squared_error;
 use super::interval::{Mean, normal};
 use super::ranking::{Ranking, Step};
 use super::test_set::TestSet;
-use super::weights::WeightSum;
 use crate::diagnostics::{ErrorCode, Refusal};
 use crate::model::{Definition, Target, label_key};
 
@@ -50,26 +49,22 @@ pub fn check_comparable(own: &Definition, other: &Definition) -> Result<(), Refu
 pub fn compare(models: [ScoredModel; 2]) -> Differences {
     let (model, test) = models[0];
     let [own, other] = models.map(losses);
-    let difference = |kind: usize, size: &dyn Fn(usize) -> WeightSum| {
+    let difference = |kind: usize| {
         let mut mean = Mean::default();
         for (row, (own, other)) in own.iter().zip(&other).enumerate() {
-            mean.add(own[kind] - other[kind], size(row));
+            mean.add(own[kind] - other[kind], test.weights.sum(row));
         }
         Some(Difference::new(mean.value, mean.variance()))
     };
-    let weighted = &|row| test.weights.sum(row);
-    let counted = &|row| WeightSum::unweighted(test.repeats(row));
     match model.target {
         Target::Binary { .. } | Target::Multiclass { .. } => Differences {
             score_auc: auc_difference(models),
-            accuracy: difference(0, counted),
-            log_loss: difference(1, counted),
-            brier: difference(2, counted),
+            accuracy: difference(0),
+            log_loss: difference(1),
+            brier: difference(2),
             ..Differences::default()
         },
-        Target::Amount => {
-            Differences { mae: difference(0, weighted), mse: difference(1, weighted), ..Differences::default() }
-        }
+        Target::Amount => Differences { mae: difference(0), mse: difference(1), ..Differences::default() },
     }
 }
 
@@ -103,19 +98,19 @@ fn auc_difference(models: [ScoredModel; 2]) -> Option<Difference> {
     let [own, other] = models.map(|scored| placements(scored, test));
     let mut means = [Mean::default(); 2];
     for (row, (own, other)) in own?.into_iter().zip(other?).enumerate() {
-        means[test.labels[row] as usize].add(own - other, WeightSum::unweighted(test.repeats(row)));
+        means[test.labels[row] as usize].add(own - other, test.weights.sum(row));
     }
     Some(Difference::new(means[0].value, means[0].variance() + means[1].variance()))
 }
 
-/// Each row's placement, as in [`Ranking::placements`]. `counted` says how often each row counts.
-fn placements((model, test): ScoredModel, counted: &TestSet) -> Option<Vec<f64>> {
+/// Each row's placement, as in [`Ranking::placements`]. `weighed` gives the rows their weights.
+fn placements((model, test): ScoredModel, weighed: &TestSet) -> Option<Vec<f64>> {
     let positive = model.target.positive()?;
     let side = |row: usize| usize::from(test.labels[row] as usize == positive);
     let mut steps = Vec::with_capacity(test.rows());
     test.for_each_answer(model, |row, verdict, probabilities| {
         steps.push(Step::new(model, verdict, probabilities));
-        steps[row].rows[side(row)] = counted.repeats(row);
+        steps[row].sides[side(row)] = weighed.weights.sum(row);
     });
     let ranks = steps.iter().map(|step| step.rank).collect_vec();
     let ranking = Ranking::new(steps);

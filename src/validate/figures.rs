@@ -2,23 +2,23 @@
 
 use foldhash::HashMap;
 use itertools::Itertools;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 use utoipa::ToSchema;
 
 use super::calibration::{Calibration, CalibrationBin, in_tenths};
-use super::interval::{Mean, normal, wilson};
-use super::ranking::{Ranking, Step};
+use super::interval::{Mean, normal};
+use super::ranking::{Ranking, Sides, Step, both};
 use super::screening::{Flags, Screening};
 use super::test_set::TestSet;
 use super::weights::WeightSum;
+use crate::decimal::{as_json, round_to_digits};
 use crate::model::{Definition, Rule};
 
-/// How a model does on some rows. A whole weight counts as so many rows. Other weights count only in
-/// `weighted_accuracy`.
+/// How a model does on some rows. Rows count by their weights in all but `rows` and `errors`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[non_exhaustive]
 pub struct Figures {
-    /// The rows that have a target.
+    /// The rows that have a target. A row with a count is so many.
     pub rows: usize,
     /// Those of them that get another label.
     pub errors: usize,
@@ -31,12 +31,15 @@ pub struct Figures {
     pub weighted_accuracy: Option<f64>,
     /// The mean of the classes' recalls.
     pub balanced_accuracy: f64,
-    /// Of the probabilities, and the mean of each class against the rest. None if only one class occurs.
+    /// Of the probabilities, and the mean of each class against the rest. None if only one class occurs. With two
+    /// classes, read `score_auc`.
     pub auc: Option<f64>,
     /// The mean over the rows, in nats.
     pub log_loss: f64,
-    /// A row for each true class and a column for each predicted one, in the order of the model's classes.
-    pub confusion: Vec<Vec<usize>>,
+    /// A row for each true class and a column for each predicted one, in the order of the model's classes. Each cell
+    /// is the sum of its rows' weights.
+    #[serde(serialize_with = "without_empty_fractions")]
+    pub confusion: Vec<Vec<f64>>,
     /// The accuracy of always predicting the commonest class of these rows.
     pub majority_baseline: f64,
     /// A model of version 0.1.0 has none.
@@ -47,19 +50,23 @@ pub struct Figures {
     pub screening: Option<Screening>,
 }
 
+fn without_empty_fractions<S: Serializer>(matrix: &[Vec<f64>], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(matrix.iter().map(|row| row.iter().copied().map(as_json).collect_vec()))
+}
+
 /// What [`Figures`] follow from. Several models may add to them, each on its own rows.
 #[derive(Clone)]
 pub struct Counts {
-    confusion: Vec<Vec<usize>>,
-    /// For each class, by the bits of its probability: the rows of the other classes, and its own.
-    by_probability: Vec<HashMap<u64, [usize; 2]>>,
+    confusion: Vec<Vec<WeightSum>>,
+    /// For each class, by the bits of its probability: the weight of the other classes, and its own.
+    by_probability: Vec<HashMap<u64, [f64; 2]>>,
     /// By row and class weights, if there are any: the weight of the rows that are wrong, and that are right.
     weighted: Option<[f64; 2]>,
     positive: Option<usize>,
     /// With two classes: one for each model.
     rankings: Vec<Ranking>,
     /// With more: by the predicted class's probability in thousandths, the rows that are wrong and that are right.
-    by_confidence: Vec<[usize; 2]>,
+    by_confidence: Vec<Sides>,
     brier: Mean,
 }
 
@@ -67,12 +74,12 @@ impl Counts {
     pub fn empty(model: &Definition) -> Self {
         let classes = model.classes().len();
         Self {
-            confusion: vec![vec![0; classes]; classes],
+            confusion: vec![vec![WeightSum::default(); classes]; classes],
             by_probability: vec![HashMap::default(); classes],
             weighted: None,
             positive: model.target.positive(),
             rankings: Vec::new(),
-            by_confidence: vec![[0; 2]; if classes > 2 { 1001 } else { 0 }],
+            by_confidence: vec![Sides::default(); if classes > 2 { 1001 } else { 0 }],
             brier: Mean::default(),
         }
     }
@@ -93,26 +100,26 @@ impl Counts {
         let mut steps = HashMap::<u64, Step>::default();
         test.for_each_answer(model, |row, verdict, probabilities| {
             let label = test.labels[row] as usize;
-            let repeats = test.repeats(row);
+            let size = test.weights.sum(row);
             let predicted = verdict.class().unwrap_or(label);
-            self.confusion[label][predicted] += repeats;
+            self.confusion[label][predicted] += size;
             if is_weighted {
-                let weight = test.weights.weight(row) * test.class_weight(label);
+                let weight = size.weight * test.class_weight(label);
                 self.weighted.get_or_insert_default()[usize::from(predicted == label)] += weight;
             }
             if self.by_probability.is_empty() {
                 return;
             }
             for (class, (rows, probability)) in self.by_probability.iter_mut().zip(probabilities).enumerate() {
-                rows.entry(probability.to_bits()).or_default()[usize::from(class == label)] += repeats;
+                rows.entry(probability.to_bits()).or_default()[usize::from(class == label)] += size.weight;
             }
-            self.brier.add(squared_error(probabilities, label), WeightSum::unweighted(repeats));
+            self.brier.add(squared_error(probabilities, label), size);
             if let Some(positive) = self.positive {
                 let step = Step::new(model, verdict, probabilities);
-                steps.entry(step.rank.to_bits()).or_insert(step).rows[usize::from(label == positive)] += repeats;
+                steps.entry(step.rank.to_bits()).or_insert(step).sides[usize::from(label == positive)] += size;
             } else {
                 let thousandths = (probabilities[predicted] * 1e3).round() as usize;
-                self.by_confidence[thousandths][usize::from(predicted == label)] += repeats;
+                self.by_confidence[thousandths][usize::from(predicted == label)] += size;
             }
         });
         self.rankings.extend((!steps.is_empty()).then(|| Ranking::new(steps.into_values().collect())));
@@ -123,40 +130,44 @@ impl Counts {
         // Several cards' chances are scaled together, so each row may have probabilities of its own.
         let probabilities =
             if model.classes().len() > 2 && !matches!(model.rule, Rule::Boxes(_)) { model.classes().len() } else { 0 };
-        let matrices = 8 * 3 * model.classes().len().pow(2);
+        let matrices = 24 * 3 * model.classes().len().pow(2);
         // So may it have a hyperplane's sum.
         let scores = if matches!(model.rule, Rule::Linear(_)) { 3 * size_of::<Step>() } else { 0 };
         (matrices + rows * (8 * model.features.len() + 48 * probabilities + scores + 64)) as u64
     }
 
-    fn rows(&self) -> usize {
-        self.confusion.iter().flatten().sum()
-    }
-
-    fn right(&self) -> usize {
-        self.confusion.iter().enumerate().map(|(class, predicted)| predicted[class]).sum()
+    /// The rows that get another label, and those that get their own.
+    fn wrong_and_right(&self) -> Sides {
+        let mut sides = Sides::default();
+        for (label, by_prediction) in self.confusion.iter().enumerate() {
+            for (predicted, &size) in by_prediction.iter().enumerate() {
+                sides[usize::from(predicted == label)] += size;
+            }
+        }
+        sides
     }
 
     pub fn accuracy(&self) -> f64 {
-        self.right() as f64 / self.rows() as f64
+        Mean::share(self.wrong_and_right()).value
     }
 
-    /// By weight, where the rows have any.
+    /// By class weights too, if there are any.
     pub fn weighted_accuracy(&self) -> f64 {
         self.weighted.map_or_else(|| self.accuracy(), |[wrong, right]| right / (wrong + right))
     }
 
     fn calibration(&self, repeats: f64) -> Calibration {
         let steps =
-            self.rankings.iter().flat_map(|ranking| &ranking.0).map(|step| (step.probability.to_bits(), step.rows));
-        let confidences = self.by_confidence.iter().zip(0..).map(|(&rows, at)| ((f64::from(at) / 1e3).to_bits(), rows));
-        let add = |sum: [usize; 2], _: &u64, rows: [usize; 2]| [sum[0] + rows[0], sum[1] + rows[1]];
-        let rising = steps.chain(confidences).into_grouping_map().reduce(add).into_iter().sorted();
-        let bands = in_tenths(rising.map(|(bits, rows)| CalibrationBin::from_counts(f64::from_bits(bits), rows)));
+            self.rankings.iter().flat_map(|ranking| &ranking.0).map(|step| (step.probability.to_bits(), step.sides));
+        let confidences = self.by_confidence.iter().zip(0..).map(|(&own, at)| ((f64::from(at) / 1e3).to_bits(), own));
+        let by_bits = steps.chain(confidences).into_grouping_map().reduce(|sum, _, own| both(sum, own));
+        let rising = by_bits.into_iter().sorted_by_key(|(bits, _)| *bits);
+        let all = rising.clone().map(|(_, sides)| sides).fold(Sides::default(), both);
+        let bands = in_tenths(rising.map(|(bits, sides)| CalibrationBin::from_sides(f64::from_bits(bits), sides)));
         Calibration {
             brier: self.brier.value,
             brier_interval: normal(self.brier.value, self.brier.variance() * repeats, [0.0, 2.0]),
-            calibration: bands.into_iter().map(|bin| bin.as_share(repeats)).collect(),
+            calibration: bands.into_iter().map(|bin| bin.as_share(all, repeats)).collect(),
         }
     }
 
@@ -168,32 +179,42 @@ impl Counts {
 
     /// Each row was scored `repeats` times, which narrows no interval.
     pub fn figures(&self, repeats: f64) -> Figures {
-        let rows = self.rows() as f64;
-        let sizes = self.confusion.iter().map(|predicted| predicted.iter().sum::<usize>() as f64).collect_vec();
+        let [wrong, right] = self.wrong_and_right();
+        let accuracy = Mean::share([wrong, right]);
+        let total = accuracy.size.weight;
+        let sizes = self.confusion.iter().map(|own| own.iter().map(|size| size.weight).sum::<f64>()).collect_vec();
         let recalls = (0..sizes.len())
             .filter(|&class| sizes[class] > 0.0)
-            .map(|class| self.confusion[class][class] as f64 / sizes[class]);
+            .map(|class| self.confusion[class][class].weight / sizes[class]);
         // Positive doubles rise with their bits.
         let rising = self
             .by_probability
             .iter()
-            .map(|rows| rows.iter().map(|(&bits, &rows)| (bits, rows)).sorted().collect_vec())
+            .map(|own| {
+                own.iter().map(|(&bits, &weights)| (bits, weights)).sorted_by_key(|(bits, _)| *bits).collect_vec()
+            })
             .collect_vec();
-        let surprise: f64 =
-            rising.iter().flatten().map(|&(bits, rows)| -(rows[1] as f64) * f64::from_bits(bits).ln()).sum();
+        let surprise: f64 = rising.iter().flatten().map(|&(bits, [_, own])| -own * f64::from_bits(bits).ln()).sum();
+        let screening = self.screening(repeats);
+        // Several models' probabilities rank worse together than any of them does alone.
+        let mean_of_models = screening.as_ref().filter(|_| self.rankings.len() > 1).and_then(|own| own.score_auc);
+        let pooled = || mean(rising.iter().filter_map(|rising| auc(rising.iter().map(|(_, weights)| *weights))));
+        // Sums of fractions end in digits that only rounding made.
+        let tidy =
+            |size: &WeightSum| if size.weight.fract() == 0.0 { size.weight } else { round_to_digits(size.weight, 12) };
         Figures {
-            rows: self.rows(),
-            errors: self.rows() - self.right(),
-            accuracy: self.accuracy(),
-            accuracy_interval: wilson(self.accuracy(), rows / repeats),
+            rows: accuracy.size.rows,
+            errors: wrong.rows,
+            accuracy: accuracy.value,
+            accuracy_interval: accuracy.share_interval(repeats).unwrap_or([0.0, 1.0]),
             weighted_accuracy: self.weighted.map(|[wrong, right]| right / (wrong + right)),
             balanced_accuracy: mean(recalls).unwrap_or(0.0),
-            auc: mean(rising.iter().filter_map(|rising| auc(rising.iter().map(|(_, rows)| *rows)))),
-            log_loss: surprise / rows,
-            confusion: self.confusion.clone(),
-            majority_baseline: sizes.iter().copied().fold(0.0, f64::max) / rows,
+            auc: mean_of_models.or_else(pooled),
+            log_loss: surprise / total,
+            confusion: self.confusion.iter().map(|own| own.iter().map(tidy).collect()).collect(),
+            majority_baseline: sizes.iter().copied().fold(0.0, f64::max) / total,
             calibration: Some(self.calibration(repeats)),
-            screening: self.screening(repeats),
+            screening,
         }
     }
 }
@@ -209,12 +230,12 @@ pub(super) fn squared_error(probabilities: &[f64], label: usize) -> f64 {
     errors.sum::<f64>() / if probabilities.len() == 2 { 2.0 } else { 1.0 }
 }
 
-/// From the negative and positive rows at each rising score. A tie counts half.
-fn auc(rising: impl Iterator<Item = [usize; 2]>) -> Option<f64> {
+/// From the negative and positive weight at each rising score. A tie counts half.
+fn auc(rising: impl Iterator<Item = [f64; 2]>) -> Option<f64> {
     let mut negatives = 0.0;
     let mut positives = 0.0;
     let mut wins = 0.0;
-    for [negative, positive] in rising.map(|rows| rows.map(|rows| rows as f64)) {
+    for [negative, positive] in rising {
         wins += positive * (negatives + negative / 2.0);
         negatives += negative;
         positives += positive;
@@ -228,7 +249,7 @@ mod tests {
 
     #[test]
     fn auc_counts_a_tie_as_half() {
-        assert_eq!(auc([[2, 0], [1, 1], [0, 1]].into_iter()), Some(5.5 / 6.0));
-        assert_eq!(auc([[3, 0]].into_iter()), None);
+        assert_eq!(auc([[2.0, 0.0], [1.0, 1.0], [0.0, 1.0]].into_iter()), Some(5.5 / 6.0));
+        assert_eq!(auc([[3.0, 0.0]].into_iter()), None);
     }
 }

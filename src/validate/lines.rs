@@ -7,7 +7,7 @@ use utoipa::ToSchema;
 
 use super::rows::columns_for;
 use super::test_set::TestSet;
-use super::weights::WeightSum;
+use super::weights::{RowWeights, WeightSum};
 use crate::model::{Attribute, Characteristic, Definition, Target};
 use crate::render::Phrases;
 
@@ -25,9 +25,19 @@ pub struct LineFigures {
     /// As printed. A joint card has them for each class.
     pub points: Vec<f64>,
     pub rows: usize,
+    /// Their share of all rows' weight, if the rows have sampling weights.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub share: Option<f64>,
     /// For each entry of `points`: the share of the rows that are of its class, or their mean amount.
     /// It follows the rows' weights, and is empty without rows.
     pub observed: Vec<f64>,
+}
+
+impl LineFigures {
+    /// In proportion to the weight of its rows.
+    pub fn weight(&self) -> f64 {
+        self.share.unwrap_or(self.rows as f64)
+    }
 }
 
 /// The rows that have one attribute.
@@ -62,6 +72,7 @@ pub fn by_line(model: &Definition, test: &TestSet) -> Vec<LineFigures> {
         let first = model.target.positive().or(characteristic.class_index()).unwrap_or(0);
         let names =
             characteristic.features().into_iter().map(|own| model.features[own].field.name.clone()).collect_vec();
+        let total: f64 = all.iter().map(|sums| sums.size.weight).sum();
         let line = |(attribute, sums): (&Attribute, Sums)| {
             let means = sums.outcomes[first..][..attribute.points.len()].iter().map(|sum| sum / sums.size.weight);
             LineFigures {
@@ -70,6 +81,7 @@ pub fn by_line(model: &Definition, test: &TestSet) -> Vec<LineFigures> {
                 class: characteristic.class.clone(),
                 points: attribute.points.clone(),
                 rows: sums.size.rows,
+                share: matches!(*test.weights, RowWeights::Sampling(_)).then_some(sums.size.weight / total),
                 observed: means.filter(|mean| mean.is_finite()).collect(),
             }
         };

@@ -32,10 +32,9 @@ impl PartialSchema for Measured {
             }
         }
         let kinds = [Figures::schema(), RegressionFigures::schema(), Calibration::schema(), Screening::schema()];
-        let about = "A regression has `rows`, `r2`, `mae`, `rmse`, `coverage` and `calibration`, in which rows count \
-            by their weights. A classifier has `rows`, `calibration` and the others, and those from `score_auc` on if \
-            it has two classes. There a whole weight counts as so many rows, and other weights count only in \
-            `weighted_accuracy`. Intervals are of 95%.";
+        let about = "A regression has `rows`, `r2`, `mae`, `rmse`, `coverage` and `calibration`. A classifier has \
+            `rows`, `calibration` and the others, and those from `score_auc` on if it has two classes. Rows count by \
+            their weights in every figure but `rows` and `errors`. Intervals are of 95%.";
         let object = ObjectBuilder::new().description(Some(about)).required("rows");
         kinds.into_iter().flat_map(fields).fold(object, |object, (name, field)| object.property(name, field)).into()
     }
@@ -57,6 +56,22 @@ pub enum Measurement {
 impl Measured {
     pub fn for_classes(&self) -> Option<&Figures> {
         if let Self::Classes(figures) = self { Some(figures) } else { None }
+    }
+
+    pub fn rows(&self) -> usize {
+        match self {
+            Self::Classes(figures) => figures.rows,
+            Self::Amount(figures) => figures.rows,
+        }
+    }
+
+    /// The one figure by which a model is first judged, with its name.
+    pub fn headline(&self) -> Option<(&'static str, f64)> {
+        match self {
+            Self::Classes(Figures { screening: Some(screening), .. }) => Some(("AUC", screening.score_auc?)),
+            Self::Classes(figures) => Some(("accuracy", figures.accuracy)),
+            Self::Amount(figures) => Some(("R²", figures.r2?)),
+        }
     }
 
     /// Without the tables of calibration and of cut-offs.
@@ -115,14 +130,15 @@ impl Measurement {
     }
 
     pub fn figures(&self) -> Measured {
-        self.figures_of_repeats(1)
+        self.figures_with_dependence(1.0)
     }
 
-    /// Where each row was scored so many times.
-    pub fn figures_of_repeats(&self, repeats: usize) -> Measured {
+    /// Where so many of the scored rows tell only as much as one independent row, because each row was scored several
+    /// times or because the rows come in groups.
+    pub fn figures_with_dependence(&self, repeats: f64) -> Measured {
         match self {
-            Self::Classes(counts) => Measured::Classes(counts.figures(repeats as f64)),
-            Self::Amount(errors) => Measured::Amount(errors.figures(repeats as f64)),
+            Self::Classes(counts) => Measured::Classes(counts.figures(repeats)),
+            Self::Amount(errors) => Measured::Amount(errors.figures(repeats)),
         }
     }
 }

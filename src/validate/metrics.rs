@@ -12,6 +12,9 @@ pub struct Metrics {
     pub train: Measured,
     /// On rows that the model had not seen, if the job asked for that.
     pub evaluation: Option<Evaluated>,
+    /// For a refit without an `evaluation` of its own: that of the model whose training chose its ranges.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub parent_evaluation: Option<Evaluated>,
     /// The models on the way, by rising size.
     pub by_size: Vec<Size>,
     /// For a card: the training rows in each of its ranges.
@@ -31,6 +34,13 @@ pub struct Evaluated {
     /// With folds: the columns that their models use, from the most often chosen.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub chosen_columns: Vec<ChosenColumn>,
+}
+
+impl Evaluated {
+    /// Without the folds' own figures.
+    pub fn new(method: Method, figures: Measured) -> Self {
+        Self { method, figures, folds: Vec::new(), chosen_columns: Vec::new() }
+    }
 }
 
 /// The model that was trained without one fold, on that fold.

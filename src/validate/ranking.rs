@@ -1,11 +1,17 @@
 //! The rows of two classes, in the order of a model's score.
 
-use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::interval::Mean;
 use super::weights::WeightSum;
 use crate::model::{Definition, Verdict};
+
+/// Some negative rows, and some positive ones.
+pub type Sides = [WeightSum; 2];
+
+pub fn both(one: Sides, other: Sides) -> Sides {
+    [one[0] + other[0], one[1] + other[1]]
+}
 
 /// The rows with one score.
 #[derive(Clone, Copy)]
@@ -15,8 +21,7 @@ pub struct Step {
     pub score: Option<f64>,
     pub probability: f64,
     pub is_flagged: bool,
-    /// The negative and the positive ones.
-    pub rows: [usize; 2],
+    pub sides: Sides,
 }
 
 /// By rising rank.
@@ -39,44 +44,48 @@ impl Step {
             score: verdict.score,
             probability: probabilities[positive],
             is_flagged: verdict.class() == Some(positive),
-            rows: [0; 2],
+            sides: Sides::default(),
         }
     }
 }
 
 impl Ranking {
     pub fn new(mut steps: Vec<Step>) -> Self {
-        steps.retain(|step| step.rows != [0; 2]);
+        steps.retain(|step| step.sides.iter().any(|side| side.weight > 0.0));
         steps.par_sort_unstable_by(|a, b| a.rank.total_cmp(&b.rank));
-        let join = |a: Step, b: Step| {
-            let rows = [a.rows[0] + b.rows[0], a.rows[1] + b.rows[1]];
-            if a.rank == b.rank {
-                Ok(Step { rows, is_flagged: a.is_flagged || b.is_flagged, ..a })
-            } else {
-                Err((a, b))
+        steps.dedup_by(|next, kept| {
+            let is_same = next.rank == kept.rank;
+            if is_same {
+                kept.sides = both(kept.sides, next.sides);
+                kept.is_flagged |= next.is_flagged;
             }
-        };
-        Self(steps.into_iter().coalesce(join).collect())
+            is_same
+        });
+        Self(steps)
     }
 
-    /// The negative and the positive rows.
-    pub fn sizes(&self) -> [usize; 2] {
-        [0, 1].map(|side| self.0.iter().map(|step| step.rows[side]).sum())
+    /// All rows.
+    pub fn sides(&self) -> Sides {
+        self.0.iter().map(|step| step.sides).fold(Sides::default(), both)
     }
 
-    /// Each step, with the negative and the positive rows below it.
-    pub fn with_rows_below(&self) -> impl Iterator<Item = (&Step, [usize; 2])> {
-        self.0.iter().scan([0; 2], |below, step| {
-            Some((step, std::mem::replace(below, [below[0] + step.rows[0], below[1] + step.rows[1]])))
-        })
+    /// Each step, with the rows below it.
+    pub fn with_rows_below(&self) -> impl Iterator<Item = (&Step, Sides)> {
+        self.0
+            .iter()
+            .scan(Sides::default(), |below, step| Some((step, std::mem::replace(below, both(*below, step.sides)))))
+    }
+
+    fn sides_if_both_occur(&self) -> Option<Sides> {
+        Some(self.sides()).filter(|sides| sides.iter().all(|side| side.weight > 0.0))
     }
 
     /// For a negative and for a positive row of each step: the share of the other class against which it is
     /// ranked right. A tie counts half. `None` if only one class occurs.
     pub fn placements(&self) -> Option<impl Iterator<Item = [f64; 2]>> {
-        let sizes = Some(self.sizes()).filter(|sizes| !sizes.contains(&0))?;
+        let all = self.sides_if_both_occur()?;
         Some(self.with_rows_below().map(move |(step, below)| {
-            let share = |side: usize| (below[side] as f64 + step.rows[side] as f64 / 2.0) / sizes[side] as f64;
+            let share = |side: usize| (below[side].weight + step.sides[side].weight / 2.0) / all[side].weight;
             [1.0 - share(1), share(0)]
         }))
     }
@@ -85,17 +94,17 @@ impl Ranking {
     pub fn auc(&self) -> Option<Estimate> {
         let mut means = [Mean::default(); 2];
         for (step, placements) in self.0.iter().zip(self.placements()?) {
-            (0..2).for_each(|side| means[side].add(placements[side], WeightSum::unweighted(step.rows[side])));
+            (0..2).for_each(|side| means[side].add(placements[side], step.sides[side]));
         }
         Some(Estimate { value: means[1].value, variance: means[0].variance() + means[1].variance() })
     }
 
     /// The greatest gap between the two classes' distributions of the score, and its variance at that place.
     pub fn ks(&self) -> Option<Estimate> {
-        let sizes = Some(self.sizes()).filter(|sizes| !sizes.contains(&0))?.map(|size| size as f64);
-        let gap = |(_, below): (&Step, [usize; 2])| {
-            let shares = [0, 1].map(|side| below[side] as f64 / sizes[side]);
-            let variance = (0..2).map(|side| shares[side] * (1.0 - shares[side]) / sizes[side]).sum();
+        let all = self.sides_if_both_occur()?;
+        let gap = |(_, below): (&Step, Sides)| {
+            let shares = [0, 1].map(|side| below[side].weight / all[side].weight);
+            let variance = (0..2).map(|side| shares[side] * (1.0 - shares[side]) / all[side].effective_rows()).sum();
             Estimate { value: (shares[0] - shares[1]).abs(), variance }
         };
         self.with_rows_below().map(gap).max_by(|a, b| a.value.total_cmp(&b.value))

@@ -2,8 +2,10 @@
 
 use itertools::Itertools;
 
+use super::weights::{RowWeights, WeightKind};
+use crate::diagnostics::{ErrorCode, Refusal, quoted};
 use crate::model::{Definition, Verdict};
-use crate::table::{Column, ColumnType, Field, TableSource, column_named};
+use crate::table::{Column, Field, TableSource, column_named};
 
 /// Those rows of the table's columns with the fields' names, as the fields read them. A refusal calls it `place`.
 pub(super) fn read_columns<T: TableSource>(
@@ -19,11 +21,30 @@ pub(super) fn read_columns<T: TableSource>(
     fields.into_iter().zip(positions).map(read).collect()
 }
 
-/// None unless all are numbers of 0 or more, and one is above 0.
-pub(super) fn weights_in(column: &Column, rows: &[usize]) -> Option<Vec<f64>> {
-    let values = rows.iter().map(|&row| column.values[row]).collect_vec();
-    let are_weights = values.iter().all(|weight| *weight >= 0.0) && values.iter().any(|weight| *weight > 0.0);
-    (column.field.kind == ColumnType::Number && are_weights).then_some(values)
+/// The column that weighted a model's training rows.
+#[derive(Clone, Copy)]
+pub struct WeightColumn<'a> {
+    pub name: &'a str,
+    pub kind: WeightKind,
+}
+
+impl WeightColumn<'_> {
+    /// The weights of some rows of another table. They are equal if it lacks the column, or leaves it empty.
+    pub(super) fn read<T: TableSource>(self, table: &T, rows: &[usize], place: &str) -> Result<RowWeights, T::Error> {
+        let Ok(position) = column_named(table.profiles(), place, self.name) else { return Ok(RowWeights::Equal) };
+        let column = table.column(position)?;
+        if rows.iter().all(|&row| column.values[row].is_nan()) {
+            return Ok(RowWeights::Equal);
+        }
+        let by_row = RowWeights::read(&column, rows, place)?;
+        let values = rows.iter().map(|&row| by_row[row]).collect_vec();
+        if values.iter().all(|weight| *weight == 0.0) {
+            let detail = format!("{place}: the weight {} is 0 in every row that counts.", quoted(self.name));
+            return Err(Refusal::new(ErrorCode::InvalidParameter, detail).into());
+        }
+        let are_counts = self.kind == WeightKind::Counts && RowWeights::can_be_counts(&values);
+        Ok(if are_counts { RowWeights::Counts(values) } else { RowWeights::Sampling(values) })
+    }
 }
 
 /// Visits each row with its cells, the model's verdict and its probabilities. `columns` must hold the model's.

@@ -4,14 +4,11 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::interval::{normal, wilson};
-use super::ranking::{Estimate, Ranking, Step};
+use super::interval::{Mean, normal};
+use super::ranking::{Estimate, Ranking, Sides, Step, both};
 
 /// A longer table of cut-offs is thinned to about so many.
 const MOST_CUTOFFS: usize = 100;
-
-/// A step of the ranking, with the negative and the positive rows below it.
-type Parted<'a> = (&'a Step, [usize; 2]);
 
 /// How a model of two classes ranks and flags. Intervals are of 95%, and a figure is null where no row bears on it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -61,7 +58,7 @@ pub struct Cutoff {
     pub probability: f64,
     /// The rows from here up to the next entry.
     pub rows: usize,
-    /// The positive ones among them.
+    /// The positive ones among them. Both count rows, without their sampling weights.
     pub cases: usize,
     /// The share of all rows that are flagged.
     pub positive_rate: f64,
@@ -77,26 +74,27 @@ pub struct Cutoff {
     pub chosen: bool,
 }
 
-/// The negative and the positive rows, by whether they are flagged.
+/// The rows, by whether they are flagged.
 #[derive(Clone, Copy)]
 pub struct Flags {
-    pub cleared: [usize; 2],
-    pub flagged: [usize; 2],
+    pub cleared: Sides,
+    pub flagged: Sides,
 }
 
 #[derive(Clone, Copy)]
 struct Share {
-    part: usize,
-    rest: usize,
+    mean: Mean,
+    /// The sets of rows from which those outside the share and those inside it come.
+    sets: Sides,
 }
 
 impl Share {
     fn value(self) -> Option<f64> {
-        (self.part + self.rest > 0).then(|| self.part as f64 / (self.part + self.rest) as f64)
+        (self.mean.size.weight > 0.0).then_some(self.mean.value)
     }
 
     fn interval(self, repeats: f64) -> Option<[f64; 2]> {
-        self.value().map(|share| wilson(share, (self.part + self.rest) as f64 / repeats))
+        self.mean.share_interval_between(self.sets, repeats)
     }
 }
 
@@ -104,12 +102,14 @@ impl Flags {
     /// Sensitivity, specificity, the two predictive values, and the positive rate.
     fn shares(self) -> [Share; 5] {
         let Self { cleared: [true_negatives, misses], flagged: [false_alarms, hits] } = self;
+        let [negatives, positives] = both(self.cleared, self.flagged);
+        let share = |rest, part, sets| Share { mean: Mean::share([rest, part]), sets };
         [
-            Share { part: hits, rest: misses },
-            Share { part: true_negatives, rest: false_alarms },
-            Share { part: hits, rest: false_alarms },
-            Share { part: true_negatives, rest: misses },
-            Share { part: hits + false_alarms, rest: true_negatives + misses },
+            share(misses, hits, [positives; 2]),
+            share(false_alarms, true_negatives, [negatives; 2]),
+            share(false_alarms, hits, [negatives, positives]),
+            share(misses, true_negatives, [positives, negatives]),
+            share(true_negatives + misses, hits + false_alarms, [negatives + positives; 2]),
         ]
     }
 }
@@ -156,33 +156,36 @@ fn pooled(rankings: &[Ranking]) -> Ranking {
 }
 
 fn cutoffs(ranking: &Ranking) -> Vec<Cutoff> {
-    let sizes = ranking.sizes();
+    let all = ranking.sides();
     let chosen = ranking.0.iter().position(|step| step.is_flagged);
     let chosen = chosen.filter(|&first| ranking.0[first..].iter().all(|step| step.is_flagged));
-    // Half the entries go by each class's rows, so that a rare class keeps its detail.
-    let part_of = |below: [usize; 2]| [0, 1].map(|side| below[side] * (MOST_CUTOFFS / 2) / sizes[side].max(1));
+    // Half the entries go by each class's weight, so that a rare class keeps its detail.
+    let part_of =
+        |below: Sides| [0, 1].map(|side| (below[side].weight * (MOST_CUTOFFS / 2) as f64 / all[side].weight) as usize);
     let mut last = None;
     let kept = ranking.with_rows_below().enumerate().filter(|&(index, (_, below))| {
         let opens_a_part = last.replace(part_of(below)) != Some(part_of(below));
         opens_a_part || ranking.0.len() <= MOST_CUTOFFS || Some(index) == chosen
     });
-    let kept = kept.collect_vec();
-    let ends = kept.iter().skip(1).map(|(_, (_, below))| *below).chain([sizes]);
-    let cutoff = |(&(index, (step, below)), end): (&(usize, Parted), [usize; 2])| {
-        let flags = Flags { cleared: below, flagged: [0, 1].map(|side| sizes[side] - below[side]) };
-        let [sensitivity, specificity, ppv, npv, positive_rate] = flags.shares().map(Share::value);
-        Cutoff {
+    let mut cutoffs = Vec::new();
+    let (mut flagged, mut end) = (Sides::default(), ranking.0.len());
+    for (index, (step, cleared)) in kept.collect_vec().into_iter().rev() {
+        let own = ranking.0[index..end].iter().map(|step| step.sides).fold(Sides::default(), both);
+        (flagged, end) = (both(flagged, own), index);
+        let [sensitivity, specificity, ppv, npv, positive_rate] = Flags { cleared, flagged }.shares().map(Share::value);
+        cutoffs.push(Cutoff {
             cutoff: step.score,
             probability: step.probability,
-            rows: end[0] + end[1] - below[0] - below[1],
-            cases: end[1] - below[1],
+            rows: own[0].rows + own[1].rows,
+            cases: own[1].rows,
             positive_rate: positive_rate.unwrap_or(0.0),
             sensitivity,
             specificity,
             ppv,
             npv,
             chosen: Some(index) == chosen,
-        }
-    };
-    kept.iter().zip(ends).map(cutoff).collect()
+        });
+    }
+    cutoffs.reverse();
+    cutoffs
 }

@@ -4,10 +4,10 @@ use std::borrow::Cow;
 
 use itertools::Itertools;
 
-use super::rows::{answer_rows, read_columns, weights_in};
+use super::rows::{WeightColumn, answer_rows, read_columns};
 use super::weights::RowWeights;
-use crate::diagnostics::{ErrorCode, Refusal, Warning, WarningCode, listed, quoted};
-use crate::model::{Basis, Definition, Target, Verdict, class_of};
+use crate::diagnostics::{ErrorCode, Refusal, Warning, listed, quoted};
+use crate::model::{Definition, Target, Verdict, class_of};
 use crate::table::{Column, Field, TableSource, column_named};
 
 pub struct TestSet<'a> {
@@ -29,33 +29,22 @@ pub struct TestSchema<'a> {
     pub fields: Vec<Field>,
     pub target_column: &'a str,
     pub target: &'a Target,
+    /// The target's special values, which count as no target.
+    pub target_codes: &'a [f64],
     /// It weights the test rows too, if their table has it.
-    pub weight_column: Option<&'a str>,
-    pub basis: Basis,
+    pub weight_column: Option<WeightColumn<'a>>,
 }
 
 impl<'a> TestSchema<'a> {
-    pub fn new(model: &'a Definition, weight_column: Option<&'a str>) -> Self {
+    pub fn new(model: &'a Definition, weight_column: Option<WeightColumn<'a>>) -> Self {
         Self {
             fields: model.features.iter().map(|feature| feature.field.clone()).collect(),
             target_column: &model.target_column,
             target: &model.target,
+            target_codes: &model.target_special_values,
             weight_column,
-            basis: model.basis,
         }
     }
-}
-
-/// Warns if a classifier's rows have sampling weights, which most figures ignore.
-pub fn unweighted_figures(target: &Target, weights: &RowWeights) -> Option<Warning> {
-    let ignores_weights = match target {
-        Target::Binary { .. } | Target::Multiclass { .. } => matches!(weights, RowWeights::Sampling(_)),
-        Target::Amount => false,
-    };
-    let message = "The weights do not count as repeats, so every figure but `weighted_accuracy` counts each row once. \
-        The model's chances follow the weights, and will look miscalibrated beside those figures. Whole weights count \
-        in all of them.";
-    ignores_weights.then(|| Warning::new(WarningCode::UnweightedFigures, message))
 }
 
 impl<'a> TestSet<'a> {
@@ -80,8 +69,8 @@ impl<'a> TestSet<'a> {
 
     /// Another table. Rows without a target are left out. A refusal calls the table `place`.
     pub fn read<T: TableSource>(table: &T, place: &str, reading: TestSchema) -> Result<Self, T::Error> {
-        let position_of = |name: &str| column_named(table.profiles(), place, name);
-        let target = table.column(position_of(reading.target_column)?)?;
+        let mut target = table.column(column_named(table.profiles(), place, reading.target_column)?)?;
+        target.blank_out(reading.target_codes);
         let rows = target.values.iter().positions(|value| !value.is_nan()).collect_vec();
         if rows.is_empty() {
             let detail = format!("The dataset to score has no value in {}.", quoted(&target.field.name));
@@ -96,38 +85,16 @@ impl<'a> TestSet<'a> {
                 (labels_of(&target, &rows, classes)?, Vec::new())
             }
         };
-        let mut test_set = Self {
+        let weights = reading.weight_column.map(|column| column.read(table, &rows, place)).transpose()?;
+        Ok(Self {
             columns: columns.into(),
             labels: labels.into(),
             amounts: amounts.into(),
-            weights: Cow::default(),
+            weights: Cow::Owned(weights.unwrap_or_default()),
             class_weights: &[],
-            source_rows: Vec::new(),
+            source_rows: rows,
             warnings: Vec::new(),
-        };
-        if let Some(position) = reading.weight_column.and_then(|name| position_of(name).ok()) {
-            test_set.weigh(&table.column(position)?, &rows, reading.target, reading.basis);
-        }
-        Ok(Self { source_rows: rows, ..test_set })
-    }
-
-    fn weigh(&mut self, weight: &Column, rows: &[usize], target: &Target, basis: Basis) {
-        let Some(values) = weights_in(weight, rows) else {
-            let message = format!(
-                "Each row of the test set counts once, because {} is not a weight of 0 or more in all of them, or is \
-                 0 in all.",
-                quoted(&weight.field.name)
-            );
-            self.warnings.push(Warning::new(WarningCode::WeightsIgnored, message));
-            return;
-        };
-        // Figures are counted as those of training were, so that the two can be compared.
-        let weights = match basis {
-            Basis::WeightedRows => RowWeights::Sampling(values),
-            Basis::Rows | Basis::Repeats | Basis::Edited => RowWeights::infer(values, |_| true),
-        };
-        self.warnings.extend(unweighted_figures(target, &weights));
-        self.weights = Cow::Owned(weights);
+        })
     }
 
     /// The columns, the labels, the amounts and the weights.

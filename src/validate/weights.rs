@@ -1,9 +1,22 @@
 //! The weights of a table's rows, and their sums. Class weights are kept apart from these.
 
-use derive_more::{Add, AddAssign};
+use derive_more::{Add, AddAssign, Sum};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 use crate::decimal::EXACT_WHOLE;
+use crate::diagnostics::{ErrorCode, Refusal, quoted};
 use crate::model::Basis;
+use crate::table::{Column, ColumnType};
+
+/// What the weights are. `sampling`: each row is one observation, and stands for so much of the population, as after
+/// undersampling or with amounts as weights. `counts`: each row is so many equal observations.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum WeightKind {
+    Sampling,
+    Counts,
+}
 
 #[derive(Clone, Debug, Default)]
 pub enum RowWeights {
@@ -17,7 +30,7 @@ pub enum RowWeights {
 }
 
 /// The size of a set of rows.
-#[derive(Clone, Copy, Debug, Default, Add, AddAssign)]
+#[derive(Clone, Copy, Debug, Default, Add, AddAssign, Sum)]
 pub struct WeightSum {
     /// A row with a count is so many.
     pub rows: usize,
@@ -27,12 +40,37 @@ pub struct WeightSum {
 }
 
 impl RowWeights {
-    /// Whole weights are counts, if they are so few in all that their sums are exact. Only the rows that `is_used`
-    /// have a say.
-    pub fn infer(values: Vec<f64>, is_used: impl Fn(usize) -> bool) -> Self {
-        let mut used = (0..values.len()).filter(|&row| is_used(row)).map(|row| values[row]);
-        let total = used.try_fold(0.0, |total, weight| (weight.fract() == 0.0).then_some(total + weight));
-        if total.is_some_and(|total| total < EXACT_WHOLE) { Self::Counts(values) } else { Self::Sampling(values) }
+    /// The weights of some rows of a column. The others get the weight 0. A refusal calls the column `place`.
+    pub fn read(column: &Column, rows: &[usize], place: &str) -> Result<Vec<f64>, Refusal> {
+        let refuse = |fault: &str| {
+            let detail = format!("{place}: the weight {} {fault}", quoted(&column.field.name));
+            Err(Refusal::new(ErrorCode::InvalidParameter, detail))
+        };
+        if column.field.kind != ColumnType::Number {
+            return refuse("does not hold numbers.");
+        }
+        let mut weights = vec![0.0; column.values.len()];
+        for &row in rows {
+            weights[row] = column.values[row];
+            if weights[row].is_nan() || weights[row] < 0.0 {
+                let fault = format!("is missing or negative in row {}. Give every row a weight of 0 or more.", row + 1);
+                return refuse(&fault);
+            }
+        }
+        // The searches count in whole shares of the total, which cannot hold a lighter row.
+        let lightest = (weights.iter().sum::<f64>() * 1e-12).max(1e-100);
+        match weights.iter().position(|weight| *weight > 0.0 && *weight < lightest) {
+            Some(row) => refuse(&format!(
+                "is too small to count in row {}. Use 0, or at least 1e-12 of the total and 1e-100.",
+                row + 1
+            )),
+            None => Ok(weights),
+        }
+    }
+
+    /// Whether these weights can be counts: they are whole, and so few in all that their sums are exact.
+    pub fn can_be_counts(values: &[f64]) -> bool {
+        values.iter().all(|weight| weight.fract() == 0.0) && values.iter().sum::<f64>() < EXACT_WHOLE
     }
 
     /// What the chances and counts of a model rest on, if it is trained with these weights.
@@ -84,10 +122,9 @@ impl WeightSum {
         Self { rows, weight, squared: weight * weight / rows.max(1) as f64 }
     }
 
-    /// So many rows of weight 1.
-    #[inline]
-    pub fn unweighted(rows: usize) -> Self {
-        Self::new(rows, rows as f64)
+    /// The weight of a row that is drawn by weight. The heavier it is, the less the same total weight tells.
+    pub fn typical_weight(self) -> f64 {
+        if self.weight > 0.0 { self.squared / self.weight } else { 0.0 }
     }
 
     /// Kish's effective sample size: the number of equally weighted rows that would tell as much.

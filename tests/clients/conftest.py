@@ -8,6 +8,8 @@ import unicodedata
 from dataclasses import dataclass
 from urllib.parse import urlencode
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from engines import postgresql, spark  # noqa: F401 (they are fixtures)
 from playwright.sync_api import sync_playwright
@@ -42,6 +44,7 @@ REQUESTS = {
     "edited scorecard": (2, DECLARED),
     "joint card": (4, {"algorithm": "additive", "class_weights": "balanced"}),
     "amount": (4, {"task": "regression", "target": "size (cm)", **DECLARED}),
+    "limited amount": (4, {"task": "regression", "target": "grade"}),
     "constant": (2, {"features": ["coin"]}),
     "pair": (2, {"algorithm": "hyperplane", "params": {"max_features": 2}}),
     "hyperplane": (2, {"algorithm": "hyperplane", "params": {"tolerance": 0.15}}),
@@ -103,11 +106,14 @@ def case(server, request):
     classes, job_request = REQUESTS[request.param]
     rng = random.Random(1)
     training = [awkward_row(rng, classes, 5) for _ in range(600)]
+    if job_request.get("target") == "grade":
+        training = [row | {"grade": CLASSES.index(row["class"]) / 2, "class": None} for row in training]
     text = io.StringIO()
     writer = csv.DictWriter(text, list(training[0]))
     writer.writeheader()
     writer.writerows(training)
-    job = server.train(text.getvalue().encode(), **job_request)
+    is_directed = {"decision", "scaling", "unknown"} & set(job_request)
+    job = server.train(text.getvalue().encode(), **job_request, positive_class=CLASSES[0] if is_directed else None)
     model = server.get(f"/v1/models/{job['model_id']}")
     if request.param == "edited scorecard":
         card = model["definition"]["rule"]["card"]
@@ -224,3 +230,19 @@ def refusing(server, request):
     labels = [answer.get("label") for answer in answers]
     assert labels == ["a", "b", None, None, None, None if codes else "a"]
     return job["model_id"], rows, labels
+
+
+@pytest.fixture(scope="session", params=["additive", "hyperplane", "hypercube"])
+def short_floats(server, request):
+    """A model of the column plan, which was 4-byte floats, its cells widened to doubles, and predict's labels."""
+    tenths = [*range(1, 30), -9999] * 10
+    floats = pa.array([tenth / 10 for tenth in tenths], pa.float32())
+    is_a = {"hyperplane": lambda tenth: tenth < 7}.get(request.param, lambda tenth: (tenth + 1) % 8 < 4)
+    file = io.BytesIO()
+    pq.write_table(pa.table({"plan": floats, "y": ["a" if is_a(tenth) else "b" for tenth in tenths]}), file)
+    bins = {"plan": [0.3, 0.7, 1.1, 1.5, 1.9, 2.3, 2.7]} if request.param == "additive" else None
+    model = server.train(file.getvalue(), "also_missing=-999.9", algorithm=request.param, bins=bins)["model_id"]
+    cells, labels = floats.to_pylist()[:30], "".join(server.labels(model, file.getvalue())[:30])
+    assert labels == "".join("a" if is_a(tenth) else "b" for tenth in tenths[:30])
+    assert "".join(server.labels(model, [{"plan": cell} for cell in cells])) == labels
+    return model, cells, labels

@@ -5,6 +5,7 @@ import json
 import math
 import subprocess
 import sys
+from xml.etree import ElementTree
 
 import numpy as np
 import onnxruntime
@@ -68,6 +69,8 @@ def in_jpmml(server, model, rows, **query):
 
 def test_pmml(server, case):
     has_codes = case.outcome and len(case.model["classes"]) <= 2
+    for characteristic in ElementTree.fromstring(export(server, case.id, format="pmml")).iterfind(".//{*}Characteristic"):
+        assert len({test.get("field") for test in characteristic.iterfind(".//{*}SimplePredicate")}) <= 1
     # PMML's times have no zone.
     rows = [row | {"at": row["at"] and row["at"].removesuffix("Z")} for row in case.rows]
     results = in_jpmml(server, case.id, rows, **({"reasons_for": case.outcome} if has_codes else {}))
@@ -118,6 +121,12 @@ def test_a_date_named_as_missing_is_missing_in_any_spelling(server, open_ended):
     model, cells = open_ended
     assert in_python(server, model, cells) == in_pmml(server, model, cells) == "abab"
     assert in_onnx(server, model, np.array(cells, "datetime64").astype(int), float) == "abab"
+
+
+def test_a_short_float_counts_as_its_decimal(server, short_floats):
+    model, cells, labels = short_floats
+    assert in_python(server, model, cells) == in_python(server, model, np.array(cells, np.float32)) == labels
+    assert in_pmml(server, model, cells) == in_onnx(server, model, cells, float) == labels
 
 
 def test_a_level_is_cleaned_as_predict_cleans_it(server, lookalikes, padded):

@@ -150,3 +150,38 @@ def test_the_figures_of_an_amount_and_of_several_classes(server):
     found = held_out(server, job)
     chances = pd.DataFrame(found["probabilities"].tolist())
     assert job["metrics"]["evaluation"]["brier"] == approx(metrics.brier_score_loss(found["actual_label"], chances))
+
+
+def test_sampling_weights_enter_every_figure(server):
+    weights = np.random.default_rng(1).lognormal(0, 1, len(LOANS)) * np.where(LOANS["outcome"] == "default", 1, 20)
+    early, late = LOANS.assign(w=weights)[:2500], LOANS.assign(w=weights)[2500:]
+    request = {"algorithm": "additive", "target": "outcome", "positive_class": "default", "weight_column": "w"}
+    model = train(server, early, **request, decision={"min_sensitivity": 0.7})["model_id"]
+    figures, found, weight = evaluate(server, model, late), answers(server, model, late), late["w"].to_numpy()
+    truth, flag, risk = found["truth"], found["flag"], found["risk"]
+    false_alarms, hits, _ = metrics.roc_curve(truth, found["score"], sample_weight=weight)
+    wanted = {
+        "accuracy": metrics.accuracy_score(truth, flag, sample_weight=weight),
+        "balanced_accuracy": metrics.balanced_accuracy_score(truth, flag, sample_weight=weight),
+        "auc": metrics.roc_auc_score(truth, risk, sample_weight=weight),
+        "score_auc": metrics.roc_auc_score(truth, found["score"], sample_weight=weight),
+        "ks": np.abs(hits - false_alarms).max(),
+        "log_loss": metrics.log_loss(truth, risk, sample_weight=weight),
+        "brier": metrics.brier_score_loss(truth, risk, sample_weight=weight),
+        "sensitivity": metrics.recall_score(truth, flag, sample_weight=weight),
+        "specificity": metrics.recall_score(~truth, ~flag, sample_weight=weight),
+        "ppv": metrics.precision_score(truth, flag, sample_weight=weight),
+        "npv": metrics.precision_score(~truth, ~flag, sample_weight=weight),
+        "positive_rate": np.average(flag, weights=weight),
+        "majority_baseline": np.average(~truth, weights=weight),
+    }
+    assert {name: figures[name] for name in wanted} == approx(wanted)
+    confusion = metrics.confusion_matrix(found["actual_label"], found["label"], sample_weight=weight)
+    assert np.array(figures["confusion"]) == approx(confusion)
+    for entry in figures["by_cutoff"]:
+        flagged = found["score"] >= entry["cutoff"]
+        assert entry["ppv"] == approx(metrics.precision_score(truth, flagged, sample_weight=weight))
+    rising = np.argsort(risk.to_numpy(), kind="stable")
+    ends = np.cumsum([band["rows"] for band in figures["calibration"]])
+    for band, rows in zip(figures["calibration"], np.split(rising, ends[:-1]), strict=True):
+        assert band["observed"] == approx(np.average(truth[rows], weights=weight[rows]))

@@ -148,6 +148,13 @@ def test_a_date_named_as_missing_is_missing_in_any_spelling(labels_in, open_ende
     assert set(labels_in(model, "text" if "T" in cells[0] else "date", cells, typed).values()) == {"abab"}
 
 
+@FORMS
+@pytest.mark.parametrize("kind", ["real", "double precision"])
+def test_a_short_float_counts_as_its_decimal(labels_in, short_floats, kind, typed):
+    model, cells, labels = short_floats
+    assert set(labels_in(model, kind, cells, typed).values()) == {labels}
+
+
 def test_a_level_is_cleaned_as_predict_cleans_it(labels_in, lookalikes, padded):
     (model, alike), (cells, labels) = lookalikes, padded
     assert set(labels_in(model, "text", alike + cells).values()) == {"aa" + labels}

@@ -127,22 +127,36 @@ pub fn every_kind_of_model() -> Vec<(usize, Value)> {
     let order = json!({"who {is}": ["a, b", "x|`y`\\", "007", "missing", "O'Neil"]});
     let declared = |algorithm| json!({"algorithm": algorithm, "special_values": [-0.3, 2, 0.01], "ordered": order});
     let scaling = json!({"points": 500, "odds": 4, "double": 15});
+    let directed = |mut request: Value| {
+        request["positive_class"] = json!(LABELS[1]);
+        request
+    };
     vec![
         (2, json!({})),
         (2, declared("cpnet")),
         (2, json!({"algorithm": "additive"})),
         (2, declared("additive")),
-        (2, json!({"scaling": scaling, "decision": {"min_sensitivity": 0.9}})),
-        (2, json!({"algorithm": "additive", "scaling": scaling, "decision": {"max_positive_rate": 0.3}})),
-        (2, json!({"algorithm": "hyperplane", "params": {"tolerance": 0.15}, "decision": {"max_positive_rate": 0.3}})),
+        (2, directed(json!({"scaling": scaling, "decision": {"min_sensitivity": 0.9}}))),
+        (2, directed(json!({"algorithm": "additive", "scaling": scaling, "decision": {"max_positive_rate": 0.3}}))),
+        (
+            2,
+            directed(
+                json!({"algorithm": "hyperplane", "params": {"tolerance": 0.15}, "decision": {"max_positive_rate": 0.3}}),
+            ),
+        ),
         (4, json!({"algorithm": "additive", "class_weights": "balanced"})),
         (2, json!({"params": {"growth": "paper", "max_terms": 5}})),
         (3, json!({"class_weights": "balanced"})),
         (2, json!({"algorithm": "hyperplane", "params": {"max_features": 2}})),
         (2, json!({"algorithm": "hyperplane", "params": {"tolerance": 0.15}})),
-        (2, json!({"algorithm": "hyperplane", "params": {"tolerance": 0.15}, "unknown": "riskiest"})),
-        (2, json!({"algorithm": "additive", "special_values": [2, -99], "scaling": scaling, "unknown": "riskiest"})),
-        (2, json!({"unknown": "riskiest"})),
+        (2, directed(json!({"algorithm": "hyperplane", "params": {"tolerance": 0.15}, "unknown": "riskiest"}))),
+        (
+            2,
+            directed(
+                json!({"algorithm": "additive", "special_values": [2, -99], "scaling": scaling, "unknown": "riskiest"}),
+            ),
+        ),
+        (2, directed(json!({"unknown": "riskiest"}))),
         (4, hypercube(json!({}))),
         (3, hypercube(json!({"boxes": "cells", "min_aspect_ratio": 0.2}))),
         (3, hypercube(json!({"projection": "lda"}))),

@@ -46,6 +46,7 @@ class _Estimator(BaseEstimator):
     ordered: Mapping[str, Sequence[str]] | None
     bins: Bins | None
     unknown: str | None
+    weight_kind: str | None
     time_limit_s: float | None
     random_state: int | None
     name: str | None
@@ -91,12 +92,13 @@ class _Estimator(BaseEstimator):
         name = y.name.strip() if isinstance(y, pd.Series) and isinstance(y.name, str) else ""
         target = _unused(name or "y", list(frame))
         table = frame.assign(**{target: targets})
-        weight_column = None
+        weight_column = weight_kind = None
         if weights is not None:
             weight_column = _unused("weight", list(table))
             table[weight_column] = column_or_1d(weights, dtype=float, input_name="sample_weight")
             if not table[weight_column].any():
                 raise ValueError("sample_weight is zero in every row")
+            weight_kind = self.weight_kind or ("sampling" if (table[weight_column] % 1).any() else "counts")
         sizes = {"max_terms": self.max_terms, "max_ranges": self.max_ranges}
         request: dict[str, Json] = {
             "params": {name: size for name, size in sizes.items() if size is not None} | dict(self.params or {}),
@@ -110,6 +112,7 @@ class _Estimator(BaseEstimator):
             "name": self.name,
             "tags": {"client": "scikit-learn", **(self.tags or {})},
             "weight_column": weight_column,
+            "weight_kind": weight_kind,
         }
         model = self._connect().train(table, target, progress=False, **request, **own)
         self.document_ = model.document
@@ -162,6 +165,7 @@ class HyperplainClassifier(ClassifierMixin, _Estimator):
         ordered: Mapping[str, Sequence[str]] | None = None,
         bins: Bins | None = None,
         unknown: str | None = None,
+        weight_kind: str | None = None,
         time_limit_s: float | None = None,
         random_state: int | None = None,
         name: str | None = None,
@@ -182,6 +186,7 @@ class HyperplainClassifier(ClassifierMixin, _Estimator):
         self.ordered = ordered
         self.bins = bins
         self.unknown = unknown
+        self.weight_kind = weight_kind
         self.time_limit_s = time_limit_s
         self.random_state = random_state
         self.name = name
@@ -189,7 +194,7 @@ class HyperplainClassifier(ClassifierMixin, _Estimator):
         self.api_key = api_key
 
     def fit(self, X: Rows, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Whole weights count as repeats of their rows."""
+        """As in scikit-learn, whole weights count as repeats of their rows, unless `weight_kind` is "sampling"."""
         frame, labels = self._frame(X, reset=True), self._targets(y)
         check_classification_targets(labels)
         self.classes_, indices = np.unique(labels, return_inverse=True)
@@ -237,6 +242,7 @@ class HyperplainRegressor(RegressorMixin, _Estimator):
         ordered: Mapping[str, Sequence[str]] | None = None,
         bins: Bins | None = None,
         unknown: str | None = None,
+        weight_kind: str | None = None,
         time_limit_s: float | None = None,
         random_state: int | None = None,
         name: str | None = None,
@@ -253,6 +259,7 @@ class HyperplainRegressor(RegressorMixin, _Estimator):
         self.ordered = ordered
         self.bins = bins
         self.unknown = unknown
+        self.weight_kind = weight_kind
         self.time_limit_s = time_limit_s
         self.random_state = random_state
         self.name = name
@@ -260,7 +267,7 @@ class HyperplainRegressor(RegressorMixin, _Estimator):
         self.api_key = api_key
 
     def fit(self, X: Rows, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Whole weights count as repeats of their rows."""
+        """As in scikit-learn, whole weights count as repeats of their rows, unless `weight_kind` is "sampling"."""
         frame, amounts = self._frame(X, reset=True), pd.Series(self._targets(y), dtype=float)
         self._train(frame, y, amounts, sample_weight, algorithm=self.algorithm, task="regression")
         return self

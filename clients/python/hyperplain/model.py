@@ -110,6 +110,7 @@ class Model:
         *,
         decision: Mapping[str, Json] | None = None,
         unknown: Literal["average", "riskiest", "refuse"] | None = None,
+        positive_class: str | None = None,
         name: str | None = None,
         tags: Mapping[str, str] | None = None,
     ) -> "Model":
@@ -119,6 +120,7 @@ class Model:
         """
         dataset_id = None if dataset is None else stored_id(dataset)
         request = {"dataset_id": dataset_id, "decision": decision, "unknown": unknown, "name": name, "tags": tags}
+        request["positive_class"] = positive_class
         document = self._transport.send("POST", f"{self._path}/adjust", request, headers=once()).json()
         pass_on([warning for warning in document["warnings"] if warning not in self.document["warnings"]])
         return Model(self._transport, document)

@@ -6,7 +6,6 @@ use axum::http::{HeaderMap, StatusCode};
 use axum::response::Response;
 use serde_json::json;
 
-use super::drift_reference::training_table;
 use super::evaluate::run_table_work;
 use crate::api::admission::{Caller, Peer};
 use crate::api::app::{App, State, run_to_completion};
@@ -89,7 +88,7 @@ async fn adjusted_on_training_table(
     parent: &Arc<ServedModel>,
     adjustment: &Adjustment,
 ) -> ApiResult<(ModelRecord, Effect)> {
-    let table = if adjustment.touches_the_rule() { training_table(app, parent).await? } else { None };
+    let table = if adjustment.touches_the_rule() { app.store.training_table(parent).await? } else { None };
     let has_table = table.is_some();
     match adjusted(app, peer, parent, adjustment, table).await {
         Err(problem) if has_table && problem.is_unprocessable() => {
@@ -119,8 +118,8 @@ async fn drift_reference(
         return Ok(Some(reference).filter(|_| fits_the_slots));
     };
     let bytes = Counts::memory_needed(&model.definition, table.rows());
-    let (definition, weight_column) = (model.definition.clone(), model.origin.request.weight_column.clone());
-    let count = move || Slots::new(&definition).count_table(&definition, &table, weight_column.as_deref());
+    let (definition, request) = (model.definition.clone(), model.origin.request.clone());
+    let count = move || Slots::new(&definition).count_table(&definition, &table, request.weights_of(&definition));
     match run_table_work(app, peer, bytes, count).await {
         Ok(distribution) => Ok(Some(Reference { distribution, ..reference })),
         Err(problem) if problem.is_unprocessable() => Ok(Some(reference).filter(|_| fits_the_slots)),

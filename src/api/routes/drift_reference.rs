@@ -7,8 +7,7 @@ use crate::api::admission::Peer;
 use crate::api::app::App;
 use crate::api::model_cache::ServedModel;
 use crate::api::problem::ApiResult;
-use crate::record::DatasetId;
-use crate::store::{Filter, Order, PageRequest, Reference, StoreError, StoredTable};
+use crate::store::{Reference, StoreError, StoredTable};
 use crate::table::TableSource;
 
 /// Counts a stored table's rows in the model's drift slots.
@@ -21,7 +20,7 @@ pub async fn count_table(
     let bytes = 8 * table.rows() * (model.definition.features.len() + 3);
     let model = Arc::clone(model);
     let count = move || {
-        let weight_column = model.origin.request.weight_column.as_deref();
+        let weight_column = model.origin.request.weights_of(&model.definition);
         let distribution = model.slots.count_table(&model.definition, &table, weight_column)?;
         Ok(Reference { dataset_id: table.dataset.id, distribution })
     };
@@ -34,7 +33,7 @@ pub async fn find_reference(app: &App, peer: &Arc<Peer>, model: &Arc<ServedModel
     if let Some(reference) = app.store.reference(model.id).await? {
         return Ok(Some(reference));
     }
-    let Some(table) = training_table(app, model).await? else { return Ok(None) };
+    let Some(table) = app.store.training_table(model).await? else { return Ok(None) };
     match count_table(app, peer, model, table).await {
         Ok(reference) => match app.store.set_reference(model.id, &reference, false).await {
             Ok(()) | Err(StoreError::DiskFull) => Ok(Some(reference)),
@@ -44,16 +43,4 @@ pub async fn find_reference(app: &App, peer: &Arc<Peer>, model: &Arc<ServedModel
         Err(problem) if problem.is_unprocessable() => Ok(None),
         Err(problem) => Err(problem),
     }
-}
-
-pub async fn training_table(app: &App, model: &ServedModel) -> Result<Option<StoredTable>, StoreError> {
-    if let Some(own) = model.origin.request.dataset_id
-        && let Some(table) = app.store.find_table(DatasetId(own)).await?
-    {
-        return Ok(Some(table));
-    }
-    let same_file = Filter { sha256: Some(model.origin.dataset_sha256.clone()), ..Filter::default() };
-    let newest = app.store.datasets(&same_file, PageRequest { after: None, limit: 1, order: Order::Newest }).await?;
-    let Some(dataset) = newest.results.first() else { return Ok(None) };
-    app.store.find_table(dataset.id).await
 }

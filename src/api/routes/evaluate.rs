@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -12,14 +13,14 @@ use crate::api::model_cache::ServedModel;
 use crate::api::problem::ApiResult;
 use crate::blocking::blocking;
 use crate::diagnostics::{Warning, WarningCode};
-use crate::learn::{check_memory, overlap_with_training};
+use crate::learn::check_memory;
 use crate::model::{Definition, label_key};
-use crate::record::{DatasetId, ModelId, ModelRecord};
-use crate::store::{StoreError, StoredTable};
+use crate::record::{ModelId, ModelRecord};
+use crate::store::{StoreError, StoredTable, TrainingRows};
 use crate::table::{TableSource, column_named};
 use crate::validate::{
-    Counts, Differences, GroupEvaluation, LineFigures, Measured, Measurement, TestSchema, TestSet, by_group, by_line,
-    check_comparable, compare,
+    Counts, Differences, GroupEvaluation, LineFigures, Measured, Measurement, Overlap, TestSchema, TestSet, by_group,
+    by_line, check_comparable, compare,
 };
 
 /// The memory that a comparison needs for each row: both models' losses and ranks.
@@ -53,7 +54,7 @@ pub struct ModelEvaluation {
     groups: Option<Vec<GroupEvaluation>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     against: Option<RivalEvaluation>,
-    /// For example, that the dataset holds training rows. That is checked only while the training table is stored.
+    /// For example, that the dataset holds training rows.
     warnings: Vec<Warning>,
 }
 
@@ -69,19 +70,21 @@ struct RivalEvaluation {
     warnings: Vec<Warning>,
 }
 
-/// A model that is to be scored, with its training table if that is still stored.
+/// A model that is to be scored, with the rows that it has seen: those of its training, and those that chose the ranges
+/// of a refit.
 pub struct EvaluatedModel {
     pub model: Arc<ServedModel>,
-    training_table: Option<StoredTable>,
+    seen: Vec<TrainingRows>,
 }
 
 impl EvaluatedModel {
-    pub async fn load(app: &App, model: Arc<ServedModel>) -> Self {
-        let training_table = match model.origin.request.dataset_id {
-            Some(id) => app.store.table(DatasetId(id)).await.ok(),
-            None => None,
-        };
-        Self { model, training_table }
+    pub async fn load(app: &App, model: Arc<ServedModel>) -> Result<Self, StoreError> {
+        let files = [model.origin.dataset_sha256.clone()].into_iter().chain(model.range_origin().dataset_sha256);
+        let mut seen = Vec::new();
+        for sha256 in files.dedup() {
+            seen.push(app.store.training_rows(&sha256, &model).await?);
+        }
+        Ok(Self { model, seen })
     }
 
     pub fn was_trained_on(&self, table: &StoredTable) -> bool {
@@ -92,14 +95,11 @@ impl EvaluatedModel {
     /// model's training rows.
     pub fn read(&self, table: &StoredTable, lead: &ModelRecord) -> Result<TestSet<'static>, StoreError> {
         let ModelRecord { definition, origin, .. } = &**self.model;
-        let training_table = self.training_table.iter().chain([table]).find(|table| self.was_trained_on(table));
-        // An edited or imported model's request may not fit the table. The overlap is then unknown.
-        let overlap = training_table.and_then(|own| overlap_with_training(&origin.request, own, table).ok()?);
-        let reading = TestSchema {
-            target: &lead.definition.target,
-            basis: lead.definition.basis,
-            ..TestSchema::new(definition, lead.origin.request.weight_column.as_deref())
-        };
+        let overlaps: Vec<Overlap> = self.seen.iter().map(|rows| rows.overlap(&origin.request, table)).try_collect()?;
+        let warnings = overlaps.iter().filter_map(Overlap::warning);
+        let overlap = warnings.find_or_first(|warning| warning.code == WarningCode::OverlappingRows);
+        let own = self.model.test_schema();
+        let reading = TestSchema { fields: own.fields, target_column: own.target_column, ..lead.test_schema() };
         let mut test_set = TestSet::read(table, "dataset_id", reading)?;
         let refused = test_set.refused_rows(definition, "rows");
         test_set.warnings.extend(overlap.into_iter().chain(refused));
@@ -145,9 +145,9 @@ pub async fn evaluate_model(
         let other = app.model_cache.named(name).await.map_err(|error| error.for_field("against", name))?;
         check_comparable(&stored.definition, &other.definition)?;
         bytes += Counts::memory_needed(&other.definition, table.rows()) + (COMPARISON_BYTES * table.rows()) as u64;
-        rival = Some(EvaluatedModel::load(&app, other).await);
+        rival = Some(EvaluatedModel::load(&app, other).await?);
     }
-    let own = EvaluatedModel::load(&app, stored).await;
+    let own = EvaluatedModel::load(&app, stored).await?;
     Ok(axum::Json(run_table_work(&app, &peer, bytes, move || evaluation(&own, &table, group_by, rival)).await?))
 }
 

@@ -17,7 +17,7 @@ use crate::store::{Page, StoreError};
 /// Import a model
 ///
 /// Takes what `export?format=json` or `hyperplain train` wrote, checks it, and stores it under a new id.
-/// One that was edited loses its counts and metrics, and warns of `edited_model`.
+/// One that was edited loses its counts, metrics and proof, and warns of `edited_model`.
 #[utoipa::path(
     post,
     path = "/v1/models",
@@ -35,8 +35,8 @@ pub async fn import_model(
     let read = || Ok((key.for_request(|| given.to_string()), ModelFile::read(given)?));
     let ((idempotency, (mut model, integrity)), permit) = permit.run(read).await?;
     run_to_completion(async move {
-        if integrity == Integrity::Unknown {
-            model = compared_with_original(&app, model).await?;
+        if matches!(integrity, Integrity::Unknown | Integrity::Partial) {
+            model = compared_with_original(&app, model, integrity).await?;
         }
         let model = ModelRecord::new(model.definition, Origin { job_id: None, imported: true, ..model.origin });
         let model = app.store.insert_model(model, &idempotency).await?;
@@ -46,18 +46,22 @@ pub async fn import_model(
     .await
 }
 
-/// A file without a checksum can be checked only if the model that it was exported from is here.
-async fn compared_with_original(app: &App, mut model: ModelRecord) -> ApiResult<ModelRecord> {
+/// What a file's checksum does not cover can be checked only if the model that it was exported from is here.
+async fn compared_with_original(app: &App, mut model: ModelRecord, integrity: Integrity) -> ApiResult<ModelRecord> {
     let original = match app.store.model(model.id).await {
         Err(StoreError::NotFound { .. }) => {
             let message = "The model's file has no checksum, so an edit cannot be ruled out. \
                 Its counts and metrics are as the file states them.";
-            model.origin.warnings.push(Warning::new(WarningCode::UnverifiedModel, message));
+            let warning = Warning::new(WarningCode::UnverifiedModel, message);
+            model.origin.warnings.extend((integrity == Integrity::Unknown).then_some(warning));
             return Ok(model);
         }
         original => original?,
     };
     let compare = move || {
+        if let (Some(proof), Some(own)) = (&mut model.origin.proof, &original.origin.proof) {
+            proof.is_unverified = own.is_unverified;
+        }
         if model.checksum() != original.checksum() {
             model.mark_as_edited();
         }

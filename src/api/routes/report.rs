@@ -42,7 +42,7 @@ pub async fn get_report(
     if let Some(id) = query.dataset_id {
         let table = app.store.table_named("dataset_id", id).await?;
         let bytes = Counts::memory_needed(&stored.definition, table.rows());
-        let own = EvaluatedModel::load(&app, stored.clone()).await;
+        let own = EvaluatedModel::load(&app, stored.clone()).await?;
         let score =
             move || Ok(TestFigures::new(&own.model.definition, own.read(&table, &own.model)?, table.dataset.source()));
         trial = Some(run_table_work(&app, &peer, bytes, score).await?);

@@ -9,12 +9,11 @@ use super::draft::{Draft, DraftColumn};
 use super::joint::{self, JointPoints};
 use super::points::WholePoints;
 use super::table::PrintedColumn;
-use super::{amounts, risks};
+use super::{amounts, margins, risks};
 use crate::learn::growth::{Design, Family, FitContext, Prior, Values};
 use crate::learn::progress::LossBounds;
 use crate::learn::risk::{self, reachable_totals};
 use crate::model::{Band, Card, Output};
-use crate::separate::Monitor;
 
 /// A card in whole points, before it is printed.
 struct Rounded {
@@ -27,12 +26,14 @@ struct Rounded {
     /// The mean loss of the points on their own curve, or by the printed risks if that is more. The first is one of
     /// the losses that the dual bounds, while the second may by luck lie below them all.
     loss: f64,
+    /// Whether some training row's total passes a limit of the amount, so that the card is no plain sum.
+    is_limited: bool,
 }
 
 impl Draft {
     /// The card, with its mean loss and what no points for its ranges can go below.
     pub fn card(&self, context: FitContext, max_points: usize) -> (Card, LossBounds) {
-        let Rounded { points, start, per_point, output, loss } = match context.likelihood.family {
+        let Rounded { points, start, per_point, output, loss, is_limited } = match context.likelihood.family {
             Family::Logistic => self.with_risks(context, max_points),
             Family::Softmax => self.with_shares(context, max_points),
             Family::Squared => self.with_amounts(context),
@@ -49,12 +50,18 @@ impl Draft {
             .map(|(printed, column)| printed.characteristic(column, |points| unit.amount(per_point * points)));
         let start = start.into_iter().map(|units| unit.amount(units)).collect();
         let card = Card { characteristics: characteristics.collect(), start, output };
-        (card, LossBounds { primal: loss, dual: self.least_loss(context, &printed) })
+        (card, LossBounds { primal: loss, dual: self.least_loss(context, &printed, is_limited) })
     }
 
     /// The least mean loss of any real points for the printed rows.
-    fn least_loss(&self, context: FitContext, printed: &[Option<PrintedColumn>]) -> f64 {
+    fn least_loss(&self, context: FitContext, printed: &[Option<PrintedColumn>], is_limited: bool) -> f64 {
         let likelihood = &self.cells.likelihood;
+        let scale = if likelihood.family == Family::Squared { 2.0 * likelihood.spread.powi(2) } else { 1.0 };
+        if is_limited {
+            // A limited sum can beat every plain one. It still gives all rows of a cell one value, and none does better
+            // there than their mean. The factor covers the rounding of the sums.
+            return scale * (likelihood.loss_within_rows / likelihood.total_weight) * (1.0 - 1e-9);
+        }
         let mut lines = Vec::new();
         let mut start = self.intercepts.clone();
         for (index, (printed, column)) in izip!(printed, &self.columns).enumerate() {
@@ -73,9 +80,8 @@ impl Draft {
             }
         }
         let start = DMatrix::from_vec(likelihood.outputs, lines.len() + 1, start);
-        let design = Design { likelihood, lines: lines.iter().collect() };
-        let scale = if likelihood.family == Family::Squared { 2.0 * likelihood.spread.powi(2) } else { 1.0 };
-        scale * (design.least_loss(start, &|| context.stage.should_stop()) / likelihood.total_weight)
+        let design = Design::new(likelihood, &lines);
+        scale * (design.least_loss(start, context.stage) / likelihood.total_weight)
     }
 
     fn with_risks(&self, context: FitContext, max_points: usize) -> Rounded {
@@ -96,7 +102,14 @@ impl Draft {
             Band::risk_at(&curve.table.bands, curve.table.direction(), score).probability()
         };
         let loss = risks::log_loss(&by_total, printed_risk).max(curve.loss) / context.likelihood.total_weight;
-        Rounded { points, start: vec![curve.base], per_point: curve.per_point, output: Output::Risk(curve.table), loss }
+        Rounded {
+            points,
+            start: vec![curve.base],
+            per_point: curve.per_point,
+            output: Output::Risk(curve.table),
+            loss,
+            is_limited: false,
+        }
     }
 
     fn with_shares(&self, context: FitContext, max_points: usize) -> Rounded {
@@ -121,6 +134,7 @@ impl Draft {
             per_point: 1,
             output: Output::Shares(softmax),
             loss: loss / context.likelihood.total_weight,
+            is_limited: false,
         }
     }
 
@@ -139,10 +153,20 @@ impl Draft {
             izip!(points.toward(0), &self.columns).map(|column| own_points(column).saturating_sub(1)).sum();
         // Ranges that follow a curve are no freer than its lines, each of which has a place, a width and a height.
         let freedom = self.grown.map_or(effects, |grown| effects.min(3 * grown.lines));
-        let (base, output) = amounts::amount_output(sample, &totals, unit, freedom);
-        let errors = izip!(totals, &sample.amounts).map(|(total, amount)| unit.amount(base + total) - amount);
+        let span = points.toward(0).filter_map(|own| own.iter().max()).sum();
+        let (base, output) = margins::amount_output(sample, &totals, span, unit, freedom);
+        let is_limited = totals.iter().any(|total| output.limited(base + total) != base + total);
+        let errors =
+            izip!(totals, &sample.amounts).map(|(total, amount)| unit.amount(output.limited(base + total)) - amount);
         let loss = izip!(errors, &likelihood.weights)
             .map(|(error, weight)| error * error * (weight / likelihood.total_weight));
-        Rounded { loss: loss.sum(), points, start: vec![base], per_point: 1, output: Output::Amount(output) }
+        Rounded {
+            loss: loss.sum(),
+            points,
+            start: vec![base],
+            per_point: 1,
+            output: Output::Amount(output),
+            is_limited,
+        }
     }
 }

@@ -16,7 +16,6 @@ use crate::learn::growth::{Design, Effort, Family, Fit, FitContext, Likelihood, 
 use crate::learn::partition::Partition;
 use crate::learn::request::Direction;
 use crate::model::When;
-use crate::separate::Monitor;
 
 /// A curve that moves by less than this from one range to the next is flat there.
 const FLAT: f64 = 1e-9;
@@ -90,10 +89,9 @@ impl Draft {
         let (fit, values) = fitted(context, &cells, &layouts, &lines, grown);
 
         let likelihood = &cells.likelihood;
-        let slopes = Design { likelihood, lines: values.iter().collect() }.slopes(&fit.coefficients);
-        let mut restraint = 0.0;
-        let mut columns = Vec::new();
-        for (column, (layout, partition)) in layouts.into_iter().zip(partitions).enumerate() {
+        let slopes = Design::new(likelihood, &values).slopes(&fit.coefficients);
+        let with_restraint = |(column, (layout, partition)): (usize, (Layout, Partition))| {
+            let mut restraint = 0.0;
             let own_lines = || lines.iter().enumerate().filter(|(_, line)| line.column == column);
             let mut effects = vec![vec![0.0; partition.attributes()]; likelihood.outputs];
             for (index, line) in own_lines() {
@@ -120,8 +118,11 @@ impl Draft {
                 let gain: f64 = izip!(fit.effects(index), &curvatures).map(gain).sum();
                 is_average[attribute] = !partition.is_evident(attribute, gain / likelihood.variance(fit.loss));
             }
-            columns.push(DraftColumn { layout, partition, effects, curvatures, is_average });
-        }
+            (DraftColumn { layout, partition, effects, curvatures, is_average }, restraint)
+        };
+        let (mut columns, restraints): (Vec<DraftColumn>, Vec<f64>) =
+            layouts.into_par_iter().zip(partitions).enumerate().map(with_restraint).unzip();
+        let restraint: f64 = restraints.iter().sum();
         let intercepts = fit.coefficients.column(0).iter().copied().collect_vec();
         if likelihood.family == Family::Softmax {
             align_classes(&mut columns, &intercepts);
@@ -166,7 +167,7 @@ fn fitted(
 ) -> (Fit, Vec<Values>) {
     let likelihood = &cells.likelihood;
     let fit_from = |values: &[Values], start: DMatrix<f64>| {
-        Design { likelihood, lines: values.iter().collect() }.fit(start, Effort::Full, &|| context.stage.should_stop())
+        Design::new(likelihood, values).fit(start, Effort::Full, context.stage)
     };
     let mut values: Vec<Values> =
         lines.par_iter().map(|line| cells.line(line.column, &line.counts, Prior::NONE)).collect();
@@ -195,10 +196,14 @@ fn fitted(
             return (fit, values);
         }
         for index in wrong {
+            // The intercept takes over what the line gave on average.
+            fit.coefficients[(0, 0)] += fit.effects(index)[0] * values[index].mean(&likelihood.weights);
             values[index] = Values { counts: vec![0; cells.count()], prior: Prior::NONE };
             fit.coefficients.column_mut(index + 1).fill(0.0);
         }
-        fit = fit_from(&values, fit.coefficients);
+        let design = Design::new(likelihood, &values);
+        let effort = if design.must_stop(context.stage) { Effort::None } else { Effort::Full };
+        fit = design.fit(fit.coefficients, effort, context.stage);
     }
 }
 

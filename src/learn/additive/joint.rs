@@ -35,16 +35,16 @@ impl JointPoints {
         let mut trials = WholePoints::trials(draft, max_points, None);
         let first = Self::tempered(draft, trials.next().expect("there is a trial"));
         let is_close = |joint: &Self| joint.loss - draft.loss < NOTICED_LOSS * likelihood.total_weight;
-        if is_close(&first) || work > MOST_TRIAL_WORK {
+        if is_close(&first) || work > MOST_TRIAL_WORK || (work > MOST_MENDING_WORK && stage.should_stop()) {
             return first;
         }
         let improved = |mut joint: Self| {
             for _ in (0..MOST_SWEEPS).take_while(|_| work <= MOST_MENDING_WORK && !stage.should_stop()) {
-                let mended = joint.mended(draft, max_points as i64);
-                if is_close(&joint) || mended.loss >= joint.loss - 1e-4 * likelihood.total_weight {
-                    break;
+                let mended = (!is_close(&joint)).then(|| joint.mended(draft, max_points as i64));
+                match mended.filter(|mended| mended.loss < joint.loss - 1e-4 * likelihood.total_weight) {
+                    Some(mended) => joint = mended,
+                    None => break,
                 }
-                joint = mended;
             }
             joint
         };
@@ -97,7 +97,7 @@ impl JointPoints {
 
 /// For each class and cell, without the start.
 pub fn totals(draft: &Draft, points: &WholePoints) -> Vec<Vec<i64>> {
-    (0..points.intercepts.len()).map(|class| draft.cells.totals(points.toward(class))).collect()
+    (0..points.intercepts.len()).into_par_iter().map(|class| draft.cells.totals(points.toward(class))).collect()
 }
 
 /// Cell after cell, a number for each class that is in proportion to its chance.

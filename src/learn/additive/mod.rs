@@ -10,6 +10,7 @@ mod cells;
 mod draft;
 mod joint;
 mod layout;
+mod margins;
 mod points;
 mod ranges;
 mod risks;
@@ -68,7 +69,7 @@ pub fn fit(sample: &Sample, settings: &AdditiveSettings, stage: Stage) -> Result
     };
     let finish = |layer: &Layer, context: FitContext, step: usize| {
         let sampled_rows = Some(context.sample.rows()).filter(|&rows| rows < sample.rows());
-        let draft = Draft::new(context, finder.layouts(layer, context.sample), Some(grown(layer)));
+        let draft = Draft::new(context, finder.layouts(layer, context), Some(grown(layer)));
         finished(context, &draft, settings.max_points, step, sampled_rows)
     };
     let base = grower.required_lines()?;

@@ -8,17 +8,22 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use itertools::{Itertools, izip};
+use nalgebra::DMatrix;
 use rayon::prelude::*;
 
 use super::boundaries::{Boundary, round_boundaries};
 use super::layout::{Layout, Origin, characteristic_of};
 use crate::learn::growth::tuning::*;
 use crate::learn::growth::{
-    Amounts, Binned, Derivatives, Family, FitContext, Layer, Noise, Scale, ShrunkLevels, Slopes, Values, thin_price,
+    Amounts, Binned, Derivatives, Design, Family, FitContext, Layer, Noise, Scale, ShrunkLevels, Slopes, Values,
+    thin_price,
 };
 use crate::learn::request::settings::{AdditiveSettings, GivenRanges};
-use crate::learn::sample::Sample;
 use crate::learn::segments::{Segment, SegmentCount, best_groups, best_runs};
+use crate::separate::Monitor;
+
+/// Once time is up, a layer whose pass takes more multiplications has its remaining numbers cut only at their medians.
+const QUICK_CUTTING: usize = 1 << 24;
 
 /// Finds the ranges of the layers on one growth's way.
 pub struct RangeFinder<'a> {
@@ -48,10 +53,11 @@ impl<'a> RangeFinder<'a> {
         Self { context, settings, boundaries: vec![OnceLock::new(); context.sample.columns.len()] }
     }
 
-    /// One for each of the layer's columns. `sample` holds the rows that will give them their points.
-    pub fn layouts(&self, layer: &Layer, sample: &Sample) -> Vec<Layout> {
+    /// One for each of the layer's columns. `sample` holds the rows that will give them their points, within `stage`.
+    pub fn layouts(&self, layer: &Layer, FitContext { sample, stage, .. }: FitContext) -> Vec<Layout> {
         let Self { context, settings, .. } = *self;
-        let with = layer.design(context.likelihood).slopes(&layer.fit.coefficients);
+        let design = layer.design(context.likelihood);
+        let (with, scores) = (design.slopes(&layer.fit.coefficients), design.scores(&layer.fit.coefficients));
         let layout = |binned: &Arc<Binned>| {
             let feature = binned.feature();
             let field = &sample.columns[feature].field;
@@ -59,13 +65,21 @@ impl<'a> RangeFinder<'a> {
                 return Layout::given(sample, &characteristic_of(field, given), &settings.directions);
             }
             let is_required = settings.required.contains(&feature);
+            let round = |amounts| round_boundaries(context.sample, binned, amounts, settings.max_ranges);
+            if let Some(amounts) = binned.amounts().filter(|_| design.work() > QUICK_CUTTING && stage.should_stop()) {
+                let middle = round(amounts).into_iter().min_by_key(|own| own.start.abs_diff(amounts.order.len() / 2));
+                let halves = GivenRanges::Starts(middle.map(|own| own.threshold).into_iter().collect());
+                return Layout {
+                    is_required,
+                    ..Layout::given(sample, &characteristic_of(field, &halves), &settings.directions)
+                };
+            }
             let count = SegmentCount { least: if is_required { 2 } else { 1 }, most: settings.max_ranges };
-            let curve = Curve::new(context, layer, binned, &with, count);
+            let curve = Curve::new(context, layer, binned, (&with, &scores), count);
             let (ranges, origin) = match &binned.scale {
                 Scale::Levels(levels) => curve.groups(levels),
                 Scale::Amounts(amounts) => {
-                    let round = || round_boundaries(context.sample, binned, amounts, settings.max_ranges);
-                    curve.ranges(amounts, self.boundaries[feature].get_or_init(round))
+                    curve.ranges(amounts, self.boundaries[feature].get_or_init(|| round(amounts)))
                 }
             };
             Layout {
@@ -80,22 +94,24 @@ impl<'a> RangeFinder<'a> {
 }
 
 impl<'a> Curve<'a> {
+    /// `with` and `scores` are those of the whole layer.
     fn new(
         context: FitContext<'a>,
         layer: &'a Layer,
         binned: &'a Binned,
-        with: &'a Slopes,
+        (with, scores): (&'a Slopes, &[f64]),
         count: SegmentCount,
     ) -> Self {
         let lines = layer.specs().positions(|spec| spec.binned.feature() == binned.feature()).collect_vec();
         let means = lines.iter().map(|&line| layer.lines[line].values.mean(&context.likelihood.weights)).collect_vec();
-        let mut coefficients = layer.fit.coefficients.clone();
-        for (&line, &mean) in lines.iter().zip(&means) {
-            coefficients.column_mut(0).axpy(mean, &layer.fit.coefficients.column(line + 1), 1.0);
-            coefficients.column_mut(line + 1).fill(0.0);
-        }
-        let mut held = layer.design(context.likelihood).slopes(&coefficients);
         let outputs = context.likelihood.outputs;
+        let mut changes = DMatrix::zeros(outputs, lines.len() + 1);
+        for (place, (&line, &mean)) in lines.iter().zip(&means).enumerate() {
+            changes.column_mut(0).axpy(mean, &layer.fit.coefficients.column(line + 1), 1.0);
+            changes.column_mut(place + 1).axpy(-1.0, &layer.fit.coefficients.column(line + 1), 1.0);
+        }
+        let own = Design::new(context.likelihood, lines.iter().map(|&line| &layer.lines[line].values));
+        let mut held = Design { offsets: scores, ..own }.slopes(&changes);
         let mut moves = vec![0.0; outputs];
         let rows =
             izip!(held.by_row.chunks_exact_mut(outputs), &mut held.curvatures, with.by_row.chunks_exact(outputs));

@@ -87,17 +87,19 @@ impl Hidden {
         {
             classes[pattern as usize][usize::from(sign > 0)] += weight;
         }
+        let must_stop = || units.len() > ALWAYS_FITTED && problem.stage.should_stop();
         let solve = |points: &[f64], start| {
-            Regression { examples: points, classes: &classes, ridge: RIDGE }
-                .fit(start, 1e-4, &|| units.len() > ALWAYS_FITTED && problem.stage.should_stop())
+            Regression { examples: points, classes: &classes, ridge: RIDGE }.fit(start, 1e-4, &must_stop)
         };
         let mut fit = solve(&patterns, vec![0.0; width]);
         // A directed unit that pulls the wrong way is held at zero.
         let mut held = std::borrow::Cow::from(&patterns);
         while let Some(wrong) = (0..units.len()).find(|&unit| units[unit].is_directed && fit.coefficients[unit] < 0.0) {
-            held.to_mut().iter_mut().skip(wrong).step_by(width).for_each(|bit| *bit = 0.0);
             fit.coefficients[wrong] = 0.0;
-            fit = solve(&held, fit.coefficients);
+            if !must_stop() {
+                held.to_mut().iter_mut().skip(wrong).step_by(width).for_each(|bit| *bit = 0.0);
+                fit = solve(&held, fit.coefficients);
+            }
         }
         Self { units, pattern_of_row, patterns, classes, fit }
     }

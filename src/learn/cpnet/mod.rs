@@ -149,7 +149,7 @@ pub fn fit_points(
             let turned = (sign_of(condition, &settings.directions) < 0.0).then(|| sample.opposite(condition)).flatten();
             Unit::new(problem, turned.unwrap_or_else(|| condition.clone()), false)
         };
-        let hidden = Hidden::new(problem, lines.free.iter().map(unit).collect());
+        let hidden = Hidden::new(problem, lines.free.par_iter().map(unit).collect());
         let output = output::solve(problem, &hidden, 0, true)?;
         let best = card::build(problem, &hidden, &output.card);
         Ok::<_, TrainError>(Finished::new(problem, best, Vec::new(), output))

@@ -1,5 +1,7 @@
 //! The output layer: the fewest errors that the neurons allow, then whole points that make as few.
 
+use std::time::Duration;
+
 use itertools::Itertools;
 
 use super::hidden::Hidden;
@@ -15,6 +17,8 @@ use crate::separate::{Bounds, Examples, Hyperplane, Monitor, Termination, Weight
 const SHORT_EFFORT: usize = 1 << 26;
 /// The default tolerance for the last layer, if that work did not prove it.
 const OUTPUT_TOLERANCE: f64 = 0.001;
+/// Even after the deadline, the solver's answer gets so long to move away from the rows, which lets it be rounded.
+const TIME_TO_WIDEN: Duration = Duration::from_millis(100);
 
 #[derive(Clone)]
 pub struct OutputLayer {
@@ -76,10 +80,11 @@ pub fn solve(problem: &Problem, hidden: &Hidden, step: usize, is_last: bool) -> 
     };
     monitor.report(outcome.bounds);
     let target = outcome.best.errors;
-    let widest = points.hyperplane(&margin::widen(&points, outcome.best, &|| problem.stage.run.is_cancelled()));
     let card = if likeliest.errors <= target {
         likeliest
     } else {
+        let finishing = problem.stage.with_grace(TIME_TO_WIDEN);
+        let widest = points.hyperplane(&margin::widen(&points, outcome.best, &|| finishing.should_stop()));
         whole.as_few_errors(target, &widest.coefficients, likeliest)
     };
     let was_kept_short = is_short && outcome.ending == Termination::Stopped;

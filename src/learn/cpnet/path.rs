@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use super::card::{self, Scorecard};
 use super::hidden::{Hidden, Unit};
 use super::output::{self, OutputLayer};
@@ -121,5 +123,5 @@ fn hidden_of(problem: &Problem, layer: &Layer, grown_on: &Sample, known: &[Arc<U
         let known = known.iter().find(|unit| unit.condition == condition && unit.is_required == spec.is_required);
         known.cloned().unwrap_or_else(|| Unit::new(problem, condition, spec.is_required))
     };
-    Hidden::new(problem, layer.lines.iter().map(|line| unit(&line.spec)).collect())
+    Hidden::new(problem, layer.lines.par_iter().map(|line| unit(&line.spec)).collect())
 }

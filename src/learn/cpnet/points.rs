@@ -11,6 +11,8 @@ use crate::separate::{Monitor, Weight};
 /// Points are first sought up to this size, then up to twice it, and so on.
 const SMALL: i64 = 5;
 const LARGEST: i64 = 10_000;
+/// Patterns times units that take a fraction of a millisecond.
+const QUICK_RATING: usize = 1 << 16;
 
 /// Points for each unit, and the least total that predicts the positive class.
 #[derive(Clone, Debug)]
@@ -53,6 +55,11 @@ impl<'a> PointSearch<'a> {
             || self.hidden.units.iter().any(|unit| unit.is_directed || unit.is_required)
     }
 
+    /// Whether time is up, and rating a set of points takes too long to go on.
+    fn must_stop(&self) -> bool {
+        self.hidden.patterns.len() > QUICK_RATING && self.problem.stage.should_stop()
+    }
+
     fn largest(&self) -> i64 {
         self.problem.settings.max_points.unwrap_or(LARGEST)
     }
@@ -76,7 +83,7 @@ impl<'a> PointSearch<'a> {
             if found.errors.max(target) < best.errors || (found.errors <= target && found.loss < best.loss) {
                 best = found;
             }
-            if best.errors <= target && cap >= FINE_POINTS {
+            if (best.errors <= target && cap >= FINE_POINTS) || self.must_stop() {
                 break;
             }
         }
@@ -91,12 +98,14 @@ impl<'a> PointSearch<'a> {
         let tops = (1..=10).map(|tenths| (cap * tenths).div_euclid(10).max(1)).dedup();
         let seeds =
             directions.iter().cartesian_product(tops).map(|(direction, top)| self.rounded(direction, top)).unique();
-        let seeds = seeds.map(|points| self.card(points)).sorted_by(order).take(3);
+        let seeds = seeds.collect_vec().into_iter().rev().take_while_inclusive(|_| !self.must_stop());
+        let seeds = seeds.map(|points| self.card(points)).collect_vec().into_iter().rev().sorted_by(order).take(3);
         let climb = |mut card: OutputWeights| {
             while !self.problem.stage.should_stop() {
                 let moves = (0..card.points.len())
                     .cartesian_product([-1, 1])
-                    .filter_map(|(unit, by)| self.moved(&card.points, unit, by, cap));
+                    .filter_map(|(unit, by)| self.moved(&card.points, unit, by, cap))
+                    .take_while(|_| !self.must_stop());
                 let Some(better) =
                     moves.map(|points| self.card(points)).min_by(order).filter(|moved| order(moved, &card).is_lt())
                 else {

@@ -27,7 +27,9 @@ pub fn grow(path: &mut Path, grower: Grower, pairs: Pairs, base: &Layer) -> Resu
             layers = taught;
         }
     }
-    layers.iter().try_for_each(|(layer, step)| path.record_grown(layer, sample, *step))
+    // Once time is up, only the last layer still becomes a card.
+    let is_due = |(index, _): &(usize, _)| index + 1 == layers.len() || !grower.context.stage.should_stop();
+    layers.iter().enumerate().filter(is_due).try_for_each(|(_, (layer, step))| path.record_grown(layer, sample, *step))
 }
 
 /// Whoever asks for exact searches or for a single neuron wants the best for the real labels.

@@ -14,6 +14,11 @@ pub enum SplitColumn {
 }
 
 impl SplitColumn {
+    /// Each row's group, unless the rows are parted by time.
+    pub fn groups(&self) -> Option<&[f64]> {
+        if let Self::Groups(groups) = self { Some(groups) } else { None }
+    }
+
     /// The training part and the test part. By time, the latest rows are tested.
     pub fn split_off(&self, sample: &Sample, share: f64, seed: u64) -> [Sample; 2] {
         let blocks = self.blocks(sample, &[1.0 - share, share], seed);

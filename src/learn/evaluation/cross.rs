@@ -14,7 +14,7 @@ use crate::learn::sample::Sample;
 use crate::learn::split;
 use crate::model::Definition;
 use crate::separate::Monitor;
-use crate::validate::{ChosenColumn, Evaluated, Fold, HeldOut, Measurement, Method};
+use crate::validate::{ChosenColumn, Evaluated, Fold, GroupedErrors, HeldOut, Measurement, Method};
 
 /// Each fold's figures are kept only if their confusion matrices have fewer counts in all.
 const MOST_COUNTS: usize = 50_000;
@@ -36,6 +36,8 @@ pub fn cross_validate(
     let terms = |model: &Definition| sample.task.algorithm.terms(model);
     let mut each = Vec::new();
     let mut columns = Vec::new();
+    let groups = folds.split_column.as_ref().and_then(|own| own.groups());
+    let mut errors = GroupedErrors::default();
     let mut rushed = 0;
     for (done, [training, testing]) in splits(sample, folds, stage.run.seed).enumerate() {
         let fold_stage = Stage { fold: Some(done + 1), ..stage.share(count - done).sparing(time_to_score(&testing)) };
@@ -53,6 +55,7 @@ pub fn cross_validate(
             let as_small = sizes.iter().rfind(|other| terms(other) <= terms(model)).unwrap_or(&sizes[0]);
             measurement.add(if index == chosen { &own } else { as_small }, &test);
         }
+        groups.iter().for_each(|groups| errors.add(&own, &test, |row| groups[testing.source_rows[row]]));
         let [repeat, fold] = [done / folds.count + 1, done % folds.count + 1];
         held_out.iter_mut().for_each(|held_out| held_out.add(&own, &test, &testing.source_rows, repeat, fold));
         if count * classes.len().pow(2) <= MOST_COUNTS {
@@ -79,7 +82,7 @@ pub fn cross_validate(
     let times = times.into_iter().sorted().sorted_by_key(|(_, folds)| Reverse(*folds));
     let evaluated = Evaluated {
         method: Method::Folds,
-        figures: pooled[chosen].figures_of_repeats(folds.repeats),
+        figures: pooled[chosen].figures_with_dependence(errors.design_effect().max(folds.repeats as f64)),
         folds: each,
         chosen_columns: times.map(|(name, folds)| ChosenColumn { name, folds }).collect(),
     };

@@ -16,7 +16,7 @@ pub use scheme::Evaluation;
 
 use super::sample::Sample;
 use crate::model::{Definition, Rule};
-use crate::validate::{Evaluated, HeldOut, Measurement, Method, TestSet};
+use crate::validate::{Evaluated, GroupedErrors, HeldOut, Measurement, Method, TestSet};
 
 /// A guess at the time that scoring the training rows takes, which a learner must leave.
 pub fn time_to_score(sample: &Sample) -> Duration {
@@ -53,17 +53,15 @@ impl Sizes<'_> {
         measurements
     }
 
-    /// `source_rows` has each test row's index in its dataset.
-    pub fn tested(self, method: Method, test: &TestSet, source_rows: &[usize]) -> Unseen {
+    /// `source_rows` has each test row's index in its dataset, and `groups` the group of each row of that.
+    pub fn tested(self, method: Method, test: &TestSet, source_rows: &[usize], groups: Option<&[f64]>) -> Unseen {
         let model = &self.models[self.chosen];
         let by_size = self.on(test);
         let mut held_out = HeldOut::with_room(source_rows.len(), model.classes());
         held_out.iter_mut().for_each(|held_out| held_out.add(model, test, source_rows, 1, 1));
-        let figures = by_size[self.chosen].figures();
-        Unseen {
-            by_size,
-            evaluated: Evaluated { method, figures, folds: Vec::new(), chosen_columns: Vec::new() },
-            held_out,
-        }
+        let mut errors = GroupedErrors::default();
+        groups.iter().for_each(|groups| errors.add(model, test, |row| groups[source_rows[row]]));
+        let figures = by_size[self.chosen].figures_with_dependence(errors.design_effect());
+        Unseen { by_size, evaluated: Evaluated::new(method, figures), held_out }
     }
 }

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::blocks::SplitColumn;
-use crate::diagnostics::{Refusal, Warning, WarningCode, counted, quoted};
+use crate::diagnostics::{Refusal, counted, quoted};
 use crate::learn::request::EvaluationRequest;
 use crate::learn::request::labels::Labels;
 use crate::learn::request::settings::{invalid, within};
@@ -71,16 +71,6 @@ impl Evaluation {
 
     pub fn splits_rows(&self) -> bool {
         matches!(self, Self::Folds(_) | Self::Holdout(..))
-    }
-
-    /// Warns if a row's repeats are split between training and testing. That is a leak unless the weights are counts.
-    pub fn parts_repeats(&self, weights: &RowWeights) -> Option<Warning> {
-        let RowWeights::Counts(repeats) = weights else { return None };
-        let deals_rows = matches!(self, Self::Folds(Folds { split_column: None, .. }) | Self::Holdout(_, None));
-        let message = "Whole weights are repeats, so copies of one row are both trained on and tested. If they are \
-            sampling weights, that flatters the model: name a column of ids as `evaluation.group_column`.";
-        (deals_rows && repeats.iter().any(|&weight| weight > 1.0))
-            .then(|| Warning::new(WarningCode::RepeatsParted, message))
     }
 
     /// The most held-out predictions that this evaluation makes on a table of so many rows.

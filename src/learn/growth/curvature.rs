@@ -58,13 +58,18 @@ impl CurvatureSums {
         }
     }
 
+    /// With `is_rough`, lines count as if they were uncorrelated within the block. That takes a fraction of the time.
     #[inline(always)]
-    pub fn add(&mut self, block: &Block) {
+    pub fn add(&mut self, block: &Block, is_rough: bool) {
         let rows = block.curvatures.len();
         add_scaled(&mut self.by_output, 1.0, &block.output_curvatures);
         self.weighted.resize(rows, 0.0);
         let curvatures = if self.grams.len() > 1 { &block.class_curvatures } else { &block.curvatures };
         for (gram, curvatures) in self.grams.iter_mut().zip(curvatures.chunks_exact(rows)) {
+            if is_rough {
+                add_roughly(gram, &block.values, curvatures);
+                continue;
+            }
             for (line, values) in block.values.chunks_exact(rows).enumerate() {
                 for (product, value, curvature) in izip!(&mut self.weighted, values, curvatures) {
                     *product = value * curvature;
@@ -74,5 +79,16 @@ impl CurvatureSums {
                 }
             }
         }
+    }
+}
+
+/// `values` has the intercept's ones, and then line after line.
+fn add_roughly(gram: &mut DMatrix<f64>, values: &[f64], curvatures: &[f64]) {
+    let by_line = values.chunks_exact(curvatures.len());
+    let sums: Vec<f64> = by_line.clone().map(|values| dot(values, curvatures)).collect();
+    for (line, (values, mut column)) in by_line.zip(gram.column_iter_mut()).enumerate() {
+        column[line] += izip!(values, curvatures).map(|(value, curvature)| value * value * curvature).sum::<f64>();
+        let mean = sums[line] / sums[0].max(f64::MIN_POSITIVE);
+        add_scaled(&mut column.as_mut_slice()[line + 1..], mean, &sums[line + 1..]);
     }
 }

@@ -11,6 +11,8 @@ use super::curvature::{Curvature, CurvatureSums, shares};
 use super::lanes::{add_scaled, dot};
 use super::likelihood::{Block, Likelihood};
 use super::prior::Prior;
+use crate::learn::run::Stage;
+use crate::separate::Monitor;
 
 /// So many rows of all lines stay in the processor's cache.
 const BLOCK: usize = 256;
@@ -18,6 +20,9 @@ const BLOCK: usize = 256;
 const PART: usize = 16 * BLOCK;
 /// Up to so many coefficients, each class has a curvature of its own. That costs more, and saves many steps.
 const MOST_COEFFICIENTS_BY_CLASS: usize = 1200;
+/// Work of fewer multiplications is quick, and is done in full even when time is up.
+const QUICK_PASS: usize = 1 << 20;
+const QUICK_CURVATURE: usize = 1 << 26;
 
 /// A line's value in each row, from 0 to 1, and the prior on its effect.
 pub struct Values {
@@ -76,6 +81,8 @@ impl Values {
 pub struct Design<'a> {
     pub likelihood: &'a Likelihood,
     pub lines: Vec<&'a Values>,
+    /// Output after output, what each row's score has beside the lines. If it is empty, that is nothing.
+    pub offsets: &'a [f64],
 }
 
 pub struct Pass {
@@ -86,7 +93,21 @@ pub struct Pass {
     pub gradient: DMatrix<f64>,
 }
 
-impl Design<'_> {
+impl<'a> Design<'a> {
+    pub fn new(likelihood: &'a Likelihood, lines: impl IntoIterator<Item = &'a Values>) -> Self {
+        Self { likelihood, lines: lines.into_iter().collect(), offsets: &[] }
+    }
+
+    /// Whether time is up, and passes take too long to go on with them.
+    pub fn must_stop(&self, stage: Stage) -> bool {
+        self.work() > QUICK_PASS && stage.should_stop()
+    }
+
+    /// Whether time is up, and the exact curvature takes too long.
+    pub fn must_hurry(&self, stage: Stage) -> bool {
+        self.work() * self.width() > QUICK_CURVATURE && stage.should_stop()
+    }
+
     pub fn width(&self) -> usize {
         self.lines.len() + 1
     }
@@ -107,17 +128,13 @@ impl Design<'_> {
         Pass::from_parts(self.by_parts(|rows| pass_over(self, coefficients, rows, None)))
     }
 
-    pub fn curvature(&self, coefficients: &DMatrix<f64>) -> Curvature {
-        self.pass_and_curvature(coefficients).1
-    }
-
     /// The two together take little longer than the curvature alone.
-    pub fn pass_and_curvature(&self, coefficients: &DMatrix<f64>) -> (Pass, Curvature) {
+    pub fn pass_and_curvature(&self, coefficients: &DMatrix<f64>, stage: Stage) -> (Pass, Curvature) {
         let outputs = self.likelihood.outputs;
         let grams = if outputs * self.width() <= MOST_COEFFICIENTS_BY_CLASS { outputs } else { 1 };
         let part = |rows: Range<usize>| {
             let mut sums = CurvatureSums::new(self.width(), outputs, grams);
-            (pass_over(self, coefficients, rows, Some(&mut sums)), sums)
+            (pass_over(self, coefficients, rows, Some((&mut sums, stage))), sums)
         };
         let (passes, sums) = self.by_parts(part).into_iter().unzip();
         (Pass::from_parts(passes), Curvature::from_parts(self.likelihood, sums))
@@ -137,20 +154,27 @@ impl Design<'_> {
         block.scores.resize(self.likelihood.outputs * count, 0.0);
         for (output, scores) in block.scores.chunks_exact_mut(count).enumerate() {
             scores.fill(coefficients[(output, 0)]);
+            if !self.offsets.is_empty() {
+                add_scaled(scores, 1.0, &self.offsets[output * self.likelihood.rows()..][rows.clone()]);
+            }
             for (line, values) in block.values.chunks_exact(count).enumerate().skip(1) {
                 add_scaled(scores, coefficients[(output, line)], values);
             }
         }
     }
 
-    /// Each row's score for the first output.
+    /// Output after output, each row's score.
     pub fn scores(&self, coefficients: &DMatrix<f64>) -> Vec<f64> {
+        let all = self.likelihood.rows();
+        let mut scores = vec![0.0; self.likelihood.outputs * all];
         let mut block = Block::default();
-        let of_block = |rows: Range<usize>| {
+        for rows in blocks(0..all) {
             self.score(coefficients, rows.clone(), &mut block);
-            block.scores[..rows.len()].to_vec()
-        };
-        blocks(0..self.likelihood.rows()).flat_map(of_block).collect()
+            for (scores, own) in scores.chunks_exact_mut(all).zip(block.scores.chunks_exact(rows.len())) {
+                scores[rows.clone()].copy_from_slice(own);
+            }
+        }
+        scores
     }
 
     pub fn slopes(&self, coefficients: &DMatrix<f64>) -> Slopes {
@@ -174,7 +198,7 @@ impl Design<'_> {
         let mut lines: Vec<Values> = self.lines.iter().map(part).collect();
         let [without, with] = [0, Values::FULL].map(|own| {
             lines[line] = Values { counts: vec![own; rows.len()], prior: Prior::NONE };
-            losses_of(&Design { likelihood, lines: lines.iter().collect() }, coefficients)
+            losses_of(&Design::new(likelihood, &lines), coefficients)
         });
         izip!(&likelihood.weights, with, without).map(|(weight, with, without)| weight * (with - without)).collect()
     }
@@ -201,7 +225,7 @@ fn pass_over(
     design: &Design,
     coefficients: &DMatrix<f64>,
     rows: Range<usize>,
-    mut curvature: Option<&mut CurvatureSums>,
+    mut curvature: Option<(&mut CurvatureSums, Stage)>,
 ) -> Pass {
     let gradient = DMatrix::zeros(design.likelihood.outputs, design.width());
     let mut pass = Pass { loss: 0.0, worst_row: 0.0, worst_repeat: 0.0, gradient };
@@ -223,8 +247,8 @@ fn pass_over(
                 pass.gradient[(output, line)] += dot(slopes, values);
             }
         }
-        if let Some(curvature) = &mut curvature {
-            curvature.add(&block);
+        if let Some((sums, stage)) = &mut curvature {
+            sums.add(&block, design.must_hurry(*stage));
         }
     }
     pass

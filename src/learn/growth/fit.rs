@@ -8,6 +8,7 @@ use super::curvature::Curvature;
 use super::design::{Design, Pass};
 use super::likelihood::Family;
 use super::prior::Prior;
+use crate::learn::run::Stage;
 
 /// A step that promises fewer nats ends a fit.
 const PRECISION: f64 = 0.01;
@@ -28,6 +29,8 @@ pub enum Effort {
     /// The next step of growth goes on from where this fit ends. So classes that part cleanly, whose loss falls ever
     /// more slowly, need not be followed far.
     ForGrowth,
+    /// The start is only rated, as when time is up.
+    None,
 }
 
 #[derive(Clone)]
@@ -62,7 +65,7 @@ impl Design<'_> {
         self.lines.iter().map(|line| &line.prior).collect()
     }
 
-    pub fn fit(&self, start: DMatrix<f64>, effort: Effort, should_stop: &dyn Fn() -> bool) -> Fit {
+    pub fn fit(&self, start: DMatrix<f64>, effort: Effort, stage: Stage) -> Fit {
         // With many classes a line's price is large, and so is the work of a step.
         let coarseness = (self.likelihood.outputs as f64 / 4.0).powi(2).max(1.0);
         let precision = |loss: f64| PRECISION * coarseness * self.likelihood.variance(loss);
@@ -70,8 +73,9 @@ impl Design<'_> {
         let rounds = match effort {
             Effort::ForGrowth if self.likelihood.outputs > 1 => MOST_ROUNDS_FOR_GROWTH,
             Effort::ForGrowth | Effort::Full => MOST_ROUNDS,
+            Effort::None => 0,
         };
-        let (coefficients, pass) = self.minimise(start, &priors, &precision, rounds, should_stop);
+        let (coefficients, pass) = self.minimise(start, &priors, &precision, rounds, stage);
         Fit {
             loss: pass.loss - charge(&priors, &coefficients),
             cost: self.likelihood.nats(pass.loss - pass.worst_repeat),
@@ -82,13 +86,13 @@ impl Design<'_> {
 
     /// No coefficients within `REACH` have a lower loss. The loss is convex, so it lies above its tangent
     /// anywhere, and the tangent at a close fit is nearly flat.
-    pub fn least_loss(&self, start: DMatrix<f64>, should_stop: &dyn Fn() -> bool) -> f64 {
-        // With so many classes and rows the fit cannot get close within its work, and the bound would come out as 0.
-        if self.likelihood.outputs > 1 && self.work() * MEMORY * MOST_ROUNDS > MOST_WORK {
+    pub fn least_loss(&self, start: DMatrix<f64>, stage: Stage) -> f64 {
+        // If the fit cannot get close within its work or its time, the bound would come out as 0.
+        if (self.likelihood.outputs > 1 && self.work() * MEMORY * MOST_ROUNDS > MOST_WORK) || self.must_hurry(stage) {
             return 0.0;
         }
         let precision = |_: f64| 1e-17 * self.likelihood.total_weight;
-        let (coefficients, pass) = self.minimise(start, &[], &precision, MOST_ROUNDS, should_stop);
+        let (coefficients, pass) = self.minimise(start, &[], &precision, MOST_ROUNDS, stage);
         let fall =
             pass.gradient.zip_fold(&coefficients, 0.0, |fall, slope, at| fall + slope.abs() * (REACH + at.abs()));
         // The last term covers the rounding of the sums.
@@ -121,14 +125,18 @@ impl Design<'_> {
         priors: &[&Prior],
         precision: &dyn Fn(f64) -> f64,
         rounds: usize,
-        should_stop: &dyn Fn() -> bool,
+        stage: Stage,
     ) -> (DMatrix<f64>, Pass) {
-        let (first, mut curvature) = self.pass_and_curvature(&at);
+        if rounds == 0 {
+            let pass = with_priors(self.pass(&at), &at, priors);
+            return (at, pass);
+        }
+        let (first, mut curvature) = self.pass_and_curvature(&at, stage);
         let mut pass = with_priors(first, &at, priors);
         let longest = if self.likelihood.family == Family::Squared { f64::INFINITY } else { LONGEST_STEP };
         for round in 0..(MOST_WORK / MEMORY / self.work()).clamp(1, rounds) {
             if round > 0 {
-                curvature = self.curvature(&at);
+                curvature = self.pass_and_curvature(&at, stage).1;
             }
             let factors = self.factors(&curvature, &at, priors);
             let mut secants: Vec<Secant> = Vec::new();
@@ -152,8 +160,7 @@ impl Design<'_> {
                     secants.push(Secant { step, change });
                 }
                 pass = next;
-                // A quick fit runs to its end even when time is up.
-                if self.work() > 1 << 20 && should_stop() {
+                if self.must_stop(stage) {
                     return (at, pass);
                 }
             }

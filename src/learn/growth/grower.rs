@@ -86,15 +86,52 @@ pub fn bin_columns(
 impl Grower<'_> {
     /// The best line on each column that must appear.
     pub fn required_lines(&self) -> Result<Layer, TrainError> {
-        let context = self.context;
-        self.limits.required.iter().try_fold(Layer::empty(context), |layer, &feature| {
-            match self.best_addition(&layer, SearchScope::Required(feature))? {
-                Some(larger) => Ok(larger),
-                // A rare value may lie wholly in the fold that is held out.
-                None if context.stage.fold.is_some() => Ok(layer),
-                None => Err(TrainError::RequiredIsConstant(quoted(&context.sample.columns[feature].field.name))),
+        let (context, required) = (self.context, self.limits.required);
+        let mut layer = Layer::empty(context);
+        for (done, &feature) in required.iter().enumerate() {
+            if layer.design(context.likelihood).must_stop(context.stage) {
+                return self.with_lines_chosen_alone(&layer, &required[done..]);
             }
-        })
+            match self.best_addition(&layer, SearchScope::Required(feature))? {
+                Some(larger) => layer = larger,
+                None => self.check_may_be_absent(feature)?,
+            }
+        }
+        Ok(layer)
+    }
+
+    /// For when time is up. Each column gets the line that would be best without any other, and all are fitted once.
+    fn with_lines_chosen_alone(&self, layer: &Layer, required: &[usize]) -> Result<Layer, TrainError> {
+        let empty = Layer::empty(self.context);
+        let residuals = empty.residuals(self.context);
+        let scan = self.scan(&empty, &residuals, 1);
+        let best = |&feature: &usize| {
+            let candidates = self.candidates(&scan, self.columns, SearchScope::Required(feature))?;
+            let best = candidates.into_iter().max_by(|a, b| scan.surplus(a).total_cmp(&scan.surplus(b)));
+            if best.is_none() {
+                self.check_may_be_absent(feature)?;
+            }
+            Ok(best.map(|best| LineSpec { is_required: true, ..best.spec }))
+        };
+        let specs: Vec<Option<LineSpec>> = required.par_iter().map(best).collect::<Result<_, TrainError>>()?;
+        Ok(layer.with(self.context, specs.into_iter().flatten().collect()))
+    }
+
+    /// For a required column without a line. A rare value may lie wholly in the fold that is held out.
+    fn check_may_be_absent(&self, feature: usize) -> Result<(), TrainError> {
+        let name = || quoted(&self.context.sample.columns[feature].field.name);
+        self.context.stage.fold.map(drop).ok_or_else(|| TrainError::RequiredIsConstant(name()))
+    }
+
+    fn scan<'a>(&'a self, layer: &'a Layer, residuals: &'a Residuals, max_terms: usize) -> Scan<'a> {
+        Scan {
+            likelihood: self.context.likelihood,
+            residuals,
+            present: &layer.lines,
+            vocabulary: self.limits.vocabulary,
+            max_terms,
+            pricing: self.pricing(),
+        }
     }
 
     /// Tells `keep` of each layer on the way that pays, with its step. Returns the last.
@@ -111,7 +148,7 @@ impl Grower<'_> {
         while unpaid < LOOK_AHEAD
             && !kept.fit.is_perfect
             && step < 2 * self.most_lines()
-            && ((step == 0 && self.limits.owes_a_step) || !self.is_late())
+            && ((step == 0 && self.limits.owes_a_step && base.lines.is_empty()) || !self.is_late())
         {
             step += 1;
             let Some(larger) = self.best_addition(&layer, SearchScope::Step(step))? else {
@@ -179,19 +216,19 @@ impl Grower<'_> {
             return Ok(None);
         }
         let is_required = matches!(scope, SearchScope::Required(_));
-        let residuals = layer.residuals(self.context.likelihood);
-        let scan = Scan {
-            likelihood: self.context.likelihood,
-            residuals: &residuals,
-            present: &layer.lines,
-            vocabulary,
-            max_terms: if is_required || vocabulary == Vocabulary::Curves { 1 } else { max_terms },
-            pricing: self.pricing(),
-        };
+        let residuals = layer.residuals(self.context);
+        let scan =
+            self.scan(layer, &residuals, if is_required || vocabulary == Vocabulary::Curves { 1 } else { max_terms });
         // Once the terms are used up, only the curves of the present columns can still be refined.
         let columns = if max_terms == 0 { &layer.columns().cloned().collect_vec() } else { self.columns };
         let promised = |candidate: Candidate| (worth(scan.surplus(&candidate), candidate.spec.terms()), candidate.spec);
         let mut candidates = self.candidates(&scan, columns, scope)?.into_iter().map(promised).collect_vec();
+        if !is_required
+            && !layer.lines.is_empty()
+            && layer.design(self.context.likelihood).must_stop(self.context.stage)
+        {
+            return Ok(None);
+        }
         candidates.sort_by(|(a, _), (b, _)| (b / TIE).round().total_cmp(&(a / TIE).round()));
         let with = |specs: Vec<LineSpec>| layer.with(self.context, specs).settled(self.context, layer.lines.len());
 
@@ -238,8 +275,9 @@ impl Grower<'_> {
                 return Ok(column.flat_map(|binned| scan.candidates(binned)).collect());
             }
         };
+        let is_due = |_: &&Arc<Binned>| scan.present.is_empty() || !self.is_late();
         let mut candidates: Vec<Candidate> =
-            columns.par_iter().flat_map_iter(|binned| scan.candidates(binned)).collect();
+            columns.par_iter().filter(is_due).flat_map_iter(|binned| scan.candidates(binned)).collect();
         if let Some(pairs) = self.pairs {
             let sums = pairs.sums(scan.residuals, scan.max_terms, step)?;
             candidates.extend(sums.into_iter().flat_map(|sum| scan.candidates(&Arc::new(sum))));

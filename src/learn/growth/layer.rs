@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use nalgebra::DMatrix;
+use rayon::prelude::*;
 
 use super::binning::Binned;
 use super::design::{Design, Values};
@@ -14,7 +15,6 @@ use super::residuals::Residuals;
 use super::threshold;
 use crate::learn::run::Stage;
 use crate::learn::sample::Sample;
-use crate::separate::Monitor;
 
 /// The rows that a card grows on, and the clock.
 #[derive(Clone, Copy)]
@@ -37,27 +37,46 @@ impl Layer {
 
     /// A line that pulls against its column's direction goes. If it is required, it stays without an effect.
     fn fitted(context: FitContext, lines: Vec<Arc<Line>>, start: DMatrix<f64>) -> Self {
-        let design = Design { likelihood: context.likelihood, lines: lines.iter().map(|line| &line.values).collect() };
-        let fit = design.fit(start, Effort::ForGrowth, &|| context.stage.should_stop());
+        Self::fitted_with(context, lines, start, Effort::ForGrowth)
+    }
+
+    fn fitted_with(context: FitContext, lines: Vec<Arc<Line>>, start: DMatrix<f64>, effort: Effort) -> Self {
+        let design = Design::new(context.likelihood, lines.iter().map(|line| &line.values));
+        let fit = design.fit(start, effort, context.stage);
+        let is_late = design.must_stop(context.stage);
         let mut layer = Self { lines, fit };
         let is_wrong = |&index: &usize| layer.lines[index].spec.sign() * layer.fit.effects(index)[0] < 0.0;
-        let Some(wrong) = (0..layer.lines.len()).find(is_wrong) else { return layer };
-        let spec = layer.lines[wrong].spec.clone();
-        if !spec.is_required {
-            return layer.without(context, wrong);
+        // One at a time is better, since the others may turn round without it.
+        let wrong = (0..layer.lines.len()).filter(is_wrong).take(if is_late { usize::MAX } else { 1 }).collect_vec();
+        if wrong.is_empty() {
+            return layer;
         }
-        let values = Values { counts: vec![0; context.sample.rows()], prior: spec.prior.clone() };
-        layer.lines[wrong] = Arc::new(Line { spec, values, trend: 0.0 });
-        layer.fit.coefficients.column_mut(wrong + 1).fill(0.0);
-        Self::fitted(context, layer.lines, layer.fit.coefficients)
+        wrong.into_iter().rev().for_each(|index| layer.silence(context, index));
+        let effort = if is_late { Effort::None } else { effort };
+        Self::fitted_with(context, layer.lines, layer.fit.coefficients, effort)
+    }
+
+    /// Takes a line's effect away, and leaves a start for the next fit.
+    fn silence(&mut self, context: FitContext, index: usize) {
+        let line = self.lines.remove(index);
+        let coefficients = &mut self.fit.coefficients;
+        let effects = coefficients.column(index + 1).clone_owned();
+        coefficients.column_mut(0).axpy(line.values.mean(&context.likelihood.weights), &effects, 1.0);
+        if line.spec.is_required {
+            let values = Values { counts: vec![0; context.sample.rows()], prior: line.spec.prior.clone() };
+            self.lines.insert(index, Arc::new(Line { spec: line.spec.clone(), values, trend: 0.0 }));
+            coefficients.column_mut(index + 1).fill(0.0);
+        } else {
+            *coefficients = coefficients.clone().remove_column(index + 1);
+        }
     }
 
     pub fn design<'a>(&'a self, likelihood: &'a Likelihood) -> Design<'a> {
-        Design { likelihood, lines: self.lines.iter().map(|line| &line.values).collect() }
+        Design::new(likelihood, self.lines.iter().map(|line| &line.values))
     }
 
-    pub fn residuals(&self, likelihood: &Likelihood) -> Residuals {
-        Residuals::new(&self.design(likelihood), &self.fit)
+    pub fn residuals(&self, context: FitContext) -> Residuals {
+        Residuals::new(&self.design(context.likelihood), &self.fit, context.stage)
     }
 
     pub fn specs(&self) -> impl Iterator<Item = &LineSpec> {
@@ -89,18 +108,11 @@ impl Layer {
         chosen.map(|(index, spec)| spec.prior.charge(self.fit.effects(index))).sum()
     }
 
-    pub fn with(&self, context: FitContext, specs: impl IntoIterator<Item = LineSpec>) -> Self {
-        let added = specs.into_iter().map(|spec| spec.evaluated(context.sample, context.likelihood));
+    pub fn with(&self, context: FitContext, specs: Vec<LineSpec>) -> Self {
+        let added: Vec<_> =
+            specs.into_par_iter().map(|spec| spec.evaluated(context.sample, context.likelihood)).collect();
         let lines = self.lines.iter().cloned().chain(added).collect_vec();
         let start = self.fit.coefficients.clone().resize_horizontally(lines.len() + 1, 0.0);
-        Self::fitted(context, lines, start)
-    }
-
-    fn without(&self, context: FitContext, index: usize) -> Self {
-        let mut lines = self.lines.clone();
-        let mean = lines.remove(index).values.mean(&context.likelihood.weights);
-        let mut start = self.fit.coefficients.clone().remove_column(index + 1);
-        start.column_mut(0).axpy(mean, &self.fit.coefficients.column(index + 1), 1.0);
         Self::fitted(context, lines, start)
     }
 
@@ -110,6 +122,9 @@ impl Layer {
         for index in first..self.lines.len() {
             let spec = &self.lines[index].spec;
             let design = self.design(context.likelihood);
+            if design.must_hurry(context.stage) {
+                break;
+            }
             if let Some(settled) = threshold::settled(context.sample, &design, &self.fit, index, spec) {
                 has_moved |= settled.shape != spec.shape;
                 self.lines[index] = settled.evaluated(context.sample, context.likelihood);

@@ -7,6 +7,7 @@ use itertools::izip;
 use super::lanes::{dot, exp, ln, sum};
 use crate::learn::sample::Sample;
 use crate::model::Target;
+use crate::validate::Mean;
 
 /// A fit that leaves this share of an amount's variance counts as exact.
 const LEAST_VARIANCE: f64 = 1e-18;
@@ -63,16 +64,9 @@ impl Likelihood {
                 (Family::Logistic, 1, labels.map(|&label| f64::from(label as usize == class)).collect())
             }
             (None, Target::Amount) => {
-                let mean_of = |value: &dyn Fn(f64) -> f64| {
-                    sample
-                        .amounts
-                        .iter()
-                        .zip(&weights)
-                        .map(|(&amount, weight)| value(amount) * (weight / total_weight))
-                        .sum::<f64>()
-                };
-                let mean = mean_of(&|amount| amount);
-                spread = mean_of(&|amount| (amount - mean).powi(2)).sqrt().max(mean.abs() * 1e-12).max(1e-150);
+                let all = Mean::from_weighted(sample.amounts.iter().copied().zip(weights.iter().copied()));
+                let mean = all.value;
+                spread = all.spread().sqrt().max(mean.abs() * 1e-12).max(1e-150);
                 (Family::Squared, 1, sample.amounts.iter().map(|amount| (amount - mean) / spread).collect())
             }
             (None, Target::Multiclass { classes }) => {

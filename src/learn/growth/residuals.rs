@@ -16,6 +16,7 @@ use super::lanes::{add_scaled, dot};
 use super::levels::Derivatives;
 use super::likelihood::Block;
 use super::prior::Prior;
+use crate::learn::run::Stage;
 
 /// One vector instruction adds so many of a row's figures to its bin.
 const LANES: usize = 16;
@@ -66,10 +67,11 @@ impl Sums {
 }
 
 impl Residuals {
-    pub fn new(design: &Design, fit: &Fit) -> Self {
+    pub fn new(design: &Design, fit: &Fit, stage: Stage) -> Self {
         let width = design.width();
         let lanes_per_row = (width + design.likelihood.outputs).div_ceil(LANES);
-        let (parts, sums) = design.by_parts(|rows| figures_of(design, fit, rows, lanes_per_row)).into_iter().unzip();
+        let (parts, sums) =
+            design.by_parts(|rows| figures_of(design, fit, rows, lanes_per_row, stage)).into_iter().unzip();
         let curvature = Curvature::from_parts(design.likelihood, sums);
         let mut whitening = DMatrix::identity(width, width);
         design.factors(&curvature, &fit.coefficients, &design.priors())[0]
@@ -143,7 +145,13 @@ impl Residuals {
 }
 
 #[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
-fn figures_of(design: &Design, fit: &Fit, all: Range<usize>, lanes_per_row: usize) -> (Vec<Lanes>, CurvatureSums) {
+fn figures_of(
+    design: &Design,
+    fit: &Fit,
+    all: Range<usize>,
+    lanes_per_row: usize,
+    stage: Stage,
+) -> (Vec<Lanes>, CurvatureSums) {
     let stride = lanes_per_row * LANES;
     let mut figures = vec![[0.0; LANES]; all.len() * lanes_per_row];
     let mut sums = CurvatureSums::new(design.width(), design.likelihood.outputs, 1);
@@ -151,7 +159,7 @@ fn figures_of(design: &Design, fit: &Fit, all: Range<usize>, lanes_per_row: usiz
     for rows in blocks(all.clone()) {
         design.score(&fit.coefficients, rows.clone(), &mut block);
         design.likelihood.rate(rows.clone(), &mut block);
-        sums.add(&block);
+        sums.add(&block, design.must_hurry(stage));
         let own = &mut figures.as_flattened_mut()[(rows.start - all.start) * stride..];
         for (line, values) in block.values.chunks_exact(rows.len()).enumerate() {
             for ((row, value), curvature) in own.chunks_exact_mut(stride).zip(values).zip(&block.curvatures) {

@@ -5,6 +5,7 @@ use itertools::Itertools;
 
 use super::tuning::SUBSAMPLE_ROWS;
 use crate::learn::sample::Sample;
+use crate::validate::Mean;
 
 /// Rows times outputs, with which a fit's time grows.
 const MOST_SCORES: usize = 1 << 20;
@@ -55,10 +56,8 @@ impl Subsample {
 
 /// A few rows may hold most of an amount's variance, and a subsample without them would miss their cause.
 fn favour_far_amounts(chances: &mut [f64], amounts: &[f64], weights: &[f64]) {
-    let total: f64 = weights.iter().sum();
-    let mean: f64 = amounts.iter().zip(weights).map(|(amount, weight)| amount * (weight / total)).sum();
-    let variance: f64 =
-        amounts.iter().zip(weights).map(|(amount, weight)| (amount - mean).powi(2) * (weight / total)).sum();
+    let all = Mean::from_weighted(amounts.iter().copied().zip(weights.iter().copied()));
+    let (mean, variance) = (all.value, all.spread());
     for (chance, amount) in chances.iter_mut().zip(amounts).filter(|_| variance > 0.0) {
         *chance *= 1.0 - BY_VARIANCE + BY_VARIANCE * (amount - mean).powi(2) / variance;
     }

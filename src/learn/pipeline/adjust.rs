@@ -45,7 +45,7 @@ pub fn adjust<T: TableSource>(
     adjustment: &Adjustment,
     table: Option<(&T, bool)>,
 ) -> Result<Adjusted, T::Error> {
-    let changes = adjustment.check(parent.model)?;
+    let changes = adjustment.check(parent.model, parent.request)?;
     let request = adjustment.applied_to(parent.request);
     let read = |(table, is_training_file)| AdjustRows::read(parent, &request, table, is_training_file);
     let rows = table.filter(|_| adjustment.touches_the_rule()).map(read).transpose()?;
@@ -53,7 +53,7 @@ pub fn adjust<T: TableSource>(
 
     let mut model = parent.model.clone();
     let mut effect = Effect::default();
-    let mut warnings = rows.iter().flat_map(|rows| rows.warnings.clone()).collect_vec();
+    let mut warnings = Vec::new();
     let mut notes = Vec::new();
     if let Some(policy) = changes.unknown {
         effect = change_policy(&mut model, policy, rows.as_ref());
@@ -176,18 +176,20 @@ fn metrics_that_hold(
     }
     let Some(rows) = training else {
         let train = Some(stored.train.clone()).filter(|_| effect.keeps_training_answers())?;
-        return Some(Metrics { train, evaluation: None, by_size: Vec::new(), by_line: Vec::new() });
+        return Some(Metrics {
+            train,
+            evaluation: None,
+            parent_evaluation: None,
+            by_size: Vec::new(),
+            by_line: Vec::new(),
+        });
     };
     let figures = |sample: &Sample| Measurement::new(model, &sample.test_set()).figures();
-    let evaluated = |held_out: &Sample| Evaluated {
-        method: Method::Holdout,
-        figures: figures(held_out),
-        folds: Vec::new(),
-        chosen_columns: Vec::new(),
-    };
+    let evaluated = |held_out: &Sample| Evaluated::new(Method::Holdout, figures(held_out));
     Some(Metrics {
         train: figures(&rows.sample),
         evaluation: rows.held_out.as_ref().map(evaluated),
+        parent_evaluation: None,
         by_size: Vec::new(),
         by_line: by_line(model, &rows.sample.test_set()),
     })

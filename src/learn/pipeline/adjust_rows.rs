@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::plan::check_class_weights;
-use crate::diagnostics::{Refusal, Warning, WarningCode};
+use crate::diagnostics::Refusal;
 use crate::learn::request::Request;
 use crate::learn::sample::{Sample, Task};
 use crate::learn::split;
@@ -25,8 +25,6 @@ pub struct AdjustRows {
     pub is_training: bool,
     /// The training table's other rows, if the job kept some out.
     pub held_out: Option<Sample>,
-    /// About how the table was read.
-    pub warnings: Vec<Warning>,
 }
 
 impl AdjustRows {
@@ -38,20 +36,17 @@ impl AdjustRows {
         is_training_file: bool,
     ) -> Result<Self, T::Error> {
         let model = parent.model;
-        let mut test_set =
-            TestSet::read(table, "dataset_id", TestSchema::new(model, request.weight_column.as_deref()))?;
-        let mut warnings = std::mem::take(&mut test_set.warnings);
-        warnings.retain(|warning| warning.code == WarningCode::WeightsIgnored);
+        let test_set = TestSet::read(table, "dataset_id", TestSchema::new(model, request.weights_of(model)))?;
         let whole = sample_of(test_set, model, request)?;
         let Some(metrics) = parent.metrics.filter(|_| is_training_file) else {
-            return Ok(Self { sample: whole, is_training: false, held_out: None, warnings });
+            return Ok(Self { sample: whole, is_training: false, held_out: None });
         };
         let Some((share, stored)) =
             request.evaluation.as_ref().and_then(|asked| asked.holdout).zip(metrics.evaluation.as_ref())
         else {
             let is_training =
                 (0..whole.rows()).map(|row| whole.repeats(row)).sum::<usize>() == rows_and_fit(&metrics.train).0;
-            return Ok(Self { sample: whole, is_training, held_out: None, warnings });
+            return Ok(Self { sample: whole, is_training, held_out: None });
         };
         // The split is made again. It is the job's only if the model has its stored figures on both parts, which it
         // has not if a column parted the rows.
@@ -63,8 +58,8 @@ impl AdjustRows {
         };
         let has_rows = training.rows() > 0 && testing.rows() > 0;
         Ok(match has_rows && has_figures(&training, &metrics.train) && has_figures(&testing, &stored.figures) {
-            true => Self { sample: training, is_training: true, held_out: Some(testing), warnings },
-            false => Self { sample: whole, is_training: false, held_out: None, warnings },
+            true => Self { sample: training, is_training: true, held_out: Some(testing) },
+            false => Self { sample: whole, is_training: false, held_out: None },
         })
     }
 }
@@ -74,6 +69,7 @@ fn sample_of(test_set: TestSet, model: &Definition, request: &Request) -> Result
     let task = Task {
         target_column: model.target_column.clone(),
         target: model.target.clone(),
+        target_codes: model.target_special_values.clone(),
         algorithm: request.chosen_algorithm(),
         weighting: check_class_weights(request.class_weights.as_ref(), &model.target)?,
         aim: None,

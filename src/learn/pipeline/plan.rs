@@ -13,16 +13,14 @@ use crate::learn::request::decision::{check_decision, check_scaling, check_unkno
 use crate::learn::request::labels::{Labels, named_class};
 use crate::learn::request::roles::Roles;
 use crate::learn::request::settings::{Context, Learner, invalid, seconds, within};
-use crate::learn::request::{Algorithm, ClassWeights, Objective, Request, TaskKind};
+use crate::learn::request::{Algorithm, ClassWeights, Request, TaskKind};
 use crate::learn::sample::{Sample, Task};
 use crate::learn::weights::ClassWeighting;
 use crate::model::Target;
-use crate::table::{Column, ColumnType, Profile};
-use crate::validate::{RowWeights, unweighted_figures};
+use crate::table::{Column, Profile};
+use crate::validate::{Evaluated, RowWeights, WeightKind};
 
 const DEFAULT_TIME_LIMIT: Duration = Duration::from_secs(60);
-/// Below this share of the rows, fewest errors is a poor guide to a class.
-const RARE: f64 = 0.1;
 
 pub struct Plan {
     pub(super) recipe: Recipe,
@@ -30,6 +28,8 @@ pub struct Plan {
     pub(super) seed: u64,
     pub time_limit: Duration,
     pub warnings: Vec<Warning>,
+    /// For a refit whose own evaluation would flatter it.
+    pub(super) parent_evaluation: Option<Evaluated>,
     /// A generous guess at the bytes that training takes.
     pub memory: u64,
     pub(super) task: Task,
@@ -40,22 +40,24 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// `target`, `weight` and `split_column` are the columns that `roles` names.
+    /// `target`, `weight` and `split_column` are the columns that `roles` names. The target's special values are
+    /// those of its field.
     pub fn check(
         request: &Request,
         columns: &[Profile],
         roles: &Roles,
-        target: &Column,
+        mut target: Column,
         weight: Option<Column>,
         split_column: Option<Column>,
     ) -> Result<Self, Refusal> {
         let time_limit = seconds("time_limit_s", request.time_limit_s)?.unwrap_or(DEFAULT_TIME_LIMIT);
-        let weights = weight.map(|weight| check_row_weights(weight, target)).transpose()?;
+        let unlabelled = target.values.len() - target.present().count();
+        let target_codes = std::mem::take(&mut target.field.special_values);
+        target.blank_out(&target_codes);
+        let row_weights = check_row_weights(request, weight, &target)?;
         check_task(request)?;
         check_takes_bins(request)?;
-        let labels = Labels::read(request, target, |row| weights.as_ref().is_none_or(|weights| weights[row] > 0.0))?;
-        let row_weights =
-            weights.map_or(RowWeights::Equal, |values| RowWeights::infer(values, |row| labels.of_row[row].is_some()));
+        let labels = Labels::read(request, &target, &row_weights)?;
         let features = roles.features.iter().map(|&column| &columns[column]).collect_vec();
         let ordered = request.ordered.iter().flatten().map(|(name, _)| name.trim()).collect();
         let aim = check_decision(request, &labels.target)?;
@@ -78,26 +80,20 @@ impl Plan {
 
         let mut warnings = roles.warnings.clone();
         warnings.extend(labels.warnings.clone());
-        warnings.extend(left_out_rows(target, &labels));
+        warnings.extend(left_out_rows(&target, unlabelled, &labels));
         warnings.extend(request.idle_params());
-        warnings.extend(unweighted_figures(&labels.target, &row_weights));
-        warnings.extend(evaluation.parts_repeats(&row_weights));
-        let minds_rare_classes = request.class_weights.is_some()
-            || context.is_for_ranking
-            || matches!(learner, Learner::Additive(_))
-            || request.params.as_ref().is_some_and(|params| params.objective == Some(Objective::LogLoss));
-        warnings.extend((!minds_rare_classes).then(|| imbalance(&labels, &row_weights)).flatten());
         let classes = labels.target.classes().len();
         let rows = target.values.len();
         let memory = memory::needed(&learner, evaluation.splits_rows(), &features, rows, classes)
             + memory::for_held_out(evaluation.most_predictions(rows), classes);
         let amounts = match labels.target {
             Target::Binary { .. } | Target::Multiclass { .. } => Vec::new(),
-            Target::Amount => target.values.clone(),
+            Target::Amount => target.values,
         };
         let task = Task {
             target_column: target.field.name.clone(),
             target: labels.target,
+            target_codes,
             algorithm: request.chosen_algorithm(),
             weighting,
             aim,
@@ -111,6 +107,7 @@ impl Plan {
             seed: request.seed.unwrap_or(0),
             time_limit,
             warnings,
+            parent_evaluation: None,
             task,
             labels: labels.of_row,
             amounts,
@@ -151,35 +148,25 @@ fn check_regression(request: &Request) -> Result<(), Refusal> {
     }
 }
 
-fn check_row_weights(weight: Column, target: &Column) -> Result<Vec<f64>, Refusal> {
-    let name = quoted(&weight.field.name);
-    if weight.field.kind != ColumnType::Number {
-        return Err(invalid("weight_column", format!("{name} does not hold numbers.")));
-    }
-    let labelled = || {
-        weight
-            .values
-            .iter()
-            .zip(&target.values)
-            .zip(1_usize..)
-            .filter(|((_, target), _)| !target.is_nan())
-            .map(|((&weight, _), row)| (weight, row))
+fn check_row_weights(request: &Request, weight: Option<Column>, target: &Column) -> Result<RowWeights, Refusal> {
+    let Some(weight) = weight else {
+        return request
+            .weight_kind
+            .map_or(Ok(RowWeights::Equal), |_| Err(invalid("weight_kind", "it needs a `weight_column`.")));
     };
-    if let Some((_, row)) = labelled().find(|(weight, _)| weight.is_nan() || *weight < 0.0) {
-        return Err(invalid(
-            "weight_column",
-            format!("{name} is missing or negative in row {row}. Give every row a weight of 0 or more."),
-        ));
+    let labelled = target.values.iter().positions(|value| !value.is_nan()).collect_vec();
+    let values = RowWeights::read(&weight, &labelled, "weight_column")?;
+    match (request.weight_kind, RowWeights::can_be_counts(&values)) {
+        (Some(WeightKind::Counts) | None, true) => Ok(RowWeights::Counts(values)),
+        (Some(WeightKind::Sampling), _) | (None, false) => Ok(RowWeights::Sampling(values)),
+        (Some(WeightKind::Counts), false) => {
+            let fault = match values.iter().position(|weight| weight.fract() != 0.0) {
+                Some(row) => format!("is no whole number in row {}", row + 1),
+                None => "adds up to more than can be counted".to_owned(),
+            };
+            Err(invalid("weight_kind", format!("{} {fault}. Use \"sampling\".", quoted(&weight.field.name))))
+        }
     }
-    // The searches count in whole shares of the total, which cannot hold a lighter row.
-    let lightest = (labelled().map(|(weight, _)| weight).sum::<f64>() * 1e-12).max(1e-100);
-    if let Some((_, row)) = labelled().find(|(weight, _)| *weight > 0.0 && *weight < lightest) {
-        return Err(invalid(
-            "weight_column",
-            format!("{name} is too small to count in row {row}. Use 0, or at least 1e-12 of the total and 1e-100."),
-        ));
-    }
-    Ok(weight.values)
 }
 
 pub(super) fn check_class_weights(asked: Option<&ClassWeights>, target: &Target) -> Result<ClassWeighting, Refusal> {
@@ -197,31 +184,17 @@ pub(super) fn check_class_weights(asked: Option<&ClassWeights>, target: &Target)
     Ok(ClassWeighting::Given(weights))
 }
 
-fn left_out_rows(target: &Column, labels: &Labels) -> impl Iterator<Item = Warning> {
-    let unlabelled = target.values.len() - target.present().count();
-    let weightless = labels.of_row.iter().filter(|label| label.is_none()).count() - unlabelled;
+/// `target` has its special values blanked out, and had so many `unlabelled` rows before.
+fn left_out_rows(target: &Column, unlabelled: usize, labels: &Labels) -> impl Iterator<Item = Warning> {
+    let blanks = target.values.len() - target.present().count();
+    let weightless = labels.of_row.iter().filter(|label| label.is_none()).count() - blanks;
     let causes = [
         (WarningCode::RowsWithoutTarget, unlabelled, "without a target"),
+        (WarningCode::RowsWithoutTarget, blanks - unlabelled, "whose target is a special value"),
         (WarningCode::RowsWithoutWeight, weightless, "of weight 0"),
     ];
     causes
         .into_iter()
         .filter(|(_, rows, _)| *rows > 0)
         .map(|(code, rows, why)| Warning::new(code, format!("Left out {} {why}.", counted(rows, "row"))))
-}
-
-fn imbalance(labels: &Labels, row_weights: &RowWeights) -> Option<Warning> {
-    let sizes = labels.by_class(|row| row_weights.weight(row));
-    let rarest = sizes.iter().position_min_by(|a, b| a.total_cmp(b))?;
-    let share = sizes[rarest] / sizes.iter().sum::<f64>();
-    (share * (sizes.len() as f64) < 2.0 * RARE).then(|| {
-        let message = format!(
-            "Only {:.1}% of the rows are {}, so the model with the fewest errors may all but ignore them. \
-             To rank rows by their risk, use the algorithm \"additive\". \
-             To move the cut-off, use `decision` or `class_weights`.",
-            100.0 * share,
-            quoted(&labels.target.classes()[rarest]),
-        );
-        Warning::new(WarningCode::ImbalancedClasses, message)
-    })
 }

@@ -1,25 +1,30 @@
 //! A request made ready to train. A submission, a worker and the library all come this way.
 
+use std::borrow::Cow;
+
 use super::memory;
 use super::plan::Plan;
+use super::refitting::RefitParent;
 use super::train::{Trained, train};
 use crate::diagnostics::{ErrorCode, Refusal, Warning, WarningCode, listed};
 use crate::learn::refit::{Refit, widened};
 use crate::learn::request::Request;
 use crate::learn::request::bins::given_ranges;
-use crate::learn::request::declared::{declared_fields, with_field};
+use crate::learn::request::declared::{declared_fields, target_codes, with_field};
 use crate::learn::request::naming::check_naming;
 use crate::learn::request::roles::Roles;
 use crate::learn::request::settings::Learner;
 use crate::learn::run::Environment;
-use crate::model::Definition;
-use crate::table::{Column, ColumnType, Field, TableSource};
-use crate::validate::{TestSchema, TestSet, overlap};
+use crate::table::{Column, ColumnType, Field, TableSource, column_named};
+use crate::validate::{Overlap, RowDigest, RowWeights, TestSchema, TestSet, WeightColumn, WeightKind};
 
 pub struct Prepared {
     plan: Plan,
     /// The positions of the columns to learn from.
     features: Vec<usize>,
+    /// The positions of the target and of any counts, which tell rows apart too.
+    outcomes: Vec<usize>,
+    ambiguity: Option<Refusal>,
     /// The features' fields, if the request declares special values or orders, or is a refit.
     declared: Option<Vec<Field>>,
     test_set: Option<TestSet<'static>>,
@@ -27,29 +32,25 @@ pub struct Prepared {
 
 impl Prepared {
     /// Checks all that can be checked without training. `test_table` is the one that the request's evaluation
-    /// names, and `parent` is the model that it refits. A job that may need more than `most_bytes` is refused.
+    /// names, and `refit` has the model that it refits. A job that may need more than `most_bytes` is refused.
     pub fn new<T: TableSource>(
         request: &Request,
-        parent: Option<&Definition>,
+        refit: Option<RefitParent>,
         table: &T,
         test_table: Option<&T>,
         most_bytes: u64,
     ) -> Result<Self, T::Error> {
         check_naming(request.name.as_deref(), request.tags.as_ref())?;
+        let parent = refit.as_ref().map(|refit| refit.model);
         let roles = Roles::assign(request, parent, table.profiles())?;
         // No column is read for a job that cannot fit.
         let test_bytes = test_table.map_or(0, |test_table| 16 * (test_table.rows() * roles.features.len()) as u64);
         check_memory(memory::at_least(roles.features.len(), table.rows()) + test_bytes, most_bytes)?;
-        let target = table.column(roles.target)?;
+        let mut target = table.column(roles.target)?;
+        target.field.special_values = target_codes(request, parent, &target)?;
         let column = |position: Option<usize>| position.map(|position| table.column(position)).transpose();
-        let mut plan = Plan::check(
-            request,
-            table.profiles(),
-            &roles,
-            &target,
-            column(roles.weight)?,
-            column(roles.split_column)?,
-        )?;
+        let mut plan =
+            Plan::check(request, table.profiles(), &roles, target, column(roles.weight)?, column(roles.split_column)?)?;
         let fields =
             || roles.features.iter().map(|&position| joined_field(table, position)).collect::<Result<Vec<_>, _>>();
         plan.warnings.extend(joined_levels(&roles, table)?);
@@ -77,21 +78,41 @@ impl Prepared {
             settings.bins = given_ranges(request, &declared.clone().map_or_else(fields, Ok)?)?;
         }
         check_memory(plan.memory + test_bytes, most_bytes)?;
+        let are_counts = matches!(plan.row_weights, RowWeights::Counts(_));
         let mut test_set = None;
         if let Some(test_table) = test_table {
+            let kind = if are_counts { WeightKind::Counts } else { WeightKind::Sampling };
             let reading = TestSchema {
                 fields: declared.clone().map_or_else(fields, Ok)?,
                 target_column: &request.target,
                 target: &plan.task.target,
-                weight_column: request.weight_column.as_deref(),
-                basis: plan.row_weights.basis(),
+                target_codes: &plan.task.target_codes,
+                weight_column: request.weight_column.as_deref().map(|name| WeightColumn { name, kind }),
             };
-            let read = test_set.insert(TestSet::read(test_table, "evaluation.dataset_id", reading)?);
-            read.warnings.retain(|warning| !plan.warnings.contains(warning));
-            plan.warnings.append(&mut read.warnings);
-            plan.warnings.extend(overlap_in_roles(&roles, table, test_table)?);
+            test_set = Some(TestSet::read(test_table, "evaluation.dataset_id", reading)?);
+            plan.warnings.extend(overlap_in_roles(&roles, table, test_table)?.warning());
         }
-        Ok(Self { plan, features: roles.features, declared, test_set })
+        refit.into_iter().for_each(|refit| refit.drop_flattering_evaluation(&mut plan));
+        Ok(Self {
+            ambiguity: request.ambiguity(&plan.task.target, &plan.row_weights),
+            outcomes: [roles.target].into_iter().chain(roles.weight.filter(|_| are_counts)).collect(),
+            features: roles.features,
+            plan,
+            declared,
+            test_set,
+        })
+    }
+
+    /// Refuses a request that could be read in two ways. A stored job is spared this, since it was accepted.
+    pub fn unambiguous(self) -> Result<Self, Refusal> {
+        self.ambiguity.clone().map_or(Ok(self), Err)
+    }
+
+    /// What a model keeps in order to know its training rows again. `features` are those that were loaded.
+    pub fn row_digest<T: TableSource>(&self, table: &T, features: &[Column]) -> Result<RowDigest, T::Error> {
+        let outcomes = self.outcomes.iter().map(|&position| table.column(position).map(Cow::Owned));
+        let columns = features.iter().map(|column| Ok(Cow::Borrowed(column))).chain(outcomes);
+        RowDigest::new(table.rows(), columns).map(RowDigest::compact)
     }
 
     pub fn warnings(&self) -> &[Warning] {
@@ -116,18 +137,22 @@ impl Prepared {
     }
 }
 
-/// Warns if `test_table` holds rows of `table`, in the columns that `request` gives a role.
+/// Whether `test_table` holds rows of `table`, in the columns that `request` gives a role.
 pub fn overlap_with_training<T: TableSource>(
     request: &Request,
     table: &T,
     test_table: &T,
-) -> Result<Option<Warning>, T::Error> {
+) -> Result<Overlap, T::Error> {
     overlap_in_roles(&Roles::assign(request, None, table.profiles())?, table, test_table)
 }
 
-fn overlap_in_roles<T: TableSource>(roles: &Roles, table: &T, test_table: &T) -> Result<Option<Warning>, T::Error> {
+/// It compares the columns that both tables have.
+fn overlap_in_roles<T: TableSource>(roles: &Roles, table: &T, test_table: &T) -> Result<Overlap, T::Error> {
     let positions = roles.features.iter().copied().chain([roles.target]).chain(roles.weight);
-    overlap(table, test_table, &positions.map(|position| table.profiles()[position].name.as_str()).collect::<Vec<_>>())
+    let is_shared =
+        |&position: &usize| column_named(test_table.profiles(), "", &table.profiles()[position].name).is_ok();
+    RowDigest::new(table.rows(), positions.filter(is_shared).map(|position| table.column(position)))?
+        .overlap(test_table)
 }
 
 /// A column's field, with one level for all spellings of it. Its cells are read only if some must be joined.

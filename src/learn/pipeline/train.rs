@@ -67,8 +67,12 @@ pub fn train(
     let training = sizes.on(&sample.test_set());
     let unseen = match (&plan.evaluation, &held_out_rows, test) {
         (Evaluation::Folds(folds), _, _) => evaluation::cross_validate(&sample, &plan.recipe, folds, sizes, stage)?,
-        (_, Some(held_out), _) => Some(sizes.tested(Method::Holdout, &held_out.test_set(), &held_out.source_rows)),
-        (_, _, test) => test.map(|test| sizes.tested(Method::Dataset, test, &test.source_rows)),
+        (Evaluation::Holdout(_, split_column), Some(held_out), _) => {
+            let groups = split_column.as_ref().and_then(|own| own.groups());
+            Some(sizes.tested(Method::Holdout, &held_out.test_set(), &held_out.source_rows, groups))
+        }
+        (Evaluation::Dataset, _, Some(test)) => Some(sizes.tested(Method::Dataset, test, &test.source_rows, None)),
+        (Evaluation::None | Evaluation::Holdout(..) | Evaluation::Dataset, ..) => None,
     };
     let size = |(index, model): (usize, &Definition)| Size {
         terms: sample.task.algorithm.terms(model),
@@ -81,10 +85,11 @@ pub fn train(
     let by_size = models.iter().enumerate().map(size).collect();
     let (evaluation, held_out) = unseen.map(|unseen| (unseen.evaluated, unseen.held_out)).unzip();
     let by_line = by_line(&model, &sample.test_set());
-    let metrics = Metrics { train: training[chosen].figures(), evaluation, by_size, by_line };
+    let parent_evaluation = plan.parent_evaluation.clone();
+    let metrics = Metrics { train: training[chosen].figures(), evaluation, parent_evaluation, by_size, by_line };
     let reference = environment.keeps_reference.then(|| Slots::new(&model).count_rows(&model, &sample.test_set()));
 
-    warnings::about_figures(&run, &model, &metrics, &sample.weights.by_class, interruption);
+    warnings::about_figures(&run, &model, &metrics, &sample, interruption);
     if let Some(message) = reversal::reversed_effects(&model, &metrics.by_line, &sample) {
         run.warn(WarningCode::ReversedEffect, message);
     }

@@ -4,33 +4,33 @@ use itertools::Itertools;
 
 use crate::diagnostics::{WarningCode, listed, quoted};
 use crate::learn::run::{Interruption, Run};
-use crate::model::{Aim, Basis, Definition};
+use crate::learn::sample::Sample;
+use crate::model::{Aim, Definition};
 use crate::validate::{Evaluated, Figures, Measured, Method, Metrics, RegressionFigures};
 
 /// Recalls that lie this far apart are another operating point, if the share of rows given the class moves with them.
 const FAR_IN_RECALL: f64 = 0.15;
 const FAR_IN_SHARE: f64 = 1.2;
+/// Below this share of the rows, even odds are a poor place to cut for a class.
+const RARE: f64 = 1.0 / 3.0;
 
 /// One class's row and column of a confusion matrix.
-struct ClassCounts {
-    rows: f64,
-    found: f64,
-    /// As a share of all rows.
+struct ClassShares {
+    /// Of all rows: those that are of the class, and those that are given it.
+    actual: f64,
     predicted: f64,
+    recall: f64,
 }
 
-impl ClassCounts {
+impl ClassShares {
     fn new(figures: &Figures, class: usize) -> Self {
+        let all: f64 = figures.confusion.iter().flatten().sum();
+        let own: f64 = figures.confusion[class].iter().sum();
         Self {
-            rows: figures.confusion[class].iter().sum::<usize>() as f64,
-            found: figures.confusion[class][class] as f64,
-            predicted: figures.confusion.iter().map(|predicted| predicted[class]).sum::<usize>() as f64
-                / figures.confusion.iter().flatten().sum::<usize>() as f64,
+            actual: own / all,
+            predicted: figures.confusion.iter().map(|predicted| predicted[class]).sum::<f64>() / all,
+            recall: figures.confusion[class][class] / own,
         }
-    }
-
-    fn recall(&self) -> f64 {
-        self.found / self.rows
     }
 }
 
@@ -39,7 +39,7 @@ pub fn about_figures(
     run: &Run,
     model: &Definition,
     metrics: &Metrics,
-    class_weights: &[f64],
+    sample: &Sample,
     interruption: Option<Interruption>,
 ) {
     // Folds that were cut short say little about the model, and have a warning of their own.
@@ -47,18 +47,50 @@ pub fn about_figures(
     let Some(train) = metrics.train.for_classes() else {
         return explains_nothing(run, model, unseen.and_then(|unseen| unseen.figures.for_amount()), interruption);
     };
-    unpredicted_classes(run, model, train, interruption);
+    let has_own_cutoff = model.aim.is_some() || !sample.weights.by_class.iter().all_equal();
+    if !has_own_cutoff {
+        misses_a_rare_class(run, model, train);
+    }
+    // A card whose risks all lie on one side of even odds still ranks the rows.
+    if has_own_cutoff || model.risk_card().is_none() || model.features.is_empty() {
+        unpredicted_classes(run, model, train, interruption);
+    }
     if let Some(Evaluated { method, figures: Measured::Classes(unseen), .. }) = unseen {
-        match model.aim {
-            // The aim follows the weights, and these figures do not.
-            Some(_) if model.basis == Basis::WeightedRows => {}
-            Some(aim) => misses_its_aim(run, aim, unseen),
-            None => no_better_than_majority(run, unseen, class_weights),
-        }
+        let rows_by_class = sample.class_sizes().into_iter().map(|size| size.effective_rows()).collect_vec();
+        model.aim.into_iter().for_each(|aim| misses_its_aim(run, aim, unseen));
+        ranks_by_chance(run, unseen);
         if *method == Method::Folds {
-            other_operating_point(run, model.classes(), train, unseen);
+            other_operating_point(run, model.classes(), &rows_by_class, train, unseen);
         }
     }
+}
+
+/// For a model that cuts at even odds, or makes the fewest errors.
+fn misses_a_rare_class(run: &Run, model: &Definition, train: &Figures) {
+    let classes = model.classes();
+    let shares = (0..classes.len()).map(|class| (class, ClassShares::new(train, class)));
+    let is_missed = |(_, own): &(usize, ClassShares)| {
+        let is_rare = own.actual * (classes.len() as f64) < 2.0 * RARE;
+        (is_rare && own.recall < 0.5)
+            || (own.recall == 0.0 && model.risk_card().is_some() && !model.features.is_empty())
+    };
+    let Some((class, own)) = shares.filter(is_missed).min_by(|(_, a), (_, b)| a.recall.total_cmp(&b.recall)) else {
+        return;
+    };
+    let remedy = match (model.risk_card(), model.features.is_empty()) {
+        (Some(_), false) => {
+            "The card cuts at about even odds, which takes a miss to cost no more than a false alarm. Its ranking does \
+             not depend on that. To move the cut-off, give a `decision`, or adjust the model."
+        }
+        _ => "To rank rows by their risk, use the algorithm \"additive\". To find more of them, use `class_weights`.",
+    };
+    let message = format!(
+        "{:.1}% of the training rows are {}, and the model's labels miss {:.0}% of those. {remedy}",
+        100.0 * own.actual,
+        quoted(&classes[class]),
+        100.0 * (1.0 - own.recall),
+    );
+    run.warn(WarningCode::ImbalancedClasses, message);
 }
 
 /// A decision gives up accuracy on purpose, so it is judged by its own measure.
@@ -88,7 +120,7 @@ fn misses_its_aim(run: &Run, aim: Aim, unseen: &Figures) {
 fn unpredicted_classes(run: &Run, model: &Definition, train: &Figures, interruption: Option<Interruption>) {
     let classes = model.classes();
     let (predicted, never): (Vec<usize>, Vec<usize>) =
-        (0..classes.len()).partition(|&class| ClassCounts::new(train, class).predicted > 0.0);
+        (0..classes.len()).partition(|&class| ClassShares::new(train, class).predicted > 0.0);
     let cause = match interruption {
         Some(Interruption::Cancel) => "the job was cancelled before a better one was found.",
         Some(Interruption::TimeLimit) => "time ran out before a better one was found. Raise `time_limit_s`.",
@@ -98,10 +130,8 @@ fn unpredicted_classes(run: &Run, model: &Definition, train: &Figures, interrupt
         None if run.has_warned(WarningCode::StepTimeLimit) => {
             "a search ran out of time, which may be why. Raise `step_time_limit_s`."
         }
-        None => {
-            "nothing that was found within the job's limits makes fewer errors by more than chance. \
-             For a rare class, try `class_weights`."
-        }
+        None if model.features.is_empty() => "no column tells the classes apart by more than chance.",
+        None => "wherever it occurs, another class outweighs it. To change that, use `class_weights`.",
     };
     if let [only] = predicted[..] {
         let message = format!("The model predicts {} for every training row: {cause}", quoted(&classes[only]));
@@ -134,56 +164,44 @@ fn explains_nothing(
     }
 }
 
-/// Class weights give up accuracy on purpose, so with them it is the weighted accuracy that must beat the majority.
-fn no_better_than_majority(run: &Run, unseen: &Figures, class_weights: &[f64]) {
-    let message = if class_weights.iter().all_equal() {
-        let [least, most] = unseen.accuracy_interval.map(|end| 100.0 * end);
-        (least <= 100.0 * unseen.majority_baseline).then(|| {
-            format!(
-                "On unseen rows the model is right for {:.1}% ({least:.1} to {most:.1}), which is not clearly better \
-                 than the {:.1}% of always predicting the commonest class.",
-                100.0 * unseen.accuracy,
-                100.0 * unseen.majority_baseline,
-            )
-        })
-    } else {
-        let classes =
-            || class_weights.iter().enumerate().map(|(class, weight)| (ClassCounts::new(unseen, class), weight));
-        let all: f64 = classes().map(|(counts, weight)| counts.rows * weight).sum();
-        let right = classes().map(|(counts, weight)| counts.found * weight).sum::<f64>() / all;
-        let majority = classes().map(|(counts, weight)| counts.rows * weight).fold(0.0, f64::max) / all;
-        let variance: f64 = classes()
-            .map(|(counts, weight)| weight * weight * counts.found * (1.0 - counts.found / counts.rows.max(1.0)))
-            .sum();
-        (right - 1.96 * variance.sqrt() / all <= majority).then(|| {
-            format!(
-                "By the class weights, the model is right for {:.1}% of unseen rows, which is not clearly better \
-                 than the {:.1}% of always predicting the heaviest class.",
-                100.0 * right,
-                100.0 * majority,
-            )
-        })
+/// A model is judged by how it ranks. Its accuracy depends on the cut-off, and with a rare class it says little.
+fn ranks_by_chance(run: &Run, unseen: &Figures) {
+    let (auc, interval) = match &unseen.screening {
+        Some(screening) => (screening.score_auc, screening.score_auc_interval),
+        None => (unseen.auc, unseen.auc.map(|auc| interval_of_mean_auc(auc, unseen))),
     };
-    let ranking = unseen.auc.map(|auc| format!(" Its AUC is {auc:.2}, where 0.5 is chance.")).unwrap_or_default();
-    if let Some(message) = message {
-        run.warn(WarningCode::NoBetterThanMajority, message + &ranking);
+    if let (Some(auc), Some([least, most])) = (auc, interval.filter(|[least, _]| *least <= 0.5)) {
+        let message = format!(
+            "On unseen rows the AUC is {auc:.3} ({least:.3} to {most:.3}), which is not clearly better than the 0.5 of \
+             always predicting the commonest class."
+        );
+        run.warn(WarningCode::NoBetterThanMajority, message);
     }
+}
+
+/// For more than two classes, from the variance that each one's AUC has by chance (Mann and Whitney).
+fn interval_of_mean_auc(auc: f64, figures: &Figures) -> [f64; 2] {
+    let shares = (0..figures.confusion.len()).map(|class| ClassShares::new(figures, class).actual);
+    let variances = shares.map(|share| 1.0 / (12.0 * figures.rows as f64 * share * (1.0 - share)));
+    let variances = variances.filter(|variance| variance.is_finite()).collect_vec();
+    let spread = 1.96 * variances.iter().sum::<f64>().sqrt() / variances.len() as f64;
+    [(auc - spread).max(0.0), (auc + spread).min(1.0)]
 }
 
 /// Each fold chooses a cut-off of its own. Where those lie elsewhere than the model's, their figures are not its
 /// figures.
-fn other_operating_point(run: &Run, classes: &[String], train: &Figures, folds: &Figures) {
+fn other_operating_point(run: &Run, classes: &[String], rows_by_class: &[f64], train: &Figures, folds: &Figures) {
     let gap = |class: usize| {
-        let [own, pooled] = [train, folds].map(|figures| ClassCounts::new(figures, class));
-        let gap = (own.recall() - pooled.recall()).abs();
-        let middle = own.recall().midpoint(pooled.recall());
-        let noise = 2.0 * (middle * (1.0 - middle) / own.rows).sqrt();
+        let [own, pooled] = [train, folds].map(|figures| ClassShares::new(figures, class));
+        let gap = (own.recall - pooled.recall).abs();
+        let middle = own.recall.midpoint(pooled.recall);
+        let noise = 2.0 * (middle * (1.0 - middle) / rows_by_class[class]).sqrt();
         // A model that only fits its training rows better gives the class to as many rows as the folds do.
-        let [lower, higher] = if own.recall() < pooled.recall() { [&own, &pooled] } else { [&pooled, &own] };
+        let [lower, higher] = if own.recall < pooled.recall { [&own, &pooled] } else { [&pooled, &own] };
         (gap > FAR_IN_RECALL.max(noise) && higher.predicted > FAR_IN_SHARE * lower.predicted).then_some((class, gap))
     };
     if let Some((class, _)) = (0..classes.len()).filter_map(gap).max_by(|(_, a), (_, b)| a.total_cmp(b)) {
-        let [own, pooled] = [train, folds].map(|figures| 100.0 * ClassCounts::new(figures, class).recall());
+        let [own, pooled] = [train, folds].map(|figures| 100.0 * ClassShares::new(figures, class).recall);
         let message = format!(
             "The folds' models find {pooled:.0}% of the rows of {}, and this model finds {own:.0}% of them in \
              training. They cut elsewhere, so the evaluation's accuracy and confusion matrix are not this model's. \
@@ -215,6 +233,7 @@ mod tests {
     }
 
     fn is_warned_of(train: [[usize; 2]; 2], folds: [[usize; 2]; 2]) -> bool {
+        let rows_by_class = train.map(|[one, other]| (one + other) as f64);
         let [train, folds]: [Figures; 2] = [train, folds].map(|confusion| {
             let figures = json!({
                 "rows": 0, "errors": 0, "accuracy": 0, "accuracy_interval": [0, 0], "balanced_accuracy": 0,
@@ -225,7 +244,7 @@ mod tests {
         let child_program = &ChildProgram::new("");
         let run =
             Run::new(Environment { observer: &Deaf, began: Instant::now(), child_program, keeps_reference: false }, 0);
-        other_operating_point(&run, &["no".into(), "yes".into()], &train, &folds);
+        other_operating_point(&run, &["no".into(), "yes".into()], &rows_by_class, &train, &folds);
         run.has_warned(WarningCode::OperatingPointDiffers)
     }
 

@@ -5,13 +5,14 @@ use serde_with::skip_serializing_none;
 use utoipa::ToSchema;
 use uuid::Uuid;
 
+use super::ambiguity::unknown_direction;
 use super::decision::{check_aim, check_unknown};
 use super::naming::check_naming;
 use super::settings::invalid;
 use super::{Algorithm, Decision, Request, Tags};
 use crate::decimal::format;
-use crate::diagnostics::{ErrorCode, Refusal};
-use crate::model::{Aim, Definition, Rule, UnknownPolicy};
+use crate::diagnostics::{ErrorCode, Refusal, quoted};
+use crate::model::{Aim, Definition, Rule, UnknownPolicy, class_of};
 
 /// What to change in a model. What is left out stays as it is.
 #[skip_serializing_none]
@@ -24,6 +25,9 @@ pub struct Adjustment {
     pub dataset_id: Option<Uuid>,
     pub decision: Option<Decision>,
     pub unknown: Option<UnknownPolicy>,
+    /// Confirms the model's own. A `decision` or the riskiest `unknown` needs it if neither the job nor the labels
+    /// settled the class.
+    pub positive_class: Option<String>,
     #[schema(max_length = 200)]
     pub name: Option<String>,
     /// They take the place of all the model's tags.
@@ -40,7 +44,7 @@ pub struct Changes {
 }
 
 impl Adjustment {
-    pub(in crate::learn) fn check(&self, model: &Definition) -> Result<Changes, Refusal> {
+    pub(in crate::learn) fn check(&self, model: &Definition, request: &Request) -> Result<Changes, Refusal> {
         if self.decision.is_none() && self.unknown.is_none() && self.name.is_none() && self.tags.is_none() {
             let detail = "There is nothing to adjust. Give `decision`, `unknown`, `name` or `tags`.";
             return Err(Refusal::new(ErrorCode::InvalidParameter, detail));
@@ -61,7 +65,28 @@ impl Adjustment {
             }
         }
         self.unknown.into_iter().try_for_each(|policy| check_unknown(policy, &model.target, kind))?;
+        self.check_direction(model, request, aim)?;
         Ok(Changes { aim, unknown: self.unknown.filter(|policy| model.unknown != Some(*policy)) })
+    }
+
+    fn check_direction(&self, model: &Definition, request: &Request, aim: Option<Aim>) -> Result<(), Refusal> {
+        if let Some(label) = &self.positive_class {
+            if class_of(model.classes(), label).is_some_and(|class| Some(class) == model.target.positive()) {
+                return Ok(());
+            }
+            let detail =
+                format!("the model's points do not count toward {}. Train or refit it for that.", quoted(label));
+            return Err(invalid("positive_class", detail));
+        }
+        // A score is read off the card, which shows its direction.
+        let setting = match aim {
+            Some(Aim::Score(_)) | None => (self.unknown == Some(UnknownPolicy::Riskiest)).then_some("unknown"),
+            Some(_) => Some("decision"),
+        };
+        match setting.filter(|_| request.guesses_positive_class(&model.target)) {
+            Some(setting) => Err(unknown_direction(setting, &model.target)),
+            None => Ok(()),
+        }
     }
 
     /// Whether it may change the model's answers.
@@ -76,6 +101,7 @@ impl Adjustment {
             // Both place the cut-off, so the new one takes the place of the old.
             class_weights: request.class_weights.clone().filter(|_| self.decision.is_none()),
             unknown: self.unknown.or(request.unknown),
+            positive_class: request.positive_class.clone().or(self.positive_class.clone()),
             name: self.name.clone().or(request.name.clone()),
             tags: self.tags.clone().or(request.tags.clone()),
             ..request.clone()

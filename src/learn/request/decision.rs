@@ -24,6 +24,14 @@ pub fn check_decision(request: &Request, target: &Target) -> Result<Option<Aim>,
             "decision.score",
             "a hyperplane's sum has no scale until it is trained. Train it, and then adjust the model.",
         )),
+        Aim::Score(_)
+            if request.scaling.is_none() && request.evaluation.as_ref().is_some_and(|own| own.folds.is_some()) =>
+        {
+            Err(invalid(
+                "decision.score",
+                "without `scaling`, a score means another risk on each fold's card. Train first, and then adjust the model.",
+            ))
+        }
         _ if request.class_weights.is_some() => {
             Err(invalid("decision", "it and `class_weights` both place the cut-off. Give one of the two."))
         }

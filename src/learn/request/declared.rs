@@ -3,9 +3,9 @@
 use itertools::Itertools;
 
 use super::settings::{feature_named, invalid};
-use super::{Algorithm, Request, SpecialValues};
+use super::{Algorithm, Request, SpecialValues, TaskKind};
 use crate::diagnostics::{Refusal, listed, quoted};
-use crate::model::MOST_SPECIAL_VALUES;
+use crate::model::{Definition, MOST_SPECIAL_VALUES};
 use crate::table::{Column, ColumnType, Field};
 
 const MOST_ORDERED_LEVELS: usize = 200;
@@ -24,7 +24,7 @@ pub fn declared_fields(request: &Request, mut fields: Vec<Field>) -> Result<Vec<
             numbers.try_for_each(|field| set_special_values(field, values))?;
         }
         Some(SpecialValues::ByColumn(by_column)) => {
-            for (name, values) in by_column {
+            for (name, values) in by_column.iter().filter(|(name, _)| name.trim() != request.target.trim()) {
                 set_special_values(named(&mut fields, "special_values", name)?, values)?;
             }
         }
@@ -34,6 +34,28 @@ pub fn declared_fields(request: &Request, mut fields: Vec<Field>) -> Result<Vec<
         set_order(named(&mut fields, "ordered", name)?, levels)?;
     }
     Ok(fields)
+}
+
+/// The special values of the target, rising. A refit also has those of its `parent`.
+pub fn target_codes(request: &Request, parent: Option<&Definition>, target: &Column) -> Result<Vec<f64>, Refusal> {
+    let inherited = parent.map(|parent| parent.target_special_values.clone()).unwrap_or_default();
+    let mut field = Field { special_values: inherited, ..target.field.clone() };
+    match &request.special_values {
+        Some(SpecialValues::Everywhere(codes)) if field.kind == ColumnType::Number => {
+            // With the classes -1 and 1, a -1 that is a code in the other columns is still a class.
+            let others = target.present().filter(|value| !codes.contains(value));
+            if request.task.unwrap_or_default() != TaskKind::Classification || !others.map(f64::to_bits).all_equal() {
+                set_special_values(&mut field, codes)?;
+            }
+        }
+        Some(SpecialValues::ByColumn(by_column)) => {
+            for (_, codes) in by_column.iter().filter(|(name, _)| name.trim() == target.field.name) {
+                set_special_values(&mut field, codes)?;
+            }
+        }
+        Some(SpecialValues::Everywhere(_)) | None => {}
+    }
+    Ok(field.special_values)
 }
 
 /// The column under its declared field, whose order may name levels that the table lacks.

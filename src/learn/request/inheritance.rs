@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::ambiguity::unknown_direction;
 use super::settings::invalid;
 use super::{Algorithm, Decision, Params, Request, SpecialValues, TaskKind};
 use crate::diagnostics::{Refusal, Warning, WarningCode, quoted};
@@ -18,6 +19,11 @@ impl Request {
         // Settings for the dataset's other columns are idle. A name that it lacks stays, and is refused.
         let counts = |name: &str| is_kept(name) || !has_column(name);
 
+        // A new direction must not rest on a class that the parent only guessed.
+        let needs_a_class = self.directed_setting().filter(|_| self.positive_class.is_none());
+        if let Some(setting) = needs_a_class.filter(|_| earlier.guesses_positive_class(&parent.target)) {
+            return Err(unknown_direction(setting, &parent.target));
+        }
         let mut params = self.params.take().unwrap_or_default();
         let earlier_params = earlier.params.clone().unwrap_or_default();
         params.max_points = params.max_points.or(earlier_params.max_points);
@@ -25,6 +31,9 @@ impl Request {
             params.objective = params.objective.or(earlier_params.objective);
         }
         self.weight_column = self.weight_column.or(earlier.weight_column.clone().filter(|name| has_column(name)));
+        if self.weight_column.is_some() && self.weight_column == earlier.weight_column {
+            self.weight_kind = self.weight_kind.or(earlier.weight_kind_of(parent));
+        }
         self.unknown = self.unknown.or(parent.unknown.filter(|_| parent.refuses_unknown())).or(earlier.unknown);
         self.positive_class = self.positive_class.or(parent.target.positive_label().map(str::to_owned));
         if self.positive_class.as_ref().and_then(|label| class_of(parent.classes(), label)) == parent.target.positive()
@@ -41,7 +50,7 @@ impl Request {
         params.monotone.iter_mut().for_each(|by_column| by_column.retain(|name, _| counts(name)));
         params.monotone.take_if(|by_column| by_column.is_empty());
         if let Some(SpecialValues::ByColumn(by_column)) = &mut self.special_values {
-            by_column.retain(|name, _| counts(name));
+            by_column.retain(|name, _| counts(name) || name.trim() == self.target.trim());
         }
         let given = self.ordered.into_iter().flatten().map(|(name, levels)| (name.trim().to_owned(), levels));
         let ordered: BTreeMap<_, _> = orders(parent).chain(given).filter(|(name, _)| counts(name)).collect();

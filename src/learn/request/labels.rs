@@ -10,6 +10,7 @@ use super::{Request, TaskKind};
 use crate::diagnostics::{ErrorCode, Refusal, Warning, WarningCode, listed, quoted};
 use crate::model::{Target, class_of, label_key};
 use crate::table::{Column, ColumnType};
+use crate::validate::RowWeights;
 
 const MOST_CLASSES: usize = 100;
 /// More different numbers than this are seldom codes.
@@ -36,15 +37,15 @@ pub fn named_class(classes: &[String], label: &str, field: &str) -> Result<usize
 }
 
 impl Labels {
-    /// Reads the target of each row for which `counts` is true.
-    pub fn read(request: &Request, column: &Column, counts: impl Fn(usize) -> bool) -> Result<Self, Refusal> {
+    /// Reads the target of each row that has weight.
+    pub fn read(request: &Request, column: &Column, weights: &RowWeights) -> Result<Self, Refusal> {
         match request.task.unwrap_or_default() {
-            TaskKind::Classification => Self::read_classes(column, request.positive_class.as_deref(), counts),
-            TaskKind::Regression => Self::read_amounts(column, counts),
+            TaskKind::Classification => Self::read_classes(column, request.positive_class.as_deref(), weights),
+            TaskKind::Regression => Self::read_amounts(column, weights),
         }
     }
 
-    fn read_amounts(target: &Column, counts: impl Fn(usize) -> bool) -> Result<Self, Refusal> {
+    fn read_amounts(target: &Column, weights: &RowWeights) -> Result<Self, Refusal> {
         let name = quoted(&target.field.name);
         if target.field.kind != ColumnType::Number {
             let detail = format!("target: {name} does not hold numbers, which task \"regression\" needs.");
@@ -54,7 +55,7 @@ impl Labels {
             .values
             .iter()
             .enumerate()
-            .map(|(row, value)| (!value.is_nan() && counts(row)).then_some(0))
+            .map(|(row, value)| (!value.is_nan() && weights.weight(row) > 0.0).then_some(0))
             .collect_vec();
         if of_row.iter().positions(Option::is_some).map(|row| target.values[row]).all_equal() {
             let detail = format!("target: {name} has fewer than two different values in the rows that count.");
@@ -63,9 +64,9 @@ impl Labels {
         Ok(Self { target: Target::Amount, of_row, warnings: Vec::new() })
     }
 
-    fn read_classes(target: &Column, positive: Option<&str>, counts: impl Fn(usize) -> bool) -> Result<Self, Refusal> {
+    fn read_classes(target: &Column, positive: Option<&str>, weights: &RowWeights) -> Result<Self, Refusal> {
         let name = quoted(&target.field.name);
-        let is_used = |&(row, value): &(usize, &f64)| !value.is_nan() && counts(row);
+        let is_used = |&(row, value): &(usize, &f64)| !value.is_nan() && weights.weight(row) > 0.0;
         let rows_by_value = target.values.iter().enumerate().filter(is_used).map(|(_, value)| value.to_bits()).counts();
         let too_many = |count: usize| {
             let detail = format!(
@@ -143,7 +144,10 @@ impl Labels {
         let warnings = warning.into_iter().chain(amount_warning(classes.len(), target)).collect();
         let target = match (positive, classes.len()) {
             (Some(label), 2) => Target::Binary { positive: named_class(&classes, label, "positive_class")?, classes },
-            (None, 2) => Target::Binary { positive: usual_positive(&classes, &of_row), classes },
+            (None, 2) => {
+                let positive = settled_positive(&classes).unwrap_or_else(|| rarer_class(&of_row, weights));
+                Target::Binary { positive, classes }
+            }
             (None, _) => Target::Multiclass { classes },
             (Some(_), count) => {
                 return Err(invalid("positive_class", format!("it needs two classes, and the target has {count}.")));
@@ -179,12 +183,18 @@ fn amount_warning(classes: usize, target: &Column) -> Option<Warning> {
     })
 }
 
-/// Of two classes: the one that says yes, else the greater number, else the one with fewer rows.
-fn usual_positive(classes: &[String], of_row: &[Option<u32>]) -> usize {
+/// Of two classes: the one that says yes, or else the greater number.
+pub fn settled_positive(classes: &[String]) -> Option<usize> {
     let says = |words: &[&str]| classes.iter().position(|class| words.contains(&label_key(class).as_str()));
-    let are_numbers = classes.iter().all(|class| class.parse::<f64>().is_ok());
-    let rows = |class: u32| of_row.iter().filter(|own| **own == Some(class)).count();
+    let numbers: Option<Vec<f64>> = classes.iter().map(|class| class.parse().ok()).collect();
     says(&["true", "yes", "y", "positive", "pos"])
         .or_else(|| says(&["false", "no", "negative", "neg"]).map(|negative| 1 - negative))
-        .unwrap_or(usize::from(are_numbers || rows(1) <= rows(0)))
+        .or_else(|| numbers?.into_iter().position_max_by(f64::total_cmp))
+}
+
+/// Of two classes, by weight.
+fn rarer_class(of_row: &[Option<u32>], weights: &RowWeights) -> usize {
+    let weight =
+        |class: u32| of_row.iter().positions(|own| *own == Some(class)).map(|row| weights.weight(row)).sum::<f64>();
+    usize::from(weight(1) <= weight(0))
 }

@@ -4,6 +4,7 @@
 //! so that no worker trains on a request that it only partly understands.
 
 pub(super) mod adjustment;
+pub(super) mod ambiguity;
 pub(super) mod bins;
 pub(super) mod decision;
 pub(super) mod declared;
@@ -20,7 +21,8 @@ use serde_with::skip_serializing_none;
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-use crate::model::{BoxShape, Costs, Definition, Rule, Scaling, UnknownPolicy};
+use crate::model::{Basis, BoxShape, Costs, Definition, Rule, Scaling, UnknownPolicy};
+use crate::validate::{WeightColumn, WeightKind};
 
 pub type Tags = BTreeMap<String, String>;
 
@@ -41,10 +43,13 @@ pub struct Request {
     pub features: Option<Vec<String>>,
     /// Columns not to learn from.
     pub exclude: Option<Vec<String>>,
-    /// With two classes, the one that points count toward. By default 1, true or yes, else the rarer.
+    /// With two classes, the one that points count toward. By default yes, true or the greater number. Other
+    /// labels need it for `decision`, `scaling`, `monotone` and the riskiest `unknown`, and else take the rarer class.
     pub positive_class: Option<String>,
-    /// A number column that weights the rows. Whole weights count as repeats.
+    /// A number column that weights the rows.
     pub weight_column: Option<String>,
+    /// Whole weights other than 0 and 1 need it. Others are `sampling`.
+    pub weight_kind: Option<WeightKind>,
     pub class_weights: Option<ClassWeights>,
     /// For the whole job once it runs. 60 by default.
     #[schema(exclusive_minimum = 0, maximum = 604800)]
@@ -113,7 +118,8 @@ pub enum TaskKind {
     Regression,
 }
 
-/// cpnet, additive: codes that are no amounts, for all number columns or by column.
+/// cpnet, additive: codes that are no amounts, for all number columns or by column. A row with one as its target is
+/// left out.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(untagged, expecting = "expected a list of numbers, or an object of columns and their lists")]
 pub enum SpecialValues {
@@ -298,6 +304,21 @@ impl Request {
         self.algorithm.unwrap_or(match self.task.unwrap_or_default() {
             TaskKind::Classification => Algorithm::Cpnet,
             TaskKind::Regression => Algorithm::Additive,
+        })
+    }
+
+    /// The weights that this request gave the rows of `model`.
+    pub fn weights_of(&self, model: &Definition) -> Option<WeightColumn<'_>> {
+        let kind = self.weight_kind_of(model).unwrap_or(WeightKind::Sampling);
+        Some(WeightColumn { name: self.weight_column.as_deref()?, kind })
+    }
+
+    /// A request need not name the kind, and its model then tells it.
+    pub fn weight_kind_of(&self, model: &Definition) -> Option<WeightKind> {
+        self.weight_kind.or(match model.basis {
+            Basis::Repeats => Some(WeightKind::Counts),
+            Basis::WeightedRows => Some(WeightKind::Sampling),
+            Basis::Rows | Basis::Edited => None,
         })
     }
 

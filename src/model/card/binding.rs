@@ -9,7 +9,7 @@ use super::condition::Term;
 use super::output::Unit;
 use crate::diagnostics::quoted;
 use crate::model::Feature;
-use crate::table::{ColumnType, Field};
+use crate::table::{ColumnType, Field, decimals_of_floats};
 
 pub(super) struct Names<'a> {
     features: &'a [Feature],
@@ -49,6 +49,15 @@ impl Characteristic {
     /// Resolves its names outside any card. Its points must be whole, and it must belong to no class.
     pub fn bind_alone(&mut self, features: &[Feature]) -> Result<(), String> {
         Names::new(features, &[], Unit::ONE).bind(self)
+    }
+
+    /// Makes a column of 4-byte floats be read to as many decimals as this characteristic's own numbers have.
+    pub(in crate::model) fn cover_with_float_decimals(&self, features: &mut [Feature]) {
+        let [Term { feature, .. }] = self.terms()[..] else { return };
+        if let Some(decimals) = &mut features[feature].field.float_decimals {
+            let numbers = self.edges().map(|(_, edge)| edge.at).chain(self.codes().iter().map(|code| code.value));
+            *decimals = numbers.filter_map(|number| decimals_of_floats(&[number])).fold(*decimals, u8::max);
+        }
     }
 }
 

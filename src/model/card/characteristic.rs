@@ -138,11 +138,7 @@ pub struct Indicator {
 
 /// Writes whole points without a fraction.
 pub(super) fn as_printed<S: Serializer>(points: &[f64], serializer: S) -> Result<S::Ok, S::Error> {
-    let number = |&points: &f64| match points as i64 {
-        whole if whole as f64 == points => serde_json::Value::from(whole),
-        _ => points.into(),
-    };
-    serializer.collect_seq(points.iter().map(number))
+    serializer.collect_seq(points.iter().copied().map(crate::decimal::as_json))
 }
 
 impl Edge {

@@ -72,6 +72,11 @@ impl Card {
         range
     }
 
+    /// The lower and the upper limit of an amount, if the card's total can pass them.
+    pub fn limits(&self) -> [Option<f64>; 2] {
+        if let Output::Amount(output) = &self.output { output.limits_within(self.range(0)) } else { [None; 2] }
+    }
+
     /// The least and the greatest score or amount of a card with one total.
     pub fn score_range(&self) -> [f64; 2] {
         self.range(0).map(|units| self.output.unit().amount(units))

@@ -64,7 +64,7 @@ pub struct Softmax {
     pub rows: usize,
 }
 
-/// The total is the predicted amount.
+/// The total is the predicted amount, as far as it lies within the limits.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct AmountOutput {
@@ -73,6 +73,12 @@ pub struct AmountOutput {
     pub coverage: f64,
     /// By rising prediction. The first also holds for all predictions below it.
     pub margins: Vec<Margin>,
+    /// The least that the target can be. No prediction and no interval goes below it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub least: Option<f64>,
+    /// The most that it can be.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub most: Option<f64>,
 }
 
 /// How far the interval reaches either way, for the predictions from `from` up to the next margin's.
@@ -241,11 +247,24 @@ fn normalise(shares: &mut [f64]) {
 }
 
 impl AmountOutput {
+    /// The nearest total within the limits, in whole units.
+    #[inline]
+    pub fn limited(&self, total: i64) -> i64 {
+        let total = self.least.map_or(total, |least| total.max(self.unit.count(least)));
+        self.most.map_or(total, |most| total.min(self.unit.count(most)))
+    }
+
+    /// The lower and the upper limit, if a total within this range can pass them.
+    pub fn limits_within(&self, [lowest, highest]: [i64; 2]) -> [Option<f64>; 2] {
+        [self.least.filter(|_| self.limited(lowest) > lowest), self.most.filter(|_| self.limited(highest) < highest)]
+    }
+
     /// The prediction for a total in whole units, and the training rows behind its interval.
     pub(super) fn estimate(&self, total: i64) -> (Estimate, usize) {
+        let total = self.limited(total);
         let value = self.unit.amount(total);
         let margin = self.margins[self.margins.partition_point(|margin| margin.from <= value).saturating_sub(1)];
         let ends = [total - self.unit.count(margin.below), total + self.unit.count(margin.above)];
-        (Estimate { value, interval: ends.map(|end| self.unit.amount(end)) }, margin.rows)
+        (Estimate { value, interval: ends.map(|end| self.unit.amount(self.limited(end))) }, margin.rows)
     }
 }

@@ -54,10 +54,14 @@ fn check_softmax(softmax: &Softmax, classes: usize) -> Checked {
     each("shares", &softmax.shares, |_| Ok(()))
 }
 
-fn check_amount(AmountOutput { unit, coverage, margins }: &AmountOutput) -> Checked {
+fn check_amount(AmountOutput { unit, coverage, margins, least, most }: &AmountOutput) -> Checked {
     require(
         Decimal::from_f64(unit.0).digits == 1 && (1e-200..=1e200).contains(&unit.0),
         "the unit must be a power of ten",
+    )?;
+    require(
+        least.iter().chain(most).all(|&limit| is_whole(*unit, limit)) && least.zip(*most).is_none_or(|(a, b)| a <= b),
+        "`least` and `most` must be multiples of the unit, in this order",
     )?;
     require((0.0..=1.0).contains(coverage), "the coverage must be 0 to 1")?;
     require(

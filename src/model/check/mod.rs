@@ -60,6 +60,10 @@ fn check_feature(Feature { field, range, unseen_specials, rare_specials, .. }: &
         "the unseen and the rare special values must be among the field's",
     )?;
     require(
+        field.float_decimals.is_none_or(|decimals| field.kind == ColumnType::Number && decimals <= 22),
+        "only numbers have float_decimals, which are at most 22",
+    )?;
+    require(
         field.ranks.is_empty() || field.ranks.iter().copied().sorted().eq(0..field.levels.len()),
         "the ranks must give each level a place of its own, from 0",
     )?;
@@ -88,6 +92,7 @@ impl Definition {
     pub fn check_columns(target_column: &str, target: &Target, features: &[Feature]) -> Checked {
         check_target(target)?;
         require(is_printable(target_column), "the target's name is empty or padded")?;
+        require(features.iter().all(|own| own.field.name != target_column), "features: one of them is the target")?;
         require(features.iter().map(|feature| &feature.field.name).all_unique(), "features: two have the same name")?;
         each("features", features, check_feature)
     }
@@ -103,6 +108,7 @@ impl Definition {
             self.card().is_some() || self.features.iter().all(is_plain),
             "only cards have special values and ordered categories",
         )?;
+        require(self.target_special_values.len() <= MOST_SPECIAL_VALUES, "the target has too many special values")?;
         require(self.drift_range.is_none_or(|[least, most]| least <= most), "drift_range must rise")?;
         self.bind()?;
         match &self.rule {

@@ -50,6 +50,7 @@ pub fn upgrade(old: schema::Definition, is_from_outside: bool) -> Result<Definit
         format_version: FORMAT_VERSION,
         target_column: old.target,
         target,
+        target_special_values: Vec::new(),
         features: old.features,
         rule,
         basis: old.basis,
@@ -118,6 +119,8 @@ impl Reader<'_> {
                     start: vec![unit.amount(base)],
                     characteristics: self.table(neurons, |units| unit.amount(units)),
                     output: Output::Amount(AmountOutput {
+                        least: None,
+                        most: None,
                         unit,
                         coverage,
                         margins: margins.into_iter().map(margin).collect(),

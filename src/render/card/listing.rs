@@ -188,6 +188,11 @@ pub fn card_csv(model: &Definition) -> Result<Vec<u8>, Refusal> {
                 lines.write_record(words.into_iter().chain(ends).chain([policy.unwrap_or_default()]).chain(points))?;
             }
         }
+        for (kind, limit) in ["least", "most"].into_iter().zip(card.limits()) {
+            limit
+                .into_iter()
+                .try_for_each(|limit| lines.write_record(["", "", kind, "", "", "", "", "", &format(limit)]))?;
+        }
         Ok(())
     });
     Ok(output)

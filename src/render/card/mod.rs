@@ -144,15 +144,24 @@ impl<'a> Printer<'a> {
     fn amount(&mut self, output: &AmountOutput) {
         let start = format(self.card.start[0]);
         let rows = self.rows();
-        self.prose.paragraph([match rows[..] {
+        let rule = match rows[..] {
             [] => format!("Predict {} as {start} for every row.", self.target()),
             _ => format!("Predict {} as {start}, plus the amounts that apply.", self.target()),
-        }]);
+        };
+        let with_sides = |limits: [Option<f64>; 2]| {
+            limits.into_iter().zip(["under", "over"]).filter_map(|(limit, side)| Some((format(limit?), side)))
+        };
+        let limits =
+            with_sides(self.card.limits()).map(|(limit, side)| format!("If that is {side} {limit}, predict {limit}."));
+        self.prose.paragraph([rule].into_iter().chain(limits));
         add_table(&mut self.prose, &rows, &["amount".to_owned()]);
-        self.prose.paragraph([format!(
+        let coverage = format!(
             "For about {:.0}% of new rows, the true amount lies this near the prediction.",
             100.0 * output.coverage
-        )]);
+        );
+        let ends = with_sides([output.least, output.most])
+            .map(|(limit, side)| format!("The interval never goes {side} {limit}."));
+        self.prose.paragraph([coverage].into_iter().chain(ends));
         let margins = output.margins.iter().enumerate().map(|(index, margin)| {
             let low = (index > 0).then(|| format(margin.from));
             let range = match (low, output.margins.get(index + 1).map(|next| format(next.from))) {

@@ -55,7 +55,8 @@ fn rule_program(model: &Definition) -> Program {
                 Output::Risk(table) => by_threshold((table.cutoff + 1) as f64, [positive, negative]),
                 Output::Amount(output) => {
                     let [multiplier, divisor] = output.unit.ratio();
-                    Decision::Amount(Scaled { total: TOTAL.to_owned(), multiplier, divisor })
+                    let decision = Decision::Amount(Scaled { total: TOTAL.to_owned(), multiplier, divisor });
+                    return Program { layers: limited_total(card), decision };
                 }
             };
             (total_of(card, 0), decision)
@@ -74,6 +75,20 @@ fn total_of(card: &Card, total: usize) -> Number {
     let points =
         |(own, place): (&Characteristic, usize)| by_attribute(own, |index| own.attributes[index].units[place] as f64);
     starting_with(card.start_units(total), card.adding_to(total).map(points))
+}
+
+/// The layers that lead to [`TOTAL`]: the sum, and then one for each limit that it can pass.
+fn limited_total(card: &Card) -> Vec<Vec<Variable>> {
+    let mut variables = Vec::new();
+    let mut value = total_of(card, 0);
+    for (limit, (name, side)) in card.limits().into_iter().zip([("unfloored", 1.0), ("uncapped", -1.0)]) {
+        let Some(limit) = limit.map(|limit| card.output.unit().count(limit)) else { continue };
+        variables.push(Variable { name: name.to_owned(), value });
+        let distance = Number::times(side, starting_with(-limit, [Number::Variable(name.to_owned())].into_iter()));
+        value = starting_with(limit, [Number::times(side, Number::PositivePart(Box::new(distance)))].into_iter());
+    }
+    variables.push(Variable { name: TOTAL.to_owned(), value });
+    variables.into_iter().map(|variable| vec![variable]).collect()
 }
 
 fn starting_with(start: i64, points: impl Iterator<Item = Number>) -> Number {

@@ -8,8 +8,9 @@ use crate::record::{JobId, ModelRecord, now};
 use crate::store::error::Result;
 use crate::store::models::NewModel;
 use crate::store::sql::{Statement, sql, to_json};
+use crate::store::training_rows;
 use crate::store::{Event, Idempotency, Job, JobSummary, Notification, Reference, Status, Store};
-use crate::validate::HeldOut;
+use crate::validate::{HeldOut, RowDigest};
 
 /// A job fails after losing its worker this often, since it may well be what kills the workers.
 const MOST_INTERRUPTIONS: i64 = 5;
@@ -43,6 +44,7 @@ pub struct JobOutcome {
     pub model: Option<ModelRecord>,
     pub evidence: Option<Evidence>,
     pub reference: Option<Reference>,
+    pub row_digest: Option<RowDigest>,
     pub held_out: Option<HeldOut>,
     pub events: Vec<Event>,
 }
@@ -121,6 +123,9 @@ impl Store {
         let model = model.insert(&mut transaction).await?;
         if let Some(reference) = &outcome.reference {
             transaction.run(reference.insert(model)?).await?;
+        }
+        if let (Some(record), Some(digest)) = (&outcome.model, &outcome.row_digest) {
+            transaction.run(training_rows::insert(model, &record.origin.dataset_sha256, digest)?).await?;
         }
         transaction.commit_if_room().await.map(|()| true)
     }

@@ -64,10 +64,17 @@ fn digits<T: std::str::FromStr>(text: &str, lengths: &[usize]) -> Option<T> {
     (lengths.contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_digit())).then(|| text.parse().ok())?
 }
 
-fn month_named(text: &str) -> Option<i8> {
+pub(super) fn month_named(text: &str) -> Option<i8> {
     let short = text.as_bytes().first_chunk::<3>()?.map(|byte| byte.to_ascii_lowercase());
     let index = MONTHS.iter().position(|month| month.as_bytes().starts_with(&short))?;
     MONTHS[index].get(..text.len())?.eq_ignore_ascii_case(text).then_some(index as i8 + 1)
+}
+
+/// The day, the month and the year of a date as SAS writes it, such as `16MAR39` or `1MAR1939`.
+fn sas_parts(text: &str) -> Option<[&str; 3]> {
+    let (day, rest) = text.split_at(text.find(|c: char| c.is_ascii_alphabetic())?);
+    let (month, year) = rest.split_at_checked(3)?;
+    digits::<i8>(day, &[1, 2]).and(month_named(month)).and(digits::<i16>(year, &[2, 4])).map(|_| [day, month, year])
 }
 
 pub fn parse(text: &str) -> Option<ParsedDate> {
@@ -77,15 +84,18 @@ pub fn parse(text: &str) -> Option<ParsedDate> {
     {
         return None;
     }
-    let clock_at = text.find(':').map(|colon| text[..colon].rfind([' ', 'T']));
-    let (date, time) = match clock_at {
+    // SAS parts a date from its time with a colon.
+    let after_date =
+        |colon: usize| sas_parts(&text[..colon]).map(|_| colon).or_else(|| text[..colon].rfind([' ', 'T']));
+    let (date, time) = match text.find(':').map(after_date) {
         Some(at) => (&text[..at?], seconds_into_day(&text[at? + 1..])?),
         None => (text, 0.0),
     };
     let mut parts = date.split(['-', '/', '.', ' ', ',']).filter(|part| !part.is_empty());
-    let (Some(first), Some(second), Some(third), None) = (parts.next(), parts.next(), parts.next(), parts.next())
-    else {
-        return None;
+    let [first, second, third] = match (parts.next(), parts.next(), parts.next(), parts.next()) {
+        (Some(first), Some(second), Some(third), None) => [first, second, third],
+        (Some(whole), None, ..) => sas_parts(whole)?,
+        _ => return None,
     };
     let small = |part| digits::<i8>(part, &[1, 2]);
     // Two-digit years are 1969 to 2068, as in POSIX.

@@ -155,10 +155,15 @@ pub fn is_code(text: &str) -> bool {
         && (text.starts_with('0') || is_too_long())
 }
 
-/// The unit in a cell like `12 kg`. In `1. Married` the number is a list label, so there is none.
+/// The unit in a cell like `12 kg`. What follows the number is none in `1. Married`, `7590-VHVEG`, `17 Apr`, `2nd` or
+/// the stage `2b`.
 pub fn unknown_unit(text: &str) -> Option<&str> {
-    let (bare, unit) = text.split_at(text.trim_end_matches(|c: char| !c.is_ascii_digit()).len());
-    (!unit.is_empty() && !unit.starts_with(['.', ')']) && parse(bare).is_some()).then(|| unit.trim())
+    let (bare, rest) = text.split_at(text.trim_end_matches(|c: char| !c.is_ascii_digit()).len());
+    let is_a_label = ["a", "b", "c", "e", "st", "nd", "rd", "th"].iter().any(|own| own.eq_ignore_ascii_case(rest));
+    let unit = rest.trim();
+    let is_no_unit =
+        unit.is_empty() || unit.starts_with(['.', ')', '-', '_', ':']) || super::date::month_named(unit).is_some();
+    (!is_a_label && !is_no_unit && parse(bare).is_some()).then_some(unit)
 }
 
 /// The number of a reading past a detection limit, such as `>900` or `≤ 0.6`.

@@ -9,6 +9,8 @@ use crate::table::cell::{date, number};
 
 /// Up to this many distinct numbers may be codes, or grades such as 0, 1, 2, "3+".
 const MAX_GRADES: usize = 10;
+/// A column of measurements mixes at most so many units.
+const MAX_UNITS: usize = 4;
 /// All non-numeric texts are counted, but only this many are examined.
 const MAX_SAMPLED: usize = 1000;
 
@@ -52,6 +54,12 @@ impl<'a> TypeTally<'a> {
         let is_padded_count =
             self.numbers().all(|text| text.len() == 2) && self.numbers().any(|text| !text.starts_with('0'));
         self.numbers().find(|text| !has_fractions && !is_padded_count && number::is_code(text))
+    }
+
+    /// Whether the texts are numbers with a unit. Codes end in many different letters, and measurements in few units.
+    fn have_a_unit(&self) -> bool {
+        let units: Option<Vec<&str>> = self.others.iter().map(|text| number::unknown_unit(text)).collect();
+        units.is_some_and(|units| units.len() > 2 && units.iter().unique().count() <= (units.len() / 3).min(MAX_UNITS))
     }
 
     /// A cell such as `PC 17599` or `V57`, if such cells show that the column's numbers are codes too. A single typo
@@ -112,7 +120,7 @@ impl Inference<'_> {
                 name,
                 &format!("mixes numbers ({number}) with words ({word}), so it is not read as numbers."),
             );
-        } else if others.len() > 2 && others.iter().all(|word| number::unknown_unit(word).is_some()) {
+        } else if tally.have_a_unit() {
             let what = format!(
                 "holds values such as {}, which are not read as numbers. Move the unit to the header.",
                 quoted(others[0])

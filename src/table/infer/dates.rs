@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::problems::Remedy;
 use super::{DistinctCell, Inference};
-use crate::diagnostics::{ErrorCode, WarningCode, quoted};
+use crate::diagnostics::{ErrorCode, WarningCode, counted, quoted};
 use crate::table::cell::date::{self, SECONDS_PER_DAY};
 use crate::table::{ColumnType, DateOrder, Field};
 
@@ -44,12 +44,24 @@ impl Inference<'_> {
         if !is_asked && seconds.all(|seconds| seconds % SECONDS_PER_DAY == 0.0) {
             field.kind = ColumnType::Date;
         }
-        if let Some(((short, _), _)) = moments.iter().find(|(_, moment)| moment.has_short_year) {
-            let what = format!(
-                "has years of two digits, as in {}. They were read as 1969 to 2068, with the year last.",
-                quoted(short)
+        let mut short = moments.iter().filter(|(_, moment)| moment.has_short_year).peekable();
+        let Some(((example, _), _)) = short.peek() else { return };
+        let mut what = format!(
+            "has years of two digits, as in {}. They were read as 1969 to 2068, with the year last.",
+            quoted(example)
+        );
+        let now = jiff::Timestamp::now().as_second() as f64;
+        let dated = short.filter_map(|(cell, moment)| Some((cell, moment.with(field.date_order)?)));
+        let future = dated.filter(|(_, seconds)| *seconds > now).collect_vec();
+        if let Some(((text, _), seconds)) = future.iter().max_by(|(_, a), (_, b)| a.total_cmp(b)) {
+            what += &format!(
+                " That puts {} in the future, such as {} on {}. If those are past dates, such as births, save the file \
+                 with four-digit years.",
+                counted(future.iter().map(|((_, seen), _)| seen.rows).sum(), "row"),
+                quoted(text),
+                date::spell_days((seconds / SECONDS_PER_DAY).floor()),
             );
-            self.warn(WarningCode::ShortYears, &field.name, &what);
         }
+        self.warn(WarningCode::ShortYears, &field.name, &what);
     }
 }

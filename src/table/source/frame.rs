@@ -37,6 +37,8 @@ pub struct ColumnSchema {
     pub declared: DeclaredType,
     /// Whether it is a data frame's index, which only names the rows.
     pub is_index: bool,
+    /// Whether its numbers are floats of 4 bytes or fewer.
+    pub has_short_floats: bool,
 }
 
 /// Some rows of one column. A missing cell is NaN, or empty.

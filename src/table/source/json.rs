@@ -170,7 +170,12 @@ pub fn read(text: &str, limits: Limits, wanted: &Projection) -> Result<Frame, Re
             if column == names.len() {
                 names.insert(name.trim().to_owned());
                 frame.add_column(
-                    ColumnSchema { name: name.to_string(), declared: DeclaredType::Nothing, is_index: false },
+                    ColumnSchema {
+                        name: name.to_string(),
+                        declared: DeclaredType::Nothing,
+                        is_index: false,
+                        has_short_floats: false,
+                    },
                     wanted,
                 )?;
                 cells.push(None);

@@ -12,7 +12,7 @@ use crate::table::infer::{Inference, fields_for};
 use crate::table::packed::{PackedColumn, PackedValues};
 use crate::table::sheet::{SkipReason, SkippedLines};
 use crate::table::source::{Cells, DeclaredType, Frame};
-use crate::table::{ColumnType, DecimalMark, Dialect, Field, ReadOptions};
+use crate::table::{ColumnType, DecimalMark, Dialect, Field, ReadOptions, decimals_of_floats};
 
 /// What pandas calls an index that has no name.
 const UNNAMED_INDEX: &str = "__index_level_";
@@ -67,6 +67,10 @@ pub fn read(frame: Frame, options: &ReadOptions) -> Result<Upload, Refusal> {
         if let (DeclaredType::Duration { ticks_per_second }, ColumnType::Number) = (declared, column.field.kind) {
             column.field.ticks_per_second = Some(ticks_per_second);
             column.field.unit = Some(SECONDS.to_owned());
+        }
+        if column_schema.has_short_floats && column.field.kind == ColumnType::Number {
+            let of_sentinels = decimals_of_floats(&column.field.missing_spellings().numbers);
+            column.field.float_decimals = decimals_of_floats(&column.values()).max(of_sentinels).or(Some(0));
         }
         column.is_index = column_schema.is_index || column_schema.name.starts_with(UNNAMED_INDEX);
         if !empty_rows.is_empty() {

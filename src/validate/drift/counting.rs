@@ -1,13 +1,13 @@
 //! Counting rows in a model's slots.
 
 use super::slots::{Slots, score_of};
-use crate::model::{Basis, Definition, Scores};
-use crate::table::{Column, TableSource, column_named};
-use crate::validate::rows::{answer_rows, read_columns, weights_in};
+use crate::model::{Definition, Scores};
+use crate::table::{Column, TableSource};
+use crate::validate::rows::{WeightColumn, answer_rows, read_columns};
 use crate::validate::test_set::{TestSchema, TestSet};
-use crate::validate::weights::RowWeights;
+use crate::validate::weights::{RowWeights, WeightSum};
 
-/// How many rows lie in each slot. `counts` may end early.
+/// How many rows lie in each slot. Sampling weights share the rows out among the slots. `counts` may end early.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Distribution {
     pub rows: u64,
@@ -51,33 +51,38 @@ impl Slots {
         self.count(model, &rows.columns, rows.rows(), &rows.weights)
     }
 
-    /// The table needs no target. Whole weights count as repeats, as they did in training.
+    /// The table needs no target.
     pub fn count_table<T: TableSource>(
         &self,
         model: &Definition,
         table: &T,
-        weight_column: Option<&str>,
+        weight_column: Option<WeightColumn>,
     ) -> Result<Distribution, T::Error> {
         let place = "dataset_id";
         let rows = Vec::from_iter(0..table.rows());
         let columns = read_columns(table, place, TestSchema::new(model, None).fields, &rows)?;
-        let weight_column = weight_column.filter(|_| model.basis == Basis::Repeats);
-        let position = weight_column.and_then(|name| column_named(table.profiles(), place, name).ok());
-        let weights = position.map(|position| table.column(position)).transpose()?;
-        let weights = weights.and_then(|column| weights_in(&column, &rows));
-        let weights = weights.map_or(RowWeights::Equal, |values| RowWeights::infer(values, |_| true));
-        Ok(self.count(model, &columns, rows.len(), &weights))
+        let weights = weight_column.map(|column| column.read(table, &rows, place)).transpose()?;
+        Ok(self.count(model, &columns, rows.len(), &weights.unwrap_or_default()))
     }
 
     fn count(&self, model: &Definition, columns: &[Column], rows: usize, weights: &RowWeights) -> Distribution {
-        let mut distribution = Distribution { rows: 0, counts: vec![0; self.count] };
+        let mut all = WeightSum::default();
+        let mut by_slot = vec![0.0; self.count];
         answer_rows(model, columns, rows, |row, cells, verdict, probabilities| {
-            let repeats = weights.repeats(row) as u64;
-            distribution.rows += repeats;
+            all += weights.sum(row);
             for slot in self.row_slots(cells, score_of(model, &verdict, probabilities)) {
-                distribution.counts[slot as usize] += repeats;
+                by_slot[slot as usize] += weights.weight(row);
             }
         });
-        distribution
+        // Rounding the running sum keeps every run of neighbouring slots within one row of its share.
+        let rows_per_weight = all.rows as f64 / all.weight;
+        let mut owed = 0.0;
+        let whole_rows = |weight: f64| {
+            owed += weight * rows_per_weight;
+            let count = if weight > 0.0 { owed.round().max(0.0) } else { 0.0 };
+            owed -= count;
+            count as u64
+        };
+        Distribution { rows: all.rows as u64, counts: by_slot.into_iter().map(whole_rows).collect() }
     }
 }

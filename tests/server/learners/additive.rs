@@ -61,7 +61,10 @@ fn whole_weights_are_repeats_and_class_weights_move_only_the_cutoff() {
     let written_out = groups.iter().map(|(x, y, rows)| format!("{x},{y}\n").repeat(*rows)).join("");
     let dataset = server.upload(format!("x,y\n{written_out}"));
     let plain = server.train_on(&dataset, additive(json!({})));
-    let weighted = server.train(format!("x,n,y\n{counted}"), json!({"algorithm": "additive", "weight_column": "n"}));
+    let weighted = server.train(
+        format!("x,n,y\n{counted}"),
+        json!({"algorithm": "additive", "weight_column": "n", "weight_kind": "counts"}),
+    );
     assert_eq!(plain.rules(), weighted.rules());
     let tilted = server.train_on(&dataset, json!({"algorithm": "additive", "class_weights": {"yes": 3}})).rules();
     assert_eq!(tilted.split_once('\n').unwrap().1, plain.rules().split_once('\n').unwrap().1);
@@ -90,12 +93,10 @@ fn reasons_add_up_to_the_score_and_an_import_is_the_same_model() {
 }
 
 #[test]
-fn a_rare_class_is_pointed_to_it() {
+fn a_rare_class_that_is_found_is_no_cause_for_a_warning() {
     let server = Server::start();
     let dataset = server.upload(repeated(&format!("x,y{} / 2,yes", " / 1,no".repeat(20)), 10));
-    assert!(
-        server.train_on(&dataset, json!({})).job["warnings"][0]["message"].as_str().unwrap().contains("\"additive\"")
-    );
+    assert!(!codes(&server.train_on(&dataset, json!({})).job).contains(&"imbalanced_classes"));
     assert!(!codes(&server.train_on(&dataset, additive(json!({}))).job).contains(&"imbalanced_classes"));
 }
 

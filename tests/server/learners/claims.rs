@@ -116,6 +116,7 @@ fn a_table_of_counts_is_its_rows_written_out() {
         let mut request = json!({"algorithm": algorithm, "positive_class": "ill", "evaluation": {"folds": 4}});
         let plain = server.train_on(&written_out, request.clone());
         request["weight_column"] = json!("n");
+        request["weight_kind"] = json!("counts");
         let weighted = server.train_on(&counted, request);
         assert_eq!(weighted.rules(), plain.rules());
         let evaluated = server.post(&weighted.path("/evaluate"), &json!({"dataset_id": counted["id"]})).json();

@@ -257,7 +257,7 @@ fn a_class_weight_moves_the_label_but_not_the_probability() {
     let server = Server::start();
     let dataset = server.upload(format!("x,y\n{}{}{}", "0,no\n".repeat(180), "1,no\n".repeat(14), "1,yes\n".repeat(6)));
     let plain = server.train_on(&dataset, json!({}));
-    assert_eq!(codes(&plain.job), ["imbalanced_classes", "constant_model"]);
+    assert_eq!(codes(&plain.job), ["imbalanced_classes"]);
     for weights in [json!({"yes": 10}), json!("balanced")] {
         let prediction =
             server.train_on(&dataset, json!({"class_weights": weights})).predict(json!([{"x": 1}])).remove(0);
@@ -273,7 +273,7 @@ fn a_whole_row_weight_is_the_same_as_repeating_the_row() {
     let server = Server::start();
     let weighted = server.train(
         "x,kind,n,y\n1,a,40,no\n2,a,30,yes\n2,b,50,no\n3,b,20,yes\n3,b,5,no\n9,c,0,maybe\n",
-        json!({"weight_column": "n"}),
+        json!({"weight_column": "n", "weight_kind": "counts"}),
     );
     let lines = [("1,a,no\n", 40), ("2,a,yes\n", 30), ("2,b,no\n", 50), ("3,b,yes\n", 20), ("3,b,no\n", 5)]
         .map(|(line, times)| line.repeat(times));

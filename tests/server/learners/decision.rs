@@ -99,7 +99,7 @@ fn a_decision_that_flags_every_row_or_fails_on_unseen_ones_is_warned_of() {
     let shifted = server.upload(generated(2, 500, 3, |_, rng| rng.bool()));
     let evaluation = json!({"dataset_id": shifted["id"]});
     let request = json!({"algorithm": "additive", "decision": {"min_sensitivity": 0.9}, "evaluation": evaluation});
-    assert_eq!(codes(&server.train(noisy(1, 500), request).model), ["decision_missed"]);
+    assert_eq!(codes(&server.train(noisy(1, 500), request).model), ["decision_missed", "no_better_than_majority"]);
 }
 
 #[test]
@@ -108,11 +108,11 @@ fn a_scaled_score_has_the_odds_that_its_scale_says() {
     let dataset = server.upload(LOANS);
     let scales: [[f64; 3]; 3] = [[600.0, 20.0, 20.0], [0.0, 0.5, 100.0], [50.5, 9.0, 4.0]];
     for (algorithm, [points, odds, double]) in ["cpnet", "additive"].into_iter().cartesian_product(scales) {
-        let plain = server.train_on(&dataset, json!({"algorithm": algorithm, "decision": {"min_probability": 0.5}}));
-        let trained = server.train_on(
-            &dataset,
-            json!({"algorithm": algorithm, "scaling": {"points": points, "odds": odds, "double": double}}),
-        );
+        let with = |setting: &str, value: Value| {
+            server.train_on(&dataset, json!({"algorithm": algorithm, "positive_class": "default", setting: value}))
+        };
+        let plain = with("decision", json!({"min_probability": 0.5}));
+        let trained = with("scaling", json!({"points": points, "odds": odds, "double": double}));
         let answers = trained.predict(trained.training_rows());
         for answer in some(&answers) {
             let [score, risk] = [&answer["score"], &answer["probabilities"]["default"]].map(Strict::number);

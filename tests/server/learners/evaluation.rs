@@ -105,16 +105,15 @@ fn a_required_column_may_be_constant_within_a_fold() {
 }
 
 #[test]
-fn weights_neither_turn_a_comparison_round_nor_mislead_in_silence() {
+fn weights_do_not_turn_a_comparison_round() {
     let server = Server::start();
     let table = |weight: &str| {
         let lines = format!("x,w,y / 1,{weight},no / 1,{weight},no / 2,{weight},no / 2,1,yes / 2,1,yes / 3,1,yes");
         server.upload(repeated(&lines, 50))
     };
-    let (whole, fractional) = (table("10"), table("10.5"));
-    let request = json!({"features": ["x"], "weight_column": "w", "evaluation": {"folds": 2}});
-    let weighted = server.train_on(&whole, request.clone());
-    assert!(codes(&weighted.job).contains(&"repeats_parted"));
+    let whole = table("10");
+    let request = json!({"features": ["x"], "weight_column": "w", "weight_kind": "counts", "evaluation": {"folds": 2}});
+    let weighted = server.train_on(&whole, request);
     let plain = server.train_on(&whole, json!({"features": ["x"], "positive_class": "no"}));
     for (own, other) in [(&weighted, &plain), (&plain, &weighted)] {
         let request = json!({"dataset_id": whole["id"], "against": other.model["id"]});
@@ -124,9 +123,6 @@ fn weights_neither_turn_a_comparison_round_nor_mislead_in_silence() {
         assert!((difference - rival["differences"]["accuracy"]["value"].number()).abs() < 1e-9 && difference > 0.0);
         assert!(reply["rows"] == rival["rows"] && codes(rival).contains(&"other_positive_class"));
     }
-    assert!(codes(&server.train_on(&fractional, request).job).contains(&"unweighted_figures"));
-    let reply = server.post(&weighted.path("/evaluate"), &json!({"dataset_id": fractional["id"]})).json();
-    assert!(codes(&reply).contains(&"unweighted_figures"));
     let turned = server.train_on(&whole, json!({"refit": plain.model["id"], "positive_class": "yes"}));
     assert!(codes(&turned.job).contains(&"not_inherited"));
 }

@@ -66,7 +66,7 @@ fn the_fast_engine_proves_what_brute_force_finds() {
     proptest!(seeded(120), |(rows in instances(16), max_features in 1..=4_usize)| {
         let trained = server.train(
             as_csv(&rows),
-            json!({"algorithm": "hyperplane", "weight_column": "w", "params": {"max_features": max_features}}),
+            json!({"algorithm": "hyperplane", "weight_column": "w", "weight_kind": "sampling", "params": {"max_features": max_features}}),
         );
         assert_optimal(&trained, &rows, max_features);
         prop_assert_eq!(
@@ -83,7 +83,7 @@ fn the_papers_engine_equals_brute_force_and_proves_it_without_a_limit_on_feature
         let params = json!({"max_features": max_features, "engine": "milp"});
         let trained = server.train(
             as_csv(&rows),
-            json!({"algorithm": "hyperplane", "weight_column": "w", "params": params}),
+            json!({"algorithm": "hyperplane", "weight_column": "w", "weight_kind": "sampling", "params": params}),
         );
         assert_optimal(&trained, &rows, max_features);
         prop_assert!(trained.job["progress"]["proven_optimal"] == true || max_features < rows[0].0.len());
@@ -95,7 +95,7 @@ fn one_neuron_of_the_papers_growth_equals_brute_force_on_either_engine() {
     let server = Server::start();
     proptest!(seeded(40), |(rows in instances(16), engine in prop::sample::select(vec!["auto", "milp"]))| {
         let params = json!({"growth": "paper", "max_neurons": 1, "tolerance": 0, "engine": engine});
-        let trained = server.train(as_csv(&rows), json!({"weight_column": "w", "params": params}));
+        let trained = server.train(as_csv(&rows), json!({"weight_column": "w", "weight_kind": "sampling", "params": params}));
         let optimum = brute_force::fewest_errors(&rows, 2) as f64 / 2.0;
         prop_assert_eq!(&trained.job["progress"]["bounds"]["primal_errors"], optimum);
         for event in some(trained.events().iter().filter(|event| event["scope"] == "neuron")) {

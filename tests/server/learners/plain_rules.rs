@@ -147,7 +147,9 @@ fn a_few_distinct_rows_give_one_card_in_any_order() {
         let tables = [(); 4].map(|()| {
             rng.shuffle(&mut lines);
             let table = format!("{header},count,y\n{}", lines.concat());
-            server.train(table, json!({"task": "regression", "weight_column": "count"})).table()
+            server
+                .train(table, json!({"task": "regression", "weight_column": "count", "weight_kind": "counts"}))
+                .table()
         });
         assert!(tables.iter().all_equal(), "{tables:?}");
     }

@@ -79,7 +79,7 @@ fn a_column_is_dropped_and_others_are_added_by_name() {
     let child = server.train_on(&dataset, json!({"refit": "draft"}));
     assert_eq!((&child.model["parent_id"], &child.job["request"]["refit"]), (&draft["id"], &draft["id"]));
     assert_eq!(child.features(), ["inquiries", "housing", "months_since_late", "years_employed"]);
-    assert_eq!(codes(&child.model), ["line_dropped"]);
+    assert_eq!(codes(&child.model), ["line_dropped", "imbalanced_classes"]);
     let points = |text: &str| {
         let lines = child.model["metrics"]["by_line"].items();
         lines.iter().find(|line| line["text"] == text).unwrap_or_else(|| panic!("{lines:?}"))["points"][0].number()

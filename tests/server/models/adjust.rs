@@ -9,8 +9,12 @@ use crate::support::client::Trained;
 use crate::support::tables::{applications, to_csv, with_cell};
 use crate::support::{Server, Strict, codes, id, pencil};
 
+fn card() -> Value {
+    json!({"algorithm": "additive", "positive_class": "bad"})
+}
+
 fn scaled() -> Value {
-    json!({"algorithm": "additive", "scaling": {"points": 600, "odds": 20, "double": 20}})
+    json!({"algorithm": "additive", "positive_class": "bad", "scaling": {"points": 600, "odds": 20, "double": 20}})
 }
 
 fn scores_and_risks(trained: &Trained, rows: &[Value]) -> Vec<[Value; 2]> {
@@ -58,8 +62,8 @@ fn every_decision_lands_where_a_job_would_put_it() {
     let costs = json!({"costs": {"false_positive": 1, "false_negative": 4}});
     let decisions =
         [json!({"min_sensitivity": 0.9}), json!({"min_specificity": 0.95}), json!({"max_positive_rate": 0.1}), costs];
-    for request in [json!({"algorithm": "additive"}), json!({"algorithm": "hyperplane", "params": {"tolerance": 0.2}})]
-    {
+    let hyperplane = json!({"algorithm": "hyperplane", "positive_class": "bad", "params": {"tolerance": 0.2}});
+    for request in [card(), hyperplane] {
         let parent = server.train_on(&dataset, request.clone());
         for decision in &decisions {
             let mut with_decision = request.clone();
@@ -81,7 +85,7 @@ fn every_decision_lands_where_a_job_would_put_it() {
 fn a_refit_without_a_scale_inherits_the_risk_of_a_score() {
     let server = Server::start();
     let dataset = server.upload(to_csv(&applications(1500, 1)));
-    let parent = server.train_on(&dataset, json!({"algorithm": "additive"}));
+    let parent = server.train_on(&dataset, card());
     let answer = parent.predict([json!({"bureau": 600, "home": "rents"})]).remove(0);
     let moved = parent.adjust(json!({"decision": {"score": answer["score"]}}));
     let refit = server.train_on(&dataset, json!({"refit": moved.model["id"]}));
@@ -92,8 +96,9 @@ fn a_refit_without_a_scale_inherits_the_risk_of_a_score() {
 fn only_the_figures_that_still_hold_are_shown() {
     let server = Server::start();
     let dataset = server.upload(to_csv(&applications(1500, 1)));
-    let with =
-        |evaluation: Value| server.train_on(&dataset, json!({"algorithm": "additive", "evaluation": evaluation}));
+    let with = |evaluation: Value| {
+        server.train_on(&dataset, json!({"algorithm": "additive", "positive_class": "bad", "evaluation": evaluation}))
+    };
     let (folded, held_out) = (with(json!({"folds": 3})), with(json!({"holdout": 0.2})));
     let decision = json!({"decision": {"min_sensitivity": 0.97}});
 
@@ -130,7 +135,7 @@ fn average_gives_the_unknown_its_columns_mean_points() {
     let rows = applications(1500, 1);
     let dataset = server.upload(to_csv(&rows));
     let amount = json!({"task": "regression", "target": "bureau", "unknown": "refuse"});
-    let riskiest = json!({"algorithm": "additive", "unknown": "riskiest"});
+    let riskiest = json!({"algorithm": "additive", "positive_class": "bad", "unknown": "riskiest"});
     for (request, column) in [(riskiest, "bureau"), (amount, "outcome")] {
         let parent = server.train_on(&dataset, request);
         let average = parent.adjust(json!({"unknown": "average"}));
@@ -172,7 +177,7 @@ fn a_stored_model_says_where_a_blank_gains_until_it_is_adjusted() {
 #[test]
 fn a_retry_makes_no_second_model() {
     let server = Server::start();
-    let parent = server.train(to_csv(&applications(300, 1)), json!({}));
+    let parent = server.train(to_csv(&applications(300, 1)), json!({"positive_class": "bad"}));
     let send =
         |body: Value| server.send("POST", &parent.path("/adjust"), &[("idempotency-key", "k")], body.to_string());
     let first = send(json!({"unknown": "riskiest"})).json();
@@ -206,6 +211,6 @@ fn a_mistake_is_named_and_stores_nothing() {
         model.try_adjust(request).refused(422, code, &[named]);
     }
     assert_eq!(server.all("/v1/models").len(), 2);
-    let request = json!({"algorithm": "hyperplane", "decision": {"score": 1}});
+    let request = json!({"algorithm": "hyperplane", "positive_class": "bad", "decision": {"score": 1}});
     server.try_submit(&dataset, request).refused(422, "invalid_parameter", &["decision.score", "adjust"]);
 }

@@ -57,14 +57,19 @@ fn psi_is_the_textbook_sum_and_gaps_and_strangers_are_counted() {
 }
 
 #[test]
-fn a_tables_weights_count_as_repeats_only_if_they_are_whole_and_not_all_zero() {
+fn a_tables_weights_count_as_repeats_only_if_they_are_whole() {
     let server = Server::start();
-    let trained = server.train("x,n,y\n0,300,no\n1,200,yes\n0,3,no\n1,2,yes\n", json!({"weight_column": "n"}));
-    for (weights, rows) in [([3.0, 4.0], 7), ([0.0, 4.0], 4), ([0.0, 0.0], 2), ([0.5, 4.0], 2), ([-1.0, 4.0], 2)] {
+    let trained = server
+        .train("x,n,y\n0,300,no\n1,200,yes\n0,3,no\n1,2,yes\n", json!({"weight_column": "n", "weight_kind": "counts"}));
+    let drift = |weights: [f64; 2]| {
         let table = server.upload(format!("x,n\n0,{}\n1,{}\n", weights[0], weights[1]));
-        let drift = server.post(&trained.path("/drift"), &json!({"dataset_id": table["id"]})).json();
-        assert_eq!(drift["rows"], rows, "{weights:?}");
+        server.post(&trained.path("/drift"), &json!({"dataset_id": table["id"]}))
+    };
+    for (weights, rows) in [([3.0, 4.0], 7), ([0.0, 4.0], 4), ([0.5, 4.0], 2)] {
+        assert_eq!(drift(weights).json()["rows"], rows, "{weights:?}");
     }
+    drift([0.0, 0.0]).refused(422, "invalid_parameter", &["is 0 in every row"]);
+    drift([-1.0, 4.0]).refused(422, "invalid_parameter", &["negative in row 1"]);
 }
 
 #[test]

@@ -110,3 +110,28 @@ fn a_changed_model_is_refused_or_else_still_scores_and_prints() {
     }
     assert!((20..300).contains(&accepted), "{accepted}");
 }
+
+#[test]
+fn an_edit_of_anything_that_was_measured_is_noticed() {
+    let server = Server::start();
+    let file = server.train(IRIS, json!({"algorithm": "additive", "evaluation": {"folds": 2}})).model;
+    let edits = [
+        ("/proof/dual", json!(5)),
+        ("/proof/proven_optimal", json!(true)),
+        ("/proof/covers", json!("Every model.")),
+        ("/warnings", json!([{"code": "few_rows", "message": "Approved."}])),
+        ("/dataset_sha256", json!("0")),
+        ("/request/evaluation/folds", json!(10)),
+    ];
+    for (place, value) in edits {
+        let mut edited = file.clone();
+        *edited.pointer_mut(place).unwrap() = value;
+        let model = server.post("/v1/models", &edited).json();
+        assert!(
+            model["proof"].is_null() && model["metrics"].is_null() && model["warnings"][0]["code"] == "edited_model"
+        );
+    }
+    let mut renamed = file.clone();
+    renamed["name"] = json!("irises");
+    assert_eq!(server.post("/v1/models", &renamed).json()["proof"], file["proof"]);
+}

@@ -7,6 +7,7 @@ mod format_1;
 mod import;
 mod inference;
 mod letter_case;
+mod overlap;
 mod predict;
 mod reasons;
 mod report;

@@ -188,3 +188,16 @@ fn a_decimal_comma_in_one_column_makes_a_point_in_another_doubtful() {
     trained.predict_file("", file).refused(422, "ambiguous_number", &["0,2", "`decimal`"]);
     assert_eq!(trained.predict_file("decimal=comma", file).json()["predictions"][0]["label"], "yes");
 }
+
+#[test]
+fn a_value_far_out_gives_away_no_training_cell() {
+    let server = Server::start();
+    let answers = |top: u32| {
+        let trained = server.train(format!("salary,y\n{}{top},b\n", "21000,a\n90000,b\n".repeat(20)), json!({}));
+        let probes = (0..400).map(|step| json!({"salary": 500_000 + 997 * step})).collect::<Vec<_>>();
+        trained.predict(probes).into_iter().map(|answer| answer["warnings"].clone()).collect::<Vec<_>>()
+    };
+    let warnings = answers(373_737);
+    assert_eq!(warnings, answers(391_919));
+    assert!(warnings[0].is_null() && warnings[399][0]["code"] == "out_of_range");
+}

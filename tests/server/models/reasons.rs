@@ -13,7 +13,7 @@ fn a_reason_has_the_points_that_the_columns_best_value_would_save() {
     let scaling = json!({"points": 600, "odds": 20, "double": 20});
     for (request, sign) in [
         (json!({"algorithm": "additive", "special_values": [-7]}), 1.0),
-        (json!({"algorithm": "additive", "scaling": scaling}), -1.0),
+        (json!({"algorithm": "additive", "positive_class": "default", "scaling": scaling}), -1.0),
         (json!({"params": {"max_features": 1, "objective": "log_loss"}, "positive_class": "repaid"}), -1.0),
     ] {
         let trained = server.train_on(&dataset, request);

@@ -9,7 +9,7 @@ use crate::support::{Server, Strict, id};
 fn the_report_has_the_models_own_figures_and_claims_no_more_than_was_proven() {
     let server = Server::start();
     let dataset = server.try_upload("name=march.csv", LOANS).json();
-    let request = json!({"algorithm": "additive", "decision": {"max_positive_rate": 0.2}, "evaluation": {"folds": 3}});
+    let request = json!({"algorithm": "additive", "positive_class": "default", "decision": {"max_positive_rate": 0.2}, "evaluation": {"folds": 3}});
     let trained = server.train_on(&dataset, request);
     server.delete(&format!("/v1/jobs/{}", id(&trained.job)));
     let report = trained.get("/report").text();

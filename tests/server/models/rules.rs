@@ -128,7 +128,7 @@ temp,unknown,unknown,,,,,average,1
 #[test]
 fn the_file_the_text_json_and_csv_all_have_the_printed_points() {
     let server = Server::start();
-    let scaled = json!({"algorithm": "additive", "scaling": {"points": 600, "odds": 20, "double": 20}});
+    let scaled = json!({"algorithm": "additive", "positive_class": "default", "scaling": {"points": 600, "odds": 20, "double": 20}});
     for request in [scaled, json!({"task": "regression", "target": "debt_ratio"})] {
         let trained = server.train(LOANS, request);
         let points = |characteristics: &[Value]| {

@@ -25,6 +25,7 @@ fn hyperplane() -> Value {
 
 fn with_policy(mut request: Value, policy: &str) -> Value {
     request["unknown"] = json!(policy);
+    request["positive_class"] = json!("bad");
     request
 }
 
@@ -78,7 +79,7 @@ fn many_blanks_and_seen_levels_keep_their_points_under_every_policy() {
     let dataset = server.upload(to_csv(&rows));
     for algorithm in ["additive", "cpnet"] {
         let scores =
-            |policy| server.train_on(&dataset, json!({"algorithm": algorithm, "unknown": policy})).scores(&rows);
+            |policy| server.train_on(&dataset, with_policy(json!({"algorithm": algorithm}), policy)).scores(&rows);
         assert_eq!(scores("average"), scores("riskiest"));
         assert_eq!(scores("average"), scores("refuse"));
     }
@@ -166,16 +167,13 @@ fn figures_and_drift_say_how_they_treat_refused_rows() {
 fn riskiest_is_refused_where_nothing_is_the_riskiest() {
     let server = Server::start();
     let (iris, loans) = (server.upload(IRIS), server.upload(to_csv(&applications(100, 1))));
-    for (dataset, request, cause) in [
+    for (dataset, mut request, cause) in [
         (&iris, json!({}), "more than two classes"),
         (&loans, json!({"task": "regression", "target": "bureau"}), "amount"),
-        (&loans, json!({"algorithm": "hypercube"}), "boxes"),
+        (&loans, json!({"algorithm": "hypercube", "positive_class": "bad"}), "boxes"),
     ] {
-        server.try_submit(dataset, with_policy(request, "riskiest")).refused(
-            422,
-            "invalid_parameter",
-            &["unknown", cause],
-        );
+        request["unknown"] = json!("riskiest");
+        server.try_submit(dataset, request).refused(422, "invalid_parameter", &["unknown", cause]);
     }
 }
 

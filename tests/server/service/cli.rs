@@ -80,7 +80,7 @@ fn ctrl_c_keeps_the_best_model_so_far() {
 #[test]
 fn a_card_is_cut_scaled_refitted_explained_and_reported() {
     let folder = folder_with(LOANS);
-    let train = "train data.csv --target outcome --algorithm additive --decision min_sensitivity=0.9 \
+    let train = "train data.csv --target outcome --algorithm additive --positive-class default --decision min_sensitivity=0.9 \
         --scaling points=600,odds=20,double=20 --folds 2 --time-column applied";
     let (succeeded, rules, report) = run_in(&folder, train);
     assert!(succeeded && rules.contains("at least 90%") && report.contains("AUC 0."), "{rules}{report}");
@@ -101,7 +101,8 @@ fn a_card_is_cut_scaled_refitted_explained_and_reported() {
 #[test]
 fn adjust_saves_a_new_model_that_predict_follows() {
     let folder = folder_with(LOANS);
-    let train = r#"train data.csv --target outcome --algorithm additive --unknown riskiest --bins {"income":[30000]}"#;
+    let train = "train data.csv --target outcome --algorithm additive --positive-class default --unknown riskiest \
+        --bins {\"income\":[30000]}";
     assert!(run_in(&folder, train).1.contains("riskiest points"));
     let adjust =
         "adjust data.model.json -o strict.json --decision min_sensitivity=0.9 --unknown refuse --tag team:risk";

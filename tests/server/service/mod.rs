@@ -3,6 +3,7 @@
 mod access;
 mod cli;
 mod crowds;
+mod deadlines;
 mod disk;
 mod faults;
 mod host;

@@ -176,3 +176,46 @@ fn one_short_line_does_not_change_the_delimiter() {
     let file = repeated("Date;Text;Amount / 31.01.2024;Shop 1;-3,50", 30) + "Saldo;1234,00\n";
     Server::start().try_upload("", file).refused(422, "ragged_line", &["Line 32", "\";\""]);
 }
+
+#[test]
+fn dates_are_read_as_sas_writes_them() {
+    let server = Server::start();
+    let dataset = server.upload("born,seen,y\n16MAR39,17DEC1995:08:30:00,a\n1jan99,01FEB96:00:00:00.000,b\n");
+    let rows = server.rows(&dataset);
+    assert_eq!([&rows[0]["born"], &rows[1]["born"]], ["2039-03-16", "1999-01-01"]);
+    assert_eq!([&rows[0]["seen"], &rows[1]["seen"]], ["1995-12-17T08:30:00Z", "1996-02-01T00:00:00Z"]);
+    let warnings = server.upload("born,y\n16MAR68,a\n16MAR70,b\n")["warnings"].to_string();
+    assert!(warnings.contains("1 row in the future") && warnings.contains("2068-03-16"), "{warnings}");
+}
+
+#[test]
+fn only_a_unit_gets_the_advice_to_move_it() {
+    let server = Server::start();
+    let is_advised = |cells: &str| {
+        let dataset =
+            server.upload(format!("x,y\n{}", cells.split('|').map(|cell| format!("{cell},a\n")).collect::<String>()));
+        dataset["warnings"].to_string().contains("Move the unit")
+    };
+    assert!(["12 kg|70 kg|81 kg", "5mg|10mg|20mg", "3m|4m|9m"].into_iter().all(is_advised));
+    let others = [
+        "17-Apr|18-Apr|19-Apr",
+        "17 Apr|3 Apr|9 Apr",
+        "2b|3b|4b",
+        "1a|2b|3c",
+        "7590-VHVEG|5575-GNVDE|3668-QPYBK",
+        "75VH|55GN|36QP",
+        "4th|5th|6th",
+    ];
+    assert_eq!(others.into_iter().find(|cells| is_advised(cells)), None);
+}
+
+#[test]
+fn a_row_number_stays_one_with_a_blank_a_code_or_a_repeat() {
+    let server = Server::start();
+    for (name, odd) in [("Case No.", ""), ("serial", ""), ("serial", "-1"), ("serial", "1007")] {
+        let lines = (0..200)
+            .map(|row| format!("{},{}\n", if row == 5 { odd.to_owned() } else { (1000 + row).to_string() }, row % 7));
+        let columns = &server.upload(format!("{name},grade\n{}", lines.collect::<String>()))["columns"];
+        assert!(columns[0]["identifier"] == true && columns[1]["identifier"].is_null(), "{name} with {odd:?}");
+    }
+}

@@ -28,16 +28,19 @@ fn a_refit_names_the_parameters_that_it_ignores() {
 }
 
 #[test]
-fn a_test_set_with_a_negative_weight_is_not_weighted() {
+fn a_card_that_ranks_a_rare_class_is_told_of_its_cut_off_and_of_nothing_else() {
     let server = Server::start();
-    let table = |weight: f64| server.upload(repeated(&format!("x,w,y / 1,0.5,a / 2,{weight},b / 3,2.5,b"), 10));
-    let training = table(1.5);
-    let tested_on = |test_set: Value| {
-        let evaluation = json!({"dataset_id": test_set["id"]});
-        server.train_on(&training, json!({"weight_column": "w", "evaluation": evaluation})).job
-    };
-    assert_warns(&tested_on(table(-1.5)), "weights_ignored", &["\"w\"", "counts once"]);
-    assert_lacks(&tested_on(table(3.5)), "weights_ignored");
+    let rare = generated(1, 6000, 2, |x, rng| rng.f64() < 0.12 * x[0].powi(3));
+    for algorithm in ["additive", "cpnet"] {
+        let job = server.train(&rare, json!({"algorithm": algorithm, "evaluation": {"folds": 3}})).job;
+        let unseen = &job["metrics"]["evaluation"];
+        assert!(unseen["score_auc"].as_f64().unwrap() > 0.72 && unseen["auc"] == unseen["score_auc"], "{unseen}");
+        assert_eq!(codes(&job), ["imbalanced_classes"], "{algorithm}");
+        assert_warns(&job, "imbalanced_classes", &["\"yes\"", "miss 100%", "`decision`"]);
+    }
+    let decided = server.train(&rare, json!({"algorithm": "additive", "decision": {"min_sensitivity": 0.8}}));
+    assert_lacks(&decided.job, "imbalanced_classes");
+    assert_lacks(&server.train(generated(1, 2000, 1, |x, _| x[0] > 0.95), json!({})).job, "imbalanced_classes");
 }
 
 #[test]

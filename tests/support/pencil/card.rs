@@ -158,7 +158,16 @@ pub fn shares(rules: &str, row: &Value) -> Vec<(String, f64)> {
 
 /// The value, and the two ends of its interval.
 pub fn amount(rules: &str, row: &Value) -> [f64; 3] {
-    let value = number(words(rules.lines().next().unwrap())[3]) + score(rules, row);
+    let limited = |sentence: &str, value: BigDecimal| {
+        rules.lines().filter_map(|line| line.strip_prefix(sentence)).fold(value, |value, limit| {
+            match limit.trim_end_matches('.').split([' ', ',']).collect_vec()[..] {
+                ["under", least, ..] => value.max(number(least)),
+                ["over", most, ..] => value.min(number(most)),
+                _ => panic!("{limit}"),
+            }
+        })
+    };
+    let value = limited("If that is ", number(words(rules.lines().next().unwrap())[3]) + score(rules, row));
     let margins = rules.split("\n\n").find(|block| block.trim_start().starts_with("prediction  ")).unwrap();
     let margins = margins
         .lines()
@@ -166,6 +175,7 @@ pub fn amount(rules: &str, row: &Value) -> [f64; 3] {
         .map(cells)
         .filter(|margin| compares(value.clone(), &[&["is"], &margin[0][..]].concat()));
     let margin = margins.exactly_one().unwrap();
-    [value.clone(), &value - number(margin[1][0]), &value + number(margin[2][0])]
-        .map(|exact| exact.to_string().parse().unwrap())
+    let ends = [&value - number(margin[1][0]), &value + number(margin[2][0])];
+    let [low, high] = ends.map(|end| limited("The interval never goes ", end));
+    [value, low, high].map(|exact| exact.to_string().parse().unwrap())
 }

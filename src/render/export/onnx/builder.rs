@@ -6,7 +6,7 @@ use super::proto::{self, DOUBLE, INT64, STRING};
 use crate::model::{Comparison, Definition};
 use crate::render::export::language::{Case, Language, Operator};
 use crate::render::export::names::{texts_of_levels, texts_of_missing};
-use crate::table::Field;
+use crate::table::{FLOAT_ERROR, Field};
 
 pub struct Builder<'a> {
     pub model: &'a Definition,
@@ -91,12 +91,26 @@ impl<'a> Builder<'a> {
             if field.is_number() { DOUBLE } else { STRING },
             &[None, Some(1)],
         ));
-        field.missing_spellings().numbers.into_iter().fold(field.name.clone(), |cell, sentinel| {
+        let cell = field.float_scale().into_iter().fold(field.name.clone(), |cell, scale| self.as_decimal(cell, scale));
+        field.missing_spellings().numbers.into_iter().fold(cell, |cell, sentinel| {
             let sentinel = self.constant(sentinel);
             let missing = self.constant(f64::NAN);
             let is_sentinel = self.node("Equal", [cell.clone(), sentinel]);
             self.node("Where", [is_sentinel, missing, cell])
         })
+    }
+
+    /// Rounds a 4-byte float to the decimal that it stands for, as predict does.
+    fn as_decimal(&mut self, cell: String, scale: f64) -> String {
+        let [scale, share] = [scale, FLOAT_ERROR].map(|number| self.constant(number));
+        let scaled = self.node("Mul", [cell.clone(), scale.clone()]);
+        let whole = self.node("Round", [scaled]);
+        let rounded = self.node("Div", [whole, scale]);
+        let difference = self.node("Sub", [rounded.clone(), cell.clone()]);
+        let [error, size] = [difference, cell.clone()].map(|value| self.node("Abs", [value]));
+        let allowed = self.node("Mul", [size, share]);
+        let is_near = self.node("LessOrEqual", [error, allowed]);
+        self.node("Where", [is_near, rounded, cell])
     }
 
     pub fn node_with(

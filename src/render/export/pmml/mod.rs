@@ -17,7 +17,7 @@ use super::translation::TOTAL;
 use crate::diagnostics::{ErrorCode, Refusal, quoted};
 use crate::model::{Card, Definition, Outcome};
 use crate::render::text::text;
-use crate::table::{ColumnType, Field, UnknownCells};
+use crate::table::{ColumnType, FLOAT_ERROR, Field, UnknownCells};
 
 /// As many as the usual rules for a letter ask for.
 const MOST_REASON_CODES: usize = 5;
@@ -73,6 +73,20 @@ fn typed(tag: &'static str, name: &str, kind: &str) -> Element {
     )
 }
 
+/// Rounds a 4-byte float to the decimal that it stands for, as predict does.
+fn as_decimal(name: &str, scale: f64) -> Element {
+    let number = |value: f64| literal("double", &double(value));
+    let rounded = || apply("/", [apply("rint", [apply("*", [field(name), number(scale)])]), number(scale)]);
+    let error = apply("abs", [apply("-", [rounded(), field(name)])]);
+    let allowed = apply("*", [apply("abs", [field(name)]), number(FLOAT_ERROR)]);
+    apply("if", [apply("lessOrEqual", [error, allowed]), rounded(), field(name)])
+}
+
+/// A number as a column may hold it. In a column of 4-byte floats, that is also the nearest of those.
+fn forms_of(field: &Field, number: f64) -> impl Iterator<Item = String> {
+    [number].into_iter().chain(field.float_scale().map(|_| f64::from(number as f32))).map(double).dedup()
+}
+
 /// As the upload named them, and as PMML writes them.
 fn missing_moments(field: &Field) -> Vec<String> {
     let spellings = field.missing_spellings();
@@ -84,7 +98,8 @@ fn missing_moments(field: &Field) -> Vec<String> {
 fn data_field(field: &Field, refused: Option<&UnknownCells>) -> Element {
     let (kind, missing) = match field.kind {
         ColumnType::Number => {
-            ("double", field.missing_spellings().numbers.into_iter().map(double).chain(["NaN".to_owned()]).collect())
+            let sentinels = field.missing_spellings().numbers.into_iter().flat_map(|own| forms_of(field, own));
+            ("double", sentinels.chain(["NaN".to_owned()]).collect())
         }
         ColumnType::Date => ("date", missing_moments(field)),
         ColumnType::Datetime => ("dateTime", missing_moments(field)),
@@ -92,7 +107,8 @@ fn data_field(field: &Field, refused: Option<&UnknownCells>) -> Element {
     };
     let known_levels = refused.and_then(|refused| refused.known_levels.as_ref());
     let valid = known_levels.map(|known| texts_of_levels(field, known)).unwrap_or_default();
-    let invalid = refused.into_iter().flat_map(|refused| &refused.codes).map(|&code| double(code)).collect();
+    let invalid =
+        refused.into_iter().flat_map(|refused| &refused.codes).flat_map(|&code| forms_of(field, code)).collect();
     let values =
         [(valid, "valid"), (invalid, "invalid"), (missing, "missing")].into_iter().flat_map(|(texts, property)| {
             texts.into_iter().map(move |text| Element::new("Value", [("value", &text), ("property", property)]))
@@ -122,7 +138,7 @@ impl Pmml<'_> {
     }
 
     /// The parts that every kind of model begins with.
-    fn opening(&mut self, outputs: Vec<Element>, derived: Vec<Element>) -> Vec<Element> {
+    fn opening(&mut self, outputs: Vec<Element>, targets: Option<Element>, derived: Vec<Element>) -> Vec<Element> {
         let refused = self.model.refused_cells();
         let inputs = self.model.features.iter().enumerate().map(|(index, feature)| {
             let input = Element::new("MiningField", [("name", &feature.field.name)]);
@@ -133,12 +149,14 @@ impl Pmml<'_> {
         });
         let target = Element::new("MiningField", [("name", &self.inner("target")), ("usageType", "target")]);
         let schema = Element::new("MiningSchema", []).with(inputs).with([target]);
-        let derived = (0..self.model.features.len()).filter_map(|feature| self.since_1970(feature)).chain(derived);
-        vec![schema, Element::new("Output", []).with(outputs), Element::new("LocalTransformations", []).with(derived)]
+        let derived = (0..self.model.features.len()).filter_map(|feature| self.derived_cell(feature)).chain(derived);
+        let transformations = Element::new("LocalTransformations", []).with(derived);
+        [schema, Element::new("Output", []).with(outputs)].into_iter().chain(targets).chain([transformations]).collect()
     }
 
-    fn since_1970(&self, feature: usize) -> Option<Element> {
-        let Field { name, kind, .. } = &self.model.features[feature].field;
+    /// For a date, the time since 1970. For a 4-byte float, the decimal that it stands for.
+    fn derived_cell(&self, feature: usize) -> Option<Element> {
+        let own @ Field { name, kind, .. } = &self.model.features[feature].field;
         let days = apply("dateDaysSinceYear", [field(name), literal("integer", "1970")]);
         let value = match kind {
             ColumnType::Date => days,
@@ -147,7 +165,7 @@ impl Pmml<'_> {
                 "+",
                 [apply("*", [literal("double", "86400"), days]), apply("dateSecondsSinceMidnight", [field(name)])],
             ),
-            _ => return None,
+            _ => as_decimal(name, own.float_scale()?),
         };
         // The date functions fail on a missing value, and an `if` without its last part passes one on.
         Some(self.derived_field(&self.cell_name(feature), apply("if", [apply("isNotMissing", [field(name)]), value])))
@@ -156,6 +174,10 @@ impl Pmml<'_> {
     fn as_a_scorecard(&mut self, card: &Card, answers: &Answers, outcome: Outcome) -> Element {
         let model = self.model;
         let start = card.start[0];
+        let limits = ["min", "max"].into_iter().zip(card.limits()).filter_map(|(side, limit)| Some((side, limit?)));
+        let target = Element::new("Target", [("field", &self.inner("target"))]);
+        let target = limits.fold(target, |target, (side, limit)| target.set(side, &double(limit)));
+        let targets = (card.limits() != [None; 2]).then(|| Element::new("Targets", []).with([target]));
         let card = self.scorecard(card, outcome);
         let inner = |name: &str, feature: &str| {
             typed("OutputField", &self.inner(name), "double").set("feature", feature).set("isFinalResult", "false")
@@ -195,7 +217,9 @@ impl Pmml<'_> {
             ("useReasonCodes", if card.factors > 0 { "true" } else { "false" }),
             ("reasonCodeAlgorithm", if card.is_rising { "pointsAbove" } else { "pointsBelow" }),
         ];
-        Element::new("Scorecard", heading).with(self.opening(outputs, card.derived)).with([card.characteristics])
+        Element::new("Scorecard", heading)
+            .with(self.opening(outputs, targets, card.derived))
+            .with([card.characteristics])
     }
 
     fn label(&mut self, decision: &Decision) -> Element {
@@ -238,6 +262,6 @@ impl Pmml<'_> {
         let root = Element::new("Node", []).with([Element::new("True", [])]).with(nodes);
         let heading =
             Element::new("TreeModel", [("modelName", &self.model.target_column), ("functionName", "classification")]);
-        heading.with(self.opening(outputs, derived)).with([root])
+        heading.with(self.opening(outputs, None, derived)).with([root])
     }
 }

@@ -33,10 +33,14 @@ impl Pmml<'_> {
         format!("{}{name}", self.prefix)
     }
 
-    /// The field that holds a feature's cell. A date has one that is derived.
+    /// The field that holds a feature's cell. A date or a 4-byte float has one that is derived.
     pub fn cell_name(&self, feature: usize) -> String {
         let field = &self.model.features[feature].field;
-        if field.kind.is_time() { self.inner(&format!("x{}", feature + 1)) } else { field.name.clone() }
+        if field.kind.is_time() || field.float_scale().is_some() {
+            self.inner(&format!("x{}", feature + 1))
+        } else {
+            field.name.clone()
+        }
     }
 
     pub fn derived_field(&self, name: &str, value: Element) -> Element {

@@ -6,6 +6,7 @@ use crate::model::{Card, Characteristic, Outcome, Span};
 use crate::render::Phrases;
 use crate::render::export::language::Language;
 use crate::render::export::names::texts_of_levels;
+use crate::render::export::translation::by_attribute;
 
 pub struct Scorecard {
     /// The sums of pairs.
@@ -28,6 +29,17 @@ fn any(mut tests: Vec<Element>) -> Element {
     }
 }
 
+fn attribute(characteristic: &Characteristic, index: usize, predicate: Element) -> Element {
+    let points = double(characteristic.attributes[index].points[0]);
+    Element::new("Attribute", [("partialScore", &points)]).with([predicate])
+}
+
+/// `field` holds the index of the row's attribute.
+fn numbered_attributes(characteristic: &Characteristic, field: &str) -> Vec<Element> {
+    let is_at = |index: usize| test(field, "equal").set("value", &double(index as f64));
+    (0..characteristic.attributes.len()).map(|index| attribute(characteristic, index, is_at(index))).collect()
+}
+
 impl Pmml<'_> {
     pub fn scorecard(&mut self, card: &Card, outcome: Outcome) -> Scorecard {
         let model = self.model;
@@ -43,11 +55,19 @@ impl Pmml<'_> {
             let code = Phrases { model }.code_of(factor);
             for (place, own) in factor.characteristics.iter().enumerate() {
                 let mut field = self.cell_name(own.terms()[0].feature);
+                // A Characteristic may test only one field. A sum with special values needs its columns too, so a
+                // derived field looks up the number of the row's attribute.
+                let is_numbered = own.column.is_none() && !own.codes().is_empty();
                 if own.column.is_none() {
                     field = self.inner(&format!("sum_{}", derived.len() + 1));
-                    let sum = self.weighted_sum(own.terms());
-                    derived.push(self.derived_field(&field, sum));
+                    let value = match is_numbered {
+                        true => self.number(&by_attribute(own, |index| index as f64)),
+                        false => self.weighted_sum(own.terms()),
+                    };
+                    derived.push(self.derived_field(&field, value));
                 }
+                let attributes =
+                    if is_numbered { numbered_attributes(own, &field) } else { self.attributes(own, &field) };
                 let best = card.output.unit().amount(outcome.baseline(own) * outcome.pull(&[1]));
                 // Engines also list a column that is level with its baseline, so that lies half a step off the best.
                 let nudge = if place == 0 { outcome.pull(&[1]) as f64 * half_step * (1.0 + tie_break) } else { 0.0 };
@@ -57,7 +77,7 @@ impl Pmml<'_> {
                     "Characteristic",
                     [("name", &name), ("reasonCode", &code), ("baselineScore", &double(baseline))],
                 );
-                characteristics.push(heading.with(self.attributes(own, &field)));
+                characteristics.push(heading.with(attributes));
             }
         }
         if characteristics.is_empty() {
@@ -93,10 +113,6 @@ impl Pmml<'_> {
             };
             cases.push((index, predicate));
         }
-        let attribute = |(index, predicate): (usize, Element)| {
-            let points = double(characteristic.attributes[index].points[0]);
-            Element::new("Attribute", [("partialScore", &points)]).with([predicate])
-        };
-        cases.into_iter().map(attribute).collect()
+        cases.into_iter().map(|(index, predicate)| attribute(characteristic, index, predicate)).collect()
     }
 }

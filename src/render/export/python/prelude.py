@@ -19,17 +19,22 @@ def _present(cell: Any, usual: list[str], named: list[str], exceptions: list[str
     return None if is_missing or not text else text
 
 
-def _number(cell: Any, sentinels: list[float], may_misread_point: bool, in_days: bool = False) -> float:
-    """A reading past a detection limit counts as that limit, and a duration in seconds or days."""
+def _number(cell: Any, sentinels: list[float], may_misread_point: bool, in_days: bool = False, scale: float = 0) -> float:
+    """A reading past a detection limit counts as that limit, and a duration in seconds or days.
+
+    A 4-byte float counts as the decimal that it stands for, which `scale` makes whole.
+    """
     if isinstance(cell, str) and (limit := re.fullmatch(r"(?:[<>]=?|[\u2264\u2265])\s*([-+.\d].*)", cell)):
         cell, sentinels = limit[1], []
     if isinstance(cell, datetime.timedelta):
         cell = f"{cell.total_seconds() / 86400:.14e}" if in_days else cell.total_seconds()
     if may_misread_point and isinstance(cell, str) and re.fullmatch(r"[-+]?[1-9]\d{0,2}\.\d{3}", cell):
         raise ValueError(f"{cell!r} may have a thousands separator; pass a number")
-    value = math.nan if cell is None else float(cell)
+    value = math.nan if cell is None else float(str(cell) if type(cell).__name__ == "float32" else cell)
     if abs(value) > 1e100:
         raise ValueError(f"{cell!r} is too large")
+    if scale and not math.isnan(value) and abs((near := round(value * scale) / scale) - value) <= abs(value) * 2**-24:
+        value = near
     return math.nan if value in sentinels else value
 
 

@@ -119,7 +119,8 @@ pub fn reading(field: &Field, named_levels: &[usize]) -> String {
         ColumnType::Number => {
             let may_misread_point = if field.may_misread_point() { "True" } else { "False" };
             let in_days = if field.duration_unit() == Some("days") { ", in_days=True" } else { "" };
-            format!("_number({}, {:?}, {may_misread_point}{in_days})", present(&cell), spellings.numbers)
+            let scale = field.float_scale().map(|scale| format!(", scale={scale:?}")).unwrap_or_default();
+            format!("_number({}, {:?}, {may_misread_point}{in_days}{scale})", present(&cell), spellings.numbers)
         }
         ColumnType::Date | ColumnType::Datetime => {
             format!("_moment({}, {}, {:?})", present(&cell), field.kind.seconds_in_a_step(), spellings.numbers)

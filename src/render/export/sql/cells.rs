@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::dialect::SqlDialect;
 use crate::render::export::names::letter_table;
-use crate::table::{ColumnType, Field, cases_of};
+use crate::table::{ColumnType, FLOAT_ERROR, Field, cases_of};
 
 impl SqlDialect {
     /// Qualified, because SQLite takes an unknown name in double quotes for a string.
@@ -106,7 +106,16 @@ impl SqlDialect {
         format!("COALESCE({cast}, IF({} IS NULL, NULL, raise_error({message})))", self.column(field))
     }
 
+    /// Rounds a 4-byte float to the decimal that it stands for, as predict does.
+    fn as_decimal(self, field: &Field, cell: String) -> String {
+        let Some(scale) = field.float_scale() else { return cell };
+        let [scale, error] = [scale, FLOAT_ERROR].map(|number| self.constant(number));
+        let rounded = format!("ROUND({cell} * {scale}) / {scale}");
+        format!("CASE WHEN ABS({rounded} - {cell}) <= ABS({cell}) * {error} THEN {rounded} ELSE {cell} END")
+    }
+
     fn without_sentinels(self, field: &Field, cell: String) -> String {
+        let cell = self.as_decimal(field, cell);
         let sentinels = field.missing_spellings().numbers.into_iter().map(|sentinel| self.constant(sentinel));
         let not_a_number = match self {
             _ if field.kind.is_time() => None,

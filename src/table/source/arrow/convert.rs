@@ -103,6 +103,7 @@ impl ArrowTable {
                 declared => declared,
             },
             is_index: indices.iter().any(|index| index == field.name()),
+            has_short_floats: matches!(field.data_type(), DataType::Float16 | DataType::Float32),
         };
         self.fields.iter().map(column_schema).collect()
     }
