@@ -2207,6 +2207,12 @@ components:
             type: number
             format: double
           description: 'As printed: one entry, or one for each class.'
+        relativity:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: 'For a rate: the factor that the points stand for.'
         refused:
           type:
           - boolean
@@ -2468,6 +2474,18 @@ components:
         properties:
           amount:
             $ref: '#/components/schemas/AmountOutput'
+      - type: object
+        required:
+        - survival
+        properties:
+          survival:
+            $ref: '#/components/schemas/SurvivalTable'
+      - type: object
+        required:
+        - rate
+        properties:
+          rate:
+            $ref: '#/components/schemas/RateTable'
     CardRules:
       type: object
       description: A card as the rule text prints it.
@@ -2514,6 +2532,22 @@ components:
           oneOf:
           - $ref: '#/components/schemas/AmountOutput'
             description: For an amount.
+          - type: 'null'
+        survival:
+          oneOf:
+          - $ref: '#/components/schemas/SurvivalTable'
+            description: For a time to an event, with the `horizons` of its risks.
+          - type: 'null'
+        horizons:
+          type:
+          - array
+          - 'null'
+          items:
+            type: number
+            format: double
+        rate:
+          oneOf:
+          - $ref: '#/components/schemas/RateTable'
           - type: 'null'
     Characteristic:
       type: object
@@ -2882,7 +2916,7 @@ components:
       - comma
     Decision:
       type: object
-      description: Where the cut-off goes. Give one of these. It needs two classes.
+      description: Where the cut-off goes. Give one of these. It needs two classes, or task `survival` and a `horizon`.
       properties:
         min_sensitivity:
           type:
@@ -2926,6 +2960,12 @@ components:
           - 'null'
           format: double
           description: 'Flag this score and all riskier ones: the higher ones, or with `scaling` the lower ones.'
+        horizon:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: 'survival: the horizon that the decision is about. A row is positive if it has its event by then.'
       additionalProperties: false
     Definition:
       type: object
@@ -3058,6 +3098,16 @@ components:
           oneOf:
           - $ref: '#/components/schemas/Difference'
             description: 'For an amount: of the mean squared error.'
+          - type: 'null'
+        concordance:
+          oneOf:
+          - $ref: '#/components/schemas/Difference'
+            description: For a time to an event.
+          - type: 'null'
+        deviance:
+          oneOf:
+          - $ref: '#/components/schemas/Difference'
+            description: 'For a rate: of the Poisson deviance, for each unit of exposure.'
           - type: 'null'
     Direction:
       type: string
@@ -3271,7 +3321,7 @@ components:
           type:
           - string
           - 'null'
-          description: The id or alias of another model with the same classes, to compare on the same rows.
+          description: The id or alias of another model with the same task and classes, to compare on the same rows.
       additionalProperties: false
     Evaluated:
       allOf:
@@ -3369,6 +3419,25 @@ components:
           - $ref: '#/components/schemas/Conflict'
             description: Absent if the model makes no error, or if no conflict turned up in time.
           - type: 'null'
+    Exposure:
+      type: object
+      description: The columns that give each row's time at risk. Only training and the figures read them.
+      required:
+      - column
+      properties:
+        column:
+          type: string
+          description: A number or a duration. With `start_column`, it is the date on which the time ends.
+        start_column:
+          type:
+          - string
+          - 'null'
+        unit:
+          oneOf:
+          - $ref: '#/components/schemas/TimeUnit'
+            description: Plain numbers have none.
+          - type: 'null'
+      additionalProperties: false
     Feature:
       type: object
       description: A column that the rule uses, as training saw it.
@@ -3551,7 +3620,9 @@ components:
           type: string
     HeldOutPrediction:
       type: object
-      description: A regression has `actual_value` and `value` in place of the labels, the score and the probabilities.
+      description: |-
+        A regression or a rate has `actual_value` and `value` in place of the labels and the probabilities. A time to an
+        event has `event`, `duration` and `risks`.
       required:
       - row
       - repeat
@@ -3600,6 +3671,51 @@ components:
           - number
           - 'null'
           format: double
+          description: A rate is for one unit of exposure.
+        event:
+          type:
+          - boolean
+          - 'null'
+        duration:
+          type:
+          - number
+          - 'null'
+          format: double
+        risks:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/HorizonRisk'
+    HorizonCutoff:
+      type: object
+      description: A row is flagged if its total is `score` or more. The decision was about the risk by `horizon`.
+      required:
+      - score
+      - horizon
+      properties:
+        score:
+          type: integer
+          format: int64
+        horizon:
+          type: number
+          format: double
+      additionalProperties: false
+    HorizonRisk:
+      type: object
+      description: The risk of the event by one time.
+      required:
+      - horizon
+      - probability
+      properties:
+        horizon:
+          type: number
+          format: double
+          description: In the unit of the duration.
+        probability:
+          type: number
+          format: double
+          description: That the event happens by then.
     Hypercube:
       type: object
       required:
@@ -3927,6 +4043,7 @@ components:
           description: |-
             With two classes, the one that points count toward. By default yes, true or the greater number. Other
             labels need it for `decision`, `scaling`, `monotone` and the riskiest `unknown`, and else take the rarer class.
+            For task `survival`, the label of the event. All other labels then count as censored.
         weight_column:
           type:
           - string
@@ -3963,6 +4080,34 @@ components:
           oneOf:
           - $ref: '#/components/schemas/Task'
           - type: 'null'
+        duration_column:
+          type:
+          - string
+          - 'null'
+          description: 'survival: a number or a duration, which says how long each row was followed.'
+        exposure_column:
+          type:
+          - string
+          - 'null'
+          description: 'rate: a number or a duration, which says how long each row was at risk. Without any, each row is one unit.'
+        start_column:
+          type:
+          - string
+          - 'null'
+          description: 'survival, rate: with `end_column`, two date columns. The days between them are the duration or the exposure.'
+        end_column:
+          type:
+          - string
+          - 'null'
+        horizons:
+          type:
+          - array
+          - 'null'
+          items:
+            type: number
+            format: double
+          description: 'survival: the times by which to give the risk, in the duration''s unit. By default up to three round ones.'
+          maxItems: 8
         special_values:
           oneOf:
           - $ref: '#/components/schemas/SpecialValues'
@@ -4091,8 +4236,14 @@ components:
             type: number
             format: double
           description: |-
-            For each entry of `points`: the share of the rows that are of its class, or their mean amount.
-            It follows the rows' weights, and is empty without rows.
+            For each entry of `points`: the share of the rows that are of its class, their mean amount, their
+            rate, or their Kaplan-Meier risk by the last horizon. It follows the rows' weights, and is empty without rows.
+        expected:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: 'For a rate or a time to an event: what the model predicts in place of `observed`.'
     Linear:
       type: object
       description: Predicts the positive class when the terms add up to `threshold` or more.
@@ -4116,7 +4267,9 @@ components:
       additionalProperties: false
     LossBounds:
       type: object
-      description: The mean log-loss, or for an amount the mean squared error.
+      description: |-
+        The mean log-loss. For an amount it is the mean squared error, for a rate the Poisson deviance for each unit of
+        exposure, and for a time to an event the mean log-loss of Cox's partial likelihood.
       required:
       - primal
       - dual
@@ -4314,6 +4467,12 @@ components:
           items:
             type: string
           description: The order of the output `probabilities`.
+        horizons:
+          type: array
+          items:
+            type: number
+            format: double
+          description: The columns of the output `risks`.
     ModelReady:
       type: object
       required:
@@ -4397,8 +4556,8 @@ components:
       type: object
       description: |-
         Work out `inputs` from a row, and pass them through `layers`. The label is the entry of `outputs`
-        at the greatest value before the softmax, and the first of equals. For an amount, the last layer is `scale`,
-        and its one output is the value.
+        at the greatest value before the softmax, and the first of equals. For an amount or a rate, the last layer is `scale`,
+        and its one output is the value. For a time to an event that layer gives the risk by each horizon in `outputs`.
       required:
       - inputs
       - layers
@@ -4673,7 +4832,9 @@ components:
           type: array
           items:
             type: object
-            description: A regression has `actual_value` and `value` in place of the labels, the score and the probabilities.
+            description: |-
+              A regression or a rate has `actual_value` and `value` in place of the labels and the probabilities. A time to an
+              event has `event`, `duration` and `risks`.
             required:
             - row
             - repeat
@@ -4722,6 +4883,22 @@ components:
                 - number
                 - 'null'
                 format: double
+                description: A rate is for one unit of exposure.
+              event:
+                type:
+                - boolean
+                - 'null'
+              duration:
+                type:
+                - number
+                - 'null'
+                format: double
+              risks:
+                type:
+                - array
+                - 'null'
+                items:
+                  $ref: '#/components/schemas/HorizonRisk'
         next:
           type:
           - integer
@@ -5099,7 +5276,9 @@ components:
           - number
           - 'null'
           format: double
-          description: For task `regression`, in place of the label and the probabilities.
+          description: |-
+            For the tasks `regression` and `rate`, in place of the label and the probabilities. A rate is for one unit of
+            exposure.
         interval:
           type:
           - array
@@ -5117,6 +5296,18 @@ components:
             format: double
           propertyNames:
             type: string
+        risks:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/HorizonRisk'
+          description: For task `survival`, in place of the label and the probabilities.
+        flagged:
+          type:
+          - boolean
+          - 'null'
+          description: 'For task `survival` with a `decision`: whether the score reaches the cut-off.'
         training_rows:
           type:
           - integer
@@ -5289,7 +5480,7 @@ components:
           description: Whether it came in a file whose checksum does not cover it. It is then no proof, but only what that file says.
     ProofMeasure:
       type: string
-      description: A weighted accuracy, or a mean log-loss or squared error.
+      description: A weighted accuracy, or the mean loss of a job's `loss_bounds`.
       enum:
       - accuracy
       - loss
@@ -5313,6 +5504,41 @@ components:
         were_edited:
           type: boolean
           description: Whether a person changed them afterwards.
+    RateBand:
+      type: object
+      description: The totals from `from` up to, but without, the next band's.
+      required:
+      - from
+      - rate
+      - rows
+      properties:
+        from:
+          type: integer
+          format: int64
+        rate:
+          type: number
+          format: double
+        rows:
+          type: integer
+          description: The training rows with such a total.
+          minimum: 0
+      additionalProperties: false
+    RateTable:
+      type: object
+      required:
+      - per_point
+      - bands
+      properties:
+        per_point:
+          type: number
+          format: double
+          description: The factor by which one point multiplies the rate. The relativities follow from it, and no answer does.
+        bands:
+          type: array
+          items:
+            $ref: '#/components/schemas/RateBand'
+          description: By rising total. The first starts at the least total that a row can have.
+      additionalProperties: false
     Reason:
       type: object
       description: One part of the rule that gave a row its label.
@@ -5565,7 +5791,7 @@ components:
       - points
     Score:
       type: object
-      description: A regression has `rows`, `r2`, `mae`, `rmse`, `coverage` and `calibration`. A classifier has `rows`, `calibration` and the others, and those from `score_auc` on if it has two classes. Rows count by their weights in every figure but `rows` and `errors`. Intervals are of 95%.
+      description: A regression has `rows`, `r2`, `mae`, `rmse`, `coverage` and `calibration`. A time to an event has `rows`, and those from `events` to `curves`. A rate has `rows`, `calibration`, and those from `exposure` to `dispersion`. A classifier has `rows`, `calibration` and the others, and those from `score_auc` on if it has two classes. Rows count by their weights in every figure but the counts of rows. Intervals are of 95%.
       required:
       - rows
       properties:
@@ -5669,7 +5895,7 @@ components:
           type: array
           items:
             type: object
-            description: About a tenth of the rows, by weight. Equal predictions are never parted.
+            description: About a tenth of the rows by weight, or a fifth for a time to an event. Equal predictions are never parted.
             required:
             - rows
             - predicted
@@ -5682,11 +5908,11 @@ components:
               predicted:
                 type: number
                 format: double
-                description: Their mean probability, or their mean predicted amount.
+                description: Their mean probability, their mean predicted amount, or their predicted rate.
               observed:
                 type: number
                 format: double
-                description: The share of them that are of the class, or their mean true amount.
+                description: The share of them that are of the class, their mean true amount, their true rate, or their Kaplan-Meier risk.
               observed_interval:
                 type:
                 - array
@@ -5696,6 +5922,369 @@ components:
                   format: double
                 description: Its 95% interval.
           description: By rising probability of the positive class, or with more classes, of the predicted one.
+        events:
+          type: integer
+          description: Those of them whose event was seen.
+          minimum: 0
+        concordance:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: |-
+            Harrell's C: the chance that of two rows, the one whose event came first has the higher score. With folds,
+            their mean.
+        concordance_interval:
+          type:
+          - array
+          - 'null'
+          items:
+            type: number
+            format: double
+          description: By the infinitesimal jackknife.
+        by_horizon:
+          type: array
+          items:
+            type: object
+            description: The figures of the risk by one horizon. A row whose outcome is known also stands for those censored before.
+            required:
+            - horizon
+            - at_risk
+            - predicted
+            properties:
+              horizon:
+                type: number
+                format: double
+                description: In the unit of the duration.
+              at_risk:
+                type: integer
+                description: The rows that were followed so long.
+                minimum: 0
+              predicted:
+                type: number
+                format: double
+                description: The rows' mean risk, by the model.
+              observed:
+                type:
+                - number
+                - 'null'
+                format: double
+                description: Their risk by Kaplan-Meier.
+              observed_interval:
+                type:
+                - array
+                - 'null'
+                items:
+                  type: number
+                  format: double
+                description: From Greenwood's variance, on the log-log scale.
+              auc:
+                type:
+                - number
+                - 'null'
+                format: double
+                description: The chance that a row with its event by then has a higher score than one without. With folds, their mean.
+              auc_interval:
+                type:
+                - array
+                - 'null'
+                items:
+                  type: number
+                  format: double
+                description: DeLong's, which takes the weights for censoring as known.
+              brier:
+                type:
+                - number
+                - 'null'
+                format: double
+                description: The mean squared error of the risk.
+              brier_interval:
+                type:
+                - array
+                - 'null'
+                items:
+                  type: number
+                  format: double
+                description: Its interval, which also takes those weights as known.
+              calibration:
+                type: array
+                items:
+                  type: object
+                  description: About a tenth of the rows by weight, or a fifth for a time to an event. Equal predictions are never parted.
+                  required:
+                  - rows
+                  - predicted
+                  - observed
+                  properties:
+                    rows:
+                      type: integer
+                      description: How many it holds.
+                      minimum: 0
+                    predicted:
+                      type: number
+                      format: double
+                      description: Their mean probability, their mean predicted amount, or their predicted rate.
+                    observed:
+                      type: number
+                      format: double
+                      description: The share of them that are of the class, their mean true amount, their true rate, or their Kaplan-Meier risk.
+                    observed_interval:
+                      type:
+                      - array
+                      - 'null'
+                      items:
+                        type: number
+                        format: double
+                      description: Its 95% interval.
+                description: For the bands of `curves`, as far as their rows were followed so long.
+              decision:
+                oneOf:
+                - type: object
+                  description: How a model of two classes ranks and flags. Intervals are of 95%, and a figure is null where no row bears on it.
+                  required:
+                  - positive_rate
+                  - positive_rate_interval
+                  properties:
+                    score_auc:
+                      type:
+                      - number
+                      - 'null'
+                      format: double
+                      description: The chance that a positive row has a riskier score than a negative one. With folds, their mean.
+                    score_auc_interval:
+                      type:
+                      - array
+                      - 'null'
+                      items:
+                        type: number
+                        format: double
+                      description: DeLong's.
+                    ks:
+                      type:
+                      - number
+                      - 'null'
+                      format: double
+                      description: The Kolmogorov-Smirnov distance between the two classes' scores. With folds, their mean.
+                    ks_interval:
+                      type:
+                      - array
+                      - 'null'
+                      items:
+                        type: number
+                        format: double
+                      description: By the normal approximation, where the distance is greatest.
+                    sensitivity:
+                      type:
+                      - number
+                      - 'null'
+                      format: double
+                      description: The share of the positive rows that are flagged.
+                    sensitivity_interval:
+                      type:
+                      - array
+                      - 'null'
+                      items:
+                        type: number
+                        format: double
+                      description: Wilson's, as are those below.
+                    specificity:
+                      type:
+                      - number
+                      - 'null'
+                      format: double
+                      description: The share of the negative rows that are not flagged.
+                    specificity_interval:
+                      type:
+                      - array
+                      - 'null'
+                      items:
+                        type: number
+                        format: double
+                      description: The interval of the specificity.
+                    ppv:
+                      type:
+                      - number
+                      - 'null'
+                      format: double
+                      description: The share of the flagged rows that are positive.
+                    ppv_interval:
+                      type:
+                      - array
+                      - 'null'
+                      items:
+                        type: number
+                        format: double
+                      description: The interval of the positive predictive value.
+                    npv:
+                      type:
+                      - number
+                      - 'null'
+                      format: double
+                      description: The share of the other rows that are negative.
+                    npv_interval:
+                      type:
+                      - array
+                      - 'null'
+                      items:
+                        type: number
+                        format: double
+                      description: The interval of the negative predictive value.
+                    positive_rate:
+                      type: number
+                      format: double
+                      description: The share of all rows that are flagged.
+                    positive_rate_interval:
+                      type: array
+                      items:
+                        type: number
+                        format: double
+                      description: The interval of the share that is flagged.
+                    by_cutoff:
+                      type: array
+                      items:
+                        type: object
+                        description: What comes of flagging the rows with this score, and all riskier ones.
+                        required:
+                        - probability
+                        - rows
+                        - cases
+                        - positive_rate
+                        - chosen
+                        properties:
+                          cutoff:
+                            type:
+                            - number
+                            - 'null'
+                            format: double
+                            description: The score. Null for boxes, and for folds, whose cards have only their probabilities in common.
+                          probability:
+                            type: number
+                            format: double
+                            description: The probability of the positive class at that score.
+                          rows:
+                            type: integer
+                            description: The rows from here up to the next entry.
+                            minimum: 0
+                          cases:
+                            type: integer
+                            description: The positive ones among them. Both count rows, without their sampling weights.
+                            minimum: 0
+                          positive_rate:
+                            type: number
+                            format: double
+                            description: The share of all rows that are flagged.
+                          sensitivity:
+                            type:
+                            - number
+                            - 'null'
+                            format: double
+                            description: The share of the positive rows that are flagged.
+                          specificity:
+                            type:
+                            - number
+                            - 'null'
+                            format: double
+                            description: The share of the negative rows that are not.
+                          ppv:
+                            type:
+                            - number
+                            - 'null'
+                            format: double
+                            description: The share of the flagged rows that are positive.
+                          npv:
+                            type:
+                            - number
+                            - 'null'
+                            format: double
+                            description: The share of the other rows that are negative.
+                          chosen:
+                            type: boolean
+                            description: Whether it flags the rows that the model does.
+                      description: What each cut-off would give, from the one that flags every row.
+                - type: 'null'
+                description: At the horizon of the model's `decision`. A row is positive if it has its event by then.
+          description: One for each of the model's horizons.
+        curves:
+          type: array
+          items:
+            type: object
+            description: What became of the rows in one band of the score.
+            required:
+            - times
+            - at_risk
+            - risks
+            properties:
+              scores:
+                type:
+                - array
+                - 'null'
+                items:
+                  type: number
+                  format: double
+                description: Its lowest and its highest score. Null for folds, whose cards have only their risks in common.
+              times:
+                type: array
+                items:
+                  type: number
+                  format: double
+                description: Evenly spaced, from 0 to the last horizon.
+              at_risk:
+                type: array
+                items:
+                  type: integer
+                  minimum: 0
+                description: The rows whose duration is at least each time.
+              risks:
+                type: array
+                items:
+                  type: number
+                  format: double
+                description: The Kaplan-Meier risk by each time. It ends early if all rows left were censored.
+          description: Kaplan-Meier curves up to the last horizon, for about each fifth of the rows by rising score.
+        exposure:
+          type: number
+          format: double
+          description: The sum of their exposures.
+        observed:
+          type: number
+          format: double
+          description: The sum of their counts or costs.
+        expected:
+          type: number
+          format: double
+          description: The sum of their rates times their exposures.
+        observed_to_expected:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: Above 1, the rates are too low. None without exposure.
+        observed_to_expected_interval:
+          type:
+          - array
+          - 'null'
+          items:
+            type: number
+            format: double
+          description: Its 95% interval, which allows for the dispersion.
+        deviance:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The Poisson deviance, for each unit of exposure.
+        deviance_explained:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The share by which that lies below the deviance of these rows' own mean rate.
+        dispersion:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The variance around the expected values, over their mean. It is 1 for Poisson counts.
         brier:
           type: number
           format: double
@@ -5968,6 +6557,28 @@ components:
           - number
           - 'null'
           format: double
+        train_concordance:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: For a time to an event.
+        evaluation_concordance:
+          type:
+          - number
+          - 'null'
+          format: double
+        train_deviance_explained:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: For a rate.
+        evaluation_deviance_explained:
+          type:
+          - number
+          - 'null'
+          format: double
     Softmax:
       type: object
       description: A class's probability is its share, divided by the sum of all classes' shares.
@@ -6019,6 +6630,79 @@ components:
       - tolerance
       - time_limit
       - cancelled
+    SurvivalBand:
+      type: object
+      description: The totals from `from` up to, but without, the next band's.
+      required:
+      - from
+      - percents
+      - rows
+      - events
+      properties:
+        from:
+          type: integer
+          format: int64
+        percents:
+          type: array
+          items:
+            type: number
+            format: double
+          description: The risk of the event by each horizon. It is never 0 or 100, and has at most four decimals.
+        rows:
+          type: integer
+          description: The training rows with such a total.
+          minimum: 0
+        events:
+          type: integer
+          description: Those of them whose event was seen, at any time.
+          minimum: 0
+      additionalProperties: false
+    SurvivalTable:
+      type: object
+      required:
+      - per_point
+      - bands
+      properties:
+        per_point:
+          type: number
+          format: double
+          description: The hazard ratio of one point. It describes the bands, and no answer is worked out from it.
+        bands:
+          type: array
+          items:
+            $ref: '#/components/schemas/SurvivalBand'
+          description: By rising total. The first starts at the least total that a row can have.
+        cutoff:
+          oneOf:
+          - $ref: '#/components/schemas/HorizonCutoff'
+            description: If the model has a `decision`.
+          - type: 'null'
+      additionalProperties: false
+    SurvivalTarget:
+      type: object
+      description: A time to an event. The target column says whether a row's time ended in the event, or was censored.
+      required:
+      - event
+      - censored
+      - duration
+      - horizons
+      properties:
+        event:
+          type: string
+          description: The label of the rows whose event was seen.
+        censored:
+          type: array
+          items:
+            type: string
+          description: The other labels of training.
+        duration:
+          $ref: '#/components/schemas/Exposure'
+        horizons:
+          type: array
+          items:
+            type: number
+            format: double
+          description: The times by which the model gives the risk, rising.
     Target:
       oneOf:
       - type: object
@@ -6060,13 +6744,40 @@ components:
             type: string
             enum:
             - amount
+      - allOf:
+        - $ref: '#/components/schemas/SurvivalTarget'
+        - type: object
+          required:
+          - type
+          properties:
+            type:
+              type: string
+              enum:
+              - survival
+      - type: object
+        description: A count or a cost, for each unit of exposure. Without an exposure, each row is one unit.
+        required:
+        - type
+        properties:
+          exposure:
+            oneOf:
+            - $ref: '#/components/schemas/Exposure'
+            - type: 'null'
+          type:
+            type: string
+            enum:
+            - rate
       description: The kind of target, with its classes.
     Task:
       type: string
-      description: What the target is. An amount needs the algorithm `additive`, which is then the default.
+      description: |-
+        What the target is. `classification`: a class. `regression`: an amount. `survival`: whether a row's event was seen.
+        `rate`: a count or a cost, never negative. All but the first need the algorithm `additive`, which is then the default.
       enum:
       - classification
       - regression
+      - survival
+      - rate
     TensorMetadata:
       type: object
       required:
@@ -6103,6 +6814,11 @@ components:
           format: double
         input:
           $ref: '#/components/schemas/NamedInput'
+    TimeUnit:
+      type: string
+      enum:
+      - seconds
+      - days
     Unit:
       type: number
       format: double
@@ -6182,6 +6898,8 @@ components:
       - rows_without_weight
       - merged_labels
       - target_looks_like_amount
+      - target_looks_like_rate
+      - looks_censored
       - imbalanced_classes
       - undeclared_special_values
       - step_time_limit
@@ -6190,11 +6908,13 @@ components:
       - dual_ignores_constraints
       - line_dropped
       - reversed_effect
+      - effect_changes_over_time
       - possible_leak
       - constant_model
       - class_never_predicted
       - no_better_than_majority
       - no_better_than_mean
+      - no_better_than_chance
       - decision_missed
       - operating_point_differs
       - evaluation_rushed

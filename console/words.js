@@ -14,6 +14,11 @@ export const CONTROLS = {
   encoding: ["Encoding"],
   sheet: ["Sheet"],
   target: ["Column to predict"],
+  duration_column: ["Time followed"],
+  exposure_column: ["Exposure"],
+  start_column: ["From the date"],
+  end_column: ["To the date"],
+  horizons: ["Horizons"],
   positive_class: ["Positive class"],
   class_weights: ["Classes count"],
   special_values: ["Special values"],
@@ -41,6 +46,9 @@ export const choicesOf = (option) => Object.entries(CONTROLS[option][1]);
 /** Where the control works in another way than the option. */
 const ADVICE = [
   [/set task to "regression"/, "choose “An amount”"],
+  [/set task to "rate"/, "choose “A rate”"],
+  [/or for (a count|counts) to "rate"/, "or for $1 “A rate”"],
+  [/Set task to "survival"/, "Choose “A time to an event”"],
   [/put it in `exclude`/, "untick it under “Use”"],
   [/Name those that should not count in `exclude`/, "Untick those that should not count"],
   [/name (it|one that is not constant) in `features`/, "tick $1 under “Use”"],

@@ -64,9 +64,13 @@ pub use library::{
     Adjusting, Cancellation, Error, Model, PredictOptions, Prediction, Predictions, ReadOptions, Table, Trained,
     Training,
 };
+pub use model::HorizonRisk;
 pub use render::Reason;
 pub use table::{ColumnType, DateOrder, DecimalMark};
-pub use validate::{Calibration, CalibrationBand, Cutoff, Figures, RegressionFigures, Screening};
+pub use validate::{
+    Calibration, CalibrationBand, Cutoff, Figures, HorizonFigures, RateFigures, RegressionFigures, RiskCurve,
+    Screening, SurvivalFigures,
+};
 
 /// The manual's example runs as a test.
 #[cfg(doctest)]

@@ -15,8 +15,10 @@ const DIFFERENCES = {
   brier: "Brier score",
   mae: "MAE",
   mse: "Mean squared error",
+  concordance: "Harrell's C",
+  deviance: "Deviance",
 };
-const HIGHER_IS_BETTER = ["score_auc", "accuracy"];
+const HIGHER_IS_BETTER = ["score_auc", "accuracy", "concordance"];
 
 function beside(own, other) {
   const others = new Map(headlines(other));

@@ -10,6 +10,12 @@ const METHODS = { folds: "by cross-validation", holdout: "held out of training",
 /** With more classes, only the commonest mistakes are listed. */
 const MOST_CROSSED = 4;
 const MOST_MISTAKES = 12;
+/** By the kind of target: the figure that each size of model has, and its title. */
+const SIZE_FIGURES = {
+  amount: ["r2", "variance explained"],
+  survival: ["concordance", "concordance"],
+  rate: ["deviance_explained", "deviance explained"],
+};
 
 /** The model's own figures, on unseen rows if it has any. Null if an edit or an adjustment dropped them. */
 export function ownFigures({ metrics }) {
@@ -22,8 +28,9 @@ export function ownFigures({ metrics }) {
       basis: `On ${count(evaluation.rows)} rows ${METHODS[evaluation.method]}.`,
     };
   const earlier = metrics.parent_evaluation;
-  const [name, figure] = earlier?.confusion ? ["AUC", earlier.score_auc ?? earlier.auc] : ["R²", earlier?.r2];
-  const parent = earlier ? ` The model that chose its ranges had an ${name} of ${fixed(figure)} on unseen rows.` : "";
+  const parent = earlier
+    ? ` On unseen rows, the model that chose its ranges had: ${headlines(earlier)[0].join(" ")}.`
+    : "";
   return {
     title: "On training rows",
     score: train,
@@ -31,7 +38,20 @@ export function ownFigures({ metrics }) {
   };
 }
 
+/** The most telling first. */
 export function headlines(score) {
+  if (score.by_horizon)
+    return [
+      ["Harrell's C", fixed(score.concordance)],
+      ...score.by_horizon.map(({ horizon, auc }) => [`AUC by ${horizon}`, fixed(auc)]),
+      ["Events", count(score.events)],
+    ];
+  if ("deviance" in score)
+    return [
+      ["Deviance explained", percent(score.deviance_explained)],
+      ["Observed / expected", fixed(score.observed_to_expected)],
+      ["Exposure", count(Math.round(score.exposure))],
+    ];
   if (!score.confusion)
     return [
       ["R²", fixed(score.r2)],
@@ -80,22 +100,38 @@ function confusion(classes, counts) {
   return rows.length > 0 && [h("h3", {}, "The commonest mistakes"), table(["Truly", "Said", "#Rows"], rows)];
 }
 
+function horizons(figures) {
+  const row = ({ horizon, predicted, observed, brier }) => [
+    String(horizon),
+    percent(predicted),
+    percent(observed),
+    fixed(brier),
+  ];
+  return table(["By", "#Predicted", "#Kaplan-Meier", "#Brier score?"], figures.map(row));
+}
+
 function detailsSection(model, { title, score, basis }) {
   const doubt =
     score.confusion &&
     `The accuracy's 95% interval is ${score.accuracy_interval.map(percent).join(" to ")}, and always guessing the commonest class gives ${percent(score.majority_baseline)}.`;
   const ranking = score.score_auc_interval && ` The AUC's is ${score.score_auc_interval.map(fixed).join(" to ")}.`;
+  const concordance =
+    score.concordance_interval && `The 95% interval of C is ${score.concordance_interval.map(fixed).join(" to ")}.`;
   return section(
     title,
     figures(headlines(score)),
-    hint(basis, " ", doubt, ranking),
+    hint(basis, " ", doubt, ranking, concordance),
     score.confusion && confusion(model.classes, score.confusion),
+    score.by_horizon && horizons(score.by_horizon),
   );
 }
 
-function calibrationSection(model, { calibration: bands = [] }) {
+/** A time to an event has it at the last horizon. */
+function calibrationSection(model, score) {
+  const last = score.by_horizon?.at(-1);
+  const bands = (last ?? score).calibration ?? [];
   if (!bands.length) return null;
-  const isAmount = !model.classes.length;
+  const isAmount = !model.classes.length && !last;
   const values = bands.flatMap((band) => [band.predicted, ...(band.observed_interval ?? [band.observed])]);
   const axis = (title) => (isAmount ? { title, range: padded(values, 0), format: short } : percentAxis(title, values));
   const [x, y] = [axis("predicted"), axis("observed")];
@@ -116,7 +152,8 @@ function calibrationSection(model, { calibration: bands = [] }) {
       above: bands.map(mark),
     };
   });
-  const of = isAmount ? model.target : `the chance of ${model.positive_class ?? "the predicted class"}`;
+  const outcome = last ? `the event by ${last.horizon}` : (model.positive_class ?? "the predicted class");
+  const of = isAmount ? model.target : `the chance of ${outcome}`;
   return section(
     "Calibration",
     drawn,
@@ -129,7 +166,7 @@ function calibrationSection(model, { calibration: bands = [] }) {
 function sizesSection(model) {
   const sizes = model.metrics?.by_size ?? [];
   if (sizes.length < 2) return null;
-  const [name, title] = model.classes.length ? ["accuracy", "accuracy"] : ["r2", "variance explained"];
+  const [name, title] = SIZE_FIGURES[model.definition.target.type] ?? ["accuracy", "accuracy"];
   const series = [
     ["first", `train_${name}`],
     ["second", `evaluation_${name}`],

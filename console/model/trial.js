@@ -29,30 +29,39 @@ function grounds(model, { score, cutoff, reasons }) {
   if (box) return `The row lies ${reasons.some((reason) => reason.distance > 0) ? "nearest to" : "in"} box ${box}.`;
   if (linear)
     return `The sum is ${exact(score)}, and ${exact(linear.threshold)} or more predicts ${model.positive_class}.`;
+  if (card?.output.survival || card?.output.rate)
+    return `The total is ${score}${cutoff == null ? "" : `, and ${cutoff} or more is flagged`}.`;
   if (cutoff != null) return `The score is ${score}, and ${cutoff} or ${side} predicts ${model.positive_class}.`;
   return score != null && `That class has ${score} points.`;
 }
 
-function answer(model, prediction) {
-  const { label, probabilities, value, interval, reasons } = prediction;
+function outcomes(model, { label, probabilities, value, interval, risks, flagged }) {
+  if (risks)
+    return [
+      ...risks.map(({ horizon, probability }) => [`Risk by ${horizon}`, `${exact(100 * probability)}%`]),
+      flagged != null && ["Flagged", flagged ? "yes" : "no"],
+    ];
+  if (interval)
+    return [
+      [model.target, exact(value)],
+      ["95% interval", interval.map(exact).join(" to ")],
+    ];
+  if (value != null) return [[`Rate of ${model.target}`, exact(value)]];
   const shown = model.positive_class ?? label;
   // With two classes a rule prints its chances, and these are those.
   const isPrinted = model.positive_class != null && !model.definition.rule.boxes;
-  const chance = isPrinted ? `${exact(100 * probabilities[shown])}%` : percent(probabilities?.[shown]);
+  return [
+    [model.target, label],
+    [`Chance of ${shown}`, isPrinted ? `${exact(100 * probabilities[shown])}%` : percent(probabilities[shown])],
+  ];
+}
+
+function answer(model, prediction) {
+  const { reasons } = prediction;
   const reasonRow = (reason) => [reason.text, reason.points == null ? exact(reason.distance) : signed(reason.points)];
   return [
     h("h3", {}, "Prediction"),
-    figures(
-      interval
-        ? [
-            [model.target, exact(value)],
-            ["95% interval", interval.map(exact).join(" to ")],
-          ]
-        : [
-            [model.target, label],
-            [`Chance of ${shown}`, chance],
-          ],
-    ),
+    figures(outcomes(model, prediction)),
     hint(grounds(model, prediction)),
     reasons.length > 0
       ? table(["Because", reasons[0].points == null ? "#Distance" : "#Adds"], reasons.map(reasonRow))

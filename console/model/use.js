@@ -89,7 +89,9 @@ function downloadSection(model) {
   const download = async (route, ending) =>
     save(await send("GET", `/v1/models/${model.id}/${route}`), fileStem(model) + ending);
   const hasScore = model.positive_class != null && !model.definition.rule.boxes;
-  const outputs = model.classes.length ? (hasScore ? "label,score,probability" : "label,probability") : "value";
+  const flagged = model.definition.rule.card?.output.survival?.cutoff ? ",flagged" : "";
+  const others = { amount: "value", survival: `risks,score${flagged}`, rate: "value,score" };
+  const outputs = others[model.definition.target.type] ?? (hasScore ? "label,score,probability" : "label,probability");
   const sql = ({ table, dialect, typed }) =>
     download(`export?${query({ format: "sql", table, dialect, typed, outputs })}`, `-${dialect}.sql`);
   return section(

@@ -9,7 +9,10 @@ const NEEDS = [
   ["risk", "A ranking of risk", "A card of points, with the chance of each outcome."],
   ["errors", "The fewest errors", "Yes-or-no conditions that get the most labels right."],
   ["amount", "An amount", "A card that adds up to a number, with an interval."],
+  ["survival", "A time to an event", "The risk by some times, from rows that were followed for different times."],
+  ["rate", "A rate", "Counts or costs for each unit of exposure, with a relativity for each range."],
 ];
+const TASKS = { amount: "regression", survival: "survival", rate: "rate" };
 const KINDS = [
   ["cpnet", "Scorecard (CPNet)"],
   ["hyperplane", "One hyperplane"],
@@ -27,14 +30,15 @@ const CREDIT_SCALE = { points: 600, odds: 20, double: 20 };
 const whole = (name, placeholder) => optionInput(name, { type: "number", min: 1, placeholder });
 const algorithmOf = ({ need, kind }) => (need === "errors" ? kind : "additive");
 const isCard = (values) => ["additive", "cpnet"].includes(algorithmOf(values));
-const hasCutoff = (values) => values.need !== "amount" && algorithmOf(values) !== "hypercube";
+const hasClasses = ({ need }) => !TASKS[need];
+const hasCutoff = (values) => hasClasses(values) && algorithmOf(values) !== "hypercube";
 
-function numbersIn(text) {
+function numbersIn(text, field) {
   const numbers = text
     .split(/[\s,;]+/)
     .filter(Boolean)
     .map(Number);
-  if (!numbers.every(Number.isFinite)) throw new Error("special_values: write numbers, with commas between them.");
+  if (!numbers.every(Number.isFinite)) throw new Error(`${field}: write numbers, with commas between them.`);
   return numbers;
 }
 
@@ -60,7 +64,12 @@ function request(filled) {
     name,
     tags: filled.tags && tagsIn(filled.tags),
     algorithm: algorithmOf(filled),
-    task: need === "amount" ? "regression" : undefined,
+    task: TASKS[need],
+    // A date is where the time ends.
+    ...(filled.start_column
+      ? { start_column: filled.start_column, end_column: filled.duration_column ?? filled.exposure_column }
+      : { duration_column: filled.duration_column, exposure_column: filled.exposure_column }),
+    horizons: filled.horizons && numbersIn(filled.horizons, "horizons"),
     params: {
       max_terms: number("max_terms"),
       max_features: number("max_features"),
@@ -69,7 +78,7 @@ function request(filled) {
       boxes,
       projection,
     },
-    special_values: filled.special_values && numbersIn(filled.special_values),
+    special_values: filled.special_values && numbersIn(filled.special_values, "special_values"),
     decision: filled.decision && { [filled.decision]: number("share") / 100 },
     scaling: filled.scaling && CREDIT_SCALE,
     positive_class,
@@ -110,9 +119,14 @@ export function trainingForm(dataset, boxes) {
   const names = dataset.columns.map((column) => [column.name, column.name]);
   const conditions = new Map();
   const only = (applies, ...labels) => labels.map((label) => (conditions.set(label, applies), label));
+  const isDate = (name) => dataset.columns.some((column) => column.name === name && column.type.startsWith("date"));
+  const times = names.filter(([name], index) => isDate(name) || dataset.columns[index].type === "number");
+  const timeOf = (values) => ({ survival: values.duration_column, rate: values.exposure_column })[values.need];
+  const columnSelect = (name, unset, choices) => select(labelOf(name), name, [["", unset], ...choices]);
   const submit = (filled) => {
+    const withARole = [filled.target, timeOf(filled), filled.start_column];
     const features = dataset.columns
-      .filter((column, index) => boxes[index].checked && column.name !== filled.target)
+      .filter((column, index) => boxes[index].checked && !withARole.includes(column.name))
       .map((column) => column.name);
     return goAfter(
       post("/v1/jobs", { dataset_id: dataset.id, features, ...request(filled) }).then((job) => `jobs/${job.id}`),
@@ -123,6 +137,20 @@ export function trainingForm(dataset, boxes) {
     submit,
     needs(),
     select(labelOf("target"), "target", names, names.at(-1)[0]),
+    only(
+      ({ need }) => need === "survival",
+      columnSelect("duration_column", "Choose a column", times),
+      optionInput("horizons", { placeholder: "round ones, or such as 1, 5" }),
+    ),
+    only(({ need }) => need === "rate", columnSelect("exposure_column", "Each row is one unit", times)),
+    only(
+      (values) => isDate(timeOf(values)),
+      columnSelect(
+        "start_column",
+        "Choose a column",
+        times.filter(([name]) => isDate(name)),
+      ),
+    ),
     input("Name of the model", "name", { maxlength: 200, placeholder: "optional" }),
     more(
       "More settings",
@@ -152,9 +180,12 @@ export function trainingForm(dataset, boxes) {
             ["credit", "600 at 20 to 1, doubling every 20"],
           ]),
         ),
-        only((values) => values.need !== "amount", optionInput("positive_class", { placeholder: "automatic" })),
         only(
-          (values) => values.need !== "amount" && !(hasCutoff(values) && values.decision),
+          (values) => hasClasses(values) || values.need === "survival",
+          optionInput("positive_class", { placeholder: "automatic" }),
+        ),
+        only(
+          (values) => hasClasses(values) && !(hasCutoff(values) && values.decision),
           select(labelOf("class_weights"), "class_weights", [
             ["", "By their rows"],
             ["balanced", "Equally"],

@@ -20,9 +20,9 @@ pub struct Flags {
     /// Where to save the new model.
     #[arg(long, short)]
     output: PathBuf,
-    /// Where the cut-off goes, such as score=560 or min_sensitivity=0.95.
+    /// Where the cut-off goes, such as score=560 or min_sensitivity=0.95. For survival, give it again with horizon=5.
     #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
-    decision: Option<(String, Value)>,
+    decision: Vec<(String, Value)>,
     /// For a blank or a new value: average, riskiest or refuse.
     #[arg(long)]
     unknown: Option<String>,
@@ -47,7 +47,7 @@ pub fn run(flags: Flags, program: &Path) -> anyhow::Result<()> {
     let tags: Map<_, _> = tags.map(|(key, value)| (key.to_owned(), value.into())).collect();
     let mut adjusting = parent
         .adjust()
-        .set("decision", flags.decision.map(|member| Map::from_iter([member])))
+        .set("decision", Some(Map::from_iter(flags.decision)).filter(|members| !members.is_empty()))
         .set("unknown", flags.unknown)
         .set("positive_class", flags.positive_class)
         .set("name", flags.name)

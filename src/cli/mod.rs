@@ -13,6 +13,7 @@ mod request_flags;
 mod serve;
 mod signals;
 mod storage_flags;
+mod summary;
 mod table_flags;
 mod train;
 

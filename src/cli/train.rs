@@ -12,9 +12,9 @@ use serde_json::Value;
 use super::model_file::{check_saving, open_model, save_model};
 use super::request_flags::{assignment, json_or_text};
 use super::signals::{Stop, on_each_stop};
+use super::summary::{describe, report};
 use super::table_flags::TableFlags;
-use crate::decimal;
-use crate::{Cancellation, Figures, Model, Progress, RegressionFigures, StopReason, Trained, Training};
+use crate::{Cancellation, Trained, Training};
 
 const BAR_STEPS: u64 = 1000;
 
@@ -28,9 +28,24 @@ pub struct Flags {
     /// Where to save the model. By default, the table's name with .model.json, in the current folder.
     #[arg(long, short)]
     output: Option<PathBuf>,
-    /// regression, if the target is an amount.
+    /// regression if the target is an amount, survival if it says whether an event was seen, or rate if it is a count.
     #[arg(long)]
     task: Option<String>,
+    /// For survival: how long each row was followed.
+    #[arg(long)]
+    duration_column: Option<String>,
+    /// For rate: how long each row was at risk.
+    #[arg(long)]
+    exposure_column: Option<String>,
+    /// With --end-column: two dates, between which lies the duration or the exposure, in days.
+    #[arg(long)]
+    start_column: Option<String>,
+    /// The later of the two dates.
+    #[arg(long)]
+    end_column: Option<String>,
+    /// For survival: the times by which to give the risk, such as 1,5.
+    #[arg(long, value_delimiter = ',')]
+    horizons: Option<Vec<f64>>,
     /// Codes that are no amounts, as JSON: [-7,-8], or by column, {"months":[-7]}.
     #[arg(long, value_parser = |text: &str| serde_json::from_str::<Value>(text))]
     special_values: Option<Value>,
@@ -55,7 +70,7 @@ pub struct Flags {
     /// Columns not to learn from.
     #[arg(long, value_delimiter = ',')]
     exclude: Option<Vec<String>>,
-    /// The class that points count toward.
+    /// The class that points count toward, or for survival the label of the event.
     #[arg(long)]
     positive_class: Option<String>,
     /// A number column that weights the rows.
@@ -68,8 +83,9 @@ pub struct Flags {
     #[arg(long, value_parser = |text: &str| anyhow::Ok(json_or_text(text)))]
     class_weights: Option<Value>,
     /// Where the cut-off goes, such as score=560, min_sensitivity=0.95, or costs={"false_positive":1,"false_negative":5}.
+    /// For survival, give it again with horizon=5.
     #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
-    decision: Option<(String, Value)>,
+    decision: Vec<(String, Value)>,
     /// A score on which the odds double, as in points=600,odds=20,double=20.
     #[arg(long, value_name = "NAME=VALUE", value_delimiter = ',', value_parser = assignment)]
     scaling: Vec<(String, Value)>,
@@ -147,8 +163,13 @@ fn exit_or_cancel_on_stop(cancellation: Cancellation, is_training: Arc<AtomicBoo
 impl Flags {
     /// The fields of a job request that the flags give.
     fn request(&self) -> Vec<(String, Value)> {
-        let fields: [(&str, Value); 19] = [
+        let fields: [(&str, Value); 24] = [
             ("task", self.task.clone().into()),
+            ("duration_column", self.duration_column.clone().into()),
+            ("exposure_column", self.exposure_column.clone().into()),
+            ("start_column", self.start_column.clone().into()),
+            ("end_column", self.end_column.clone().into()),
+            ("horizons", self.horizons.clone().into()),
             ("special_values", self.special_values.clone().into()),
             ("ordered", self.ordered.clone().into()),
             ("bins", self.bins.clone().into()),
@@ -168,7 +189,7 @@ impl Flags {
             ("evaluation.group_column", self.group_column.clone().into()),
             ("evaluation.time_column", self.time_column.clone().into()),
         ];
-        let objects = [("params", &self.param[..]), ("decision", self.decision.as_slice()), ("scaling", &self.scaling)];
+        let objects = [("params", &self.param[..]), ("decision", &self.decision), ("scaling", &self.scaling)];
         let members = objects.into_iter().flat_map(|(object, members)| {
             members.iter().map(move |(name, value)| (format!("{object}.{name}"), value.clone()))
         });
@@ -179,59 +200,4 @@ impl Flags {
             .chain(members)
             .collect()
     }
-}
-
-fn short(value: f64) -> String {
-    decimal::format(decimal::round_to_digits(value, 4))
-}
-
-fn describe(progress: &Progress) -> String {
-    let fold = progress.fold.map(|fold| format!("fold {fold}, ")).unwrap_or_default();
-    let bounds = progress
-        .bounds
-        .map(|bounds| format!("primal {:.2}%, dual {:.2}%", 100.0 * bounds.primal, 100.0 * bounds.dual))
-        .or(progress.loss_bounds.map(|loss| format!("primal loss {}, dual {}", short(loss.primal), short(loss.dual))))
-        .unwrap_or_default();
-    let scope = format!("{:?}", progress.scope).to_lowercase();
-    let class = progress.class.as_ref().map(|class| format!(" for the card of {class:?}")).unwrap_or_default();
-    format!("{fold}{scope} search{class}: {bounds}{}", if progress.proven_optimal { ", proven" } else { "" })
-}
-
-fn report(model: &Model, last: &Progress, stop_reason: StopReason) {
-    let ending = match stop_reason {
-        StopReason::Converged => "Converged",
-        StopReason::Tolerance => "Within the tolerance",
-        StopReason::TimeLimit => "Out of time",
-        StopReason::Cancelled => "Cancelled",
-    };
-    eprintln!("\n{ending} after {:.2} s. Last {}.", last.elapsed_s, describe(last));
-    eprintln!("{}", last.covers());
-    let accuracy = |figures: &Figures| {
-        format!(
-            "{:.1}% of {}, against {:.1}% for the commonest class",
-            100.0 * figures.accuracy,
-            figures.rows,
-            100.0 * figures.majority_baseline
-        )
-    };
-    model.training_metrics().inspect(|figures| eprintln!("Right on training rows: {}.", accuracy(figures)));
-    model.evaluation_metrics().inspect(|figures| eprintln!("Right on unseen rows: {}.", accuracy(figures)));
-    if let Some(figures) = model.evaluation_metrics().and_then(|figures| figures.screening.as_ref()) {
-        let named =
-            [("AUC", figures.score_auc), ("sensitivity", figures.sensitivity), ("specificity", figures.specificity)];
-        let known = named.into_iter().filter_map(|(name, figure)| Some(format!("{name} {:.3}", figure?)));
-        eprintln!("On unseen rows: {}.", known.collect::<Vec<_>>().join(", "));
-    }
-    let errors = |figures: &RegressionFigures| {
-        let r2 = figures.r2.map(|r2| format!("R² {r2:.3}, ")).unwrap_or_default();
-        let [mae, rmse] = [figures.mae, figures.rmse].map(short);
-        format!(
-            "{r2}MAE {mae}, RMSE {rmse}, and {:.1}% of {} in their intervals",
-            100.0 * figures.coverage,
-            figures.rows
-        )
-    };
-    model.training_errors().inspect(|figures| eprintln!("On training rows: {}.", errors(figures)));
-    model.evaluation_errors().inspect(|figures| eprintln!("On unseen rows: {}.", errors(figures)));
-    model.warnings().for_each(|warning| eprintln!("warning: {warning}"));
 }

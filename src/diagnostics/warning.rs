@@ -70,6 +70,8 @@ pub enum WarningCode {
     RowsWithoutWeight,
     MergedLabels,
     TargetLooksLikeAmount,
+    TargetLooksLikeRate,
+    LooksCensored,
     ImbalancedClasses,
     UndeclaredSpecialValues,
 
@@ -80,6 +82,7 @@ pub enum WarningCode {
     DualIgnoresConstraints,
     LineDropped,
     ReversedEffect,
+    EffectChangesOverTime,
     PossibleLeak,
     ConstantModel,
     ClassNeverPredicted,
@@ -87,6 +90,7 @@ pub enum WarningCode {
     // Figures on unseen rows
     NoBetterThanMajority,
     NoBetterThanMean,
+    NoBetterThanChance,
     DecisionMissed,
     OperatingPointDiffers,
     EvaluationRushed,

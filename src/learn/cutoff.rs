@@ -1,4 +1,4 @@
-//! Places the cut-off of a rule for two classes by what its user asks for.
+//! Places the cut-off of a rule for two classes, or for a time to an event, by what its user asks for.
 
 use std::collections::BTreeMap;
 
@@ -11,13 +11,23 @@ use super::rounding::Grid;
 use super::run::Stage;
 use super::sample::Sample;
 use crate::decimal;
-use crate::model::{Aim, Card, Characteristic, Costs, Definition, Feature, Linear, Output, Rule};
+use crate::diagnostics::{ErrorCode, Refusal};
+use crate::model::{
+    Aim, Card, Characteristic, Costs, Definition, Feature, HorizonCutoff, Linear, Output, Rule, Target,
+};
 use crate::separate::Weight;
+use crate::validate::Outcomes;
 
 /// Sums that differ by less than this share of the largest may be equal on paper.
 const ROUNDING: f64 = 1e-9;
 
 pub fn place(sample: &Sample, aim: Aim, mut fitted: Fitted, stage: Stage) -> Fitted {
+    if sample.task.horizon.is_some() {
+        // The models on the way are judged by their concordance alone, and a cut-off moves no bound on the loss.
+        let mut model = sample.model(fitted.rule);
+        move_in(&mut model, aim, sample.task.horizon, Some(sample));
+        return Fitted { rule: model.rule, ..fitted };
+    }
     fitted.path.iter_mut().for_each(|rule| drop(place_in(sample, aim, rule)));
     let flags = place_in(sample, aim, &mut fitted.rule);
     let signed = sample.signed_weights(sample.positive());
@@ -29,14 +39,22 @@ pub fn place(sample: &Sample, aim: Aim, mut fitted: Fitted, stage: Stage) -> Fit
 
 /// Moves the cut-off of a finished model. A card keeps its risks, and needs `rows` only for an aim that is a share.
 /// A hyperplane's two risks are counted anew on them. Their columns must be the model's features, in order.
-pub fn move_in(model: &mut Definition, aim: Aim, rows: Option<&Sample>) {
+pub fn move_in(model: &mut Definition, aim: Aim, horizon: Option<f64>, rows: Option<&Sample>) {
     match (&mut model.rule, rows) {
         (Rule::Card(card), _) => {
             let counted = rows.filter(|_| aim.is_a_share()).map(|sample| {
-                let by_rank = risk::by_total(sample, &ranks(sample, &model.features, card), sample.positive());
+                let ranks = ranks(sample, &model.features, card);
+                // The share that is flagged is of all rows, also of those whose outcome at the horizon is not known.
+                let by_rank = match horizon.filter(|_| !matches!(aim, Aim::MaxPositiveRate(_))) {
+                    Some(horizon) => risk::by_total_at(sample, &ranks, horizon),
+                    None => risk::by_total(sample, &ranks, sample.positive()),
+                };
                 counted_rank(card, aim, &by_rank)
             });
-            set_cutoff(card, aim, counted);
+            match horizon {
+                Some(horizon) => set_cutoff_at(card, aim, counted, &model.target, horizon),
+                None => drop(set_cutoff(card, aim, counted)),
+            }
         }
         (Rule::Linear(linear), Some(sample)) => drop(place_threshold(sample, aim, linear)),
         (Rule::Linear(_) | Rule::Boxes(_), _) => {}
@@ -107,6 +125,39 @@ fn set_cutoff(card: &mut Card, aim: Aim, counted: Option<i64>) -> i64 {
     let placed = counted.or(by_score).or_else(by_risk).unwrap_or(beyond_all);
     table.cutoff = direction * placed;
     placed
+}
+
+/// The same for a time to an event.
+fn set_cutoff_at(card: &mut Card, aim: Aim, counted: Option<i64>, target: &Target, horizon: f64) {
+    let [_, beyond_all] = ends(card);
+    let by_score = if let Aim::Score(score) = aim { Some(rank_of(card, score)) } else { None };
+    let Output::Survival(table) = &mut card.output else { return };
+    let by_risk = || {
+        let (least, horizon) = (least_risk(aim)?, target.horizon_index(horizon)?);
+        table.bands.iter().find(|band| band.probability(horizon) >= least).map(|band| band.from)
+    };
+    table.cutoff = Some(HorizonCutoff { score: counted.or(by_score).or_else(by_risk).unwrap_or(beyond_all), horizon });
+}
+
+/// A sensitivity or a specificity needs rows that have their event by the horizon, and rows that reach it without.
+pub fn check_both_outcomes(outcomes: &Outcomes, horizon: f64, place: &str) -> Result<(), Refusal> {
+    let rows = || outcomes.exposures.iter().enumerate().map(|(row, &time)| (time, outcomes.has_event(row)));
+    let lack = match rows().any(|(time, has_event)| has_event && time <= horizon) {
+        false => "has its event by",
+        true if rows().any(|(time, has_event)| time > horizon || (time == horizon && !has_event)) => return Ok(()),
+        true => "is free of the event at",
+    };
+    let detail =
+        format!("{place}: no row {lack} {}, and this cut-off needs rows of both outcomes.", decimal::format(horizon));
+    Err(Refusal::new(ErrorCode::OneClass, detail))
+}
+
+/// For a time to an event: a warning's message, if the cut-off parts no rows.
+pub fn flags_all_or_none(model: &Definition) -> Option<String> {
+    let (cutoff, [least, most]) = (model.horizon_cutoff()?.score, model.card()?.range(0));
+    let rows = if cutoff <= least { "every" } else { "no" };
+    (least < most && !(least + 1..=most).contains(&cutoff))
+        .then(|| format!("With this `decision`, the model flags {rows} row."))
 }
 
 /// For an aim that a card meets by its printed risks, which are steadier than the counts behind them.

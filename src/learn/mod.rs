@@ -12,6 +12,7 @@ mod neuron;
 mod partition;
 mod pipeline;
 mod progress;
+mod proportionality;
 mod recipe;
 mod refit;
 pub mod request;

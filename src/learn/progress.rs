@@ -58,8 +58,8 @@ impl Progress {
             }
             Scope::Points => {
                 "The bounds cover the points for these ranges, on the training rows: no points, whole or not, that \
-                 keep each range within 1,000 log-odds or standard deviations add up to a mean loss below the dual. \
-                 Other ranges may do better."
+                 keep each range within 1,000 log-odds, log-rates or standard deviations add up to a mean loss below \
+                 the dual. Other ranges may do better."
             }
             Scope::Hyperplane => {
                 "The bounds cover every hyperplane within the job's columns and limits, on the training rows."
@@ -98,7 +98,8 @@ pub enum Scope {
     Points,
 }
 
-/// The mean log-loss, or for an amount the mean squared error.
+/// The mean log-loss. For an amount it is the mean squared error, for a rate the Poisson deviance for each unit of
+/// exposure, and for a time to an event the mean log-loss of Cox's partial likelihood.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[non_exhaustive]
 pub struct LossBounds {

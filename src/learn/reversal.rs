@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::sample::Sample;
 use crate::diagnostics::listed;
 use crate::model::{Definition, Target};
-use crate::validate::{LineFigures, Mean};
+use crate::validate::{LineFigures, Mean, Outcomes};
 
 /// The correlation between a column's points and its rates, over its training rows, below which it is reversed.
 const MOST_CORRELATION: f64 = -0.3;
@@ -20,13 +20,17 @@ pub fn reversed_effects(model: &Definition, by_line: &[LineFigures], sample: &Sa
     let direction = model.card().filter(|card| card.start.len() == 1)?.output.direction() as f64;
     let columns =
         by_line.chunk_by(|one, other| one.columns == other.columns).filter(|lines| lines[0].columns.len() == 1);
-    let target = |row: usize| sample.amounts.get(row).copied().unwrap_or(f64::from(sample.labels[row]));
+    let Outcomes { labels, amounts, exposures, .. } = &sample.outcomes;
+    // A line's rate is for one unit of exposure.
+    let mean_exposure = if exposures.is_empty() { 1.0 } else { exposures.iter().sum::<f64>() / exposures.len() as f64 };
+    let target = |row: usize| amounts.get(row).map_or(f64::from(labels[row]), |amount| amount / mean_exposure);
     let target =
         Mean::from_weighted(sample.weights.frequencies.iter().enumerate().map(|(row, &own)| (target(row), own)));
     let reversed = columns.filter(|lines| is_reversed(lines, direction, target)).collect_vec();
     let outcome = match model.target {
         Target::Amount => "amount",
-        Target::Binary { .. } | Target::Multiclass { .. } => "risk",
+        Target::Binary { .. } | Target::Multiclass { .. } | Target::Survival(_) => "risk",
+        Target::Rate { .. } => "rate",
     };
     (!reversed.is_empty()).then(|| {
         format!(

@@ -8,7 +8,7 @@ use super::growth::tuning::{CURVE_ROWS, MOST_RISKS};
 use super::sample::Sample;
 use crate::model::{Band, Risk};
 use crate::separate::logistic::{Regression, probability};
-use crate::validate::WeightSum;
+use crate::validate::{FollowUp, WeightSum};
 
 /// Of more totals that a card can reach, only an even spread is listed.
 const MOST_TOTALS: usize = 4096;
@@ -26,7 +26,7 @@ pub struct Count([WeightSum; 2]);
 
 impl Count {
     pub fn add_row(&mut self, sample: &Sample, row: usize, class: usize) {
-        let is_case = sample.labels[row] as usize == class;
+        let is_case = sample.outcomes.labels[row] as usize == class;
         self.0[usize::from(is_case)] += WeightSum::new(sample.repeats(row), sample.weights.frequencies[row]);
     }
 
@@ -65,6 +65,18 @@ impl Count {
 pub fn by_total(sample: &Sample, totals: &[i64], class: usize) -> BTreeMap<i64, Count> {
     let mut counts: foldhash::HashMap<i64, Count> = foldhash::HashMap::default();
     totals.iter().enumerate().for_each(|(row, &total)| counts.entry(total).or_default().add_row(sample, row, class));
+    counts.into_iter().collect()
+}
+
+/// For a time to an event: the rows whose outcome at the horizon is known, weighted to stand for the others too.
+pub fn by_total_at(sample: &Sample, totals: &[i64], horizon: f64) -> BTreeMap<i64, Count> {
+    let mut counts: foldhash::HashMap<i64, Count> = foldhash::HashMap::default();
+    FollowUp::new(&sample.outcomes, &sample.row_weights, |row| row as u32).for_each_known(
+        horizon,
+        |own, is_case, size| {
+            counts.entry(totals[own.group as usize]).or_default().0[usize::from(is_case)] += size;
+        },
+    );
     counts.into_iter().collect()
 }
 

@@ -14,7 +14,7 @@ use crate::model::{
 };
 use crate::separate::Weight;
 use crate::table::Column;
-use crate::validate::{RowWeights, TestSet, WeightSum};
+use crate::validate::{Outcomes, RowWeights, TestSet, WeightSum, pick};
 
 /// What is to be predicted, and how.
 #[derive(Clone, Debug)]
@@ -26,6 +26,8 @@ pub struct Task {
     pub algorithm: Algorithm,
     pub weighting: ClassWeighting,
     pub aim: Option<Aim>,
+    /// That of the aim, for a time to an event.
+    pub horizon: Option<f64>,
     pub scaling: Option<Scaling>,
     pub unknown: UnknownPolicy,
 }
@@ -33,10 +35,7 @@ pub struct Task {
 pub struct Sample {
     pub task: Task,
     pub columns: Vec<Column>,
-    /// Each row's class, or 0 if the target is an amount.
-    pub labels: Vec<u32>,
-    /// Each row's target, if that is an amount.
-    pub amounts: Vec<f64>,
+    pub outcomes: Outcomes,
     pub row_weights: RowWeights,
     pub weights: SolverWeights,
     /// Each row's index in the dataset.
@@ -55,18 +54,17 @@ impl Sample {
     pub fn new(
         task: Task,
         columns: Vec<Column>,
-        labels: Vec<u32>,
-        amounts: Vec<f64>,
+        outcomes: Outcomes,
         row_weights: RowWeights,
         source_rows: Vec<usize>,
     ) -> Self {
-        let weights = SolverWeights::new(&labels, &row_weights, task.target.strata(), &task.weighting);
+        let weights = SolverWeights::new(&outcomes.labels, &row_weights, task.target.strata(), &task.weighting);
         let features = vec![OnceLock::new(); columns.len()];
-        Self { task, columns, labels, amounts, row_weights, weights, source_rows, features }
+        Self { task, columns, outcomes, row_weights, weights, source_rows, features }
     }
 
     pub fn rows(&self) -> usize {
-        self.labels.len()
+        self.outcomes.labels.len()
     }
 
     /// How many rows of the table written out this one stands for.
@@ -78,7 +76,11 @@ impl Sample {
     /// The size of each class, or of all rows if the target has none.
     pub fn class_sizes(&self) -> Vec<WeightSum> {
         let mut sizes = vec![WeightSum::default(); self.task.target.strata()];
-        self.labels.iter().enumerate().for_each(|(row, &label)| sizes[label as usize] += self.row_weights.sum(row));
+        self.outcomes
+            .labels
+            .iter()
+            .enumerate()
+            .for_each(|(row, &label)| sizes[label as usize] += self.row_weights.sum(row));
         sizes
     }
 
@@ -111,19 +113,11 @@ impl Sample {
     fn reweighted_part(&self, rows: &[usize], row_weights: RowWeights) -> Self {
         let column = |column: &Column| Column { field: column.field.clone(), values: pick(&column.values, rows) };
         let columns = self.columns.iter().map(column).collect();
-        let amounts = rows.iter().filter_map(|&row| self.amounts.get(row).copied()).collect();
-        Self::new(
-            self.task.clone(),
-            columns,
-            pick(&self.labels, rows),
-            amounts,
-            row_weights,
-            pick(&self.source_rows, rows),
-        )
+        Self::new(self.task.clone(), columns, self.outcomes.part(rows), row_weights, pick(&self.source_rows, rows))
     }
 
     pub fn test_set(&self) -> TestSet<'_> {
-        TestSet::new(&self.columns, &self.labels, &self.amounts, &self.row_weights, &self.weights.by_class)
+        TestSet::new(&self.columns, &self.outcomes, &self.row_weights, &self.weights.by_class)
     }
 
     /// The rows' weights: positive in this class, and negative in the others.
@@ -131,7 +125,7 @@ impl Sample {
         self.weights
             .whole
             .iter()
-            .zip(&self.labels)
+            .zip(&self.outcomes.labels)
             .map(|(&weight, &label)| if label as usize == class { weight } else { -weight })
             .collect()
     }
@@ -264,10 +258,6 @@ impl Sample {
         model.trim_bands();
         model
     }
-}
-
-fn pick<T: Copy>(values: &[T], rows: &[usize]) -> Vec<T> {
-    rows.iter().map(|&row| values[row]).collect()
 }
 
 /// The median of up to a few thousand evenly spread values, no longer than it need be to print.

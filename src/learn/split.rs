@@ -27,7 +27,7 @@ impl<'a> ShuffledRows<'a> {
         let places = |row: usize| std::iter::repeat_n(row as u32, if is_written_out { sample.repeats(row) } else { 1 });
         let mut rows = (0..sample.rows()).flat_map(places).collect_vec();
         Rng::with_seed(seed).shuffle(&mut rows);
-        rows.sort_by_key(|&row| sample.labels[row as usize]);
+        rows.sort_by_key(|&row| sample.outcomes.labels[row as usize]);
         Self { sample, rows, is_written_out }
     }
 
@@ -55,7 +55,9 @@ impl<'a> ShuffledRows<'a> {
 pub fn split_off(sample: &Sample, share: f64, seed: u64) -> [Sample; 2] {
     let shuffled = ShuffledRows::shuffled(sample, seed);
     let mut tested = vec![0; sample.rows()];
-    for class in shuffled.rows.chunk_by(|&a, &b| sample.labels[a as usize] == sample.labels[b as usize]) {
+    for class in
+        shuffled.rows.chunk_by(|&a, &b| sample.outcomes.labels[a as usize] == sample.outcomes.labels[b as usize])
+    {
         let places: usize = class.iter().map(|&row| shuffled.places_of(row)).sum();
         let wanted = held_out(places, share);
         // Repeats that stand together must each give their share, or whole rows would be left out of training.

@@ -10,7 +10,7 @@ use crate::record::{ModelFile, ModelRecord};
 use crate::render;
 use crate::report::{self, TestFigures};
 use crate::table::{BatchReader, Cell, CheckedRows, ReplyLines, file_rows};
-use crate::validate::{Figures, RegressionFigures, TestSet};
+use crate::validate::{Figures, RateFigures, RegressionFigures, SurvivalFigures, TestSet};
 
 /// A trained model.
 pub struct Model {
@@ -65,7 +65,7 @@ impl Model {
         self.record.definition.classes()
     }
 
-    /// The figures on the training rows, which flatter the model. An edited model has none, nor has a regression.
+    /// The figures on the training rows, which flatter the model. An edited model has none, nor has another task.
     /// An adjusted one has them if they still hold, or were measured anew.
     pub fn training_metrics(&self) -> Option<&Figures> {
         self.record.origin.metrics.as_ref()?.train.for_classes()
@@ -84,6 +84,26 @@ impl Model {
     /// As [`Model::evaluation_metrics`], for task `regression`.
     pub fn evaluation_errors(&self) -> Option<&RegressionFigures> {
         self.record.origin.metrics.as_ref()?.evaluation.as_ref()?.figures.for_amount()
+    }
+
+    /// As [`Model::training_metrics`], for task `survival`.
+    pub fn training_survival(&self) -> Option<&SurvivalFigures> {
+        self.record.origin.metrics.as_ref()?.train.for_survival()
+    }
+
+    /// As [`Model::evaluation_metrics`], for task `survival`.
+    pub fn evaluation_survival(&self) -> Option<&SurvivalFigures> {
+        self.record.origin.metrics.as_ref()?.evaluation.as_ref()?.figures.for_survival()
+    }
+
+    /// As [`Model::training_metrics`], for task `rate`.
+    pub fn training_rates(&self) -> Option<&RateFigures> {
+        self.record.origin.metrics.as_ref()?.train.for_rate()
+    }
+
+    /// As [`Model::evaluation_metrics`], for task `rate`.
+    pub fn evaluation_rates(&self) -> Option<&RateFigures> {
+        self.record.origin.metrics.as_ref()?.evaluation.as_ref()?.figures.for_rate()
     }
 
     /// Predicts for one row of column names and cells. Cells are read as the training file's were,

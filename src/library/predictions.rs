@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::error::Error;
 use crate::diagnostics::Warning;
-use crate::model::{ScoredRow, Scorer, ScoringOptions};
+use crate::model::{HorizonRisk, ScoredRow, Scorer, ScoringOptions};
 use crate::parallel;
 use crate::render::{CsvWriter, Reason, Writer, id_as_text};
 use crate::table::Batch;
@@ -30,8 +30,8 @@ impl PredictOptions {
         self
     }
 
-    /// For a card: gives as reasons the columns that draw each row toward this class, or for task `regression`
-    /// toward a `higher` or a `lower` amount.
+    /// For a card: gives as reasons the columns that draw each row toward this class, or for the other tasks
+    /// toward a `higher` or a `lower` amount, risk or rate.
     pub fn reasons_for(mut self, label: impl Into<String>) -> Self {
         self.scoring.reasons_for = Some(label.into());
         self
@@ -60,14 +60,18 @@ impl PredictOptions {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Prediction {
-    /// The predicted class. For task `regression` it is empty.
+    /// The predicted class. For the other tasks it is empty.
     pub label: String,
-    /// For task `regression`: the predicted amount.
+    /// For task `regression`: the predicted amount. For task `rate`: the rate for one unit of exposure.
     pub value: Option<f64>,
     /// For task `regression`: the ends between which the true amount lies for about 95% of new rows.
     pub interval: Option<[f64; 2]>,
     /// Each class, with its probability.
     pub probabilities: Vec<(String, f64)>,
+    /// For task `survival`: the risk by each horizon.
+    pub risks: Vec<HorizonRisk>,
+    /// For task `survival` with a `decision`: whether the score reaches the cut-off.
+    pub is_flagged: Option<bool>,
     /// A card's total, on its scale if it has one, or a hyperplane's sum.
     pub score: Option<f64>,
     /// The number of training rows on which the probabilities rest.
@@ -120,9 +124,11 @@ impl Predictions<'_> {
         let answer = row.answer.map_err(|refusal| Error(refusal.clone()))?;
         Ok(Prediction {
             label: answer.verdict.class().map(|class| model.classes()[class].clone()).unwrap_or_default(),
-            value: answer.verdict.estimate().map(|estimate| estimate.value),
+            value: answer.verdict.value(),
             interval: answer.verdict.estimate().map(|estimate| estimate.interval),
             probabilities: model.classes().iter().cloned().zip(answer.probabilities.iter().copied()).collect(),
+            risks: HorizonRisk::all(model.target.horizons(), answer.probabilities),
+            is_flagged: answer.verdict.is_flagged(),
             score: answer.verdict.score,
             training_rows: answer.verdict.support,
             reasons: Reason::all(model, &answer),

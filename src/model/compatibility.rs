@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Definition, Target};
+use super::{Definition, Exposure, Survival, Target};
 use crate::diagnostics::{Warning, WarningCode, listed, quoted};
 
 impl Definition {
@@ -38,10 +38,21 @@ impl Definition {
             }
             Target::Multiclass { classes } => listed(classes.iter().map(String::as_str)),
             Target::Amount => "an amount".to_owned(),
+            Target::Survival(Survival { event, duration, .. }) => {
+                format!(
+                    "the risk of {} by {}, in {}",
+                    quoted(event),
+                    model.target.probability_names().join(", "),
+                    unit_of(duration)
+                )
+            }
+            Target::Rate { exposure: Some(exposure) } => format!("a rate, with the exposure in {}", unit_of(exposure)),
+            Target::Rate { exposure: None } => "a rate for each row".to_owned(),
         };
         let message =
             format!("The new model predicts {}. The one before predicted {}.", describe(self), describe(before));
-        (self.target != before.target).then(|| Warning::new(WarningCode::OtherClasses, message))
+        (self.classes() != before.classes() || describe(self) != describe(before))
+            .then(|| Warning::new(WarningCode::OtherClasses, message))
     }
 
     fn other_scale(&self, before: &Self) -> Option<Warning> {
@@ -49,4 +60,8 @@ impl Definition {
         let message = "The new model's `scaling` is not that of the one before, so a score means another risk.";
         (new != old).then(|| Warning::new(WarningCode::OtherScale, message))
     }
+}
+
+fn unit_of(exposure: &Exposure) -> String {
+    exposure.unit.map_or_else(|| format!("the unit of {}", quoted(&exposure.column)), |unit| unit.to_string())
 }

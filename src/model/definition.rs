@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{
-    Aim, Boxes, Card, Feature, Input, Linear, Output, Risk, RiskTable, Target, UnknownPolicy, Verdict, weighted_sum,
+    Aim, Boxes, Card, Feature, HorizonCutoff, Input, Linear, Output, Risk, RiskTable, Target, UnknownPolicy, Verdict,
+    weighted_sum,
 };
 
 pub const FORMAT_VERSION: u32 = 2;
@@ -72,7 +73,7 @@ pub enum Rule {
 }
 
 impl Definition {
-    /// The labels, in the order of the probabilities. An amount has none.
+    /// The labels, in the order of the probabilities. Other targets have none.
     pub fn classes(&self) -> &[String] {
         self.target.classes()
     }
@@ -88,6 +89,11 @@ impl Definition {
     pub fn risk_card(&self) -> Option<(&Card, &RiskTable)> {
         let card = self.card()?;
         if let Output::Risk(table) = &card.output { Some((card, table)) } else { None }
+    }
+
+    /// The cut-off of a card for a time to an event, if it has a `decision`.
+    pub fn horizon_cutoff(&self) -> Option<HorizonCutoff> {
+        if let Output::Survival(table) = &self.card()?.output { table.cutoff } else { None }
     }
 
     /// Resolves the names on a card, which must precede any other use of it.
@@ -122,6 +128,8 @@ impl Definition {
                 }
                 Output::Shares(softmax) => softmax.rows = 0,
                 Output::Amount(output) => output.margins.iter_mut().for_each(|margin| margin.rows = 0),
+                Output::Survival(table) => table.bands.iter_mut().for_each(|band| (band.rows, band.events) = (0, 0)),
+                Output::Rate(table) => table.bands.iter_mut().for_each(|band| band.rows = 0),
             },
         }
         if let Rule::Card(card) = &mut self.rule {
@@ -135,7 +143,7 @@ impl Definition {
         self.drift_range = None;
     }
 
-    /// Scores a row, and writes each class's probability. It also scores a row that the model refuses.
+    /// Scores a row, and writes the probability of each class or horizon. It also scores a row that the model refuses.
     #[inline]
     pub fn predict(&self, cells: &[f64], probabilities: &mut [f64]) -> Verdict {
         match &self.rule {

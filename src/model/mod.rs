@@ -11,6 +11,7 @@ mod contribution;
 mod decision;
 mod definition;
 mod editing;
+mod exposure;
 mod feature;
 mod input;
 mod linear;
@@ -26,19 +27,21 @@ mod verdict;
 
 pub use boxes::{Axis, BoxShape, Boxes, Hypercube, Side};
 pub use card::{
-    AmountOutput, Attribute, Card, Characteristic, ClassRisks, Comparison, Condition, Edge, Indicator,
-    MOST_OTHER_LEVELS, Margin, Neuron, Output, RiskTable, Scaling, Softmax, Span, Term, Unit, When, tabulate,
+    AmountOutput, Attribute, Card, Characteristic, ClassRisks, Comparison, Condition, Edge, HorizonCutoff, HorizonRisk,
+    Indicator, MOST_OTHER_LEVELS, Margin, Neuron, Output, RateBand, RateTable, RiskTable, Scaling, Softmax, Span,
+    SurvivalBand, SurvivalTable, Term, Unit, When, tabulate,
 };
 pub use check::MOST_SPECIAL_VALUES;
 pub use contribution::Contribution;
 pub use decision::{Aim, Costs};
 pub use definition::{Basis, Definition, FORMAT_VERSION, Rule};
+pub use exposure::{Exposure, TimeUnit};
 pub use feature::{FEW_ROWS, Feature};
 pub use input::{Input, WeightedInput, weighted_sum};
 pub use linear::Linear;
 pub use reason_codes::{Factor, Outcome};
-pub use risk::{Band, Risk};
+pub use risk::{Band, Risk, ScoreBand, band_at};
 pub use scoring::{Answer, ScoredRow, Scorer, Scores, ScoringOptions};
-pub use target::{Target, class_of, label_key};
+pub use target::{MOST_HORIZONS, Survival, Target, class_of, label_key};
 pub use unknown_policy::UnknownPolicy;
 pub use verdict::{Estimate, Predicted, Verdict};

@@ -8,10 +8,10 @@ use itertools::Itertools;
 use super::{Card, Characteristic, Definition, Output, Target, class_of};
 use crate::diagnostics::{ErrorCode, Refusal};
 
-/// The outcomes of a target that is an amount.
+/// The outcomes of a target without classes.
 const DIRECTIONS: [&str; 2] = ["lower", "higher"];
 
-/// One outcome of a card, for which reasons are given: a class, or a direction of an amount.
+/// One outcome of a card, for which reasons are given: a class, or a direction of an amount, a risk or a rate.
 #[derive(Clone, Copy)]
 pub struct Outcome<'a> {
     card: &'a Card,
@@ -34,12 +34,12 @@ impl<'a> Outcome<'a> {
         let target = &model.target;
         let count = match target {
             Target::Binary { classes, .. } | Target::Multiclass { classes } => classes.len(),
-            Target::Amount => DIRECTIONS.len(),
+            Target::Amount | Target::Survival(_) | Target::Rate { .. } => DIRECTIONS.len(),
         };
         model.card().into_iter().flat_map(move |card| (0..count).map(move |index| Self { card, target, index }))
     }
 
-    /// Without a label it is the positive class, or a higher amount.
+    /// Without a label it is the positive class, or else "higher".
     pub fn named(model: &'a Definition, label: Option<&str>) -> Result<Self, Refusal> {
         let invalid = |detail: &str| Refusal::new(ErrorCode::InvalidParameter, format!("reasons_for: {detail}"));
         let card = model
@@ -52,7 +52,9 @@ impl<'a> Outcome<'a> {
         };
         let index = match (label, &model.target) {
             (Some(label), _) => class_of(&labels, label).ok_or_else(|| unknown(label))?,
-            (None, Target::Binary { .. } | Target::Amount) => model.target.sides()[1],
+            (None, Target::Binary { .. } | Target::Amount | Target::Survival(_) | Target::Rate { .. }) => {
+                model.target.sides()[1]
+            }
             (None, Target::Multiclass { .. }) => return Err(invalid("name the class that the reasons speak for.")),
         };
         Ok(Self { card, target: &model.target, index })
@@ -61,7 +63,7 @@ impl<'a> Outcome<'a> {
     pub fn label(self) -> &'a str {
         match self.target {
             Target::Binary { classes, .. } | Target::Multiclass { classes } => &classes[self.index],
-            Target::Amount => DIRECTIONS[self.index],
+            Target::Amount | Target::Survival(_) | Target::Rate { .. } => DIRECTIONS[self.index],
         }
     }
 
@@ -86,7 +88,7 @@ impl<'a> Outcome<'a> {
         match &self.card.output {
             Output::RiskByClass(_) => units[0],
             Output::Shares(_) => units.len() as i64 * units[self.index] - units.iter().sum::<i64>(),
-            Output::Risk(_) | Output::Amount(_) => {
+            Output::Risk(_) | Output::Amount(_) | Output::Survival(_) | Output::Rate(_) => {
                 let side = if self.index == self.target.sides()[1] { 1 } else { -1 };
                 side * self.card.output.direction() * units[0]
             }
@@ -97,7 +99,9 @@ impl<'a> Outcome<'a> {
     pub fn unit(self) -> [f64; 2] {
         match &self.card.output {
             Output::Shares(_) => [1.0, self.target.classes().len() as f64 - 1.0],
-            Output::Risk(_) | Output::RiskByClass(_) | Output::Amount(_) => self.card.output.unit().ratio(),
+            Output::Risk(_) | Output::RiskByClass(_) | Output::Amount(_) | Output::Survival(_) | Output::Rate(_) => {
+                self.card.output.unit().ratio()
+            }
         }
     }
 

@@ -42,10 +42,32 @@ impl Risk {
     }
 }
 
+/// A row of a table that says what a card's scores stand for.
+pub trait ScoreBand {
+    /// Its least risky score.
+    fn start(&self) -> i64;
+    fn set_start(&mut self, score: i64);
+}
+
+impl ScoreBand for Band {
+    fn start(&self) -> i64 {
+        self.from
+    }
+
+    fn set_start(&mut self, score: i64) {
+        self.from = score;
+    }
+}
+
+/// The index of the band that a score lies in. `direction` is 1 if the bands' scores rise, and -1 if they fall.
+#[inline]
+pub fn band_at(bands: &[impl ScoreBand], direction: i64, score: i64) -> usize {
+    bands.partition_point(|band| direction * band.start() <= direction * score).saturating_sub(1)
+}
+
 impl Band {
-    /// The risk at a score. `direction` is 1 if the bands' scores rise, and -1 if they fall.
     #[inline]
     pub fn risk_at(bands: &[Self], direction: i64, score: i64) -> &Risk {
-        &bands[bands.partition_point(|band| direction * band.from <= direction * score).saturating_sub(1)].risk
+        &bands[band_at(bands, direction, score)].risk
     }
 }

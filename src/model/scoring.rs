@@ -42,9 +42,9 @@ pub struct Scores<'a> {
     rows: Range<usize>,
     /// For each row, unless it could not be read.
     scored: Vec<Result<Scored<'a>, &'a Refusal>>,
-    /// Each class's, row after row.
+    /// Row after row.
     probabilities: Vec<f64>,
-    classes: usize,
+    probabilities_per_row: usize,
 }
 
 struct Scored<'a> {
@@ -66,7 +66,7 @@ pub struct Answer<'a> {
     /// What the model read, for each of its features.
     pub cells: &'a [f64],
     pub verdict: Verdict,
-    /// In the order of the classes.
+    /// In the order of the classes, or of the horizons.
     pub probabilities: &'a [f64],
     pub contributions: &'a [Contribution<'a>],
     pub warnings: &'a [Warning],
@@ -92,9 +92,9 @@ impl<'a> Scorer<'a> {
         self.options.explain || self.outcome.is_some()
     }
 
-    /// A card's least score for the positive class, or on a scale, its greatest.
+    /// A card's least score for the positive class or for a flag, or on a scale, its greatest.
     pub fn cutoff(&self) -> Option<i64> {
-        let (card, table) = self.model.risk_card()?;
+        let Some((card, table)) = self.model.risk_card() else { return Some(self.model.horizon_cutoff()?.score) };
         let beyond_all = || card.risk_range(0)[1] + table.direction() * card.step(0);
         let reaching = |least| table.first_reaching(least).unwrap_or_else(beyond_all);
         Some(self.options.min_probability.map_or(table.cutoff, reaching))
@@ -130,14 +130,14 @@ impl<'a> Scorer<'a> {
     }
 
     pub fn score(&self, batch: &'a Batch, rows: Range<usize>) -> Scores<'a> {
-        let classes = self.model.classes().len();
-        let mut probabilities = vec![0.0; rows.len() * classes];
+        let each = self.model.target.probabilities();
+        let mut probabilities = vec![0.0; rows.len() * each];
         let score_row = |(place, row): (usize, usize)| match batch.failure(row) {
             Some(refusal) => Err(refusal),
-            None => Ok(self.score_row(batch, row, &mut probabilities[place * classes..][..classes])),
+            None => Ok(self.score_row(batch, row, &mut probabilities[place * each..][..each])),
         };
         let scored = rows.clone().enumerate().map(score_row).collect();
-        Scores { batch, rows, scored, probabilities, classes }
+        Scores { batch, rows, scored, probabilities, probabilities_per_row: each }
     }
 
     fn score_row(&self, batch: &Batch, row: usize, probabilities: &mut [f64]) -> Scored<'a> {
@@ -186,8 +186,8 @@ impl<'a> Scorer<'a> {
 
 impl Scores<'_> {
     pub fn rows(&self) -> impl ExactSizeIterator<Item = ScoredRow<'_>> {
-        let probabilities =
-            (0..self.scored.len()).map(|place| &self.probabilities[place * self.classes..][..self.classes]);
+        let each = self.probabilities_per_row;
+        let probabilities = (0..self.scored.len()).map(move |place| &self.probabilities[place * each..][..each]);
         let scored = self.scored.iter().zip(probabilities);
         self.rows.clone().zip(scored).map(|(row, (scored, probabilities))| ScoredRow {
             index: self.batch.first_row + row,

@@ -46,7 +46,8 @@ impl Definition {
 
     /// The bytes of one row's answer, without the cells that it repeats.
     pub(super) fn answer_bytes(&self, explain: bool) -> usize {
-        let probabilities = self.classes().iter().map(|class| 2 * class.len() + 32).sum::<usize>();
+        let probabilities = self.classes().iter().map(|class| 2 * class.len() + 32).sum::<usize>()
+            + self.target.horizons().len() * 2 * PER_ENTRY;
         let reasons = match &self.rule {
             _ if !explain => None,
             Rule::Card(card) => Some(card.characteristics.iter().map(|own| self.longest_statement(own)).sum()),
@@ -92,6 +93,8 @@ impl Definition {
             // An export has the table of shares once for each class.
             Output::Shares(softmax) => softmax.shares.len() * self.classes().len().div_ceil(4) * PER_PART,
             Output::Amount(output) => output.margins.len() * PER_PART,
+            Output::Survival(table) => table.bands.len() * self.target.horizons().len() * PER_PART,
+            Output::Rate(table) => table.bands.len() * PER_PART,
         };
         table.sum::<usize>() + titles + output
     }

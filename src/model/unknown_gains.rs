@@ -48,6 +48,7 @@ fn gains(card: &Card, characteristic: &Characteristic) -> bool {
     let signs: &[f64] = match &card.output {
         Output::Risk(table) => &[table.direction() as f64],
         Output::RiskByClass(_) | Output::Shares(_) | Output::Amount(_) => &[1.0, -1.0],
+        Output::Survival(_) | Output::Rate(_) => &[1.0],
     };
     (0..unknown.len()).cartesian_product(signs).any(|(place, sign)| {
         let ranges =

@@ -16,6 +16,12 @@ pub struct Verdict {
 pub enum Predicted {
     Class(usize),
     Amount(Estimate),
+    /// The answer's probabilities are the risks by each horizon. Only a model with a `decision` flags rows.
+    Survival {
+        is_flagged: Option<bool>,
+    },
+    /// For one unit of exposure.
+    Rate(f64),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -44,6 +50,19 @@ impl Verdict {
 
     pub fn class(&self) -> Option<usize> {
         if let Predicted::Class(class) = self.predicted { Some(class) } else { None }
+    }
+
+    /// The amount or the rate.
+    pub fn value(&self) -> Option<f64> {
+        match self.predicted {
+            Predicted::Amount(Estimate { value, .. }) | Predicted::Rate(value) => Some(value),
+            Predicted::Class(_) | Predicted::Survival { .. } => None,
+        }
+    }
+
+    /// For a time to an event, if the model has a `decision`.
+    pub fn is_flagged(&self) -> Option<bool> {
+        if let Predicted::Survival { is_flagged } = self.predicted { is_flagged } else { None }
     }
 
     pub fn estimate(&self) -> Option<Estimate> {

@@ -9,9 +9,10 @@ use crate::table::TableSource;
 const OF_THE_TRAINING_ROWS: [WarningCode; 3] =
     [WarningCode::ConstantModel, WarningCode::ClassNeverPredicted, WarningCode::ImbalancedClasses];
 /// Warnings that rest on the figures on unseen rows.
-const OF_THE_EVALUATION: [WarningCode; 7] = [
+const OF_THE_EVALUATION: [WarningCode; 8] = [
     WarningCode::NoBetterThanMajority,
     WarningCode::NoBetterThanMean,
+    WarningCode::NoBetterThanChance,
     WarningCode::DecisionMissed,
     WarningCode::OperatingPointDiffers,
     WarningCode::EvaluationRushed,

@@ -22,7 +22,7 @@ pub struct Proof {
     pub is_unverified: bool,
 }
 
-/// A weighted accuracy, or a mean log-loss or squared error.
+/// A weighted accuracy, or the mean loss of a job's `loss_bounds`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 #[schema(as = ProofMeasure)]

@@ -182,6 +182,26 @@ impl Math<'_> {
                 lines.extend(each.map(|(class, &bonus)| self.total(&of_class("S", class), card, class, bonus)));
                 lines.push(best("S"));
             }
+            Output::Survival(table) => {
+                let risks = card.with_ends(0, &table.bands).into_iter().map(|(band, [low, high])| {
+                    let mut risks = (0..band.percents.len()).map(|horizon| number(band.probability(horizon)));
+                    (format!("({})", risks.join(", ")), format!("{low} \\leq S \\leq {high}"))
+                });
+                let left = format!(
+                    "({})",
+                    self.model.target.horizons().iter().map(|&own| format!("R_{{{}}}", number(own))).join(", ")
+                );
+                lines.extend([self.total("S", card, 0, 0), cases(&left, risks)]);
+                lines.push(note(&format!("Each R is the risk of {} by that time.", self.words.event())));
+                lines.extend(
+                    table.cutoff.map(|cutoff| note(&format!("Flag a row when S is {} or more.", cutoff.score))),
+                );
+            }
+            Output::Rate(table) => {
+                let bands = card.with_ends(0, &table.bands).into_iter();
+                let rates = bands.map(|(band, [low, high])| (number(band.rate), format!("{low} \\leq S \\leq {high}")));
+                lines.extend([self.total("S", card, 0, 0), cases(&self.target(), rates)]);
+            }
             Output::Amount(_) if card.limits() == [None; 2] => lines.push(self.total(&self.target(), card, 0, 0)),
             Output::Amount(_) => {
                 let limits = card.limits().into_iter().zip(["max", "min"]);

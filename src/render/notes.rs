@@ -12,8 +12,9 @@ pub fn notes(model: &Definition) -> Vec<String> {
     let is_by_class = model.card().is_some_and(|card| matches!(card.output, Output::RiskByClass(_)));
     let shares =
         is_by_class.then_some("A class's probability is its chance divided by the sum of the chances on all cards.");
-    let has_counts =
-        model.card().map_or(matches!(model.rule, Rule::Linear(_)), |card| !card.output.bands(0).is_empty());
+    let has_counts = model.card().map_or(matches!(model.rule, Rule::Linear(_)), |card| {
+        !card.output.bands(0).is_empty() || matches!(card.output, Output::Survival(_))
+    });
     let basis = match (model.basis, &model.target) {
         (Basis::Rows | Basis::Repeats, _) => None,
         (Basis::WeightedRows, _) if has_counts => {
@@ -23,7 +24,10 @@ pub fn notes(model: &Definition) -> Vec<String> {
         (Basis::Edited, Target::Amount) => {
             Some("This rule was edited after training. Its intervals were not measured for it.")
         }
-        (Basis::Edited, Target::Binary { .. } | Target::Multiclass { .. }) => {
+        (Basis::Edited, Target::Rate { .. }) => {
+            Some("This rule was edited after training. Its rates were not measured for it.")
+        }
+        (Basis::Edited, Target::Binary { .. } | Target::Multiclass { .. } | Target::Survival(_)) => {
             Some("This rule was edited after training. Its probabilities were not measured for it.")
         }
     };
@@ -53,23 +57,27 @@ pub fn notes_on_formulas(model: &Definition) -> Vec<String> {
 }
 
 fn cutoff(model: &Definition, aim: Aim) -> Option<String> {
-    let [negative, positive] = model.target.sides().map(|class| code(Phrases { model }.class(class)));
+    let by = model.horizon_cutoff().map(|cutoff| format!(" by {}", format(cutoff.horizon))).unwrap_or_default();
+    let [negative, positive] = match model.target {
+        Target::Survival(_) => [format!("have no event{by}"), format!("have the event{by}")],
+        _ => model.target.sides().map(|class| format!("are {}", code(Phrases { model }.class(class)))),
+    };
     let percent = |share: f64| format(round_to_digits(100.0 * share, 12));
     let rows = if model.is_cut_on_other_rows { "another table's rows" } else { "the training rows" };
     let purpose = match aim {
         // The rule itself states it.
         Aim::Score(_) => return None,
         Aim::MinSensitivity(share) => {
-            format!("find at least {}% of {rows} that are {positive}", percent(share))
+            format!("find at least {}% of {rows} that {positive}", percent(share))
         }
         Aim::MinSpecificity(share) => {
-            format!("clear at least {}% of {rows} that are {negative}", percent(share))
+            format!("clear at least {}% of {rows} that {negative}", percent(share))
         }
         Aim::MaxPositiveRate(share) => format!("flag at most {}% of {rows}", percent(share)),
-        Aim::MinProbability(chance) => format!("flag a chance of {}% or more", percent(chance)),
+        Aim::MinProbability(chance) => format!("flag a chance of {}% or more{by}", percent(chance)),
         Aim::Costs(Costs { false_positive, false_negative }) => {
             format!(
-                "cost least, at {} for a false alarm and {} for a miss",
+                "cost least, at {} for a false alarm and {} for a miss{by}",
                 format(false_positive),
                 format(false_negative)
             )

@@ -144,6 +144,11 @@ impl Phrases<'_> {
         format!("{} = {}", name(&self.model.target_column), self.class(class))
     }
 
+    /// For a time to an event: `status = dead`.
+    pub fn event(self) -> String {
+        format!("{} = {}", name(&self.model.target_column), value(self.model.target.risky_label().unwrap_or_default()))
+    }
+
     pub fn sum_of(self, terms: &[Term]) -> String {
         sum(terms.iter().map(|term| (term.coefficient, self.feature(term.feature))), format, "*")
     }

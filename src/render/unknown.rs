@@ -24,7 +24,9 @@ pub fn cautions(model: &Definition) -> Vec<String> {
     }
     let effect = match (&model.rule, &model.target) {
         (Rule::Boxes(_), _) => "It does not count as an average value, and may land in any box.",
-        (_, Target::Binary { .. }) => "It scores as the safest value, or clearly safer than average.",
+        (_, Target::Binary { .. } | Target::Survival(_) | Target::Rate { .. }) => {
+            "It scores as the safest value, or clearly safer than average."
+        }
         (_, Target::Multiclass { .. } | Target::Amount) => "Its points lie at one end, or clearly off the average.",
     };
     let verb = if model.target.positive().is_some() && !matches!(model.rule, Rule::Boxes(_)) { "would" } else { "may" };

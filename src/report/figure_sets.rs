@@ -71,6 +71,6 @@ impl<'a> FigureSet<'a> {
     }
 
     pub fn screening(&self) -> Option<&Screening> {
-        self.figures.for_classes()?.screening.as_ref()
+        self.figures.screening()
     }
 }

@@ -3,71 +3,19 @@
 use itertools::Itertools;
 use maud::{Markup, html};
 
+use super::figure_list::{Figure, listed};
 use super::figure_sets::FigureSet;
-use super::format::{Format, NONE, amount, count, fraction, or_none, percent, weight};
+use super::format::{NONE, count, fraction, or_none, percent, weight};
 use crate::decimal::{format, round_to_digits};
-use crate::model::{Basis, Definition};
+use crate::model::{Basis, Definition, Target};
 use crate::record::ModelRecord;
-use crate::validate::{Cutoff, Evaluated, Figures, Measured};
+use crate::validate::{Cutoff, Evaluated, Figures};
 
 /// About what a printed page holds.
 const MOST_CUTOFFS: usize = 40;
 const MOST_CLASSES_IN_A_MATRIX: usize = 10;
 const HEADLINE: usize = 4;
 const GIVEN_LINES: &str = "This is a refit: the figures flatter it if its ranges were chosen on these rows.";
-
-struct Figure {
-    name: &'static str,
-    meaning: &'static str,
-    value: Option<f64>,
-    interval: Option<[f64; 2]>,
-    format: Format,
-}
-
-/// The most telling first.
-fn listed(measured: &Measured) -> Vec<Figure> {
-    let figure = |name, meaning, value, interval, format| Figure { name, meaning, value, interval, format };
-    let own = match measured {
-        Measured::Classes(own) => own,
-        Measured::Amount(own) => {
-            return vec![
-                figure("R²", "share of the variance explained", own.r2, None, fraction),
-                figure("MAE", "mean absolute error", Some(own.mae), own.mae_interval, amount),
-                figure("RMSE", "root of the mean squared error", Some(own.rmse), own.rmse_interval, amount),
-                figure("Coverage", "amounts inside their interval", Some(own.coverage), own.coverage_interval, percent),
-            ];
-        }
-    };
-    let mut all = own.screening.as_ref().map_or_else(Vec::new, |own| {
-        vec![
-            figure("AUC", "of the score; 0.5 is chance", own.score_auc, own.score_auc_interval, fraction),
-            figure("Sensitivity", "positive rows that are flagged", own.sensitivity, own.sensitivity_interval, percent),
-            figure("Specificity", "negative rows that are not", own.specificity, own.specificity_interval, percent),
-            figure("Flagged", "share of all rows", Some(own.positive_rate), Some(own.positive_rate_interval), percent),
-            figure("PPV", "flagged rows that are positive", own.ppv, own.ppv_interval, percent),
-            figure("NPV", "other rows that are negative", own.npv, own.npv_interval, percent),
-            figure("KS", "widest gap between the classes", own.ks, own.ks_interval, fraction),
-        ]
-    });
-    all.extend([
-        figure("Accuracy", "rows given their own label", Some(own.accuracy), Some(own.accuracy_interval), percent),
-        figure("Baseline", "always the commonest class", Some(own.majority_baseline), None, percent),
-        figure("Balanced accuracy", "mean of the classes' recalls", Some(own.balanced_accuracy), None, percent),
-        figure("Log-loss", "of the probabilities; lower is better", Some(own.log_loss), None, fraction),
-    ]);
-    all.extend(
-        own.calibration
-            .as_ref()
-            .map(|own| figure("Brier score", "lower is better", Some(own.brier), own.brier_interval, fraction)),
-    );
-    all
-}
-
-impl Figure {
-    fn interval(&self) -> Option<String> {
-        self.interval.map(|ends| ends.map(self.format).join(" to "))
-    }
-}
 
 pub fn headline(record: &ModelRecord, sets: &[FigureSet]) -> Markup {
     let parent_evaluation = record.origin.metrics.as_ref().and_then(|metrics| metrics.parent_evaluation.as_ref());
@@ -87,7 +35,7 @@ pub fn headline(record: &ModelRecord, sets: &[FigureSet]) -> Markup {
                 @if lead.is_training {
                     " " b { "Training figures flatter a model, and this one was not tested on unseen rows." }
                     @if let Some((name, value)) = parent_evaluation.and_then(|own| own.figures.headline()) {
-                        " The model that chose its ranges had an " (name) " of " (fraction(value)) " on unseen rows."
+                        " The model that chose its ranges had " (name) " of " (fraction(value)) " on unseen rows."
                     }
                 }
             }
@@ -112,6 +60,15 @@ pub fn performance(model: &Definition, sets: &[FigureSet]) -> Markup {
                 p {
                     "A row is positive if it is " code { (model.classes()[positive]) }
                     ", and flagged if the model predicts that."
+                }
+            }
+            @if let Target::Survival(_) = model.target {
+                p {
+                    "Every figure allows for censoring, and takes it to be unrelated to a row's risk. "
+                    "Competing risks are treated as censoring."
+                    @if let Some(cutoff) = model.horizon_cutoff() {
+                        " A row is positive if it has its event by " (format(cutoff.horizon)) "."
+                    }
                 }
             }
             div.wide { table {

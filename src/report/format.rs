@@ -18,6 +18,11 @@ pub fn percent(share: f64) -> String {
     }
 }
 
+/// For the ticks of an axis.
+pub fn whole_percent(share: f64) -> String {
+    format(round_to_digits(100.0 * share, 6)) + "%"
+}
+
 pub fn fraction(value: f64) -> String {
     format!("{value:.3}")
 }

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use maud::{Markup, html};
 
 use super::figure_sets::FigureSet;
-use super::format::{Format, NONE, amount, count, percent};
+use super::format::{Format, NONE, amount, count, or_none, percent};
 use crate::decimal::format;
 use crate::model::{Definition, Output, Target};
 use crate::validate::LineFigures;
@@ -29,7 +29,10 @@ pub fn section(model: &Definition, sets: &[FigureSet]) -> Markup {
     let (outcome, spell): (_, Format) = match model.target {
         Target::Binary { .. } | Target::Multiclass { .. } => ("rate", percent),
         Target::Amount => ("mean", amount),
+        Target::Survival(_) => ("observed", percent),
+        Target::Rate { .. } => ("observed", amount),
     };
+    let has_expected = outcome == "observed";
     let signed = |points: f64| if points > 0.0 { format!("+{}", format(points)) } else { format(points) };
     html! {
         section {
@@ -38,11 +41,13 @@ pub fn section(model: &Definition, sets: &[FigureSet]) -> Markup {
             div.wide { table.lines {
                 thead {
                     @if sets.len() > 1 {
-                        tr { th colspan="2" {} @for own in &sets { th.figure colspan="2" { (own.title) } } }
+                        tr { th colspan="2" {} @for own in &sets { th.figure colspan=(2 + usize::from(has_expected)) { (own.title) } } }
                     }
                     tr {
                         th { "when" } th.figure { "points" }
-                        @for _ in &sets { th.figure { "rows" } th.figure { (outcome) } }
+                        @for _ in &sets {
+                            th.figure { "rows" } th.figure { (outcome) } @if has_expected { th.figure { "expected" } }
+                        }
                     }
                 }
                 @for lines in by_column.values() {
@@ -71,6 +76,7 @@ pub fn section(model: &Definition, sets: &[FigureSet]) -> Markup {
                                             }
                                         }
                                     }
+                                    @if has_expected { td.figure { (or_none(own.and_then(|own| own.expected), spell)) } }
                                 }
                             }
                         }
@@ -86,6 +92,11 @@ fn about(model: &Definition) -> Markup {
     html! {
         @match &model.target {
             Target::Amount => "The mean is that of the rows' true amounts.",
+            Target::Rate { .. } => "Both rates are for one unit of exposure. The observed one is the rows' own.",
+            Target::Survival(_) => {
+                "Both risks are by " (model.target.probability_names().last().map_or("", String::as_str))
+                ". The observed one is the rows' own, by Kaplan-Meier."
+            },
             Target::Binary { classes, positive } => {
                 "The rate is the share of the rows that are " code { (classes[*positive]) } "."
             },

@@ -1,11 +1,14 @@
 //! A model's report: one HTML page that can be filed as it is. `maud` escapes all text that goes into it.
 
+mod axes;
+mod figure_list;
 mod figure_sets;
 mod figures;
 mod format;
 mod lines;
 mod plots;
 mod provenance;
+mod survival;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
@@ -49,6 +52,7 @@ pub fn page(record: &ModelRecord, test: Option<&TestFigures>) -> String {
                 (list_of(warnings.collect()))
                 section.rule { h2 { "The model" } (provenance::ranges(record)) (render::html(model)) }
                 (figures::performance(model, &sets))
+                (survival::section(model, &sets))
                 (plots::section(model, &sets))
                 (figures::cutoffs(model, &sets))
                 (lines::section(model, &sets))

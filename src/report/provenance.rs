@@ -68,6 +68,8 @@ fn bounds(record: &ModelRecord, proof: &Proof) -> Markup {
         (Measure::Accuracy, _) => ("weighted accuracy", 100.0, "%", "higher"),
         (Measure::Loss, Target::Amount) => ("mean squared error", 1.0, "", "lower"),
         (Measure::Loss, Target::Binary { .. } | Target::Multiclass { .. }) => ("mean log-loss", 1.0, "", "lower"),
+        (Measure::Loss, Target::Survival(_)) => ("mean log-loss, in Cox's partial likelihood,", 1.0, "", "lower"),
+        (Measure::Loss, Target::Rate { .. }) => ("mean Poisson deviance", 1.0, "", "lower"),
     };
     // Rounding must not make the dual claim more than it does.
     let outward = if proof.measure == Measure::Accuracy { 1.0 + 5e-5 } else { 1.0 - 5e-5 };

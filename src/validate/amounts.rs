@@ -50,7 +50,7 @@ pub struct Errors {
 impl Errors {
     pub fn add(&mut self, model: &Definition, test: &TestSet) {
         test.for_each_answer(model, |row, verdict, _| {
-            let (amount, size) = (test.amounts[row], test.weights.sum(row));
+            let (amount, size) = (test.outcomes.amounts[row], test.weights.sum(row));
             let Some(Estimate { value, interval }) = verdict.estimate().filter(|_| size.weight > 0.0) else { return };
             self.amount.add(amount, size);
             self.absolute.add((value - amount).abs(), size);

@@ -7,7 +7,7 @@ use utoipa::ToSchema;
 use super::interval::{Mean, normal};
 use super::weights::WeightSum;
 
-const BANDS: usize = 10;
+pub const BANDS: usize = 10;
 
 /// How near a classifier's probabilities lie to what happened.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -23,15 +23,15 @@ pub struct Calibration {
     pub calibration: Vec<CalibrationBand>,
 }
 
-/// About a tenth of the rows, by weight. Equal predictions are never parted.
+/// About a tenth of the rows by weight, or a fifth for a time to an event. Equal predictions are never parted.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[non_exhaustive]
 pub struct CalibrationBand {
     /// How many it holds.
     pub rows: usize,
-    /// Their mean probability, or their mean predicted amount.
+    /// Their mean probability, their mean predicted amount, or their predicted rate.
     pub predicted: f64,
-    /// The share of them that are of the class, or their mean true amount.
+    /// The share of them that are of the class, their mean true amount, their true rate, or their Kaplan-Meier risk.
     pub observed: f64,
     /// Its 95% interval.
     pub observed_interval: Option<[f64; 2]>,
@@ -55,10 +55,6 @@ impl CalibrationBin {
     pub fn add(&mut self, predicted: f64, observed: f64, size: WeightSum) {
         self.predicted.add(predicted, size);
         self.observed.add(observed, size);
-    }
-
-    fn weight(&self) -> f64 {
-        self.observed.size.weight
     }
 
     fn joined(mut self, other: Self) -> Self {
@@ -88,16 +84,21 @@ impl CalibrationBin {
 }
 
 /// Joins neighbours, by the tenth in which their middle row lies.
-pub fn in_tenths(rising: impl Iterator<Item = CalibrationBin> + Clone) -> Vec<CalibrationBin> {
-    let all: f64 = rising.clone().map(|bin| bin.weight()).sum();
+pub fn in_tenths(rising: impl Iterator<Item = CalibrationBin>) -> Vec<CalibrationBin> {
+    let parts = in_parts(rising.collect(), BANDS, |bin| bin.observed.size);
+    parts.into_iter().filter_map(|bins| bins.into_iter().reduce(CalibrationBin::joined)).collect()
+}
+
+/// Groups neighbouring sets of rows into at most `count` parts of about equal weight. Sets without weight are dropped.
+pub fn in_parts<T>(rising: Vec<T>, count: usize, size: impl Fn(&T) -> WeightSum) -> Vec<Vec<T>> {
+    let all: f64 = rising.iter().map(|own| size(own).weight).sum();
     let mut before = 0.0;
-    let placed = rising.filter(|bin| bin.weight() > 0.0).map(|bin| {
+    let placed = rising.into_iter().filter(|own| size(own).weight > 0.0).map(|own| {
+        let WeightSum { rows, weight, .. } = size(&own);
         // The middle of whole rows is rounded down.
-        let is_whole = bin.weight() == bin.observed.size.rows as f64;
-        let middle = before + if is_whole { (bin.weight() / 2.0).floor() } else { bin.weight() / 2.0 };
-        before += bin.weight();
-        ((middle * BANDS as f64 / all) as usize, bin)
+        let middle = before + if weight == rows as f64 { (weight / 2.0).floor() } else { weight / 2.0 };
+        before += weight;
+        (((middle * count as f64 / all) as usize).min(count - 1), own)
     });
-    let by_band = placed.chunk_by(|(band, _)| *band);
-    by_band.into_iter().filter_map(|(_, own)| own.map(|(_, bin)| bin).reduce(CalibrationBin::joined)).collect()
+    placed.chunk_by(|(part, _)| *part).into_iter().map(|(_, part)| part.map(|(_, own)| own).collect()).collect()
 }

@@ -19,10 +19,20 @@ impl GroupedErrors {
     pub fn add(&mut self, model: &Definition, test: &TestSet, group_of: impl Fn(usize) -> f64) {
         test.for_each_answer(model, |row, verdict, probabilities| {
             let error = match verdict.predicted {
-                Predicted::Amount(estimate) => test.amounts[row] - estimate.value,
+                Predicted::Amount(estimate) => test.outcomes.amounts[row] - estimate.value,
+                Predicted::Rate(rate) => test.outcomes.amounts[row] - rate * test.outcomes.exposures[row],
+                // The error of the risk by the last horizon. A row that was censored before has none.
+                Predicted::Survival { .. } => {
+                    let last = probabilities.len() - 1;
+                    match (test.outcomes.exposures[row] < model.target.horizons()[last], test.outcomes.has_event(row)) {
+                        (true, true) => 1.0 - probabilities[last],
+                        (true, false) => 0.0,
+                        (false, _) => -probabilities[last],
+                    }
+                }
                 Predicted::Class(predicted) => {
                     let class = model.target.positive().unwrap_or(predicted);
-                    f64::from(test.labels[row] as usize == class) - probabilities[class]
+                    f64::from(test.outcomes.labels[row] as usize == class) - probabilities[class]
                 }
             };
             let size = test.weights.sum(row);

@@ -99,7 +99,7 @@ impl Counts {
         let is_weighted = test.is_weighted();
         let mut steps = HashMap::<u64, Step>::default();
         test.for_each_answer(model, |row, verdict, probabilities| {
-            let label = test.labels[row] as usize;
+            let label = test.outcomes.labels[row] as usize;
             let size = test.weights.sum(row);
             let predicted = verdict.class().unwrap_or(label);
             self.confusion[label][predicted] += size;
@@ -133,7 +133,9 @@ impl Counts {
         let matrices = 24 * 3 * model.classes().len().pow(2);
         // So may it have a hyperplane's sum.
         let scores = if matches!(model.rule, Rule::Linear(_)) { 3 * size_of::<Step>() } else { 0 };
-        (matrices + rows * (8 * model.features.len() + 48 * probabilities + scores + 64)) as u64
+        // A time to an event has its rows sorted, once for each of the threads that count them by line.
+        let follow_up = if model.target.horizons().is_empty() { 0 } else { 96 + 40 * rayon::current_num_threads() };
+        (matrices + rows * (8 * model.features.len() + 48 * probabilities + scores + follow_up + 72)) as u64
     }
 
     /// The rows that get another label, and those that get their own.

@@ -2,7 +2,7 @@
 
 use super::weights::WeightSum;
 
-const Z: f64 = 1.959_963_984_540_054;
+pub const Z: f64 = 1.959_963_984_540_054;
 
 /// Wilson's, for a share of so many rows.
 fn wilson(share: f64, rows: f64) -> [f64; 2] {

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::rows::columns_for;
+use super::survival::FollowUp;
 use super::test_set::TestSet;
 use super::weights::{RowWeights, WeightSum};
 use crate::model::{Attribute, Characteristic, Definition, Target};
@@ -28,9 +29,12 @@ pub struct LineFigures {
     /// Their share of all rows' weight, if the rows have sampling weights.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub share: Option<f64>,
-    /// For each entry of `points`: the share of the rows that are of its class, or their mean amount.
-    /// It follows the rows' weights, and is empty without rows.
+    /// For each entry of `points`: the share of the rows that are of its class, their mean amount, their
+    /// rate, or their Kaplan-Meier risk by the last horizon. It follows the rows' weights, and is empty without rows.
     pub observed: Vec<f64>,
+    /// For a rate or a time to an event: what the model predicts in place of `observed`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub expected: Option<f64>,
 }
 
 impl LineFigures {
@@ -46,6 +50,9 @@ struct Sums {
     size: WeightSum,
     /// The weight of each class's rows, or the weighted sum of the amounts.
     outcomes: Vec<f64>,
+    /// The weight, or for a rate the weighted exposure, by which those and `expected` are divided.
+    divisor: f64,
+    expected: f64,
 }
 
 pub fn by_line(model: &Definition, test: &TestSet) -> Vec<LineFigures> {
@@ -54,27 +61,15 @@ pub fn by_line(model: &Definition, test: &TestSet) -> Vec<LineFigures> {
     if attributes.map(|attribute| attribute.points.len()).sum::<usize>() > MOST_POINTS {
         return Vec::new();
     }
-    let columns = columns_for(model, &test.columns);
+    let predictions = predictions(model, test);
     let figures = |characteristic: &Characteristic| {
-        let empty = Sums { size: WeightSum::default(), outcomes: vec![0.0; model.target.strata()] };
-        let mut all = vec![empty; characteristic.attributes.len()];
-        for row in 0..test.rows() {
-            let sums = &mut all[characteristic.index_of(|feature| columns[feature][row])];
-            let size = test.weights.sum(row);
-            sums.size += size;
-            match model.target {
-                Target::Binary { .. } | Target::Multiclass { .. } => {
-                    sums.outcomes[test.labels[row] as usize] += size.weight
-                }
-                Target::Amount => sums.outcomes[0] += size.weight * test.amounts[row],
-            }
-        }
+        let all = sums_by_attribute(model, test, characteristic, &predictions);
         let first = model.target.positive().or(characteristic.class_index()).unwrap_or(0);
         let names =
             characteristic.features().into_iter().map(|own| model.features[own].field.name.clone()).collect_vec();
         let total: f64 = all.iter().map(|sums| sums.size.weight).sum();
         let line = |(attribute, sums): (&Attribute, Sums)| {
-            let means = sums.outcomes[first..][..attribute.points.len()].iter().map(|sum| sum / sums.size.weight);
+            let means = sums.outcomes[first..][..attribute.points.len()].iter().map(|sum| sum / sums.divisor);
             LineFigures {
                 columns: names.clone(),
                 text: Phrases { model }.statement(characteristic, &attribute.span),
@@ -83,10 +78,61 @@ pub fn by_line(model: &Definition, test: &TestSet) -> Vec<LineFigures> {
                 rows: sums.size.rows,
                 share: matches!(*test.weights, RowWeights::Sampling(_)).then_some(sums.size.weight / total),
                 observed: means.filter(|mean| mean.is_finite()).collect(),
+                expected: Some(sums.expected / sums.divisor).filter(|mean| mean.is_finite() && !predictions.is_empty()),
             }
         };
         let lines = characteristic.attributes.iter().zip(all).map(line);
         lines.filter(|line| line.rows > 0 || line.points.iter().any(|points| *points != 0.0)).collect_vec()
     };
     card.characteristics.par_iter().flat_map_iter(figures).collect()
+}
+
+/// Each row's rate, or its risk by the last horizon. Other targets have none.
+fn predictions(model: &Definition, test: &TestSet) -> Vec<f64> {
+    let mut predictions = Vec::new();
+    if let Target::Survival(_) | Target::Rate { .. } = model.target {
+        test.for_each_answer(model, |_, verdict, risks| predictions.extend(verdict.value().or(risks.last().copied())));
+    }
+    predictions
+}
+
+fn sums_by_attribute(
+    model: &Definition,
+    test: &TestSet,
+    characteristic: &Characteristic,
+    predictions: &[f64],
+) -> Vec<Sums> {
+    let columns = columns_for(model, &test.columns);
+    let attribute_of = |row: usize| characteristic.index_of(|feature| columns[feature][row]) as u32;
+    let attribute_of_row = (0..test.rows()).map(attribute_of).collect_vec();
+    let outcomes = &*test.outcomes;
+    let empty =
+        Sums { size: WeightSum::default(), outcomes: vec![0.0; model.target.strata()], divisor: 0.0, expected: 0.0 };
+    let mut all = vec![empty; characteristic.attributes.len()];
+    for (row, &attribute) in attribute_of_row.iter().enumerate() {
+        let (sums, size) = (&mut all[attribute as usize], test.weights.sum(row));
+        let mut divisor = size.weight;
+        match model.target {
+            Target::Binary { .. } | Target::Multiclass { .. } => {
+                sums.outcomes[outcomes.labels[row] as usize] += size.weight
+            }
+            Target::Amount => sums.outcomes[0] += size.weight * outcomes.amounts[row],
+            Target::Rate { .. } => {
+                sums.outcomes[0] += size.weight * outcomes.amounts[row];
+                divisor *= outcomes.exposures[row];
+            }
+            Target::Survival(_) => {}
+        }
+        sums.size += size;
+        sums.divisor += divisor;
+        sums.expected += divisor * predictions.get(row).unwrap_or(&0.0);
+    }
+    if let Some(&horizon) = model.target.horizons().last() {
+        let rows = FollowUp::new(outcomes, &test.weights, |row| attribute_of_row[row]);
+        let estimates = rows.kaplan_meier(all.len(), |attribute| attribute as usize, &[horizon]);
+        for (sums, estimates) in all.iter_mut().zip(estimates) {
+            sums.outcomes[0] = sums.divisor * estimates[0].risk().unwrap_or(f64::NAN);
+        }
+    }
+    all
 }

@@ -1,4 +1,4 @@
-//! Figures for either kind of target.
+//! Figures for any kind of target.
 
 use std::borrow::Cow;
 
@@ -9,19 +9,23 @@ use utoipa::{PartialSchema, ToSchema};
 use super::amounts::{Errors, RegressionFigures};
 use super::calibration::Calibration;
 use super::figures::{Counts, Figures};
+use super::rates::{Experience, RateFigures};
 use super::screening::Screening;
+use super::survival::{Cohort, SurvivalFigures};
 use super::test_set::TestSet;
 use crate::model::{Definition, Target};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(untagged, expecting = "expected the figures of a classifier or of a regression")]
+#[serde(untagged, expecting = "expected the figures of a classifier, a regression, a survival or a rate")]
 #[expect(clippy::large_enum_variant, reason = "there are few, and most are of classes")]
 pub enum Measured {
     Classes(Figures),
     Amount(RegressionFigures),
+    Survival(SurvivalFigures),
+    Rate(RateFigures),
 }
 
-/// One object with the fields of both kinds, since client generators cannot merge a `oneOf` into another object.
+/// One object with the fields of all kinds, since client generators cannot merge a `oneOf` into another object.
 impl PartialSchema for Measured {
     fn schema() -> RefOr<Schema> {
         fn fields(schema: RefOr<Schema>) -> Vec<(String, RefOr<Schema>)> {
@@ -31,10 +35,19 @@ impl PartialSchema for Measured {
                 _ => Vec::new(),
             }
         }
-        let kinds = [Figures::schema(), RegressionFigures::schema(), Calibration::schema(), Screening::schema()];
-        let about = "A regression has `rows`, `r2`, `mae`, `rmse`, `coverage` and `calibration`. A classifier has \
-            `rows`, `calibration` and the others, and those from `score_auc` on if it has two classes. Rows count by \
-            their weights in every figure but `rows` and `errors`. Intervals are of 95%.";
+        let kinds = [
+            Figures::schema(),
+            RegressionFigures::schema(),
+            SurvivalFigures::schema(),
+            RateFigures::schema(),
+            Calibration::schema(),
+            Screening::schema(),
+        ];
+        let about = "A regression has `rows`, `r2`, `mae`, `rmse`, `coverage` and `calibration`. A time to an \
+            event has `rows`, and those from `events` to `curves`. A rate has `rows`, `calibration`, and those from \
+            `exposure` to `dispersion`. A classifier has `rows`, \
+            `calibration` and the others, and those from `score_auc` on if it has two classes. Rows count by \
+            their weights in every figure but the counts of rows. Intervals are of 95%.";
         let object = ObjectBuilder::new().description(Some(about)).required("rows");
         kinds.into_iter().flat_map(fields).fold(object, |object, (name, field)| object.property(name, field)).into()
     }
@@ -51,6 +64,8 @@ impl ToSchema for Measured {
 pub enum Measurement {
     Classes(Counts),
     Amount(Errors),
+    Survival(Cohort),
+    Rate(Experience),
 }
 
 impl Measured {
@@ -62,19 +77,23 @@ impl Measured {
         match self {
             Self::Classes(figures) => figures.rows,
             Self::Amount(figures) => figures.rows,
+            Self::Survival(figures) => figures.rows,
+            Self::Rate(figures) => figures.rows,
         }
     }
 
-    /// The one figure by which a model is first judged, with its name.
+    /// The one figure by which a model is first judged, with its name after an article.
     pub fn headline(&self) -> Option<(&'static str, f64)> {
         match self {
-            Self::Classes(Figures { screening: Some(screening), .. }) => Some(("AUC", screening.score_auc?)),
-            Self::Classes(figures) => Some(("accuracy", figures.accuracy)),
-            Self::Amount(figures) => Some(("R²", figures.r2?)),
+            Self::Classes(Figures { screening: Some(screening), .. }) => Some(("an AUC", screening.score_auc?)),
+            Self::Classes(figures) => Some(("an accuracy", figures.accuracy)),
+            Self::Amount(figures) => Some(("an R²", figures.r2?)),
+            Self::Survival(figures) => Some(("a C", figures.concordance?)),
+            Self::Rate(figures) => Some(("a share of deviance explained", figures.deviance_explained?)),
         }
     }
 
-    /// Without the tables of calibration and of cut-offs.
+    /// Without the curves, and the tables of calibration and of cut-offs.
     pub fn in_brief(mut self) -> Self {
         match &mut self {
             Self::Classes(Figures { calibration, screening, .. }) => {
@@ -82,12 +101,37 @@ impl Measured {
                 screening.iter_mut().for_each(|own| own.by_cutoff.clear());
             }
             Self::Amount(figures) => figures.calibration.clear(),
+            Self::Rate(figures) => figures.calibration.clear(),
+            Self::Survival(figures) => {
+                figures.curves.clear();
+                for own in &mut figures.by_horizon {
+                    own.calibration.clear();
+                    own.decision.iter_mut().for_each(|decision| decision.by_cutoff.clear());
+                }
+            }
         }
         self
     }
 
     pub fn for_amount(&self) -> Option<&RegressionFigures> {
         if let Self::Amount(figures) = self { Some(figures) } else { None }
+    }
+
+    pub fn for_survival(&self) -> Option<&SurvivalFigures> {
+        if let Self::Survival(figures) = self { Some(figures) } else { None }
+    }
+
+    pub fn for_rate(&self) -> Option<&RateFigures> {
+        if let Self::Rate(figures) = self { Some(figures) } else { None }
+    }
+
+    /// How the model's cut-off flags rows, if it has one.
+    pub fn screening(&self) -> Option<&Screening> {
+        match self {
+            Self::Classes(figures) => figures.screening.as_ref(),
+            Self::Survival(figures) => figures.by_horizon.iter().find_map(|own| own.decision.as_ref()),
+            Self::Amount(_) | Self::Rate(_) => None,
+        }
     }
 }
 
@@ -96,13 +140,16 @@ impl Measurement {
         match model.target {
             Target::Binary { .. } | Target::Multiclass { .. } => Self::Classes(Counts::empty(model)),
             Target::Amount => Self::Amount(Errors::default()),
+            Target::Survival(_) => Self::Survival(Cohort::empty(model)),
+            Target::Rate { .. } => Self::Rate(Experience::default()),
         }
     }
 
-    /// One for each of `models`. All but the `chosen` one give only their accuracy or R².
+    /// One for each of `models`. All but the `chosen` one give only the one figure that `Size` has.
     pub fn by_size(models: &[Definition], chosen: usize) -> Vec<Self> {
         let empty = |(index, model)| match Self::empty(model) {
             Self::Classes(counts) if index != chosen => Self::Classes(counts.without_probabilities()),
+            Self::Survival(cohort) if index != chosen => Self::Survival(cohort.without_rows()),
             whole => whole,
         };
         models.iter().enumerate().map(empty).collect()
@@ -118,6 +165,8 @@ impl Measurement {
         match self {
             Self::Classes(counts) => counts.add(model, test),
             Self::Amount(errors) => errors.add(model, test),
+            Self::Survival(cohort) => cohort.add(model, test),
+            Self::Rate(experience) => experience.add(model, test),
         }
     }
 
@@ -127,6 +176,14 @@ impl Measurement {
 
     pub fn r2(&self) -> Option<f64> {
         if let Self::Amount(errors) = self { errors.r2() } else { None }
+    }
+
+    pub fn concordance(&self) -> Option<f64> {
+        if let Self::Survival(cohort) = self { Some(cohort.concordance()?.value) } else { None }
+    }
+
+    pub fn deviance_explained(&self) -> Option<f64> {
+        if let Self::Rate(experience) = self { experience.deviance_explained() } else { None }
     }
 
     pub fn figures(&self) -> Measured {
@@ -139,6 +196,8 @@ impl Measurement {
         match self {
             Self::Classes(counts) => Measured::Classes(counts.figures(repeats)),
             Self::Amount(errors) => Measured::Amount(errors.figures(repeats)),
+            Self::Survival(cohort) => Measured::Survival(cohort.figures(repeats)),
+            Self::Rate(experience) => Measured::Rate(experience.figures(repeats)),
         }
     }
 }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::lines::LineFigures;
-use super::measurement::Measured;
+use super::measurement::{Measured, Measurement};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Metrics {
@@ -85,4 +85,31 @@ pub struct Size {
     pub train_r2: Option<f64>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub evaluation_r2: Option<f64>,
+    /// For a time to an event.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub train_concordance: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub evaluation_concordance: Option<f64>,
+    /// For a rate.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub train_deviance_explained: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub evaluation_deviance_explained: Option<f64>,
+}
+
+impl Size {
+    pub fn new(terms: usize, chosen: bool, train: &Measurement, evaluation: Option<&Measurement>) -> Self {
+        Self {
+            terms,
+            chosen,
+            train_accuracy: train.accuracy(),
+            evaluation_accuracy: evaluation.and_then(Measurement::accuracy),
+            train_r2: train.r2(),
+            evaluation_r2: evaluation.and_then(Measurement::r2),
+            train_concordance: train.concordance(),
+            evaluation_concordance: evaluation.and_then(Measurement::concordance),
+            train_deviance_explained: train.deviance_explained(),
+            evaluation_deviance_explained: evaluation.and_then(Measurement::deviance_explained),
+        }
+    }
 }

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::interval::Mean;
+use super::interval::{Mean, normal};
 use super::weights::WeightSum;
 use crate::model::{Definition, Verdict};
 
@@ -32,6 +32,21 @@ pub struct Ranking(pub Vec<Step>);
 pub struct Estimate {
     pub value: f64,
     pub variance: f64,
+}
+
+impl Estimate {
+    /// Of independent estimates, if there are any.
+    pub fn mean(estimates: impl Iterator<Item = Self>) -> Option<Self> {
+        let add =
+            |[count, value, variance]: [f64; 3], own: Self| [count + 1.0, value + own.value, variance + own.variance];
+        let [count, value, variance] = estimates.fold([0.0; 3], add);
+        (count > 0.0).then(|| Self { value: value / count, variance: variance / (count * count) })
+    }
+
+    /// For a value from 0 to 1. Each row was scored `repeats` times.
+    pub fn share_interval(self, repeats: f64) -> Option<[f64; 2]> {
+        normal(self.value, self.variance * repeats, [0.0, 1.0])
+    }
 }
 
 impl Step {

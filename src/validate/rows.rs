@@ -56,7 +56,7 @@ pub(super) fn answer_rows(
 ) {
     let columns = columns_for(model, columns);
     let mut cells = vec![0.0; columns.len()];
-    let mut probabilities = vec![0.0; model.classes().len()];
+    let mut probabilities = vec![0.0; model.target.probabilities()];
     for row in 0..rows {
         cells.iter_mut().zip(&columns).for_each(|(cell, column)| *cell = column[row]);
         let verdict = model.predict(&cells, &mut probabilities);

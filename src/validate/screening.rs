@@ -4,7 +4,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::interval::{Mean, normal};
+use super::interval::Mean;
 use super::ranking::{Estimate, Ranking, Sides, Step, both};
 
 /// A longer table of cut-offs is thinned to about so many.
@@ -118,11 +118,8 @@ impl Screening {
     /// `rankings` has one for each model that scored some of the rows. Each row was scored `repeats` times.
     pub(super) fn new(rankings: &[Ranking], flags: Flags, repeats: f64) -> Self {
         let mean = |figure: fn(&Ranking) -> Option<Estimate>| {
-            let estimates = rankings.iter().filter_map(figure).collect_vec();
-            let count = estimates.len() as f64;
-            let value = estimates.iter().map(|estimate| estimate.value).sum::<f64>() / count;
-            let variance = estimates.iter().map(|estimate| estimate.variance).sum::<f64>() * repeats / (count * count);
-            if estimates.is_empty() { (None, None) } else { (Some(value), normal(value, variance, [0.0, 1.0])) }
+            let mean = Estimate::mean(rankings.iter().filter_map(figure));
+            (mean.map(|own| own.value), mean.and_then(|own| own.share_interval(repeats)))
         };
         let (score_auc, score_auc_interval) = mean(Ranking::auc);
         let (ks, ks_interval) = mean(Ranking::ks);

@@ -4,17 +4,17 @@ use std::borrow::Cow;
 
 use itertools::Itertools;
 
+use super::exposures::ExposureColumns;
+use super::outcomes::{Outcomes, pick};
 use super::rows::{WeightColumn, answer_rows, read_columns};
 use super::weights::RowWeights;
-use crate::diagnostics::{ErrorCode, Refusal, Warning, listed, quoted};
-use crate::model::{Definition, Target, Verdict, class_of};
+use crate::diagnostics::{ErrorCode, Refusal, Warning, quoted};
+use crate::model::{Definition, Target, Verdict};
 use crate::table::{Column, Field, TableSource, column_named};
 
 pub struct TestSet<'a> {
     pub(super) columns: Cow<'a, [Column]>,
-    pub(super) labels: Cow<'a, [u32]>,
-    /// In place of the labels, if the target is an amount.
-    pub(super) amounts: Cow<'a, [f64]>,
+    pub(super) outcomes: Cow<'a, Outcomes>,
     pub(super) weights: Cow<'a, RowWeights>,
     /// For each class, if training has any. They count only in the weighted accuracy.
     class_weights: &'a [f64],
@@ -51,15 +51,13 @@ impl<'a> TestSet<'a> {
     /// Rows that were read by the fields of training.
     pub fn new(
         columns: &'a [Column],
-        labels: &'a [u32],
-        amounts: &'a [f64],
+        outcomes: &'a Outcomes,
         weights: &'a RowWeights,
         class_weights: &'a [f64],
     ) -> Self {
         Self {
             columns: columns.into(),
-            labels: labels.into(),
-            amounts: amounts.into(),
+            outcomes: Cow::Borrowed(outcomes),
             weights: Cow::Borrowed(weights),
             class_weights,
             source_rows: Vec::new(),
@@ -77,19 +75,17 @@ impl<'a> TestSet<'a> {
             return Err(Refusal::new(ErrorCode::OneClass, detail).into());
         }
         let columns = read_columns(table, place, reading.fields, &rows)?;
-        let (labels, amounts) = match reading.target {
-            Target::Amount => {
-                (Vec::new(), Field { name: target.field.name.clone(), ..Field::default() }.reread(&target, &rows)?)
+        let exposures = match reading.target.exposure() {
+            Some(exposure) => {
+                Some(ExposureColumns::named(table, exposure, place)?.read(exposure.unit, &rows, &[], place)?)
             }
-            Target::Binary { classes, .. } | Target::Multiclass { classes } => {
-                (labels_of(&target, &rows, classes)?, Vec::new())
-            }
+            None => None,
         };
+        let outcomes = Outcomes::read(reading.target, &target, exposures, &rows, place)?;
         let weights = reading.weight_column.map(|column| column.read(table, &rows, place)).transpose()?;
         Ok(Self {
             columns: columns.into(),
-            labels: labels.into(),
-            amounts: amounts.into(),
+            outcomes: Cow::Owned(outcomes),
             weights: Cow::Owned(weights.unwrap_or_default()),
             class_weights: &[],
             source_rows: rows,
@@ -97,13 +93,13 @@ impl<'a> TestSet<'a> {
         })
     }
 
-    /// The columns, the labels, the amounts and the weights.
-    pub fn into_parts(self) -> (Vec<Column>, Vec<u32>, Vec<f64>, RowWeights) {
-        (self.columns.into_owned(), self.labels.into_owned(), self.amounts.into_owned(), self.weights.into_owned())
+    /// The columns, the outcomes and the weights.
+    pub fn into_parts(self) -> (Vec<Column>, Outcomes, RowWeights) {
+        (self.columns.into_owned(), self.outcomes.into_owned(), self.weights.into_owned())
     }
 
     pub(super) fn rows(&self) -> usize {
-        self.labels.len().max(self.amounts.len())
+        self.outcomes.labels.len()
     }
 
     #[inline]
@@ -121,14 +117,10 @@ impl<'a> TestSet<'a> {
     }
 
     pub(super) fn part(&self, rows: &[usize]) -> Self {
-        fn pick<T: Copy>(values: &[T], rows: &[usize]) -> Vec<T> {
-            rows.iter().filter_map(|&row| values.get(row).copied()).collect()
-        }
         let column = |column: &Column| Column { field: column.field.clone(), values: pick(&column.values, rows) };
         Self {
             columns: self.columns.iter().map(column).collect(),
-            labels: pick(&self.labels, rows).into(),
-            amounts: pick(&self.amounts, rows).into(),
+            outcomes: Cow::Owned(self.outcomes.part(rows)),
             weights: Cow::Owned(self.weights.part(rows)),
             class_weights: self.class_weights,
             source_rows: pick(&self.source_rows, rows),
@@ -142,22 +134,4 @@ impl<'a> TestSet<'a> {
             visit(row, verdict, probabilities);
         });
     }
-}
-
-fn labels_of(target: &Column, rows: &[usize], classes: &[String]) -> Result<Vec<u32>, Refusal> {
-    let mut known = foldhash::HashMap::default();
-    let class_at = |&row: &usize| {
-        let label = || target.field.spell(target.values[row]);
-        let class = *known.entry(target.values[row].to_bits()).or_insert_with(|| class_of(classes, &label()));
-        class.map(|class| class as u32).ok_or_else(|| {
-            let detail = format!(
-                "Row {} of the dataset to score has the label {}, and the model knows only {}.",
-                row + 1,
-                quoted(&label()),
-                listed(classes.iter().map(String::as_str)),
-            );
-            Refusal::new(ErrorCode::UnknownClass, detail)
-        })
-    };
-    rows.iter().map(class_at).collect()
 }

@@ -62,6 +62,7 @@ def test_from_a_file_to_an_edited_aliased_model_and_a_scored_file_by_keyboard(fr
     unfold(page, "More settings")
     enter(page, page.get_by_label("Special values"), "-7")
     enter(page, page.get_by_label("Scale of the score"), "600")
+    enter(page, page.get_by_label("Positive class"), "bad")
     look(page, "dataset")
     press(page, "Train")
     expect(page.get_by_role("button", name="Open the model")).to_be_visible()

@@ -69,7 +69,9 @@ def in_jpmml(server, model, rows, **query):
 
 def test_pmml(server, case):
     has_codes = case.outcome and len(case.model["classes"]) <= 2
-    for characteristic in ElementTree.fromstring(export(server, case.id, format="pmml")).iterfind(".//{*}Characteristic"):
+    for characteristic in ElementTree.fromstring(export(server, case.id, format="pmml")).iterfind(
+        ".//{*}Characteristic"
+    ):
         assert len({test.get("field") for test in characteristic.iterfind(".//{*}SimplePredicate")}) <= 1
     # PMML's times have no zone.
     rows = [row | {"at": row["at"] and row["at"].removesuffix("Z")} for row in case.rows]

@@ -31,26 +31,49 @@ def _client(url: str | None, api_key: str | None, process: int) -> Client:
     return Client(url, api_key)
 
 
-def _unused(name: str, taken: Sequence[str]) -> str:
-    return _unused(f"{name}_", taken) if name in map(str.strip, taken) else name
+def unused_name(name: str, taken: Sequence[str]) -> str:
+    return unused_name(f"{name}_", taken) if name in map(str.strip, taken) else name
 
 
-class _Estimator(BaseEstimator):
-    url: str | None
-    api_key: str | None
-    max_terms: int | None
-    max_ranges: int | None
-    params: Mapping[str, Json] | None
-    features: Sequence[str] | None
-    special_values: Sequence[float] | Mapping[str, Sequence[float]] | None
-    ordered: Mapping[str, Sequence[str]] | None
-    bins: Bins | None
-    unknown: str | None
-    weight_kind: str | None
-    time_limit_s: float | None
-    random_state: int | None
-    name: str | None
-    tags: Mapping[str, str] | None
+class Estimator(BaseEstimator):
+    """What all estimators share. The parameters are a job's fields, and `random_state` is its seed."""
+
+    def __init__(
+        self,
+        url: str | None = None,
+        *,
+        algorithm: str = "additive",
+        max_terms: int | None = None,
+        max_ranges: int | None = None,
+        params: Mapping[str, Json] | None = None,
+        features: Sequence[str] | None = None,
+        special_values: Sequence[float] | Mapping[str, Sequence[float]] | None = None,
+        ordered: Mapping[str, Sequence[str]] | None = None,
+        bins: Bins | None = None,
+        unknown: str | None = None,
+        weight_kind: str | None = None,
+        time_limit_s: float | None = None,
+        random_state: int | None = None,
+        name: str | None = None,
+        tags: Mapping[str, str] | None = None,
+        api_key: str | None = None,
+    ) -> None:
+        self.url = url
+        self.algorithm = algorithm
+        self.max_terms = max_terms
+        self.max_ranges = max_ranges
+        self.params = params
+        self.features = features
+        self.special_values = special_values
+        self.ordered = ordered
+        self.bins = bins
+        self.unknown = unknown
+        self.weight_kind = weight_kind
+        self.time_limit_s = time_limit_s
+        self.random_state = random_state
+        self.name = name
+        self.tags = tags
+        self.api_key = api_key
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -88,13 +111,14 @@ class _Estimator(BaseEstimator):
     def _train(
         self, frame: pd.DataFrame, y: ArrayLike, targets: pd.Series, weights: ArrayLike | None, **own: Json
     ) -> None:
+        """`frame` has the features, and any other column that `own` names."""
         check_consistent_length(frame, targets, weights)
         name = y.name.strip() if isinstance(y, pd.Series) and isinstance(y.name, str) else ""
-        target = _unused(name or "y", list(frame))
+        target = unused_name(name or "y", list(frame))
         table = frame.assign(**{target: targets})
         weight_column = weight_kind = None
         if weights is not None:
-            weight_column = _unused("weight", list(table))
+            weight_column = unused_name("weight", list(table))
             table[weight_column] = column_or_1d(weights, dtype=float, input_name="sample_weight")
             if not table[weight_column].any():
                 raise ValueError("sample_weight is zero in every row")
@@ -142,7 +166,7 @@ class _Estimator(BaseEstimator):
         return f"{super()._repr_html_inner()}{card}"
 
 
-class HyperplainClassifier(ClassifierMixin, _Estimator):
+class HyperplainClassifier(ClassifierMixin, Estimator):
     """A card, a hyperplane or boxes. The parameters are a job's fields, and `random_state` is its seed.
 
     Once fitted it has `classes_`, the text `rules_`, the model's file `document_`, and the server's `model_`.
@@ -226,45 +250,8 @@ class HyperplainClassifier(ClassifierMixin, _Estimator):
         return np.asarray(answers.reindex(columns=[f"probability_{name}" for name in self._names], fill_value=0), float)
 
 
-class HyperplainRegressor(RegressorMixin, _Estimator):
+class HyperplainRegressor(RegressorMixin, Estimator):
     """An additive card for an amount. The parameters and attributes are as the classifier's."""
-
-    def __init__(
-        self,
-        url: str | None = None,
-        *,
-        algorithm: str = "additive",
-        max_terms: int | None = None,
-        max_ranges: int | None = None,
-        params: Mapping[str, Json] | None = None,
-        features: Sequence[str] | None = None,
-        special_values: Sequence[float] | Mapping[str, Sequence[float]] | None = None,
-        ordered: Mapping[str, Sequence[str]] | None = None,
-        bins: Bins | None = None,
-        unknown: str | None = None,
-        weight_kind: str | None = None,
-        time_limit_s: float | None = None,
-        random_state: int | None = None,
-        name: str | None = None,
-        tags: Mapping[str, str] | None = None,
-        api_key: str | None = None,
-    ) -> None:
-        self.url = url
-        self.algorithm = algorithm
-        self.max_terms = max_terms
-        self.max_ranges = max_ranges
-        self.params = params
-        self.features = features
-        self.special_values = special_values
-        self.ordered = ordered
-        self.bins = bins
-        self.unknown = unknown
-        self.weight_kind = weight_kind
-        self.time_limit_s = time_limit_s
-        self.random_state = random_state
-        self.name = name
-        self.tags = tags
-        self.api_key = api_key
 
     def fit(self, X: Rows, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """As in scikit-learn, whole weights count as repeats of their rows, unless `weight_kind` is "sampling"."""

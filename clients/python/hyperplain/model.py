@@ -34,6 +34,7 @@ class Model:
         self.id: str = document["id"]
         self.name: str | None = document["name"]
         self.classes: list[str] = document["classes"]
+        self.horizons: list[float] = document["definition"]["target"].get("horizons", [])
         self.features: list[str] = [feature["name"] for feature in document["features"]]
         self.metrics: dict[str, Json] | None = document["metrics"]
 
@@ -61,6 +62,7 @@ class Model:
         """A row for each of the table's, under a DataFrame's own index.
 
         The columns are `label`, `probability_CLASS` and `score`, or `value`, `interval_low` and `interval_high`.
+        A rate has `value` and `score`. A time to an event has `risk_HORIZON`, `score`, and with a decision `flagged`.
         `reasons`, `warnings` and `error` follow if a row has any. `options` are those of the route, such as
         `reasons_for="bad"`, `explain=True` or `min_probability=0.2`.
         """
@@ -82,7 +84,7 @@ class Model:
         is_needed = frame.columns.map(lambda name: name_of(name) in [*self.features, id_column]).to_numpy(dtype=bool)
         if set(self.features) <= {name_of(name) for name in frame.columns}:
             frame = frame.loc[:, is_needed]
-        rows = max(CELLS_PER_REQUEST // (frame.shape[1] + len(self.classes) + 1), 1)
+        rows = max(CELLS_PER_REQUEST // (frame.shape[1] + len(self.classes) + len(self.horizons) + 1), 1)
         for start in range(0, len(frame), rows):
             part = frame.iloc[start : start + rows]
             yield part.assign(**{ROW_NUMBER: range(len(part))})
@@ -95,11 +97,17 @@ class Model:
             columns = {"label": column("label")}
             for label in self.classes:
                 columns[f"probability_{label}"] = [own and own[label] for own in column("probabilities")]
+        elif self.horizons:
+            columns = {
+                f"risk_{horizon:.15g}": [risks and risks[place]["probability"] for risks in column("risks")]
+                for place, horizon in enumerate(self.horizons)
+            }
         else:
             columns = {"value": column("value")}
+        if self.document["definition"]["target"]["type"] == "amount":
             for side, name in enumerate(["interval_low", "interval_high"]):
                 columns[name] = [interval and interval[side] for interval in column("interval")]
-        for name in ("score", "id", "reasons", "warnings", "error"):
+        for name in ("flagged", "score", "id", "reasons", "warnings", "error"):
             if any(name in answer for answer in answers):
                 columns[name] = column(name)
         return pd.DataFrame(columns, index=index)

@@ -33,7 +33,7 @@ pub struct EvaluateRequest {
     dataset_id: uuid::Uuid,
     /// A column with at most 200 values, each of which gets figures of its own.
     group_by: Option<String>,
-    /// The id or alias of another model with the same classes, to compare on the same rows.
+    /// The id or alias of another model with the same task and classes, to compare on the same rows.
     against: Option<String>,
 }
 

@@ -20,7 +20,7 @@ use crate::api::model_cache::ServedModel;
 use crate::api::problem::{ApiResult, Problem};
 use crate::api::response_writer::{ResponseWriter, answer_batch};
 use crate::diagnostics::{ErrorCode, Refusal, Warning};
-use crate::model::{Scorer, Scores, ScoringOptions};
+use crate::model::{HorizonRisk, Scorer, Scores, ScoringOptions};
 use crate::record::ModelId;
 use crate::render::{CsvWriter, JsonWriter, Reason, Writer};
 use crate::table::{
@@ -96,11 +96,16 @@ struct PredictReply {
 #[expect(dead_code, reason = "as for `PredictReply`")]
 struct Prediction {
     label: Option<String>,
-    /// For task `regression`, in place of the label and the probabilities.
+    /// For the tasks `regression` and `rate`, in place of the label and the probabilities. A rate is for one unit of
+    /// exposure.
     value: Option<f64>,
     /// The ends between which the true amount lies for about 95% of new rows.
     interval: Option<[f64; 2]>,
     probabilities: Option<BTreeMap<String, f64>>,
+    /// For task `survival`, in place of the label and the probabilities.
+    risks: Option<Vec<HorizonRisk>>,
+    /// For task `survival` with a `decision`: whether the score reaches the cut-off.
+    flagged: Option<bool>,
     /// The number of training rows on which the probabilities rest.
     training_rows: Option<usize>,
     /// A card's total, on its scale if it has one, or a hyperplane's sum.

@@ -21,7 +21,7 @@ pub fn round_amounts(draft: &Draft, sample: &Sample) -> (WholePoints, Unit) {
     let magnitude = |size: f64| size.abs().log10().clamp(-180.0, 180.0).floor() as i32;
     let widest = magnitude(draft.widest_span() * likelihood.spread);
     // Totals must stay exact in a double.
-    let largest = sample.amounts.iter().fold(0.0, |largest, amount| amount.abs().max(largest));
+    let largest = sample.outcomes.amounts.iter().fold(0.0, |largest, amount| amount.abs().max(largest));
     let finest = (magnitude(largest) - 13).max(widest - 8);
     let steps = (finest..=widest.max(finest)).rev().cartesian_product([5, 2, 1]);
     let rounded = |(exponent, digit): (i32, i64)| {

@@ -9,11 +9,11 @@ use super::draft::{Draft, DraftColumn};
 use super::joint::{self, JointPoints};
 use super::points::WholePoints;
 use super::table::PrintedColumn;
-use super::{amounts, margins, risks};
+use super::{amounts, hazards, margins, poisson, rates, risks};
 use crate::learn::growth::{Design, Family, FitContext, Prior, Values};
 use crate::learn::progress::LossBounds;
 use crate::learn::risk::{self, reachable_totals};
-use crate::model::{Band, Card, Output};
+use crate::model::{Band, Card, Output, Target};
 
 /// A card in whole points, before it is printed.
 struct Rounded {
@@ -37,6 +37,7 @@ impl Draft {
             Family::Logistic => self.with_risks(context, max_points),
             Family::Softmax => self.with_shares(context, max_points),
             Family::Squared => self.with_amounts(context),
+            Family::Poisson => self.with_factors(context, max_points),
         };
         let printed =
             izip!(&self.columns, &points.columns).map(|(column, own)| PrintedColumn::new(column, own)).collect_vec();
@@ -56,11 +57,10 @@ impl Draft {
     /// The least mean loss of any real points for the printed rows.
     fn least_loss(&self, context: FitContext, printed: &[Option<PrintedColumn>], is_limited: bool) -> f64 {
         let likelihood = &self.cells.likelihood;
-        let scale = if likelihood.family == Family::Squared { 2.0 * likelihood.spread.powi(2) } else { 1.0 };
         if is_limited {
             // A limited sum can beat every plain one. It still gives all rows of a cell one value, and none does better
             // there than their mean. The factor covers the rounding of the sums.
-            return scale * (likelihood.loss_within_rows / likelihood.total_weight) * (1.0 - 1e-9);
+            return likelihood.to_mean_loss * likelihood.loss_within_rows * (1.0 - 1e-9);
         }
         let mut lines = Vec::new();
         let mut start = self.intercepts.clone();
@@ -81,7 +81,7 @@ impl Draft {
         }
         let start = DMatrix::from_vec(likelihood.outputs, lines.len() + 1, start);
         let design = Design::new(likelihood, &lines);
-        scale * (design.least_loss(start, context.stage) / likelihood.total_weight)
+        likelihood.to_mean_loss * design.least_loss(start, context.stage)
     }
 
     fn with_risks(&self, context: FitContext, max_points: usize) -> Rounded {
@@ -110,6 +110,26 @@ impl Draft {
             loss,
             is_limited: false,
         }
+    }
+
+    /// For a rate or a time to an event, where each point multiplies the rate or the hazard by one factor.
+    fn with_factors(&self, context: FitContext, max_points: usize) -> Rounded {
+        let mut points = WholePoints::for_a_risk(self, max_points, None);
+        points.settle_averages(self);
+        let by_cell = self.cells.totals(points.toward(0));
+        let per_point = poisson::factor_per_point(self, &by_cell, points.unit, context.stage);
+        let (totals, reachable) = (self.cells.by_row(&by_cell), reachable_totals(points.toward(0)));
+        let output = match &context.sample.task.target {
+            Target::Survival(own) => {
+                Output::Survival(hazards::table(context.sample, &own.horizons, &totals, &reachable, per_point))
+            }
+            _ => Output::Rate(rates::table(context.sample, &totals, &reachable, per_point)),
+        };
+        let loss = match &output {
+            Output::Rate(table) => rates::loss(context.sample, table, &totals),
+            _ => hazards::loss(&self.cells.likelihood, &by_cell, per_point),
+        };
+        Rounded { points, start: vec![0], per_point: 1, output, loss, is_limited: false }
     }
 
     fn with_shares(&self, context: FitContext, max_points: usize) -> Rounded {
@@ -156,8 +176,8 @@ impl Draft {
         let span = points.toward(0).filter_map(|own| own.iter().max()).sum();
         let (base, output) = margins::amount_output(sample, &totals, span, unit, freedom);
         let is_limited = totals.iter().any(|total| output.limited(base + total) != base + total);
-        let errors =
-            izip!(totals, &sample.amounts).map(|(total, amount)| unit.amount(output.limited(base + total)) - amount);
+        let errors = izip!(totals, &sample.outcomes.amounts)
+            .map(|(total, amount)| unit.amount(output.limited(base + total)) - amount);
         let loss = izip!(errors, &likelihood.weights)
             .map(|(error, weight)| error * error * (weight / likelihood.total_weight));
         Rounded {

@@ -17,7 +17,7 @@ pub struct Cells {
 impl Cells {
     pub fn new(context: FitContext, partitions: &[Partition]) -> Self {
         // A row's key has its class and its attributes as digits. Keys are numbered anew before they could overflow.
-        let mut keys = context.sample.labels.iter().map(|&label| u64::from(label)).collect_vec();
+        let mut keys = context.sample.outcomes.labels.iter().map(|&label| u64::from(label)).collect_vec();
         let mut limit = context.sample.task.target.strata() as u64;
         for partition in partitions {
             let base = partition.attributes() as u64;

@@ -31,9 +31,9 @@ pub fn amount_output(sample: &Sample, points: &[i64], span: i64, unit: Unit, fre
 
 /// What the target can be, as far as its rows tell. No limit is the cell of a single row, which it would give away.
 fn limits(sample: &Sample, unit: Unit) -> [Option<f64>; 2] {
-    let Some((least, most)) = crate::table::range(&sample.amounts) else { return [None; 2] };
+    let Some((least, most)) = crate::table::range(&sample.outcomes.amounts) else { return [None; 2] };
     let rows_where = |holds: &dyn Fn(f64) -> bool| -> usize {
-        sample.amounts.iter().positions(|&amount| holds(amount)).map(|row| sample.repeats(row)).sum()
+        sample.outcomes.amounts.iter().positions(|&amount| holds(amount)).map(|row| sample.repeats(row)).sum()
     };
     let enough = FEW_ROWS.max((PILED_UP * rows_where(&|_| true) as f64) as usize);
     let piled_up = |end: f64| (rows_where(&|amount| amount == end) >= enough).then_some(end);
@@ -52,7 +52,8 @@ fn balanced_base(sample: &Sample, points: &[i64], span: i64, output: &AmountOutp
     let weights = &sample.weights.frequencies;
     let all: f64 = weights.iter().sum();
     let mean_error = |total_of: &dyn Fn(i64) -> i64| {
-        let errors = izip!(&sample.amounts, points).map(|(amount, &own)| amount / output.unit.0 - total_of(own) as f64);
+        let errors =
+            izip!(&sample.outcomes.amounts, points).map(|(amount, &own)| amount / output.unit.0 - total_of(own) as f64);
         errors.zip(weights).map(|(error, weight)| error * (weight / all)).sum::<f64>()
     };
     let plain = mean_error(&|points| points).round() as i64;
@@ -76,7 +77,7 @@ fn margins(sample: &Sample, totals: &[i64], unit: Unit, freedom: usize) -> Vec<M
     // heavier a row is, the more it drew the fit toward itself.
     let error_if_new = |row: usize| {
         let leverage = ((freedom as f64 + 1.0) * weights[row] / sample.repeats(row) as f64 / all).min(1.0);
-        (sample.amounts[row] / unit.0 - totals[row] as f64) * (1.0 + leverage) / (1.0 - leverage).max(0.25)
+        (sample.outcomes.amounts[row] / unit.0 - totals[row] as f64) * (1.0 + leverage) / (1.0 - leverage).max(0.25)
     };
     let margin = |group: Vec<usize>| {
         let mut own = group.iter().map(|&row| (error_if_new(row), weights[row])).collect_vec();

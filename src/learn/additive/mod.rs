@@ -1,24 +1,32 @@
-//! The additive card: a few columns in a few ranges each, with whole points, for two classes, several, or an amount.
+//! The additive card: a few columns in a few ranges each, with whole points, for any kind of target.
 //!
 //! `growth` chooses the columns and gives each a smooth curve. `ranges` cuts the curves into ranges, `draft` fits an
-//! effect for each range, `points` makes those whole, and last the totals get their risks, shares or intervals.
+//! effect for each range, `points` makes those whole, and last the totals get their risks, shares, intervals or rates.
 
 mod amounts;
 mod boundaries;
 mod card;
 mod cells;
 mod draft;
+mod hazards;
 mod joint;
 mod layout;
 mod margins;
 mod points;
+mod poisson;
 mod ranges;
+mod rates;
 mod risks;
 mod table;
 
+use std::convert::Infallible;
+
 use draft::{Draft, Grown};
+pub use hazards::count_survival_rows;
 use layout::Layout;
+pub use poisson::poisson_loss;
 use ranges::RangeFinder;
+pub use rates::count_rate_rows;
 
 use super::growth::tuning::{LINES_A_COLUMN, ROWS_A_LINE, Strictness};
 use super::growth::{Family, FitContext, Grower, Layer, Likelihood, Limits, Subsample, Vocabulary, bin_columns};
@@ -27,23 +35,67 @@ use super::request::settings::AdditiveSettings;
 use super::run::{SearchResult, Stage};
 use super::sample::Sample;
 use super::{Fitted, TrainError};
-use crate::model::{Characteristic, Rule};
+use crate::model::{Characteristic, Output, Rule, Target};
 use crate::separate::Monitor;
 
 /// A smaller layer on the way becomes a card only if one pass over it takes fewer multiplications than this.
 const MOST_WORK_ON_THE_WAY: usize = 1 << 23;
 /// The last card's points are fitted on all rows only if one pass over them takes fewer.
 const MOST_WORK_ON_ALL_ROWS: usize = 1 << 26;
+/// A rate is fitted again if its dispersion falls below this share of what was assumed, and so many times in all.
+const CLEAR_FALL: f64 = 0.67;
+const MOST_DISPERSIONS: usize = 4;
 
 pub fn fit(sample: &Sample, settings: &AdditiveSettings, stage: Stage) -> Result<Fitted, TrainError> {
-    // Class weights say where to cut, and nothing about how rows rank.
+    with_dispersion(sample, stage, |dispersion| grow(sample, settings, dispersion, stage))
+}
+
+/// Fits a card. A rate's lines are priced by the dispersion around the card, which is not known before. So it starts from
+/// that around no card, and is fitted again while the card explains much of it.
+fn with_dispersion<E>(
+    sample: &Sample,
+    stage: Stage,
+    fit: impl Fn(Option<f64>) -> Result<Fitted, E>,
+) -> Result<Fitted, E> {
+    let Target::Rate { .. } = sample.task.target else { return fit(None) };
+    let mut dispersion = rates::dispersion_without_lines(sample);
+    let mut began = stage.time_left();
+    let mut fitted = fit(Some(dispersion))?;
+    for _ in 1..MOST_DISPERSIONS {
+        let model = sample.model(fitted.rule.clone());
+        let Some((card, Output::Rate(table))) = model.card().map(|card| (card, &card.output)) else { break };
+        let totals = sample.totals(card, 0, &sample.positions_of(&model.features));
+        let left = rates::dispersion(sample, totals.iter().map(|&total| table.band(total).rate), 1 + card.ranges());
+        let has_time = stage.time_left() > began / 2 && !stage.should_stop();
+        let Some(left) = left.filter(|left| *left < CLEAR_FALL * dispersion && has_time) else { break };
+        (dispersion, began) = (left.max(dispersion / 100.0), stage.time_left());
+        let again = fit(Some(dispersion))?;
+        // A fit that was cut short may be worse than the one before.
+        if stage.should_stop() {
+            break;
+        }
+        fitted = again;
+    }
+    Ok(fitted)
+}
+
+/// Class weights say where to cut, and nothing about how rows rank, so it has none.
+fn likelihood_of(sample: &Sample, dispersion: Option<f64>) -> Likelihood {
     let likelihood = Likelihood::new(sample, None, sample.weights.frequencies.clone());
+    dispersion.into_iter().fold(likelihood, Likelihood::with_dispersion)
+}
+
+fn grow(
+    sample: &Sample,
+    settings: &AdditiveSettings,
+    dispersion: Option<f64>,
+    stage: Stage,
+) -> Result<Fitted, TrainError> {
+    let likelihood = likelihood_of(sample, dispersion);
     let whole = FitContext { sample, likelihood: &likelihood, stage };
     let subsample =
         Subsample::for_growth(sample, &likelihood.weights, likelihood.outputs, &settings.required, stage.run.seed);
-    let subsample_likelihood = subsample
-        .as_ref()
-        .map(|subsample| Likelihood::new(&subsample.sample, None, subsample.sample.weights.frequencies.clone()));
+    let subsample_likelihood = subsample.as_ref().map(|subsample| likelihood_of(&subsample.sample, dispersion));
     let drawn = subsample.as_ref().zip(subsample_likelihood.as_ref()).map(|(subsample, likelihood)| FitContext {
         sample: &subsample.sample,
         likelihood,
@@ -113,12 +165,14 @@ pub fn fit_points(
     max_points: usize,
     stage: Stage,
 ) -> Fitted {
-    let likelihood = &Likelihood::new(sample, None, sample.weights.frequencies.clone());
     let layout = |own: &Characteristic| Layout { is_required: are_required, ..Layout::given(sample, own, directions) };
-    let context = FitContext { sample, likelihood, stage };
-    let draft = Draft::new(context, given.iter().map(layout).collect(), None);
-    let (rule, last) = finished(context, &draft, max_points, 0, None);
-    Fitted { rule, path: Vec::new(), last, evidence: None }
+    let Ok(fitted) = with_dispersion(sample, stage, |dispersion| {
+        let context = FitContext { sample, likelihood: &likelihood_of(sample, dispersion), stage };
+        let draft = Draft::new(context, given.iter().map(layout).collect(), None);
+        let (rule, last) = finished(context, &draft, max_points, 0, None);
+        Ok::<_, Infallible>(Fitted { rule, path: Vec::new(), last, evidence: None })
+    });
+    fitted
 }
 
 /// The draft's card. The job's observer hears of its bounds, as those of `step`.

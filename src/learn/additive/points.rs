@@ -23,7 +23,7 @@ const MOST_STEP: f64 = 10_000.0;
 pub struct WholePoints {
     /// For each column, output and attribute. They are 0 to `max_points`.
     pub columns: Vec<Vec<Vec<i64>>>,
-    /// What one point is worth, in log-odds or in standard deviations of an amount.
+    /// What one point is worth, in log-odds, log-rates or standard deviations of an amount.
     pub unit: f64,
     /// For each output, the score of a row without points.
     pub intercepts: Vec<f64>,
@@ -81,7 +81,7 @@ impl WholePoints {
         units.map(on_scale).unique_by(|unit| unit.to_bits()).map(move |unit| Self::new(draft, unit, max_points as i64))
     }
 
-    /// For two classes. Without a scale, the risk curve has a slope of its own, which follows the points.
+    /// For two classes, a rate or a time to an event. Without a scale, the curve has a slope of its own, which follows the points.
     pub fn for_a_risk(draft: &Draft, max_points: usize, scaling: Option<Scaling>) -> Self {
         let with_own_slope = |points: Self| match (scaling, points.best_unit) {
             (None, (unit, loss)) => Self { unit, loss, ..points },

@@ -15,8 +15,8 @@ use super::boundaries::{Boundary, round_boundaries};
 use super::layout::{Layout, Origin, characteristic_of};
 use crate::learn::growth::tuning::*;
 use crate::learn::growth::{
-    Amounts, Binned, Derivatives, Design, Family, FitContext, Layer, Noise, Scale, ShrunkLevels, Slopes, Values,
-    thin_price,
+    Amounts, Binned, Derivatives, Design, Family, FitContext, Layer, Likelihood, Noise, Scale, ShrunkLevels, Slopes,
+    Values, thin_price,
 };
 use crate::learn::request::settings::{AdditiveSettings, GivenRanges};
 use crate::learn::segments::{Segment, SegmentCount, best_groups, best_runs};
@@ -58,6 +58,9 @@ impl<'a> RangeFinder<'a> {
         let Self { context, settings, .. } = *self;
         let design = layer.design(context.likelihood);
         let (with, scores) = (design.slopes(&layer.fit.coefficients), design.scores(&layer.fit.coefficients));
+        // While one column's lines are held, the baseline hazard of a time to an event stays that of the whole layer.
+        let at_layer = context.likelihood.at(|| scores.clone());
+        let by_row = at_layer.as_ref().map_or(context.likelihood, |(likelihood, _)| likelihood);
         let layout = |binned: &Arc<Binned>| {
             let feature = binned.feature();
             let field = &sample.columns[feature].field;
@@ -75,7 +78,7 @@ impl<'a> RangeFinder<'a> {
                 };
             }
             let count = SegmentCount { least: if is_required { 2 } else { 1 }, most: settings.max_ranges };
-            let curve = Curve::new(context, layer, binned, (&with, &scores), count);
+            let curve = Curve::new(context, layer, binned, (by_row, &with, &scores), count);
             let (ranges, origin) = match &binned.scale {
                 Scale::Levels(levels) => curve.groups(levels),
                 Scale::Amounts(amounts) => {
@@ -94,12 +97,12 @@ impl<'a> RangeFinder<'a> {
 }
 
 impl<'a> Curve<'a> {
-    /// `with` and `scores` are those of the whole layer.
+    /// `by_row`, `with` and `scores` are the likelihood, the slopes and the scores at the whole layer.
     fn new(
         context: FitContext<'a>,
         layer: &'a Layer,
         binned: &'a Binned,
-        (with, scores): (&'a Slopes, &[f64]),
+        (by_row, with, scores): (&Likelihood, &'a Slopes, &[f64]),
         count: SegmentCount,
     ) -> Self {
         let lines = layer.specs().positions(|spec| spec.binned.feature() == binned.feature()).collect_vec();
@@ -110,7 +113,7 @@ impl<'a> Curve<'a> {
             changes.column_mut(0).axpy(mean, &layer.fit.coefficients.column(line + 1), 1.0);
             changes.column_mut(place + 1).axpy(-1.0, &layer.fit.coefficients.column(line + 1), 1.0);
         }
-        let own = Design::new(context.likelihood, lines.iter().map(|&line| &layer.lines[line].values));
+        let own = Design::new(by_row, lines.iter().map(|&line| &layer.lines[line].values));
         let mut held = Design { offsets: scores, ..own }.slopes(&changes);
         let mut moves = vec![0.0; outputs];
         let rows =
@@ -137,7 +140,7 @@ impl<'a> Curve<'a> {
     fn range_price(&self) -> f64 {
         let is_amount = self.context.likelihood.family == Family::Squared;
         let least = if is_amount { RANGE_PRICE_FOR_AN_AMOUNT } else { RANGE_PRICE };
-        least.max(RANGE_SHARE * self.layer.fit.loss / self.variance())
+        least.max(RANGE_SHARE * self.context.likelihood.noticed(self.layer.fit.loss) / self.variance())
     }
 
     /// The same for a range with rows of this weight.

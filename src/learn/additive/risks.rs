@@ -52,38 +52,68 @@ pub fn in_bands(sample: &Sample, by_total: &BTreeMap<i64, Count>, reachable: &[i
     let curve = Curve::fitted(by_total, ridge.max(LEAST_RIDGE));
     // No table tells risks apart beyond these.
     let log_odds = |total: i64| curve.log_odds(total as f64).clamp(-12.0, 8.0);
-    let totals = reachable.iter().chain(by_total.keys()).copied().sorted().dedup().collect_vec();
-    let spread = SPREAD_SHARE * sample.weights.frequencies.iter().sum::<f64>() / totals.len() as f64;
-    let seen = |total: i64| by_total.get(&total).map_or(0.0, |count| count.weights().iter().sum());
-    let weight = |total: i64| seen(total) + spread;
-    let step = |total: i64| (log_odds(total) / FINEST_BAND).floor();
-    let runs = totals.chunk_by(|&a, &b| step(a) == step(b)).collect_vec();
-    let atom = |run: &&[i64]| {
-        let mut atom = Segment { derivatives: Derivatives::none(1), weight: 0.0 };
-        for &total in *run {
-            let risk = curve.risk(total as f64);
-            let curvature = weight(total) * (risk * (1.0 - risk)).max(1e-9);
-            atom.weight += seen(total);
-            atom.derivatives.add(&Derivatives { slopes: vec![curvature * log_odds(total)], curvature });
-        }
-        atom
-    };
-    let count = SegmentCount { least: 1, most: MOST_RISKS };
-    // Totals without training rows get a band of their own only if their risk is clearly another.
-    let price = |_, weight: f64| if weight > 0.0 { 0.0 } else { UNSEEN_BAND_PRICE * spread };
-    let firsts = best_runs(&runs.iter().map(atom).collect_vec(), count, price);
-    let band = |(first, end): (usize, usize)| {
-        let totals = || runs[first..end].iter().flat_map(|run| run.iter().copied());
-        let cases: f64 = totals().map(|total| weight(total) * curve.risk(total as f64)).sum();
-        (runs[first][0], readable_percent(100.0 * cases / totals().map(weight).sum::<f64>()))
-    };
-    let percents = firsts.into_iter().chain([runs.len()]).tuple_windows().map(band);
-    let table = tabulated(sample, by_total, percents, totals[totals.len() - 1]);
-    RiskCurve { table, base: 0, per_point: 1, loss: log_loss(by_total, |total| curve.risk(total as f64)) }
+    let all =
+        Totals::new(by_total.iter().map(|(&total, count)| (total, count.weights().iter().sum())).collect(), reachable);
+    let risk = |total: i64| curve.risk(total as f64);
+    let bands = all.in_bands(log_odds, |total| risk(total) * (1.0 - risk(total)));
+    let percents = bands.iter().map(|totals| (totals[0], readable_percent(100.0 * all.mean(totals, risk))));
+    let table = tabulated(sample, by_total, percents, all.rising[all.rising.len() - 1]);
+    RiskCurve { table, base: 0, per_point: 1, loss: log_loss(by_total, risk) }
+}
+
+/// The totals that a row can have, and how much each counts when they are joined into bands.
+pub struct Totals {
+    rising: Vec<i64>,
+    /// The weight of each one's training rows.
+    seen: BTreeMap<i64, f64>,
+    /// The weight that each has beside that.
+    spread: f64,
+}
+
+impl Totals {
+    pub fn new(seen: BTreeMap<i64, f64>, reachable: &[i64]) -> Self {
+        let rising = reachable.iter().chain(seen.keys()).copied().sorted().dedup().collect_vec();
+        Self { spread: SPREAD_SHARE * seen.values().sum::<f64>() / rising.len() as f64, rising, seen }
+    }
+
+    fn seen(&self, total: i64) -> f64 {
+        self.seen.get(&total).copied().unwrap_or(0.0)
+    }
+
+    fn weight(&self, total: i64) -> f64 {
+        self.seen(total) + self.spread
+    }
+
+    /// The mean of a value over some totals.
+    pub fn mean(&self, totals: &[i64], value: impl Fn(i64) -> f64) -> f64 {
+        let sum: f64 = totals.iter().map(|&total| self.weight(total) * value(total)).sum();
+        sum / totals.iter().map(|&total| self.weight(total)).sum::<f64>()
+    }
+
+    /// The totals in each of the few bands that lose least, if each band has one `score` for all its totals. `variance`
+    /// is the curvature of one row's loss at a total.
+    pub fn in_bands(&self, score: impl Fn(i64) -> f64, variance: impl Fn(i64) -> f64) -> Vec<Vec<i64>> {
+        let step = |total: i64| (score(total) / FINEST_BAND).floor();
+        let runs = self.rising.chunk_by(|&a, &b| step(a) == step(b)).collect_vec();
+        let atom = |run: &&[i64]| {
+            let mut atom = Segment { derivatives: Derivatives::none(1), weight: 0.0 };
+            for &total in *run {
+                let curvature = self.weight(total) * variance(total).max(1e-9);
+                atom.weight += self.seen(total);
+                atom.derivatives.add(&Derivatives { slopes: vec![curvature * score(total)], curvature });
+            }
+            atom
+        };
+        let count = SegmentCount { least: 1, most: MOST_RISKS };
+        // Totals without training rows get a band of their own only if their risk is clearly another.
+        let price = |_, weight: f64| if weight > 0.0 { 0.0 } else { UNSEEN_BAND_PRICE * self.spread };
+        let firsts = best_runs(&runs.iter().map(atom).collect_vec(), count, price);
+        firsts.into_iter().chain([runs.len()]).tuple_windows().map(|(first, end)| runs[first..end].concat()).collect()
+    }
 }
 
 /// Two significant digits, from 0.001% up to 99%, and then 99.9%.
-fn readable_percent(percent: f64) -> f64 {
+pub fn readable_percent(percent: f64) -> f64 {
     if percent >= 99.5 { 99.9 } else { round_to_digits(percent.max(0.001), 2) }
 }
 

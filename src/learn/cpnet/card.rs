@@ -90,7 +90,7 @@ fn assemble(sample: &Sample, solution: &Solution) -> (Scorecard, Vec<i64>) {
     let cutoff = printed.cutoff;
     let own_cutoff = sample.task.target.positive().map(|_| cutoff);
     let bands = risk::bands(&by_total, &reachable_totals(printed.points.iter()), printed.largest, own_cutoff);
-    let rows = izip!(&printed.totals, &sample.labels, &sample.weights.whole);
+    let rows = izip!(&printed.totals, &sample.outcomes.labels, &sample.weights.whole);
     let wrong = rows.filter(|&(&total, &label, _)| (total >= cutoff) != (label as usize == solution.class));
     let errors = wrong.map(|(.., weight)| weight).sum();
     (

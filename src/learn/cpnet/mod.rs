@@ -182,7 +182,7 @@ fn on_a_scale(
 /// Class weights say where to cut, and nothing about how rows rank.
 fn likelihood_weights(sample: &Sample, settings: &CpNetSettings) -> Vec<f64> {
     match settings.objective {
-        Objective::Errors => sample.weights.for_likelihood(&sample.labels),
+        Objective::Errors => sample.weights.for_likelihood(&sample.outcomes.labels),
         Objective::LogLoss => sample.weights.frequencies.clone(),
     }
 }

@@ -84,7 +84,7 @@ fn in_order(sample: &Sample, groups: &[&[usize]], shares: &[f64]) -> Vec<usize> 
 fn stratified(sample: &Sample, groups: &[&[usize]], shares: &[f64]) -> Vec<usize> {
     let by_class = |rows: &[usize]| {
         let mut sizes = vec![0.0; sample.task.target.strata()];
-        rows.iter().for_each(|&row| sizes[sample.labels[row] as usize] += sample.repeats(row) as f64);
+        rows.iter().for_each(|&row| sizes[sample.outcomes.labels[row] as usize] += sample.repeats(row) as f64);
         sizes
     };
     let all = by_class(&groups.concat());

@@ -32,7 +32,8 @@ pub fn cross_validate(
     let mut pooled = Measurement::by_size(models, chosen);
     // A row's repeats may fall into several folds, unless a column parts the rows.
     let places = |row: usize| if folds.split_column.is_some() { 1 } else { sample.repeats(row).min(folds.count) };
-    let mut held_out = HeldOut::with_room((0..sample.rows()).map(places).sum::<usize>() * folds.repeats, classes);
+    let mut held_out =
+        HeldOut::with_room((0..sample.rows()).map(places).sum::<usize>() * folds.repeats, &sample.task.target);
     let terms = |model: &Definition| sample.task.algorithm.terms(model);
     let mut each = Vec::new();
     let mut columns = Vec::new();

@@ -17,13 +17,13 @@ const LEFT_OVER: f64 = 0.03;
 /// A warning's message, if any column is suspect.
 pub fn leak(sample: &Sample) -> Option<String> {
     let rows = (0..sample.rows()).step_by(sample.rows() / SAMPLED_ROWS + 1).collect_vec();
-    let baseline = rows.len() - rows.iter().map(|&row| sample.labels[row]).counts().into_values().max()?;
+    let baseline = rows.len() - rows.iter().map(|&row| sample.outcomes.labels[row]).counts().into_values().max()?;
     let baseline = match sample.task.target {
-        Target::Binary { .. } | Target::Multiclass { .. } => baseline,
+        Target::Binary { .. } | Target::Multiclass { .. } | Target::Survival(_) | Target::Rate { .. } => baseline,
         Target::Amount => rows.len(),
     };
     let is_suspect = |column: &&Column| match sample.task.target {
-        Target::Binary { .. } | Target::Multiclass { .. } => {
+        Target::Binary { .. } | Target::Multiclass { .. } | Target::Survival(_) | Target::Rate { .. } => {
             errors_alone(sample, column, &rows) as f64 <= LEFT_OVER * baseline as f64
         }
         Target::Amount => variance_left_alone(sample, column, &rows) <= LEFT_OVER * LEFT_OVER,
@@ -44,10 +44,12 @@ pub fn leak(sample: &Sample) -> Option<String> {
 fn errors_alone(sample: &Sample, column: &Column, rows: &[usize]) -> usize {
     let mut rows = rows.to_vec();
     let by_value = |a: &usize, b: &usize| column.values[*a].total_cmp(&column.values[*b]);
-    rows.sort_by(|a, b| by_value(a, b).then(sample.labels[*a].cmp(&sample.labels[*b])));
+    rows.sort_by(|a, b| by_value(a, b).then(sample.outcomes.labels[*a].cmp(&sample.outcomes.labels[*b])));
     let majority = |equal: &[usize]| {
-        let commonest = equal.chunk_by(|&a, &b| sample.labels[a] == sample.labels[b]).max_by_key(|run| run.len())?;
-        Some(Majority { class: sample.labels[commonest[0]], right: commonest.len(), rows: equal.len() })
+        let commonest = equal
+            .chunk_by(|&a, &b| sample.outcomes.labels[a] == sample.outcomes.labels[b])
+            .max_by_key(|run| run.len())?;
+        Some(Majority { class: sample.outcomes.labels[commonest[0]], right: commonest.len(), rows: equal.len() })
     };
     let values = rows.chunk_by(|a, b| by_value(a, b).is_eq()).filter_map(majority).collect_vec();
     let memorised = if column.field.is_number() {
@@ -65,7 +67,7 @@ fn variance_left_alone(sample: &Sample, column: &Column, rows: &[usize]) -> f64 
     let scrambled = |row: usize| (row as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15);
     let by_value =
         |&a: &usize, &b: &usize| column.values[a].total_cmp(&column.values[b]).then(scrambled(a).cmp(&scrambled(b)));
-    let amounts = rows.iter().copied().sorted_by(by_value).map(|row| sample.amounts[row]).collect_vec();
+    let amounts = rows.iter().copied().sorted_by(by_value).map(|row| sample.outcomes.amounts[row]).collect_vec();
     let mean = amounts.iter().sum::<f64>() / amounts.len() as f64;
     let steps: f64 = amounts.iter().tuple_windows().map(|(a, b)| (a - b).powi(2) / 2.0).sum();
     steps / amounts.iter().map(|amount| (amount - mean).powi(2)).sum::<f64>()

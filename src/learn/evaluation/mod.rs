@@ -21,7 +21,9 @@ use crate::validate::{Evaluated, GroupedErrors, HeldOut, Measurement, Method, Te
 /// A guess at the time that scoring the training rows takes, which a learner must leave.
 pub fn time_to_score(sample: &Sample) -> Duration {
     let cards = sample.task.target.totals();
-    Duration::from_nanos(200) * sample.rows() as u32 * cards as u32
+    // The figures of a time to an event walk through the rows several times more.
+    let per_row = Duration::from_nanos(if sample.task.target.horizons().is_empty() { 200 } else { 600 });
+    per_row * sample.rows() as u32 * cards as u32
 }
 
 /// One model of each size on the way: the chosen one, or else the latest.
@@ -57,7 +59,7 @@ impl Sizes<'_> {
     pub fn tested(self, method: Method, test: &TestSet, source_rows: &[usize], groups: Option<&[f64]>) -> Unseen {
         let model = &self.models[self.chosen];
         let by_size = self.on(test);
-        let mut held_out = HeldOut::with_room(source_rows.len(), model.classes());
+        let mut held_out = HeldOut::with_room(source_rows.len(), &model.target);
         held_out.iter_mut().for_each(|held_out| held_out.add(model, test, source_rows, 1, 1));
         let mut errors = GroupedErrors::default();
         groups.iter().for_each(|groups| errors.add(model, test, |row| groups[source_rows[row]]));

@@ -125,19 +125,32 @@ impl<'a> Design<'a> {
     }
 
     pub fn pass(&self, coefficients: &DMatrix<f64>) -> Pass {
-        Pass::from_parts(self.by_parts(|rows| pass_over(self, coefficients, rows, None)))
+        self.at(coefficients, |design, loss| {
+            Pass::from_parts(design.by_parts(|rows| pass_over(design, coefficients, rows, None)), loss)
+        })
+    }
+
+    /// Runs `work` on a design in which each row can be rated by itself, near these coefficients. For a time to an
+    /// event that has the exposures which go with them, and comes with the loss, which is no sum over the rows.
+    pub fn at<T>(&self, coefficients: &DMatrix<f64>, work: impl FnOnce(&Design, Option<f64>) -> T) -> T {
+        match self.likelihood.at(|| self.scores(coefficients)) {
+            Some((likelihood, loss)) => work(&Design { likelihood: &likelihood, ..self.clone() }, Some(loss)),
+            None => work(self, None),
+        }
     }
 
     /// The two together take little longer than the curvature alone.
     pub fn pass_and_curvature(&self, coefficients: &DMatrix<f64>, stage: Stage) -> (Pass, Curvature) {
         let outputs = self.likelihood.outputs;
         let grams = if outputs * self.width() <= MOST_COEFFICIENTS_BY_CLASS { outputs } else { 1 };
-        let part = |rows: Range<usize>| {
-            let mut sums = CurvatureSums::new(self.width(), outputs, grams);
-            (pass_over(self, coefficients, rows, Some((&mut sums, stage))), sums)
-        };
-        let (passes, sums) = self.by_parts(part).into_iter().unzip();
-        (Pass::from_parts(passes), Curvature::from_parts(self.likelihood, sums))
+        self.at(coefficients, |design, loss| {
+            let part = |rows: Range<usize>| {
+                let mut sums = CurvatureSums::new(self.width(), outputs, grams);
+                (pass_over(design, coefficients, rows, Some((&mut sums, stage))), sums)
+            };
+            let (passes, sums) = self.by_parts(part).into_iter().unzip();
+            (Pass::from_parts(passes, loss), Curvature::from_parts(self.likelihood, sums))
+        })
     }
 
     /// Gives a block of rows its lines' values and its scores.
@@ -165,14 +178,10 @@ impl<'a> Design<'a> {
 
     /// Output after output, each row's score.
     pub fn scores(&self, coefficients: &DMatrix<f64>) -> Vec<f64> {
-        let all = self.likelihood.rows();
-        let mut scores = vec![0.0; self.likelihood.outputs * all];
-        let mut block = Block::default();
-        for rows in blocks(0..all) {
-            self.score(coefficients, rows.clone(), &mut block);
-            for (scores, own) in scores.chunks_exact_mut(all).zip(block.scores.chunks_exact(rows.len())) {
-                scores[rows.clone()].copy_from_slice(own);
-            }
+        let parts = self.by_parts(|rows| scores_of(self, coefficients, rows));
+        let mut scores = Vec::with_capacity(self.likelihood.outputs * self.likelihood.rows());
+        for output in 0..self.likelihood.outputs {
+            parts.iter().for_each(|by_output| scores.extend_from_slice(&by_output[output]));
         }
         scores
     }
@@ -180,7 +189,7 @@ impl<'a> Design<'a> {
     pub fn slopes(&self, coefficients: &DMatrix<f64>) -> Slopes {
         let mut by_output = vec![f64::MIN_POSITIVE; self.likelihood.outputs];
         let mut slopes = Slopes { by_row: Vec::new(), curvatures: Vec::new(), shares: Vec::new() };
-        for part in self.by_parts(|rows| slopes_of(self, coefficients, rows)) {
+        for part in self.at(coefficients, |design, _| design.by_parts(|rows| slopes_of(design, coefficients, rows))) {
             slopes.by_row.extend(part.by_row);
             slopes.curvatures.extend(part.curvatures);
             add_scaled(&mut by_output, 1.0, &part.shares);
@@ -190,7 +199,7 @@ impl<'a> Design<'a> {
 
     /// For each of these rows, its weighted loss if a line's value there were 1, less that if it were 0.
     pub fn costs_of_holding(&self, coefficients: &DMatrix<f64>, line: usize, rows: &[u32]) -> Vec<f64> {
-        let likelihood = &self.likelihood.part(rows);
+        let likelihood = &self.at(coefficients, |design, _| design.likelihood.part(rows));
         let part = |values: &&Values| Values {
             counts: rows.iter().map(|&row| values.counts[row as usize]).collect(),
             prior: Prior::NONE,
@@ -205,14 +214,16 @@ impl<'a> Design<'a> {
 }
 
 impl Pass {
-    fn from_parts(parts: Vec<Self>) -> Self {
+    /// `loss` takes the place of the sum of theirs.
+    fn from_parts(parts: Vec<Self>, loss: Option<f64>) -> Self {
         let joined = |sum: Self, part: Self| Self {
             loss: sum.loss + part.loss,
             worst_row: sum.worst_row.max(part.worst_row),
             worst_repeat: sum.worst_repeat.max(part.worst_repeat),
             gradient: sum.gradient + part.gradient,
         };
-        parts.into_iter().reduce(joined).expect("there is a part")
+        let sum = parts.into_iter().reduce(joined).expect("there is a part");
+        Self { loss: loss.unwrap_or(sum.loss), ..sum }
     }
 }
 
@@ -252,6 +263,19 @@ fn pass_over(
         }
     }
     pass
+}
+
+/// For each output.
+#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
+fn scores_of(design: &Design, coefficients: &DMatrix<f64>, all: Range<usize>) -> Vec<Vec<f64>> {
+    let mut scores = vec![Vec::new(); design.likelihood.outputs];
+    let mut block = Block::default();
+    for rows in blocks(all) {
+        design.score(coefficients, rows.clone(), &mut block);
+        izip!(&mut scores, block.scores.chunks_exact(rows.len()))
+            .for_each(|(scores, own)| scores.extend_from_slice(own));
+    }
+    scores
 }
 
 /// Its `shares` are still each output's sum of curvatures.

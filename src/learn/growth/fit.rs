@@ -20,7 +20,7 @@ const MOST_ROUNDS_FOR_GROWTH: usize = 2;
 const MOST_WORK: usize = 1 << 33;
 /// No step moves a log-odds further, since the curvature holds only nearby.
 const LONGEST_STEP: f64 = 5.0;
-/// The least loss is bounded over all coefficients up to this size, in log-odds or in standard deviations.
+/// The least loss is bounded over all coefficients up to this size, in log-odds, log-rates or standard deviations.
 const REACH: f64 = 1e3;
 
 #[derive(Clone, Copy)]
@@ -91,12 +91,13 @@ impl Design<'_> {
         if (self.likelihood.outputs > 1 && self.work() * MEMORY * MOST_ROUNDS > MOST_WORK) || self.must_hurry(stage) {
             return 0.0;
         }
-        let precision = |_: f64| 1e-17 * self.likelihood.total_weight;
+        let magnitude = self.likelihood.magnitude();
+        let precision = |_: f64| 1e-17 * magnitude;
         let (coefficients, pass) = self.minimise(start, &[], &precision, MOST_ROUNDS, stage);
         let fall =
             pass.gradient.zip_fold(&coefficients, 0.0, |fall, slope, at| fall + slope.abs() * (REACH + at.abs()));
         // The last term covers the rounding of the sums.
-        (pass.loss + self.likelihood.loss_within_rows - fall - 1e-9 * self.likelihood.total_weight).max(0.0)
+        (pass.loss + self.likelihood.loss_within_rows - fall - 1e-9 * magnitude).max(0.0)
     }
 
     /// The factor of each gram matrix with the priors' curvature, which is kept invertible where lines repeat.

@@ -25,7 +25,7 @@ fn series<const N: usize>(mut x: f64, divisors: [f64; N]) -> f64 {
     terms[0]
 }
 
-/// e to a power of at most 0. Below -700 it gives about 1e-304.
+/// e to a power of at most 700. Below -700 it gives about 1e-304.
 #[inline(always)]
 pub fn exp(power: f64) -> f64 {
     let power = if power < -700.0 { -700.0 } else { power };
@@ -35,7 +35,7 @@ pub fn exp(power: f64) -> f64 {
     series(rest, factorials) * f64::from_bits(shifted.to_bits().wrapping_add(1023) << 52)
 }
 
-/// The natural logarithm of a value of at least 1.
+/// The natural logarithm of a value from 1e-300 to 1e300.
 #[inline(always)]
 pub fn ln(value: f64) -> f64 {
     let exponent = (value * SQRT_2).to_bits() >> 52;
@@ -88,6 +88,8 @@ mod tests {
             let size = f64::from(step) * 0.0137;
             assert!((exp(-size) / (-size).exp() - 1.0).abs() < 1e-13, "{size}");
             assert!((ln(1.0 + size) - size.ln_1p()).abs() < 1e-14, "{size}");
+            assert!((exp(size) / size.exp() - 1.0).abs() < 1e-13, "{size}");
+            assert!((ln((-size).exp()) + size).abs() < 1e-13, "{size}");
         }
     }
 }

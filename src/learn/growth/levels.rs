@@ -83,7 +83,7 @@ impl ShrunkLevels {
             level.slopes.iter_mut().zip(&all.slopes).for_each(|(slope, shared)| *slope -= share * shared);
         }
         let [least, most] = match likelihood.family {
-            Family::Logistic | Family::Softmax => LEVEL_RIDGES,
+            Family::Logistic | Family::Softmax | Family::Poisson => LEVEL_RIDGES,
             Family::Squared => [LEAST_RIDGE_FOR_AN_AMOUNT, LEVEL_RIDGES[1] / USUAL_CURVATURE],
         };
         let share = shares.iter().sum::<f64>() / shares.len() as f64;

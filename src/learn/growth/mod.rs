@@ -18,6 +18,7 @@ mod line;
 mod pricing;
 mod prior;
 mod residuals;
+mod risk_sets;
 mod subsample;
 mod threshold;
 pub mod tuning;

@@ -22,7 +22,7 @@ impl Prior {
     /// For an effect of which nothing else is known. An amount has no scale in which that could be stated.
     pub fn usual(likelihood: &Likelihood) -> Self {
         match likelihood.family {
-            Family::Logistic | Family::Softmax => Self::FOR_LOG_ODDS,
+            Family::Logistic | Family::Softmax | Family::Poisson => Self::FOR_LOG_ODDS,
             Family::Squared => Self::NONE,
         }
     }

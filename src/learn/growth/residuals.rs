@@ -70,8 +70,9 @@ impl Residuals {
     pub fn new(design: &Design, fit: &Fit, stage: Stage) -> Self {
         let width = design.width();
         let lanes_per_row = (width + design.likelihood.outputs).div_ceil(LANES);
-        let (parts, sums) =
-            design.by_parts(|rows| figures_of(design, fit, rows, lanes_per_row, stage)).into_iter().unzip();
+        let (parts, sums) = design.at(&fit.coefficients, |design, _| {
+            design.by_parts(|rows| figures_of(design, fit, rows, lanes_per_row, stage)).into_iter().unzip()
+        });
         let curvature = Curvature::from_parts(design.likelihood, sums);
         let mut whitening = DMatrix::identity(width, width);
         design.factors(&curvature, &fit.coefficients, &design.priors())[0]

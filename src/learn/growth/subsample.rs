@@ -33,14 +33,19 @@ impl Subsample {
     pub fn new(sample: &Sample, weights: &[f64], wanted: usize, required: &[usize], seed: u64) -> Self {
         let classes = sample.task.target.strata();
         let mut sizes = vec![0.0; classes];
-        sample.labels.iter().zip(weights).for_each(|(&label, weight)| sizes[label as usize] += weight);
+        sample.outcomes.labels.iter().zip(weights).for_each(|(&label, weight)| sizes[label as usize] += weight);
         let even = wanted as f64 / classes as f64;
         let total: f64 = sizes.iter().sum();
         let share = |size: f64| if classes > 2 { (wanted as f64 * size / total).max(even / 4.0) } else { even };
         let rates = sizes.iter().map(|&size| share(size) / size).collect_vec();
-        let mut chances =
-            sample.labels.iter().zip(weights).map(|(&label, weight)| rates[label as usize] * weight).collect_vec();
-        favour_far_amounts(&mut chances, &sample.amounts, weights);
+        let mut chances = sample
+            .outcomes
+            .labels
+            .iter()
+            .zip(weights)
+            .map(|(&label, weight)| rates[label as usize] * weight)
+            .collect_vec();
+        favour_far_amounts(&mut chances, &sample.outcomes.amounts, weights);
         required.iter().for_each(|&feature| favour_rare_cells(&mut chances, &sample.columns[feature].values));
         let chance = |row: usize| chances[row].min(1.0);
         let mut rng = Rng::with_seed(seed);

@@ -35,7 +35,7 @@ pub fn settled(sample: &Sample, design: &Design, fit: &Fit, line: usize, spec: &
     let first = amounts.starts[bin.saturating_sub(2)].min(start.saturating_sub(REACH_IN_ROWS));
     let end = amounts.starts[(bin + 2).min(amounts.means.len())].max(start + REACH_IN_ROWS).min(amounts.order.len());
     let variance = design.likelihood.variance(fit.loss);
-    let nat = variance.max(fit.loss / NOTICED_LOSS);
+    let nat = variance.max(design.likelihood.noticed(fit.loss) / NOTICED_LOSS);
 
     let costs = design.costs_of_holding(&fit.coefficients, line, &amounts.order[first..end]);
     let mut places = Vec::new();

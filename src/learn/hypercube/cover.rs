@@ -40,7 +40,8 @@ struct Halves {
 impl Cell {
     fn new(cutter: &Cutter, rows: Vec<usize>, extent: Extent, parent_class: usize) -> Self {
         let mut weights = vec![0; cutter.sample.task.target.strata()];
-        rows.iter().for_each(|&row| weights[cutter.sample.labels[row] as usize] += cutter.sample.weights.whole[row]);
+        rows.iter()
+            .for_each(|&row| weights[cutter.sample.outcomes.labels[row] as usize] += cutter.sample.weights.whole[row]);
         let class = (0..weights.len())
             .rev()
             .max_by_key(|&class| (weights[class], class == parent_class))
@@ -72,7 +73,7 @@ impl Cell {
 /// them.
 fn usual_min_rows(sample: &Sample) -> usize {
     let mut sizes = vec![0; sample.task.target.strata()];
-    sample.labels.iter().enumerate().for_each(|(row, &class)| sizes[class as usize] += sample.repeats(row));
+    sample.outcomes.labels.iter().enumerate().for_each(|(row, &class)| sizes[class as usize] += sample.repeats(row));
     let rarest = sizes.iter().copied().filter(|&rows| rows > 0).min().unwrap_or(1);
     if matches!(sample.row_weights, RowWeights::Sampling(_)) {
         1

@@ -94,7 +94,7 @@ impl Cutter<'_> {
         let snap = dimension.grid.snap();
         let placed = |&row: &usize| PlacedRow {
             value: snap(dimension.values[row]),
-            class: sample.labels[row] as usize,
+            class: sample.outcomes.labels[row] as usize,
             weight: sample.weights.whole[row] as f64,
             repeats: sample.repeats(row),
         };

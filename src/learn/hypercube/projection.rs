@@ -29,7 +29,7 @@ pub fn formulas(sample: &Sample, inputs: &[InputColumn], projection: Projection)
     let shares = DVector::from_iterator(rows.len(), rows.iter().map(|&row| sample.weights.whole[row] as f64));
     let shares = &shares / shares.sum();
     let membership = DMatrix::from_fn(sample.task.target.strata(), rows.len(), |class, index| {
-        f64::from(sample.labels[rows[index]] as usize == class) * shares[index]
+        f64::from(sample.outcomes.labels[rows[index]] as usize == class) * shares[index]
     });
     let class_roots = membership.column_sum().map(|share| share.sqrt().max(1e-9));
     // Each class's mean, times the root of its share, so that its square is the scatter between classes.

@@ -41,7 +41,7 @@ pub fn hypercube(
         .map(|(axis, [low, high])| Side { axis, low, high })
         .filter(|side| side.low.or(side.high).is_some());
     let mut counts = vec![0.0; sample.task.target.strata()];
-    rows.iter().for_each(|&row| counts[sample.labels[row] as usize] += sample.weights.frequencies[row]);
+    rows.iter().for_each(|&row| counts[sample.outcomes.labels[row] as usize] += sample.weights.frequencies[row]);
     let counts =
         counts.into_iter().map(|count: f64| if count.fract() == 0.0 { count } else { round_to_digits(count, 3) });
     Hypercube {

@@ -91,7 +91,7 @@ fn twins(sample: &Sample, rows: &[usize], features: &[usize]) -> Option<Vec<Memb
         |row: usize| features.iter().map(|&feature| sample.columns[feature].values[row].to_bits()).collect_vec();
     let mut first_with = foldhash::HashMap::default();
     let mut pairs = rows.iter().map(|&row| [*first_with.entry(cells(row)).or_insert(row), row]);
-    let pair = pairs.find(|&[first, second]| sample.labels[first] != sample.labels[second])?;
+    let pair = pairs.find(|&[first, second]| sample.outcomes.labels[first] != sample.outcomes.labels[second])?;
     Some(pair.map(|row| Member { row, coefficient: 1.into() }).into())
 }
 
@@ -107,15 +107,17 @@ fn search(
     }
     let column = |&input: &Input| rows.iter().map(|&row| value(sample, input, row)).collect_vec();
     let columns = inputs.iter().map(column).collect_vec();
-    let signs = rows.iter().map(|&row| if sample.labels[row] as usize == class { 1 } else { -1 }).collect_vec();
+    let signs =
+        rows.iter().map(|&row| if sample.outcomes.labels[row] as usize == class { 1 } else { -1 }).collect_vec();
     let found = tree::small_conflict(&Examples::new(columns.iter().map(Vec::as_slice).collect(), &signs), monitor)?;
     Some(found.into_iter().map(|(index, coefficient)| Member { row: rows[index], coefficient }).collect())
 }
 
 /// The check that a user is told to make, in exact arithmetic. It shares nothing with the search.
 fn balances(sample: &Sample, class: usize, members: &[Member], inputs: &[Input]) -> bool {
-    let signed =
-        |member: &Member| &member.coefficient * if sample.labels[member.row] as usize == class { 1 } else { -1 };
+    let signed = |member: &Member| {
+        &member.coefficient * if sample.outcomes.labels[member.row] as usize == class { 1 } else { -1 }
+    };
     let cancels = |values: Vec<f64>| {
         let decimals = values.into_iter().map(Decimal::from_f64).collect_vec();
         let least = decimals.iter().map(|decimal| decimal.exponent).min().unwrap_or(0);
@@ -134,7 +136,7 @@ fn described(sample: &Sample, members: &[Member], mut inputs: Vec<Input>) -> Con
     }
     let row = |member: &Member| ConflictRow {
         row: sample.source_rows[member.row] + 1,
-        label: sample.task.target.classes()[sample.labels[member.row] as usize].clone(),
+        label: sample.task.target.classes()[sample.outcomes.labels[member.row] as usize].clone(),
         coefficient: member.coefficient.to_string(),
         values: inputs.iter().map(|&input| value(sample, input, member.row)).collect(),
     };

@@ -61,7 +61,7 @@ pub fn adjust<T: TableSource>(
     }
     if let Some(aim) = changes.aim {
         let before = model.rule.clone();
-        cutoff::move_in(&mut model, aim, rows.as_ref().map(|rows| &rows.sample));
+        cutoff::move_in(&mut model, aim, changes.horizon, rows.as_ref().map(|rows| &rows.sample));
         let uses_rows = aim.is_a_share() || model.card().is_none();
         model.is_cut_on_other_rows = uses_rows && rows.as_ref().is_some_and(|rows| !rows.is_training);
         effect.moves_cutoff = model.rule != before;
@@ -92,7 +92,10 @@ fn check_rows(model: &Definition, changes: Changes, sample: Option<&Sample>) -> 
         Some(Aim::MinSensitivity(_) | Aim::MinSpecificity(_)) => true,
         other => other.is_some() && model.card().is_none(),
     };
-    match (0..2).find(|class| needs_both && !sample.labels.contains(class)) {
+    if let (Some(horizon), true) = (changes.horizon, needs_both) {
+        return cutoff::check_both_outcomes(&sample.outcomes, horizon, "dataset_id");
+    }
+    match (0..2).find(|class| needs_both && !sample.outcomes.labels.contains(class)) {
         Some(absent) => {
             let label = quoted(&model.classes()[absent as usize]);
             Err(Refusal::new(
@@ -208,6 +211,9 @@ fn note_on_the_figures(stored: &Metrics, kept: Option<&Metrics>) -> Option<Strin
 }
 
 fn flags_all_alike(model: &Definition) -> Option<Warning> {
+    if model.horizon_cutoff().is_some() {
+        return cutoff::flags_all_or_none(model).map(|message| Warning::new(WarningCode::ConstantModel, message));
+    }
     let flags_all = match (&model.rule, model.risk_card()) {
         (Rule::Linear(linear), _) if linear.risk_below.rows.min(linear.risk_above.rows) == 0 => {
             linear.risk_below.rows == 0

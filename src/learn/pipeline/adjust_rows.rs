@@ -73,15 +73,14 @@ fn sample_of(test_set: TestSet, model: &Definition, request: &Request) -> Result
         algorithm: request.chosen_algorithm(),
         weighting: check_class_weights(request.class_weights.as_ref(), &model.target)?,
         aim: None,
+        horizon: None,
         scaling: None,
         unknown: model.unknown.unwrap_or_default(),
     };
     let source_rows = test_set.source_rows.clone();
-    let (columns, mut labels, amounts, weights) = test_set.into_parts();
-    // A sample of amounts has the label 0 in each row.
-    labels.resize(source_rows.len(), 0);
-    let counted = (0..labels.len()).filter(|&row| weights.weight(row) > 0.0).collect_vec();
-    let sample = Sample::new(task, columns, labels, amounts, weights, source_rows);
+    let (columns, outcomes, weights) = test_set.into_parts();
+    let counted = (0..source_rows.len()).filter(|&row| weights.weight(row) > 0.0).collect_vec();
+    let sample = Sample::new(task, columns, outcomes, weights, source_rows);
     Ok(if counted.len() < sample.rows() { sample.part(&counted) } else { sample })
 }
 
@@ -90,5 +89,7 @@ fn rows_and_fit(figures: &Measured) -> (usize, f64) {
     match figures {
         Measured::Classes(figures) => (figures.rows, figures.log_loss),
         Measured::Amount(figures) => (figures.rows, figures.rmse),
+        Measured::Survival(figures) => (figures.rows, figures.concordance.unwrap_or_default()),
+        Measured::Rate(figures) => (figures.rows, figures.expected),
     }
 }

@@ -3,6 +3,7 @@
 use crate::learn::growth::tuning::{SUBSAMPLE_ROWS, TEACHER_TERMS};
 use crate::learn::request::settings::Learner;
 use crate::learn::request::{Engine, Projection};
+use crate::model::Target;
 use crate::table::Profile;
 use crate::validate::HeldOut;
 
@@ -17,7 +18,8 @@ fn sample_bytes(columns: usize, rows: usize) -> usize {
     (8 * columns + 60) * rows
 }
 
-pub fn needed(learner: &Learner, splits_rows: bool, features: &[&Profile], rows: usize, classes: usize) -> u64 {
+pub fn needed(learner: &Learner, splits_rows: bool, features: &[&Profile], rows: usize, target: &Target) -> u64 {
+    let classes = target.classes().len();
     let inputs = |most_levels: usize| features.iter().map(|profile| profile.inputs(most_levels)).sum::<usize>();
     let columns = features.len();
     let threads = rayon::current_num_threads();
@@ -49,12 +51,20 @@ pub fn needed(learner: &Learner, splits_rows: bool, features: &[&Profile], rows:
     // Under a joint card, each row may have probabilities of its own for the figures to count.
     let figures = if classes > 2 && matches!(learner, Learner::Additive(_)) { 64 * classes * rows } else { 0 };
     let copies = if splits_rows { 2 } else { 1 };
-    (FIXED + copies * sample_bytes(columns, rows) + working.max(figures)) as u64
+    // Each thread may hold the rows in the order of their durations, and a fit holds its risk sets and their sums.
+    let times = match target {
+        Target::Survival(_) => (150 + 80 * threads) * rows,
+        Target::Rate { .. } => 80 * rows,
+        Target::Binary { .. } | Target::Multiclass { .. } | Target::Amount => 0,
+    };
+    (FIXED + copies * sample_bytes(columns, rows) + times + working.max(figures)) as u64
 }
 
 /// For so many predictions on unseen rows, and the copy of them that is stored.
-pub fn for_held_out(predictions: usize, classes: usize) -> u64 {
-    HeldOut::numbers_kept(predictions, classes).map_or(0, |numbers| 16 * numbers as u64)
+pub fn for_held_out(predictions: usize, target: &Target) -> u64 {
+    // The figures of a time to an event keep every tested row.
+    let follow_up = if target.horizons().is_empty() { 0 } else { 120 * predictions };
+    (HeldOut::numbers_kept(predictions, target).map_or(0, |numbers| 16 * numbers) + follow_up) as u64
 }
 
 /// A refit fits the lines of its model on all rows.

@@ -3,6 +3,7 @@
 
 mod adjust;
 mod adjust_rows;
+mod censoring;
 mod memory;
 mod plan;
 mod prepare;

@@ -6,6 +6,7 @@ use itertools::Itertools;
 
 use super::memory;
 use crate::diagnostics::{Refusal, Warning, WarningCode, counted, quoted};
+use crate::learn::cutoff::check_both_outcomes;
 use crate::learn::evaluation::Evaluation;
 use crate::learn::recipe::Recipe;
 use crate::learn::request::bins::check_takes_bins;
@@ -13,12 +14,12 @@ use crate::learn::request::decision::{check_decision, check_scaling, check_unkno
 use crate::learn::request::labels::{Labels, named_class};
 use crate::learn::request::roles::Roles;
 use crate::learn::request::settings::{Context, Learner, invalid, seconds, within};
-use crate::learn::request::{Algorithm, ClassWeights, Request, TaskKind};
+use crate::learn::request::{ClassWeights, Request};
 use crate::learn::sample::{Sample, Task};
 use crate::learn::weights::ClassWeighting;
-use crate::model::Target;
+use crate::model::{Aim, Target};
 use crate::table::{Column, Profile};
-use crate::validate::{Evaluated, RowWeights, WeightKind};
+use crate::validate::{Evaluated, ExposureColumns, Outcomes, RowWeights, WeightKind, pick};
 
 const DEFAULT_TIME_LIMIT: Duration = Duration::from_secs(60);
 
@@ -33,14 +34,14 @@ pub struct Plan {
     /// A generous guess at the bytes that training takes.
     pub memory: u64,
     pub(super) task: Task,
-    labels: Vec<Option<u32>>,
-    /// Empty for classes.
-    amounts: Vec<f64>,
+    /// The rows that count, and what became of them.
+    pub(super) rows: Vec<usize>,
+    pub(super) outcomes: Outcomes,
     pub(super) row_weights: RowWeights,
 }
 
 impl Plan {
-    /// `target`, `weight` and `split_column` are the columns that `roles` names. The target's special values are
+    /// `target` and the three after it are the columns that `roles` names. The target's special values are
     /// those of its field.
     pub fn check(
         request: &Request,
@@ -48,6 +49,7 @@ impl Plan {
         roles: &Roles,
         mut target: Column,
         weight: Option<Column>,
+        exposures: Option<ExposureColumns>,
         split_column: Option<Column>,
     ) -> Result<Self, Refusal> {
         let time_limit = seconds("time_limit_s", request.time_limit_s)?.unwrap_or(DEFAULT_TIME_LIMIT);
@@ -55,12 +57,15 @@ impl Plan {
         let target_codes = std::mem::take(&mut target.field.special_values);
         target.blank_out(&target_codes);
         let row_weights = check_row_weights(request, weight, &target)?;
-        check_task(request)?;
         check_takes_bins(request)?;
-        let labels = Labels::read(request, &target, &row_weights)?;
+        let labels = Labels::read(request, &target, exposures.as_ref(), &row_weights)?;
         let features = roles.features.iter().map(|&column| &columns[column]).collect_vec();
         let ordered = request.ordered.iter().flatten().map(|(name, _)| name.trim()).collect();
         let aim = check_decision(request, &labels.target)?;
+        let horizon = request.decision.and_then(|decision| decision.horizon);
+        if let (Some(horizon), Some(Aim::MinSensitivity(_) | Aim::MinSpecificity(_))) = (horizon, aim) {
+            check_both_outcomes(&labels.outcomes, horizon, "decision.horizon")?;
+        }
         let scaling = check_scaling(request, &labels.target)?;
         let unknown = request.unknown.unwrap_or_default();
         check_unknown(unknown, &labels.target, request.chosen_algorithm())?;
@@ -82,14 +87,9 @@ impl Plan {
         warnings.extend(labels.warnings.clone());
         warnings.extend(left_out_rows(&target, unlabelled, &labels));
         warnings.extend(request.idle_params());
-        let classes = labels.target.classes().len();
         let rows = target.values.len();
-        let memory = memory::needed(&learner, evaluation.splits_rows(), &features, rows, classes)
-            + memory::for_held_out(evaluation.most_predictions(rows), classes);
-        let amounts = match labels.target {
-            Target::Binary { .. } | Target::Multiclass { .. } => Vec::new(),
-            Target::Amount => target.values,
-        };
+        let memory = memory::needed(&learner, evaluation.splits_rows(), &features, rows, &labels.target)
+            + memory::for_held_out(evaluation.most_predictions(rows), &labels.target);
         let task = Task {
             target_column: target.field.name.clone(),
             target: labels.target,
@@ -97,6 +97,7 @@ impl Plan {
             algorithm: request.chosen_algorithm(),
             weighting,
             aim,
+            horizon,
             scaling,
             unknown,
         };
@@ -109,42 +110,24 @@ impl Plan {
             warnings,
             parent_evaluation: None,
             task,
-            labels: labels.of_row,
-            amounts,
+            rows: labels.of_row.iter().positions(Option::is_some).collect(),
+            outcomes: labels.outcomes,
             row_weights,
         })
     }
 
     /// The rows that count, of the columns that `Roles::features` names.
     pub(super) fn sample(&self, mut features: Vec<Column>) -> Sample {
-        let rows = self.labels.iter().positions(Option::is_some).collect_vec();
-        let kept = |values: &[f64]| rows.iter().map(|&row| values[row]).collect_vec();
-        if rows.len() < self.labels.len() {
-            features.iter_mut().for_each(|column| column.values = kept(&column.values));
+        for column in features.iter_mut().filter(|column| column.values.len() > self.rows.len()) {
+            column.values = pick(&column.values, &self.rows);
         }
-        let amounts = rows.iter().filter_map(|&row| self.amounts.get(row).copied()).collect();
-        let labels = self.labels.iter().flatten().copied().collect();
-        Sample::new(self.task.clone(), features, labels, amounts, self.row_weights.part(&rows), rows)
-    }
-}
-
-/// Refuses the fields that the request's task cannot have.
-fn check_task(request: &Request) -> Result<(), Refusal> {
-    match request.task.unwrap_or_default() {
-        TaskKind::Classification => Ok(()),
-        TaskKind::Regression => check_regression(request),
-    }
-}
-
-fn check_regression(request: &Request) -> Result<(), Refusal> {
-    if request.chosen_algorithm() != Algorithm::Additive {
-        return Err(invalid("algorithm", "only additive takes task \"regression\"."));
-    }
-    let for_classes =
-        [("positive_class", request.positive_class.is_some()), ("class_weights", request.class_weights.is_some())];
-    match for_classes.into_iter().find(|(_, is_given)| *is_given) {
-        Some((field, _)) => Err(invalid(field, "an amount has no classes.")),
-        None => Ok(()),
+        Sample::new(
+            self.task.clone(),
+            features,
+            self.outcomes.clone(),
+            self.row_weights.part(&self.rows),
+            self.rows.clone(),
+        )
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::censoring::looks_censored;
 use super::memory;
 use super::plan::Plan;
 use super::refitting::RefitParent;
@@ -16,13 +17,13 @@ use crate::learn::request::roles::Roles;
 use crate::learn::request::settings::Learner;
 use crate::learn::run::Environment;
 use crate::table::{Column, ColumnType, Field, TableSource, column_named};
-use crate::validate::{Overlap, RowDigest, RowWeights, TestSchema, TestSet, WeightColumn, WeightKind};
+use crate::validate::{ExposureColumns, Overlap, RowDigest, RowWeights, TestSchema, TestSet, WeightColumn, WeightKind};
 
 pub struct Prepared {
     plan: Plan,
     /// The positions of the columns to learn from.
     features: Vec<usize>,
-    /// The positions of the target and of any counts, which tell rows apart too.
+    /// The positions of the target, the time at risk and any counts, which tell rows apart too.
     outcomes: Vec<usize>,
     ambiguity: Option<Refusal>,
     /// The features' fields, if the request declares special values or orders, or is a refit.
@@ -41,6 +42,7 @@ impl Prepared {
         most_bytes: u64,
     ) -> Result<Self, T::Error> {
         check_naming(request.name.as_deref(), request.tags.as_ref())?;
+        request.check_task()?;
         let parent = refit.as_ref().map(|refit| refit.model);
         let roles = Roles::assign(request, parent, table.profiles())?;
         // No column is read for a job that cannot fit.
@@ -49,11 +51,21 @@ impl Prepared {
         let mut target = table.column(roles.target)?;
         target.field.special_values = target_codes(request, parent, &target)?;
         let column = |position: Option<usize>| position.map(|position| table.column(position)).transpose();
-        let mut plan =
-            Plan::check(request, table.profiles(), &roles, target, column(roles.weight)?, column(roles.split_column)?)?;
+        let exposures =
+            roles.exposure_end.map(|end| ExposureColumns::load(table, roles.exposure_start, end)).transpose()?;
+        let mut plan = Plan::check(
+            request,
+            table.profiles(),
+            &roles,
+            target,
+            column(roles.weight)?,
+            exposures,
+            column(roles.split_column)?,
+        )?;
         let fields =
             || roles.features.iter().map(|&position| joined_field(table, position)).collect::<Result<Vec<_>, _>>();
         plan.warnings.extend(joined_levels(&roles, table)?);
+        plan.warnings.extend(looks_censored(&plan, table)?);
         let declared = match parent {
             Some(parent) => {
                 let field = |&position: &usize| {
@@ -95,7 +107,7 @@ impl Prepared {
         refit.into_iter().for_each(|refit| refit.drop_flattering_evaluation(&mut plan));
         Ok(Self {
             ambiguity: request.ambiguity(&plan.task.target, &plan.row_weights),
-            outcomes: [roles.target].into_iter().chain(roles.weight.filter(|_| are_counts)).collect(),
+            outcomes: roles.outcomes().chain(roles.weight.filter(|_| are_counts)).collect(),
             features: roles.features,
             plan,
             declared,
@@ -148,7 +160,7 @@ pub fn overlap_with_training<T: TableSource>(
 
 /// It compares the columns that both tables have.
 fn overlap_in_roles<T: TableSource>(roles: &Roles, table: &T, test_table: &T) -> Result<Overlap, T::Error> {
-    let positions = roles.features.iter().copied().chain([roles.target]).chain(roles.weight);
+    let positions = roles.features.iter().copied().chain(roles.outcomes()).chain(roles.weight);
     let is_shared =
         |&position: &usize| column_named(test_table.profiles(), "", &table.profiles()[position].name).is_ok();
     RowDigest::new(table.rows(), positions.filter(is_shared).map(|position| table.column(position)))?

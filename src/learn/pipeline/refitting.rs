@@ -31,9 +31,10 @@ impl RefitParent<'_> {
                  evaluation would test"
             }
         };
-        let figure = earlier.as_ref().and_then(|own| own.figures.headline()).map(|(name, value)| {
-            format!(" The model that chose the ranges had an {name} of {value:.3} on unseen rows.")
-        });
+        let figure = earlier
+            .as_ref()
+            .and_then(|own| own.figures.headline())
+            .map(|(name, value)| format!(" The model that chose the ranges had {name} of {value:.3} on unseen rows."));
         let message = format!(
             "{cause}. Such rows are not unseen, so the refit was fitted on all rows and has no evaluation.{} To judge \
              it, test it on a table of other rows. Or train anew with the ranges as `bins`.",

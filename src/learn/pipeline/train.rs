@@ -11,7 +11,7 @@ use crate::learn::hyperplane::evidence::Evidence;
 use crate::learn::progress::{Progress, StopReason};
 use crate::learn::request::settings::Learner;
 use crate::learn::run::{Environment, Run, RunSummary};
-use crate::learn::{TrainError, evaluation, reversal, split};
+use crate::learn::{TrainError, evaluation, proportionality, reversal, split};
 use crate::model::Definition;
 use crate::separate::Monitor;
 use crate::table::Column;
@@ -74,13 +74,9 @@ pub fn train(
         (Evaluation::Dataset, _, Some(test)) => Some(sizes.tested(Method::Dataset, test, &test.source_rows, None)),
         (Evaluation::None | Evaluation::Holdout(..) | Evaluation::Dataset, ..) => None,
     };
-    let size = |(index, model): (usize, &Definition)| Size {
-        terms: sample.task.algorithm.terms(model),
-        train_accuracy: training[index].accuracy(),
-        evaluation_accuracy: unseen.as_ref().and_then(|unseen| unseen.by_size[index].accuracy()),
-        train_r2: training[index].r2(),
-        evaluation_r2: unseen.as_ref().and_then(|unseen| unseen.by_size[index].r2()),
-        chosen: index == chosen,
+    let size = |(index, model): (usize, &Definition)| {
+        let evaluation = unseen.as_ref().map(|unseen| &unseen.by_size[index]);
+        Size::new(sample.task.algorithm.terms(model), index == chosen, &training[index], evaluation)
     };
     let by_size = models.iter().enumerate().map(size).collect();
     let (evaluation, held_out) = unseen.map(|unseen| (unseen.evaluated, unseen.held_out)).unzip();
@@ -92,6 +88,9 @@ pub fn train(
     warnings::about_figures(&run, &model, &metrics, &sample, interruption);
     if let Some(message) = reversal::reversed_effects(&model, &metrics.by_line, &sample) {
         run.warn(WarningCode::ReversedEffect, message);
+    }
+    if let Some(message) = proportionality::changing_effects(&model, &sample) {
+        run.warn(WarningCode::EffectChangesOverTime, message);
     }
     if let Some(message) = evaluation::leak(&sample) {
         run.warn(WarningCode::PossibleLeak, message);

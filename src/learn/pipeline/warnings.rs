@@ -3,10 +3,13 @@
 use itertools::Itertools;
 
 use crate::diagnostics::{WarningCode, listed, quoted};
+use crate::learn::cutoff;
 use crate::learn::run::{Interruption, Run};
 use crate::learn::sample::Sample;
 use crate::model::{Aim, Definition};
-use crate::validate::{Evaluated, Figures, Measured, Method, Metrics, RegressionFigures};
+use crate::validate::{
+    Evaluated, Figures, Measured, Method, Metrics, RateFigures, RegressionFigures, Screening, SurvivalFigures,
+};
 
 /// Recalls that lie this far apart are another operating point, if the share of rows given the class moves with them.
 const FAR_IN_RECALL: f64 = 0.15;
@@ -45,7 +48,10 @@ pub fn about_figures(
     // Folds that were cut short say little about the model, and have a warning of their own.
     let unseen = metrics.evaluation.as_ref().filter(|_| !run.has_warned(WarningCode::EvaluationRushed));
     let Some(train) = metrics.train.for_classes() else {
-        return explains_nothing(run, model, unseen.and_then(|unseen| unseen.figures.for_amount()), interruption);
+        let unseen = unseen.map(|unseen| &unseen.figures);
+        model.aim.into_iter().for_each(|aim| misses_its_aim(run, aim, unseen.and_then(Measured::screening)));
+        cutoff::flags_all_or_none(model).into_iter().for_each(|message| run.warn(WarningCode::ConstantModel, message));
+        return explains_nothing(run, model, unseen, interruption);
     };
     let has_own_cutoff = model.aim.is_some() || !sample.weights.by_class.iter().all_equal();
     if !has_own_cutoff {
@@ -57,7 +63,7 @@ pub fn about_figures(
     }
     if let Some(Evaluated { method, figures: Measured::Classes(unseen), .. }) = unseen {
         let rows_by_class = sample.class_sizes().into_iter().map(|size| size.effective_rows()).collect_vec();
-        model.aim.into_iter().for_each(|aim| misses_its_aim(run, aim, unseen));
+        model.aim.into_iter().for_each(|aim| misses_its_aim(run, aim, unseen.screening.as_ref()));
         ranks_by_chance(run, unseen);
         if *method == Method::Folds {
             other_operating_point(run, model.classes(), &rows_by_class, train, unseen);
@@ -94,8 +100,8 @@ fn misses_a_rare_class(run: &Run, model: &Definition, train: &Figures) {
 }
 
 /// A decision gives up accuracy on purpose, so it is judged by its own measure.
-fn misses_its_aim(run: &Run, aim: Aim, unseen: &Figures) {
-    let Some(figures) = &unseen.screening else { return };
+fn misses_its_aim(run: &Run, aim: Aim, unseen: Option<&Screening>) {
+    let Some(figures) = unseen else { return };
     let is_under = |interval: Option<[f64; 2]>, least: f64| interval.is_some_and(|[_, high]| high < least);
     let (name, found, wanted) = match aim {
         Aim::MinSensitivity(least) if is_under(figures.sensitivity_interval, least) => {
@@ -142,26 +148,32 @@ fn unpredicted_classes(run: &Run, model: &Definition, train: &Figures, interrupt
     }
 }
 
-/// For an amount.
-fn explains_nothing(
-    run: &Run,
-    model: &Definition,
-    unseen: Option<&RegressionFigures>,
-    interruption: Option<Interruption>,
-) {
+/// For a target without classes.
+fn explains_nothing(run: &Run, model: &Definition, unseen: Option<&Measured>, interruption: Option<Interruption>) {
     if model.features.is_empty() {
         let cause = match interruption {
             Some(Interruption::Cancel) => "the job was cancelled before a line was found.",
             Some(Interruption::TimeLimit) => "time ran out before a line was found. Raise `time_limit_s`.",
             None => "no line that was found lowers the errors by more than chance.",
         };
-        run.warn(WarningCode::ConstantModel, format!("The model predicts the same amount for every row: {cause}"));
-    } else if let Some(r2) = unseen.and_then(|unseen| unseen.r2).filter(|r2| *r2 <= 0.0) {
-        run.warn(
-            WarningCode::NoBetterThanMean,
-            format!("On unseen rows R² is {r2:.2}, so the model is no better than their mean."),
-        );
+        run.warn(WarningCode::ConstantModel, format!("The model predicts the same for every row: {cause}"));
+        return;
     }
+    let (code, finding) = match unseen {
+        Some(Measured::Amount(RegressionFigures { r2: Some(r2 @ ..=0.0), .. })) => {
+            (WarningCode::NoBetterThanMean, format!("R² is {r2:.2}, so the model is no better than their mean"))
+        }
+        Some(Measured::Rate(RateFigures { deviance_explained: Some(share @ ..=0.0), .. })) => (
+            WarningCode::NoBetterThanMean,
+            format!("the share of deviance explained is {share:.3}, so the model is no better than their mean rate"),
+        ),
+        Some(Measured::Survival(SurvivalFigures { concordance_interval: Some([least @ ..=0.5, most]), .. })) => (
+            WarningCode::NoBetterThanChance,
+            format!("Harrell's C is {least:.3} to {most:.3}, which is not clearly better than the 0.5 of chance"),
+        ),
+        _ => return,
+    };
+    run.warn(code, format!("On unseen rows {finding}."));
 }
 
 /// A model is judged by how it ranks. Its accuracy depends on the cut-off, and with a rare class it says little.

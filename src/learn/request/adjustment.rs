@@ -12,7 +12,7 @@ use super::settings::invalid;
 use super::{Algorithm, Decision, Request, Tags};
 use crate::decimal::format;
 use crate::diagnostics::{ErrorCode, Refusal, quoted};
-use crate::model::{Aim, Definition, Rule, UnknownPolicy, class_of};
+use crate::model::{Aim, Definition, Rule, UnknownPolicy, label_key};
 
 /// What to change in a model. What is left out stays as it is.
 #[skip_serializing_none]
@@ -39,6 +39,8 @@ pub struct Adjustment {
 #[derive(Clone, Copy)]
 pub struct Changes {
     pub aim: Option<Aim>,
+    /// That of the aim, for a time to an event.
+    pub horizon: Option<f64>,
     /// Unless the model has it already.
     pub unknown: Option<UnknownPolicy>,
 }
@@ -66,12 +68,16 @@ impl Adjustment {
         }
         self.unknown.into_iter().try_for_each(|policy| check_unknown(policy, &model.target, kind))?;
         self.check_direction(model, request, aim)?;
-        Ok(Changes { aim, unknown: self.unknown.filter(|policy| model.unknown != Some(*policy)) })
+        Ok(Changes {
+            aim,
+            horizon: self.decision.and_then(|decision| decision.horizon),
+            unknown: self.unknown.filter(|policy| model.unknown != Some(*policy)),
+        })
     }
 
     fn check_direction(&self, model: &Definition, request: &Request, aim: Option<Aim>) -> Result<(), Refusal> {
         if let Some(label) = &self.positive_class {
-            if class_of(model.classes(), label).is_some_and(|class| Some(class) == model.target.positive()) {
+            if model.target.risky_label().map(label_key) == Some(label_key(label)) {
                 return Ok(());
             }
             let detail =

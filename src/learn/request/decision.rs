@@ -14,6 +14,8 @@ fn need_two(field: &str, target: &Target) -> Result<(), Refusal> {
             Err(invalid(field, format!("it needs two classes, and the target has {}.", classes.len())))
         }
         Target::Amount => Err(invalid(field, "it needs two classes, and task \"regression\" has none.")),
+        Target::Survival(_) => Err(invalid(field, "it needs two classes, and task \"survival\" has none.")),
+        Target::Rate { .. } => Err(invalid(field, "it needs two classes, and task \"rate\" has none.")),
     }
 }
 
@@ -41,7 +43,7 @@ pub fn check_decision(request: &Request, target: &Target) -> Result<Option<Aim>,
 
 /// What a decision asks of a rule of this algorithm's kind.
 pub fn check_aim(decision: Decision, target: &Target, algorithm: Algorithm) -> Result<Aim, Refusal> {
-    need_two("decision", target)?;
+    check_horizon(decision.horizon, target)?;
     let share = |name: &str, share: Option<f64>| within(&format!("decision.{name}"), share, 0.0..=1.0);
     if let Some(costs) = decision.costs {
         within("decision.costs.false_positive", Some(costs.false_positive), 0.000_001..=1e12)?;
@@ -73,6 +75,20 @@ pub fn check_aim(decision: Decision, target: &Target, algorithm: Algorithm) -> R
     }
 }
 
+/// A decision needs two classes, which for a time to an event are the rows with and without one by some horizon.
+fn check_horizon(horizon: Option<f64>, target: &Target) -> Result<(), Refusal> {
+    let fault = match (horizon, target) {
+        (Some(horizon), Target::Survival(survival)) if survival.horizons.contains(&horizon) => return Ok(()),
+        (_, Target::Survival(_)) => format!(
+            "name the horizon that the decision is about. The model's are {}.",
+            target.probability_names().join(", ")
+        ),
+        (Some(_), _) => "only task \"survival\" has horizons.".to_owned(),
+        (None, _) => return need_two("decision", target),
+    };
+    Err(invalid("decision.horizon", fault))
+}
+
 pub fn check_scaling(request: &Request, target: &Target) -> Result<Option<Scaling>, Refusal> {
     let Some(scaling) = request.scaling else { return Ok(None) };
     if !matches!(request.chosen_algorithm(), Algorithm::Cpnet | Algorithm::Additive) {
@@ -93,6 +109,7 @@ pub fn check_unknown(policy: UnknownPolicy, target: &Target, algorithm: Algorith
     let fault = match target {
         _ if policy != UnknownPolicy::Riskiest => return Ok(()),
         Target::Binary { .. } if algorithm != Algorithm::Hypercube => return Ok(()),
+        Target::Survival(_) | Target::Rate { .. } => return Ok(()),
         Target::Binary { .. } => "boxes give a column's values no order of risk",
         Target::Multiclass { .. } => "among more than two classes, none is the risky one",
         Target::Amount => "an amount has no risky side",

@@ -44,7 +44,9 @@ pub fn target_codes(request: &Request, parent: Option<&Definition>, target: &Col
         Some(SpecialValues::Everywhere(codes)) if field.kind == ColumnType::Number => {
             // With the classes -1 and 1, a -1 that is a code in the other columns is still a class.
             let others = target.present().filter(|value| !codes.contains(value));
-            if request.task.unwrap_or_default() != TaskKind::Classification || !others.map(f64::to_bits).all_equal() {
+            if matches!(request.task, Some(TaskKind::Regression | TaskKind::Rate))
+                || !others.map(f64::to_bits).all_equal()
+            {
                 set_special_values(&mut field, codes)?;
             }
         }

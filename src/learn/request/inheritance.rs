@@ -6,7 +6,7 @@ use super::ambiguity::unknown_direction;
 use super::settings::invalid;
 use super::{Algorithm, Decision, Params, Request, SpecialValues, TaskKind};
 use crate::diagnostics::{Refusal, Warning, WarningCode, quoted};
-use crate::model::{Band, Definition, Output, Scaling, Target, class_of};
+use crate::model::{Band, Definition, Output, Scaling, Target, band_at, label_key};
 use crate::table::Profile;
 
 impl Request {
@@ -35,9 +35,9 @@ impl Request {
             self.weight_kind = self.weight_kind.or(earlier.weight_kind_of(parent));
         }
         self.unknown = self.unknown.or(parent.unknown.filter(|_| parent.refuses_unknown())).or(earlier.unknown);
-        self.positive_class = self.positive_class.or(parent.target.positive_label().map(str::to_owned));
-        if self.positive_class.as_ref().and_then(|label| class_of(parent.classes(), label)) == parent.target.positive()
-        {
+        self.positive_class = self.positive_class.or(parent.target.risky_label().map(str::to_owned));
+        self.inherit_times(&parent.target);
+        if self.keeps_direction(parent) {
             self.scaling = self.scaling.or(parent.risk_card().and_then(|(_, table)| table.scaling));
             if self.decision.is_none() && self.class_weights.is_none() {
                 self.decision = earlier.decision.map(|decision| with_the_same_meaning(decision, parent, self.scaling));
@@ -61,6 +61,25 @@ impl Request {
             ordered: Some(ordered).filter(|ordered| !ordered.is_empty()),
             ..self
         })
+    }
+
+    fn keeps_direction(&self, parent: &Definition) -> bool {
+        self.positive_class.as_deref().map(label_key) == parent.target.risky_label().map(label_key)
+    }
+
+    /// The horizons, and the columns of the duration or the exposure.
+    fn inherit_times(&mut self, target: &Target) {
+        if let Target::Survival(survival) = target {
+            self.horizons.get_or_insert_with(|| survival.horizons.clone());
+        }
+        let Some(exposure) = target.exposure().filter(|_| self.exposure_end().is_none()) else { return };
+        let field = match (&exposure.start_column, target) {
+            (Some(_), _) => &mut self.end_column,
+            (None, Target::Survival(_)) => &mut self.duration_column,
+            (None, _) => &mut self.exposure_column,
+        };
+        *field = Some(exposure.column.clone());
+        self.start_column = self.start_column.take().or(exposure.start_column.clone());
     }
 
     fn check_refit(&self, parent: &Definition, algorithm: Algorithm) -> Result<(), Refusal> {
@@ -95,10 +114,9 @@ impl Request {
 
     /// Warns if a refit's positive class is not its parent's.
     pub(in crate::learn) fn not_inherited(&self, parent: &Definition) -> Option<Warning> {
-        let positive = self.positive_class.as_ref().and_then(|label| class_of(parent.classes(), label));
         let message = "The positive class is not the parent's, so its `decision`, `class_weights`, `scaling` and \
             `monotone` are not taken over. Give those that you want.";
-        (positive != parent.target.positive()).then(|| Warning::new(WarningCode::NotInherited, message))
+        (!self.keeps_direction(parent)).then(|| Warning::new(WarningCode::NotInherited, message))
     }
 
     /// Warns if a refit has parameters of growth, which it cannot use.
@@ -120,19 +138,27 @@ impl Request {
 
 /// A score keeps its meaning only on the same scale. Without that, the refit cuts at the risk that the score had.
 fn with_the_same_meaning(decision: Decision, parent: &Definition, scaling: Option<Scaling>) -> Decision {
-    match parent.risk_card() {
-        Some((_, table)) if decision.score.is_some() && (scaling.is_none() || scaling != table.scaling) => {
-            let risk = Band::risk_at(&table.bands, table.direction(), table.cutoff);
-            Decision { min_probability: Some(risk.probability()), ..Decision::default() }
+    let risk = match parent.card().filter(|_| decision.score.is_some()).map(|card| &card.output) {
+        Some(Output::Risk(table)) if scaling.is_none() || scaling != table.scaling => {
+            Some(Band::risk_at(&table.bands, table.direction(), table.cutoff).probability())
         }
-        _ => decision,
-    }
+        Some(Output::Survival(table)) => table.cutoff.and_then(|cutoff| {
+            let horizon = parent.target.horizon_index(cutoff.horizon)?;
+            Some(table.bands[band_at(&table.bands, 1, cutoff.score)].probability(horizon))
+        }),
+        _ => None,
+    };
+    risk.map_or(decision, |risk| Decision {
+        min_probability: Some(risk),
+        horizon: decision.horizon,
+        ..Decision::default()
+    })
 }
 
 /// Both learners make cards for two classes, so there the request tells which did.
 fn algorithm_of(parent: &Definition, earlier: &Request) -> Algorithm {
     match parent.card().map(|card| &card.output) {
-        Some(Output::Shares(_) | Output::Amount(_)) => Algorithm::Additive,
+        Some(Output::Shares(_) | Output::Amount(_) | Output::Survival(_) | Output::Rate(_)) => Algorithm::Additive,
         Some(Output::Risk(_)) if earlier.chosen_algorithm() == Algorithm::Additive => Algorithm::Additive,
         Some(Output::Risk(_) | Output::RiskByClass(_)) | None => Algorithm::Cpnet,
     }
@@ -142,6 +168,8 @@ fn task_of(parent: &Definition) -> TaskKind {
     match parent.target {
         Target::Binary { .. } | Target::Multiclass { .. } => TaskKind::Classification,
         Target::Amount => TaskKind::Regression,
+        Target::Survival(_) => TaskKind::Survival,
+        Target::Rate { .. } => TaskKind::Rate,
     }
 }
 

@@ -10,16 +10,21 @@ use super::{Request, TaskKind};
 use crate::diagnostics::{ErrorCode, Refusal, Warning, WarningCode, listed, quoted};
 use crate::model::{Target, class_of, label_key};
 use crate::table::{Column, ColumnType};
-use crate::validate::RowWeights;
+use crate::validate::{ExposureColumns, Outcomes, RowWeights};
 
 const MOST_CLASSES: usize = 100;
 /// More different numbers than this are seldom codes.
 const MOST_CODES: usize = 12;
+/// Whole amounts look like counts from this share of zeros, and this skewness.
+const LEAST_ZEROS: f64 = 0.002;
+const LEAST_SKEW: f64 = 0.3;
 
 pub struct Labels {
     pub target: Target,
-    /// Each row's class, or 0 for an amount. A row without a target or without weight has none.
+    /// Each row's label, as in `Outcomes`. A row without a target or without weight has none.
     pub of_row: Vec<Option<u32>>,
+    /// Of the rows that have a class.
+    pub outcomes: Outcomes,
     pub warnings: Vec<Warning>,
 }
 
@@ -38,30 +43,50 @@ pub fn named_class(classes: &[String], label: &str, field: &str) -> Result<usize
 
 impl Labels {
     /// Reads the target of each row that has weight.
-    pub fn read(request: &Request, column: &Column, weights: &RowWeights) -> Result<Self, Refusal> {
-        match request.task.unwrap_or_default() {
-            TaskKind::Classification => Self::read_classes(column, request.positive_class.as_deref(), weights),
-            TaskKind::Regression => Self::read_amounts(column, weights),
+    pub fn read(
+        request: &Request,
+        column: &Column,
+        exposures: Option<&ExposureColumns>,
+        weights: &RowWeights,
+    ) -> Result<Self, Refusal> {
+        let rows = || {
+            (0..column.values.len())
+                .filter(|&row| !column.values[row].is_nan() && weights.weight(row) > 0.0)
+                .collect_vec()
+        };
+        match (request.task.unwrap_or_default(), exposures) {
+            (TaskKind::Classification, _) => Self::read_classes(column, request.positive_class.as_deref(), weights),
+            (TaskKind::Regression, _) => Self::read_amounts(column, &rows()),
+            (TaskKind::Survival, Some(durations)) => Self::read_survival(request, column, durations, &rows()),
+            (TaskKind::Survival, None) => Err(invalid(
+                "duration_column",
+                "task \"survival\" needs the column that says how long each row was followed. If that lies between two \
+                 dates, give `start_column` and `end_column`.",
+            )),
+            (TaskKind::Rate, _) => Self::read_rates(request, column, exposures, &rows()),
         }
     }
 
-    fn read_amounts(target: &Column, weights: &RowWeights) -> Result<Self, Refusal> {
+    /// `outcomes` are those of these rows of the column.
+    pub(super) fn of_rows(target: Target, outcomes: Outcomes, rows: &[usize], column: &Column) -> Self {
+        let mut of_row = vec![None; column.values.len()];
+        rows.iter().zip(&outcomes.labels).for_each(|(&row, &label)| of_row[row] = Some(label));
+        Self { target, of_row, outcomes, warnings: Vec::new() }
+    }
+
+    fn read_amounts(target: &Column, rows: &[usize]) -> Result<Self, Refusal> {
         let name = quoted(&target.field.name);
         if target.field.kind != ColumnType::Number {
             let detail = format!("target: {name} does not hold numbers, which task \"regression\" needs.");
             return Err(Refusal::new(ErrorCode::InvalidParameter, detail));
         }
-        let of_row = target
-            .values
-            .iter()
-            .enumerate()
-            .map(|(row, value)| (!value.is_nan() && weights.weight(row) > 0.0).then_some(0))
-            .collect_vec();
-        if of_row.iter().positions(Option::is_some).map(|row| target.values[row]).all_equal() {
+        let outcomes = Outcomes::read(&Target::Amount, target, None, rows, "target")?;
+        if outcomes.amounts.iter().all_equal() {
             let detail = format!("target: {name} has fewer than two different values in the rows that count.");
             return Err(Refusal::new(ErrorCode::OneClass, detail));
         }
-        Ok(Self { target: Target::Amount, of_row, warnings: Vec::new() })
+        let warnings = Vec::from_iter(rate_warning(&outcomes.amounts, &name));
+        Ok(Self { warnings, ..Self::of_rows(Target::Amount, outcomes, rows, target) })
     }
 
     fn read_classes(target: &Column, positive: Option<&str>, weights: &RowWeights) -> Result<Self, Refusal> {
@@ -73,7 +98,7 @@ impl Labels {
                 "target: {name} has {count} different values, and a classifier takes at most {MOST_CLASSES}. \
                  {}",
                 if target.field.kind == ColumnType::Number {
-                    "If it is an amount, set task to \"regression\". If not, pick the column of outcomes."
+                    "If it is an amount, set task to \"regression\", or for a count to \"rate\". If not, pick the column of outcomes."
                 } else {
                     "Pick the column of outcomes, or group these values into a few classes."
                 }
@@ -153,7 +178,9 @@ impl Labels {
                 return Err(invalid("positive_class", format!("it needs two classes, and the target has {count}.")));
             }
         };
-        Ok(Self { target, of_row, warnings })
+        let mut outcomes = Outcomes::default();
+        outcomes.labels = of_row.iter().flatten().copied().collect();
+        Ok(Self { target, of_row, outcomes, warnings })
     }
 
     /// The size of each class, or of the whole table for an amount. `size` gives a row's.
@@ -175,12 +202,33 @@ fn amount_warning(classes: usize, target: &Column) -> Option<Warning> {
     (target.field.kind == ColumnType::Number && is_amount).then(|| {
         let message = format!(
             "Each of the {} different numbers in {} counts as a class of its own. If they are amounts, set task to \
-                 \"regression\".",
+                 \"regression\", or for counts to \"rate\".",
             classes,
             quoted(&target.field.name),
         );
         Warning::new(WarningCode::TargetLooksLikeAmount, message)
     })
+}
+
+/// A regression fits differences, and takes no account of an exposure. Counts and costs differ by factors.
+fn rate_warning(amounts: &[f64], name: &str) -> Option<Warning> {
+    let rows = amounts.len() as f64;
+    let zeros = amounts.iter().filter(|amount| **amount == 0.0).count() as f64 / rows;
+    let mean = amounts.iter().sum::<f64>() / rows;
+    let moment = |power: i32| amounts.iter().map(|amount| (amount - mean).powi(power)).sum::<f64>() / rows;
+    // A rating from 0 up is whole too, but has no long tail of high values.
+    let are_counts =
+        || amounts.iter().all(|amount| amount.fract() == 0.0) && moment(3) > LEAST_SKEW * moment(2).powf(1.5);
+    let kind = match zeros {
+        _ if amounts.iter().any(|amount| *amount < 0.0) => return None,
+        0.5.. => format!("is 0 in {:.0}% of the rows", 100.0 * zeros),
+        LEAST_ZEROS.. if are_counts() => "looks like a count".to_owned(),
+        _ => return None,
+    };
+    let message = format!(
+        "{name} {kind}. For a count or a cost, set task to \"rate\". Its effects multiply, and it takes an `exposure_column`."
+    );
+    Some(Warning::new(WarningCode::TargetLooksLikeRate, message))
 }
 
 /// Of two classes: the one that says yes, or else the greater number.

@@ -8,11 +8,14 @@ pub(super) mod ambiguity;
 pub(super) mod bins;
 pub(super) mod decision;
 pub(super) mod declared;
+pub(super) mod events;
+pub(super) mod horizons;
 pub(super) mod inheritance;
 pub(super) mod labels;
 pub(super) mod naming;
 pub(super) mod roles;
 pub(super) mod settings;
+pub(super) mod task;
 
 use std::collections::BTreeMap;
 
@@ -45,6 +48,7 @@ pub struct Request {
     pub exclude: Option<Vec<String>>,
     /// With two classes, the one that points count toward. By default yes, true or the greater number. Other
     /// labels need it for `decision`, `scaling`, `monotone` and the riskiest `unknown`, and else take the rarer class.
+    /// For task `survival`, the label of the event. All other labels then count as censored.
     pub positive_class: Option<String>,
     /// A number column that weights the rows.
     pub weight_column: Option<String>,
@@ -57,6 +61,16 @@ pub struct Request {
     pub seed: Option<u64>,
     pub evaluation: Option<EvaluationRequest>,
     pub task: Option<TaskKind>,
+    /// survival: a number or a duration, which says how long each row was followed.
+    pub duration_column: Option<String>,
+    /// rate: a number or a duration, which says how long each row was at risk. Without any, each row is one unit.
+    pub exposure_column: Option<String>,
+    /// survival, rate: with `end_column`, two date columns. The days between them are the duration or the exposure.
+    pub start_column: Option<String>,
+    pub end_column: Option<String>,
+    /// survival: the times by which to give the risk, in the duration's unit. By default up to three round ones.
+    #[schema(max_items = 8)]
+    pub horizons: Option<Vec<f64>>,
     pub special_values: Option<SpecialValues>,
     /// cpnet, additive: for a category, all its levels from the lowest. It is then cut like a number.
     pub ordered: Option<BTreeMap<String, Vec<String>>>,
@@ -86,7 +100,7 @@ pub enum BinEntry {
     Group(Vec<String>),
 }
 
-/// Where the cut-off goes. Give one of these. It needs two classes.
+/// Where the cut-off goes. Give one of these. It needs two classes, or task `survival` and a `horizon`.
 #[skip_serializing_none]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -106,16 +120,22 @@ pub struct Decision {
     pub costs: Option<Costs>,
     /// Flag this score and all riskier ones: the higher ones, or with `scaling` the lower ones.
     pub score: Option<f64>,
+    /// survival: the horizon that the decision is about. A row is positive if it has its event by then.
+    pub horizon: Option<f64>,
 }
 
-/// What the target is. An amount needs the algorithm `additive`, which is then the default.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+/// What the target is. `classification`: a class. `regression`: an amount. `survival`: whether a row's event was seen.
+/// `rate`: a count or a cost, never negative. All but the first need the algorithm `additive`, which is then the default.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema, strum::Display)]
+#[strum(serialize_all = "snake_case")]
 #[serde(rename_all = "snake_case")]
 #[schema(as = Task)]
 pub enum TaskKind {
     #[default]
     Classification,
     Regression,
+    Survival,
+    Rate,
 }
 
 /// cpnet, additive: codes that are no amounts, for all number columns or by column. A row with one as its target is
@@ -303,7 +323,7 @@ impl Request {
     pub fn chosen_algorithm(&self) -> Algorithm {
         self.algorithm.unwrap_or(match self.task.unwrap_or_default() {
             TaskKind::Classification => Algorithm::Cpnet,
-            TaskKind::Regression => Algorithm::Additive,
+            TaskKind::Regression | TaskKind::Survival | TaskKind::Rate => Algorithm::Additive,
         })
     }
 

@@ -12,6 +12,9 @@ use crate::table::{ColumnType, Profile, column_named};
 pub struct Roles {
     pub target: usize,
     pub weight: Option<usize>,
+    /// The column of the duration or the exposure, or the dates at its start and its end.
+    pub exposure_start: Option<usize>,
+    pub exposure_end: Option<usize>,
     /// The evaluation's group or time column.
     pub split_column: Option<usize>,
     pub features: Vec<usize>,
@@ -25,8 +28,11 @@ impl Roles {
             names.iter().flatten().map(|name| column_named(columns, field, name)).collect::<Result<Vec<_>, _>>()
         };
         let target = column_named(columns, "target", &request.target)?;
-        let weight =
-            request.weight_column.as_ref().map(|name| column_named(columns, "weight_column", name)).transpose()?;
+        let named =
+            |field: &str, name: Option<&String>| name.map(|name| column_named(columns, field, name)).transpose();
+        let weight = named("weight_column", request.weight_column.as_ref())?;
+        let exposure_start = named("start_column", request.start_column.as_ref())?;
+        let exposure_end = named(request.exposure_field(), request.exposure_end())?;
         let split_column = split_column(request, columns)?;
         let kept = parent.map(|parent| parent.features.iter().map(|feature| feature.field.name.clone()).collect());
         let (asking, asked) = if kept.is_some() { ("refit", &kept) } else { ("features", &request.features) };
@@ -44,15 +50,30 @@ impl Roles {
                 "the target cannot part the rows, since training would miss some of its values.",
             ));
         }
-        let has_a_role = |column: &usize| *column == target || Some(*column) == weight;
+        if !([Some(target), weight, exposure_start, exposure_end].into_iter().flatten()).all_unique() {
+            let detail = "the time at risk needs columns of its own, which are neither the target nor the weight.";
+            return Err(invalid(request.exposure_field(), detail));
+        }
+        let has_a_role = |column: &usize| [Some(target), weight, exposure_start, exposure_end].contains(&Some(*column));
         if let Some(&column) = asked.iter().find(|column| has_a_role(column)) {
             return Err(invalid(
                 asking,
-                format!("{} is the target or the weight, so it cannot be learned from.", quoted(&columns[column].name)),
+                format!(
+                    "{} is the target, the weight or the time at risk, so it cannot be learned from.",
+                    quoted(&columns[column].name)
+                ),
             ));
         }
         if kept.is_some() {
-            return Ok(Self { target, weight, split_column, features: asked, warnings: Vec::new() });
+            return Ok(Self {
+                target,
+                weight,
+                exposure_start,
+                exposure_end,
+                split_column,
+                features: asked,
+                warnings: Vec::new(),
+            });
         }
         let required = request
             .params
@@ -94,10 +115,17 @@ impl Roles {
         Ok(Self {
             target,
             weight,
+            exposure_start,
+            exposure_end,
             split_column,
             features,
             warnings: Vec::from_iter((!unused.is_empty()).then(|| Warning::new(WarningCode::UnusedColumns, message))),
         })
+    }
+
+    /// The target and the time at risk.
+    pub fn outcomes(&self) -> impl Iterator<Item = usize> {
+        [self.target].into_iter().chain(self.exposure_start).chain(self.exposure_end)
     }
 }
 

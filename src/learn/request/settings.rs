@@ -234,7 +234,7 @@ impl AdditiveSettings {
             Target::Amount if params.max_points.is_some() => {
                 return Err(invalid("params.max_points", "the ranges of a regression give amounts, and no points."));
             }
-            Target::Binary { .. } => (6, 20),
+            Target::Binary { .. } | Target::Survival(_) | Target::Rate { .. } => (6, 20),
             // One column may have to tell all classes apart.
             Target::Multiclass { classes } => (classes.len().clamp(6, MOST_RANGES), 30),
             Target::Amount => (12, 0),

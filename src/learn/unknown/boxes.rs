@@ -118,7 +118,11 @@ impl<'a> Trial<'a> {
         let apart: f64 = means.iter().zip(usual).map(|(mean, usual)| (mean - usual).abs()).sum();
         match self.model.target {
             Target::Binary { positive, .. } if means[positive] < usual[positive] => SAFE_SIDE_PENALTY * apart,
-            Target::Binary { .. } | Target::Multiclass { .. } | Target::Amount => apart,
+            Target::Binary { .. }
+            | Target::Multiclass { .. }
+            | Target::Amount
+            | Target::Survival(_)
+            | Target::Rate { .. } => apart,
         }
     }
 }

@@ -64,7 +64,12 @@ fn step_of(card: &Card) -> i64 {
             let steps = table.bands.iter().map(|band| band.from - table.bands[0].from);
             -steps.fold(card.step(0), num_integer::gcd)
         }
-        Output::Risk(_) | Output::RiskByClass(_) | Output::Shares(_) | Output::Amount(_) => 1,
+        Output::Risk(_)
+        | Output::RiskByClass(_)
+        | Output::Shares(_)
+        | Output::Amount(_)
+        | Output::Survival(_)
+        | Output::Rate(_) => 1,
     }
 }
 

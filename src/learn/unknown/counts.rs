@@ -3,9 +3,10 @@
 use itertools::Itertools;
 
 use crate::decimal::round_to_digits;
+use crate::learn::additive::{count_rate_rows, count_survival_rows};
 use crate::learn::risk::Count;
 use crate::learn::sample::Sample;
-use crate::model::{Band, Card, Definition, Linear, Output, Risk, Rule};
+use crate::model::{Band, Card, Definition, Linear, Output, Risk, Rule, band_at};
 
 /// Counts the rows behind each risk or interval again. The risks stay, and so do boxes, whose risks are their counts.
 pub fn recount(model: &mut Definition, sample: &Sample) {
@@ -34,7 +35,7 @@ pub fn recount_with_risks(model: &mut Definition, sample: &Sample) {
                 let cells = positions.iter().map(|&own| sample.columns[own].values[row]).collect_vec();
                 let (rows, counts) = &mut counted[boxes.nearest(&boxes.place(&cells))];
                 *rows += sample.repeats(row);
-                counts[sample.labels[row] as usize] += sample.weights.frequencies[row];
+                counts[sample.outcomes.labels[row] as usize] += sample.weights.frequencies[row];
             }
             let printed = |count: f64| if count.fract() == 0.0 { count } else { round_to_digits(count, 3) };
             for (hypercube, (rows, counts)) in boxes.boxes.iter_mut().zip(counted) {
@@ -63,8 +64,8 @@ fn recount_card(card: &mut Card, sample: &Sample, positions: &[usize], positive:
         let count = |bands: &mut [Band]| {
             bands.iter_mut().for_each(|band| band.risk = Risk { rows: 0, cases: 0, ..band.risk });
             for (row, own) in totals.iter().enumerate() {
-                let band = bands.partition_point(|band| direction * band.from <= direction * own).saturating_sub(1);
-                let is_case = sample.labels[row] as usize == positive.unwrap_or(total);
+                let band = band_at(bands, direction, *own);
+                let is_case = sample.outcomes.labels[row] as usize == positive.unwrap_or(total);
                 bands[band].risk.rows += sample.repeats(row);
                 bands[band].risk.cases += if is_case { sample.repeats(row) } else { 0 };
             }
@@ -73,6 +74,8 @@ fn recount_card(card: &mut Card, sample: &Sample, positions: &[usize], positive:
             Output::Risk(table) => count(&mut table.bands),
             Output::RiskByClass(tables) => count(&mut tables[total].bands),
             Output::Shares(_) => return,
+            Output::Survival(table) => count_survival_rows(table, sample, &totals),
+            Output::Rate(table) => count_rate_rows(table, sample, &totals),
             Output::Amount(output) => {
                 output.margins.iter_mut().for_each(|margin| margin.rows = 0);
                 for (row, &own) in totals.iter().enumerate() {

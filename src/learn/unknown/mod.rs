@@ -10,11 +10,11 @@ mod hyperplane;
 
 pub use counts::recount;
 
-use super::Fitted;
 use super::progress::{LossBounds, Progress};
 use super::request::Algorithm;
 use super::run::Stage;
 use super::sample::Sample;
+use super::{Fitted, additive};
 use crate::model::{Definition, Feature, Rule, UnknownPolicy, Verdict};
 use crate::separate::Weight;
 
@@ -66,12 +66,18 @@ fn verdicts(model: &Definition, sample: &Sample) -> Vec<Verdict> {
     verdicts
 }
 
-/// For a classifier that scores some training rows otherwise than its search did.
+/// For a model that scores some training rows otherwise than its search did.
 fn with_true_bounds(model: &Definition, sample: &Sample, mut fitted: Fitted, stage: Stage) -> Fitted {
+    if let Some(primal) = additive::poisson_loss(model, sample) {
+        return Fitted {
+            last: stage.report_loss(fitted.last.progress.step, LossBounds { primal, dual: 0.0 }, None),
+            ..fitted
+        };
+    }
     let mut wrong_rows = Vec::new();
     let mut loss = 0.0;
     sample.test_set().for_each_answer(model, |row, verdict, probabilities| {
-        let label = sample.labels[row] as usize;
+        let label = sample.outcomes.labels[row] as usize;
         wrong_rows.extend((verdict.class() != Some(label)).then_some(row));
         loss -= sample.weights.frequencies[row] * probabilities[label].ln();
     });

@@ -11,7 +11,9 @@ mod binding;
 mod characteristic;
 mod condition;
 mod output;
+mod rate;
 mod size;
+mod survival;
 mod tabulation;
 mod unknown;
 
@@ -23,9 +25,11 @@ pub(super) use characteristic::Bound;
 pub use characteristic::{Attribute, Characteristic, Edge, Indicator, Span, When};
 pub use condition::{Comparison, Condition, Term};
 pub use output::{AmountOutput, ClassRisks, Margin, Output, RiskTable, Scaling, Softmax, Unit};
+pub use rate::{RateBand, RateTable};
+pub use survival::{HorizonCutoff, HorizonRisk, SurvivalBand, SurvivalTable};
 pub use tabulation::{MOST_OTHER_LEVELS, Neuron, tabulate};
 
-use super::{Band, Feature, Predicted, Target, Verdict};
+use super::{Band, Feature, Predicted, ScoreBand, Target, Verdict, band_at};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -98,18 +102,22 @@ impl Card {
 
     /// The bands of a total, each with the lowest and the highest score in it.
     pub fn bands_with_ends(&self, total: usize) -> Vec<(&Band, [i64; 2])> {
-        let bands = self.output.bands(total);
+        self.with_ends(total, self.output.bands(total))
+    }
+
+    /// The same for the bands of any kind of table.
+    pub fn with_ends<'a, B: ScoreBand>(&self, total: usize, bands: &'a [B]) -> Vec<(&'a B, [i64; 2])> {
         let direction = self.output.direction();
         let step = self.step(total);
         let [safest, riskiest] = self.risk_range(total);
-        let last_before = |next: &Band| {
-            let steps = (direction * (next.from - safest) - 1).div_euclid(step);
+        let last_before = |next: &B| {
+            let steps = (direction * (next.start() - safest) - 1).div_euclid(step);
             safest + direction * steps * step
         };
         let ends = bands.iter().skip(1).map(last_before).chain([riskiest]);
         let with_ends = bands.iter().zip(ends).map(|(band, end)| match direction {
-            1 => (band, [band.from, end.max(band.from)]),
-            _ => (band, [end.min(band.from), band.from]),
+            1 => (band, [band.start(), end.max(band.start())]),
+            _ => (band, [end.min(band.start()), band.start()]),
         });
         with_ends.collect()
     }
@@ -119,17 +127,14 @@ impl Card {
     pub(super) fn trim_bands(&mut self) {
         let direction = self.output.direction();
         for total in 0..self.start.len() {
-            if self.output.bands(total).is_empty() {
-                continue;
+            let ends = self.risk_range(total);
+            match &mut self.output {
+                Output::Risk(table) => trim(&mut table.bands, direction, ends),
+                Output::RiskByClass(tables) => trim(&mut tables[total].bands, direction, ends),
+                Output::Survival(table) => trim(&mut table.bands, direction, ends),
+                Output::Rate(table) => trim(&mut table.bands, direction, ends),
+                Output::Shares(_) | Output::Amount(_) => return,
             }
-            let [safest, riskiest] = self.risk_range(total);
-            let Some(bands) = self.output.bands_mut(total) else { continue };
-            let reached = |bands: &[Band], score: i64| {
-                bands.partition_point(|band| direction * band.from <= direction * score).max(1)
-            };
-            bands.truncate(reached(bands, riskiest));
-            bands.drain(..reached(bands, safest) - 1);
-            bands[0].from = safest;
         }
     }
 
@@ -169,6 +174,14 @@ impl Card {
                 let (estimate, support) = output.estimate(self.total(cells));
                 Verdict { predicted: Predicted::Amount(estimate), score: None, support }
             }
+            Output::Survival(table) => table.decide(self.total(cells), probabilities),
+            Output::Rate(table) => table.decide(self.total(cells)),
         }
     }
+}
+
+fn trim(bands: &mut Vec<impl ScoreBand>, direction: i64, [safest, riskiest]: [i64; 2]) {
+    bands.truncate(band_at(bands, direction, riskiest) + 1);
+    bands.drain(..band_at(bands, direction, safest));
+    bands.first_mut().into_iter().for_each(|first| first.set_start(safest));
 }

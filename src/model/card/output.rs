@@ -1,10 +1,12 @@
-//! What a card's totals stand for: a risk, a choice among classes, or an amount.
+//! What a card's totals stand for: a risk, a choice among classes, an amount, or a rate.
 
 use std::f64::consts::LN_2;
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::rate::RateTable;
+use super::survival::SurvivalTable;
 use crate::model::{Band, Estimate, Predicted, Verdict};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -19,6 +21,8 @@ pub enum Output {
     /// For more, where each attribute has points for every class.
     Shares(Softmax),
     Amount(AmountOutput),
+    Survival(SurvivalTable),
+    Rate(RateTable),
 }
 
 /// The risk at each score, and the cut-off. The risk rises with the score, or with `scaling` it falls.
@@ -128,7 +132,7 @@ impl Output {
     pub fn unit(&self) -> Unit {
         match self {
             Self::Amount(output) => output.unit,
-            Self::Risk(_) | Self::RiskByClass(_) | Self::Shares(_) => Unit::ONE,
+            Self::Risk(_) | Self::RiskByClass(_) | Self::Shares(_) | Self::Survival(_) | Self::Rate(_) => Unit::ONE,
         }
     }
 
@@ -136,24 +140,16 @@ impl Output {
     pub fn direction(&self) -> i64 {
         match self {
             Self::Risk(table) => table.direction(),
-            Self::RiskByClass(_) | Self::Shares(_) | Self::Amount(_) => 1,
+            Self::RiskByClass(_) | Self::Shares(_) | Self::Amount(_) | Self::Survival(_) | Self::Rate(_) => 1,
         }
     }
 
-    /// The bands of risk of a total, if it has any.
+    /// A total's bands with the risk of a class, if it has any.
     pub fn bands(&self, total: usize) -> &[Band] {
         match self {
             Self::Risk(table) => &table.bands,
             Self::RiskByClass(tables) => &tables[total].bands,
-            Self::Shares(_) | Self::Amount(_) => &[],
-        }
-    }
-
-    pub(in crate::model) fn bands_mut(&mut self, total: usize) -> Option<&mut Vec<Band>> {
-        match self {
-            Self::Risk(table) => Some(&mut table.bands),
-            Self::RiskByClass(tables) => Some(&mut tables[total].bands),
-            Self::Shares(_) | Self::Amount(_) => None,
+            Self::Shares(_) | Self::Amount(_) | Self::Survival(_) | Self::Rate(_) => &[],
         }
     }
 }

@@ -5,7 +5,8 @@ use itertools::Itertools;
 use super::{Checked, MOST_PARTS, check_risk, each, require};
 use crate::decimal::{Decimal, format};
 use crate::model::{
-    AmountOutput, Band, Card, Characteristic, ClassRisks, Definition, Output, Risk, Softmax, Span, Target, Unit,
+    AmountOutput, Band, Card, Characteristic, ClassRisks, Definition, Output, RateTable, Risk, ScoreBand, Softmax,
+    Span, SurvivalBand, SurvivalTable, Target, Unit,
 };
 
 /// In whole units. Totals up to this are exact in a double, with room for a margin or a bonus.
@@ -77,6 +78,39 @@ fn check_amount(AmountOutput { unit, coverage, margins, least, most }: &AmountOu
     })
 }
 
+/// For the table of a time to an event or of a rate.
+fn check_totals(bands: &[impl ScoreBand], per_point: f64) -> Checked {
+    require((1.0..=1e100).contains(&per_point), "`per_point` must be 1 or more")?;
+    each("bands", bands, |band| require(is_whole(Unit::ONE, band.start() as f64), "the total is too large"))?;
+    require(
+        !bands.is_empty() && bands.is_sorted_by(|a, b| a.start() < b.start()),
+        "the bands must be one or more, by rising total",
+    )
+}
+
+fn check_survival(SurvivalTable { per_point, bands, cutoff }: &SurvivalTable, horizons: &[f64]) -> Checked {
+    check_totals(bands, *per_point)?;
+    each("bands", bands, |SurvivalBand { percents, .. }| {
+        require(
+            percents.len() == horizons.len() && percents.is_sorted(),
+            "it needs a risk for each horizon, and none may fall",
+        )?;
+        percents.iter().try_for_each(|&percent| check_fine_risk(&Risk { percent, rows: 0, cases: 0 }))
+    })?;
+    let rises = |low: &SurvivalBand, high: &SurvivalBand| low.percents.iter().zip(&high.percents).all(|(a, b)| a <= b);
+    require(bands.is_sorted_by(rises), "no risk may fall from one band to the next")?;
+    require(
+        cutoff.is_none_or(|own| horizons.contains(&own.horizon) && is_whole(Unit::ONE, own.score as f64)),
+        "the cut-off is too large, or is for none of the horizons",
+    )
+}
+
+fn check_rates(RateTable { per_point, bands }: &RateTable) -> Checked {
+    check_totals(bands, *per_point)?;
+    each("bands", bands, |band| require((1e-200..=1e200).contains(&band.rate), "a rate must be 1e-200 to 1e200"))?;
+    require(bands.is_sorted_by(|a, b| a.rate <= b.rate), "no rate may fall from one band to the next")
+}
+
 fn check_points(points: &[f64], wanted: usize, unit: Unit) -> Checked {
     require(points.len() == wanted, &format!("a list of points must have the length {wanted}"))?;
     let step = if unit == Unit::ONE { "whole".to_owned() } else { format!("multiples of {}", format(unit.0)) };
@@ -98,9 +132,16 @@ impl Definition {
             }
             (Output::Shares(softmax), Target::Multiclass { .. }) => check_softmax(softmax, totals),
             (Output::Amount(output), Target::Amount) => check_amount(output),
-            (_, Target::Binary { .. } | Target::Multiclass { .. } | Target::Amount) => {
-                Err("the card's output does not suit the target".to_owned())
-            }
+            (Output::Survival(table), Target::Survival(survival)) => check_survival(table, &survival.horizons),
+            (Output::Rate(table), Target::Rate { .. }) => check_rates(table),
+            (
+                _,
+                Target::Binary { .. }
+                | Target::Multiclass { .. }
+                | Target::Amount
+                | Target::Survival(_)
+                | Target::Rate { .. },
+            ) => Err("the card's output does not suit the target".to_owned()),
         }?;
         check_points(&card.start, totals, card.output.unit()).map_err(|fault| format!("start: {fault}"))?;
         for (index, characteristic) in card.characteristics.iter().enumerate() {

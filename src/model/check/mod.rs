@@ -7,7 +7,7 @@ mod coverage;
 use itertools::Itertools;
 
 use super::card::{Bound, read_bound};
-use super::{Definition, Feature, Input, Risk, Rule, Target, WeightedInput};
+use super::{Definition, Feature, Input, MOST_HORIZONS, Risk, Rule, Survival, Target, WeightedInput};
 use crate::table::ColumnType;
 
 const MOST_PARTS: usize = 1000;
@@ -73,11 +73,24 @@ fn check_feature(Feature { field, range, unseen_specials, rare_specials, .. }: &
     )
 }
 
+fn check_survival(Survival { event, censored, horizons, .. }: &Survival) -> Checked {
+    let mut labels = censored.iter().chain([event]);
+    require(
+        labels.clone().all(|label| is_printable(label)) && censored.len() < MOST_PARTS && labels.all_unique(),
+        "target: the labels must differ, and be neither empty nor padded",
+    )?;
+    require(
+        (1..=MOST_HORIZONS).contains(&horizons.len()) && horizons[0] > 0.0 && horizons.is_sorted_by(|a, b| a < b),
+        &format!("target: it needs 1 to {MOST_HORIZONS} horizons, which lie above 0 and rise"),
+    )
+}
+
 fn check_target(target: &Target) -> Checked {
     let (is_right, wanted) = match target {
         Target::Binary { classes, positive } => (classes.len() == 2 && *positive < 2, "two, and `positive` 0 or 1"),
         Target::Multiclass { classes } => ((3..=MOST_PARTS).contains(&classes.len()), "3 to 1,000"),
-        Target::Amount => (true, "none"),
+        Target::Amount | Target::Rate { .. } => (true, "none"),
+        Target::Survival(survival) => return check_survival(survival),
     };
     require(is_right, &format!("target: the classes must be {wanted}"))?;
     let classes = target.classes();
@@ -93,6 +106,11 @@ impl Definition {
         check_target(target)?;
         require(is_printable(target_column), "the target's name is empty or padded")?;
         require(features.iter().all(|own| own.field.name != target_column), "features: one of them is the target")?;
+        let mut exposures = target.exposure().into_iter().flat_map(|exposure| exposure.columns());
+        require(
+            exposures.all(|name| is_printable(name) && features.iter().all(|own| own.field.name != *name)),
+            "target: the column of its duration or exposure is a feature, or its name is empty or padded",
+        )?;
         require(features.iter().map(|feature| &feature.field.name).all_unique(), "features: two have the same name")?;
         each("features", features, check_feature)
     }
@@ -102,7 +120,10 @@ impl Definition {
     pub fn check(&mut self) -> Checked {
         Self::check_columns(&self.target_column, &self.target, &self.features)?;
         let is_binary = self.target.positive().is_some();
-        require(self.aim.is_none() || is_binary, "only a model of two classes has an aim")?;
+        require(
+            self.aim.is_none() || is_binary || self.horizon_cutoff().is_some(),
+            "only a model with a cut-off has an aim",
+        )?;
         let is_plain = |Feature { field, .. }: &Feature| field.special_values.is_empty() && field.ranks.is_empty();
         require(
             self.card().is_some() || self.features.iter().all(is_plain),

@@ -1,5 +1,6 @@
 //! A card's table for programs and spreadsheets: its rows as JSON or CSV, with the points that the text prints.
 
+use itertools::Itertools;
 use serde::Serialize;
 use serde_with::skip_serializing_none;
 use utoipa::ToSchema;
@@ -7,7 +8,8 @@ use utoipa::ToSchema;
 use crate::decimal::format;
 use crate::diagnostics::{ErrorCode, Refusal};
 use crate::model::{
-    AmountOutput, Attribute, Card, Characteristic, Definition, Edge, Output, Risk, Scaling, Softmax, Span, Target,
+    AmountOutput, Attribute, Card, Characteristic, Definition, Edge, Output, RateTable, Risk, Scaling, Softmax, Span,
+    SurvivalTable, Target,
 };
 use crate::render::phrase::Phrases;
 use crate::render::spreadsheet::{inert, write_csv};
@@ -31,6 +33,10 @@ pub struct CardRules {
     softmax: Option<Softmax>,
     /// For an amount.
     amount: Option<AmountOutput>,
+    /// For a time to an event, with the `horizons` of its risks.
+    survival: Option<SurvivalTable>,
+    horizons: Option<Vec<f64>>,
+    rate: Option<RateTable>,
 }
 
 #[skip_serializing_none]
@@ -62,6 +68,8 @@ struct AttributeRule {
     special_value: Option<f64>,
     /// As printed: one entry, or one for each class.
     points: Vec<f64>,
+    /// For a rate: the factor that the points stand for.
+    relativity: Option<f64>,
     /// True of the unknown in a model that refuses it. Its points then count only in the model's figures.
     refused: Option<bool>,
 }
@@ -97,6 +105,9 @@ pub fn card_rules(model: &Definition, card: &Card) -> CardRules {
         risk_tables: Vec::new(),
         softmax: None,
         amount: None,
+        survival: None,
+        horizons: None,
+        rate: None,
     };
     match &card.output {
         Output::Risk(risks) => CardRules {
@@ -111,15 +122,24 @@ pub fn card_rules(model: &Definition, card: &Card) -> CardRules {
         }
         Output::Shares(softmax) => CardRules { softmax: Some(softmax.clone()), ..table },
         Output::Amount(output) => CardRules { amount: Some(output.clone()), ..table },
+        Output::Survival(own) => {
+            CardRules { survival: Some(own.clone()), horizons: Some(model.target.horizons().to_vec()), ..table }
+        }
+        Output::Rate(own) => CardRules { rate: Some(own.clone()), ..table },
     }
 }
 
 fn characteristic_rule(model: &Definition, characteristic: &Characteristic) -> CharacteristicRule {
     let words = Phrases { model };
     let levels = &model.features[characteristic.terms()[0].feature].field.levels;
+    let rates = model.card().and_then(|card| if let Output::Rate(rates) = &card.output { Some(rates) } else { None });
     let attribute = |Attribute { span, points, .. }: &Attribute| {
-        let rule =
-            AttributeRule { text: words.cell(characteristic, span), points: points.clone(), ..Default::default() };
+        let rule = AttributeRule {
+            text: words.cell(characteristic, span),
+            points: points.clone(),
+            relativity: rates.map(|rates| rates.relativity(points[0])),
+            ..Default::default()
+        };
         let at = |edge: &Option<Edge>, is_over: bool| edge.filter(|edge| edge.is_over == is_over).map(|edge| edge.at);
         match span {
             Span::Range { low, high } => AttributeRule {
@@ -159,16 +179,20 @@ pub fn card_csv(model: &Definition) -> Result<Vec<u8>, Refusal> {
         Refusal::new(ErrorCode::InvalidParameter, "format: only a card is a table of ranges. Use text or json.")
     })?;
     let points_titles = match &model.target {
-        Target::Binary { .. } => vec!["points".to_owned()],
+        Target::Binary { .. } | Target::Survival(_) => vec!["points".to_owned()],
+        Target::Rate { .. } => vec!["points".to_owned(), "relativity".to_owned()],
         Target::Multiclass { classes } => classes.iter().map(|class| format!("points_{class}")).collect(),
         Target::Amount => vec!["amount".to_owned()],
     };
     let titles = ["column", "value", "kind", "at_least", "over", "under", "at_most", "policy"].map(str::to_owned);
     let start = ["", "", "start", "", "", "", "", ""].map(str::to_owned);
+    let width = points_titles.len();
     let mut output = Vec::new();
     write_csv(&mut output, |lines| {
         lines.write_record(titles.into_iter().chain(points_titles))?;
-        lines.write_record(start.into_iter().chain(card.start.iter().copied().map(format)))?;
+        lines.write_record(
+            start.into_iter().chain(card.start.iter().copied().map(format).pad_using(width, |_| String::new())),
+        )?;
         for characteristic in &card.characteristics {
             let rule = characteristic_rule(model, characteristic);
             let field = &model.features[characteristic.terms()[0].feature].field;
@@ -177,10 +201,10 @@ pub fn card_csv(model: &Definition) -> Result<Vec<u8>, Refusal> {
             for own in rule.attributes {
                 let ends = [own.at_least, own.over, own.under, own.at_most];
                 let ends = ends.map(|end| end.map(|end| field.spell(end)).unwrap_or_default());
-                let mut points = vec![String::new(); card.start.len()];
+                let mut points = vec![String::new(); width];
                 let totals = points[characteristic.class_index().unwrap_or(0)..].iter_mut();
                 totals
-                    .zip(own.points)
+                    .zip(own.points.into_iter().chain(own.relativity))
                     .filter(|_| own.refused.is_none())
                     .for_each(|(cell, points)| *cell = format(points));
                 let words = [&subject, &own.text, own.kind].map(|text| inert(text).into_owned());

@@ -1,5 +1,6 @@
 //! A card as prose: what to predict, its table of points, and what a total stands for.
 
+mod events;
 mod listing;
 mod scale;
 mod table;
@@ -32,6 +33,8 @@ pub fn prose(model: &Definition, card: &Card) -> Prose {
         Output::RiskByClass(tables) => printer.by_class(tables),
         Output::Shares(softmax) => printer.shares(softmax),
         Output::Amount(output) => printer.amount(output),
+        Output::Survival(table) => events::add_survival(&mut printer.prose, printer.words, card, table),
+        Output::Rate(table) => events::add_rate(&mut printer.prose, printer.words, card, table),
     }
     printer.prose.paragraph(table::notes(printer.words, &card.characteristics));
     printer.prose

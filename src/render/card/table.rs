@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use crate::decimal::format;
-use crate::model::{Attribute, Characteristic, Span};
+use crate::model::{Attribute, Characteristic, RateTable, Span};
 use crate::render::phrase::Phrases;
 use crate::render::prose::Align::{Left, Right};
 use crate::render::prose::{PAGE, Prose, code, width, wrapped};
@@ -68,6 +68,24 @@ pub fn add_table(prose: &mut Prose, rows: &[TableRow], titles: &[String]) {
         let heading = ["column", "value"].map(|title| (title.to_owned(), Left));
         let titles = totals.iter().map(|&total| (titles[total].clone(), Right));
         prose.table(heading.into_iter().chain(titles), rows.iter().map(cells));
+    }
+}
+
+/// The table of a card for a rate, with the factor that each row's points stand for.
+pub fn add_table_with_relativities(prose: &mut Prose, rows: &[TableRow], table: &RateTable) {
+    let cells = |row: &TableRow| {
+        let figures = row.points.iter().flat_map(|&points| match table.relativity(points) {
+            _ if row.is_refused => [REFUSED.to_owned(), String::new()],
+            small @ ..10.0 if small >= 1.0 => [signed(points), format!("x{small:.2}")],
+            other => [signed(points), format!("x{}", format(other))],
+        });
+        [row.subject.clone()].into_iter().chain(row.value.clone()).chain(figures).collect()
+    };
+    if !rows.is_empty() {
+        prose.table(
+            [("column", Left), ("value", Left), ("points", Right), ("relativity", Right)],
+            rows.iter().map(cells),
+        );
     }
 }
 

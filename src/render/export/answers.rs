@@ -1,11 +1,11 @@
-//! A program with all that predict answers: the label, the score and the probabilities.
+//! A program with all that predict answers: the label or the rate, the score and the probabilities.
 
 use itertools::Itertools;
 
 use super::outputs::Kind;
 use super::program::{Decision, Derived, Match, Number, Program, Rival, Variable};
 use super::translation::{TOTAL, numbered, program_of, refusals, staircase};
-use crate::model::{Band, Boxes, ClassRisks, Definition, Output, Risk, Rule, Softmax, Target};
+use crate::model::{Band, Boxes, ClassRisks, Definition, Output, Risk, Rule, Softmax, SurvivalTable, Target};
 
 /// The variable with the index of the rival that wins.
 pub const WINNER: &str = "winner";
@@ -18,14 +18,23 @@ pub struct Answers {
     pub score: Option<Number>,
     /// The probability of the positive class, or among more than two classes, of the predicted one.
     pub probability: Option<Number>,
-    /// In the order of the classes.
+    /// In the order of the classes, or of the horizons.
     pub probabilities: Vec<Number>,
+    pub rate: Option<Number>,
+    /// 1 or 0, for a time to an event with a cut-off.
+    pub flagged: Option<Number>,
 }
 
 impl Answers {
     pub fn new(model: &Definition) -> Self {
-        let mut answers =
-            Self { program: program_of(model), score: None, probability: None, probabilities: Vec::new() };
+        let mut answers = Self {
+            program: program_of(model),
+            score: None,
+            probability: None,
+            probabilities: Vec::new(),
+            rate: None,
+            flagged: None,
+        };
         match &model.rule {
             Rule::Card(card) => match &card.output {
                 Output::Risk(_) => {
@@ -35,6 +44,11 @@ impl Answers {
                 Output::RiskByClass(tables) => answers.set_class_risks(tables),
                 Output::Shares(softmax) => answers.set_softmax(softmax),
                 Output::Amount(_) => {}
+                Output::Survival(table) => answers.set_horizon_risks(table),
+                Output::Rate(table) => {
+                    answers.rate = Some(staircase(TOTAL, table.bands.iter().map(|band| (band.from as f64, band.rate))));
+                    answers.score = Some(Number::Variable(TOTAL.to_owned()));
+                }
             },
             Rule::Linear(linear) => {
                 answers.set_risks(model, &[(f64::MIN, &linear.risk_below), (linear.threshold, &linear.risk_above)]);
@@ -46,7 +60,7 @@ impl Answers {
             Target::Multiclass { .. } => {
                 Some(winners_value(answers.rivals().iter().map(|rival| answers.probabilities[rival.class].clone())))
             }
-            Target::Amount => None,
+            Target::Amount | Target::Survival(_) | Target::Rate { .. } => None,
         };
         answers
     }
@@ -67,6 +81,8 @@ impl Answers {
             Kind::Score => self.score.as_slice(),
             Kind::Probability => self.probability.as_slice(),
             Kind::Probabilities => &self.probabilities,
+            Kind::Rate => self.rate.as_slice(),
+            Kind::Flagged => self.flagged.as_slice(),
             Kind::Label | Kind::Reasons => &[],
         }
     }
@@ -92,6 +108,14 @@ impl Answers {
             staircase(TOTAL, steps.iter().map(|&(from, risk)| (from, chance(risk))))
         };
         self.probabilities = (0..2).map(of_class).collect();
+        self.score = Some(Number::Variable(TOTAL.to_owned()));
+    }
+
+    fn set_horizon_risks(&mut self, SurvivalTable { bands, cutoff, .. }: &SurvivalTable) {
+        let risk =
+            |horizon: usize| staircase(TOTAL, bands.iter().map(|band| (band.from as f64, band.probability(horizon))));
+        self.probabilities = (0..bands[0].percents.len()).map(risk).collect();
+        self.flagged = cutoff.map(|cutoff| staircase(TOTAL, [(f64::MIN, 0.0), (cutoff.score as f64, 1.0)].into_iter()));
         self.score = Some(Number::Variable(TOTAL.to_owned()));
     }
 

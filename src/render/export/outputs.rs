@@ -12,7 +12,10 @@ pub enum Kind {
     Label,
     Score,
     Probability,
+    /// The risks, for a time to an event.
     Probabilities,
+    Rate,
+    Flagged,
     Reasons,
 }
 
@@ -52,17 +55,24 @@ impl Outputs {
     }
 }
 
+/// The first is the default.
 fn offered(model: &Definition) -> Vec<(&'static str, Kind)> {
-    let has_classes = match model.target {
-        Target::Binary { .. } | Target::Multiclass { .. } => true,
-        Target::Amount => false,
+    let score = ("score", Kind::Score);
+    let mut offered = match model.target {
+        Target::Binary { .. } | Target::Multiclass { .. } => {
+            vec![
+                ("label", Kind::Label),
+                score,
+                ("probability", Kind::Probability),
+                ("probabilities", Kind::Probabilities),
+            ]
+        }
+        Target::Amount => vec![("value", Kind::Label)],
+        Target::Survival(_) => vec![("risks", Kind::Probabilities), score],
+        Target::Rate { .. } => vec![("value", Kind::Rate), score],
     };
-    let all = [
-        (if has_classes { "label" } else { "value" }, Kind::Label, true),
-        ("score", Kind::Score, has_classes && !matches!(model.rule, Rule::Boxes(_))),
-        ("probability", Kind::Probability, has_classes),
-        ("probabilities", Kind::Probabilities, has_classes),
-        ("reasons", Kind::Reasons, model.card().is_some()),
-    ];
-    all.into_iter().filter(|(_, _, is_offered)| *is_offered).map(|(word, kind, _)| (word, kind)).collect()
+    offered.retain(|own| *own != score || !matches!(model.rule, Rule::Boxes(_)));
+    offered.extend(model.horizon_cutoff().map(|_| ("flagged", Kind::Flagged)));
+    offered.extend(model.card().map(|_| ("reasons", Kind::Reasons)));
+    offered
 }

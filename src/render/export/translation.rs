@@ -53,6 +53,10 @@ fn rule_program(model: &Definition) -> Program {
                 Output::Shares(softmax) => return by_highest_total(card, softmax),
                 Output::Risk(table) if table.direction() > 0 => by_threshold(table.cutoff as f64, [negative, positive]),
                 Output::Risk(table) => by_threshold((table.cutoff + 1) as f64, [positive, negative]),
+                // The program gives the total. `answers` and `network` each look up what that stands for.
+                Output::Survival(_) | Output::Rate(_) => {
+                    Decision::Amount(Scaled { total: TOTAL.to_owned(), multiplier: 1.0, divisor: 1.0 })
+                }
                 Output::Amount(output) => {
                     let [multiplier, divisor] = output.unit.ratio();
                     let decision = Decision::Amount(Scaled { total: TOTAL.to_owned(), multiplier, divisor });
@@ -170,6 +174,6 @@ pub fn numbered(name: &str, values: impl Iterator<Item = Number>) -> Vec<Variabl
     values.enumerate().map(|(index, value)| Variable { name: format!("{name}_{}", index + 1), value }).collect()
 }
 
-fn rivals(variables: &[Variable], classes: impl Iterator<Item = usize>) -> Vec<Rival> {
+pub fn rivals(variables: &[Variable], classes: impl Iterator<Item = usize>) -> Vec<Rival> {
     variables.iter().zip(classes).map(|(variable, class)| Rival { variable: variable.name.clone(), class }).collect()
 }

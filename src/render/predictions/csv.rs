@@ -40,6 +40,11 @@ impl<'a> CsvWriter<'a> {
                 ["label".to_owned()].into_iter().chain(probabilities).chain(["score".to_owned()]).collect()
             }
             Target::Amount => ["value", "interval_low", "interval_high"].map(str::to_owned).into(),
+            Target::Rate { .. } => ["value", "score"].map(str::to_owned).into(),
+            target @ Target::Survival(_) => {
+                let risks = target.probability_names().into_iter().map(|horizon| format!("risk_{horizon}"));
+                risks.chain(scorer.cutoff().map(|_| "flagged".to_owned())).chain(["score".to_owned()]).collect()
+            }
         };
         titles.push("training_rows".to_owned());
         titles.extend(scorer.gives_reasons().then(|| "reasons".to_owned()));
@@ -70,7 +75,7 @@ impl<'a> CsvWriter<'a> {
         Ok(())
     }
 
-    /// The label and the probabilities, or the amount and its interval.
+    /// Those before the score, which many rows have in common.
     fn leading_cells(&self, answer: &Answer) -> ByteRecord {
         match answer.verdict.predicted {
             Predicted::Class(class) => {
@@ -79,6 +84,10 @@ impl<'a> CsvWriter<'a> {
             }
             Predicted::Amount(Estimate { value, interval: [low, high] }) => {
                 [value, low, high].into_iter().map(format).collect()
+            }
+            Predicted::Rate(rate) => [format(rate)].into_iter().collect(),
+            Predicted::Survival { is_flagged } => {
+                answer.probabilities.iter().copied().map(format).chain(is_flagged.map(|own| own.to_string())).collect()
             }
         }
     }

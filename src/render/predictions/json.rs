@@ -5,7 +5,7 @@
 
 use super::writer::{AnswerCache, Writer, append};
 use crate::diagnostics::Warning;
-use crate::model::{Answer, Predicted, Scorer, Scores};
+use crate::model::{Answer, HorizonRisk, Predicted, Scorer, Scores};
 use crate::render::reasons::Reason;
 
 pub struct JsonWriter<'a> {
@@ -61,19 +61,29 @@ impl<'a> JsonWriter<'a> {
         let output = &mut members;
         let classes = self.scorer.model.classes();
         match answer.verdict.predicted {
-            Predicted::Class(class) => append(output, "\"label\":", &classes[class]),
+            Predicted::Class(class) => {
+                append(output, "\"label\":", &classes[class]);
+                for (index, (class, probability)) in classes.iter().zip(answer.probabilities).enumerate() {
+                    append(output, if index == 0 { ",\"probabilities\":{" } else { "," }, class);
+                    append(output, ":", probability);
+                }
+                output.push(b'}');
+            }
             Predicted::Amount(estimate) => {
                 append(output, "\"value\":", &estimate.value);
                 append(output, ",\"interval\":", &estimate.interval);
-                append(output, ",\"training_rows\":", &answer.verdict.support);
-                return members;
+            }
+            Predicted::Rate(rate) => append(output, "\"value\":", &rate),
+            Predicted::Survival { is_flagged } => {
+                append(
+                    output,
+                    "\"risks\":",
+                    &HorizonRisk::all(self.scorer.model.target.horizons(), answer.probabilities),
+                );
+                is_flagged.iter().for_each(|is_flagged| append(output, ",\"flagged\":", is_flagged));
             }
         }
-        for (index, (class, probability)) in classes.iter().zip(answer.probabilities).enumerate() {
-            append(output, if index == 0 { ",\"probabilities\":{" } else { "," }, class);
-            append(output, ":", probability);
-        }
-        append(output, "},\"training_rows\":", &answer.verdict.support);
+        append(output, ",\"training_rows\":", &answer.verdict.support);
         self.write_cutoff(output);
         members
     }

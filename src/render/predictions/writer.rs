@@ -41,6 +41,8 @@ impl<T> AnswerCache<T> {
         let predicted = match answer.verdict.predicted {
             Predicted::Class(class) => class as u64,
             Predicted::Amount(estimate) => estimate.value.to_bits(),
+            Predicted::Rate(rate) => rate.to_bits(),
+            Predicted::Survival { is_flagged } => u64::from(is_flagged == Some(true)),
         };
         self.key.clear();
         self.key.extend([predicted, answer.verdict.support as u64]);

@@ -20,7 +20,7 @@ pub(super) async fn insert(transaction: &mut Transaction, job: i64, held_out: &H
                 .bind(job)
                 .bind(index * per_page)
                 .bind(index + 1 == count)
-                .bind(to_json(&held_out.classes)?)
+                .bind(to_json(&held_out.names)?)
                 .bind(cells::encode(numbers));
         transaction.run(insert).await?;
     }
@@ -38,7 +38,7 @@ impl Store {
         blocking(move || {
             let numbers =
                 cells::decode(row.get("numbers")?).ok_or_else(|| StoreError::damaged("a page of predictions"))?;
-            let page = HeldOut { classes: row.json("classes")?, numbers };
+            let page = HeldOut { names: row.json("classes")?, numbers };
             let mut rest = page.predictions().skip((after - row.get::<i64>("first")?) as usize);
             let results: Vec<_> = rest.by_ref().take(limit).collect();
             let has_more = rest.next().is_some() || !row.flag("is_last")?;

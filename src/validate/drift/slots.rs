@@ -79,11 +79,12 @@ impl Slots {
     }
 }
 
-/// What stands for a row's score: its amount, or with two classes its score or else its risk, or else its class.
+/// What stands for a row's score: its amount, a card's total, or with two classes its score or else its risk, or else its class.
 #[inline]
 pub(super) fn score_of(model: &Definition, verdict: &Verdict, probabilities: &[f64]) -> f64 {
     match (verdict.predicted, model.target.positive()) {
         (Predicted::Amount(estimate), _) => estimate.value,
+        (Predicted::Survival { .. } | Predicted::Rate(_), _) => verdict.score.unwrap_or_default(),
         (_, Some(positive)) => verdict.score.unwrap_or(probabilities[positive]),
         (Predicted::Class(class), None) => class as f64,
     }
@@ -92,11 +93,9 @@ pub(super) fn score_of(model: &Definition, verdict: &Verdict, probabilities: &[f
 fn score_axis(model: &Definition) -> Kind {
     let edges = match (&model.target, &model.rule) {
         (Target::Multiclass { classes }, _) => return Kind::Levels(classes.len()),
-        (Target::Binary { .. } | Target::Amount, Rule::Card(card)) => {
-            edges(model.drift_range.unwrap_or_else(|| card.score_range()), [])
-        }
-        (Target::Binary { .. } | Target::Amount, Rule::Linear(linear)) => edges_of_sum(model, linear),
-        (Target::Binary { .. } | Target::Amount, Rule::Boxes(_)) => edges([0.0, 1.0], []),
+        (_, Rule::Card(card)) => edges(model.drift_range.unwrap_or_else(|| card.score_range()), []),
+        (_, Rule::Linear(linear)) => edges_of_sum(model, linear),
+        (_, Rule::Boxes(_)) => edges([0.0, 1.0], []),
     };
     Kind::Numbers { specials: Vec::new(), edges }
 }

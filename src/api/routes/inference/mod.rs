@@ -139,6 +139,9 @@ pub struct ModelMetadata {
     outputs: Vec<TensorMetadata>,
     /// The order of the output `probabilities`.
     classes: Vec<String>,
+    /// The columns of the output `risks`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    horizons: Vec<f64>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -161,7 +164,7 @@ pub async fn get_model_metadata(VersionedModel { name, model: stored }: Versione
         datatype: if feature.field.kind == ColumnType::Number { "FP64" } else { "BYTES" },
         shape: vec![-1, 1],
     });
-    let outputs = Output::all(model).map(|output| TensorMetadata {
+    let outputs = Output::all(model).into_iter().map(|output| TensorMetadata {
         name: output.name().to_owned(),
         datatype: output.datatype(),
         shape: output.shape(-1, model),
@@ -171,8 +174,9 @@ pub async fn get_model_metadata(VersionedModel { name, model: stored }: Versione
         versions: vec![stored.id],
         platform: "hyperplain",
         inputs: inputs.collect(),
-        outputs: outputs.into(),
+        outputs: outputs.collect(),
         classes: model.classes().to_vec(),
+        horizons: model.target.horizons().to_vec(),
     })
 }
 

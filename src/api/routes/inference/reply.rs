@@ -27,13 +27,21 @@ pub enum Output {
     Probabilities,
     Value,
     Interval,
+    Risks,
+    Score,
+    /// 1 or 0.
+    Flagged,
 }
 
 impl Output {
-    pub fn all(model: &Definition) -> [Self; 2] {
+    pub fn all(model: &Definition) -> Vec<Self> {
         match model.target {
-            Target::Binary { .. } | Target::Multiclass { .. } => [Self::Label, Self::Probabilities],
-            Target::Amount => [Self::Value, Self::Interval],
+            Target::Binary { .. } | Target::Multiclass { .. } => vec![Self::Label, Self::Probabilities],
+            Target::Amount => vec![Self::Value, Self::Interval],
+            Target::Survival(_) => {
+                [Self::Risks, Self::Score].into_iter().chain(model.horizon_cutoff().map(|_| Self::Flagged)).collect()
+            }
+            Target::Rate { .. } => vec![Self::Value, Self::Score],
         }
     }
 
@@ -41,10 +49,12 @@ impl Output {
     fn numbers(self, scores: &Scores) -> Vec<f64> {
         let answers = scores.rows().filter_map(|row| row.answer.ok());
         match self {
-            Self::Label | Self::Probabilities => answers.flat_map(|answer| answer.probabilities).copied().collect(),
-            Self::Value => {
-                answers.filter_map(|answer| answer.verdict.estimate()).map(|estimate| estimate.value).collect()
+            Self::Label | Self::Probabilities | Self::Risks => {
+                answers.flat_map(|answer| answer.probabilities).copied().collect()
             }
+            Self::Value => answers.filter_map(|answer| answer.verdict.value()).collect(),
+            Self::Score => answers.filter_map(|answer| answer.verdict.score).collect(),
+            Self::Flagged => answers.filter_map(|answer| answer.verdict.is_flagged()).map(f64::from).collect(),
             Self::Interval => {
                 answers.filter_map(|answer| answer.verdict.estimate()).flat_map(|estimate| estimate.interval).collect()
             }
@@ -58,15 +68,15 @@ impl Output {
     pub fn datatype(self) -> &'static str {
         match self {
             Self::Label => "BYTES",
-            Self::Probabilities | Self::Value | Self::Interval => "FP64",
+            Self::Probabilities | Self::Value | Self::Interval | Self::Risks | Self::Score | Self::Flagged => "FP64",
         }
     }
 
     pub fn shape(self, rows: i64, model: &Definition) -> Vec<i64> {
         match self {
-            Self::Label | Self::Value => vec![rows],
+            Self::Label | Self::Value | Self::Score | Self::Flagged => vec![rows],
             Self::Interval => vec![rows, 2],
-            Self::Probabilities => vec![rows, model.classes().len() as i64],
+            Self::Probabilities | Self::Risks => vec![rows, model.target.probabilities() as i64],
         }
     }
 }
@@ -227,7 +237,7 @@ fn each_after_a_comma(values: impl IntoIterator<Item: Serialize>) -> Vec<u8> {
 fn requested(request: &InferenceRequest, model: &Definition) -> Result<Vec<(Output, bool)>, Refusal> {
     let all_binary = request.parameters.and_then(|parameters| parameters.binary_data_output).unwrap_or(false);
     if request.outputs.is_empty() {
-        return Ok(Output::all(model).map(|output| (output, all_binary)).into());
+        return Ok(Output::all(model).into_iter().map(|output| (output, all_binary)).collect());
     }
     let named = request.outputs.iter().unique_by(|asked| &asked.name).map(|asked| {
         let output = Output::all(model).into_iter().find(|output| output.name() == asked.name);
@@ -237,7 +247,7 @@ fn requested(request: &InferenceRequest, model: &Definition) -> Result<Vec<(Outp
                 "outputs",
                 &asked.name,
                 "outputs",
-                Output::all(model).map(Output::name).into_iter(),
+                Output::all(model).into_iter().map(Output::name),
             )
         })?;
         Ok((output, asked.parameters.and_then(|parameters| parameters.binary_data).unwrap_or(all_binary)))

@@ -5,15 +5,16 @@ use utoipa::ToSchema;
 
 use super::layers::{Layer, Network};
 use super::neurons::Activation;
+use super::tables::add_table;
 use crate::diagnostics::{ErrorCode, Refusal};
-use crate::model::Definition;
+use crate::model::{Definition, Unit};
 use crate::render::export::program::Decision;
 use crate::render::export::translation::program_of;
 use crate::render::json::{NamedInput, named_input};
 
 /// Work out `inputs` from a row, and pass them through `layers`. The label is the entry of `outputs`
-/// at the greatest value before the softmax, and the first of equals. For an amount, the last layer is `scale`,
-/// and its one output is the value.
+/// at the greatest value before the softmax, and the first of equals. For an amount or a rate, the last layer is `scale`,
+/// and its one output is the value. For a time to an event that layer gives the risk by each horizon in `outputs`.
 #[derive(Serialize, ToSchema)]
 #[schema(as = Network)]
 pub struct NetworkJson {
@@ -59,7 +60,8 @@ pub fn network_json(model: &Definition) -> Result<NetworkJson, Refusal> {
             \"refuse\". Use another format, or adjust the model.";
         return Err(Refusal::new(ErrorCode::InvalidParameter, detail));
     }
-    let program = program_of(model);
+    let mut program = program_of(model);
+    let unit = add_table(model, &mut program)?;
     let network = Network::new(&program)?;
     let layers = network.layers.iter().map(|layer| match layer {
         Layer::Dense { weights, biases, activation } => NetworkLayer {
@@ -78,17 +80,22 @@ pub fn network_json(model: &Definition) -> Result<NetworkJson, Refusal> {
     let central = |feature: usize| model.features[feature].range.map_or(0.0, |[least, most]| least.midpoint(most));
     let inputs: Vec<f64> = network.inputs.iter().map(|input| input.value(central(input.feature()))).collect();
     let logits = network.logits(inputs.clone().into());
-    let (last, outputs) = match &program.decision {
-        Decision::Amount(scaled) => {
+    let ratio = match &program.decision {
+        Decision::Amount(scaled) => Some([scaled.multiplier, scaled.divisor]),
+        _ => unit.map(Unit::ratio),
+    };
+    let (last, outputs) = match ratio {
+        Some([multiplier, divisor]) => {
             let scale = NetworkLayer {
                 kind: "scale",
-                multiplier: Some(scaled.multiplier),
-                divisor: Some(scaled.divisor),
+                multiplier: Some(multiplier),
+                divisor: Some(divisor),
                 ..NetworkLayer::default()
             };
-            (scale, vec![model.target_column.clone()])
+            let horizons = model.target.probability_names();
+            (scale, if horizons.is_empty() { vec![model.target_column.clone()] } else { horizons })
         }
-        _ => (
+        None => (
             NetworkLayer { kind: "softmax", ..NetworkLayer::default() },
             network.classes.iter().map(|&class| model.classes()[class].clone()).collect(),
         ),

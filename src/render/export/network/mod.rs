@@ -7,5 +7,6 @@ mod affine;
 mod json;
 mod layers;
 mod neurons;
+mod tables;
 
 pub use json::{NetworkJson, network_json};

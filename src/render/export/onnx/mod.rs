@@ -40,12 +40,12 @@ pub fn onnx(model: &Definition, outputs: &Outputs) -> Vec<u8> {
                 builder.decision(&answers.program.decision),
                 match model.target {
                     Target::Binary { .. } | Target::Multiclass { .. } => STRING,
-                    Target::Amount => DOUBLE,
+                    Target::Amount | Target::Survival(_) | Target::Rate { .. } => DOUBLE,
                 },
                 None,
             ),
             (Kind::Reasons, Some(reasons)) => (builder.reasons(reasons), STRING, Some(reasons.cases.len().max(1))),
-            (Kind::Probabilities, _) => (builder.side_by_side(values), DOUBLE, Some(model.classes().len())),
+            (Kind::Probabilities, _) => (builder.side_by_side(values), DOUBLE, Some(model.target.probabilities())),
             _ => (builder.flat(values.remove(0)), DOUBLE, None),
         };
         let node = if refuses { builder.unless_refused(node, element, width.is_some()) } else { node };

@@ -29,7 +29,7 @@ pub fn pmml(model: &Definition, reasons_for: Option<&str>) -> Result<Vec<u8>, Re
     let scorecard = model.card().filter(|card| card.start.len() == 1);
     let is_scorecard = scorecard.is_some();
     if reasons_for.is_some() && !is_scorecard {
-        let detail = "reasons_for: PMML has reason codes only for a card of two classes, or of an amount.";
+        let detail = "reasons_for: PMML has reason codes only for a card with one total.";
         return Err(Refusal::new(ErrorCode::InvalidParameter, detail));
     }
     let body = if let Some(card) = scorecard {
@@ -125,11 +125,23 @@ impl Pmml<'_> {
         self.output(title, kind, "transformedValue").with([value])
     }
 
-    /// The score and the probabilities.
+    /// All numbers but an amount.
     fn figures(&mut self, answers: &Answers) -> Vec<Element> {
-        let single = [("score", &answers.score), ("probability", &answers.probability)];
+        let single = [
+            ("value", &answers.rate),
+            ("score", &answers.score),
+            ("probability", &answers.probability),
+            ("flagged", &answers.flagged),
+        ];
         let single = single.into_iter().filter_map(|(title, number)| Some((title.to_owned(), number.as_ref()?)));
-        let each = self.model.classes().iter().map(|class| format!("probability({class})")).zip(&answers.probabilities);
+        let word = if self.model.classes().is_empty() { "risk" } else { "probability" };
+        let each = self
+            .model
+            .target
+            .probability_names()
+            .into_iter()
+            .map(|own| format!("{word}({own})"))
+            .zip(&answers.probabilities);
         let output = |(title, number): (String, _)| {
             let value = self.number(number);
             self.computed(&title, "double", value)
@@ -183,6 +195,7 @@ impl Pmml<'_> {
             typed("OutputField", &self.inner(name), "double").set("feature", feature).set("isFinalResult", "false")
         };
         let mut outputs = match &answers.program.decision {
+            Decision::Amount(_) if answers.score.is_some() => vec![inner(TOTAL, "predictedValue")],
             // The points are amounts, whose sum has rounding errors that a whole number of units does not have.
             Decision::Amount(scaled @ Scaled { multiplier, divisor, .. }) => {
                 let units = apply(

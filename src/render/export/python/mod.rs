@@ -10,7 +10,7 @@ use printer::{Python, reading, string, strings};
 
 use super::answers::Answers;
 use super::language::Language;
-use super::translation::{by_attribute, refusals};
+use super::translation::{TOTAL, by_attribute, refusals};
 use crate::diagnostics::quoted;
 use crate::model::{Attribute, Characteristic, Definition, Factor, Outcome, Output, Target};
 use crate::render::Phrases;
@@ -73,24 +73,48 @@ impl Python<'_> {
         for variable in answers.program.layers.iter().flatten() {
             body.push(format!("{} = {}", variable.name, self.number(&variable.value)));
         }
-        let label = self.decision(&answers.program.decision);
-        if let Target::Amount = self.model.target {
-            body.push(format!("return {label}"));
-            return vec![function(&format!("predict({ROW}) -> float"), body)];
-        }
-        body.extend([format!("label = {label}"), "chances = {".to_owned()]);
-        for (class, probability) in self.model.classes().iter().zip(&answers.probabilities) {
-            body.push(format!("    {}: {},", string(class), self.number(probability)));
-        }
         let score = answers.score.as_ref().map(|score| self.number(score).to_string());
-        let score_type = if score.is_some() { "float" } else { "None" };
-        body.extend(["}".to_owned(), format!("return label, {}, chances", score.as_deref().unwrap_or("None"))]);
-        let parts = [("predict", "str"), ("score", score_type), ("probabilities", "dict[str, float]")];
-        let part = |(place, (name, kind))| {
+        let score = ("score", if score.is_some() { "float" } else { "None" }, score.unwrap_or("None".to_owned()));
+        // Each function of the module, with the type and the expression of its answer.
+        let mut parts = match &self.model.target {
+            Target::Amount => {
+                body.push(format!("return {}", self.decision(&answers.program.decision)));
+                return vec![function(&format!("predict({ROW}) -> float"), body)];
+            }
+            Target::Binary { classes, .. } | Target::Multiclass { classes } => {
+                body.push(format!("label = {}", self.decision(&answers.program.decision)));
+                body.extend(self.chances(classes.iter().map(|class| string(class)), &answers));
+                vec![
+                    ("predict", "str", "label".to_owned()),
+                    score,
+                    ("probabilities", "dict[str, float]", "chances".to_owned()),
+                ]
+            }
+            Target::Survival(survival) => {
+                body.extend(self.chances(survival.horizons.iter().map(|horizon| format!("{horizon:?}")), &answers));
+                vec![("predict", "dict[float, float]", "chances".to_owned()), score]
+            }
+            Target::Rate { .. } => {
+                body.extend(answers.rate.iter().map(|rate| format!("rate = {}", self.number(rate))));
+                vec![("predict", "float", "rate".to_owned()), score]
+            }
+        };
+        parts.extend(
+            self.model.horizon_cutoff().map(|cutoff| ("flagged", "bool", format!("{TOTAL} >= {}", cutoff.score))),
+        );
+        body.push(format!("return {}", parts.iter().map(|(_, _, value)| value).format(", ")));
+        let kinds = parts.iter().map(|(_, kind, _)| kind).join(", ");
+        let part = |(place, (name, kind, _))| {
             function(&format!("{name}({ROW}) -> {kind}"), [format!("return _answer(row)[{place}]")])
         };
-        let whole = function(&format!("_answer({ROW}) -> tuple[str, {score_type}, dict[str, float]]"), body);
+        let whole = function(&format!("_answer({ROW}) -> tuple[{kinds}]"), body);
         [whole].into_iter().chain(parts.into_iter().enumerate().map(part)).collect()
+    }
+
+    /// The lines that put the probabilities into a dictionary with these keys.
+    fn chances(&mut self, keys: impl Iterator<Item = String>, answers: &Answers) -> Vec<String> {
+        let entries = keys.zip(&answers.probabilities).map(|(key, own)| format!("    {key}: {},", self.number(own)));
+        ["chances = {".to_owned()].into_iter().chain(entries).chain(["}".to_owned()]).collect()
     }
 
     /// None for a rule that is no card.

@@ -19,7 +19,9 @@ def _present(cell: Any, usual: list[str], named: list[str], exceptions: list[str
     return None if is_missing or not text else text
 
 
-def _number(cell: Any, sentinels: list[float], may_misread_point: bool, in_days: bool = False, scale: float = 0) -> float:
+def _number(
+    cell: Any, sentinels: list[float], may_misread_point: bool, in_days: bool = False, scale: float = 0
+) -> float:
     """A reading past a detection limit counts as that limit, and a duration in seconds or days.
 
     A 4-byte float counts as the decimal that it stands for, which `scale` makes whole.

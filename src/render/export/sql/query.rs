@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::dialect::SqlDialect;
 use super::printer::{BREAK, Sql};
 use crate::diagnostics::{ErrorCode, Refusal, quoted};
-use crate::model::{Definition, Feature};
+use crate::model::{Definition, Feature, Target};
 use crate::render::export::answers::{Answers, REFUSED};
 use crate::render::export::language::Language;
 use crate::render::export::outputs::{Kind, Outputs};
@@ -111,8 +111,13 @@ impl<'a> Query<'a> {
                 }
                 _ => {}
             }
-            for (number, class) in answers.numbers(*kind).iter().zip(self.model.classes()) {
-                let name = if *kind == Kind::Probabilities { format!("{name}_{class}") } else { name.clone() };
+            let names = match kind {
+                Kind::Probabilities => {
+                    self.model.target.probability_names().iter().map(|own| format!("{name}_{own}")).collect()
+                }
+                _ => vec![name.clone()],
+            };
+            for (number, name) in answers.numbers(*kind).iter().zip(names) {
                 let value = self.options.dialect.as_double(&sql.number(number).to_string());
                 outputs.push(Output { name, value, variables: number.variables() });
             }
@@ -209,7 +214,8 @@ impl<'a> Query<'a> {
     fn with_subqueries(&self, answers: &'a Answers, outputs: &[Output]) -> Result<String, Refusal> {
         let dialect = self.options.dialect;
         let is_of_the_total = |output: &Output| output.variables.iter().all(|&name| name == TOTAL);
-        let is_whole = self.model.risk_card().is_some();
+        let is_whole =
+            self.model.card().is_some_and(|card| card.start.len() == 1) && self.model.target != Target::Amount;
         let shares_total =
             self.options.is_typed && is_whole && outputs.iter().filter(|output| is_of_the_total(output)).count() > 1;
         let mut columns = Vec::new();

@@ -1,0 +1,40 @@
+//! Where a table says for how long each row was at risk: a patient's follow-up, or a policy's time in force.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+/// The columns that give each row's time at risk. Only training and the figures read them.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Exposure {
+    /// A number or a duration. With `start_column`, it is the date on which the time ends.
+    pub column: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub start_column: Option<String>,
+    /// Plain numbers have none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unit: Option<TimeUnit>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum TimeUnit {
+    Seconds,
+    Days,
+}
+
+impl Exposure {
+    pub fn columns(&self) -> impl Iterator<Item = &String> {
+        self.start_column.iter().chain([&self.column])
+    }
+}
+
+impl TimeUnit {
+    pub fn seconds(self) -> f64 {
+        match self {
+            Self::Seconds => 1.0,
+            Self::Days => 86_400.0,
+        }
+    }
+}
