@@ -6678,31 +6678,6 @@ components:
             description: If the model has a `decision`.
           - type: 'null'
       additionalProperties: false
-    SurvivalTarget:
-      type: object
-      description: A time to an event. The target column says whether a row's time ended in the event, or was censored.
-      required:
-      - event
-      - censored
-      - duration
-      - horizons
-      properties:
-        event:
-          type: string
-          description: The label of the rows whose event was seen.
-        censored:
-          type: array
-          items:
-            type: string
-          description: The other labels of training.
-        duration:
-          $ref: '#/components/schemas/Exposure'
-        horizons:
-          type: array
-          items:
-            type: number
-            format: double
-          description: The times by which the model gives the risk, rising.
     Target:
       oneOf:
       - type: object
@@ -6745,7 +6720,30 @@ components:
             enum:
             - amount
       - allOf:
-        - $ref: '#/components/schemas/SurvivalTarget'
+        - type: object
+          description: A time to an event. The target column says whether a row's time ended in the event, or was censored.
+          required:
+          - event
+          - censored
+          - duration
+          - horizons
+          properties:
+            event:
+              type: string
+              description: The label of the rows whose event was seen.
+            censored:
+              type: array
+              items:
+                type: string
+              description: The other labels of training.
+            duration:
+              $ref: '#/components/schemas/Exposure'
+            horizons:
+              type: array
+              items:
+                type: number
+                format: double
+              description: The times by which the model gives the risk, rising.
         - type: object
           required:
           - type

@@ -109,6 +109,21 @@ fn a_model_has_its_figures() {
 }
 
 #[test]
+fn a_time_to_an_event_and_a_rate_have_their_answers_and_figures() {
+    let file = format!("stage,years,y\n{}", "early,1,1\nearly,4,0\nearly,4,0\nearly,4,0\nlate,1,1\n".repeat(40));
+    let table = Table::read(file.as_bytes()).unwrap();
+    let survival = table.train("y").set("task", "survival").set("duration_column", "years").set("horizons", json!([2]));
+    let model = survival.run().unwrap();
+    let risk = |stage: &str| model.predict(&[("stage", stage)]).unwrap().risks[0].probability;
+    assert!((0.2..0.3).contains(&risk("early")) && risk("late") > 0.8, "{}", model.rules());
+    assert_eq!(model.training_survival().unwrap().events, 80);
+
+    let model = table.train("y").set("task", "rate").set("exposure_column", "years").run().unwrap();
+    assert!((model.predict(&[("stage", "late")]).unwrap().value.unwrap() - 1.0).abs() < 0.05, "{}", model.rules());
+    assert_eq!(model.training_rates().unwrap().observed, 80.0);
+}
+
+#[test]
 fn progress_is_heard_and_a_cancelled_training_keeps_its_model() {
     let mut rng = fastrand::Rng::with_seed(1);
     let mut row =

@@ -23,7 +23,7 @@ pub enum Target {
         classes: Vec<String>,
     },
     Amount,
-    Survival(Survival),
+    Survival(#[schema(inline)] Survival),
     /// A count or a cost, for each unit of exposure. Without an exposure, each row is one unit.
     Rate {
         #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -33,7 +33,6 @@ pub enum Target {
 
 /// A time to an event. The target column says whether a row's time ended in the event, or was censored.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
-#[schema(as = SurvivalTarget)]
 pub struct Survival {
     /// The label of the rows whose event was seen.
     pub event: String,

@@ -21,6 +21,7 @@ LEVELS = ["O'Neil", "a, b", "007", "back\\slash", "😀"]
 CLASSES = ["stay", 'it\'s "100%"\\', "-1", "é"]
 DECLARED = {"special_values": [-3, 0.2, 0.01], "ordered": {"who": LEVELS}}
 SCALING = {"points": 600, "odds": 20, "double": 20}
+AT_A_HORIZON = {"horizons": [0.5, 2], "decision": {"horizon": 2, "min_sensitivity": 0.8}}
 PAIR = [{"column": "size (cm)", "coefficient": 1}, {"column": 'dose"; --', "coefficient": 2e7}]
 # What no learner is sure to find: several boundaries and two sums on one pair, a date, a time, a column with a factor,
 # and more ranges than an export lists in a row.
@@ -45,6 +46,8 @@ REQUESTS = {
     "joint card": (4, {"algorithm": "additive", "class_weights": "balanced"}),
     "amount": (4, {"task": "regression", "target": "size (cm)", **DECLARED}),
     "limited amount": (4, {"task": "regression", "target": "grade"}),
+    "survival": (4, {"task": "survival", "target": "event", "duration_column": "time", **AT_A_HORIZON, **DECLARED}),
+    "rate": (4, {"task": "rate", "target": "event", "exposure_column": "time"}),
     "constant": (2, {"features": ["coin"]}),
     "pair": (2, {"algorithm": "hyperplane", "params": {"max_features": 2}}),
     "hyperplane": (2, {"algorithm": "hyperplane", "params": {"tolerance": 0.15}}),
@@ -82,6 +85,13 @@ def numbers_in(value):
     return [value] if isinstance(value, float) else []
 
 
+def main_answer(prediction):
+    """What an export gives first, if it is asked for nothing else."""
+    if "risks" in prediction:
+        return prediction["risks"][0]["probability"]
+    return prediction.get("label", prediction.get("value"))
+
+
 @dataclass
 class Case:
     id: str
@@ -108,11 +118,15 @@ def case(server, request):
     training = [awkward_row(rng, classes, 5) for _ in range(600)]
     if job_request.get("target") == "grade":
         training = [row | {"grade": CLASSES.index(row["class"]) / 2, "class": None} for row in training]
+    if job_request.get("target") == "event":
+        for row in training:
+            time = rng.expovariate(2 ** CLASSES.index(row["class"]) / 8)
+            row |= {"class": None, "time": round(min(time, 3), 2) + 0.005, "event": int(time < 3)}
     text = io.StringIO()
     writer = csv.DictWriter(text, list(training[0]))
     writer.writeheader()
     writer.writerows(training)
-    is_directed = {"decision", "scaling", "unknown"} & set(job_request)
+    is_directed = {"decision", "scaling", "unknown"} & set(job_request) and "task" not in job_request
     job = server.train(text.getvalue().encode(), **job_request, positive_class=CLASSES[0] if is_directed else None)
     model = server.get(f"/v1/models/{job['model_id']}")
     if request.param == "edited scorecard":
@@ -135,12 +149,12 @@ def case(server, request):
         for name, others in [("who", ["teal", "NA", ""]), ("smoker", ["true", "NO", "maybe"])]:
             if rng.random() < 0.1:
                 row[name] = rng.choice(others)
-    labels = server.labels(model["id"], rows)
-    assert (len(set(labels)) == 1) == (request.param == "constant")
     is_card = "card" in model["definition"]["rule"]
     outcome = [*model["classes"], "lower"][0] if is_card else None
     query = urlencode({"reasons_for": outcome} if is_card else {})
     predictions = server.post(f"/v1/models/{model['id']}/predict?{query}", {"rows": rows})["predictions"]
+    labels = [main_answer(prediction) for prediction in predictions]
+    assert (len(set(labels)) == 1) == (request.param == "constant")
     return Case(model["id"], types, rows, labels, predictions, outcome, model)
 
 

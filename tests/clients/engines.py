@@ -8,6 +8,9 @@ from pyspark.sql import SparkSession
 
 from bench.postgres import cluster
 
+# The outputs that are one cell each.
+SINGLE = ("label", "value", "score", "flagged")
+
 
 def export(server, model, **query):
     return server.send("GET", f"/v1/models/{model}/export?{urlencode(query)}")
@@ -15,7 +18,7 @@ def export(server, model, **query):
 
 def every_output(case):
     """The query that asks for all that this model has."""
-    names = [name for name in ("label", "value", "score") if name in case.predictions[0]]
+    names = [name for name in (*SINGLE, "risks") if name in case.predictions[0]]
     names += ["probability", "probabilities"] if case.model["classes"] else []
     if case.outcome:
         return {"outputs": ",".join([*names, "reasons"]), "reasons_for": case.outcome}
@@ -26,7 +29,8 @@ def expected(case):
     """For each row, those outputs side by side."""
 
     def outputs(answer):
-        cells = [answer[name] for name in ("label", "value", "score") if name in answer]
+        cells = [answer[name] for name in SINGLE if name in answer]
+        cells += [risk["probability"] for risk in answer.get("risks", [])]
         if chances := answer.get("probabilities"):
             cells.append(chances[case.model["positive_class"] or answer["label"]])
             cells += [chances[label] for label in case.model["classes"]]

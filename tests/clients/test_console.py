@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import random
 import re
 
@@ -167,6 +168,33 @@ def test_every_kind_of_model_fits_the_page_and_explains_a_row(server, page, scre
     expect(page.get_by_role("status")).to_be_empty()
     tab(page, "Figures", "Calibration")
     look(page, f"{name}-figures")
+
+
+@pytest.mark.parametrize("screen", [DESKTOP, PHONE], ids=["desktop", "phone"])
+@pytest.mark.parametrize("need", ["A time to an event", "A rate"])
+def test_a_card_is_trained_on_the_time_between_two_dates(fresh, page, screen, need):
+    table = (ROOT / "samples/patients.csv").read_text()
+    dataset = fresh.post("/v1/datasets", re.sub("lost|alive", "0", table.replace("died", "1")).encode())
+    if need == "A rate":
+        rows = [
+            row for row in fresh.every(f"/v1/datasets/{dataset['id']}/rows") if row["last_seen"] > row["first_seen"]
+        ]
+        dataset = fresh.post("/v1/datasets", json.dumps(rows).encode())
+    page.set_viewport_size(screen)
+    page.goto(f"{fresh.url}/#/datasets/{dataset['id']}")
+    page.get_by_role("radio", name=need).check()
+    page.get_by_label("Exposure" if need == "A rate" else "Time followed", exact=True).select_option("last_seen")
+    page.get_by_label("From the date").select_option("first_seen")
+    look(page, f"{need}-dataset")
+    press(page, "Train")
+    press(page, "Open the model")
+    expect(page.locator(".printed")).to_contain_text("from first_seen to last_seen")
+    press(page, "Predict")
+    expect(page.get_by_role("status")).to_contain_text("Rate of status" if need == "A rate" else "Risk by 365")
+    look(page, f"{need}-rules")
+    tab(page, "Figures", "Calibration")
+    expect(page.get_by_text("Deviance explained" if need == "A rate" else "Harrell").first).to_be_visible()
+    look(page, f"{need}-figures")
 
 
 def test_a_level_is_moved_and_a_column_is_added(fresh, page):

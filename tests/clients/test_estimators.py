@@ -11,9 +11,11 @@ from sklearn.impute import SimpleImputer
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
+from sksurv.metrics import concordance_index_censored
+from sksurv.util import Surv
 
-from bench.harness import serving
-from hyperplain import HyperplainClassifier, HyperplainRegressor
+from bench.harness import ROOT, serving
+from hyperplain import HyperplainClassifier, HyperplainRateRegressor, HyperplainRegressor, HyperplainSurvivalAnalysis
 
 pytestmark = pytest.mark.filterwarnings("ignore::hyperplain.HyperplainWarning")
 
@@ -25,7 +27,7 @@ def own_server():
         assert running.every("/v1/datasets") == []
 
 
-@parametrize_with_checks([HyperplainClassifier(), HyperplainRegressor()])
+@parametrize_with_checks([HyperplainClassifier(), HyperplainRegressor(), HyperplainRateRegressor()])
 def test_scikit_learns_own_checks(own_server, estimator, check, monkeypatch):
     """All of them apply. One would skip itself without this variable."""
     monkeypatch.setenv("SCIPY_ARRAY_API", "1")
@@ -76,6 +78,30 @@ def test_a_regressor_takes_categories_and_gaps_as_they_are(own_server):
     assert cross_val_score(regressor, X, y, cv=3).mean() > 0.35
     low, high = regressor.fit(X, y).predict_interval(X).T
     assert ((low <= y) & (y <= high)).mean() > 0.9
+
+
+def test_a_time_to_an_event_takes_scikit_survivals_target(own_server):
+    X = pd.read_csv(ROOT / "samples/patients.csv", parse_dates=["first_seen", "last_seen"])
+    y = Surv.from_arrays(X.pop("status") == "died", (X.pop("last_seen") - X.pop("first_seen")).dt.days)
+    estimator = HyperplainSurvivalAnalysis(own_server.url, horizons=[365, 1095])
+    search = GridSearchCV(estimator, {"max_terms": [1, 5]}, cv=3).fit(X, y)
+    assert search.best_params_ == {"max_terms": 5} and search.best_score_ > 0.66
+    fitted = pickle.loads(pickle.dumps(search.best_estimator_))
+    assert fitted.score(X, y) == pytest.approx(concordance_index_censored(y["event"], y["time"], fitted.predict(X))[0])
+    risks = fitted.predict_risk(X)
+    assert fitted.horizons_.tolist() == [365, 1095] and (risks[:, 0] < risks[:, 1]).all()
+    with pytest.raises(ValueError, match="structured array"):
+        estimator.fit(X, y["time"])
+
+
+def test_a_rate_takes_an_exposure(own_server):
+    rng = np.random.default_rng(1)
+    X, exposure = pd.DataFrame({"exposure": rng.choice(["low", "high"], 4000)}), rng.uniform(0.5, 9, 4000)
+    y = rng.poisson(exposure * np.where(X["exposure"] == "high", 0.6, 0.2))
+    fitted = HyperplainRateRegressor(own_server.url).fit(X, y, exposure=exposure)
+    assert fitted.predict(pd.DataFrame({"exposure": ["low", "high"]})) == pytest.approx([0.2, 0.6], rel=0.06)
+    wanted = fitted.model_.metrics["train"]["deviance_explained"]
+    assert fitted.score(X, y, exposure=exposure) == pytest.approx(wanted)
 
 
 def test_a_pickle_predicts_on_a_server_that_never_saw_it(own_server):

@@ -11,13 +11,13 @@ import numpy as np
 import onnxruntime
 import pandas as pd
 import pytest
-from engines import every_output, expected, export
+from engines import SINGLE, every_output, expected, export
 from jpmml_evaluator import make_evaluator
 
 SCRIPT = """
 import json, sys, model
 rows, outcome = json.load(sys.stdin)
-names = [name for name in ("predict", "score", "probabilities") if hasattr(model, name)]
+names = [name for name in ("predict", "score", "probabilities", "flagged") if hasattr(model, name)]
 answer = lambda row: [getattr(model, name)(row) for name in names] + [outcome and model.reasons(row, outcome)]
 print(json.dumps([answer(row) for row in rows]))
 """
@@ -30,9 +30,12 @@ def test_python(server, case, tmp_path):
     run = subprocess.run(
         [sys.executable, "-S", "-c", SCRIPT], cwd=tmp_path, input=given, capture_output=True, check=True
     )
-    names = ["label", "score", "probabilities", "reasons"] if case.model["classes"] else ["value", "reasons"]
+    names = [name for name in ("value", "risks", "score", "flagged") if name in case.predictions[0]]
+    if case.model["classes"]:
+        names = ["label", "score", "probabilities"]
     for found, answer in zip(json.loads(run.stdout), case.predictions, strict=True):
-        assert found == [answer.get(name) for name in names]
+        risks = {str(float(risk["horizon"])): risk["probability"] for risk in answer.get("risks", [])}
+        assert found == [(answer | {"risks": risks}).get(name) for name in [*names, "reasons"]]
 
 
 def test_onnx(server, case):
@@ -52,7 +55,7 @@ def test_onnx(server, case):
         session = onnxruntime.InferenceSession(export(server, case.id, format="onnx", **query))
         return session.run(None, {given.name: column(given.name) for given in session.get_inputs()})
 
-    assert [list(output) for output in run()] == [case.labels]
+    assert [[np.ravel(row)[0] for row in output] for output in run()] == [case.labels]
     outputs = run(**every_output(case))
     reasons = outputs.pop() if case.outcome else None
     for row, wanted in enumerate(expected(case)):
@@ -76,7 +79,8 @@ def test_pmml(server, case):
     # PMML's times have no zone.
     rows = [row | {"at": row["at"] and row["at"].removesuffix("Z")} for row in case.rows]
     results = in_jpmml(server, case.id, rows, **({"reasons_for": case.outcome} if has_codes else {}))
-    names = [name for name in ("label", "value", "score") if name in case.predictions[0]]
+    names = [name for name in SINGLE if name in case.predictions[0]]
+    names += [f"risk({risk['horizon']:g})" for risk in case.predictions[0].get("risks", [])]
     names += ["probability"] * bool(case.model["classes"]) + [
         f"probability({label})" for label in case.model["classes"]
     ]

@@ -19,11 +19,12 @@ def tensors(case):
 
 
 def texts(array):
-    return [label.decode() if isinstance(label, bytes) else label for label in array]
+    """Of several risks, the first."""
+    return [label.decode() if isinstance(label, bytes) else label for label in array.reshape(len(array), -1)[:, 0]]
 
 
 def answer_of(case):
-    return "value" if isinstance(case.labels[0], int | float) else "label"
+    return next(name for name in ("label", "value", "risks") if name in case.predictions[0])
 
 
 @pytest.mark.parametrize("options", [{}, {"binary_data": False}])
@@ -41,7 +42,7 @@ def test_tritonclient(server, case, options):
     assert texts(result.as_numpy(answer)) == case.labels
     if answer == "label":
         assert np.allclose(result.as_numpy("probabilities").sum(axis=1), 1)
-    else:
+    elif "interval" in case.predictions[0]:
         low, high = result.as_numpy("interval").T
         assert np.all(low <= case.labels) and np.all(high >= case.labels)
     version = result.get_response()["model_version"]

@@ -1,4 +1,4 @@
-"""The report in a real browser, and the guide that ends in it."""
+"""The report in a real browser, and the guides that end in it."""
 
 import os
 import sqlite3
@@ -9,11 +9,22 @@ import pytest
 
 from bench.harness import ROOT
 
-GUIDE = (ROOT / "docs/guide.md").read_text()
 
+def follow(guide, server, folder):
+    """Runs a guide's commands, which must print what it shows."""
+    parts = (ROOT / "docs" / guide).read_text().split("```")
 
-def blocks(language):
-    return [block.removeprefix(f"{language}\n") for block in GUIDE.split("```") if block.startswith(f"{language}\n")]
+    def blocks(language):
+        return "".join(part.removeprefix(f"{language}\n") for part in parts if part.startswith(f"{language}\n"))
+
+    (folder / "samples").symlink_to(ROOT / "samples")
+    script = blocks("sh").replace("http://127.0.0.1:8080", server.url)
+    environment = os.environ | {"no_proxy": "*"}
+    run = subprocess.run(
+        ["bash", "-euo", "pipefail", "-c", script], cwd=folder, env=environment, capture_output=True, text=True
+    )
+    assert run.returncode == 0, run.stderr
+    assert run.stdout == blocks("text")
 
 
 @pytest.mark.parametrize("width", [1280, 390])
@@ -35,15 +46,13 @@ def test_the_report_shows_users_text_as_text(server, page):
     assert page.locator("img, #odd").count() == 0 and page.inner_text("body").count(odd) > 5
 
 
-def test_the_guide_does_what_it_says(server, tmp_path):
-    (tmp_path / "samples").symlink_to(ROOT / "samples")
-    script = "".join(blocks("sh")).replace("http://127.0.0.1:8080", server.url)
-    environment = os.environ | {"no_proxy": "*"}
-    run = subprocess.run(
-        ["bash", "-euo", "pipefail", "-c", script], cwd=tmp_path, env=environment, capture_output=True, text=True
-    )
-    assert run.returncode == 0, run.stderr
-    assert run.stdout == "".join(blocks("text"))
+def test_the_guide_to_a_bedside_card_does_what_it_says(server, tmp_path):
+    follow("survival.md", server, tmp_path)
+    assert "Kaplan-Meier" in (tmp_path / "report.html").read_text()
+
+
+def test_the_guide_to_a_credit_scorecard_does_what_it_says(server, tmp_path):
+    follow("guide.md", server, tmp_path)
     assert "<svg" in (tmp_path / "report.html").read_text() and "<Scorecard" in (tmp_path / "card.pmml").read_text()
 
     database = sqlite3.connect(":memory:")

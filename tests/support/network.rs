@@ -34,7 +34,10 @@ pub fn outputs_of(network: &Value, inputs: Vec<f64>) -> Vec<f64> {
                 _ => sums.collect(),
             }
         }
-        "scale" => vec![layer["multiplier"].as_f64().unwrap() * values[0] / layer["divisor"].as_f64().unwrap()],
+        "scale" => {
+            let [multiplier, divisor] = ["multiplier", "divisor"].map(|name| layer[name].as_f64().unwrap());
+            values.iter().map(|value| multiplier * value / divisor).collect()
+        }
         "max" => layer["groups"]
             .as_array()
             .unwrap()

@@ -7,6 +7,7 @@ use serde_json::{Map, Value, json};
 pub const BREAST_CANCER: &str = include_str!("../../samples/breast_cancer.csv");
 pub const IRIS: &str = include_str!("../../samples/iris.csv");
 pub const LOANS: &str = include_str!("../../samples/loans.csv");
+pub const PATIENTS: &str = include_str!("../../samples/patients.csv");
 pub const WINE: &str = include_str!("../../samples/wine.csv");
 
 /// From `"x,y / 1,a / 2,b"`: the header once, and the rows so many times.
@@ -41,6 +42,38 @@ pub fn applications(count: usize, seed: u64) -> Vec<Value> {
         json!({"bureau": bureau, "home": home, "outcome": if is_bad { "bad" } else { "good" }})
     };
     (0..count).map(application).collect()
+}
+
+/// Patients who were followed for up to 8 `years`. Their yearly hazard is 0.1, times 2 from the `age` of 60, and times 3
+/// at the `stage` late. The column `dose` has no effect.
+pub fn cohort(count: usize, seed: u64) -> Vec<Value> {
+    let mut rng = Rng::with_seed(seed);
+    let patient = |_| {
+        let (age, stage) = (rng.i32(30..90), ["early", "early", "late"][rng.usize(..3)]);
+        let hazard = 0.1 * if age >= 60 { 2.0 } else { 1.0 } * if stage == "late" { 3.0 } else { 1.0 };
+        let [event, end] = [-rng.f64().ln() / hazard, 8.0 * rng.f64()];
+        let years = (event.min(end) * 100.0).ceil() / 100.0;
+        json!({"age": age, "dose": rng.u8(..50), "stage": stage, "years": years, "died": u8::from(event <= end)})
+    };
+    (0..count).map(patient).collect()
+}
+
+/// Policies whose yearly rate of `claims` is 0.1, times 2 under the `age` of 30, and times 3 where `area` is city.
+pub fn policies(count: usize, seed: u64) -> Vec<Value> {
+    let mut rng = Rng::with_seed(seed);
+    let policy = |_| {
+        let (age, area) = (rng.i32(18..60), ["city", "country"][rng.usize(..2)]);
+        let rate = 0.1 * if age < 30 { 2.0 } else { 1.0 } * if area == "city" { 3.0 } else { 1.0 };
+        let years = f64::from(rng.u8(1..=12)) / 4.0;
+        json!({"age": age, "area": area, "years": years, "claims": event_times(&mut rng, rate, years).len()})
+    };
+    (0..count).map(policy).collect()
+}
+
+/// How long it takes until each event of a Poisson process, up to the time `end`.
+fn event_times(rng: &mut Rng, rate: f64, end: f64) -> Vec<f64> {
+    let next = |time: &f64| Some(time - rng.f64().ln() / rate);
+    std::iter::successors(Some(0.0), next).skip(1).take_while(|time| *time <= end).collect()
 }
 
 /// The rows, with this cell in a column of each.
@@ -110,6 +143,20 @@ impl Awkward {
             let mut row = self.row(5, self.missing_share, 0.0);
             let units = 100 * LABELS.iter().position(|label| row["class"] == *label).unwrap() + self.rng.usize(..30);
             row["class"] = json!(format!("{units}e{exponent}").parse::<f64>().unwrap());
+            row
+        };
+        to_csv(&(0..rows).map(row).collect_vec())
+    }
+
+    /// With a `time`, and in place of the class how often an event came in it. At `most` so many are counted.
+    pub fn training_for_events(&mut self, rows: usize, most: usize) -> String {
+        let row = |_| {
+            let mut row = self.row(5, self.missing_share, 0.0);
+            let rate = 2f64.powi(LABELS.iter().position(|label| row["class"] == *label).unwrap() as i32) / 20.0;
+            let followed = f64::from(self.rng.u8(1..=12));
+            let times = event_times(&mut self.rng, rate, followed);
+            row["time"] = json!(times.get(most - 1).map_or(followed, |last| last.ceil()));
+            row["class"] = json!(times.len().min(most));
             row
         };
         to_csv(&(0..rows).map(row).collect_vec())

@@ -46,8 +46,8 @@ pub fn count_survival_rows(table: &mut SurvivalTable, sample: &Sample, totals: &
 
 /// The cumulative hazard at each horizon, of a row whose `hazard` ratio is 1.
 ///
-/// The events at one time leave the rows at risk gradually, as Efron has it. Breslow's estimate keeps them all in, and so
-/// understates the risk where times are coarse. With equal hazards this gives Kaplan and Meier's estimate exactly.
+/// The events at one time leave the rows at risk gradually, as in the likelihood. With equal hazards
+/// this gives Kaplan and Meier's estimate exactly.
 fn cumulative_hazards(sample: &Sample, horizons: &[f64], hazard: impl Fn(usize) -> f64) -> Vec<f64> {
     let (outcomes, weights) = (&sample.outcomes, &sample.weights.frequencies);
     let mut cumulative = vec![0.0; horizons.len()];

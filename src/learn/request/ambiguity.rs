@@ -18,7 +18,8 @@ impl Request {
                  undersampling.",
             ));
         }
-        Some(unknown_direction(self.directed_setting()?, target)).filter(|_| self.guesses_positive_class(target))
+        let setting = self.directed_setting()?;
+        self.guesses_positive_class(target).then(|| unknown_direction(setting, target))
     }
 
     /// Whether the positive class is only the rarer one, and so may be the other one on the next table.

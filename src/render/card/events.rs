@@ -15,7 +15,7 @@ pub fn add_survival(prose: &mut Prose, words: Phrases, card: &Card, table: &Surv
     let flag = table.cutoff.map(|cutoff| format!("Flag a row when its total is {} or more.", cutoff.score));
     let opening = [
         format!("{}, and look up the risk of {event} by each time.", adding(card)),
-        format!("Time is {}.", measure(&survival.duration)),
+        format!("Times are {}.", measure(&survival.duration)),
     ];
     let competing = "Competing risks are treated as censoring: a risk is that if nothing else ended the follow-up.";
     prose.paragraph(opening.into_iter().chain(flag).chain([competing.to_owned()]));
@@ -35,15 +35,13 @@ pub fn add_survival(prose: &mut Prose, words: Phrases, card: &Card, table: &Surv
 
 pub fn add_rate(prose: &mut Prose, words: Phrases, card: &Card, table: &RateTable) {
     let target = code(phrase::name(&words.model.target_column));
-    let exposure = words.model.target.exposure();
-    let each = if exposure.is_some() { "one unit of exposure" } else { "one row" };
+    let each = words.model.target.exposure().map_or("one row".to_owned(), one_unit);
     let opening = format!("{}, and look up the rate of {target} for {each}.", adding(card));
-    let unit = exposure.map(|exposure| format!("Exposure is {}.", measure(exposure)));
     let factor = format!(
         "Each point multiplies the rate by about {}. A relativity is that for all points of its row.",
         format(table.per_point)
     );
-    prose.paragraph([opening].into_iter().chain(unit).chain((!card.characteristics.is_empty()).then_some(factor)));
+    prose.paragraph([opening].into_iter().chain((!card.characteristics.is_empty()).then_some(factor)));
     add_table_with_relativities(prose, &table::rows(words, card.characteristics.iter()), table);
     let bands = card.with_ends(0, &table.bands).into_iter();
     let rates = bands.map(|(band, ends)| [ends.into_iter().dedup().join(" to "), format(band.rate)]);
@@ -62,7 +60,16 @@ fn measure(exposure: &Exposure) -> String {
     let column = code(phrase::name(&exposure.column));
     match (&exposure.start_column, exposure.unit) {
         (Some(start), _) => format!("in {}, from {} to {column}", TimeUnit::Days, code(phrase::name(start))),
-        (None, Some(unit)) => format!("{column}, in {unit}"),
-        (None, None) => format!("in the unit of {column}"),
+        (None, Some(unit)) => format!("in {unit}, as in the column {column}"),
+        (None, None) => format!("in the unit of the column {column}"),
+    }
+}
+
+fn one_unit(exposure: &Exposure) -> String {
+    let column = code(phrase::name(&exposure.column));
+    match (&exposure.start_column, exposure.unit) {
+        (Some(start), _) => format!("each day from {} to {column}", code(phrase::name(start))),
+        (None, Some(unit)) => format!("each unit of {column}, which counts {unit}"),
+        (None, None) => format!("each unit of {column}"),
     }
 }

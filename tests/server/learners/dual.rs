@@ -5,6 +5,7 @@ use itertools::Itertools;
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
+use crate::support::tables::{cohort, policies, to_csv};
 use crate::support::{Server, Strict, Trained, seeded};
 
 /// Correlated columns of which one has blanks, and a weight. The target has so many classes, or is an amount.
@@ -81,6 +82,78 @@ fn least_squared_error(columns: &[Vec<usize>], weights: &[f64], mut errors: Vec<
     errors.iter().zip(weights).map(|(error, weight)| weight * error * error).sum::<f64>() / weights.iter().sum::<f64>()
 }
 
+/// Each column in turn scales the rows' `hazards`, until its attributes expect as many events as they have.
+fn balance(columns: &[Vec<usize>], events: &[f64], exposures: impl Fn(&[f64]) -> Vec<f64>) -> Vec<f64> {
+    let (mut hazards, ones) = (vec![1.0; events.len()], vec![1.0; events.len()]);
+    for attributes in columns.iter().cycle().take(300 * columns.len()) {
+        let exposures = exposures(&hazards);
+        let observed = sums(attributes, &ones, |row| events[row]);
+        let expected = sums(attributes, &ones, |row| hazards[row] * exposures[row]);
+        hazards.iter_mut().zip(attributes).for_each(|(hazard, &own)| *hazard *= observed[own] / expected[own]);
+    }
+    hazards
+}
+
+fn column(rows: &[Value], name: &str) -> Vec<f64> {
+    rows.iter().map(|row| row[name].number()).collect()
+}
+
+#[track_caller]
+fn assert_bounds_hold(trained: &Trained, least: f64) {
+    let [dual, primal] = ["dual", "primal"].map(|side| trained.job["progress"]["loss_bounds"][side].number());
+    assert!((0.9999 * least..=least).contains(&dual), "{dual} against {least}");
+    assert!((least * (1.0 - 1e-12)..1.03 * least).contains(&primal), "{primal} against {least}");
+    assert!(trained.events().iter().all(|event| event["proven_optimal"] == false));
+}
+
+#[test]
+fn the_dual_of_a_rate_is_the_least_deviance_for_the_printed_ranges() {
+    let server = Server::start();
+    proptest!(seeded(4), |(seed: u64)| {
+        let rows = policies(3000, seed);
+        let request = json!({"task": "rate", "target": "claims", "exposure_column": "years"});
+        let trained = server.train(to_csv(&rows), request);
+        let [claims, years] = ["claims", "years"].map(|name| column(&rows, name));
+        let rates = balance(&attributes(&trained, &rows), &claims, |_| years.clone());
+        let deviance = |row: usize| {
+            let (observed, expected) = (claims[row], rates[row] * years[row]);
+            2.0 * (expected - observed + if observed > 0.0 { observed * (observed / expected).ln() } else { 0.0 })
+        };
+        assert_bounds_hold(&trained, (0..rows.len()).map(deviance).sum::<f64>() / years.iter().sum::<f64>());
+    });
+}
+
+#[test]
+fn the_dual_of_a_time_to_an_event_is_coxs_least_loss_for_the_printed_ranges() {
+    let server = Server::start();
+    proptest!(seeded(4), |(seed: u64)| {
+        let rows = cohort(500, seed);
+        let request = json!({"task": "survival", "target": "died", "duration_column": "years"});
+        let trained = server.train(to_csv(&rows), request);
+        let [died, years] = ["died", "years"].map(|name| column(&rows, name));
+        // Each event, with the rows at risk for it by Efron's rule, and how much each of those counts.
+        let risk_set = |event: usize| {
+            let is_tied = |row: &usize| died[*row] == 1.0 && years[*row] == years[event];
+            let left = (event..rows.len()).filter(is_tied).count() as f64;
+            let share = left / (0..rows.len()).filter(is_tied).count() as f64;
+            let at_risk = (0..rows.len()).filter(|row| years[*row] >= years[event]);
+            (event, left, at_risk.map(|row| (row, if is_tied(&row) { share } else { 1.0 })).collect_vec())
+        };
+        let risk_sets = died.iter().positions(|died| *died == 1.0).map(risk_set).collect_vec();
+        let sum = |set: &[(usize, f64)], hazards: &[f64]| set.iter().map(|(row, share)| share * hazards[*row]).sum::<f64>();
+        let hazards = balance(&attributes(&trained, &rows), &died, |hazards| {
+            let mut exposures = vec![0.0; rows.len()];
+            for (_, _, set) in &risk_sets {
+                let all = sum(set, hazards);
+                set.iter().for_each(|(row, share)| exposures[*row] += share / all);
+            }
+            exposures
+        });
+        let losses = risk_sets.iter().map(|(event, left, set)| (sum(set, &hazards) / left / hazards[*event]).ln());
+        assert_bounds_hold(&trained, losses.sum::<f64>() / rows.len() as f64);
+    });
+}
+
 #[test]
 fn the_dual_is_the_least_loss_of_any_points_for_the_printed_ranges() {
     let server = Server::start();
@@ -100,11 +173,8 @@ fn the_dual_is_the_least_loss_of_any_points_for_the_printed_ranges() {
                 }
                 None => least_squared_error(&columns, &weights, targets.map(Strict::number).collect()),
             };
-            let bounds = &trained.job["progress"]["loss_bounds"];
             prop_assert!(columns.len() > 1, "{}", trained.rules());
-            prop_assert!((0.9999 * least..=least).contains(&bounds["dual"].number()), "{} against {}", bounds, least);
-            prop_assert!((least..1.03 * least).contains(&bounds["primal"].number()), "{} against {}", bounds, least);
-            prop_assert!(trained.events().iter().all(|event| event["proven_optimal"] == false));
+            assert_bounds_hold(&trained, least);
         });
     }
 }

@@ -17,6 +17,8 @@ mod limits;
 mod plain_rules;
 mod quality;
 mod ranges;
+mod rates;
 mod refit;
 mod regression;
+mod survival;
 mod weights;

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use serde_json::json;
 
 use crate::support::tables::repeated;
-use crate::support::{Server, Strict, codes};
+use crate::support::{Server, Strict, codes, some};
 
 /// A premium whose noise is skewed, and grows with it.
 fn premiums(seed: u64, rows: usize) -> String {
@@ -78,6 +78,17 @@ fn the_figures_are_those_of_the_predictions() {
     }
     let loss = trained.job["progress"]["loss_bounds"]["primal"].number();
     assert!((loss.sqrt() / trained.job["metrics"]["train"]["rmse"].number() - 1.0).abs() < 1e-9);
+}
+
+#[test]
+fn a_direction_holds_against_the_rows() {
+    let server = Server::start();
+    let steps = |direction: &str| {
+        let params = json!({"monotone": {"age": direction}, "required": ["age"]});
+        server.train(premiums(1, 400), json!({"task": "regression", "features": ["age"], "params": params})).steps()
+    };
+    assert!(some(steps("increasing")).all(|step| step > 0.0));
+    assert!(steps("decreasing").iter().all(|step| *step <= 0.0));
 }
 
 #[test]

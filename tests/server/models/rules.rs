@@ -67,6 +67,48 @@ fn the_text_and_the_network_give_predicts_amount_on_random_rows() {
 }
 
 #[test]
+fn the_text_and_the_network_give_predicts_risks_on_random_rows() {
+    let server = Server::start();
+    proptest!(seeded(8), |(seed: u64)| {
+        let mut table = Awkward::new(seed, 4);
+        let request = json!({
+            "task": "survival", "target": "class", "duration_column": "time", "special_values": {"or": [2e6]},
+            "horizons": [1.5, 4, 10], "decision": {"horizon": 4, "min_sensitivity": 0.7},
+        });
+        let trained = server.train(table.training_for_events(900, 1), request);
+        let rules = trained.rules();
+        let weights = trained.get("/export?format=network").json();
+        let rows = table.probes(200);
+        prop_assert!(trained.terms() > 1 && rules.lines().all(|line| line.chars().count() <= 100), "{}", rules);
+        for (row, prediction) in rows.iter().zip_eq(trained.predict(&rows)) {
+            let risk = |risk: &Value| [risk["horizon"].number(), risk["probability"].number()];
+            let served = prediction["risks"].items().iter().map(risk).collect_vec();
+            prop_assert_eq!(&served, &pencil::risks(&rules, row), "{}\n{}", row, rules);
+            prop_assert_eq!(&prediction["flagged"], pencil::is_flagged(&rules, row));
+            prop_assert_eq!(network::outputs(&weights, row), served.iter().map(|[_, risk]| *risk).collect_vec());
+        }
+    });
+}
+
+#[test]
+fn the_text_and_the_network_give_predicts_rate_on_random_rows() {
+    let server = Server::start();
+    proptest!(seeded(8), |(seed: u64)| {
+        let mut table = Awkward::new(seed, 4);
+        let request = json!({"task": "rate", "target": "class", "exposure_column": "time"});
+        let trained = server.train(table.training_for_events(600, 100), request);
+        let rules = trained.rules();
+        let weights = trained.get("/export?format=network").json();
+        let rows = table.probes(200);
+        prop_assert!(trained.terms() > 1 && rules.lines().all(|line| line.chars().count() <= 100), "{}", rules);
+        for (row, prediction) in rows.iter().zip_eq(trained.predict(&rows)) {
+            prop_assert_eq!(&prediction["value"], pencil::rate(&rules, row), "{}\n{}", row, rules);
+            prop_assert_eq!(network::outputs(&weights, row), [prediction["value"].number()]);
+        }
+    });
+}
+
+#[test]
 fn a_column_is_printed_once_and_a_flag_as_a_flag() {
     let server = Server::start();
     let line = |age: i32, belt: i32, dead: usize| {

@@ -10,7 +10,7 @@ use tempfile::TempDir;
 use crate::support::Server;
 use crate::support::host::signal;
 use crate::support::server::program;
-use crate::support::tables::{BREAST_CANCER, LOANS, noise};
+use crate::support::tables::{BREAST_CANCER, LOANS, cohort, noise, policies, to_csv};
 
 fn run_in(folder: &TempDir, arguments: &str) -> (bool, String, String) {
     let Output { status, stdout, stderr } = program().args(arguments.split(' ')).current_dir(folder).output().unwrap();
@@ -116,4 +116,21 @@ fn adjust_saves_a_new_model_that_predict_follows() {
     let (succeeded, _, error) = run_in(&folder, "predict strict.json new.csv");
     assert!(!succeeded && error.contains("\"income\": a missing value is unknown"), "{error}");
     assert!(run_in(&folder, "predict strict.json new.csv --keep-going").1.contains("refuses such a row"));
+}
+
+#[test]
+fn a_time_to_an_event_and_a_rate_are_trained_predicted_and_reported() {
+    let survival = "--target died --task survival --duration-column years --horizons 1,3 \
+        --decision horizon=3 --decision min_sensitivity=0.8";
+    for (rows, flags, figure, output) in [
+        (cohort(1000, 1), survival, "Harrell's C 0.", "risk_3"),
+        (policies(2000, 1), "--target claims --task rate --exposure-column years", "deviance explained", "value"),
+    ] {
+        let folder = folder_with(&to_csv(&rows));
+        let (succeeded, _, summary) = run_in(&folder, &format!("train data.csv --folds 2 {flags}"));
+        assert!(succeeded && summary.matches(figure).count() == 2, "{summary}");
+        let (_, predictions, errors) = run_in(&folder, "predict data.model.json data.csv");
+        assert!(predictions.lines().next().unwrap().contains(output), "{errors}");
+        assert!(run_in(&folder, "report data.model.json data.csv").1.contains("<svg"));
+    }
 }

@@ -36,6 +36,8 @@ fn every_kind_of_job_ends_soon_after_a_cancel_or_its_time_limit() {
         json!({"algorithm": "additive", "params": {"max_terms": COLUMNS, "required": names, "monotone": rising}}),
         json!({"algorithm": "cpnet", "params": all}),
         json!({"task": "regression", "target": "x0", "params": all}),
+        json!({"task": "survival", "duration_column": "x0", "params": all}),
+        json!({"task": "rate", "target": "x0", "params": all}),
         json!({"refit": parent(binned.clone())}),
         json!({"refit": parent(json!({"params": all}))}),
         binned,

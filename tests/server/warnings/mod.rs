@@ -1,5 +1,6 @@
 //! Each warning is given for its cause, names that cause, and is absent without it.
 
+mod events;
 mod text_files;
 mod training;
 mod typed_files;

@@ -69,9 +69,15 @@ fn lists(pencil: &Pencil, subject: &Words, value: &Words) -> bool {
     }
 }
 
+/// The titles above the columns of points.
+fn titles(block: &str) -> Vec<String> {
+    let titles = cells(block.lines().next().unwrap()).into_iter().skip(2).map(|title| plain(title[0]));
+    titles.filter(|title| title != "relativity").collect()
+}
+
 /// One for each column of points in the block. Exactly one row of each part must apply.
 pub(super) fn totals(pencil: &Pencil, block: &str) -> Vec<BigDecimal> {
-    let count = cells(block.lines().next().unwrap()).len() - 2;
+    let count = titles(block).len();
     let mut parts: Vec<(_, Vec<Vec<Vec<&str>>>)> = Vec::new();
     for line in block.lines().skip(1) {
         let mut cells = cells(line);
@@ -84,7 +90,7 @@ pub(super) fn totals(pencil: &Pencil, block: &str) -> Vec<BigDecimal> {
     for (subject, rows) in parts {
         let listing = rows.iter().filter(|row| lists(pencil, &subject, &row[0])).at_most_one().ok().unwrap();
         let row = listing.or(rows.iter().find(|row| row[0] == ["unknown"])).unwrap();
-        totals.iter_mut().zip_eq(&row[1..]).for_each(|(total, points)| *total += number(points[0]));
+        totals.iter_mut().zip_eq(&row[1..=count]).for_each(|(total, points)| *total += number(points[0]));
     }
     totals
 }
@@ -93,8 +99,6 @@ pub(super) fn totals(pencil: &Pencil, block: &str) -> Vec<BigDecimal> {
 fn all_totals(rules: &str, row: &Value) -> Vec<(String, BigDecimal)> {
     let pencil = Pencil::new(rules, row);
     let tables = pencil.blocks.iter().filter(|block| block.starts_with("  column"));
-    let titles =
-        |block: &str| cells(block.lines().next().unwrap())[2..].iter().map(|title| plain(title[0])).collect_vec();
     tables.flat_map(|block| titles(block).into_iter().zip_eq(totals(&pencil, block))).collect()
 }
 
@@ -111,7 +115,7 @@ fn strip<'a>(rules: &'a str, title: &str) -> Vec<(Vec<&'a str>, BigDecimal)> {
 fn look_up(rules: &str, title: &str, key: &BigDecimal) -> f64 {
     let columns =
         strip(rules, title).into_iter().filter(|(range, _)| compares(key.clone(), &[&["is"], &range[..]].concat()));
-    columns.exactly_one().unwrap().1.to_f64().unwrap()
+    columns.exactly_one().unwrap().1.to_string().parse().unwrap()
 }
 
 pub fn score(rules: &str, row: &Value) -> BigDecimal {
@@ -137,6 +141,26 @@ pub fn risk(rules: &str, row: &Value) -> f64 {
     let bands =
         block.lines().skip(1).map(cells).filter(|band| compares(score.clone(), &[&["is"], &band[0][..]].concat()));
     number(bands.exactly_one().unwrap()[1][0]).to_f64().unwrap() / 100.0
+}
+
+/// Of a card for a time to an event: each horizon with its risk.
+pub fn risks(rules: &str, row: &Value) -> Vec<[f64; 2]> {
+    let block = rules.split("\n\n").find(|block| words(block.lines().next().unwrap()).starts_with(&["total", "by"]));
+    let mut lines = block.unwrap().lines().map(cells);
+    let titles = lines.next().unwrap();
+    let band = lines.filter(|band| compares(score(rules, row), &[&["is"], &band[0][..]].concat()));
+    let columns = titles.iter().zip_eq(band.exactly_one().ok().unwrap()).filter(|(title, _)| title[0] == "by");
+    let exact = |number: BigDecimal| number.to_string().parse().unwrap();
+    columns.map(|(title, cell)| [number(title[1]), number(cell[0]) / 100].map(exact)).collect()
+}
+
+pub fn is_flagged(rules: &str, row: &Value) -> bool {
+    let (_, cutoff) = rules.split_once("Flag a row when its total is ").unwrap();
+    score(rules, row) >= number(words(cutoff)[0])
+}
+
+pub fn rate(rules: &str, row: &Value) -> f64 {
+    look_up(rules, "total", &score(rules, row))
 }
 
 pub(super) fn best_class(rules: &str, row: &Value) -> String {

@@ -8,7 +8,7 @@ use bigdecimal::{BigDecimal, Zero};
 use itertools::Itertools;
 use serde_json::Value;
 
-pub use card::{amount, risk, score, shares};
+pub use card::{amount, is_flagged, rate, risk, risks, score, shares};
 
 /// A word as printed. Quoted ones keep their quotes, so that none is taken for syntax.
 type Words<'a> = [&'a str];
