@@ -3432,11 +3432,9 @@ components:
           type:
           - string
           - 'null'
-        unit:
-          oneOf:
-          - $ref: '#/components/schemas/TimeUnit'
-            description: Plain numbers have none.
-          - type: 'null'
+        is_in_days:
+          type: boolean
+          description: Whether it comes from durations or dates, which count in days. Plain numbers have no known unit.
       additionalProperties: false
     Feature:
       type: object
@@ -3611,6 +3609,7 @@ components:
       enum:
       - refit
       - paper
+      - exact
     Health:
       type: object
       required:
@@ -3931,6 +3930,11 @@ components:
           oneOf:
           - $ref: '#/components/schemas/StopReason'
           - type: 'null'
+        outcome:
+          oneOf:
+          - $ref: '#/components/schemas/JobOutcome'
+            description: Null until the job has ended.
+          - type: 'null'
         model_id:
           oneOf:
           - $ref: '#/components/schemas/ModelId'
@@ -3999,6 +4003,14 @@ components:
     JobId:
       type: string
       format: uuid
+    JobOutcome:
+      type: string
+      description: What came of a job. Only `usable` needs no look by a person.
+      enum:
+      - usable
+      - cut_short
+      - uninformative
+      - no_model
     JobRequest:
       type: object
       required:
@@ -4129,7 +4141,7 @@ components:
           - 'null'
           description: |-
             additive: for a column, your own ranges. Give the start of each but the lowest, or groups of levels. These
-            columns appear in the model, and the others are chosen as usual.
+            columns appear in the model, and the others are chosen as usual. With growth `exact` they are a column's candidates.
           additionalProperties:
             type: array
             items:
@@ -4277,11 +4289,13 @@ components:
         primal:
           type: number
           format: double
-          description: The card's, by its printed risks or by the curve behind them, whichever is more.
+          description: |-
+            An additive card's, by its printed risks or by the curve behind them, whichever is more. A network's, at its
+            best scale and intercept.
         dual:
           type: number
           format: double
-          description: No points for the same ranges have a lower one.
+          description: Nothing within the search's scope has a lower one.
     Margin:
       type: object
       description: How far the interval reaches either way, for the predictions from `from` up to the next margin's.
@@ -4944,6 +4958,11 @@ components:
                 oneOf:
                 - $ref: '#/components/schemas/StopReason'
                 - type: 'null'
+              outcome:
+                oneOf:
+                - $ref: '#/components/schemas/JobOutcome'
+                  description: Null until the job has ended.
+                - type: 'null'
               model_id:
                 oneOf:
                 - $ref: '#/components/schemas/ModelId'
@@ -5102,7 +5121,7 @@ components:
           - 'null'
           description: |-
             cpnet: the size of the whole model. additive: its columns. 8 by default, or 4 for each class if there are more
-            than two.
+            than two. With growth `exact` it counts conditions: 5 by default, and at most 10.
           maximum: 400
           minimum: 1
         max_ranges:
@@ -5137,7 +5156,7 @@ components:
           - integer
           - 'null'
           description: |-
-            cpnet: the most points of one condition. additive: the most points that one column spans, 20 by default, or 30
+            cpnet: the most points of one condition, with growth `exact` 5 by default and at most 20. additive: the most points that one column spans, 20 by default, or 30
             with more than two classes.
           minimum: 1
         tolerance:
@@ -5145,7 +5164,9 @@ components:
           - number
           - 'null'
           format: double
-          description: 'cpnet, hyperplane: a search may end once its bounds are this near in accuracy (the paper''s epsilon).'
+          description: |-
+            cpnet, hyperplane: a search may end once its bounds are this near in accuracy (the paper's epsilon). With
+            growth `exact` under `log_loss`, it is a gap in the mean loss.
           maximum: 1
           minimum: 0
         step_time_limit_s:
@@ -5418,7 +5439,7 @@ components:
           loss_bounds:
             oneOf:
             - $ref: '#/components/schemas/LossBounds'
-              description: For an additive card, in place of `bounds`.
+              description: In place of `bounds`, for an additive card and for growth `exact` under `log_loss`.
             - type: 'null'
           sampled_rows:
             type:
@@ -5426,11 +5447,17 @@ components:
             - 'null'
             description: 'If the search saw only a sample of the training rows: its size.'
             minimum: 0
+          share_done:
+            type:
+            - number
+            - 'null'
+            format: double
+            description: 'For growth `exact`, once it has a good card: the share of all sets of conditions that were tried or ruled out.'
           proven_optimal:
             type: boolean
             description: |-
-              Whether the bounds have met, which proves the best answer within `scope` and no more. A greedy cover and
-              one card of several prove nothing about a model, and never have it.
+              Whether the job's whole model is proven to be the best within `scope`, which is then `network` or `hyperplane`.
+              For any other search, read its gap.
       - type: object
         required:
         - covers
@@ -5472,9 +5499,15 @@ components:
           description: The best that any answer within `covers` can reach.
         proven_optimal:
           type: boolean
+          description: Whether no whole model within `covers` does better.
         covers:
           type: string
           description: All that the bounds speak of.
+        candidates:
+          type: array
+          items:
+            type: string
+          description: 'For growth `exact`: the conditions that it chose among. The bounds cover no others.'
         is_unverified:
           type: boolean
           description: Whether it came in a file whose checksum does not cover it. It is then no proof, but only what that file says.
@@ -5789,6 +5822,7 @@ components:
       - hyperplane
       - cover
       - points
+      - network
     Score:
       type: object
       description: A regression has `rows`, `r2`, `mae`, `rmse`, `coverage` and `calibration`. A time to an event has `rows`, and those from `events` to `curves`. A rate has `rows`, `calibration`, and those from `exposure` to `dispersion`. A classifier has `rows`, `calibration` and the others, and those from `score_auc` on if it has two classes. Rows count by their weights in every figure but the counts of rows. Intervals are of 95%.
@@ -6812,11 +6846,6 @@ components:
           format: double
         input:
           $ref: '#/components/schemas/NamedInput'
-    TimeUnit:
-      type: string
-      enum:
-      - seconds
-      - days
     Unit:
       type: number
       format: double
@@ -6904,6 +6933,7 @@ components:
       - timing_decided
       - short_of_processor
       - dual_ignores_constraints
+      - rare_values_leave_gap
       - line_dropped
       - reversed_effect
       - effect_changes_over_time
@@ -6917,6 +6947,7 @@ components:
       - operating_point_differs
       - evaluation_rushed
       - evaluation_incomplete
+      - horizon_not_tested
       - overlapping_rows
       - overlap_unknown
       - rows_chose_ranges

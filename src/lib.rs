@@ -40,6 +40,7 @@ mod decimal;
 mod diagnostics;
 #[cfg(feature = "server")]
 mod jobs;
+mod lanes;
 mod learn;
 mod library;
 mod model;

@@ -59,7 +59,7 @@ function training(model, job) {
       : ENDINGS[model.proof?.stop_reason ?? job?.stop_reason];
   const proof = model.proof?.proven_optimal && [
     " ",
-    h("span", { title: model.proof.covers }, "The last search's bounds met."),
+    h("span", { title: model.proof.covers }, "It is proven to be the best of its kind."),
   ];
   return [
     ending ?? "How it ended was not kept.",

@@ -10,6 +10,7 @@ const SCOPES = {
   hyperplane: "the hyperplane",
   cover: "the boxes",
   points: "the points",
+  network: "the whole card",
 };
 
 export const describe = (event) =>
@@ -28,10 +29,11 @@ function boundsChart(events, until) {
   const [unit, factor] = span < 1 ? ["milliseconds", 1000] : ["seconds", 1];
   // The first guess is far off, and would squeeze all that follows into a corner.
   const settled = events.filter((event, index) => (events[index + 1]?.elapsed_s ?? Infinity) - began >= span / 200);
-  const y = percentAxis(
-    "accuracy",
-    settled.flatMap(({ bounds }) => [bounds.primal, bounds.dual]),
-  );
+  const isOfLoss = Boolean(events[0].loss_bounds);
+  const boundsOf = (event) => event.loss_bounds ?? event.bounds;
+  const sides = events[0].scope === "cover" ? ["primal"] : ["primal", "dual"];
+  const values = settled.flatMap((event) => sides.map((side) => boundsOf(event)[side]));
+  const y = isOfLoss ? { title: "loss", range: padded(values, 0), format: short } : percentAxis("accuracy", values);
   return chart(
     {
       label: "The primal and dual bounds over time",
@@ -44,10 +46,11 @@ function boundsChart(events, until) {
       const steps = (side) =>
         settled.flatMap((event, index) =>
           [event.elapsed_s, settled[index + 1]?.elapsed_s ?? began + span].map((time) =>
-            place((time - began) * factor, 100 * event.bounds[side]),
+            place((time - began) * factor, (isOfLoss ? 1 : 100) * boundsOf(event)[side]),
           ),
         );
-      const [primal, dual] = [steps("primal"), steps("dual")];
+      const [primal, dual] = sides.map(steps);
+      if (!dual) return { above: [line("first", primal), dot("first", primal.at(-1), 4)] };
       const gap = svg("polygon", { class: "region", points: [...primal, ...dual.toReversed()].join(" ") });
       return { below: gap, above: [line("first", primal), line("second", dual), dot("first", primal.at(-1), 4)] };
     },
@@ -87,28 +90,37 @@ function lossView(event, events) {
   ];
 }
 
+function boundFigures({ bounds, loss_bounds: loss, scope, proven_optimal: isProven, share_done: done }) {
+  if (scope === "cover") return [["Right so far", percent(bounds.primal)]];
+  const spell = loss ? short : percent;
+  const { primal, dual } = loss ?? bounds;
+  return [
+    [loss ? "Least loss found (primal)" : "Best found (primal)", spell(primal)],
+    ["Bound on this search (dual)", spell(dual)],
+    ["Gap", isProven ? "none: proven" : spell(Math.abs(dual - primal))],
+    done != null && ["Searched", percent(Math.floor(1000 * done) / 1000)],
+  ];
+}
+
 export function searchView(job, events, search) {
-  const ofLoss = events.findLast((event) => event.search === search && event.loss_bounds);
-  if (ofLoss) return lossView(ofLoss, events);
-  const own = events.filter((event) => event.search === search && event.bounds);
+  const own = events.filter((event) => event.search === search && (event.bounds || event.loss_bounds));
   if (!own.length) return [hint(job.finished_at ? "No search was run." : "Waiting for the first bounds.")];
   const last = own.at(-1);
+  if (last.scope === "points") return lossView(last, events);
   const isLive = !job.finished_at && job.progress?.search === search;
   const nextBegan = events.find((event) => event.search > search)?.elapsed_s ?? Infinity;
-  const isGreedy = last.scope === "cover";
-  const isProven = last.proven_optimal && !last.class;
-  const bounds = [
-    ["Best found (primal)", percent(last.bounds.primal)],
-    [isGreedy ? "This run can reach (dual)" : "Bound on this search (dual)", percent(last.bounds.dual)],
-    ["Gap", isProven ? "none: proven" : percent(last.bounds.gap)],
-  ];
   return [
-    figures(bounds),
+    figures(boundFigures(last)),
     hint(`${describe(last)}. ${last.covers}`),
     boundsChart(own, isLive ? job.progress.elapsed_s : Math.min(last.elapsed_s, nextBegan)),
-    legend(
-      "Primal: the best answer found",
-      isGreedy ? "Dual: the most that this run can reach" : "Dual: no answer in this search can do better",
-    ),
+    last.scope !== "cover" && legend("Primal: the best answer found", "Dual: no answer in this search can do better"),
   ];
+}
+
+/** A job's last event may repeat an earlier search under a new number. That one has the history. */
+export function modelSearch(job, events) {
+  if (!job.finished_at) return events.findLast((event) => !event.fold)?.search;
+  const boundsOf = (event) => JSON.stringify([event.scope, event.fold, event.class, event.bounds, event.loss_bounds]);
+  const original = job.progress && events.slice(0, -1).findLast((event) => boundsOf(event) === boundsOf(job.progress));
+  return (original ?? job.progress)?.search;
 }

@@ -1,7 +1,7 @@
 // A job, followed until it ends.
 
 import { find, get, post } from "../api.js";
-import { describe, searchView } from "./bounds.js";
+import { describe, modelSearch, searchView } from "./bounds.js";
 import { actions, badge, fillWith, h, heading, link, notices, section, sleep, tags } from "../dom.js";
 import { ENDINGS, datasetName, jobName } from "../format.js";
 import { button, deleteButton, errorBox, fields, select } from "../forms.js";
@@ -48,7 +48,7 @@ export async function jobPage({ id, signal }) {
     if (job.model_id && !model) status.append(" Its model has been deleted.");
     errors.textContent = inWords(job.error?.detail ?? "");
     const searches = [...new Map(events.map((event) => [event.search, describe(event)]))];
-    if (searches.length > 1) picker.append(select("Show", "search", searches, job.progress?.search));
+    if (searches.length > 1) picker.append(select("Show", "search", searches, modelSearch(job, events)));
     picker.onchange = (event) => showSearch(Number(event.target.value));
     if (model) open.focus({ preventScroll: true });
   };
@@ -66,7 +66,7 @@ export async function jobPage({ id, signal }) {
     }
     errors.textContent = "";
     // The folds come after the model, whose bounds stay in view meanwhile.
-    showSearch(job.finished_at ? job.progress?.search : events.findLast((event) => !event.fold)?.search);
+    showSearch(modelSearch(job, events));
     if (job.finished_at) await showEnd();
   };
   const follow = async () => {

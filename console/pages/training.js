@@ -8,6 +8,7 @@ import { labelOf } from "../words.js";
 const NEEDS = [
   ["risk", "A ranking of risk", "A card of points, with the chance of each outcome."],
   ["errors", "The fewest errors", "Yes-or-no conditions that get the most labels right."],
+  ["proof", "The best possible card of a few yes-or-no items", "For two classes, with a proof that none does better."],
   ["amount", "An amount", "A card that adds up to a number, with an interval."],
   ["survival", "A time to an event", "The risk by some times, from rows that were followed for different times."],
   ["rate", "A rate", "Counts or costs for each unit of exposure, with a relativity for each range."],
@@ -28,7 +29,7 @@ const AIMS = [
 const CREDIT_SCALE = { points: 600, odds: 20, double: 20 };
 
 const whole = (name, placeholder) => optionInput(name, { type: "number", min: 1, placeholder });
-const algorithmOf = ({ need, kind }) => (need === "errors" ? kind : "additive");
+const algorithmOf = ({ need, kind }) => ({ errors: kind, proof: "cpnet" })[need] ?? "additive";
 const isCard = (values) => ["additive", "cpnet"].includes(algorithmOf(values));
 const hasClasses = ({ need }) => !TASKS[need];
 const hasCutoff = (values) => hasClasses(values) && algorithmOf(values) !== "hypercube";
@@ -74,6 +75,8 @@ function request(filled) {
       max_terms: number("max_terms"),
       max_features: number("max_features"),
       max_boxes: number("max_boxes"),
+      growth: need === "proof" ? "exact" : undefined,
+      objective: filled.objective,
       engine,
       boxes,
       projection,
@@ -123,6 +126,7 @@ export function trainingForm(dataset, boxes) {
   const times = names.filter(([name], index) => isDate(name) || dataset.columns[index].type === "number");
   const timeOf = (values) => ({ survival: values.duration_column, rate: values.exposure_column })[values.need];
   const columnSelect = (name, unset, choices) => select(labelOf(name), name, [["", unset], ...choices]);
+  const size = whole("max_terms", "8");
   const submit = (filled) => {
     const withARole = [filled.target, timeOf(filled), filled.start_column];
     const features = dataset.columns
@@ -151,12 +155,19 @@ export function trainingForm(dataset, boxes) {
         times.filter(([name]) => isDate(name)),
       ),
     ),
+    only(
+      ({ need }) => need === "proof",
+      select("Best at", "objective", [
+        ["log_loss", "Ranking the risk"],
+        ["errors", "The fewest errors"],
+      ]),
+    ),
     input("Name of the model", "name", { maxlength: 200, placeholder: "optional" }),
     more(
       "More settings",
       fields(
         only((values) => values.need === "errors", select("Kind of model", "kind", KINDS)),
-        only(isCard, whole("max_terms", "8"), optionInput("special_values", { placeholder: "-7, -8" })),
+        only(isCard, size, optionInput("special_values", { placeholder: "-7, -8" })),
         only(
           (values) => algorithmOf(values) === "hyperplane",
           whole("max_features", "all"),
@@ -174,7 +185,7 @@ export function trainingForm(dataset, boxes) {
           input("That share, in percent", "share", { type: "number", min: 0, max: 100, step: "any", required: true }),
         ),
         only(
-          (values) => hasCutoff(values) && isCard(values),
+          (values) => hasCutoff(values) && isCard(values) && values.need !== "proof",
           select(labelOf("scaling"), "scaling", [
             ["", "Plain points"],
             ["credit", "600 at 20 to 1, doubling every 20"],
@@ -202,8 +213,10 @@ export function trainingForm(dataset, boxes) {
     ),
   );
   const values = keep(`training-${dataset.id}`, element, boxes);
-  const adapt = () =>
+  const adapt = () => {
     conditions.forEach((applies, label) => (label.hidden = label.control.disabled = !applies(values())));
+    size.control.placeholder = values().need === "proof" ? "5" : "8";
+  };
   element.addEventListener("input", adapt);
   adapt();
   return element;

@@ -1,7 +1,7 @@
 //! What `hyperplain train` says of a search and of a finished model.
 
 use crate::decimal;
-use crate::{Figures, Model, Progress, RateFigures, RegressionFigures, StopReason, SurvivalFigures};
+use crate::{Figures, Model, Progress, RateFigures, RegressionFigures, Scope, StopReason, SurvivalFigures};
 
 fn short(value: f64) -> String {
     decimal::format(decimal::round_to_digits(value, 4))
@@ -11,12 +11,20 @@ pub fn describe(progress: &Progress) -> String {
     let fold = progress.fold.map(|fold| format!("fold {fold}, ")).unwrap_or_default();
     let bounds = progress
         .bounds
-        .map(|bounds| format!("primal {:.2}%, dual {:.2}%", 100.0 * bounds.primal, 100.0 * bounds.dual))
+        .map(|bounds| match progress.scope {
+            Scope::Cover => format!("{:.2}% right", 100.0 * bounds.primal),
+            _ => format!("primal {:.2}%, dual {:.2}%", 100.0 * bounds.primal, 100.0 * bounds.dual),
+        })
         .or(progress.loss_bounds.map(|loss| format!("primal loss {}, dual {}", short(loss.primal), short(loss.dual))))
         .unwrap_or_default();
     let scope = format!("{:?}", progress.scope).to_lowercase();
     let class = progress.class.as_ref().map(|class| format!(" for the card of {class:?}")).unwrap_or_default();
-    format!("{fold}{scope} search{class}: {bounds}{}", if progress.proven_optimal { ", proven" } else { "" })
+    let state = match progress.share_done {
+        _ if progress.proven_optimal => ", proven".to_owned(),
+        Some(share) => format!(", {:.2}% searched", 100.0 * share),
+        None => String::new(),
+    };
+    format!("{fold}{scope} search{class}: {bounds}{state}")
 }
 
 pub fn report(model: &Model, last: &Progress, stop_reason: StopReason) {

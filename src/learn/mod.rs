@@ -47,13 +47,17 @@ pub enum TrainError {
     Cbc(#[from] CbcError),
     #[error("The column {0} must appear, by `required` or `bins`, but it has only one value in the training rows.")]
     RequiredIsConstant(String),
+    #[error(
+        "evaluation.holdout: the rows that are left to train on {0}. Hold out fewer, or part the rows in another way."
+    )]
+    TooLittleIsLeft(String),
 }
 
 impl From<TrainError> for Refusal {
     fn from(error: TrainError) -> Self {
         let code = match error {
             TrainError::Cbc(_) => ErrorCode::SolverFailed,
-            TrainError::RequiredIsConstant(_) => ErrorCode::InvalidParameter,
+            TrainError::RequiredIsConstant(_) | TrainError::TooLittleIsLeft(_) => ErrorCode::InvalidParameter,
         };
         Self::new(code, error.to_string())
     }
@@ -66,4 +70,6 @@ struct Fitted {
     path: Vec<Rule>,
     last: SearchResult,
     evidence: Option<Evidence>,
+    /// The conditions that a search of the whole network chose among, in words.
+    candidates: Vec<String>,
 }

@@ -36,18 +36,26 @@ pub struct Progress {
     pub best_accuracy: Option<f64>,
     /// None until the search has an answer.
     pub bounds: Option<Bounds>,
-    /// For an additive card, in place of `bounds`.
+    /// In place of `bounds`, for an additive card and for growth `exact` under `log_loss`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub loss_bounds: Option<LossBounds>,
     /// If the search saw only a sample of the training rows: its size.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub sampled_rows: Option<usize>,
-    /// Whether the bounds have met, which proves the best answer within `scope` and no more. A greedy cover and
-    /// one card of several prove nothing about a model, and never have it.
+    /// For growth `exact`, once it has a good card: the share of all sets of conditions that were tried or ruled out.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub share_done: Option<f64>,
+    /// Whether the job's whole model is proven to be the best within `scope`, which is then `network` or `hyperplane`.
+    /// For any other search, read its gap.
     pub proven_optimal: bool,
 }
 
 impl Progress {
+    /// Whether the bounds speak of the job's whole model, and not of a part or of a fold's.
+    pub fn is_about_the_model(&self) -> bool {
+        matches!(self.scope, Scope::Network | Scope::Hyperplane) && self.fold.is_none() && self.sampled_rows.is_none()
+    }
+
     /// All that the bounds speak of, as sentences. Show it wherever they are shown.
     pub fn covers(&self) -> String {
         let scope = match self.scope {
@@ -64,9 +72,16 @@ impl Progress {
             Scope::Hyperplane => {
                 "The bounds cover every hyperplane within the job's columns and limits, on the training rows."
             }
-            Scope::Cover => {
-                "The bounds cover only this greedy run of cuts. Other boxes may do better, also on fewer columns."
+            Scope::Network if self.loss_bounds.is_some() => {
+                "The bounds cover every card of the stated candidate conditions, within the job's limits on their \
+                 number and their points, on the training rows. A card's loss is that at its best scale and intercept, \
+                 and bounds within 0.00000001 count as met. Other conditions may do better."
             }
+            Scope::Network => {
+                "The bounds cover every card of the stated candidate conditions, within the job's limits on their \
+                 number and their points, with any cut-off, on the training rows. Other conditions may do better."
+            }
+            Scope::Cover => "A greedy run of cuts has no dual. Other boxes may do better, also on fewer columns.",
         };
         let class = self.class.as_deref().map(|class| {
             format!(
@@ -92,10 +107,12 @@ pub enum Scope {
     Output,
     /// Every hyperplane within `max_features`.
     Hyperplane,
-    /// This greedy run of cuts.
+    /// A greedy run of cuts. It bounds nothing, so its dual is that of no errors.
     Cover,
     /// An additive card's points, given its lines.
     Points,
+    /// Every CPNet of the stated candidate conditions, within `max_terms` and `max_points`.
+    Network,
 }
 
 /// The mean log-loss. For an amount it is the mean squared error, for a rate the Poisson deviance for each unit of
@@ -103,9 +120,10 @@ pub enum Scope {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[non_exhaustive]
 pub struct LossBounds {
-    /// The card's, by its printed risks or by the curve behind them, whichever is more.
+    /// An additive card's, by its printed risks or by the curve behind them, whichever is more. A network's, at its
+    /// best scale and intercept.
     pub primal: f64,
-    /// No points for the same ranges have a lower one.
+    /// Nothing within the search's scope has a lower one.
     pub dual: f64,
 }
 

@@ -43,6 +43,17 @@ impl Refit {
             let [old, new] = [parent.classes(), classes].map(|classes| listed(classes.iter().map(String::as_str)));
             invalid("refit", format!("the model has the classes {old}, and the dataset has {new}."))
         })?;
+        // An inherited label of the event may mean the opposite in a table that is coded otherwise, such as by 1 and 2.
+        if let (Target::Survival(old), Target::Survival(new)) = (&parent.target, target) {
+            let known = [&old.event].into_iter().chain(&old.censored).cloned().collect_vec();
+            if let Some(label) = new.censored.iter().find(|label| class_of(&known, label).is_none()) {
+                let known = listed(known.iter().map(String::as_str));
+                return Err(invalid(
+                    "refit",
+                    format!("the model knows the labels {known}, and the dataset has {}.", quoted(label)),
+                ));
+            }
+        }
         let place = |old: &Field| fields.iter().position(|new| new.name == old.name).unwrap_or_default();
         let olds = parent.features.iter().map(|feature| &feature.field).collect_vec();
         olds.iter().try_for_each(|old| check_order(old, &fields[place(old)]))?;

@@ -63,5 +63,5 @@ impl Definition {
 }
 
 fn unit_of(exposure: &Exposure) -> String {
-    exposure.unit.map_or_else(|| format!("the unit of {}", quoted(&exposure.column)), |unit| unit.to_string())
+    if exposure.is_in_days { "days".to_owned() } else { format!("the unit of {}", quoted(&exposure.column)) }
 }

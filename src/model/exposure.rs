@@ -11,30 +11,13 @@ pub struct Exposure {
     pub column: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub start_column: Option<String>,
-    /// Plain numbers have none.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub unit: Option<TimeUnit>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema, strum::Display)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum TimeUnit {
-    Seconds,
-    Days,
+    /// Whether it comes from durations or dates, which count in days. Plain numbers have no known unit.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_in_days: bool,
 }
 
 impl Exposure {
     pub fn columns(&self) -> impl Iterator<Item = &String> {
         self.start_column.iter().chain([&self.column])
-    }
-}
-
-impl TimeUnit {
-    pub fn seconds(self) -> f64 {
-        match self {
-            Self::Seconds => 1.0,
-            Self::Days => 86_400.0,
-        }
     }
 }

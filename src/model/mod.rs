@@ -35,7 +35,7 @@ pub use check::MOST_SPECIAL_VALUES;
 pub use contribution::Contribution;
 pub use decision::{Aim, Costs};
 pub use definition::{Basis, Definition, FORMAT_VERSION, Rule};
-pub use exposure::{Exposure, TimeUnit};
+pub use exposure::Exposure;
 pub use feature::{FEW_ROWS, Feature};
 pub use input::{Input, WeightedInput, weighted_sum};
 pub use linear::Linear;

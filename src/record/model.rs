@@ -8,6 +8,7 @@ use super::ids::{JobId, ModelId};
 use super::mean_points::note_mean_points;
 use super::proof::Proof;
 use crate::diagnostics::{Refusal, Warning, WarningCode};
+use crate::learn::request::Algorithm;
 use crate::learn::{Request, Trained};
 use crate::model::{Basis, Definition};
 use crate::table::Profile;
@@ -70,7 +71,11 @@ impl ModelRecord {
     }
 
     /// As it was stored or saved. Version 0.1.0 counted every weighted row once, and did not say so.
-    pub fn recalled(id: ModelId, created_at: String, mut definition: Definition, origin: Origin) -> Self {
+    pub fn recalled(id: ModelId, created_at: String, mut definition: Definition, mut origin: Origin) -> Self {
+        // Version 0.2.0 also called a model optimal if only the bounds on its points had met.
+        let may_be_proven =
+            origin.request.chosen_algorithm() == Algorithm::Hyperplane || origin.request.has_exact_growth();
+        origin.proof.iter_mut().for_each(|proof| proof.proven_optimal &= may_be_proven);
         if definition.basis == Basis::Rows && origin.request.weight_column.is_some() {
             definition.basis = Basis::WeightedRows;
         }
@@ -135,7 +140,7 @@ impl ModelRecord {
             dataset_sha256: source.sha256,
             dataset_name: source.name,
             ranges,
-            proof: Proof::new(&trained.progress, trained.stop_reason),
+            proof: Proof::new(trained),
             trained_by: env!("CARGO_PKG_VERSION").to_owned(),
             metrics: Some(trained.metrics.clone()),
             warnings: trained.warnings.clone(),

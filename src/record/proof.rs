@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::learn::{Progress, StopReason};
+use crate::learn::{StopReason, Trained};
 
 /// The bounds of the last search behind a model. It is stored, so a new field needs a default.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -14,9 +14,13 @@ pub struct Proof {
     pub primal: f64,
     /// The best that any answer within `covers` can reach.
     pub dual: f64,
+    /// Whether no whole model within `covers` does better.
     pub proven_optimal: bool,
     /// All that the bounds speak of.
     pub covers: String,
+    /// For growth `exact`: the conditions that it chose among. The bounds cover no others.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub candidates: Vec<String>,
     /// Whether it came in a file whose checksum does not cover it. It is then no proof, but only what that file says.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_unverified: bool,
@@ -32,12 +36,21 @@ pub enum Measure {
 }
 
 impl Proof {
-    pub(super) fn new(last: &Progress, stop_reason: StopReason) -> Option<Self> {
+    pub(super) fn new(trained: &Trained) -> Option<Self> {
+        let last = &trained.progress;
         let by_loss = last.loss_bounds.map(|bounds| (Measure::Loss, bounds.primal, bounds.dual));
         let (measure, primal, dual) =
             last.bounds.map(|bounds| (Measure::Accuracy, bounds.primal, bounds.dual)).or(by_loss)?;
-        let Progress { proven_optimal, .. } = *last;
-        Some(Self { stop_reason, measure, primal, dual, proven_optimal, covers: last.covers(), is_unverified: false })
+        Some(Self {
+            stop_reason: trained.stop_reason,
+            measure,
+            primal,
+            dual,
+            proven_optimal: last.proven_optimal,
+            covers: last.covers(),
+            candidates: trained.candidates.clone(),
+            is_unverified: false,
+        })
     }
 
     /// Whether a search could have ended so.

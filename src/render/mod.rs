@@ -21,7 +21,7 @@ pub use card::card_csv;
 pub use export::{NetworkJson, Outputs, SqlDialect, SqlOptions, network_json, onnx, pmml, python, sql};
 pub use json::{RulesJson, rules_json};
 pub use latex::latex;
-pub use phrase::Phrases;
+pub use phrase::{Phrases, name as name_in_rules, value as value_in_rules};
 pub use predictions::{CsvWriter, JsonWriter, Writer, id_as_text};
 pub use reasons::Reason;
 pub use text::{html, markdown, text};

@@ -85,13 +85,19 @@ fn bounds(record: &ModelRecord, proof: &Proof) -> Markup {
         p {
             (ending) " Its last search reached a " (measure) " of " b { (spell(proof.primal)) } " in training. "
             @if proof.proven_optimal {
-                b { "That is proven to be the best within what the bounds cover." }
+                b { "The model is proven to be the best within what the bounds cover." }
+            } @else if proof.dual == f64::from(proof.measure == Measure::Accuracy) {
+                b { "Nothing bounds how much better another model could do." }
             } @else {
                 "Within what the bounds cover, none is " (side) " than " b { (spell(dual)) } ". "
                 b { "The model is not proven optimal." }
             }
         }
         p { (proof.covers) }
+        @if !proof.candidates.is_empty() {
+            h3 { "The " (proof.candidates.len()) " candidate conditions" }
+            ul.candidates { @for candidate in &proof.candidates { li { bdi { (candidate) } } } }
+        }
     }
 }
 

@@ -7,6 +7,7 @@
 //! - [`plane`] finds the best line over all pairs of features.
 //! - [`tree`] takes any number of features, by branch and bound on conflicts.
 //! - [`milp`] solves the same problem by the CPNet paper's method, on CBC.
+//! - [`network`] solves another: the best few conditions with whole points, for the errors or for the log-loss.
 
 mod anneal;
 mod exact;
@@ -14,9 +15,11 @@ mod examples;
 pub mod logistic;
 pub mod margin;
 pub mod milp;
+pub mod network;
 pub mod plane;
 mod search;
 pub mod tree;
+mod vector;
 mod warm_start;
 
 pub use examples::{Examples, Hyperplane, Separator};

@@ -48,7 +48,7 @@ pub type ScoredModel<'a> = (&'a Definition, &'a TestSet<'a>);
 
 pub fn check_comparable(own: &Definition, other: &Definition) -> Result<(), Refusal> {
     let keys = |model: &Definition| model.classes().iter().map(|class| label_key(class)).sorted().collect_vec();
-    let unit = |model: &Definition| model.target.exposure().map(|exposure| exposure.unit);
+    let unit = |model: &Definition| model.target.exposure().map(|exposure| exposure.is_in_days);
     let fault = match (&own.target, &other.target) {
         _ if keys(own) != keys(other) => "do not predict the same classes",
         (own, other) if discriminant(own) != discriminant(other) => "do not have the same task",

@@ -3,8 +3,10 @@
 use itertools::Itertools;
 
 use crate::diagnostics::{ErrorCode, Refusal, quoted};
-use crate::model::{Exposure, TimeUnit};
-use crate::table::{Column, ColumnType, Field, TableSource, column_named};
+use crate::model::Exposure;
+use crate::table::{Column, ColumnType, TableSource, column_named};
+
+const SECONDS_IN_A_DAY: f64 = 86_400.0;
 
 /// The columns of one table that an [`Exposure`] names.
 pub struct ExposureColumns {
@@ -28,34 +30,27 @@ impl ExposureColumns {
         Exposure {
             column: self.end.field.name.clone(),
             start_column: self.start.as_ref().map(|start| start.field.name.clone()),
-            unit: if self.start.is_some() { Some(TimeUnit::Days) } else { unit_of(&self.end.field) },
+            is_in_days: self.start.is_some() || self.end.field.duration_unit().is_some(),
         }
     }
 
-    /// The times of some rows, in `unit`. None of them may be one of the special values in `codes`.
-    pub fn read(
-        &self,
-        unit: Option<TimeUnit>,
-        rows: &[usize],
-        codes: &[f64],
-        place: &str,
-    ) -> Result<Vec<f64>, Refusal> {
+    /// The times of some rows, for a model that has them `in_days` or as plain numbers. None of them may be one of the special values in `codes`.
+    pub fn read(&self, in_days: bool, rows: &[usize], codes: &[f64], place: &str) -> Result<Vec<f64>, Refusal> {
         let refuse = |fault: String| Refusal::new(ErrorCode::InvalidParameter, format!("{place}: {fault}"));
-        self.check_types(unit).map_err(refuse)?;
+        self.check_types(in_days).map_err(refuse)?;
         let Self { start, end } = self;
         let name = quoted(&end.field.name);
         let seconds = |column: &Column, row: usize| column.values[row] * column.field.kind.seconds_in_a_step();
-        let own_unit = unit_of(&end.field);
         let time_of = |&row: &usize| {
             if let Some(blank) = start.iter().chain([end]).find(|column| column.values[row].is_nan()) {
                 let name = quoted(&blank.field.name);
                 return Err(format!("{name} is missing in row {}. Give it a value, or drop that row.", row + 1));
             }
             let cell = end.values[row];
-            let time = match (start, own_unit.zip(unit)) {
-                (Some(start), _) => (seconds(end, row) - seconds(start, row)) / TimeUnit::Days.seconds(),
-                (None, Some((own, wanted))) if own != wanted => cell * own.seconds() / wanted.seconds(),
-                (None, _) => cell,
+            let time = match start {
+                Some(start) => (seconds(end, row) - seconds(start, row)) / SECONDS_IN_A_DAY,
+                None if end.field.duration_unit() == Some("seconds") => cell / SECONDS_IN_A_DAY,
+                None => cell,
             };
             match start {
                 Some(start) if time < 0.0 => {
@@ -74,7 +69,7 @@ impl ExposureColumns {
         rows.iter().map(time_of).try_collect().map_err(refuse)
     }
 
-    fn check_types(&self, unit: Option<TimeUnit>) -> Result<(), String> {
+    fn check_types(&self, in_days: bool) -> Result<(), String> {
         let Self { start, end } = self;
         let name = quoted(&end.field.name);
         if let Some(start) = start {
@@ -82,8 +77,11 @@ impl ExposureColumns {
             return other.map_or(Ok(()), |other| Err(format!("{} does not hold dates.", quoted(&other.field.name))));
         }
         match end.field.kind {
-            ColumnType::Number if unit.is_none() && unit_of(&end.field).is_some() => Err(format!(
+            ColumnType::Number if !in_days && end.field.duration_unit().is_some() => Err(format!(
                 "{name} holds durations, and training had plain numbers. Give numbers in the unit of training."
+            )),
+            ColumnType::Number if in_days && end.field.duration_unit().is_none() => Err(format!(
+                "{name} holds plain numbers, whose unit is unknown, and training had durations. Give durations."
             )),
             ColumnType::Number => Ok(()),
             ColumnType::Date | ColumnType::Datetime => {
@@ -92,8 +90,4 @@ impl ExposureColumns {
             ColumnType::Category | ColumnType::Text => Err(format!("{name} holds neither numbers nor durations.")),
         }
     }
-}
-
-fn unit_of(field: &Field) -> Option<TimeUnit> {
-    field.duration_unit().map(|unit| if unit == "days" { TimeUnit::Days } else { TimeUnit::Seconds })
 }

@@ -77,7 +77,7 @@ impl<'a> TestSet<'a> {
         let columns = read_columns(table, place, reading.fields, &rows)?;
         let exposures = match reading.target.exposure() {
             Some(exposure) => {
-                Some(ExposureColumns::named(table, exposure, place)?.read(exposure.unit, &rows, &[], place)?)
+                Some(ExposureColumns::named(table, exposure, place)?.read(exposure.is_in_days, &rows, &[], place)?)
             }
             None => None,
         };

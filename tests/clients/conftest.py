@@ -38,6 +38,7 @@ REQUESTS = {
     "scorecard": (2, {"params": {"max_terms": 12}}),
     "class cards": (3, {"class_weights": "balanced"}),
     "declared scorecard": (2, DECLARED),
+    "proven scorecard": (2, {"params": {"growth": "exact", "max_terms": 3}, **DECLARED}),
     "additive": (2, {"algorithm": "additive", "params": {"max_terms": 12}}),
     "declared additive": (2, {"algorithm": "additive", **DECLARED}),
     "scaled scorecard": (2, {"scaling": SCALING, "decision": {"min_sensitivity": 0.9}, **DECLARED}),

@@ -197,6 +197,24 @@ def test_a_card_is_trained_on_the_time_between_two_dates(fresh, page, screen, ne
     look(page, f"{need}-figures")
 
 
+@pytest.mark.parametrize("screen", [DESKTOP, PHONE], ids=["desktop", "phone"])
+@pytest.mark.parametrize("objective", ["Ranking the risk", "The fewest errors"])
+def test_the_best_possible_card_shows_one_pair_of_bounds_closing(fresh, page, screen, objective):
+    dataset = fresh.post("/v1/datasets", applicants(3000).encode())
+    page.set_viewport_size(screen)
+    page.goto(f"{fresh.url}/#/datasets/{dataset['id']}")
+    page.get_by_role("radio", name="The best possible card of a few yes-or-no items").check()
+    page.get_by_label("Best at").select_option(label=objective)
+    press(page, "Train")
+    expect(page.get_by_role("button", name="Open the model")).to_be_visible()
+    for text in ("none: proven", "100.0%", "Search 1: the whole card. The bounds cover every card"):
+        expect(page.get_by_text(text).first).to_be_visible()
+    expect(page.get_by_role("img", name="The primal and dual bounds over time")).to_be_visible()
+    look(page, f"proof-{objective}")
+    press(page, "Open the model")
+    expect(page.get_by_text("It is proven to be the best of its kind.")).to_be_visible()
+
+
 def test_a_level_is_moved_and_a_column_is_added(fresh, page):
     model = open_model(page, fresh, applicants(3000).encode(), algorithm="additive", features=["housing", "debt"])
     card = fresh.get(f"/v1/models/{model}/rules?format=json")["card"]

@@ -11,7 +11,7 @@ from sksurv import metrics
 from sksurv.util import Surv
 from test_figures import as_file, evaluate, held_out
 
-from bench.harness import ROOT
+from bench.harness import ROOT, RefusedError
 
 SURVIVAL = {"task": "survival", "target": "died", "duration_column": "days", "horizons": [365, 1095]}
 RATE = {"task": "rate", "target": "claims", "exposure_column": "years"}
@@ -94,14 +94,12 @@ def test_the_printed_risks_are_those_of_a_cox_model_on_the_total(server, patient
     assert np.abs(risks_in(found) - (1 - survival.T.to_numpy())).mean() < 0.01
 
 
-def test_a_duration_counts_in_seconds_with_horizons_of_round_days(server, patients):
+def test_a_duration_counts_in_days_and_is_never_mixed_with_plain_numbers(server, patients):
     spans = patients.assign(days=pd.to_timedelta(patients["days"], unit="D"))
-    jobs = [
-        server.train(file, **SURVIVAL | {"horizons": None})
-        for file in (as_file(patients.assign(days=patients["days"] * 86400)), spans.to_parquet())
-    ]
-    assert [own["horizon"] / 86400 for own in jobs[1]["metrics"]["train"]["by_horizon"]] == [365, 730, 1825]
-    assert jobs[0]["metrics"]["train"]["concordance"] == approx(jobs[1]["metrics"]["train"]["concordance"], abs=0.002)
+    plain, typed = (server.train(file, **SURVIVAL) for file in (as_file(patients), spans.to_parquet()))
+    assert typed["metrics"]["train"] == plain["metrics"]["train"]
+    with pytest.raises(RefusedError, match="plain numbers"):
+        evaluate(server, typed["model_id"], patients)
 
 
 def test_the_figures_of_folds_follow_from_their_predictions(server, patients):

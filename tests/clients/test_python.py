@@ -100,7 +100,7 @@ def test_a_frame_keeps_its_types_and_gets_its_own_index_back(client, monkeypatch
 
 def test_a_file_gives_rules_a_report_exports_and_a_card_for_a_notebook(client, capsys):
     model = client.train(CANCER, "diagnosis", params={"max_terms": np.int64(3)})
-    assert "succeeded" in (bar := capsys.readouterr().err) and "(output): proven at" in bar
+    assert "succeeded" in (bar := capsys.readouterr().err) and "(output): primal" in bar
     assert list(client.datasets()) == []
     program = {}
     exec(model.export("python"), program)

@@ -262,19 +262,22 @@ impl Trained<'_> {
         self.predict(rows).iter().map(score).collect()
     }
 
-    /// The job's events, after checking that within each search the bounds only close in.
+    /// The job's events, after checking that they never go back to an earlier search, that within each the bounds only
+    /// close in, and that only a whole model is called optimal.
     pub fn events(&self) -> Vec<Value> {
         let events = self.server.all(&format!("/v1/jobs/{}/events", id(&self.job)));
+        assert!(events.iter().map(|event| event["search"].as_u64().unwrap()).is_sorted(), "{events:?}");
         let mut last = std::collections::HashMap::new();
         for event in &events {
-            if let Some(loss) = event.get("loss_bounds") {
-                assert!(loss["dual"].as_f64().unwrap() <= loss["primal"].as_f64().unwrap(), "{event}");
-                continue;
-            }
-            let [primal, dual] = ["primal", "dual"].map(|side| event["bounds"][side].as_f64().unwrap());
-            let before = last.insert(event["search"].as_u64().unwrap(), (primal, dual)).unwrap_or((0.0, 1.0));
+            // A loss falls where an accuracy rises.
+            let (bounds, sign) = event.get("loss_bounds").map_or((&event["bounds"], 1.0), |loss| (loss, -1.0));
+            let [primal, dual] = ["primal", "dual"].map(|side| sign * bounds[side].as_f64().unwrap());
+            let before = last.insert(event["search"].as_u64().unwrap(), (primal, dual)).unwrap_or((f64::MIN, 1.0));
             assert!(before.0 <= primal && primal <= dual && dual <= before.1, "{before:?} then {event}");
-            assert!(event["proven_optimal"] == false || primal == dual, "{event}");
+            if event["proven_optimal"] == true {
+                assert!(event["scope"] == "network" || event["scope"] == "hyperplane", "{event}");
+                assert!(dual - primal <= if sign < 0.0 { 1.001e-8 } else { 0.0 }, "{event}");
+            }
         }
         assert!(!events.is_empty());
         events

@@ -193,6 +193,12 @@ pub fn every_kind_of_model() -> Vec<(usize, Value)> {
         ),
         (4, json!({"algorithm": "additive", "class_weights": "balanced"})),
         (2, json!({"params": {"growth": "paper", "max_terms": 5}})),
+        (2, json!({"params": {"growth": "exact", "max_terms": 3}})),
+        (2, {
+            let mut request = declared("cpnet");
+            request["params"] = json!({"growth": "exact", "max_terms": 3, "objective": "log_loss"});
+            request
+        }),
         (3, json!({"class_weights": "balanced"})),
         (2, json!({"algorithm": "hyperplane", "params": {"max_features": 2}})),
         (2, json!({"algorithm": "hyperplane", "params": {"tolerance": 0.15}})),

@@ -16,17 +16,19 @@ def bounds_in(progress: dict[str, Json]) -> str:
     """The scope leads, since the bounds speak of one search and not of the whole model."""
     place = f"fold {progress['fold']}, " if progress.get("fold") else ""
     place += f"search {progress['search']} ({progress['scope']})"
+    if (done := progress.get("share_done")) is not None:
+        place += f", {done:.1%} done"
     if loss := progress.get("loss_bounds"):
-        return f"{place}: loss {loss['primal']:.4g}, dual {loss['dual']:.4g}"
-    if bounds := progress.get("bounds"):
+        primal, dual = f"loss {loss['primal']:.4g}", f"{loss['dual']:.4g}"
+    elif bounds := progress.get("bounds"):
         # Rounded outward, so that the dual stays a bound.
-        primal, dual = math.floor(1e4 * bounds["primal"]) / 1e4, math.ceil(1e4 * bounds["dual"]) / 1e4
-        return (
-            f"{place}: proven at {primal:.2%}"
-            if progress["proven_optimal"]
-            else f"{place}: primal {primal:.2%}, dual {dual:.2%}"
-        )
-    return place
+        primal = f"primal {math.floor(1e4 * bounds['primal']) / 1e4:.2%}"
+        dual = f"{math.ceil(1e4 * bounds['dual']) / 1e4:.2%}"
+    else:
+        return place
+    if progress["proven_optimal"]:
+        return f"{place}: {primal}, proven"
+    return f"{place}: {primal}" if progress["scope"] == "cover" else f"{place}: {primal}, dual {dual}"
 
 
 class Job:

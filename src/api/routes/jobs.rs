@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::examples;
+use super::outcome::Outcome;
 use super::progress::ProgressView;
 use crate::api::admission::{Caller, IDLE_GRACE, Permit};
 use crate::api::app::{State, run_to_completion};
@@ -34,6 +35,9 @@ pub struct JobView {
     tags: BTreeMap<String, String>,
     status: Status,
     stop_reason: Option<StopReason>,
+    /// Null until the job has ended.
+    #[schema(required = false)]
+    outcome: Option<Outcome>,
     /// Set once the job has a model, which a cancelled job may have too.
     model_id: Option<ModelId>,
     error: Option<Refusal>,
@@ -60,6 +64,7 @@ pub struct JobView {
 impl From<Job> for JobView {
     fn from(job: Job) -> Self {
         Self {
+            outcome: Outcome::new(&job),
             id: job.id,
             name: job.request.name.clone(),
             tags: job.request.tags.clone().unwrap_or_default(),

@@ -14,6 +14,7 @@ mod inference;
 mod jobs;
 mod models;
 mod operations;
+mod outcome;
 mod predict;
 mod progress;
 mod report;

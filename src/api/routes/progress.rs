@@ -17,7 +17,9 @@ pub struct ProgressView {
 }
 
 impl From<Progress> for ProgressView {
-    fn from(progress: Progress) -> Self {
+    fn from(mut progress: Progress) -> Self {
+        // Releases up to 0.2.0 stored it for any search whose bounds met.
+        progress.proven_optimal &= progress.is_about_the_model();
         Self { covers: progress.covers(), progress }
     }
 }

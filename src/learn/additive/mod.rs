@@ -142,7 +142,7 @@ fn grow(
     let (layer, step) = latest;
     let can_use_all = likelihood.outputs == 1 || layer.design(&likelihood).work() < MOST_WORK_ON_ALL_ROWS;
     let (rule, last) = finish(&layer, if can_use_all { whole } else { FitContext { stage, ..context } }, step);
-    Ok(Fitted { rule, path, last, evidence: None })
+    Ok(Fitted { rule, path, last, evidence: None, candidates: Vec::new() })
 }
 
 /// The lines that may grow on a table with so many columns. A card of few columns gets as many as one of the default
@@ -170,7 +170,7 @@ pub fn fit_points(
         let context = FitContext { sample, likelihood: &likelihood_of(sample, dispersion), stage };
         let draft = Draft::new(context, given.iter().map(layout).collect(), None);
         let (rule, last) = finished(context, &draft, max_points, 0, None);
-        Ok::<_, Infallible>(Fitted { rule, path: Vec::new(), last, evidence: None })
+        Ok::<_, Infallible>(Fitted { rule, path: Vec::new(), last, evidence: None, candidates: Vec::new() })
     });
     fitted
 }

@@ -8,6 +8,7 @@ use super::problem::Problem;
 use super::unknown::{Solution, with_unknown};
 use crate::learn::neuron::{Finder, Neuron};
 use crate::learn::refit::GivenLines;
+use crate::learn::request::Growth;
 use crate::learn::risk::{self, reachable_totals};
 use crate::learn::sample::Sample;
 use crate::model::{self, Band, Characteristic, Condition, Output, RiskTable, Rule};
@@ -39,7 +40,8 @@ pub(super) fn build(problem: &Problem, hidden: &Hidden, card: &OutputWeights) ->
     let scored = izip!(&hidden.units, &card.points).map(|(unit, &points)| (&unit.condition, points));
     let scored = scored.filter(|(_, points)| *points != 0);
     let solution = solution(problem.sample, problem.class, scored, card.cutoff, problem.given);
-    assemble(problem.sample, &Solution { max_points: problem.settings.max_points, ..solution }).0
+    let (max_points, keeps_common_gaps) = (problem.settings.max_points, problem.settings.growth == Growth::Exact);
+    assemble(problem.sample, &Solution { max_points, keeps_common_gaps, ..solution }).0
 }
 
 /// The card that predicts `class` by one neuron, and whether it does for each row. Without a neuron, `otherwise` says
@@ -79,6 +81,7 @@ fn solution<'a>(
         terms: neurons.iter().map(|neuron| neuron.condition.terms()).sum(),
         largest: neurons.iter().map(|neuron| neuron.points[0].abs()).max().unwrap_or(1),
         max_points: None,
+        keeps_common_gaps: false,
         table: sample.tabulate(given.layout_neurons(1).chain(neurons), |points| points as f64),
     }
 }

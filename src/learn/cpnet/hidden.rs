@@ -6,13 +6,12 @@ use itertools::Itertools;
 
 use super::problem::Problem;
 use crate::model::Condition;
-use crate::separate::Monitor;
 use crate::separate::logistic::{Fit, Regression};
+use crate::separate::{Monitor, Weight};
 
 pub struct Unit {
     pub condition: Condition,
     pub fires: Vec<bool>,
-    /// Whether its points may not be negative, since one of its columns has a direction.
     pub is_directed: bool,
     /// Whether it stands for a required column, and so must have points.
     pub is_required: bool,
@@ -20,11 +19,9 @@ pub struct Unit {
 
 impl Unit {
     pub fn new(problem: &Problem, condition: Condition, is_required: bool) -> Arc<Self> {
-        let has_direction = |feature: usize| problem.settings.directions[feature].is_some();
         Arc::new(Self {
             fires: problem.sample.where_holds(&condition),
-            is_directed: matches!(condition, Condition::Threshold { .. })
-                && condition.features().into_iter().any(has_direction),
+            is_directed: problem.is_directed(&condition),
             condition,
             is_required,
         })
@@ -102,6 +99,15 @@ impl Hidden {
             }
         }
         Self { units, pattern_of_row, patterns, classes, fit }
+    }
+
+    /// For each pattern, the signed weight of its negative and of its positive rows.
+    pub fn weights_by_pattern(&self, problem: &Problem) -> Vec<[Weight; 2]> {
+        let mut weights = vec![[0; 2]; self.classes.len()];
+        for (&pattern, &weight) in self.pattern_of_row.iter().zip(problem.signed_weights) {
+            weights[pattern as usize][usize::from(weight > 0)] += weight;
+        }
+        weights
     }
 
     /// Which units fire in a pattern, as 0 or 1.

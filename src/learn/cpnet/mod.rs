@@ -1,8 +1,11 @@
 //! CPNet: threshold neurons of at most two features, grown one at a time under an exact output layer.
 //!
-//! By default `residual_growth` takes the neurons from `growth`, to which `pairs` offers sums of two columns.
+//! By default `residual_growth` takes the neurons from `growth`, to which `pairs` offers sums of two columns. `exact`
+//! grows nothing, and searches all networks of some `candidates`.
 
+mod candidates;
 mod card;
+mod exact;
 mod hidden;
 mod output;
 mod pairs;
@@ -44,15 +47,28 @@ const STEPS_ON_A_SCALE: usize = 20;
 
 pub fn fit(sample: &Sample, settings: &CpNetSettings, whole_run: Stage) -> Result<Fitted, TrainError> {
     let likelihood_weights = likelihood_weights(sample, settings);
+    if settings.growth == Growth::Exact {
+        let (class, given) = (sample.positive(), &GivenLines::default());
+        let (signed_weights, likelihood_weights) = (&sample.signed_weights(class), &likelihood_weights[..]);
+        return exact::fit(&Problem {
+            sample,
+            settings,
+            class,
+            signed_weights,
+            likelihood_weights,
+            given,
+            stage: whole_run,
+        });
+    }
     let seed = whole_run.run.seed;
     let cards = sample.task.target.totals();
-    let subsample = (!settings.is_exact())
+    let subsample = (!settings.has_no_budget())
         .then(|| Subsample::for_growth(sample, &likelihood_weights, cards, &settings.required, seed))
         .flatten();
     let (grown_on, weights) = subsample
         .as_ref()
         .map_or((sample, &likelihood_weights), |subsample| (&subsample.sample, &subsample.sample.weights.frequencies));
-    let pair_subsample = (!settings.is_exact() && grown_on.rows() > 2 * PAIR_ROWS)
+    let pair_subsample = (!settings.has_no_budget() && grown_on.rows() > 2 * PAIR_ROWS)
         .then(|| Subsample::new(grown_on, weights, PAIR_ROWS, &[], seed));
     let searched_on = pair_subsample.as_ref().map_or(grown_on, |subsample| &subsample.sample);
     let finder = Finder::new(searched_on, &settings.directions, &|| whole_run.should_stop());
@@ -97,11 +113,10 @@ pub fn fit(sample: &Sample, settings: &CpNetSettings, whole_run: Stage) -> Resul
         let grower = Grower { context, columns: &columns, limits, pairs: Some(&pairs) };
         let base = grower.required_lines()?;
         let mut path = Path::start(&problem, &base, grown_on)?;
-        match settings.growth {
-            Growth::Refit => residual_growth::grow(&mut path, grower, pairs, &base)?,
-            Growth::Paper => {
-                paper::grow(&mut path, &NeuronSearch { finder: &finder, settings, stage, budget: None }, limits)?
-            }
+        if settings.growth == Growth::Paper {
+            paper::grow(&mut path, &NeuronSearch { finder: &finder, settings, stage, budget: None }, limits)?;
+        } else {
+            residual_growth::grow(&mut path, grower, pairs, &base)?;
         }
         path.finish()
     };
@@ -109,7 +124,7 @@ pub fn fit(sample: &Sample, settings: &CpNetSettings, whole_run: Stage) -> Resul
         let Finished { cards, best, searched } = grow(positive, settings.max_terms, whole_run)?;
         let path = cards.iter().map(Scorecard::rule).collect();
         if sample.task.scaling.is_none() {
-            return Ok(Fitted { rule: best.rule(), path, last: searched, evidence: None });
+            return Ok(Fitted { rule: best.rule(), path, last: searched, evidence: None, candidates: Vec::new() });
         }
         return Ok(Fitted { path, ..on_a_scale(sample, settings, &best.characteristics, true, whole_run) });
     }
@@ -156,7 +171,13 @@ pub fn fit_points(
     };
     if let Some(positive) = sample.task.target.positive() {
         let Finished { best, searched, .. } = solve(positive, &given[0], whole_run)?;
-        return Ok(Fitted { rule: best.rule(), path: Vec::new(), last: searched, evidence: None });
+        return Ok(Fitted {
+            rule: best.rule(),
+            path: Vec::new(),
+            last: searched,
+            evidence: None,
+            candidates: Vec::new(),
+        });
     }
     let of_class = |(class, label): (usize, &String)| {
         solve(class, &given[class], Stage { class: Some(label), ..whole_run.share(given.len() - class) })
@@ -204,6 +225,7 @@ fn one_card_each(sample: &Sample, by_class: &[Finished]) -> Fitted {
         path: (0..steps).map(|step| together(&|own| own.cards.get(step).unwrap_or(&own.best))).collect(),
         last: by_class[by_class.len() - 1].searched.clone(),
         evidence: None,
+        candidates: Vec::new(),
     }
 }
 

@@ -11,7 +11,7 @@ use crate::learn::TrainError;
 use crate::learn::progress::Scope;
 use crate::learn::request::{Engine, Objective};
 use crate::learn::run::{SearchResult, Translated};
-use crate::separate::{Bounds, Examples, Hyperplane, Monitor, Termination, Weight, margin, tree};
+use crate::separate::{Bounds, Examples, Hyperplane, Monitor, Termination, margin, tree};
 
 /// The work for a layer on the way, some tens of milliseconds. Most are proven well within it.
 const SHORT_EFFORT: usize = 1 << 26;
@@ -32,10 +32,7 @@ pub struct OutputLayer {
 pub fn solve(problem: &Problem, hidden: &Hidden, step: usize, is_last: bool) -> Result<OutputLayer, TrainError> {
     let settings = problem.settings;
     let scale = problem.sample.weights.scale;
-    let mut weights: Vec<[Weight; 2]> = vec![[0; 2]; hidden.classes.len()];
-    for (&pattern, &weight) in hidden.pattern_of_row.iter().zip(problem.signed_weights) {
-        weights[pattern as usize][usize::from(weight > 0)] += weight;
-    }
+    let weights = hidden.weights_by_pattern(problem);
     let bits = |unit: usize| (0..weights.len()).flat_map(|pattern| [hidden.pattern(pattern)[unit]; 2]).collect_vec();
     let features = (0..hidden.units.len()).map(bits).collect_vec();
     let points = Examples::new(features.iter().map(Vec::as_slice).collect(), weights.as_flattened());

@@ -74,7 +74,7 @@ impl PairSearch for Pairs<'_> {
             finder: self.finder,
             settings,
             stage: self.context.stage,
-            budget: Some(budget).filter(|_| !settings.is_exact()),
+            budget: Some(budget).filter(|_| !settings.has_no_budget()),
         };
         let best = search.run(&weights, scale, max_terms, step)?;
         Ok(best.pair.and_then(|pair| pair.neuron).map(|pair| self.roundings(&pair.condition)).unwrap_or_default())

@@ -153,7 +153,7 @@ impl<'a> PointSearch<'a> {
     }
 
     /// Finds the cut-off with the fewest errors. Of equals, it takes the one nearest to even odds.
-    fn card(&self, points: Vec<i64>) -> OutputWeights {
+    pub fn card(&self, points: Vec<i64>) -> OutputWeights {
         let mut by_total: Vec<(i64, usize)> =
             (0..self.weights.len()).map(|pattern| (total(&points, self.hidden.pattern(pattern)), pattern)).collect();
         by_total.sort_unstable();

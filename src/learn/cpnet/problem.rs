@@ -4,6 +4,7 @@ use crate::learn::refit::GivenLines;
 use crate::learn::request::settings::CpNetSettings;
 use crate::learn::run::Stage;
 use crate::learn::sample::Sample;
+use crate::model::Condition;
 use crate::separate::Weight;
 
 pub struct Problem<'a> {
@@ -18,4 +19,12 @@ pub struct Problem<'a> {
     /// In a refit, the conditions that part the card whatever points they get.
     pub given: &'a GivenLines,
     pub stage: Stage<'a>,
+}
+
+impl Problem<'_> {
+    /// Whether its points may not be negative, since one of its columns has a direction.
+    pub fn is_directed(&self, condition: &Condition) -> bool {
+        matches!(condition, Condition::Threshold { .. })
+            && condition.features().into_iter().any(|feature| self.settings.directions[feature].is_some())
+    }
 }

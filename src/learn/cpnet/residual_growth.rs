@@ -34,7 +34,7 @@ pub fn grow(path: &mut Path, grower: Grower, pairs: Pairs, base: &Layer) -> Resu
 
 /// Whoever asks for exact searches or for a single neuron wants the best for the real labels.
 fn may_be_taught(Grower { context, limits, .. }: Grower, pairs: Pairs) -> bool {
-    !pairs.settings.is_exact()
+    !pairs.settings.has_no_budget()
         && limits.max_terms.min(limits.max_lines) > 1
         && context.likelihood.total_weight <= TAUGHT_ROWS
         && pairs.all_rows * context.sample.columns.len() * pairs.cards <= MOST_TAUGHT_WORK

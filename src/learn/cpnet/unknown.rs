@@ -36,6 +36,8 @@ pub struct Solution {
     /// The most points of one neuron, and their limit.
     pub largest: i64,
     pub max_points: Option<i64>,
+    /// Whether a gap with enough rows keeps its side, because a proof of the whole card rests on that.
+    pub keeps_common_gaps: bool,
 }
 
 pub struct Printed {
@@ -70,7 +72,13 @@ pub fn with_unknown(sample: &Sample, solution: &Solution) -> Printed {
     let factor = (1..=most / solution.largest).min_by(|&a, &b| missed(a).total_cmp(&missed(b))).unwrap_or(1);
 
     let printed = |(column, average): (&Solved, i64)| {
-        column.printed(&column.gap_rows(sample, solution.class, &totals), factor, average, curve)
+        column.printed(
+            &column.gap_rows(sample, solution.class, &totals),
+            factor,
+            average,
+            curve,
+            solution.keeps_common_gaps,
+        )
     };
     let (characteristics, points): (Vec<_>, Vec<_>) = columns.par_iter().zip(averages(factor)).map(printed).unzip();
     // Any of these cut-offs gives the solved totals their labels. Those between follow the weighted odds.
@@ -123,11 +131,12 @@ impl Solved {
         factor: i64,
         average: i64,
         curve: Curve,
+        keeps_common_gaps: bool,
     ) -> (Characteristic, Vec<i64>) {
         let partition = &self.partition;
         let own_points = |attribute: usize| {
             let solved = factor * self.points[attribute];
-            if partition.is_range(attribute) {
+            if partition.is_range(attribute) || (keeps_common_gaps && partition.is_evident(attribute, 0.0)) {
                 return Some(solved);
             }
             let cost = |points: i64| {

@@ -3,8 +3,8 @@
 use itertools::izip;
 use nalgebra::DMatrix;
 
-use super::lanes::{add_scaled, dot};
 use super::likelihood::{Block, Family, Likelihood};
+use crate::lanes::{add_scaled, dot};
 
 /// A class's own curvature leaves out that the others lose what it gains. Between two classes that doubles it.
 const RIVALRY: f64 = 1.5;

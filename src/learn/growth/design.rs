@@ -8,9 +8,9 @@ use nalgebra::DMatrix;
 use rayon::prelude::*;
 
 use super::curvature::{Curvature, CurvatureSums, shares};
-use super::lanes::{add_scaled, dot};
 use super::likelihood::{Block, Likelihood};
 use super::prior::Prior;
+use crate::lanes::{add_scaled, dot};
 use crate::learn::run::Stage;
 use crate::separate::Monitor;
 

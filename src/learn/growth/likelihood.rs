@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use itertools::izip;
 
-use super::lanes::{dot, exp, ln, sum};
 use super::risk_sets::RiskSets;
+use crate::lanes::{dot, exp, ln, sum};
 use crate::learn::sample::Sample;
 use crate::model::Target;
 use crate::validate::{Mean, deviance};

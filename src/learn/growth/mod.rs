@@ -10,7 +10,6 @@ mod curvature;
 mod design;
 mod fit;
 mod grower;
-mod lanes;
 mod layer;
 mod levels;
 mod likelihood;

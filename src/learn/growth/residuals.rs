@@ -12,10 +12,10 @@ use super::binning::Binned;
 use super::curvature::{Curvature, CurvatureSums};
 use super::design::{Design, blocks};
 use super::fit::Fit;
-use super::lanes::{add_scaled, dot};
 use super::levels::Derivatives;
 use super::likelihood::Block;
 use super::prior::Prior;
+use crate::lanes::{add_scaled, dot};
 use crate::learn::run::Stage;
 
 /// One vector instruction adds so many of a row's figures to its bin.

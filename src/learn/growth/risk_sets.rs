@@ -9,7 +9,7 @@
 
 use itertools::{Itertools, izip};
 
-use super::lanes::{exp, ln};
+use crate::lanes::{exp, ln};
 use crate::validate::Outcomes;
 
 /// Within this, no sum of hazards overflows or vanishes.

@@ -88,8 +88,7 @@ pub struct Cover {
 }
 
 impl Cover {
-    /// The primal labels every box by its majority. The dual supposes that every box that may
-    /// still be cut ends pure.
+    /// The primal labels every box by its majority. A greedy run rules out no other boxes, so it raises no dual.
     pub fn build(sample: &Sample, space: &Space, settings: &HypercubeSettings, search: &Search) -> (Self, Termination) {
         let cutter = Cutter {
             sample,
@@ -106,9 +105,9 @@ impl Cover {
         );
         let mut cover = Self { errors: bounding_box.errors, cells: vec![bounding_box] };
         loop {
-            // A cut that was not found for lack of time proves nothing.
+            search.set_step(cover.cuts());
+            search.report(Bounds { primal: cover.errors, dual: 0 });
             if cover.errors > 0 && search.should_stop() {
-                search.report(Bounds { primal: cover.errors, dual: 0 });
                 return (cover, Termination::Stopped);
             }
             let is_full = cover.cuts() + 1 >= settings.max_boxes;
@@ -116,14 +115,8 @@ impl Cover {
                 .cells
                 .iter()
                 .enumerate()
-                .filter_map(|(index, cell)| Some((index, cell.cut.filter(|_| cell.halves.is_none() && !is_full)?)))
-                .collect_vec();
-            search.set_step(cover.cuts());
-            search.report(Bounds {
-                primal: cover.errors,
-                dual: cover.errors - open.iter().map(|&(index, _)| cover.cells[index].errors).sum::<Weight>(),
-            });
-            match open.into_iter().min_by(|(_, a), (_, b)| b.gain.total_cmp(&a.gain)) {
+                .filter_map(|(index, cell)| Some((index, cell.cut.filter(|_| cell.halves.is_none() && !is_full)?)));
+            match open.min_by(|(_, a), (_, b)| b.gain.total_cmp(&a.gain)) {
                 Some((index, cut)) => cover.bisect(&cutter, index, cut),
                 None => return (cover, Termination::Converged),
             }

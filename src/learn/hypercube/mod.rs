@@ -59,7 +59,13 @@ fn fit_on(projection: Projection, sample: &Sample, settings: &HypercubeSettings,
         .take_while(|_| !stage.should_stop())
         .map(rule)
         .collect();
-    Fitted { rule: rule(cover.cuts()), path, last: search.finish(cover.errors, ending), evidence: None }
+    Fitted {
+        rule: rule(cover.cuts()),
+        path,
+        last: search.finish(cover.errors, ending),
+        evidence: None,
+        candidates: Vec::new(),
+    }
 }
 
 /// The projection that does best in cross-validation.

@@ -82,7 +82,7 @@ pub fn fit(sample: &Sample, settings: &HyperplaneSettings, stage: Stage) -> Resu
             .filter(|feature| max_features == sample.columns.len() || model.features.is_empty() || is_used(feature));
         evidence::gather(sample, class, &wrong_rows, &features.collect_vec(), &stage.with_grace(GRACE))
     });
-    Ok(Fitted { path: Vec::new(), rule, last, evidence })
+    Ok(Fitted { path: Vec::new(), rule, last, evidence, candidates: Vec::new() })
 }
 
 impl Separation<'_> {

@@ -17,8 +17,9 @@ const TIME_WORDS: [&str; 8] = ["time", "duration", "tenure", "days", "week", "we
 const FILLING_WORDS: [&str; 8] = ["in", "to", "until", "at", "risk", "of", "observed", "observation"];
 const EVENT_WORDS: [&str; 11] =
     ["event", "status", "fstat", "death", "dead", "died", "relapse", "recurrence", "censored", "censor", "cens"];
-/// By so many standard errors the cases' times must be shorter, where the names leave a doubt.
-const STANDARD_ERRORS: f64 = 3.0;
+/// An event ends its row's follow-up, so the cases' times must be shorter: by so many standard errors if the names speak
+/// of a follow-up or an event, and by the second number if they leave a doubt.
+const STANDARD_ERRORS: [f64; 2] = [2.0, 3.0];
 /// A follow-up has at least so many different values.
 const FEWEST_TIMES: usize = 4;
 /// Each of the columns that are named so must be read.
@@ -58,7 +59,7 @@ pub fn looks_censored<T: TableSource>(plan: &Plan, table: &T) -> Result<Option<W
             times[usize::from(label as usize == positive)].add(column.values[row], WeightSum::new(1, 1.0));
         }
         let shorter = (times[0].value - times[1].value) / (times[0].variance() + times[1].variance()).sqrt();
-        if is_event || is_follow_up(&profile.name) || shorter > STANDARD_ERRORS {
+        if shorter > STANDARD_ERRORS[usize::from(!is_event && !is_follow_up(&profile.name))] {
             let name = quoted(&profile.name);
             let message = format!(
                 "{name} looks like the time for which each row was followed. If so, a row without the event may only \

@@ -2,7 +2,7 @@
 
 use crate::learn::growth::tuning::{SUBSAMPLE_ROWS, TEACHER_TERMS};
 use crate::learn::request::settings::Learner;
-use crate::learn::request::{Engine, Projection};
+use crate::learn::request::{Engine, Projection, Request};
 use crate::model::Target;
 use crate::table::Profile;
 use crate::validate::HeldOut;
@@ -28,7 +28,7 @@ pub fn needed(learner: &Learner, splits_rows: bool, features: &[&Profile], rows:
     // Bins, orders and residuals of the rows that growth sees, and the lines' values for all rows.
     let growth = |terms: usize| (14 * columns + 24 * terms) * rows.min(2 * SUBSAMPLE_ROWS) + (100 + 2 * terms) * rows;
     let working = match learner {
-        Learner::CpNet(settings) if settings.is_exact() => {
+        Learner::CpNet(settings) if settings.has_no_budget() => {
             by_pairs + (6 * columns + 200 + 6 * settings.max_terms) * rows
         }
         Learner::CpNet(settings) => growth(settings.max_terms.max(TEACHER_TERMS)) + 20 * columns * rows.min(4000),
@@ -58,6 +58,19 @@ pub fn needed(learner: &Learner, splits_rows: bool, features: &[&Profile], rows:
         Target::Binary { .. } | Target::Multiclass { .. } | Target::Amount => 0,
     };
     (FIXED + copies * sample_bytes(columns, rows) + times + working.max(figures)) as u64
+}
+
+/// The candidates' bits, and each thread's regression. Weights repeat a row's bits for each of their binary digits.
+pub fn for_exact_growth(request: &Request, features: &[&Profile], rows: usize) -> u64 {
+    if !request.has_exact_growth() {
+        return 0;
+    }
+    let given: usize = request.bins.iter().flatten().map(|(_, entries)| 2 * entries.len()).sum();
+    let candidates = given + features.iter().map(|profile| 20 + profile.inputs(200)).sum::<usize>();
+    let (threads, digits) = (rayon::current_num_threads(), if request.weight_column.is_some() { 30 } else { 1 });
+    let bits = (3 + threads + (1 + threads) * digits) * candidates / 8 + (4 + 8 * threads) * digits + 100 * threads;
+    let regression = (8 * candidates * rows).min(96 << 20) + (16 << 10) * candidates;
+    (bits * rows + threads * regression + (64 << 20)) as u64
 }
 
 /// For so many predictions on unseen rows, and the copy of them that is stored.

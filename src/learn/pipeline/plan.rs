@@ -89,6 +89,7 @@ impl Plan {
         warnings.extend(request.idle_params());
         let rows = target.values.len();
         let memory = memory::needed(&learner, evaluation.splits_rows(), &features, rows, &labels.target)
+            + memory::for_exact_growth(request, &features, rows)
             + memory::for_held_out(evaluation.most_predictions(rows), &labels.target);
         let task = Task {
             target_column: target.field.name.clone(),

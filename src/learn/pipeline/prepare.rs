@@ -14,7 +14,7 @@ use crate::learn::request::bins::given_ranges;
 use crate::learn::request::declared::{declared_fields, target_codes, with_field};
 use crate::learn::request::naming::check_naming;
 use crate::learn::request::roles::Roles;
-use crate::learn::request::settings::Learner;
+use crate::learn::request::settings::{AdditiveSettings, CpNetSettings, Learner};
 use crate::learn::run::Environment;
 use crate::table::{Column, ColumnType, Field, TableSource, column_named};
 use crate::validate::{ExposureColumns, Overlap, RowDigest, RowWeights, TestSchema, TestSet, WeightColumn, WeightKind};
@@ -86,8 +86,11 @@ impl Prepared {
             }
             None => None,
         };
-        if let (Learner::Additive(settings), Some(_)) = (&mut plan.recipe.learner, &request.bins) {
-            settings.bins = given_ranges(request, &declared.clone().map_or_else(fields, Ok)?)?;
+        if let Learner::Additive(AdditiveSettings { bins, .. }) | Learner::CpNet(CpNetSettings { bins, .. }) =
+            &mut plan.recipe.learner
+            && request.bins.is_some()
+        {
+            *bins = given_ranges(request, &declared.clone().map_or_else(fields, Ok)?)?;
         }
         check_memory(plan.memory + test_bytes, most_bytes)?;
         let are_counts = matches!(plan.row_weights, RowWeights::Counts(_));

@@ -9,10 +9,10 @@ use crate::diagnostics::{Warning, WarningCode};
 use crate::learn::evaluation::{Evaluation, Sizes};
 use crate::learn::hyperplane::evidence::Evidence;
 use crate::learn::progress::{Progress, StopReason};
-use crate::learn::request::settings::Learner;
 use crate::learn::run::{Environment, Run, RunSummary};
+use crate::learn::sample::Sample;
 use crate::learn::{TrainError, evaluation, proportionality, reversal, split};
-use crate::model::Definition;
+use crate::model::{Definition, Target};
 use crate::separate::Monitor;
 use crate::table::Column;
 use crate::validate::{Distribution, HeldOut, Method, Metrics, Size, Slots, TestSet, by_line};
@@ -24,6 +24,8 @@ pub struct Trained {
     pub model: Definition,
     pub metrics: Metrics,
     pub evidence: Option<Evidence>,
+    /// The conditions that a search of the whole network chose among.
+    pub candidates: Vec<String>,
     pub held_out: Option<HeldOut>,
     pub reference: Option<Distribution>,
     /// The last search behind the model.
@@ -48,12 +50,12 @@ pub fn train(
             Some(split_column) => split_column.split_off(&sample, *share, plan.seed),
             None => split::split_off(&sample, *share, plan.seed),
         };
+        check_events(&training)?;
         sample = training;
         held_out_rows = Some(testing);
     }
-    // The model gets its time before the folds do. Only a hyperplane's proof would use up any time, so it leaves some.
-    let leaves_time =
-        matches!((&plan.recipe.learner, &plan.evaluation), (Learner::Hyperplane(_), Evaluation::Folds(_)));
+    // The model gets its time before the folds do. Only a proof would use up any time, so it leaves some.
+    let leaves_time = plan.recipe.learner.seeks_a_proof() && matches!(plan.evaluation, Evaluation::Folds(_));
     let for_folds = if leaves_time { stage.time_left() / 4 } else { Duration::ZERO };
     let own_stage = stage.sparing(for_folds + evaluation::time_to_score(&sample));
     let (fitted, interruption) = run.watching(|| plan.recipe.fit(&sample, own_stage));
@@ -108,10 +110,24 @@ pub fn train(
         model,
         metrics,
         evidence: fitted.evidence,
+        candidates: fitted.candidates,
         held_out: held_out.flatten(),
         reference,
         progress,
         stop_reason,
         warnings,
     })
+}
+
+/// The request's checks on the events and the horizons saw the held-out rows too.
+fn check_events(training: &Sample) -> Result<(), TrainError> {
+    let (target, outcomes) = (&training.task.target, &training.outcomes);
+    let longest = outcomes.exposures.iter().copied().fold(0.0, f64::max);
+    let fault = match target.horizons().iter().find(|horizon| **horizon > longest) {
+        _ if !matches!(target, Target::Survival(_) | Target::Rate { .. }) => return Ok(()),
+        _ if !outcomes.labels.contains(&1) => "have no event".to_owned(),
+        Some(&horizon) => format!("were not followed up to the horizon {}", crate::decimal::format(horizon)),
+        None => return Ok(()),
+    };
+    Err(TrainError::TooLittleIsLeft(fault))
 }

@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use crate::decimal;
 use crate::diagnostics::{WarningCode, listed, quoted};
 use crate::learn::cutoff;
 use crate::learn::run::{Interruption, Run};
@@ -16,6 +17,8 @@ const FAR_IN_RECALL: f64 = 0.15;
 const FAR_IN_SHARE: f64 = 1.2;
 /// Below this share of the rows, even odds are a poor place to cut for a class.
 const RARE: f64 = 1.0 / 3.0;
+/// A row outweighs the others from this share of a rate's target, if it also has that of 20 rows with an event.
+const OUTWEIGHING: f64 = 0.05;
 
 /// One class's row and column of a confusion matrix.
 struct ClassShares {
@@ -51,7 +54,8 @@ pub fn about_figures(
         let unseen = unseen.map(|unseen| &unseen.figures);
         model.aim.into_iter().for_each(|aim| misses_its_aim(run, aim, unseen.and_then(Measured::screening)));
         cutoff::flags_all_or_none(model).into_iter().for_each(|message| run.warn(WarningCode::ConstantModel, message));
-        return explains_nothing(run, model, unseen, interruption);
+        untested_horizons(run, unseen);
+        return explains_nothing(run, model, sample, unseen, interruption);
     };
     let has_own_cutoff = model.aim.is_some() || !sample.weights.by_class.iter().all_equal();
     if !has_own_cutoff {
@@ -148,15 +152,48 @@ fn unpredicted_classes(run: &Run, model: &Definition, train: &Figures, interrupt
     }
 }
 
+fn untested_horizons(run: &Run, unseen: Option<&Measured>) {
+    let by_horizon = unseen.and_then(Measured::for_survival).into_iter().flat_map(|figures| &figures.by_horizon);
+    let untested = by_horizon.filter(|own| own.auc.is_none()).map(|own| decimal::format(own.horizon)).join(", ");
+    if !untested.is_empty() {
+        let message = format!(
+            "The unseen rows do not test the risk by {untested}: none was followed so long, or none had its event by then."
+        );
+        run.warn(WarningCode::HorizonNotTested, message);
+    }
+}
+
+/// For a rate: a sentence on the row that holds so much of the target that it hides all effects, if there is one.
+fn outweighing_row(sample: &Sample) -> Option<String> {
+    let amounts = sample.outcomes.amounts.iter().zip(&sample.weights.frequencies).map(|(own, weight)| own * weight);
+    let (row, largest) = amounts.clone().enumerate().max_by(|a, b| a.1.total_cmp(&b.1))?;
+    let (share, events) = (largest / amounts.sum::<f64>(), sample.outcomes.labels.iter().sum::<u32>());
+    (share > OUTWEIGHING && share * f64::from(events) > 20.0).then(|| {
+        format!(
+            " Row {} alone holds {:.0}% of the target, which can hide every effect. Cap the largest values, or train on \
+             the number of events.",
+            sample.source_rows[row] + 1,
+            100.0 * share
+        )
+    })
+}
+
 /// For a target without classes.
-fn explains_nothing(run: &Run, model: &Definition, unseen: Option<&Measured>, interruption: Option<Interruption>) {
+fn explains_nothing(
+    run: &Run,
+    model: &Definition,
+    sample: &Sample,
+    unseen: Option<&Measured>,
+    interruption: Option<Interruption>,
+) {
     if model.features.is_empty() {
         let cause = match interruption {
             Some(Interruption::Cancel) => "the job was cancelled before a line was found.",
             Some(Interruption::TimeLimit) => "time ran out before a line was found. Raise `time_limit_s`.",
             None => "no line that was found lowers the errors by more than chance.",
         };
-        run.warn(WarningCode::ConstantModel, format!("The model predicts the same for every row: {cause}"));
+        let outlier = outweighing_row(sample).unwrap_or_default();
+        run.warn(WarningCode::ConstantModel, format!("The model predicts the same for every row: {cause}{outlier}"));
         return;
     }
     let (code, finding) = match unseen {

@@ -8,7 +8,7 @@ use super::{Algorithm, BinEntry, Request};
 use crate::diagnostics::{Refusal, listed, quoted};
 use crate::table::{ColumnType, Field};
 
-/// Refuses `bins` for a job that does not choose an additive card's ranges.
+/// Refuses `bins` for a job that has no use for them.
 pub fn check_takes_bins(request: &Request) -> Result<(), Refusal> {
     match request.chosen_algorithm() {
         _ if request.bins.is_none() => Ok(()),
@@ -16,8 +16,9 @@ pub fn check_takes_bins(request: &Request) -> Result<(), Refusal> {
             Err(invalid("bins", "a refit keeps the ranges of its card. Train anew, or edit the model's file."))
         }
         Algorithm::Additive => Ok(()),
+        Algorithm::Cpnet if request.has_exact_growth() => Ok(()),
         Algorithm::Cpnet | Algorithm::Hyperplane | Algorithm::Hypercube => {
-            Err(invalid("bins", "only the algorithm additive takes it."))
+            Err(invalid("bins", "only the algorithm additive takes it, and cpnet with growth \"exact\"."))
         }
     }
 }

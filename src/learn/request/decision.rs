@@ -95,6 +95,12 @@ pub fn check_scaling(request: &Request, target: &Target) -> Result<Option<Scalin
         return Err(invalid("scaling", "only the algorithms cpnet and additive take it."));
     }
     need_two("scaling", target)?;
+    if request.has_exact_growth() {
+        return Err(invalid(
+            "scaling",
+            "it fits the points anew, which would undo the proof of growth \"exact\". Refit the proven card on the scale.",
+        ));
+    }
     if request.params.as_ref().is_some_and(|params| params.objective == Some(Objective::Errors)) {
         return Err(invalid("scaling", "its points follow the odds, so it cannot go with the objective \"errors\"."));
     }

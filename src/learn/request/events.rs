@@ -15,6 +15,8 @@ use crate::validate::{ExposureColumns, Outcomes};
 const MOST_ENDINGS: usize = 20;
 /// The labels that say no and yes, for a target that has only one of them.
 const NO_AND_YES: [[&str; 2]; 4] = [["0", "1"], ["false", "true"], ["no", "yes"], ["n", "y"]];
+/// In a column with such a name, a 1 may as well mean that the event was not seen.
+const DOUBTFUL_NAMES: [&str; 5] = ["cens", "cnsr", "alive", "living", "surviv"];
 
 impl Labels {
     /// `rows` are those that count.
@@ -28,7 +30,7 @@ impl Labels {
         let mut survival = Survival { event, censored, duration: durations.exposure(), horizons: Vec::new() };
         let times = read_times(request, durations, rows)?;
         let outcomes = Outcomes::read(&Target::Survival(survival.clone()), column, Some(times), rows, "target")?;
-        survival.horizons = horizons(request, &outcomes, survival.duration.unit)?;
+        survival.horizons = horizons(request, &outcomes, survival.duration.is_in_days)?;
         Ok(Self::of_rows(Target::Survival(survival), outcomes, rows, column))
     }
 
@@ -57,7 +59,7 @@ fn read_times(request: &Request, columns: &ExposureColumns, rows: &[usize]) -> R
         Some(SpecialValues::Everywhere(codes)) => &codes[..],
         Some(SpecialValues::ByColumn(_)) | None => &[],
     };
-    columns.read(columns.exposure().unit, rows, codes, request.exposure_field())
+    columns.read(columns.exposure().is_in_days, rows, codes, request.exposure_field())
 }
 
 /// The label of the event, and those that count as censored. A wrong guess would invert the card, so none is made.
@@ -78,8 +80,8 @@ fn endings(request: &Request, column: &Column, rows: &[usize]) -> Result<(String
         let pair = NO_AND_YES.into_iter().find(|pair| pair.contains(&label_key(only).as_str()));
         labels.extend(pair.into_iter().flatten().filter(|label| *label != label_key(only)).map(str::to_owned));
     }
-    // In a column named "censored", a 1 means either, depending on who made the table.
-    let is_plain = labels.len() == 2 && !column.field.name.to_lowercase().contains("cens");
+    let lower_name = column.field.name.to_lowercase();
+    let is_plain = labels.len() == 2 && !DOUBTFUL_NAMES.iter().any(|part| lower_name.contains(part));
     let event = match (&request.positive_class, settled_positive(&labels).filter(|_| is_plain)) {
         _ if seen.is_empty() => 0,
         (Some(label), _) => named_class(&labels, label, "positive_class")?,

@@ -75,7 +75,7 @@ pub struct Request {
     /// cpnet, additive: for a category, all its levels from the lowest. It is then cut like a number.
     pub ordered: Option<BTreeMap<String, Vec<String>>>,
     /// additive: for a column, your own ranges. Give the start of each but the lowest, or groups of levels. These
-    /// columns appear in the model, and the others are chosen as usual.
+    /// columns appear in the model, and the others are chosen as usual. With growth `exact` they are a column's candidates.
     pub bins: Option<BTreeMap<String, Vec<BinEntry>>>,
     pub unknown: Option<UnknownPolicy>,
     pub decision: Option<Decision>,
@@ -164,7 +164,7 @@ pub enum Algorithm {
 #[serde(deny_unknown_fields)]
 pub struct Params {
     /// cpnet: the size of the whole model. additive: its columns. 8 by default, or 4 for each class if there are more
-    /// than two.
+    /// than two. With growth `exact` it counts conditions: 5 by default, and at most 10.
     #[schema(minimum = 1, maximum = 400)]
     pub max_terms: Option<usize>,
     /// additive: the most ranges or groups in a column, special values and the unknown aside. 6 by default, or 1
@@ -180,11 +180,12 @@ pub struct Params {
     /// cpnet: the most conditions that get points (the paper's c). 3 with growth `paper`, else no limit.
     #[schema(minimum = 1)]
     pub max_output_weights: Option<usize>,
-    /// cpnet: the most points of one condition. additive: the most points that one column spans, 20 by default, or 30
+    /// cpnet: the most points of one condition, with growth `exact` 5 by default and at most 20. additive: the most points that one column spans, 20 by default, or 30
     /// with more than two classes.
     #[schema(minimum = 1)]
     pub max_points: Option<usize>,
-    /// cpnet, hyperplane: a search may end once its bounds are this near in accuracy (the paper's epsilon).
+    /// cpnet, hyperplane: a search may end once its bounds are this near in accuracy (the paper's epsilon). With
+    /// growth `exact` under `log_loss`, it is a gap in the mean loss.
     #[schema(minimum = 0, maximum = 1)]
     pub tolerance: Option<f64>,
     /// cpnet: the time for one search (the paper's delta). A sixth of the job's by default.
@@ -222,6 +223,8 @@ pub enum Growth {
     Refit,
     /// On the misclassified rows, as in the paper's Algorithm 2.
     Paper,
+    /// All at once: the best card of `max_terms` candidate conditions, with a proof. It needs two classes.
+    Exact,
 }
 
 /// cpnet, hyperplane: the solver.
@@ -325,6 +328,10 @@ impl Request {
             TaskKind::Classification => Algorithm::Cpnet,
             TaskKind::Regression | TaskKind::Survival | TaskKind::Rate => Algorithm::Additive,
         })
+    }
+
+    pub fn has_exact_growth(&self) -> bool {
+        self.refit.is_none() && self.params.as_ref().is_some_and(|params| params.growth == Some(Growth::Exact))
     }
 
     /// The weights that this request gave the rows of `model`.

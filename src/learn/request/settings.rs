@@ -9,9 +9,13 @@ use itertools::Itertools;
 use super::{Algorithm, Direction, Engine, Growth, Objective, Params, Projection};
 use crate::diagnostics::{ErrorCode, Refusal, listed, quoted};
 use crate::model::{BoxShape, Target};
+use crate::separate::network::{MAX_FLAGS, MAX_POINTS};
 use crate::table::{ColumnType, Profile};
 
 const MOST_TERMS: usize = 400;
+/// The defaults of growth `exact`. Most tables get their proof for so many conditions within seconds.
+const EXACT_TERMS: usize = 5;
+const EXACT_POINTS: i64 = 5;
 pub const MOST_RANGES: usize = 100;
 pub const MOST_ADDITIVE_POINTS: usize = 100;
 /// A hyperplane's solvers take time and memory that grow with the square of its inputs.
@@ -42,6 +46,8 @@ pub struct CpNetSettings {
     /// One for each feature.
     pub directions: Vec<Option<Direction>>,
     pub required: Vec<usize>,
+    /// For growth `exact`. As in [`AdditiveSettings`].
+    pub bins: Vec<Option<GivenRanges>>,
 }
 
 #[derive(Clone, Debug)]
@@ -135,6 +141,11 @@ pub struct Context<'a> {
 }
 
 impl Learner {
+    /// Whether it searches for the best whole model, whose proof can use up any time.
+    pub fn seeks_a_proof(&self) -> bool {
+        matches!(self, Self::Hyperplane(_) | Self::CpNet(CpNetSettings { growth: Growth::Exact, .. }))
+    }
+
     pub fn check(algorithm: Algorithm, params: &Params, context: &Context) -> Result<Self, Refusal> {
         let (name, own): (_, &[&str]) = match algorithm {
             Algorithm::Cpnet => (
@@ -180,7 +191,7 @@ impl Learner {
 
 impl CpNetSettings {
     /// Whether each neuron is sought on all rows and pairs, without a budget.
-    pub fn is_exact(&self) -> bool {
+    pub fn has_no_budget(&self) -> bool {
         self.tolerance.is_some() || self.engine == Engine::Milp || self.growth == Growth::Paper
     }
 
@@ -188,7 +199,7 @@ impl CpNetSettings {
         let growth = params.growth.filter(|_| !context.is_refit).unwrap_or_default();
         let classes = context.target.classes().len();
 
-        let settings = Self {
+        let mut settings = Self {
             max_terms: context.max_terms(params)?,
             max_neurons: at_least_one("params.max_neurons", params.max_neurons)?.unwrap_or(usize::MAX),
             allows_pairs: within("params.max_features", params.max_features, 1..=2)? != Some(1),
@@ -208,7 +219,11 @@ impl CpNetSettings {
             }),
             directions: context.directions(params)?,
             required: context.required(params)?,
+            bins: vec![None; context.features.len()],
         };
+        if growth == Growth::Exact {
+            settings.check_exact(params, classes)?;
+        }
         if classes > 2 && settings.max_terms < classes {
             return Err(invalid(
                 "params.max_terms",
@@ -225,6 +240,28 @@ impl CpNetSettings {
         check_room(&settings.required, "max_neurons", settings.max_neurons)?;
         check_room(&settings.required, "max_output_weights", settings.max_output_weights)?;
         Ok(settings)
+    }
+
+    /// Refuses what growth `exact` cannot do, and fills in its own defaults.
+    fn check_exact(&mut self, params: &Params, classes: usize) -> Result<(), Refusal> {
+        let faults = [
+            ("growth", classes > 2, format!("needs two classes, and the target has {classes}")),
+            ("max_features", params.max_features == Some(2), "has only conditions on one column".to_owned()),
+            ("engine", self.engine == Engine::Milp, "has a solver of its own".to_owned()),
+            (
+                "step_time_limit_s",
+                params.step_time_limit_s.is_some(),
+                "is one search, within `time_limit_s`".to_owned(),
+            ),
+            ("max_terms", params.max_terms > Some(MAX_FLAGS), format!("takes at most {MAX_FLAGS} conditions")),
+            ("max_points", self.max_points > Some(MAX_POINTS), format!("takes at most {MAX_POINTS} points")),
+        ];
+        if let Some((field, _, fault)) = faults.into_iter().find(|(_, applies, _)| *applies) {
+            return Err(invalid(&format!("params.{field}"), format!("growth \"exact\" {fault}.")));
+        }
+        self.max_terms = params.max_terms.unwrap_or(EXACT_TERMS);
+        self.max_points = self.max_points.or(Some(EXACT_POINTS));
+        Ok(())
     }
 }
 

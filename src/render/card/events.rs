@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::table::{self, add_table, add_table_with_relativities};
 use crate::decimal::format;
-use crate::model::{Basis, Card, Exposure, RateTable, SurvivalTable, Target, TimeUnit};
+use crate::model::{Basis, Card, Exposure, RateTable, SurvivalTable, Target};
 use crate::render::phrase::{self, Phrases};
 use crate::render::prose::Align::Right;
 use crate::render::prose::{Prose, code};
@@ -58,18 +58,18 @@ fn adding(card: &Card) -> String {
 
 fn measure(exposure: &Exposure) -> String {
     let column = code(phrase::name(&exposure.column));
-    match (&exposure.start_column, exposure.unit) {
-        (Some(start), _) => format!("in {}, from {} to {column}", TimeUnit::Days, code(phrase::name(start))),
-        (None, Some(unit)) => format!("in {unit}, as in the column {column}"),
-        (None, None) => format!("in the unit of the column {column}"),
+    match (&exposure.start_column, exposure.is_in_days) {
+        (Some(start), _) => format!("in days, from {} to {column}", code(phrase::name(start))),
+        (None, true) => format!("in days, of the duration {column}"),
+        (None, false) => format!("in the unit of the column {column}"),
     }
 }
 
 fn one_unit(exposure: &Exposure) -> String {
     let column = code(phrase::name(&exposure.column));
-    match (&exposure.start_column, exposure.unit) {
+    match (&exposure.start_column, exposure.is_in_days) {
         (Some(start), _) => format!("each day from {} to {column}", code(phrase::name(start))),
-        (None, Some(unit)) => format!("each unit of {column}, which counts {unit}"),
-        (None, None) => format!("each unit of {column}"),
+        (None, true) => format!("each day of {column}"),
+        (None, false) => format!("each unit of {column}"),
     }
 }

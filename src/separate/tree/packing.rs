@@ -7,13 +7,14 @@ use super::certificate::Certifier;
 use super::node::{Decision, ExampleState};
 use super::subspace::Subspace;
 use super::tableau::{NEGLIGIBLE, Tableau};
+use crate::separate::vector::LANES;
 use crate::separate::{Monitor, Separator, Weight};
 
 /// Rounding errors accumulate, so the tableau is rebuilt after this many pivots.
 const REFACTOR_PIVOTS: usize = 2000;
 /// The pivoting priority of a decided example, against 1 for an undecided one. Conflicts then consist mostly of decided
-/// examples, which any number of conflicts may share.
-const DECIDED_PRIORITY: f64 = 1e3;
+/// examples, which any number of conflicts may share. A much higher one takes more pivots than it saves nodes.
+const DECIDED_PRIORITY: f64 = 2.0;
 
 pub struct Packing {
     pub bound: Weight,
@@ -43,6 +44,9 @@ pub struct Packer<'a> {
     forced: Vec<usize>,
     /// The examples of the conflict with the fewest undecided ones, but more than one.
     pub smallest: Vec<usize>,
+    /// For each example, the conflicts that it was undecided in, of which small ones count more. Deciding an example
+    /// that is in many settles the most, which saves about a quarter of the nodes.
+    activity: Vec<f64>,
     columns: Vec<usize>,
     costs: Vec<f64>,
     work: usize,
@@ -56,9 +60,10 @@ impl<'a> Packer<'a> {
             certifier: Certifier::new(&subspace),
             states: vec![ExampleState::Undecided; subspace.len()],
             unclaimed: vec![0; subspace.len()],
-            priority: vec![0.0; subspace.len() + subspace.width],
+            priority: vec![0.0; (subspace.len() + subspace.width).next_multiple_of(LANES)],
             forced: Vec::new(),
             smallest: Vec::new(),
+            activity: vec![0.0; subspace.len()],
             columns: Vec::new(),
             costs: vec![0.0; subspace.width],
             work: 0,
@@ -104,6 +109,7 @@ impl<'a> Packer<'a> {
             };
             bound += claim;
             for &example in &members {
+                self.activity[example] += 1.0 / members.len().pow(2) as f64;
                 self.unclaimed[example] -= claim;
                 if self.unclaimed[example] == 0 {
                     self.priority[example] = 0.0;
@@ -115,7 +121,8 @@ impl<'a> Packer<'a> {
                 self.smallest.clone_from(&members);
             }
         }
-        let heaviest = self.smallest.iter().copied().max_by_key(|&example| self.subspace.weights[example].abs());
+        let rank = |&example: &usize| (self.subspace.weights[example].abs(), self.activity[example].to_bits());
+        let heaviest = self.smallest.iter().copied().max_by_key(rank);
         Packing { bound, branch: heaviest.or(doubtful) }
     }
 
@@ -140,9 +147,9 @@ impl<'a> Packer<'a> {
 
     /// The normal on which the last packing ended, if its errors are below `errors`.
     pub fn separator_below(&self, errors: Weight) -> Option<Separator> {
-        let rows = self.tableau.margins().iter().zip(&self.tableau.flipped).zip(&self.subspace.weights);
+        let rows = self.tableau.margins().zip(&self.tableau.flipped).zip(&self.subspace.weights);
         let wrong: Weight =
-            rows.map(|((&margin, &flipped), weight)| Weight::from((margin > 0.0) == flipped) * weight.abs()).sum();
+            rows.map(|((margin, &flipped), weight)| Weight::from((margin > 0.0) == flipped) * weight.abs()).sum();
         if wrong + self.subspace.unavoidable >= errors {
             return None;
         }
@@ -185,7 +192,7 @@ impl<'a> Packer<'a> {
         let width = self.tableau.width;
         self.costs.fill(1.0);
         for pivots in 0.. {
-            let Some(row) = self.entering_row() else { return PivotResult::Separable };
+            let Some(row) = self.tableau.most_violated(&self.priority) else { return PivotResult::Separable };
             self.columns.clear();
             let is_long = self.pivot_work() > 1 << 14 || pivots > 4 * width;
             if pivots > 200 + 50 * width || (is_long && self.monitor.should_stop()) {
@@ -207,20 +214,6 @@ impl<'a> Packer<'a> {
             self.work += self.pivot_work();
         }
         unreachable!("the pivots end by returning")
-    }
-
-    fn entering_row(&self) -> Option<usize> {
-        let mut least = 0.0;
-        let mut found = None;
-        for (row, (relative_margin, priority)) in self.tableau.relative_margins().iter().zip(&self.priority).enumerate()
-        {
-            let score = (relative_margin - 1e-9) * priority;
-            if score < least {
-                least = score;
-                found = Some(row);
-            }
-        }
-        found
     }
 
     /// A column that can raise the row's margin: one whose example takes no part, or by the ratio test.

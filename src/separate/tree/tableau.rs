@@ -6,8 +6,7 @@
 
 use multiversion::multiversion;
 
-const LANES: usize = 8;
-type Lanes = [f64; LANES];
+use crate::separate::vector::{LANES, Vector, at};
 
 /// An entry counts as zero below this fraction of the largest in its row.
 pub const NEGLIGIBLE: f64 = 1e-9;
@@ -17,7 +16,7 @@ pub struct Tableau {
     pub width: usize,
     examples: usize,
     /// Blocks of `LANES` rows, column after column.
-    blocks: Vec<Lanes>,
+    blocks: Vec<Vector>,
     /// The row that is basic in each column.
     pub basis: Vec<usize>,
     /// Whether each example's row is negated, since the example is to be wrong.
@@ -25,9 +24,9 @@ pub struct Tableau {
     /// The absolute determinant of the basis, in the units that make the coordinates integers.
     pub determinant: f64,
     pub pivots: usize,
-    /// Each row's margin, and that margin divided by the sum of the row's absolute entries.
-    margins: Vec<Lanes>,
-    relative_margins: Vec<Lanes>,
+    /// Each row's margin, and that margin divided by the sum of the row's absolute entries, which lies within -1 to 1.
+    margins: Vec<Vector>,
+    relative_margins: Vec<Vector>,
     factors: Vec<f64>,
 }
 
@@ -39,13 +38,13 @@ impl Tableau {
         let mut tableau = Self {
             width,
             examples,
-            blocks: vec![[0.0; LANES]; block_count * width],
+            blocks: vec![Vector::default(); block_count * width],
             basis: (examples..examples + width).collect(),
             flipped: vec![false; examples],
             determinant,
             pivots: 0,
-            margins: vec![[0.0; LANES]; block_count],
-            relative_margins: vec![[0.0; LANES]; block_count],
+            margins: vec![Vector::default(); block_count],
+            relative_margins: vec![Vector::default(); block_count],
             factors: vec![0.0; width],
         };
         for column in 0..width {
@@ -58,16 +57,16 @@ impl Tableau {
 
     #[inline(always)]
     pub fn entry(&self, row: usize, column: usize) -> f64 {
-        self.blocks[row / LANES * self.width + column][row % LANES]
+        self.blocks[row / LANES * self.width + column].0[row % LANES]
     }
 
     fn entry_mut(&mut self, row: usize, column: usize) -> &mut f64 {
-        &mut self.blocks[row / LANES * self.width + column][row % LANES]
+        &mut self.blocks[row / LANES * self.width + column].0[row % LANES]
     }
 
     #[inline(always)]
     pub fn row(&self, row: usize) -> impl Iterator<Item = f64> + Clone {
-        self.blocks[row / LANES * self.width..][..self.width].iter().map(move |lanes| lanes[row % LANES])
+        self.blocks[row / LANES * self.width..][..self.width].iter().map(move |lanes| lanes.0[row % LANES])
     }
 
     /// The row of the basis's inverse for one coordinate.
@@ -85,13 +84,13 @@ impl Tableau {
     }
 
     /// As of the last pivot or `measure`.
-    pub fn margins(&self) -> &[f64] {
-        &self.margins.as_flattened()[..self.examples]
+    pub fn margins(&self) -> impl Iterator<Item = f64> {
+        (0..self.examples).map(|example| at(&self.margins, example))
     }
 
-    /// From -1, for a row without a positive entry, to 1. As of the last pivot or `measure`.
-    pub fn relative_margins(&self) -> &[f64] {
-        &self.relative_margins.as_flattened()[..self.examples]
+    /// The first of the rows whose relative margin, times its priority, lies furthest below zero.
+    pub fn most_violated(&self, priorities: &[f64]) -> Option<usize> {
+        most_violated(&self.relative_margins, priorities.as_chunks().0)
     }
 
     /// Makes the example with the largest entry in this column basic there, if any has one.
@@ -117,7 +116,7 @@ impl Tableau {
         let pivot = self.entry(row, column);
         let reciprocal = pivot.recip();
         let block = &self.blocks[row / LANES * self.width..][..self.width];
-        self.factors.iter_mut().zip(block).for_each(|(factor, lanes)| *factor = lanes[row % LANES] * reciprocal);
+        self.factors.iter_mut().zip(block).for_each(|(factor, lanes)| *factor = lanes.0[row % LANES] * reciprocal);
         self.factors[column] = -reciprocal;
         eliminate(&mut self.blocks, &self.factors, column, &mut self.margins, &mut self.relative_margins);
         self.basis[column] = row;
@@ -133,27 +132,43 @@ impl Tableau {
     }
 }
 
-/// Pivots and updates the margins in one pass. It uses no fused multiply-add, so AVX2 gives bit-identical results.
-#[multiversion(targets("x86_64+avx2"))]
+/// Pivots and updates the margins in one pass. It uses no fused multiply-add, so every processor gets the same bits.
+#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
 fn eliminate(
-    blocks: &mut [Lanes],
+    blocks: &mut [Vector],
     factors: &[f64],
     column: usize,
-    margins: &mut [Lanes],
-    relative_margins: &mut [Lanes],
+    margins: &mut [Vector],
+    relative_margins: &mut [Vector],
 ) {
     for ((block, margins), relative_margins) in
         blocks.chunks_exact_mut(factors.len()).zip(margins).zip(relative_margins)
     {
         let leaving = std::mem::take(&mut block[column]);
-        let mut sums = [0.0; LANES];
-        let mut sizes = [f64::MIN_POSITIVE; LANES];
+        let (mut sums, mut sizes) = (Vector::default(), Vector::splat(f64::MIN_POSITIVE));
         for (entries, &factor) in block.iter_mut().zip(factors) {
-            *entries = std::array::from_fn(|lane| entries[lane] - factor * leaving[lane]);
-            sums = std::array::from_fn(|lane| sums[lane] + entries[lane]);
-            sizes = std::array::from_fn(|lane| sizes[lane] + entries[lane].abs());
+            *entries -= leaving * factor;
+            sums += *entries;
+            sizes += entries.abs();
         }
         *margins = sums;
-        *relative_margins = std::array::from_fn(|lane| sums[lane] / sizes[lane]);
+        *relative_margins = sums.zip(sizes, |sum, size| sum / size);
     }
+}
+
+#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
+fn most_violated(relative_margins: &[Vector], priorities: &[[f64; LANES]]) -> Option<usize> {
+    // Each lane keeps its least score, and the block in which that came first.
+    let (mut least, mut blocks) = (Vector::default(), Vector::default());
+    for (block, (&margins, &priorities)) in relative_margins.iter().zip(priorities).enumerate() {
+        let scores = (margins - NEGLIGIBLE) * Vector(priorities);
+        blocks = Vector::from_fn(|lane| if scores.0[lane] < least.0[lane] { block as f64 } else { blocks.0[lane] });
+        least = scores.min(least);
+    }
+    let lowest = least.least();
+    let rows =
+        Vector::from_fn(
+            |lane| if least.0[lane] == lowest { blocks.0[lane] * LANES as f64 + lane as f64 } else { f64::MAX },
+        );
+    (lowest < 0.0).then(|| rows.least() as usize)
 }

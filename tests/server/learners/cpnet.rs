@@ -32,7 +32,8 @@ fn assert_best_points(server: &Server, seed: u64, engine: &str) {
     let net = patterns.into_iter().map(|pattern| (pattern.clone(), rows_of(pattern, true) - rows_of(pattern, false)));
     assert_eq!(trained.errors() as i64, unavoidable + brute_force::fewest_errors(&net.collect_vec(), 4));
     assert_eq!(trained.job["progress"]["scope"], "output");
-    assert_eq!(trained.job["progress"]["proven_optimal"], true);
+    let progress = &trained.job["progress"];
+    assert_eq!((&progress["bounds"]["gap"], &progress["proven_optimal"]), (&json!(0.0), &json!(false)));
 }
 
 #[test]

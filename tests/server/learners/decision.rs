@@ -81,9 +81,7 @@ fn the_bounds_speak_of_the_cut_off_that_the_model_has() {
         request["decision"] = json!({"min_sensitivity": 1});
         let moved = server.train_on(&dataset, request);
         let [before, after] = [&plain, &moved].map(|trained| &trained.job["progress"]);
-        assert!(
-            moved.errors() > plain.errors() && before["proven_optimal"] == true && after["proven_optimal"] == false
-        );
+        assert!(moved.errors() > plain.errors() && before["bounds"]["gap"] == 0.0 && after["proven_optimal"] == false);
         assert_eq!(after["bounds"]["primal_errors"].number(), moved.errors() as f64);
         assert_eq!(after["bounds"]["dual_errors"], before["bounds"]["dual_errors"]);
         assert_eq!(moved.model["proof"]["proven_optimal"], false);

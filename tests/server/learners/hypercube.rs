@@ -55,7 +55,7 @@ fn a_box_is_homogeneous_inhomogeneous_or_empty() {
     let last = trained.events().pop().unwrap();
     assert_eq!(
         (&last["scope"], &last["bounds"]["dual_errors"], &last["proven_optimal"]),
-        (&json!("cover"), &json!(10.0), &json!(false))
+        (&json!("cover"), &json!(0.0), &json!(false))
     );
 }
 

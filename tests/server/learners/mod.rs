@@ -9,6 +9,7 @@ mod declared;
 mod direction;
 mod dual;
 mod evaluation;
+mod exact;
 mod folds;
 mod gaps;
 mod hypercube;

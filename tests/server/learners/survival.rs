@@ -239,13 +239,33 @@ fn a_table_or_a_request_that_cannot_be_right_is_refused_with_its_row() {
 fn the_event_is_never_guessed() {
     let server = Server::start();
     let table = to_csv(&cohort(200, 1));
-    let request = survival(json!({"target": "censored"}));
     let named = ["positive_class", "Name the label"];
-    server.try_submit(&server.upload(table.replace("died", "censored")), request).refused(
-        422,
-        "invalid_parameter",
-        &named,
-    );
+    for target in ["censored", "CNSR", "is_alive"] {
+        let request = survival(json!({"target": target}));
+        server.try_submit(&server.upload(table.replace("died", target)), request).refused(
+            422,
+            "invalid_parameter",
+            &named,
+        );
+    }
+    let coded_by_1_and_2 =
+        to_csv(&cohort(200, 2).into_iter().update(|row| row["died"] = json!(row["died"].number() + 1.0)).collect_vec());
+    let refit = json!({"refit": server.train(&table, survival(json!({}))).model["id"], "target": "died"});
+    server.try_submit(&server.upload(coded_by_1_and_2), refit).refused(422, "invalid_parameter", &["refit", "has \"2"]);
     let request = json!({"task": "survival", "start_column": "first_seen", "end_column": "last_seen"});
     server.try_submit(&server.upload(PATIENTS), request).refused(422, "invalid_parameter", &named);
+}
+
+#[test]
+fn a_holdout_must_leave_events_and_the_horizons_and_says_which_it_cannot_test() {
+    let server = Server::start();
+    let job = |horizon: f64, entered: fn(&Value) -> f64| {
+        let rows = cohort(600, 1).into_iter().update(|row| row["entered"] = json!(entered(row))).collect_vec();
+        let request = json!({"horizons": [horizon], "evaluation": {"holdout": 0.3, "time_column": "entered"}});
+        server.wait(&server.submit(&server.upload(to_csv(&rows)), survival(request)))
+    };
+    let failed = job(6.0, |row| row["years"].number());
+    assert!(failed["error"]["detail"].as_str().unwrap().contains("not followed up to the horizon 6"), "{failed}");
+    assert!(codes(&job(6.0, |row| -row["years"].number())).contains(&"horizon_not_tested"));
+    assert!(!codes(&job(2.0, |row| row["dose"].number())).contains(&"horizon_not_tested"));
 }

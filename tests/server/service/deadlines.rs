@@ -44,6 +44,8 @@ fn every_kind_of_job_ends_soon_after_a_cancel_or_its_time_limit() {
         json!({"algorithm": "additive", "target": "k", "params": all}),
         json!({"algorithm": "cpnet", "target": "k"}),
         json!({"params": {"growth": "paper"}}),
+        json!({"params": {"growth": "exact", "max_terms": 10, "max_points": 20}}),
+        json!({"params": {"growth": "exact", "max_terms": 10, "objective": "log_loss"}}),
         json!({"algorithm": "hyperplane"}),
         json!({"algorithm": "hypercube", "params": {"projection": "auto", "max_boxes": 256}}),
         json!({"algorithm": "additive", "params": {"max_terms": COLUMNS}, "evaluation": {"folds": 20, "repeats": 10}}),

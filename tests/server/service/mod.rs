@@ -9,5 +9,6 @@ mod faults;
 mod host;
 mod http;
 mod jobs;
+mod outcomes;
 mod registry;
 mod upgrade;

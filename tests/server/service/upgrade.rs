@@ -15,7 +15,15 @@ fn assert_keeps(now: &Value, then: &Value, place: &str) {
         Value::Object(members) => {
             assert!(now.is_object(), "{place} is {now}");
             for (name, member) in members.iter().filter(|(name, _)| !OF_THE_MODEL_FORMAT.contains(&name.as_str())) {
-                assert_keeps(now.member(name), member, &format!("{place}.{name}"));
+                if name == "proven_optimal" {
+                    // It now speaks only of a whole model, and of those, these releases could prove only a hyperplane.
+                    let is_whole = then["scope"] == "hyperplane" && then.get("fold").is_none();
+                    let is_whole =
+                        is_whole || then["covers"].as_str().is_some_and(|own| own.contains("every hyperplane"));
+                    assert_eq!(now.member(name), *member == true && is_whole, "{place}");
+                } else if name != "covers" {
+                    assert_keeps(now.member(name), member, &format!("{place}.{name}"));
+                }
             }
         }
         Value::Array(items) if now.as_array().is_some_and(|now| now.len() == items.len()) => {

@@ -26,7 +26,7 @@ fn a_classifier_of_rows_that_were_followed_for_different_times_is_pointed_to_sur
     }
     assert_lacks(&job("years_employed", "died", &[]), "looks_censored");
     // Loans with a long term fail more often, where censored rows would be the long ones.
-    let loans = repeated("duration,y / 6,0 / 12,0 / 24,0 / 24,1 / 48,1", 50);
+    let loans = repeated("time,status / 6,0 / 12,0 / 24,0 / 24,1 / 48,1", 50);
     assert_lacks(&server.submit(&server.upload(loans), json!({})), "looks_censored");
 }
 
@@ -42,6 +42,15 @@ fn a_regression_on_counts_or_on_mostly_zeros_is_pointed_to_rate() {
     for cells in ["0 1 2 3 4 5", "0 0 0 -1 4", "0 1.5 1.5 2 9"] {
         assert_lacks(&job(cells), "target_looks_like_rate");
     }
+}
+
+#[test]
+fn a_cost_that_hides_every_effect_is_named_by_its_row() {
+    let server = Server::start();
+    let mut rows = policies(2000, 1);
+    rows[41]["claims"] = json!(5000);
+    let job = server.train(to_csv(&rows), json!({"task": "rate", "target": "claims", "exposure_column": "years"})).job;
+    assert_warns(&job, "constant_model", &["Row 42 alone holds 8", "Cap"]);
 }
 
 #[test]

@@ -1,11 +1,15 @@
 //! A job's clock and its numbered searches: the link between the solvers and the observer.
 
+mod search;
+
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-use super::progress::{self, LossBounds, Observer, Progress, Scope, StopReason};
+pub use search::{Search, Translated};
+
+use super::progress::{LossBounds, Observer, Progress, Scope, StopReason};
 use super::weights::WeightScale;
 use crate::child::ChildProgram;
 use crate::diagnostics::{Warning, WarningCode};
@@ -43,20 +47,6 @@ pub struct Stage<'a> {
     pub class: Option<&'a str>,
     /// Whether this is an inner trial, of which the observer hears nothing.
     pub is_silent: bool,
-}
-
-/// One numbered search. It keeps the best of all that it is told, so bounds never move apart.
-pub struct Search<'a> {
-    stage: Stage<'a>,
-    scale: WeightScale,
-    step_deadline: Option<Instant>,
-    state: Mutex<SearchState>,
-}
-
-struct SearchState {
-    progress: Progress,
-    /// The tightest that were reported, in whole weights.
-    known: Option<Bounds>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -135,7 +125,11 @@ impl<'a> Run<'a> {
 
     /// Tells the observer of the last search behind the model, and sums up the run.
     pub fn close(self, last: &SearchResult, accuracy: Option<f64>) -> RunSummary {
-        let progress = Progress { elapsed_s: self.elapsed_s(), best_accuracy: accuracy, ..last.progress.clone() };
+        // Events never go back, so it gets a new number if other searches came after it.
+        let latest = self.searches.load(Relaxed);
+        let search = latest + u32::from(last.progress.search != latest);
+        let progress =
+            Progress { elapsed_s: self.elapsed_s(), search, best_accuracy: accuracy, ..last.progress.clone() };
         self.environment.observer.observe(progress.clone());
         let reason = match last.ending {
             _ if self.is_cancelled() => StopReason::Cancelled,
@@ -194,6 +188,7 @@ impl<'a> Stage<'a> {
     pub fn recounted(self, last: SearchResult, scale: WeightScale, errors: Weight) -> SearchResult {
         let Some(dual) = last.dual else { return last };
         let search = self.search(last.progress.scope, last.progress.step, scale, None);
+        search.set_share_done(last.progress.share_done);
         search.report(Bounds { primal: errors, dual });
         search.finish(errors, last.ending)
     }
@@ -212,18 +207,13 @@ impl<'a> Stage<'a> {
             bounds: None,
             loss_bounds: None,
             sampled_rows: None,
+            share_done: None,
             proven_optimal: false,
         }
     }
 
     pub fn search(self, scope: Scope, step: usize, scale: WeightScale, step_limit: Option<Duration>) -> Search<'a> {
-        let progress = self.begin(scope, step);
-        Search {
-            stage: self,
-            scale,
-            step_deadline: step_limit.map(|limit| Instant::now() + limit),
-            state: Mutex::new(SearchState { progress, known: None }),
-        }
+        Search::new(self, self.begin(scope, step), scale, step_limit)
     }
 
     /// Runs the paper's engine, and warns if the race between its two sides decided the answer.
@@ -260,91 +250,5 @@ impl Monitor for Stage<'_> {
             self.run.late_checks.fetch_add(1, Relaxed);
         }
         is_late || self.run.is_cancelled()
-    }
-}
-
-impl Search<'_> {
-    pub fn set_step(&self, step: usize) {
-        self.state.lock().progress.step = step;
-    }
-
-    pub fn set_sampled_rows(&self, rows: Option<usize>) {
-        self.state.lock().progress.sampled_rows = rows;
-    }
-
-    /// Ends the search on the errors that its printed answer makes.
-    pub fn finish(self, errors: Weight, ending: Termination) -> SearchResult {
-        let known = self.state.lock().known.unwrap_or(Bounds { primal: errors, dual: 0 });
-        let scope = self.state.lock().progress.scope;
-        if errors > known.primal {
-            // The answer lost rows on its way to print. Its own bounds need a search of their own.
-            let recount = self.stage.search(scope, self.state.lock().progress.step, self.scale, None);
-            recount.report(Bounds { primal: errors, dual: known.dual });
-            return recount.finish(errors, ending);
-        }
-        self.report(Bounds { primal: errors, dual: known.dual });
-        SearchResult {
-            progress: self.state.into_inner().progress,
-            ending: if errors == known.dual { Termination::Converged } else { ending },
-            dual: Some(known.dual),
-        }
-    }
-}
-
-impl Monitor for Search<'_> {
-    fn report(&self, news: Bounds) {
-        let SearchState { progress, known } = &mut *self.state.lock();
-        let bounds = known
-            .map_or(news, |known| Bounds { primal: known.primal.min(news.primal), dual: known.dual.max(news.dual) });
-        debug_assert!(bounds.dual <= bounds.primal, "a false bound: {bounds:?}");
-        if known.replace(bounds) == Some(bounds) {
-            return;
-        }
-        if matches!(progress.scope, Scope::Hyperplane | Scope::Cover) {
-            self.stage.found_model(self.scale.accuracy(bounds.primal));
-        }
-        progress.elapsed_s = self.stage.run.elapsed_s();
-        progress.best_accuracy = *self.stage.run.best_accuracy.lock();
-        progress.bounds = Some(progress::Bounds::scaled(bounds, self.scale));
-        // A greedy cover's bounds always meet in the end, which proves nothing about other covers.
-        // One class's card is solved at a cut-off that the model then throws away.
-        progress.proven_optimal = bounds.gap() == 0
-            && progress.scope != Scope::Cover
-            && progress.class.is_none()
-            && progress.sampled_rows.is_none();
-        if !self.stage.is_silent {
-            self.stage.run.environment.observer.observe(progress.clone());
-        }
-    }
-
-    fn should_stop(&self) -> bool {
-        if self.stage.should_stop() {
-            return true;
-        }
-        let is_late = self.step_deadline.is_some_and(|deadline| Instant::now() >= deadline);
-        if is_late {
-            self.stage.run.warn(
-                WarningCode::StepTimeLimit,
-                "A search ran out of its `step_time_limit_s` and kept its best answer, so another run may give \
-                 another model.",
-            );
-        }
-        is_late
-    }
-}
-
-/// Passes a solver's bounds on, after putting them in the terms of a wider search.
-pub struct Translated<'a, F> {
-    pub monitor: &'a dyn Monitor,
-    pub translate: F,
-}
-
-impl<F: Fn(Bounds) -> Bounds + Sync> Monitor for Translated<'_, F> {
-    fn report(&self, bounds: Bounds) {
-        self.monitor.report((self.translate)(bounds));
-    }
-
-    fn should_stop(&self) -> bool {
-        self.monitor.should_stop()
     }
 }
