@@ -5457,7 +5457,7 @@ components:
             type: boolean
             description: |-
               Whether the job's whole model is proven to be the best within `scope`, which is then `network` or `hyperplane`.
-              For any other search, read its gap.
+              Only a job's last event has it. For any other search, read its gap.
       - type: object
         required:
         - covers
@@ -6933,7 +6933,7 @@ components:
       - timing_decided
       - short_of_processor
       - dual_ignores_constraints
-      - rare_values_leave_gap
+      - rare_values_unproven
       - line_dropped
       - reversed_effect
       - effect_changes_over_time

@@ -110,7 +110,7 @@ export function searchView(job, events, search) {
   const isLive = !job.finished_at && job.progress?.search === search;
   const nextBegan = events.find((event) => event.search > search)?.elapsed_s ?? Infinity;
   return [
-    figures(boundFigures(last)),
+    figures(boundFigures(job.finished_at && search === modelSearch(job, events) ? job.progress : last)),
     hint(`${describe(last)}. ${last.covers}`),
     boundsChart(own, isLive ? job.progress.elapsed_s : Math.min(last.elapsed_s, nextBegan)),
     last.scope !== "cover" && legend("Primal: the best answer found", "Dual: no answer in this search can do better"),

@@ -80,7 +80,7 @@ pub enum WarningCode {
     TimingDecided,
     ShortOfProcessor,
     DualIgnoresConstraints,
-    RareValuesLeaveGap,
+    RareValuesUnproven,
     LineDropped,
     ReversedEffect,
     EffectChangesOverTime,

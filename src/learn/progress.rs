@@ -46,7 +46,7 @@ pub struct Progress {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub share_done: Option<f64>,
     /// Whether the job's whole model is proven to be the best within `scope`, which is then `network` or `hyperplane`.
-    /// For any other search, read its gap.
+    /// Only a job's last event has it. For any other search, read its gap.
     pub proven_optimal: bool,
 }
 

@@ -459,7 +459,7 @@ def test_a_page_shows_the_policy_for_the_unknown_and_where_a_blank_gains(fresh, 
     expect(page.get_by_text("A blank or a new value would gain in")).to_be_visible()
 
     other = fresh.post("/v1/datasets", applicants(500, seed=2).encode())
-    request = {"decision": {"min_sensitivity": 0.99}, "dataset_id": other["id"]}
+    request = {"decision": {"min_sensitivity": 0.99}, "dataset_id": other["id"], "positive_class": "bad"}
     adjusted = fresh.post(f"/v1/models/{model}/adjust", request)["id"]
     for part in ("", "figures", "cutoff"):
         page.goto(f"{fresh.url}/#/models/{adjusted}/{part}")

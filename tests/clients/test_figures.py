@@ -83,7 +83,7 @@ def check_flags(figures, found):
     ],
 )
 def test_the_figures_of_two_classes(server, request_):
-    model = train(server, EARLY, decision={"min_sensitivity": 0.7}, **request_)["model_id"]
+    model = train(server, EARLY, positive_class="default", decision={"min_sensitivity": 0.7}, **request_)["model_id"]
     figures, found = evaluate(server, model, LATE, group_by="region"), answers(server, model, LATE)
     sign = -1 if "scaling" in request_ else 1
     truth, score = found["truth"], sign * found["score"]

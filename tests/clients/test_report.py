@@ -51,6 +51,10 @@ def test_the_guide_to_a_bedside_card_does_what_it_says(server, tmp_path):
     assert "Kaplan-Meier" in (tmp_path / "report.html").read_text()
 
 
+def test_the_page_on_proofs_does_what_it_says(server, tmp_path):
+    follow("proofs.md", server, tmp_path)
+
+
 def test_the_guide_to_a_credit_scorecard_does_what_it_says(server, tmp_path):
     follow("guide.md", server, tmp_path)
     assert "<svg" in (tmp_path / "report.html").read_text() and "<Scorecard" in (tmp_path / "card.pmml").read_text()

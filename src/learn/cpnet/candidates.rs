@@ -118,7 +118,7 @@ fn distinct(mut rows: Vec<(f64, f64)>) -> Vec<(f64, f64)> {
     runs.map(|equal| (equal[0].0, equal.iter().map(|(_, weight)| weight).sum())).collect()
 }
 
-/// A cut between any two of a few values, or else the roundest near each quantile.
+/// A cut between any two of a few values, or else the roundest near each quantile and beside each common value.
 fn round_cuts(column: &Column, values: &[(f64, f64)]) -> Vec<f64> {
     let grid = Grid::for_column(column.field.kind, decimal::grid(&column.amounts()));
     if values.len() <= PARTS {
@@ -136,7 +136,10 @@ fn round_cuts(column: &Column, values: &[(f64, f64)]) -> Vec<f64> {
         let share = part as f64 / PARTS as f64;
         grid.threshold(values[place(share - LEEWAY)].0, values[place(share + LEEWAY) + 1].0)
     };
-    let cuts = (1..PARTS).map(cut).sorted_by(f64::total_cmp);
+    let is_common = |(_, weight): &(f64, f64)| weight * PARTS as f64 >= cumulative[values.len() - 1];
+    let beside_common = values.iter().tuple_windows().filter(|(below, above)| is_common(below) || is_common(above));
+    let beside_common = beside_common.map(|(below, above)| grid.threshold(below.0, above.0));
+    let cuts = (1..PARTS).map(cut).chain(beside_common).sorted_by(f64::total_cmp);
     cuts.unique_by(|cut| values.partition_point(|(value, _)| value < cut)).collect()
 }
 

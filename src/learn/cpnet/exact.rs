@@ -15,10 +15,11 @@ use crate::diagnostics::{WarningCode, quoted};
 use crate::learn::progress::{LossBounds, Scope};
 use crate::learn::request::Objective;
 use crate::learn::risk::{self, Curve};
-use crate::learn::run::{Search, SearchResult};
+use crate::learn::run::{SearchResult, Stage};
+use crate::learn::sample::Sample;
 use crate::learn::weights::{ClassWeighting, SolverWeights};
 use crate::learn::{Fitted, TrainError};
-use crate::model::Condition;
+use crate::model::{Condition, Definition};
 use crate::separate::network::{self, Flag, Network, Status, best_network};
 use crate::separate::{Bounds, Monitor, Termination, Weight};
 
@@ -64,12 +65,19 @@ pub fn fit(problem: &Problem) -> Result<Fitted, TrainError> {
         _ => Termination::Stopped,
     };
 
-    let card = scorecard(problem, &conditions, &status.best);
+    let (card, errors_as_searched) = scorecard(problem, &conditions, &status.best);
+    let mut last = match settings.objective {
+        Objective::Errors => search.finish(errors_as_searched, ending),
+        Objective::LogLoss => search.finish_loss(ending),
+    };
+    if card.moved > 0 {
+        last = with_moved_rows(sample, &sample.model(card.rule()), card.errors, card.moved, last, stage);
+    }
     let by_size = by_size.into_inner();
     let smaller = by_size.range(..status.best.points.len()).take_while(|_| !stage.should_stop());
     Ok(Fitted {
-        path: smaller.map(|(_, network)| scorecard(problem, &conditions, network).rule()).collect(),
-        last: bounds_as_printed(problem, search, &card, ending),
+        path: smaller.map(|(_, network)| scorecard(problem, &conditions, network).0.rule()).collect(),
+        last,
         rule: card.rule(),
         evidence: None,
         candidates: conditions.iter().map(|condition| in_words(condition, &sample.columns)).collect(),
@@ -93,7 +101,8 @@ fn without_class_weights(problem: &Problem) -> Vec<Weight> {
     whole.iter().zip(problem.signed_weights).map(|(weight, signed)| weight * signed.signum()).collect()
 }
 
-fn scorecard(problem: &Problem, conditions: &[Condition], network: &Network) -> Scorecard {
+/// Also returns the errors that it makes with every gap on its side.
+fn scorecard(problem: &Problem, conditions: &[Condition], network: &Network) -> (Scorecard, Weight) {
     let mut owed = problem.settings.required.clone();
     let unit = |&(flag, _): &(usize, i64)| {
         let place = owed.iter().position(|&feature| feature == conditions[flag].features()[0]);
@@ -107,36 +116,47 @@ fn scorecard(problem: &Problem, conditions: &[Condition], network: &Network) -> 
     // The same card with smaller numbers.
     let divisor = points.iter().copied().fold(0, num_integer::gcd).max(1);
     let found = search.card(points.iter().map(|points| points / divisor).collect());
+    // Other points for two conditions of a required column might cancel out.
+    let features = hidden.units.iter().map(|unit| unit.condition.features()[0]);
+    let may_change = features.filter(|feature| problem.settings.required.contains(feature)).all_unique();
     let output = match problem.settings.objective {
         // Many points make the fewest errors, and the likeliest of them rank the rows best.
-        Objective::Errors => search.as_few_errors(found.errors, &direction, found),
-        Objective::LogLoss => found,
+        Objective::Errors if may_change => search.as_few_errors(found.errors, &direction, found),
+        Objective::Errors | Objective::LogLoss => found,
     };
-    card::build(problem, &hidden, &output)
+    (card::build(problem, &hidden, &output), output.errors)
 }
 
-/// The search put each rare gap on a side of each condition, and the card gives it average points.
-fn bounds_as_printed(problem: &Problem, search: Search, card: &Scorecard, ending: Termination) -> SearchResult {
-    let was_proven = search.is_proven();
-    let last = match problem.settings.objective {
-        Objective::Errors => search.finish_as(card.errors, ending),
-        Objective::LogLoss => {
-            search.finish_loss((card.moved > 0).then(|| loss_at_the_best_scale(problem, card)), ending)
-        }
+/// The bounds of a card that scores some training rows, of the weight `moved`, otherwise than the search did. The search
+/// puts each rare gap on a side of each condition, and the card follows its policy for the unknown.
+pub fn with_moved_rows(
+    sample: &Sample,
+    model: &Definition,
+    errors: Weight,
+    moved: Weight,
+    last: SearchResult,
+    stage: Stage,
+) -> SearchResult {
+    let was_proven = last.progress.proven_optimal;
+    let scale = sample.weights.scale;
+    let last = match last.progress.bounds {
+        None => stage.with_other_loss(last, loss_at_the_best_scale(sample, model)),
+        // It makes as few errors as the card that the search found, which may not be so at another cut-off.
+        Some(bounds) if bounds.primal == scale.accuracy(errors) => last.with_free_rows(moved),
+        Some(_) => stage.recounted(last.with_free_rows(moved), scale, errors),
     };
-    if was_proven && !last.progress.proven_optimal && problem.stage.fold.is_none() {
+    if was_proven && !last.progress.proven_optimal {
         let message = "The search ran to its end. But a few training rows have a blank or a value that is too rare for \
-            points of its own. The card gives those their column's average, which the search cannot try, so a small gap \
-            is left. To close it, fill in those cells or drop those rows.";
-        problem.stage.run.warn(WarningCode::RareValuesLeaveGap, message);
+            points of its own. The card scores those as unknown, which the search cannot try, so it is not called \
+            optimal. To get the proof, fill in those cells or drop those rows.";
+        stage.run.warn(WarningCode::RareValuesUnproven, message);
     }
     last
 }
 
-fn loss_at_the_best_scale(problem: &Problem, card: &Scorecard) -> f64 {
-    let (sample, model) = (problem.sample, problem.sample.model(card.rule()));
+fn loss_at_the_best_scale(sample: &Sample, model: &Definition) -> f64 {
     let totals = model.card().map(|card| sample.totals(card, 0, &sample.positions_of(&model.features)));
-    let by_total = risk::by_total(sample, &totals.unwrap_or_default(), problem.class);
+    let by_total = risk::by_total(sample, &totals.unwrap_or_default(), sample.positive());
     let curve = Curve::fitted(&by_total, 1e-9);
     let loss: f64 = by_total.iter().map(|(&total, &count)| curve.loss(total as f64, count)).sum();
     loss / sample.weights.frequencies.iter().sum::<f64>()

@@ -23,6 +23,7 @@ use rayon::prelude::*;
 
 use card::Scorecard;
 pub use card::one_condition_card;
+pub use exact::with_moved_rows;
 use hidden::{Hidden, Unit};
 use pairs::{Pairs, holds_codes};
 use path::{Finished, Path};

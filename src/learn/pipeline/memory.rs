@@ -66,7 +66,7 @@ pub fn for_exact_growth(request: &Request, features: &[&Profile], rows: usize) -
         return 0;
     }
     let given: usize = request.bins.iter().flatten().map(|(_, entries)| 2 * entries.len()).sum();
-    let candidates = given + features.iter().map(|profile| 20 + profile.inputs(200)).sum::<usize>();
+    let candidates = given + features.iter().map(|profile| 40 + profile.inputs(200)).sum::<usize>();
     let (threads, digits) = (rayon::current_num_threads(), if request.weight_column.is_some() { 30 } else { 1 });
     let bits = (3 + threads + (1 + threads) * digits) * candidates / 8 + (4 + 8 * threads) * digits + 100 * threads;
     let regression = (8 * candidates * rows).min(96 << 20) + (16 << 10) * candidates;

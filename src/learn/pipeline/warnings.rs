@@ -62,7 +62,8 @@ pub fn about_figures(
         misses_a_rare_class(run, model, train);
     }
     // A card whose risks all lie on one side of even odds still ranks the rows.
-    if has_own_cutoff || model.risk_card().is_none() || model.features.is_empty() {
+    if has_own_cutoff || model.risk_card().is_none_or(|(_, table)| table.bands.len() == 1) || model.features.is_empty()
+    {
         unpredicted_classes(run, model, train, interruption);
     }
     if let Some(Evaluated { method, figures: Measured::Classes(unseen), .. }) = unseen {

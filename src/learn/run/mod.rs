@@ -193,6 +193,16 @@ impl<'a> Stage<'a> {
         search.finish(errors, last.ending)
     }
 
+    /// For an answer with this loss that the `last` search did not try. It is never called optimal.
+    pub fn with_other_loss(self, last: SearchResult, primal: f64) -> SearchResult {
+        // What bounds all that were tried from below still does so when it is lowered.
+        let loss_bounds = last.progress.loss_bounds.map(|known| LossBounds { primal, dual: known.dual.min(primal) });
+        let Progress { scope, step, share_done, .. } = last.progress;
+        let progress = Progress { elapsed_s: self.run.elapsed_s(), loss_bounds, share_done, ..self.begin(scope, step) };
+        self.run.environment.observer.observe(progress.clone());
+        SearchResult { progress, ..last }
+    }
+
     fn begin(self, scope: Scope, step: usize) -> Progress {
         let search = if self.is_silent { 0 } else { self.run.searches.fetch_add(1, Relaxed) + 1 };
         let class = self.class.map(str::to_owned);

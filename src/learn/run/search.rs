@@ -49,10 +49,6 @@ impl<'a> Search<'a> {
         progress.share_done = share;
     }
 
-    pub fn is_proven(&self) -> bool {
-        self.state.lock().progress.proven_optimal
-    }
-
     /// For a search that counts no errors.
     pub fn report_loss(&self, news: LossBounds) {
         let state = &mut *self.state.lock();
@@ -70,45 +66,26 @@ impl<'a> Search<'a> {
             progress.best_accuracy = *self.stage.run.best_accuracy.lock();
             progress.proven_optimal = have_met && progress.is_about_the_model();
             if !self.stage.is_silent {
-                self.stage.run.environment.observer.observe(progress.clone());
+                // The answer may yet change on its way to print, so only the job's last event calls it optimal.
+                self.stage.run.environment.observer.observe(Progress { proven_optimal: false, ..progress.clone() });
             }
         }
     }
 
-    /// The same search under a new number and without bounds, for a printed answer that lies outside its own.
-    fn restated(self) -> Self {
-        let Progress { scope, step, share_done, .. } = self.state.lock().progress;
-        let restated = self.stage.search(scope, step, self.scale, None);
-        restated.state.lock().progress.share_done = share_done;
-        restated
-    }
-
-    /// Ends a search on the loss. A `printed` loss is that of an answer which the search did not try.
-    pub fn finish_loss(mut self, printed: Option<f64>, ending: Termination) -> SearchResult {
-        let known = self.state.lock().progress.loss_bounds;
-        if let Some((primal, known)) = printed.zip(known) {
-            self = if (known.dual..=known.primal).contains(&primal) { self } else { self.restated() };
-            // What bounds all that were tried from below still does so when it is lowered.
-            self.report_loss(LossBounds { primal, dual: known.dual.min(primal) });
-        }
-        let ending = if self.is_proven() { Termination::Converged } else { ending };
-        SearchResult { progress: self.state.into_inner().progress, ending, dual: None }
-    }
-
-    /// As [`Search::finish`], for an answer that the search did not try, and that may beat all which it did.
-    pub fn finish_as(self, errors: Weight, ending: Termination) -> SearchResult {
-        let beats_the_dual = self.state.lock().known.is_some_and(|known| errors < known.dual);
-        let search = if beats_the_dual { self.restated() } else { self };
-        search.report(Bounds { primal: errors, dual: if beats_the_dual { errors } else { 0 } });
-        search.finish(errors, ending)
+    /// Ends a search that counts no errors.
+    pub fn finish_loss(self, ending: Termination) -> SearchResult {
+        let progress = self.state.into_inner().progress;
+        let ending = if progress.proven_optimal { Termination::Converged } else { ending };
+        SearchResult { progress, ending, dual: None }
     }
 
     /// Ends the search on the errors that its printed answer makes.
     pub fn finish(self, errors: Weight, ending: Termination) -> SearchResult {
         let known = self.state.lock().known.unwrap_or(Bounds { primal: errors, dual: 0 });
+        let Progress { scope, step, .. } = self.state.lock().progress;
         if errors > known.primal {
             // The answer lost rows on its way to print. Its own bounds need a search of their own.
-            let recount = self.restated();
+            let recount = self.stage.search(scope, step, self.scale, None);
             recount.report(Bounds { primal: errors, dual: known.dual });
             return recount.finish(errors, ending);
         }

@@ -10,11 +10,11 @@ mod hyperplane;
 
 pub use counts::recount;
 
-use super::progress::{LossBounds, Progress};
+use super::progress::{LossBounds, Progress, Scope};
 use super::request::Algorithm;
 use super::run::Stage;
 use super::sample::Sample;
-use super::{Fitted, additive};
+use super::{Fitted, additive, cpnet};
 use crate::model::{Definition, Feature, Rule, UnknownPolicy, Verdict};
 use crate::separate::Weight;
 
@@ -45,9 +45,13 @@ pub(super) fn apply_to_fitted(sample: &Sample, mut fitted: Fitted, stage: Stage)
         Definition { unknown: has_average.then_some(UnknownPolicy::Average), ..sample.model(fitted.rule.clone()) };
     let before = model.features.iter().any(Feature::had_rare_cells).then(|| verdicts(&model, sample));
     apply(&mut model, sample.task.unknown, Some(sample));
-    if before.is_some_and(|before| before != verdicts(&model, sample)) {
+    let moved = before.map_or(0, |before| {
+        let rows = itertools::izip!(before, verdicts(&model, sample), &sample.weights.whole);
+        rows.filter(|(before, after, _)| before != after).map(|(.., weight)| weight).sum()
+    });
+    if moved > 0 {
         counts::recount_with_risks(&mut model, sample);
-        fitted = with_true_bounds(&model, sample, fitted, stage);
+        fitted = with_true_bounds(&model, sample, moved, fitted, stage);
     }
     if let Rule::Linear(linear) = &mut model.rule
         && linear.terms.iter().any(|term| term.coefficient != 0.0)
@@ -66,8 +70,8 @@ fn verdicts(model: &Definition, sample: &Sample) -> Vec<Verdict> {
     verdicts
 }
 
-/// For a model that scores some training rows otherwise than its search did.
-fn with_true_bounds(model: &Definition, sample: &Sample, mut fitted: Fitted, stage: Stage) -> Fitted {
+/// For a model that scores some training rows, of the weight `moved`, otherwise than its search did.
+fn with_true_bounds(model: &Definition, sample: &Sample, moved: Weight, mut fitted: Fitted, stage: Stage) -> Fitted {
     if let Some(primal) = additive::poisson_loss(model, sample) {
         return Fitted {
             last: stage.report_loss(fitted.last.progress.step, LossBounds { primal, dual: 0.0 }, None),
@@ -87,9 +91,11 @@ fn with_true_bounds(model: &Definition, sample: &Sample, mut fitted: Fitted, sta
     let errors: Weight = wrong_rows.iter().map(|&row| sample.weights.whole[row]).sum();
     let Progress { scope, step, loss_bounds, .. } = fitted.last.progress;
     // A hyperplane's search was free to give a blank any score, so its dual covers this rule too. No other search
-    // covered it, so there only the trivial dual is known to hold.
+    // covered it, so but for a network's, only the trivial dual is known to hold.
     let last = if sample.task.algorithm == Algorithm::Hyperplane {
         stage.recounted(fitted.last, sample.weights.scale, errors)
+    } else if scope == Scope::Network {
+        cpnet::with_moved_rows(sample, model, errors, moved, fitted.last, stage)
     } else if loss_bounds.is_some() {
         let primal = loss / sample.weights.frequencies.iter().sum::<f64>();
         stage.report_loss(step, LossBounds { primal, dual: 0.0 }, None)

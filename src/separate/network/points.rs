@@ -90,7 +90,8 @@ impl<'a> PointSearch<'a> {
         if !is_mirrored {
             branches.sort_by(|a, b| a.solved.loss.total_cmp(&b.solved.loss));
         }
-        for branch in branches {
+        for mut branch in branches {
+            branch.solved.bound = branch.solved.bound.max(node.solved.bound);
             if branch.solved.bound < incumbent.target && !(incumbent.target.is_finite() && (self.problem.should_stop)())
             {
                 self.points.push(branch.points);
@@ -130,7 +131,20 @@ impl<'a> PointSearch<'a> {
         Branch { points, solved, coefficients: self.fit.coefficients.clone() }
     }
 
+    /// Whether several flags of this group add the same to every row.
+    fn cancels_out(&self, group: usize) -> bool {
+        let in_group = |(&flag, &points): (&usize, &i64)| {
+            points * i64::from(self.problem.flags[flag].required_group == Some(group))
+        };
+        let points = self.flags.iter().zip(&self.points).map(in_group).collect_vec();
+        points.iter().filter(|points| **points != 0).count() > 1
+            && self.cells.iter().map(|cell| total(&points, cell)).all_equal()
+    }
+
     fn offer(&mut self, leaf: Branch, incumbent: &mut Incumbent) {
+        if (0..self.problem.required_groups).any(|group| self.cancels_out(group)) {
+            return;
+        }
         let Solved { mut loss, mut bound } = leaf.solved;
         let mut sign = 1;
         let weights: [f64; 2] = [0, 1].map(|class| self.cells.iter().map(|cell| cell.weights[class]).sum());

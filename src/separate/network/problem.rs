@@ -23,7 +23,8 @@ pub struct Flag {
     pub fires: Vec<u64>,
     /// Whether its points may not be negative.
     pub is_directed: bool,
-    /// Flags with the same number form a group, of which one must get points. Groups are numbered from 0.
+    /// Flags with the same number form a group, of which one must get points. If several do, those must not cancel
+    /// out. Groups are numbered from 0.
     pub required_group: Option<usize>,
 }
 

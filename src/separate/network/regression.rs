@@ -22,10 +22,11 @@ const LOSS_MARGIN: f64 = 1e-10;
 pub const NEAR_THE_EDGE: f64 = 0.999;
 /// A column counts as dependent if the others leave less than this share of its curvature.
 pub const DEPENDENT: f64 = 1e-11;
-const MAX_STEPS: usize = 100;
+const MAX_STEPS: usize = 300;
 const MAX_HOLDING_ROUNDS: usize = 6;
-/// The most that one step moves any log-odds.
-const LONGEST_STEP: f64 = 100.0;
+/// The most that one step moves any log-odds: at first, and if that fails.
+const LONG_STEP: f64 = 30.0;
+const SHORT_STEP: f64 = 3.0;
 /// So many vectors of every column stay in the cache together.
 const CHUNK: usize = 64;
 
@@ -137,7 +138,14 @@ impl Regression {
 
     /// Fits until the bound is `enough` for the loss so far, or no step helps.
     pub fn solve(&mut self, margin: Margin, enough: &dyn Fn(f64) -> f64) -> Solved {
-        solve(self, margin, enough)
+        let (quick, is_enough) = solve(self, margin, enough, LONG_STEP);
+        if is_enough {
+            return quick;
+        }
+        // A far start or a long step may leave cells deep on the wrong side, where they have no curvature to follow.
+        self.coefficients.fill(0.0);
+        let (careful, _) = solve(self, margin, enough, SHORT_STEP);
+        Solved { loss: quick.loss.min(careful.loss), bound: quick.bound.max(careful.bound) }
     }
 
     #[inline(always)]
@@ -259,8 +267,9 @@ impl Regression {
     }
 }
 
+/// Also returns whether the bound is enough.
 #[multiversion(targets("x86_64+avx512f+avx512dq", "x86_64+avx2"))]
-fn solve(fit: &mut Regression, margin: Margin, enough: &dyn Fn(f64) -> f64) -> Solved {
+fn solve(fit: &mut Regression, margin: Margin, enough: &dyn Fn(f64) -> f64, longest_step: f64) -> (Solved, bool) {
     let mut solved = Solved { loss: f64::INFINITY, bound: 0.0 };
     for _ in 0..MAX_STEPS {
         let loss = fit.evaluate();
@@ -279,11 +288,11 @@ fn solve(fit: &mut Regression, margin: Margin, enough: &dyn Fn(f64) -> f64) -> S
         let (is_stuck, enough) = (loss > solved.loss - 1e-14 * margin.total, enough(loss));
         solved.loss = loss;
         let fall = fit.newton();
-        let mut longest = Vector::splat(LONGEST_STEP);
+        let mut longest = Vector::splat(longest_step);
         for risks in &fit.risks {
             longest = longest.max(risks.change.abs());
         }
-        let share = LONGEST_STEP / longest.greatest();
+        let share = longest_step / longest.greatest();
         fit.last_step.clear();
         fit.last_step.extend(fit.step.iter().map(|step| share * step));
         if solved.bound < enough && (is_stuck || loss - fall >= enough) {
@@ -292,10 +301,10 @@ fn solve(fit: &mut Regression, margin: Margin, enough: &dyn Fn(f64) -> f64) -> S
         }
         fit.coefficients.iter_mut().zip(&fit.last_step).for_each(|(coefficient, step)| *coefficient += step);
         if is_stuck || solved.bound >= enough {
-            break;
+            return (solved, solved.bound >= enough);
         }
     }
-    solved
+    (solved, false)
 }
 
 #[inline(always)]

@@ -33,10 +33,11 @@ fn case(seed: u64, objective: Objective) -> Case {
         columns.push((0..rows).map(&mut cell).collect());
     }
     let effects = columns.iter().map(|_| 4.0 * rng.f64() - 2.0).collect_vec();
-    let (noise, heaviest) = ([0.0, 1.0, 10.0][rng.usize(..3)], [1, 1, 7, 1 << 40][rng.usize(..4)]);
+    let (noise, heaviest) = ([0.0, 1.0, 10.0][rng.usize(..3)], [1, 1, 7, 1 << 34][rng.usize(..4)]);
+    let negative_factor = [1, 1, 300][rng.usize(..3)];
     let weight = |row: usize| {
         let pull: f64 = columns.iter().zip(&effects).map(|(column, effect)| f64::from(column[row]) * effect).sum();
-        rng.i64(1..=heaviest) * if pull + noise * (2.0 * rng.f64() - 1.0) > 0.1 { 1 } else { -1 }
+        rng.i64(1..=heaviest) * if pull + noise * (2.0 * rng.f64() - 1.0) > 0.1 { 1 } else { -negative_factor }
     };
     let weights = (0..rows).map(weight).collect();
     let (max_flags, is_constrained) = (rng.usize(1..=4), rng.bool());
@@ -59,7 +60,14 @@ impl Case {
     }
 
     fn allows(&self, points: &[(usize, i64)]) -> bool {
-        let has_group = |group: usize| points.iter().any(|(flag, _)| self.flags[*flag].required_group == Some(group));
+        let has_group = |group: usize| {
+            let own = points
+                .iter()
+                .copied()
+                .filter(|(flag, _)| self.flags[*flag].required_group == Some(group))
+                .collect_vec();
+            own.len() == 1 || self.by_total(&own).len() > 1
+        };
         let fits = |&(flag, points): &(usize, i64)| {
             (1..=self.settings.max_points).contains(&if self.flags[flag].is_directed { points } else { points.abs() })
         };

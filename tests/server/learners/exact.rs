@@ -112,8 +112,8 @@ fn the_proof_and_the_report_list_the_candidates() {
     let trained = server.train_on(&dataset, request.clone());
     let others = [
         "smokes is 1 or more",
-        "late is 3 or more",
-        "late is 3 or more, or code -7, or missing",
+        "late is 4 or more",
+        "late is 4 or more, or code -7, or missing",
         "late is missing",
         "late is code -7",
         "home is other",
@@ -149,11 +149,15 @@ fn a_rare_blank_gets_the_average_and_the_bounds_then_speak_of_that_card() {
     assert!(scores[0] < scores[2] && scores[2] < scores[1], "{}", rare.rules());
     let proof = &rare.model["proof"];
     assert!(proof["proven_optimal"] == false && proof["primal"].number() - proof["dual"].number() < 1e-3, "{proof}");
-    assert!(codes(&rare.job).contains(&"rare_values_leave_gap"));
-    rare.events();
+    assert!(codes(&rare.job).contains(&"rare_values_unproven"));
+    assert!(rare.events().iter().all(|event| event["proven_optimal"] == false));
+    let riskiest =
+        server.train(table(2), with(request.clone(), json!({"unknown": "riskiest", "positive_class": "bad"})));
+    let worse = &riskiest.model["proof"];
+    assert!(worse["dual"] == proof["dual"] && worse["primal"].number() > proof["primal"].number(), "{worse}");
 
     let common = server.train(table(30), request);
-    assert!(common.model["proof"]["proven_optimal"] == true && !codes(&common.job).contains(&"rare_values_leave_gap"));
+    assert!(common.model["proof"]["proven_optimal"] == true && !codes(&common.job).contains(&"rare_values_unproven"));
 }
 
 #[test]
@@ -225,4 +229,25 @@ fn what_it_cannot_do_is_refused_by_name() {
         "invalid_parameter",
         &["growth", "two classes"],
     );
+}
+
+#[test]
+fn a_value_that_most_rows_have_is_cut_on_both_sides() {
+    let server = Server::start();
+    let rows = [-1; 20].into_iter().chain([0; 950]).chain(1..=30).map(|z| format!("{z},{}\n", z < 0));
+    let trained = server.train(format!("z,y\n{}", rows.format("")), exact(json!({"max_terms": 1})));
+    assert_eq!((trained.errors(), &trained.job["progress"]["proven_optimal"]), (0, &json!(true)));
+}
+
+#[test]
+fn a_required_column_has_an_effect_and_one_that_cannot_rank_is_told_of() {
+    let server = Server::start();
+    let table = repeated("c,x,y / p,0,0 / q,0,0 / r,0,0 / p,1,1 / q,1,1 / r,1,1 / p,1,0 / q,1,0 / r,1,0", 20);
+    let trained = server.train(table, exact(json!({"objective": "log_loss", "required": ["c"]})));
+    let scores = trained.scores(["p", "q", "r"].map(|level| json!({"c": level, "x": 0})));
+    assert!(!scores.iter().all_equal(), "{}", trained.rules());
+
+    let against_the_rows = json!({"objective": "log_loss", "required": ["a"], "monotone": {"a": "increasing"}});
+    let trained = server.train(repeated("a,y / 0,1 / 0,1 / 0,0 / 1,0 / 1,0 / 1,1", 20), exact(against_the_rows));
+    assert_eq!(trained.job["outcome"], "uninformative");
 }

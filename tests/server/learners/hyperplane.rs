@@ -115,7 +115,7 @@ fn the_column_that_decides_is_the_one_used() {
     ] {
         let trained = server.train(repeated("a,b,y / 0,0,n / 0,1,n / 1,0,p / 1,1,p", 10), request);
         assert_eq!((trained.features(), trained.errors()), (vec!["a"], 0));
-        assert_eq!(trained.job["progress"]["proven_optimal"], true);
+        assert_eq!(trained.job["progress"]["proven_optimal"], trained.model["algorithm"] == "hyperplane");
     }
 }
 

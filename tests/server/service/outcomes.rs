@@ -17,7 +17,7 @@ fn each_ending_has_its_outcome() {
     for params in [json!({}), json!({"growth": "exact"})] {
         assert_eq!(outcome(LOANS, json!({"time_limit_s": 1e-6, "params": params})), "cut_short");
     }
-    assert_eq!(outcome(&noise(500, 5), json!({"algorithm": "additive"})), "uninformative");
+    assert_eq!(outcome(&repeated("x,y / 1,a / 1,b / 2,a / 2,b", 50), json!({})), "uninformative");
     let test = server.upload(generated(2, 200, 2, |x, _| x[0] < 0.5));
     let request = json!({"evaluation": {"dataset_id": test["id"]}});
     assert_eq!(outcome(&generated(1, 200, 2, |x, _| x[0] > 0.5), request), "uninformative");
