@@ -62,15 +62,16 @@ pub use cli::run_cli;
 pub use diagnostics::ErrorCode;
 pub use learn::{Bounds, LossBounds, Progress, Scope, StopReason};
 pub use library::{
-    Adjusting, Cancellation, Error, Model, PredictOptions, Prediction, Predictions, ReadOptions, Table, Trained,
-    Training,
+    Adjusting, Cancellation, Error, Evaluating, Evaluation, Model, PredictOptions, Prediction, Predictions,
+    ReadOptions, Screen, Screened, Table, Trained, Training,
 };
-pub use model::HorizonRisk;
+pub use model::{Baseline, HorizonRisk};
 pub use render::Reason;
 pub use table::{ColumnType, DateOrder, DecimalMark};
 pub use validate::{
-    Calibration, CalibrationBand, Cutoff, Figures, HorizonFigures, RateFigures, RegressionFigures, RiskCurve,
-    Screening, SurvivalFigures,
+    Bootstrap, Calibration, CalibrationBand, CalibrationLine, Cutoff, Figures, GradeFigures, HorizonFigures,
+    NetBenefit, RateFigures, RegressionFigures, ResampledColumn, ResampledPrediction, RiskCurve, Screening,
+    SurvivalFigures,
 };
 
 /// The manual's example runs as a test.

@@ -160,12 +160,34 @@ impl ModelCache {
     }
 
     pub async fn delete(&self, id: ModelId) -> Result<(), StoreError> {
-        self.store.delete_model(id).await.map(|()| self.forget_model(id))
+        self.store.delete_model(id).await.map(|()| _ = self.forget_model(id))
     }
 
-    fn forget_model(&self, id: ModelId) {
+    pub async fn rename(self: &Arc<Self>, id: ModelId, name: &str) -> Result<Arc<ServedModel>, StoreError> {
+        self.store.rename_model(id, name).await?;
+        self.forget_model(id);
+        self.get(id).await
+    }
+
+    /// Drops a cached model. If it was cached and is still stored, it is read again at once, as an alias is.
+    fn refresh_model(self: &Arc<Self>, id: ModelId) {
+        if self.forget_model(id) {
+            let cache = Arc::clone(self);
+            tokio::spawn(async move { cache.get(id).await.ok() });
+        }
+    }
+
+    /// For a caller who is told of a move that this replica may not have heard of yet.
+    pub fn expect_alias(self: &Arc<Self>, alias: &str, model: ModelId) {
+        if self.aliases.peek(alias).is_some_and(|cached| cached != model) {
+            self.refresh_alias(alias);
+        }
+    }
+
+    /// Returns whether it was cached.
+    fn forget_model(&self, id: ModelId) -> bool {
         *self.generation.lock() += 1;
-        self.models.remove(&id);
+        self.models.remove(&id).is_some()
     }
 
     /// Drops a cached alias. If it was cached, it is read again at once, so that it still works in a later outage.
@@ -183,7 +205,7 @@ impl ModelCache {
             let Notification::Stale(stale) = notifications.next().await else { continue };
             match stale {
                 Invalidation::Alias(alias) => self.refresh_alias(&alias),
-                Invalidation::Model(id) => self.forget_model(id),
+                Invalidation::Model(id) => self.refresh_model(id),
                 Invalidation::Everything => {
                     while self.revalidate_all().await.is_err() {
                         tokio::time::sleep(RETRY).await;
@@ -201,9 +223,11 @@ impl ModelCache {
                 self.refresh_alias(&name);
             }
         }
-        for id in self.models.iter().map(|(id, _)| id).collect_vec() {
-            if !self.store.has_model(id).await? {
-                self.forget_model(id);
+        for (id, cached) in self.models.iter().collect_vec() {
+            match self.store.model_name(id).await {
+                Ok(name) if name == cached.origin.request.name => {}
+                Ok(_) | Err(StoreError::NotFound { .. }) => self.refresh_model(id),
+                Err(error) => return Err(error),
             }
         }
         Ok(())

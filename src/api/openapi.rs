@@ -7,7 +7,9 @@ use axum::response::IntoResponse;
 use utoipa::OpenApi;
 use utoipa::openapi::path::{Operation, ParameterBuilder, ParameterIn};
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityRequirement, SecurityScheme};
-use utoipa::openapi::{ContentBuilder, KnownFormat, ObjectBuilder, Ref, Required, ResponseBuilder, SchemaFormat, Type};
+use utoipa::openapi::{
+    ContentBuilder, Header, KnownFormat, ObjectBuilder, Ref, RefOr, Required, ResponseBuilder, SchemaFormat, Type,
+};
 use utoipa_axum::router::OpenApiRouter;
 
 use super::app::SharedApp;
@@ -47,7 +49,9 @@ fn document() -> utoipa::openapi::OpenApi {
         .get_or_insert_default()
         .add_security_scheme("api_key", SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer)));
     for (path, item) in &mut document.paths.paths {
-        for operation in [&mut item.get, &mut item.post, &mut item.put, &mut item.delete].into_iter().flatten() {
+        for operation in
+            [&mut item.get, &mut item.post, &mut item.put, &mut item.patch, &mut item.delete].into_iter().flatten()
+        {
             complete(operation, path);
         }
     }
@@ -62,6 +66,9 @@ fn complete(operation: &mut Operation, path: &str) {
         _ => ("operations", problem::MEDIA_TYPE, "Problem"),
     };
     operation.tags = Some(vec![tag.to_owned()]);
+    if path.starts_with("/v1/models/{id}") {
+        name_the_model(operation);
+    }
     let content = ContentBuilder::new().schema(Some(Ref::from_schema_name(schema))).build();
     let failure = ResponseBuilder::new().description("Why the request failed.").content(media_type, content).build();
     operation.responses.responses.insert("default".to_owned(), failure.into());
@@ -73,6 +80,16 @@ fn complete(operation: &mut Operation, path: &str) {
         let schema = ObjectBuilder::new().schema_type(Type::String).format(format.clone()).pattern(pattern);
         let parameter = ParameterBuilder::new().name(name).parameter_in(ParameterIn::Path).required(Required::True);
         operation.parameters.get_or_insert_default().insert(0, parameter.schema(Some(schema)).build().into());
+    }
+}
+
+fn name_the_model(operation: &mut Operation) {
+    let mut header = Header::new(ObjectBuilder::new().schema_type(Type::String));
+    header.description = Some("The id of the model that the path names.".to_owned());
+    for response in operation.responses.responses.values_mut() {
+        if let RefOr::T(response) = response {
+            response.headers.insert("X-Model-Id".to_owned(), header.clone().into());
+        }
     }
 }
 

@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 
 use super::model_file::{open_model, save_model};
 use super::print;
-use super::request_flags::assignment;
+use super::request_flags::{assignment, json_or_file};
 use super::signals::on_each_stop;
 use super::table_flags::TableFlags;
 
@@ -16,6 +16,7 @@ pub struct Flags {
     /// A model that `train` saved, or that a server exported as JSON.
     model: PathBuf,
     /// A table with the model's columns and its target, best the training table. Shares and averages need one.
+    /// For --recalibrate, give recent rows.
     file: Option<PathBuf>,
     /// Where to save the new model.
     #[arg(long, short)]
@@ -26,6 +27,15 @@ pub struct Flags {
     /// For a blank or a new value: average, riskiest or refuse.
     #[arg(long)]
     unknown: Option<String>,
+    /// intercept or slope: fits the risks to the table.
+    #[arg(long, requires = "file")]
+    recalibrate: Option<String>,
+    /// As for `train`. They take the place of all the model's labels.
+    #[arg(long, value_parser = json_or_file)]
+    labels: Option<Value>,
+    /// As for `train`. [] removes the model's grades.
+    #[arg(long, value_parser = json_or_file)]
+    grades: Option<Value>,
     /// Confirms the class that a --decision speaks of, if neither training nor the labels settled it.
     #[arg(long)]
     positive_class: Option<String>,
@@ -49,6 +59,9 @@ pub fn run(flags: Flags, program: &Path) -> anyhow::Result<()> {
         .adjust()
         .set("decision", Some(Map::from_iter(flags.decision)).filter(|members| !members.is_empty()))
         .set("unknown", flags.unknown)
+        .set("recalibrate", flags.recalibrate)
+        .set("labels", flags.labels)
+        .set("grades", flags.grades)
         .set("positive_class", flags.positive_class)
         .set("name", flags.name)
         .set("tags", Some(tags).filter(|tags| !tags.is_empty()));

@@ -2,6 +2,7 @@
 
 mod adjust;
 mod backup;
+mod column_flags;
 mod copy;
 mod health;
 mod limit_flags;
@@ -10,6 +11,7 @@ mod predict;
 mod reading_flags;
 mod report;
 mod request_flags;
+mod screen;
 mod serve;
 mod signals;
 mod storage_flags;
@@ -45,14 +47,18 @@ struct Cli {
 enum Command {
     /// Runs the HTTP server.
     Serve(Box<serve::Flags>),
+    /// Prints what each column of a file alone tells of the target.
+    Screen(Box<screen::Flags>),
     /// Trains a model on a file, prints its rules and saves it.
     Train(Box<train::Flags>),
     /// Scores a file with a saved model, and prints CSV.
     Predict(Box<predict::Flags>),
-    /// Moves a saved model's cut-off, or changes its policy for the unknown, and saves it as a new model.
+    /// Changes a saved model's cut-off, risks, grades or words, and saves it as a new model with the same points.
     Adjust(Box<adjust::Flags>),
+    /// Prints a saved model's figures on a file, as JSON.
+    Evaluate(Box<report::EvaluateFlags>),
     /// Prints a saved model's report, as one HTML page.
-    Report(Box<report::Flags>),
+    Report(Box<report::ReportFlags>),
     /// Copies the data folder, consistently, even while a server uses it.
     Backup(backup::Flags),
     /// Copies the data folder into PostgreSQL, with every id kept.
@@ -88,7 +94,9 @@ fn run(command: Command) -> anyhow::Result<()> {
         Command::Train(flags) => train::run(*flags, &program()?),
         Command::Predict(flags) => predict::run(*flags, &program()?),
         Command::Adjust(flags) => adjust::run(*flags, &program()?),
-        Command::Report(flags) => report::run(*flags, &program()?),
+        Command::Screen(flags) => screen::run(*flags, &program()?),
+        Command::Evaluate(flags) => report::evaluate(*flags, &program()?),
+        Command::Report(flags) => report::report(*flags, &program()?),
         Command::Backup(flags) => backup::run(flags),
         Command::Copy(flags) => copy::run(flags),
         Command::Health(flags) => health::run(flags),

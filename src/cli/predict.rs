@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::model_file::open_model;
-use super::reading_flags::ReadingFlags;
+use super::reading_flags::{ReadingFlags, by_name};
 use super::signals::on_each_stop;
-use crate::PredictOptions;
+use crate::{Baseline, PredictOptions};
 
 #[derive(Args)]
 pub struct Flags {
@@ -22,6 +22,9 @@ pub struct Flags {
     /// Adds the columns that draw each row toward this class, largest first.
     #[arg(long, value_name = "LABEL", conflicts_with = "explain", allow_hyphen_values = true)]
     reasons_for: Option<String>,
+    /// What reasons are measured from: best, or average.
+    #[arg(long, value_parser = by_name::<Baseline>, conflicts_with = "explain")]
+    reasons_from: Option<Baseline>,
     /// A column to copy into the output.
     #[arg(long)]
     id_column: Option<String>,
@@ -44,6 +47,7 @@ pub fn run(flags: Flags, program: &Path) -> anyhow::Result<()> {
     let mut options = PredictOptions::default().explain(flags.explain).keep_going(flags.keep_going);
     options = flags.id_column.iter().fold(options, PredictOptions::id_column);
     options = flags.reasons_for.iter().fold(options, PredictOptions::reasons_for);
+    options = flags.reasons_from.into_iter().fold(options, PredictOptions::reasons_from);
     options = flags.min_probability.into_iter().fold(options, PredictOptions::min_probability);
     let predictions =
         model.predict_file(&flags.reading.read(&flags.file)?, &flags.reading.options(program), &options)?;

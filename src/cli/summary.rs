@@ -1,13 +1,16 @@
 //! What `hyperplain train` says of a search and of a finished model.
 
 use crate::decimal;
-use crate::{Figures, Model, Progress, RateFigures, RegressionFigures, Scope, StopReason, SurvivalFigures};
+use crate::{Bootstrap, Figures, Model, Progress, RateFigures, RegressionFigures, Scope, StopReason, SurvivalFigures};
 
 fn short(value: f64) -> String {
     decimal::format(decimal::round_to_digits(value, 4))
 }
 
 pub fn describe(progress: &Progress) -> String {
+    if let Some(done) = progress.resamples {
+        return format!("{done} resamples done");
+    }
     let fold = progress.fold.map(|fold| format!("fold {fold}, ")).unwrap_or_default();
     let bounds = progress
         .bounds
@@ -67,7 +70,27 @@ pub fn report(model: &Model, last: &Progress, stop_reason: StopReason) {
     model.evaluation_survival().inspect(|figures| eprintln!("On unseen rows: {}.", survival(figures)));
     model.training_rates().inspect(|figures| eprintln!("On training rows: {}.", rates(figures)));
     model.evaluation_rates().inspect(|figures| eprintln!("On unseen rows: {}.", rates(figures)));
+    model.bootstrap().inspect(|own| eprintln!("{}", resamples(own)));
     model.warnings().for_each(|warning| eprintln!("warning: {warning}"));
+}
+
+fn resamples(bootstrap: &Bootstrap) -> String {
+    let names = [
+        ("score_auc", "AUC"),
+        ("accuracy", "accuracy"),
+        ("r2", "R²"),
+        ("concordance", "C"),
+        ("deviance_explained", "deviance explained"),
+    ];
+    let corrected = names
+        .into_iter()
+        .find_map(|(key, name)| Some(format!(" Corrected for optimism: {name} {:.3}.", bootstrap.corrected.get(key)?)));
+    format!(
+        "{} of {} resamples chose just these columns.{}",
+        bootstrap.same_columns,
+        bootstrap.resamples,
+        corrected.unwrap_or_default()
+    )
 }
 
 fn survival(figures: &SurvivalFigures) -> String {

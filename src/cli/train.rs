@@ -9,8 +9,9 @@ use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::Value;
 
+use super::column_flags::ColumnFlags;
 use super::model_file::{check_saving, open_model, save_model};
-use super::request_flags::{assignment, json_or_text};
+use super::request_flags::{assignment, json_or_file, json_or_text};
 use super::signals::{Stop, on_each_stop};
 use super::summary::{describe, report};
 use super::table_flags::TableFlags;
@@ -22,39 +23,14 @@ const BAR_STEPS: u64 = 1000;
 pub struct Flags {
     /// The table: CSV, JSON, Parquet, Arrow, xlsx, xls or ods, or - for standard input.
     file: PathBuf,
-    /// The column to predict.
-    #[arg(long)]
-    target: String,
+    #[command(flatten)]
+    columns: ColumnFlags,
     /// Where to save the model. By default, the table's name with .model.json, in the current folder.
     #[arg(long, short)]
     output: Option<PathBuf>,
-    /// regression if the target is an amount, survival if it says whether an event was seen, or rate if it is a count.
-    #[arg(long)]
-    task: Option<String>,
-    /// For survival: how long each row was followed.
-    #[arg(long)]
-    duration_column: Option<String>,
-    /// For rate: how long each row was at risk.
-    #[arg(long)]
-    exposure_column: Option<String>,
-    /// With --end-column: two dates, between which lies the duration or the exposure, in days.
-    #[arg(long)]
-    start_column: Option<String>,
-    /// The later of the two dates.
-    #[arg(long)]
-    end_column: Option<String>,
     /// For survival: the times by which to give the risk, such as 1,5.
     #[arg(long, value_delimiter = ',')]
     horizons: Option<Vec<f64>>,
-    /// Codes that are no amounts, as JSON: [-7,-8], or by column, {"months":[-7]}.
-    #[arg(long, value_parser = |text: &str| serde_json::from_str::<Value>(text))]
-    special_values: Option<Value>,
-    /// Categories' levels in their order, as JSON: {"stage":["I","II","III"]}.
-    #[arg(long, value_parser = |text: &str| serde_json::from_str::<Value>(text))]
-    ordered: Option<Value>,
-    /// For additive: your own ranges, as JSON: {"age":[30,50],"home":[["rents"],["owns","mortgage"]]}.
-    #[arg(long, value_parser = |text: &str| serde_json::from_str::<Value>(text))]
-    bins: Option<Value>,
     /// For a blank or a new value: average (the default), riskiest or refuse.
     #[arg(long)]
     unknown: Option<String>,
@@ -64,21 +40,6 @@ pub struct Flags {
     /// A parameter of the algorithm, such as max_terms=4. The value may be JSON.
     #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
     param: Vec<(String, Value)>,
-    /// The only columns to learn from.
-    #[arg(long, value_delimiter = ',')]
-    features: Option<Vec<String>>,
-    /// Columns not to learn from.
-    #[arg(long, value_delimiter = ',')]
-    exclude: Option<Vec<String>>,
-    /// The class that points count toward, or for survival the label of the event.
-    #[arg(long)]
-    positive_class: Option<String>,
-    /// A number column that weights the rows.
-    #[arg(long)]
-    weight_column: Option<String>,
-    /// sampling, or counts if each row stands for so many equal ones. Whole weights need it.
-    #[arg(long)]
-    weight_kind: Option<String>,
     /// balanced, or JSON such as {"yes": 10}.
     #[arg(long, value_parser = |text: &str| anyhow::Ok(json_or_text(text)))]
     class_weights: Option<Value>,
@@ -89,6 +50,15 @@ pub struct Flags {
     /// A score on which the odds double, as in points=600,odds=20,double=20.
     #[arg(long, value_name = "NAME=VALUE", value_delimiter = ',', value_parser = assignment)]
     scaling: Vec<(String, Value)>,
+    /// Words for people, as JSON or a JSON file: {"age":{"text":"Age","unit":"years"}}.
+    #[arg(long, value_parser = json_or_file)]
+    labels: Option<Value>,
+    /// Named grades, as JSON or a JSON file: [{"name":"A","max_probability":0.05},{"name":"B"}].
+    #[arg(long, value_parser = json_or_file)]
+    grades: Option<Value>,
+    /// The model's name, which titles its report.
+    #[arg(long)]
+    name: Option<String>,
     /// A saved card, which may be edited. Its ranges are kept, and all else is fitted on this table.
     #[arg(long, value_name = "MODEL")]
     refit: Option<PathBuf>,
@@ -104,10 +74,13 @@ pub struct Flags {
     /// Keeps this share of the rows out of training, and tests on it.
     #[arg(long)]
     holdout: Option<f64>,
+    /// Also repeats the whole training on so many resamples, to show how steady the model is.
+    #[arg(long)]
+    bootstrap: Option<usize>,
     /// How often the folds are dealt anew.
     #[arg(long)]
     repeats: Option<usize>,
-    /// For folds or a holdout: rows with the same value here are never parted.
+    /// For folds, a holdout or resamples: rows with the same value here are never parted.
     #[arg(long)]
     group_column: Option<String>,
     /// For folds or a holdout: rows are tested only by models that were trained on earlier ones.
@@ -127,7 +100,7 @@ pub fn run(flags: Flags, program: &Path) -> anyhow::Result<()> {
     let parent = flags.refit.as_deref().map(open_model).transpose()?;
     let table = flags.table.read(&flags.file, program)?;
 
-    let mut training = table.train(&flags.target).cbc_program(program).cancellation(&cancellation);
+    let mut training = table.train(&flags.columns.target).cbc_program(program).cancellation(&cancellation);
     training = parent.iter().fold(training, Training::refit);
     for (field, value) in flags.request() {
         training = training.set(&field, value);
@@ -138,9 +111,10 @@ pub fn run(flags: Flags, program: &Path) -> anyhow::Result<()> {
     let bar = ProgressBar::new(BAR_STEPS).with_style(style);
     bar.enable_steady_tick(Duration::from_millis(100));
     let outcome = training.run_with_progress(|progress| {
-        // The bar fills as the dual closes in on the primal.
+        // The bar fills as the dual closes in on the primal, and then again with the resamples.
         let closed = progress.bounds.map_or(0.0, |bounds| (bounds.dual_errors + 1e-9) / (bounds.primal_errors + 1e-9));
-        bar.set_position((BAR_STEPS as f64 * closed) as u64);
+        let resampled = progress.resamples.zip(flags.bootstrap).map(|(done, all)| done as f64 / all as f64);
+        bar.set_position((BAR_STEPS as f64 * resampled.unwrap_or(closed)) as u64);
         bar.set_message(describe(progress));
     });
     bar.finish_and_clear();
@@ -163,25 +137,16 @@ fn exit_or_cancel_on_stop(cancellation: Cancellation, is_training: Arc<AtomicBoo
 impl Flags {
     /// The fields of a job request that the flags give.
     fn request(&self) -> Vec<(String, Value)> {
-        let fields: [(&str, Value); 24] = [
-            ("task", self.task.clone().into()),
-            ("duration_column", self.duration_column.clone().into()),
-            ("exposure_column", self.exposure_column.clone().into()),
-            ("start_column", self.start_column.clone().into()),
-            ("end_column", self.end_column.clone().into()),
+        let fields: [(&str, Value); 15] = [
             ("horizons", self.horizons.clone().into()),
-            ("special_values", self.special_values.clone().into()),
-            ("ordered", self.ordered.clone().into()),
-            ("bins", self.bins.clone().into()),
             ("unknown", self.unknown.clone().into()),
             ("algorithm", self.algorithm.clone().into()),
-            ("features", self.features.clone().into()),
-            ("exclude", self.exclude.clone().into()),
-            ("positive_class", self.positive_class.clone().into()),
-            ("weight_column", self.weight_column.clone().into()),
-            ("weight_kind", self.weight_kind.clone().into()),
             ("class_weights", self.class_weights.clone().into()),
             ("time_limit_s", self.time_limit_s.into()),
+            ("labels", self.labels.clone().into()),
+            ("grades", self.grades.clone().into()),
+            ("name", self.name.clone().into()),
+            ("evaluation.bootstrap", self.bootstrap.into()),
             ("seed", self.seed.into()),
             ("evaluation.folds", self.folds.into()),
             ("evaluation.holdout", self.holdout.into()),
@@ -193,8 +158,10 @@ impl Flags {
         let members = objects.into_iter().flat_map(|(object, members)| {
             members.iter().map(move |(name, value)| (format!("{object}.{name}"), value.clone()))
         });
-        fields
+        self.columns
+            .fields()
             .into_iter()
+            .chain(fields)
             .filter(|(_, value)| !value.is_null())
             .map(|(field, value)| (field.to_owned(), value))
             .chain(members)

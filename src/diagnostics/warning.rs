@@ -65,6 +65,7 @@ pub enum WarningCode {
     // A job's request
     UnusedColumns,
     UnusedParams,
+    UnusedLabels,
     NotInherited,
     RowsWithoutTarget,
     RowsWithoutWeight,
@@ -73,6 +74,7 @@ pub enum WarningCode {
     TargetLooksLikeRate,
     LooksCensored,
     ImbalancedClasses,
+    FewCases,
     UndeclaredSpecialValues,
 
     // Training
@@ -102,6 +104,8 @@ pub enum WarningCode {
     RowsChoseRanges,
     OtherPositiveClass,
     RefusedRows,
+    Miscalibrated,
+    UnstableCard,
 
     // A row that is unlike the training rows
     UnexpectedMissing,
@@ -116,6 +120,7 @@ pub enum WarningCode {
     OtherColumns,
     OtherClasses,
     OtherScale,
+    OtherDecisions,
 
     // Drift
     NoReference,

@@ -13,6 +13,7 @@ mod inputs;
 mod maintenance;
 mod outcome;
 mod priority;
+mod promotion;
 mod queue;
 mod running_job;
 mod tracker;

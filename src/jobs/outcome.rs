@@ -1,5 +1,7 @@
 //! What is stored of a job that has ended, with a model or without.
 
+use std::sync::Arc;
+
 use crate::diagnostics::{ErrorCode, Refusal, Warning, WarningCode};
 use crate::learn::{StopReason, Trained};
 use crate::record::{ModelRecord, RangeOrigin, Source};
@@ -38,8 +40,9 @@ pub fn with_model(job: &Job, provenance: Provenance, mut trained: Trained, proce
             progress: Some(trained.progress),
             metrics: Some(trained.metrics),
             processor_s,
+            promotion: None,
         },
-        model: Some(model),
+        model: Some(Arc::new(model)),
         evidence: trained.evidence,
         reference: trained.reference.map(|distribution| Reference { dataset_id: job.dataset_id, distribution }),
         row_digest: Some(row_digest),

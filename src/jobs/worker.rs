@@ -15,13 +15,16 @@ use super::heartbeat::keep_lease;
 use super::inputs::JobInputs;
 use super::outcome::{Provenance, failed, panicked, to_refusal, with_model};
 use super::priority::lower_priority;
+use super::promotion;
 use super::queue::Queue;
 use super::running_job::RunningJob;
 use crate::blocking::blocking;
 use crate::child::ChildProgram;
 use crate::diagnostics::{ErrorCode, Refusal};
-use crate::learn::Environment;
-use crate::store::{Attempt, Job, JobOutcome, Notification, StoreError};
+use crate::learn::request::PromoteRequest;
+use crate::learn::{Environment, TestedRows};
+use crate::record::{ModelRecord, Promotion, PromotionReason};
+use crate::store::{Attempt, Job, JobOutcome, Notification, Status, StoreError};
 
 /// The pause before another try when the store fails, as it does on a full disk.
 const RETRY: Duration = Duration::from_millis(500);
@@ -177,6 +180,34 @@ impl Worker {
             Refusal::new(ErrorCode::InternalError, format!("No thread could be started for the job: {error}."))
         })?;
         let (trained, processor_s) = finished.await.map_err(|_| panicked())?;
-        Ok(with_model(job, provenance, trained?, processor_s))
+        let mut trained = trained?;
+        let tested_rows = trained.tested_rows.take();
+        let mut outcome = with_model(job, provenance, trained, processor_s);
+        if let (Some(asked), Some(model), Status::Succeeded) = (&job.request.promote, &outcome.model, outcome.status) {
+            outcome.summary.promotion = Some(self.decide_promotion(asked, model, tested_rows).await);
+        }
+        Ok(outcome)
+    }
+
+    /// It waits through an outage, so that the trained model is not lost to one.
+    async fn decide_promotion(
+        &self,
+        asked: &PromoteRequest,
+        model: &Arc<ModelRecord>,
+        rows: Option<TestedRows>,
+    ) -> Promotion {
+        let Queue { store, job_memory, .. } = &*self.queue;
+        let mut timeouts = 0;
+        loop {
+            match promotion::decide(store, asked, model, rows.clone(), *job_memory).await {
+                Ok(promotion) => return promotion,
+                Err(StoreError::Unavailable(_)) if timeouts < MOST_TIMEOUTS => sleep(RETRY).await,
+                Err(error) => {
+                    let detail = format!("The live model could not be read. {error}");
+                    return Promotion::new(asked, PromotionReason::NotCompared, detail);
+                }
+            }
+            timeouts += usize::from(store.up_for().is_some());
+        }
     }
 }

@@ -23,18 +23,23 @@ mod run;
 mod sample;
 mod segments;
 mod split;
+mod summary;
+mod univariate;
 mod unknown;
 mod weights;
 
 pub use hyperplane::evidence::{Conflict, Evidence};
 pub use pipeline::{
-    Adjusted, Effect, Parent, Prepared, RefitParent, Trained, adjust, check_memory, overlap_with_training,
+    Adjusted, Effect, Parent, Prepared, RefitParent, ScreenRequest, ScreenedTable, TestedRows, Trained, adjust,
+    check_memory, overlap_with_training, screen,
 };
 pub use progress::{Bounds, LossBounds, Observer, Progress, Scope, StopReason};
 pub use request::adjustment::Adjustment;
-pub use request::naming::check_naming;
+pub use request::naming::{check_alias_name, check_naming};
 pub use request::{Request, Tags};
 pub use run::Environment;
+pub use summary::TrainingSummary;
+pub use univariate::{ScreenedBin, ScreenedColumn};
 
 use crate::diagnostics::{ErrorCode, Refusal};
 use crate::model::Rule;

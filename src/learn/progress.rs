@@ -45,6 +45,9 @@ pub struct Progress {
     /// For growth `exact`, once it has a good card: the share of all sets of conditions that were tried or ruled out.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub share_done: Option<f64>,
+    /// While the bootstrap runs: the resamples that are done. The bounds are those of the job's own model.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub resamples: Option<usize>,
     /// Whether the job's whole model is proven to be the best within `scope`, which is then `network` or `hyperplane`.
     /// Only a job's last event has it. For any other search, read its gap.
     pub proven_optimal: bool,

@@ -9,8 +9,8 @@ use super::request::Algorithm;
 use super::weights::{ClassWeighting, SolverWeights};
 use crate::decimal;
 use crate::model::{
-    Aim, Card, Characteristic, Condition, Definition, FORMAT_VERSION, Feature, Input, Neuron, Rule, Scaling, Target,
-    UnknownPolicy, tabulate,
+    Aim, Card, Characteristic, ColumnLabels, Condition, Definition, FORMAT_VERSION, Feature, Grade, Input, Neuron,
+    Rule, Scaling, Target, UnknownPolicy, tabulate,
 };
 use crate::separate::Weight;
 use crate::table::Column;
@@ -30,6 +30,8 @@ pub struct Task {
     pub horizon: Option<f64>,
     pub scaling: Option<Scaling>,
     pub unknown: UnknownPolicy,
+    pub labels: ColumnLabels,
+    pub grades: Vec<Grade>,
 }
 
 pub struct Sample {
@@ -253,7 +255,11 @@ impl Sample {
             is_cut_on_other_rows: false,
             unknown: Some(self.task.unknown),
             drift_range: None,
+            labels: ColumnLabels::new(),
+            grades: self.task.grades.clone(),
+            recalibrated: None,
         };
+        model.set_labels(&self.task.labels);
         model.bind().expect("a tabulated card names only the sample's columns and levels");
         model.trim_bands();
         model

@@ -1,4 +1,4 @@
-//! A request to change a model's cut-off, its policy for the unknown or its name, without training.
+//! A request to change a model's cut-off, its risks, its grades or its words, without training.
 
 use serde::Serialize;
 
@@ -17,7 +17,7 @@ pub struct Adjusting<'a> {
 }
 
 impl Model {
-    /// Starts a request for a new model with the same points and risks.
+    /// Starts a request for a new model with the same points.
     pub fn adjust(&self) -> Adjusting<'_> {
         Adjusting { parent: self, request: Fields::new(), table: None }
     }
@@ -29,7 +29,7 @@ impl<'a> Adjusting<'a> {
         Self { request: self.request.set(field, value), ..self }
     }
 
-    /// The rows on which shares and averages are taken. With the training table, the figures are measured anew.
+    /// The rows on which shares, averages and a recalibration are taken. With the training table, the figures are measured anew.
     pub fn on(self, table: &'a Table) -> Self {
         Self { table: Some(table), ..self }
     }

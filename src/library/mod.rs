@@ -4,17 +4,21 @@
 
 mod adjusting;
 mod error;
+mod evaluating;
 mod fields;
 mod model;
 mod predictions;
 mod read_options;
+mod screening;
 mod table;
 mod training;
 
 pub use adjusting::Adjusting;
 pub use error::Error;
+pub use evaluating::{Evaluating, Evaluation};
 pub use model::Model;
 pub use predictions::{PredictOptions, Prediction, Predictions};
 pub use read_options::ReadOptions;
+pub use screening::{Screen, Screened};
 pub use table::Table;
 pub use training::{Cancellation, Trained, Training};

@@ -3,14 +3,13 @@
 use super::error::Error;
 use super::predictions::{PredictOptions, Prediction, Predictions};
 use super::read_options::ReadOptions;
-use super::table::Table;
 use crate::diagnostics::{ErrorCode, Refusal};
 use crate::model::{Basis, Scorer, ScoringOptions};
 use crate::record::{ModelFile, ModelRecord};
 use crate::render;
-use crate::report::{self, TestFigures};
+use crate::report;
 use crate::table::{BatchReader, Cell, CheckedRows, ReplyLines, file_rows};
-use crate::validate::{Figures, RateFigures, RegressionFigures, SurvivalFigures, TestSet};
+use crate::validate::{Bootstrap, Figures, RateFigures, RegressionFigures, SurvivalFigures};
 
 /// A trained model.
 pub struct Model {
@@ -41,13 +40,9 @@ impl Model {
         report::page(&self.record, None)
     }
 
-    /// As [`Model::report`], led by the model's figures on a table that has its columns and its target.
-    pub fn report_on(&self, table: &Table) -> Result<String, Error> {
-        let ModelRecord { definition, origin, .. } = &self.record;
-        let mut test_set = TestSet::read(&table.columns, "table", self.record.test_schema()).map_err(Error)?;
-        let refused = test_set.refused_rows(definition, "rows");
-        test_set.warnings.extend(table.overlap_with(Some(&origin.dataset_sha256)).warning().into_iter().chain(refused));
-        Ok(report::page(&self.record, Some(&TestFigures::new(definition, test_set, table.source.clone()))))
+    /// The card alone as one HTML page, with a box to tick for each range. Other models have none.
+    pub fn form(&self) -> Result<String, Error> {
+        report::form(&self.record).map_err(Error)
     }
 
     /// What training has to say about the model, such as a suspected leak.
@@ -104,6 +99,11 @@ impl Model {
     /// As [`Model::evaluation_metrics`], for task `rate`.
     pub fn evaluation_rates(&self) -> Option<&RateFigures> {
         self.record.origin.metrics.as_ref()?.evaluation.as_ref()?.figures.for_rate()
+    }
+
+    /// What training on resamples showed, if it was asked for `evaluation.bootstrap`.
+    pub fn bootstrap(&self) -> Option<&Bootstrap> {
+        self.record.origin.metrics.as_ref()?.bootstrap.as_ref()
     }
 
     /// Predicts for one row of column names and cells. Cells are read as the training file's were,

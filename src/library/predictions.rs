@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::error::Error;
 use crate::diagnostics::Warning;
-use crate::model::{HorizonRisk, ScoredRow, Scorer, ScoringOptions};
+use crate::model::{Baseline, HorizonRisk, ScoredRow, Scorer, ScoringOptions};
 use crate::parallel;
 use crate::render::{CsvWriter, Reason, Writer, id_as_text};
 use crate::table::Batch;
@@ -34,6 +34,12 @@ impl PredictOptions {
     /// toward a `higher` or a `lower` amount, risk or rate.
     pub fn reasons_for(mut self, label: impl Into<String>) -> Self {
         self.scoring.reasons_for = Some(label.into());
+        self
+    }
+
+    /// For a card: gives as reasons the columns in which a row falls short of this baseline.
+    pub fn reasons_from(mut self, baseline: Baseline) -> Self {
+        self.scoring.reasons_from = Some(baseline);
         self
     }
 
@@ -72,6 +78,8 @@ pub struct Prediction {
     pub risks: Vec<HorizonRisk>,
     /// For task `survival` with a `decision`: whether the score reaches the cut-off.
     pub is_flagged: Option<bool>,
+    /// If the model has grades.
+    pub grade: Option<String>,
     /// A card's total, on its scale if it has one, or a hyperplane's sum.
     pub score: Option<f64>,
     /// The number of training rows on which the probabilities rest.
@@ -129,6 +137,7 @@ impl Predictions<'_> {
             probabilities: model.classes().iter().cloned().zip(answer.probabilities.iter().copied()).collect(),
             risks: HorizonRisk::all(model.target.horizons(), answer.probabilities),
             is_flagged: answer.verdict.is_flagged(),
+            grade: model.grade(answer.verdict, answer.probabilities).cloned(),
             score: answer.verdict.score,
             training_rows: answer.verdict.support,
             reasons: Reason::all(model, &answer),

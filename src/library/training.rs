@@ -138,6 +138,9 @@ fn parsed(fields: Fields) -> Result<Request, Refusal> {
     if request.refit.is_some() {
         return Err(invalid("refit: only a server has ids and aliases. Pass the model to `Training::refit`."));
     }
+    if request.promote.is_some() {
+        return Err(invalid("promote: only a server has aliases."));
+    }
     Ok(request)
 }
 

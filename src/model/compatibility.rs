@@ -8,7 +8,7 @@ use crate::diagnostics::{Warning, WarningCode, listed, quoted};
 impl Definition {
     /// For a model that takes the place of `before`.
     pub fn changes_from(&self, before: &Self) -> Vec<Warning> {
-        [self.other_columns(before), self.other_classes(before), self.other_scale(before)]
+        [self.other_columns(before), self.other_classes(before), self.other_scale(before), self.other_decisions(before)]
             .into_iter()
             .flatten()
             .collect()
@@ -59,6 +59,19 @@ impl Definition {
         let [new, old] = [self, before].map(|model| model.risk_card().and_then(|(_, table)| table.scaling));
         let message = "The new model's `scaling` is not that of the one before, so a score means another risk.";
         (new != old).then(|| Warning::new(WarningCode::OtherScale, message))
+    }
+
+    /// Callers act on the cut-off and on the grades' names.
+    fn other_decisions(&self, before: &Self) -> Option<Warning> {
+        let names = |model: &Self| model.grades.iter().map(|grade| grade.name.clone()).collect_vec();
+        let message = if !before.grades.is_empty() && names(self) != names(before) {
+            "The new model does not have the `grades` of the one before."
+        } else if before.aim.is_some() && self.aim.is_none() {
+            "The cut-off of the model before was set by a `decision`, and the new model has none."
+        } else {
+            return None;
+        };
+        Some(Warning::new(WarningCode::OtherDecisions, message))
     }
 }
 

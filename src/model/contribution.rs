@@ -16,7 +16,7 @@ pub enum Contribution<'a> {
     Term { index: usize, term: &'a WeightedInput, cell: f64, points: f64 },
     /// A side of the deciding box, and what it adds to that box's distance.
     Side { boxes: &'a Boxes, hypercube: usize, side: &'a Side, distance: f64 },
-    /// By how much a column or a pair draws the row further toward an outcome than its best value would.
+    /// By how much a column or a pair draws the row further toward an outcome than its baseline would.
     /// `attributes` has the row's in each of the factor's characteristics.
     Shortfall { factor: Arc<Factor<'a>>, attributes: Vec<usize>, points: f64 },
 }
@@ -45,15 +45,16 @@ impl<'a> Contribution<'a> {
         factors.iter().filter_map(shortfall).sorted_by(Self::by_falling_points).collect()
     }
 
-    /// For a row with these attributes, unless it is as good as the best.
+    /// For a row with these attributes, unless it is as good as the baseline.
     pub fn shortfall(outcome: Outcome, factor: &Arc<Factor<'a>>, attributes: Vec<usize>) -> Option<Self> {
         let [multiplier, divisor] = outcome.unit();
         let each = factor.characteristics.iter().zip(&attributes);
-        let pull = each.map(|(own, &index)| outcome.pull(&own.attributes[index].units)).sum::<i64>() - factor.baseline;
-        (pull > 0).then(|| Self::Shortfall {
+        let pull = each.map(|(own, &index)| outcome.pull(&own.attributes[index].units)).sum::<i64>();
+        let pull = outcome.rounded(pull as f64 - factor.baseline);
+        (pull > 0.0).then(|| Self::Shortfall {
             factor: Arc::clone(factor),
             attributes,
-            points: pull as f64 * multiplier / divisor,
+            points: pull * multiplier / divisor,
         })
     }
 

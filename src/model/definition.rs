@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{
-    Aim, Boxes, Card, Feature, HorizonCutoff, Input, Linear, Output, Risk, RiskTable, Target, UnknownPolicy, Verdict,
-    weighted_sum,
+    Aim, Boxes, Card, ColumnLabels, Feature, Grade, HorizonCutoff, Input, Linear, Output, Risk, RiskTable, Target,
+    UnknownPolicy, Verdict, weighted_sum,
 };
 
 pub const FORMAT_VERSION: u32 = 2;
@@ -40,6 +40,25 @@ pub struct Definition {
     /// one, may have a wider one, on which its stored counts rest.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub drift_range: Option<[f64; 2]>,
+    /// The words for its columns and its target.
+    #[serde(default, skip_serializing_if = "ColumnLabels::is_empty")]
+    #[schema(value_type = std::collections::BTreeMap<String, super::ColumnLabel>)]
+    pub labels: ColumnLabels,
+    /// By rising risk.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub grades: Vec<Grade>,
+    /// If `adjust` fitted its risks to another table. Its counts are still those of training.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub recalibrated: Option<Recalibration>,
+}
+
+/// What is fitted anew, while the points stay. `intercept` moves all risks up or down together. `slope` also spreads
+/// them out or draws them in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Recalibration {
+    Intercept,
+    Slope,
 }
 
 /// What a rule's chances and counts rest on.
@@ -141,6 +160,13 @@ impl Definition {
         // An edit may leave the unknown's points neither average nor the riskiest.
         self.unknown.take_if(|policy| *policy != UnknownPolicy::Refuse);
         self.drift_range = None;
+        self.recalibrated = None;
+    }
+
+    /// Whether an answer is the positive class or a flag. None if the model has no cut-off.
+    #[inline]
+    pub fn flags(&self, verdict: Verdict) -> Option<bool> {
+        verdict.is_flagged().or_else(|| Some(verdict.class()? == self.target.positive()?))
     }
 
     /// Scores a row, and writes the probability of each class or horizon. It also scores a row that the model refuses.

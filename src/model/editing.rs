@@ -30,6 +30,9 @@ impl Definition {
         }
         let mut rule = self.rule.clone();
         let used = rule.keep_used_features(self.features.iter().map(|feature| feature.field.name.as_str()));
+        for (_, unused) in self.features.iter().enumerate().filter(|(index, _)| !used.contains(index)) {
+            self.labels.remove(&unused.field.name);
+        }
         if let Some(features) = used.into_iter().map(|index| self.features.get(index).cloned()).collect() {
             (self.rule, self.features) = (rule, features);
         }

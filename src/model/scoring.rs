@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use itertools::Itertools;
 use serde_json::value::RawValue;
 
-use super::{Contribution, Definition, Factor, Feature, Outcome, Predicted, UnknownPolicy, Verdict};
+use super::{Baseline, Contribution, Definition, Factor, Feature, Outcome, Predicted, UnknownPolicy, Verdict};
 use crate::diagnostics::{ErrorCode, Refusal, Warning, WarningCode, quoted};
 use crate::parallel;
 use crate::table::{Batch, UNSEEN, UnknownCells};
@@ -23,6 +23,8 @@ pub struct ScoringOptions {
     pub min_probability: Option<f64>,
     /// The outcome for which each answer lists its shortfalls.
     pub reasons_for: Option<String>,
+    /// What those are measured from. Without an outcome, it asks for the usual one's.
+    pub reasons_from: Option<Baseline>,
 }
 
 /// A model with options that suit it.
@@ -79,11 +81,16 @@ impl<'a> Scorer<'a> {
             let detail = "min_probability: use 0 to 1, with a model of two classes.";
             return Err(Refusal::new(ErrorCode::InvalidParameter, detail));
         }
-        if options.explain && options.reasons_for.is_some() {
+        let lists_shortfalls = options.reasons_for.is_some() || options.reasons_from.is_some();
+        if options.explain && lists_shortfalls {
             let detail = "reasons_for: it takes the place of explain=true. Ask for one of the two.";
             return Err(Refusal::new(ErrorCode::InvalidParameter, detail));
         }
-        let outcome = options.reasons_for.as_deref().map(|label| Outcome::named(model, Some(label))).transpose()?;
+        let named = || {
+            Outcome::named(model, options.reasons_for.as_deref())?
+                .with_baseline(options.reasons_from.unwrap_or_default())
+        };
+        let outcome = lists_shortfalls.then(named).transpose()?;
         let factors = outcome.map(Outcome::factors).unwrap_or_default();
         Ok(Self { model, options, outcome, factors, unknown_cells: OnceLock::new() })
     }

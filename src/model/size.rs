@@ -2,7 +2,7 @@
 //!
 //! A text repeats names that a definition holds once, so a small one can stand for a huge text.
 
-use super::{Card, Characteristic, Definition, Input, Output, Rule, Span, WeightedInput};
+use super::{Card, Characteristic, ColumnLabel, Definition, Input, Output, Rule, Span, WeightedInput};
 
 /// The words and numbers around one name, in any format.
 const PER_PART: usize = 160;
@@ -55,11 +55,13 @@ impl Definition {
             Rule::Boxes(boxes) => Some(boxes.axes.iter().map(|axis| self.terms_bytes(&axis.terms)).sum()),
         };
         // Each feature may be warned of.
-        PER_PART + probabilities + self.features.len() * 2 * PER_PART + 2 * reasons.unwrap_or(0)
+        let grade = self.grades.iter().map(|grade| grade.name.len() + PER_ENTRY).max().unwrap_or(0);
+        PER_PART + probabilities + grade + self.features.len() * 2 * PER_PART + 2 * reasons.unwrap_or(0)
     }
 
     fn name_bytes(&self, feature: usize) -> usize {
-        self.features[feature].field.name.len() + PER_PART
+        let label = self.label(feature).into_iter().flat_map(|label| [&label.text, &label.unit, &label.unit]);
+        self.features[feature].field.name.len() + PER_PART + label.flatten().map(String::len).sum::<usize>()
     }
 
     fn level_bytes(&self, feature: usize, level: usize) -> usize {
@@ -71,7 +73,8 @@ impl Definition {
         let levels = &self.features[characteristic.terms()[0].feature].field.levels;
         let names: usize = characteristic.terms().iter().map(|term| self.name_bytes(term.feature)).sum();
         let listed: usize = characteristic.listed_levels().map(|level| levels[level].len() + PER_ENTRY).sum();
-        names + listed + characteristic.codes().len() * PER_ENTRY
+        let labels = self.label(characteristic.terms()[0].feature).map_or(0, ColumnLabel::bytes);
+        names + listed + labels + characteristic.codes().len() * PER_ENTRY
     }
 
     fn card_bytes(&self, card: &Card, per_outcome: usize) -> usize {

@@ -33,6 +33,9 @@ impl ModelRecord {
         let Adjusted { model, request, metrics, effect, warnings } = adjust(parent, adjustment, table)?;
         let still_holds = |code: WarningCode| match code {
             _ if warnings.iter().any(|new| new.code == code) => code == WarningCode::AdjustedModel,
+            // The adjusted model's own figures give it anew.
+            WarningCode::Miscalibrated => false,
+            WarningCode::UnusedLabels => adjustment.labels.is_none(),
             WarningCode::RefusedRows => model.refuses_unknown(),
             _ if OF_THE_TRAINING_ROWS.contains(&code) => !effect.moves_cutoff,
             _ => !OF_THE_EVALUATION.contains(&code) || effect == Effect::default(),

@@ -18,8 +18,8 @@ pub fn checksum(definition: &Value, origin: &Value) -> String {
     if let Some(fields) = request.as_object_mut() {
         fields.retain(|name, _| !["name", "tags", "dataset_id"].contains(&name.as_str()));
     }
-    let measured = ["metrics", "proof", "warnings", "dataset_sha256", "trained_by", "ranges"].map(|name| &origin[name]);
-    hash([definition, &request].into_iter().chain(measured))
+    let measured = ["metrics", "proof", "training_summary", "warnings", "dataset_sha256", "trained_by", "ranges"];
+    hash([definition, &request].into_iter().chain(measured.map(|name| &origin[name])))
 }
 
 /// Files of format 1 have one that covers less.

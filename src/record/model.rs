@@ -9,7 +9,7 @@ use super::mean_points::note_mean_points;
 use super::proof::Proof;
 use crate::diagnostics::{Refusal, Warning, WarningCode};
 use crate::learn::request::Algorithm;
-use crate::learn::{Request, Trained};
+use crate::learn::{Request, Trained, TrainingSummary};
 use crate::model::{Basis, Definition};
 use crate::table::Profile;
 use crate::validate::{Metrics, TestSchema};
@@ -42,6 +42,9 @@ pub struct Origin {
     pub metrics: Option<Metrics>,
     /// Null for a model that was edited, trained by version 0.1.0, or adjusted so that training rows got other answers.
     pub proof: Option<Proof>,
+    /// The training rows in figures, and the candidate columns. An edited model has none, nor one of version 0.2.0.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub training_summary: Option<TrainingSummary>,
     pub warnings: Vec<Warning>,
     /// Whether the model was posted, not trained here. All else in its origin is then its sender's word.
     #[serde(default)]
@@ -96,6 +99,7 @@ impl ModelRecord {
         self.definition.mark_as_edited();
         self.origin.metrics = None;
         self.origin.proof = None;
+        self.origin.training_summary = None;
         self.origin.parent_id = Some(self.id);
         self.origin.warnings = vec![Warning::new(WarningCode::EditedModel, message)];
     }
@@ -143,6 +147,7 @@ impl ModelRecord {
             proof: Proof::new(trained),
             trained_by: env!("CARGO_PKG_VERSION").to_owned(),
             metrics: Some(trained.metrics.clone()),
+            training_summary: Some(trained.summary.clone()),
             warnings: trained.warnings.clone(),
             imported: false,
         };

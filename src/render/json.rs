@@ -8,7 +8,7 @@ use utoipa::ToSchema;
 use super::card::{CardRules, card_rules};
 use super::notes;
 use super::phrase::{self, Phrases};
-use crate::model::{Basis, BoxShape, Boxes, Definition, Input, Risk, Rule, UnknownPolicy, WeightedInput};
+use crate::model::{Basis, BoxShape, Boxes, ColumnLabel, Definition, Input, Risk, Rule, UnknownPolicy, WeightedInput};
 
 #[derive(Serialize, ToSchema)]
 #[schema(as = Rules)]
@@ -27,6 +27,8 @@ pub struct RulesJson {
     /// For each category that has an input with `if_new`: the values that are not new.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     known_values: BTreeMap<String, Vec<String>>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    labels: BTreeMap<String, ColumnLabel>,
     #[serde(skip_serializing_if = "Option::is_none")]
     card: Option<CardRules>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -120,6 +122,7 @@ pub fn rules_json(model: &Definition) -> RulesJson {
         unknown: model.unknown,
         unknown_gains_in: model.features_where_unknown_gains().into_iter().map(|own| field(own).name.clone()).collect(),
         known_values: model.features_with_stand_ins().into_iter().map(known_values).collect(),
+        labels: model.labels.clone(),
         card: None,
         hyperplane: None,
         boxes: None,

@@ -2,9 +2,11 @@
 
 use itertools::Itertools;
 
-use super::notes;
+use super::card::grades_as_a_sentence;
 use super::phrase::{self, Phrases};
+use super::prose::plain;
 use super::unknown::refuses_blank;
+use super::{labels, notes};
 use crate::decimal;
 use crate::model::{
     Boxes, Card, Characteristic, Definition, Indicator, Input, Linear, Output, Rule, Span, WeightedInput,
@@ -18,6 +20,8 @@ pub fn latex(model: &Definition) -> String {
         Rule::Boxes(boxes) => math.boxes(boxes),
     };
     lines.extend(notes::notes_on_formulas(model).iter().map(|sentence| note(sentence)));
+    let words = labels::legend(model, false).into_iter().chain(grades_as_a_sentence(model));
+    lines.extend(words.map(|sentence| note(&plain(&sentence))));
     format!("\\begin{{align*}}\n{}\n\\end{{align*}}\n", lines.join(" \\\\\n"))
 }
 

@@ -39,7 +39,12 @@ pub fn notes(model: &Definition) -> Vec<String> {
     let about_the_score = model.aim.and_then(|aim| cutoff(model, aim)).into_iter().chain(scale);
     let other_rows = (model.is_cut_on_other_rows && matches!(model.rule, Rule::Linear(_)))
         .then_some("The chances and counts are of the table on which the cut-off was placed, and not of training.");
-    let about_the_chances = shares.into_iter().chain(basis).chain(other_rows).map(str::to_owned);
+    let recalibrated = model.recalibrated.map(|_| match model.target {
+        Target::Amount => "Its start was recalibrated on another table. The intervals are as wide as in training.",
+        Target::Rate { .. } => "The rates were recalibrated on another table.",
+        _ => "The chances were recalibrated on another table. The counts are still those of training.",
+    });
+    let about_the_chances = shares.into_iter().chain(basis).chain(other_rows).chain(recalibrated).map(str::to_owned);
     about_the_score.chain(durations).chain(about_the_chances).chain(unknown::cautions(model)).collect()
 }
 

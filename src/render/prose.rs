@@ -8,6 +8,9 @@ use unicode_width::UnicodeWidthStr;
 /// character through, so the mark cannot come from a user.
 const MARK: char = '\u{1}';
 
+/// Stands before and after a user's label, which is prose. A label has no control character either.
+const LABEL_MARK: char = '\u{2}';
+
 /// A wider cell sticks out, so that one long name does not pad every row of its table.
 const WIDEST_COLUMN: usize = 200;
 
@@ -16,12 +19,12 @@ pub const PAGE: usize = 100;
 
 /// The columns that a cell takes in plain text.
 pub fn width(cell: &str) -> usize {
-    cell.replace(MARK, "").width()
+    plain(cell).width()
 }
 
-/// The text without the marks of [`code`].
+/// The text without the marks of [`code`] and [`label`].
 pub fn plain(text: &str) -> String {
-    text.replace(MARK, "")
+    text.replace([MARK, LABEL_MARK], "")
 }
 
 /// Joins parts into as few lines of this width as hold them.
@@ -37,6 +40,11 @@ pub fn code(text: impl AsRef<str>) -> String {
     format!("{MARK}{}{MARK}", text.as_ref())
 }
 
+/// Marks the text of a label.
+pub fn label(text: &str) -> String {
+    format!("{LABEL_MARK}{text}{LABEL_MARK}")
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Align {
     Left,
@@ -48,6 +56,8 @@ enum Block {
     Paragraph(Vec<String>),
     /// The first row is the header. A row with only one cell spans the table.
     Table(Vec<Align>, Vec<Vec<String>>),
+    /// A card's table, whose cells are a subject, a value and points. The subject stands only in its part's first row.
+    Points(Vec<Align>, Vec<Vec<String>>),
     /// As much of a strip as fits the page of plain text.
     Panel(Vec<Align>, Vec<Vec<String>>),
 }
@@ -81,6 +91,18 @@ impl Prose {
         self.blocks.push(Block::Table(aligns, [titles].into_iter().chain(rows).collect()));
     }
 
+    /// As [`Prose::table`], for a card's points.
+    pub fn points_table<T: Into<String>>(
+        &mut self,
+        header: impl IntoIterator<Item = (T, Align)>,
+        rows: impl IntoIterator<Item = Vec<String>>,
+    ) {
+        self.table(header, rows);
+        if let Some(Block::Table(aligns, rows)) = self.blocks.pop() {
+            self.blocks.push(Block::Points(aligns, rows));
+        }
+    }
+
     /// A table of two rows that runs across the page, and goes on below.
     pub fn strip(&mut self, titles: [String; 2], columns: impl Iterator<Item = [String; 2]>) {
         let room = |column: &[String; 2]| 2 + width(&column[0]).max(width(&column[1]));
@@ -100,10 +122,9 @@ impl Prose {
 
     pub fn to_text(&self) -> String {
         let block = |block: &Block| match block {
-            Block::Paragraph(sentences) => sentences.join("\n").replace(MARK, ""),
-            Block::Table(aligns, rows) | Block::Panel(aligns, rows) => {
-                let rows =
-                    rows.iter().map(|row| row.iter().map(|cell| cell.replace(MARK, "")).collect_vec()).collect_vec();
+            Block::Paragraph(sentences) => plain(&sentences.join("\n")),
+            Block::Table(aligns, rows) | Block::Points(aligns, rows) | Block::Panel(aligns, rows) => {
+                let rows = rows.iter().map(|row| row.iter().map(|cell| plain(cell)).collect_vec()).collect_vec();
                 let widths = (0..aligns.len())
                     .map(|column| {
                         let cells = rows.iter().filter(|row| row.len() == aligns.len()).map(|row| row[column].width());
@@ -127,7 +148,7 @@ impl Prose {
     pub fn to_markdown(&self) -> String {
         let block = |block: &Block| match block {
             Block::Paragraph(sentences) => sentences.iter().map(|sentence| with_code_spans(sentence)).join("\n"),
-            Block::Table(aligns, rows) | Block::Panel(aligns, rows) => {
+            Block::Table(aligns, rows) | Block::Points(aligns, rows) | Block::Panel(aligns, rows) => {
                 let line = |row: &Vec<String>| {
                     let cells = row.iter().map(|cell| with_code_spans(cell).replace('|', "\\|"));
                     format!("| {} |", cells.pad_using(aligns.len(), |_| String::new()).join(" | "))
@@ -142,7 +163,8 @@ impl Prose {
         self.blocks.iter().map(block).join("\n\n") + "\n"
     }
 
-    pub fn to_html(&self) -> Markup {
+    /// In a form, each row of points has a box to tick.
+    pub fn to_html(&self, is_form: bool) -> Markup {
         let is_one_strip = |a: &Block, b: &Block| match (a, b) {
             (Block::Panel(_, a), Block::Panel(_, b)) => a.iter().map(|row| &row[0]).eq(b.iter().map(|row| &row[0])),
             _ => false,
@@ -153,7 +175,8 @@ impl Prose {
                     Block::Paragraph(sentences) => p {
                         @for sentence in sentences { (with_code_tags(sentence)) " " }
                     },
-                    Block::Table(aligns, rows) => (html_table(aligns, rows)),
+                    Block::Points(_, rows) if is_form => (html_form(rows)),
+                    Block::Table(aligns, rows) | Block::Points(aligns, rows) => (html_table(aligns, rows)),
                     Block::Panel(_, rows) => (html_strip(rows, blocks)),
                 }
             }
@@ -196,10 +219,42 @@ fn html_table(aligns: &[Align], rows: &[Vec<String>]) -> Markup {
     }
 }
 
+/// Each part of a card as a small table of its own, so that they can flow in columns, and a blank for the total.
+fn html_form(rows: &[Vec<String>]) -> Markup {
+    let titles = &rows[0][2..];
+    html! {
+        div.parts {
+            @for part in rows[1..].chunk_by(|_, next| next[0].is_empty()) {
+                table {
+                    caption { (with_code_tags(&part[0][0])) }
+                    @if titles.len() > 1 { tr { td {} @for title in titles { th.figure { (with_code_tags(title)) } } } }
+                    @for row in part.iter().filter(|row| row.len() > 1) {
+                        tr {
+                            td { label { input type="checkbox"; span { (with_code_tags(&row[1])) } } }
+                            @for points in &row[2..] { td.figure { (points) } }
+                        }
+                    }
+                }
+            }
+        }
+        p.total {
+            @for title in titles.iter().filter(|title| *title != "relativity") {
+                span { "Total " (with_code_tags(title)) } span.blank {}
+            }
+        }
+    }
+}
+
 fn with_code_tags(text: &str) -> Markup {
     html! {
         @for (index, part) in text.split(MARK).enumerate() {
-            @if index % 2 == 0 { (part) } @else { code { (part) } }
+            @if index % 2 == 1 {
+                code { (part) }
+            } @else {
+                @for (index, part) in part.split(LABEL_MARK).enumerate() {
+                    @if index % 2 == 1 { bdi { (part) } } @else { (part) }
+                }
+            }
         }
     }
 }
@@ -207,11 +262,17 @@ fn with_code_tags(text: &str) -> Markup {
 fn with_code_spans(text: &str) -> String {
     let span = |(index, part): (usize, &str)| {
         if index % 2 == 0 {
-            return part.to_owned();
+            return part.split(LABEL_MARK).enumerate().map(|(index, own)| escaped_if(index % 2 == 1, own)).collect();
         }
         // Backticks occur only inside quotes, so none stands at either end of the span.
         let fence = "`".repeat(part.split(|c| c != '`').map(str::len).max().unwrap_or(0) + 1);
         format!("{fence}{part}{fence}")
     };
     text.split(MARK).enumerate().map(span).collect()
+}
+
+/// A label must not turn into Markdown's links, emphasis or HTML. A table escapes its own `|`.
+fn escaped_if(is_label: bool, text: &str) -> String {
+    let needs_escape = |c: char| is_label && c.is_ascii_punctuation() && !"|,'\"%/?;".contains(c);
+    text.chars().flat_map(|c| needs_escape(c).then_some('\\').into_iter().chain([c])).collect()
 }

@@ -14,14 +14,14 @@ use crate::model::{Answer, Contribution, Definition};
 pub struct Reason {
     /// The same for every row that has this reason: `F1` is a card's first feature, `F1+F2` a sum of two, `T3` a
     /// hyperplane's third term, and `B1.2` the first box's range on the second axis.
-    /// With `reasons_for` it is the column's name, or a pair's names with `+` between them.
+    /// With `reasons_for` it is the `reason_code` of the column's label, or the column's name, or a pair's names with `+` between them.
     pub code: String,
-    /// A statement that is true of the row.
+    /// A statement that is true of the row, or with `reasons_for`, the `reason` of the column's label.
     pub text: String,
     /// The columns that the statement speaks of.
     pub columns: Vec<String>,
     /// What the column or term adds to the score. With `reasons_for`: how much nearer to that outcome the row
-    /// lies than with the column's best value.
+    /// lies than with the column's best value, or with its mean points.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub points: Option<f64>,
     /// What the range adds to the box's distance: 0 if the row lies in it.
@@ -47,7 +47,7 @@ impl Reason {
                 Self {
                     code: words.code_of(factor),
                     text: each
-                        .map(|(own, &index)| words.statement(own, &own.attributes[index].span))
+                        .map(|(own, &index)| words.reason(factor, own, &own.attributes[index].span))
                         .unique()
                         .join(" and "),
                     columns: factor.features.iter().copied().map(name).collect(),

@@ -1,7 +1,7 @@
 //! A model as plain text, Markdown or HTML.
 
 use super::prose::Prose;
-use super::{boxes, card, hyperplane, notes, unknown};
+use super::{boxes, card, hyperplane, labels, notes, unknown};
 use crate::model::{Definition, Rule};
 
 pub fn text(model: &Definition) -> String {
@@ -13,7 +13,12 @@ pub fn markdown(model: &Definition) -> String {
 }
 
 pub fn html(model: &Definition) -> maud::Markup {
-    prose(model).to_html()
+    prose(model).to_html(false)
+}
+
+/// The same words, with a box to tick before each row of points.
+pub fn html_form(model: &Definition) -> maud::Markup {
+    prose(model).to_html(true)
 }
 
 fn prose(model: &Definition) -> Prose {
@@ -26,6 +31,7 @@ fn prose(model: &Definition) -> Prose {
     if model.card().is_none() {
         unknown::add_stand_ins(&mut prose, model);
     }
+    prose.paragraph(labels::legend(model, true));
     prose
 }
 

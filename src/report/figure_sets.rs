@@ -1,17 +1,10 @@
 //! The sets of rows that a report has figures for.
 
-use crate::diagnostics::Warning;
-use crate::model::Definition;
-use crate::record::{ModelRecord, Source};
-use crate::validate::{LineFigures, Measured, Measurement, Method, Screening, TestSet, by_line};
+use crate::record::{ModelEvaluation, ModelRecord};
+use crate::validate::{LineFigures, Measured, Method, Screening};
 
-/// A model's figures on a table that was named for the report.
-pub struct TestFigures {
-    pub(super) source: Source,
-    pub(super) warnings: Vec<Warning>,
-    figures: Measured,
-    by_line: Vec<LineFigures>,
-}
+/// What a reader must know of the figures of a set with `has_given_lines`.
+pub const GIVEN_LINES: &str = "This is a refit: the figures flatter it if its ranges were chosen on these rows.";
 
 pub struct FigureSet<'a> {
     pub title: &'static str,
@@ -24,16 +17,9 @@ pub struct FigureSet<'a> {
     pub by_line: &'a [LineFigures],
 }
 
-impl TestFigures {
-    pub fn new(model: &Definition, test: TestSet, source: Source) -> Self {
-        let figures = Measurement::new(model, &test).figures();
-        Self { source, figures, by_line: by_line(model, &test), warnings: test.warnings }
-    }
-}
-
 impl<'a> FigureSet<'a> {
     /// The most telling first.
-    pub fn all(record: &'a ModelRecord, test: Option<&'a TestFigures>) -> Vec<Self> {
+    pub fn all(record: &'a ModelRecord, test: Option<&'a ModelEvaluation>) -> Vec<Self> {
         let unseen = |title, rows, figures, by_line| Self {
             title,
             rows,
@@ -42,12 +28,13 @@ impl<'a> FigureSet<'a> {
             figures,
             by_line,
         };
-        let mut all = Vec::from_iter(test.map(|test| match test.source.sha256 == record.origin.dataset_sha256 {
+        let labelled = test.and_then(|test| Some((test, test.figures.labelled()?)));
+        let mut all = Vec::from_iter(labelled.map(|(test, figures)| match test.is_training_data {
             true => Self {
                 is_training: true,
-                ..unseen("Training file", "the file that it was trained on", &test.figures, &test.by_line)
+                ..unseen("Training file", "the file that it was trained on", figures, &test.by_line)
             },
-            false => unseen("Test table", "the test table", &test.figures, &test.by_line),
+            false => unseen("Test table", "the test table", figures, &test.by_line),
         }));
         let Some(metrics) = &record.origin.metrics else { return all };
         all.extend(metrics.evaluation.as_ref().map(|evaluated| match evaluated.method {

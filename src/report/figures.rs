@@ -1,49 +1,18 @@
-//! The tables of figures: by set of rows, by cut-off and by fold.
+//! The tables of figures: by set of rows and by cut-off.
 
 use itertools::Itertools;
 use maud::{Markup, html};
 
 use super::figure_list::{Figure, listed};
 use super::figure_sets::FigureSet;
-use super::format::{NONE, count, fraction, or_none, percent, weight};
+use super::format::{NONE, count, or_none, percent, weight, with_interval};
 use crate::decimal::{format, round_to_digits};
 use crate::model::{Basis, Definition, Target};
-use crate::record::ModelRecord;
-use crate::validate::{Cutoff, Evaluated, Figures};
+use crate::validate::{Cutoff, Figures};
 
 /// About what a printed page holds.
 const MOST_CUTOFFS: usize = 40;
 const MOST_CLASSES_IN_A_MATRIX: usize = 10;
-const HEADLINE: usize = 4;
-const GIVEN_LINES: &str = "This is a refit: the figures flatter it if its ranges were chosen on these rows.";
-
-pub fn headline(record: &ModelRecord, sets: &[FigureSet]) -> Markup {
-    let parent_evaluation = record.origin.metrics.as_ref().and_then(|metrics| metrics.parent_evaluation.as_ref());
-    html! {
-        @if let Some(lead) = sets.first() {
-            div.tiles {
-                @for figure in listed(lead.figures).iter().take(HEADLINE) {
-                    div {
-                        span { (figure.name) } strong { (or_none(figure.value, figure.format)) }
-                        small { (figure.interval().unwrap_or_default()) }
-                    }
-                }
-            }
-            p.soft {
-                "On " (lead.rows) ". Intervals are of 95%."
-                @if lead.has_given_lines { " " (GIVEN_LINES) }
-                @if lead.is_training {
-                    " " b { "Training figures flatter a model, and this one was not tested on unseen rows." }
-                    @if let Some((name, value)) = parent_evaluation.and_then(|own| own.figures.headline()) {
-                        " The model that chose its ranges had " (name) " of " (fraction(value)) " on unseen rows."
-                    }
-                }
-            }
-        } @else {
-            p { b { "This model has no figures. Refit it, or make its report on a table." } }
-        }
-    }
-}
 
 pub fn performance(model: &Definition, sets: &[FigureSet]) -> Markup {
     let Some(lead) = sets.first() else { return html! {} };
@@ -80,10 +49,7 @@ pub fn performance(model: &Definition, sets: &[FigureSet]) -> Markup {
                             td { (name) " " small { (meaning) } }
                             @for figures in &by_set {
                                 @if let Some(own) = figures.iter().find(|own| own.name == *name) {
-                                    td.figure {
-                                        @if let Some(ends) = own.interval() { small { (ends) } " " }
-                                        span.value { (or_none(own.value, own.format)) }
-                                    }
+                                    (with_interval(own.value, own.interval, own.format))
                                 } @else {
                                     td.figure { (NONE) }
                                 }
@@ -167,72 +133,5 @@ fn cutoff_table(table: &[Cutoff], side: &str) -> Markup {
                 }
             }
         } }
-    }
-}
-
-pub fn folds(record: &ModelRecord) -> Markup {
-    let evaluated = record.origin.metrics.as_ref().and_then(|metrics| metrics.evaluation.as_ref());
-    let Some((evaluated, first)) = evaluated.and_then(|own| Some((own, own.folds.first()?))) else { return html! {} };
-    let repeats = evaluated.folds.iter().map(|fold| fold.repeat).max().unwrap_or(1);
-    let request = record.origin.request.evaluation.as_ref();
-    let is_refit = record.origin.request.refit.is_some();
-    html! {
-        section {
-            h2 { "Folds" }
-            p {
-                "Each fold was tested by a model that was trained anew on "
-                @if request.is_some_and(|own| own.time_column.is_some()) {
-                    "earlier rows."
-                } @else {
-                    "the other folds."
-                }
-                @if let Some(name) = request.and_then(|own| own.group_column.as_ref()) {
-                    " Rows with one value of " code { (name) } " were kept together."
-                }
-                " So the figures judge the method behind this model."
-                @if is_refit && record.origin.ranges.is_none() { " " (GIVEN_LINES) }
-                @if repeats > 1 {
-                    " Each row was tested " (repeats) " times. It counts so often, but narrows no interval."
-                }
-            }
-            div.wide { table {
-                thead { tr {
-                    @for title in ["fold", "rows", "terms"] { th.figure { (title) } }
-                    @for figure in listed(&first.figures).iter().take(HEADLINE) { th.figure { (figure.name) } }
-                } }
-                tbody {
-                    @for fold in &evaluated.folds {
-                        tr {
-                            td.figure { @if repeats > 1 { (fold.repeat) "." } (fold.fold) }
-                            td.figure { (count(fold.figures.rows())) }
-                            td.figure { (fold.terms) }
-                            @for figure in listed(&fold.figures).iter().take(HEADLINE) {
-                                td.figure { (or_none(figure.value, figure.format)) }
-                            }
-                        }
-                    }
-                }
-            } }
-            @if !is_refit { (chosen_columns(record, evaluated)) }
-        }
-    }
-}
-
-fn chosen_columns(record: &ModelRecord, evaluated: &Evaluated) -> Markup {
-    let is_used = |name: &str| record.definition.features.iter().any(|feature| feature.field.name == name);
-    html! {
-        h3 { "How often each column was chosen" }
-        table.narrow {
-            thead { tr { th { "column" } th.figure { "folds" } th { "in this model" } } }
-            tbody {
-                @for column in &evaluated.chosen_columns {
-                    tr {
-                        td { code { (column.name) } }
-                        td.figure { (column.folds) " of " (evaluated.folds.len()) }
-                        td { @if is_used(&column.name) { "yes" } @else { "no" } }
-                    }
-                }
-            }
-        }
     }
 }

@@ -1,8 +1,10 @@
 //! Figures as a reader takes them in.
 
 use itertools::Itertools;
+use maud::{Markup, html};
 
 use crate::decimal::{format, round_to_digits};
+use crate::model::{Definition, Target};
 
 pub type Format = fn(f64) -> String;
 
@@ -24,7 +26,8 @@ pub fn whole_percent(share: f64) -> String {
 }
 
 pub fn fraction(value: f64) -> String {
-    format!("{value:.3}")
+    // Adding zero turns -0 into 0.
+    format!("{:.3}", (value * 1e3).round() / 1e3 + 0.0)
 }
 
 pub fn amount(value: f64) -> String {
@@ -42,4 +45,31 @@ pub fn weight(sum: f64) -> String {
 
 pub fn or_none(value: Option<f64>, format: Format) -> String {
     value.map_or(NONE.to_owned(), format)
+}
+
+pub fn interval(ends: Option<[f64; 2]>, format: Format) -> String {
+    ends.map(|ends| ends.map(format).join(" to ")).unwrap_or_default()
+}
+
+/// A table's cell with a figure, after its interval.
+pub fn with_interval(value: Option<f64>, ends: Option<[f64; 2]>, format: Format) -> Markup {
+    html! {
+        td.figure {
+            @if ends.is_some() { small { (interval(ends, format)) } " " }
+            span.value { (or_none(value, format)) }
+        }
+    }
+}
+
+/// How a risk, a rate or an amount is written.
+pub fn of_predictions(target: &Target) -> Format {
+    match target {
+        Target::Binary { .. } | Target::Multiclass { .. } | Target::Survival(_) => percent,
+        Target::Amount | Target::Rate { .. } => amount,
+    }
+}
+
+/// A column's label, or else its name.
+pub fn column_title<'a>(model: &'a Definition, name: &'a str) -> &'a str {
+    model.labels.get(name).and_then(|label| label.text.as_deref()).unwrap_or(name)
 }

@@ -4,20 +4,15 @@ use itertools::Itertools;
 use maud::{Markup, html};
 
 use super::figure_sets::FigureSet;
-use super::format::{Format, NONE, amount, count, or_none, percent};
+use super::format::{Format, NONE, amount, count, fraction, or_none, percent};
 use crate::decimal::format;
 use crate::model::{Definition, Output, Target};
-use crate::validate::LineFigures;
+use crate::validate::{LineFigures, Link, Mean};
 
 pub fn section(model: &Definition, sets: &[FigureSet]) -> Markup {
     let sets = sets.iter().filter(|own| !own.by_line.is_empty()).rev().collect_vec();
     if sets.is_empty() {
-        let note = "This model has no counts by line. Make its report on a table to get them.";
-        return html! {
-            @if model.card().is_some() && !model.features.is_empty() {
-                section { h2 { "Rows and rates by line" } p { (note) } }
-            }
-        };
+        return html! {};
     }
     let key = |line: &LineFigures| (line.class.clone(), line.text.clone());
     let by_set = sets.iter().map(|own| own.by_line.iter().into_group_map_by(|line| key(line))).collect_vec();
@@ -33,18 +28,22 @@ pub fn section(model: &Definition, sets: &[FigureSet]) -> Markup {
         Target::Rate { .. } => ("observed", amount),
     };
     let has_expected = outcome == "observed";
+    let has_woe = model.target.positive().is_some();
     let signed = |points: f64| if points > 0.0 { format!("+{}", format(points)) } else { format(points) };
     html! {
         section {
             h2 { "Rows and rates by line" }
-            p { (about(model)) }
+            p {
+                (about(model))
+                @if has_woe { " The weight of evidence is that on " (sets[0].rows) ", and lies above 0 for the safer lines." }
+            }
             div.wide { table.lines {
                 thead {
                     @if sets.len() > 1 {
-                        tr { th colspan="2" {} @for own in &sets { th.figure colspan=(2 + usize::from(has_expected)) { (own.title) } } }
+                        tr { th colspan=(2 + usize::from(has_woe)) {} @for own in &sets { th.figure colspan=(2 + usize::from(has_expected)) { (own.title) } } }
                     }
                     tr {
-                        th { "when" } th.figure { "points" }
+                        th { "when" } th.figure { "points" } @if has_woe { th.figure { "WoE" } }
                         @for _ in &sets {
                             th.figure { "rows" } th.figure { (outcome) } @if has_expected { th.figure { "expected" } }
                         }
@@ -56,6 +55,7 @@ pub fn section(model: &Definition, sets: &[FigureSet]) -> Markup {
                             tr {
                                 td { @if let Some(class) = &line.class { code { (class) } ": " } (line.text) }
                                 td.figure { (line.points.iter().copied().map(signed).join(" / ")) }
+                                @if has_woe { td.figure { (or_none(weight_of_evidence(&line.text, &line.columns, sets[0].by_line), fraction)) } }
                                 @for own in by_set.iter().map(|lines| lines.get(&key(line)).map(|found| found[0])) {
                                     @let observed = own.map_or(&[][..], |own| &own.observed);
                                     td.figure {
@@ -85,6 +85,14 @@ pub fn section(model: &Definition, sets: &[FigureSet]) -> Markup {
             } }
         }
     }
+}
+
+/// The logarithm of a line's share of all non-cases over its share of all cases. None if it lacks either.
+fn weight_of_evidence(text: &str, columns: &[String], all: &[LineFigures]) -> Option<f64> {
+    let lines = || all.iter().filter(|line| line.columns == columns && !line.observed.is_empty());
+    let overall = Mean::from_weighted(lines().map(|line| (line.observed[0], line.weight()))).value;
+    let own = lines().find(|line| line.text == text)?.observed[0];
+    Some(Link::Logit.apply(overall) - Link::Logit.apply(own)).filter(|woe| woe.is_finite())
 }
 
 fn about(model: &Definition) -> Markup {

@@ -5,7 +5,7 @@ use maud::{Markup, html};
 
 use super::axes::{Axes, Axis};
 use super::figure_sets::FigureSet;
-use super::format::{Format, amount, count, percent, whole_percent};
+use super::format::{Format, amount, count, interval, of_predictions, whole_percent};
 use crate::model::{Definition, Target};
 use crate::validate::{CalibrationBand, Measured, Screening};
 
@@ -63,13 +63,6 @@ fn roc(curves: &[(&FigureSet, &Screening)]) -> Markup {
     }
 }
 
-fn spelling(model: &Definition) -> Format {
-    match model.target {
-        Target::Binary { .. } | Target::Multiclass { .. } | Target::Survival(_) => percent,
-        Target::Amount | Target::Rate { .. } => amount,
-    }
-}
-
 /// `place` says where and when, as in "on the test table".
 pub fn calibration(target: &Target, bands: &[CalibrationBand], place: &str) -> Markup {
     let (titles, ticks, origin): (_, Format, _) = match target {
@@ -105,14 +98,14 @@ pub fn calibration(target: &Target, bands: &[CalibrationBand], place: &str) -> M
 }
 
 fn calibration_table(model: &Definition, bands: &[CalibrationBand]) -> Markup {
-    let spell = spelling(model);
+    let spell = of_predictions(&model.target);
     html! {
         h3 { "The calibration plot's bands" }
         table.narrow {
             thead { tr { @for title in ["rows", "predicted", "observed", "95% interval"] { th.figure { (title) } } } }
             tbody {
                 @for band in bands {
-                    @let interval = band.observed_interval.map(|ends| ends.map(spell).join(" to ")).unwrap_or_default();
+                    @let interval = interval(band.observed_interval, spell);
                     tr {
                         @for cell in [count(band.rows), spell(band.predicted), spell(band.observed), interval] {
                             td.figure { (cell) }

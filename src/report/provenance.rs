@@ -3,12 +3,11 @@
 use maud::{Markup, html};
 use serde_json::{Value, json};
 
-use super::figure_sets::TestFigures;
 use crate::decimal::{format, round_to_digits};
 use crate::diagnostics::listed;
 use crate::learn::StopReason;
 use crate::model::{Basis, Feature, Target};
-use crate::record::{Measure, ModelRecord, Proof, Source};
+use crate::record::{Measure, ModelEvaluation, ModelRecord, Proof, Source};
 
 /// Discloses the ranges that this model's own training did not choose.
 pub fn ranges(record: &ModelRecord) -> Markup {
@@ -101,11 +100,14 @@ fn bounds(record: &ModelRecord, proof: &Proof) -> Markup {
     }
 }
 
-pub fn settings(record: &ModelRecord, test: Option<&TestFigures>) -> Markup {
+pub fn settings(record: &ModelRecord, test: Option<&ModelEvaluation>) -> Markup {
     let ModelRecord { origin, definition, .. } = record;
     let mut request = json!(origin.request);
     request["algorithm"] = json!(origin.request.chosen_algorithm());
-    request.as_object_mut().map(|fields| fields.shift_remove("dataset_id"));
+    // The card shows the labels and the grades, and the list below has the dataset.
+    if let Some(fields) = request.as_object_mut() {
+        fields.retain(|name, _| !["dataset_id", "labels", "grades"].contains(&name.as_str()));
+    }
     let ids = [
         ("Model", Some(record.id.to_string())),
         ("Made from model", origin.parent_id.map(|id| id.to_string())),

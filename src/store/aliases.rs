@@ -18,10 +18,13 @@ const SHOWN_MOVES: i64 = 100;
 pub struct Alias {
     pub name: String,
     pub model_id: ModelId,
+    /// After a move, a rollback or a dry run: the model that it had before.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub previous_model_id: Option<ModelId>,
     /// The latest moves, newest first. Lists leave it out.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub history: Vec<AliasMove>,
-    /// After a move or a rollback: what its callers will find changed.
+    /// After those: what its callers will find changed.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<Warning>,
 }
@@ -42,6 +45,12 @@ pub struct Precondition {
     /// The alias must point to one of these models. If the list is empty, it may point to any.
     pub among: Vec<ModelId>,
     pub exists: Option<bool>,
+}
+
+impl Alias {
+    fn new(name: String, model_id: ModelId) -> Self {
+        Self { name, model_id, previous_model_id: None, history: Vec::new(), warnings: Vec::new() }
+    }
 }
 
 impl Precondition {
@@ -71,7 +80,7 @@ fn sql_for_alias(name: &str, text: &'static str) -> Result<Statement> {
 }
 
 fn read(row: &Row) -> Result<Alias> {
-    Ok(Alias { name: row.get("name")?, model_id: row.text("model_id")?, history: Vec::new(), warnings: Vec::new() })
+    Ok(Alias::new(row.get("name")?, row.text("model_id")?))
 }
 
 fn select_history(name: &str) -> Result<Statement> {
@@ -107,6 +116,18 @@ async fn point(transaction: &mut Transaction, name: &str, model: ModelId) -> Res
         .get("seq")
 }
 
+pub(super) async fn model_of(transaction: &mut Transaction, name: &str) -> Result<Option<ModelId>> {
+    let select = sql_for_alias(name, "SELECT model_id FROM aliases WHERE name = $1")?;
+    transaction.run(select).await?.pop().map(|row| row.text("model_id")).transpose()
+}
+
+/// Points an alias to another model, and notes the move. The transaction must hold the write lock.
+pub(super) async fn add_move(transaction: &mut Transaction, name: &str, model: ModelId) -> Result<()> {
+    let alias = point(transaction, name, model).await?;
+    let record = sql("INSERT INTO alias_moves (alias, model_id, moved_at) VALUES ($1, $2, $3)");
+    transaction.run(record.bind(alias).bind(model).bind(now())).await.map(drop)
+}
+
 impl Store {
     pub async fn alias(&self, name: &str) -> Result<Alias> {
         with_history(name, &self.database.read(select_history(name)?).await?)
@@ -123,7 +144,7 @@ impl Store {
         Ok(!self.database.read(sql_for_alias(name, text)?.bind(model)).await?.is_empty())
     }
 
-    pub async fn aliases(&self, model: Option<ModelId>, request: PageRequest) -> Result<Page<Alias>> {
+    pub async fn aliases(&self, model: Option<ModelId>, filter: &Filter, request: PageRequest) -> Result<Page<Alias>> {
         let list = ListSql {
             table: "aliases",
             cursor: "seq",
@@ -132,38 +153,40 @@ impl Store {
             condition: &model.map_or("TRUE".to_owned(), |model| format!("model_id = '{model}'")),
             terms: "",
         };
-        self.page(list, &Filter::default(), request, read).await
+        self.page(list, filter, request, read).await
     }
 
     /// Takes the write lock and checks the precondition. Also returns the model to which the alias points now.
     async fn begin_change(&self, name: &str, precondition: &Precondition) -> Result<(Transaction, Option<ModelId>)> {
-        let select = sql_for_alias(name, "SELECT model_id FROM aliases WHERE name = $1")?;
         let mut transaction = self.database.begin_locked().await?;
-        let present = transaction.run(select).await?.pop().map(|row| row.text("model_id")).transpose()?;
+        let present = model_of(&mut transaction, name).await?;
         precondition.check(present)?;
         Ok((transaction, present))
     }
 
-    /// Creates or moves an alias, and also returns the model that it had. Pointing it where it already points adds no
-    /// move, so a retry is safe.
-    pub async fn move_alias(
-        &self,
-        name: &str,
-        model: ModelId,
-        precondition: &Precondition,
-    ) -> Result<(Alias, Option<ModelId>)> {
+    /// Creates or moves an alias. Pointing it where it already points adds no move, so a retry is safe.
+    pub async fn move_alias(&self, name: &str, model: ModelId, precondition: &Precondition) -> Result<Alias> {
         let (mut transaction, before) = self.begin_change(name, precondition).await?;
         if before != Some(model) {
-            let alias = point(&mut transaction, name, model).await?;
-            let record = sql("INSERT INTO alias_moves (alias, model_id, moved_at) VALUES ($1, $2, $3)");
-            transaction.run(record.bind(alias).bind(model).bind(now())).await?;
+            add_move(&mut transaction, name, model).await?;
         }
         let alias = with_history(name, &transaction.run(select_history(name)?).await?)?;
-        transaction.commit_if_room().await.map(|()| (alias, before))
+        transaction.commit_if_room().await.map(|()| Alias { previous_model_id: before, ..alias })
     }
 
-    /// Undoes moves until the alias has another model that is still stored. Also returns the model that it had.
-    pub async fn roll_back_alias(&self, name: &str, precondition: &Precondition) -> Result<(Alias, Option<ModelId>)> {
+    /// The alias as that move would leave it, without its history. Nothing is written.
+    pub async fn try_move(&self, name: &str, model: ModelId, precondition: &Precondition) -> Result<Alias> {
+        let before = match self.alias(name).await {
+            Err(StoreError::NotFound { .. }) => None,
+            alias => Some(alias?.model_id),
+        };
+        precondition.check(before)?;
+        self.model_name(model).await?;
+        Ok(Alias { previous_model_id: before, ..Alias::new(name.to_owned(), model) })
+    }
+
+    /// Undoes moves until the alias has another model that is still stored.
+    pub async fn roll_back_alias(&self, name: &str, precondition: &Precondition) -> Result<Alias> {
         let (mut transaction, before) = self.begin_change(name, precondition).await?;
         before.ok_or_else(|| not_found(name))?;
         let select_earlier = "SELECT m.seq, m.model_id FROM aliases a JOIN alias_moves m ON m.alias = a.seq
@@ -177,7 +200,7 @@ impl Store {
         let undo = sql("UPDATE alias_moves SET undone_at = $1 WHERE alias = $2 AND seq > $3 AND undone_at IS NULL");
         transaction.run(undo.bind(now()).bind(alias).bind(earlier.get::<i64>("seq")?)).await?;
         let alias = with_history(name, &transaction.run(select_history(name)?).await?)?;
-        transaction.commit().await.map(|()| (alias, before))
+        transaction.commit().await.map(|()| Alias { previous_model_id: before, ..alias })
     }
 
     pub async fn delete_alias(&self, name: &str, precondition: &Precondition) -> Result<()> {

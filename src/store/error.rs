@@ -50,7 +50,7 @@ impl StoreError {
         Refusal::new(code, detail).into()
     }
 
-    pub(super) fn not_found(kind: &'static str, id: impl ToString) -> Self {
+    pub fn not_found(kind: &'static str, id: impl ToString) -> Self {
         Self::NotFound { kind, id: id.to_string() }
     }
 

@@ -1,8 +1,8 @@
-//! Models. A stored model never changes, and depends on no other stored item.
+//! Models. Only the name of a stored model ever changes, and it depends on no other stored item.
 
 use super::database::Transaction;
 use super::error::{Result, StoreError};
-use super::lists::ListSql;
+use super::lists::{ListSql, NAME_TERM, name_in, select_name};
 use super::sql::{Row, Statement, sql, to_json};
 use super::{Filter, Idempotency, Invalidation, Notification, Page, PageRequest, Store};
 use crate::blocking::blocking;
@@ -77,8 +77,27 @@ impl Store {
         self.page(list, filter, request, |row| Ok(ModelFile::from(&read(row)?))).await
     }
 
-    pub async fn has_model(&self, id: ModelId) -> Result<bool> {
-        Ok(!self.database.read(sql("SELECT 1 FROM models WHERE id = $1").bind(id)).await?.is_empty())
+    /// It reads only an index, and not the model.
+    pub async fn model_name(&self, id: ModelId) -> Result<Option<String>> {
+        let select = select_name("model_terms", "seq").then("FROM models").and("WHERE id =", id);
+        name_in(&self.database.read(select).await?.pop().ok_or_else(|| StoreError::not_found("model", id))?)
+    }
+
+    /// The stored JSON is edited as it is, so that all else in it stays as its release wrote it.
+    pub async fn rename_model(&self, id: ModelId, name: &str) -> Result<()> {
+        let mut transaction = self.database.begin_locked().await?;
+        let found = transaction.run(sql("SELECT seq, origin FROM models WHERE id = $1").bind(id)).await?.pop();
+        let row = found.ok_or_else(|| StoreError::not_found("model", id))?;
+        let (seq, mut origin): (i64, serde_json::Value) = (row.get("seq")?, row.json("origin")?);
+        let request = origin.get_mut("request").and_then(serde_json::Value::as_object_mut);
+        request.ok_or_else(|| StoreError::damaged("a model's origin"))?.insert("name".to_owned(), name.into());
+        transaction.run(sql("UPDATE models SET origin = $1 WHERE seq = $2").bind(to_json(&origin)?).bind(seq)).await?;
+        let forget =
+            sql(format!("DELETE FROM model_terms WHERE item = $1 AND substr(term, 1, {}) = $2", NAME_TERM.len()));
+        transaction.run(forget.bind(seq).bind(NAME_TERM.as_bytes().to_vec())).await?;
+        transaction.run(Filter::for_labels(Some(&name.to_owned()), None).index("model_terms", seq)).await?;
+        transaction.announce(Notification::Stale(Invalidation::Model(id)));
+        transaction.commit_if_room().await
     }
 
     pub async fn evidence(&self, id: ModelId) -> Result<Option<EvidenceRecord>> {

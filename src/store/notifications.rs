@@ -25,7 +25,7 @@ impl Notification {
 #[serde(rename_all = "snake_case")]
 pub enum Invalidation {
     Alias(String),
-    /// The model was deleted.
+    /// The model was deleted or renamed.
     Model(ModelId),
     /// Notifications may have been missed.
     Everything,

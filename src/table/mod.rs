@@ -37,7 +37,7 @@ pub use cell::{PADDING, normalised};
 pub use dialect::Dialect;
 pub use field::{ColumnType, Field, UNSEEN};
 pub use floats::{FLOAT_ERROR, decimals_of_floats};
-pub use letter_case::cases_of;
+pub use letter_case::{cases_of, folded};
 pub use options::{BadRows, Layout, Limits, MissingWords, ReadOptions, parse_types};
 pub use packed::PackedColumn;
 pub use profile::{Profile, range};

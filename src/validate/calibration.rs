@@ -4,6 +4,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::calibration_line::CalibrationLine;
 use super::interval::{Mean, normal};
 use super::weights::WeightSum;
 
@@ -17,6 +18,9 @@ pub struct Calibration {
     pub brier: f64,
     /// Its 95% interval.
     pub brier_interval: Option<[f64; 2]>,
+    /// The slope, the intercept, and observed over expected.
+    #[serde(flatten)]
+    pub line: CalibrationLine,
     /// By rising probability of the positive class, or with more classes, of the predicted one.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schema(inline)]

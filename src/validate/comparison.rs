@@ -3,7 +3,7 @@
 use std::mem::discriminant;
 
 use itertools::Itertools;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 use utoipa::ToSchema;
 
@@ -18,29 +18,29 @@ use crate::diagnostics::{ErrorCode, Refusal};
 use crate::model::{Definition, Predicted, Target, label_key};
 
 /// This model's figure, less the other's.
-#[derive(Serialize, ToSchema)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Difference {
-    value: f64,
+    pub value: f64,
     /// The paired 95% interval. If it holds 0, these rows do not tell the two models apart.
-    interval: Option<[f64; 2]>,
+    pub interval: Option<[f64; 2]>,
 }
 
 #[skip_serializing_none]
 #[derive(Default, Serialize, ToSchema)]
 pub struct Differences {
     /// With two classes, by DeLong's method.
-    score_auc: Option<Difference>,
-    accuracy: Option<Difference>,
-    log_loss: Option<Difference>,
-    brier: Option<Difference>,
+    pub score_auc: Option<Difference>,
+    pub accuracy: Option<Difference>,
+    pub log_loss: Option<Difference>,
+    pub brier: Option<Difference>,
     /// For an amount.
-    mae: Option<Difference>,
+    pub mae: Option<Difference>,
     /// For an amount: of the mean squared error.
-    mse: Option<Difference>,
+    pub mse: Option<Difference>,
     /// For a time to an event.
-    concordance: Option<Difference>,
+    pub concordance: Option<Difference>,
     /// For a rate: of the Poisson deviance, for each unit of exposure.
-    deviance: Option<Difference>,
+    pub deviance: Option<Difference>,
 }
 
 /// A model with the rows as it reads them.

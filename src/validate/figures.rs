@@ -6,13 +6,15 @@ use serde::{Deserialize, Serialize, Serializer};
 use utoipa::ToSchema;
 
 use super::calibration::{Calibration, CalibrationBin, in_tenths};
+use super::calibration_line::{CalibrationData, Link, OutcomeSums};
+use super::grades::GradeFigures;
 use super::interval::{Mean, normal};
 use super::ranking::{Ranking, Sides, Step, both};
 use super::screening::{Flags, Screening};
 use super::test_set::TestSet;
 use super::weights::WeightSum;
 use crate::decimal::{as_json, round_to_digits};
-use crate::model::{Definition, Rule};
+use crate::model::{Definition, Grade, Rule};
 
 /// How a model does on some rows. Rows count by their weights in all but `rows` and `errors`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -48,6 +50,10 @@ pub struct Figures {
     /// For two classes. A model of version 0.1.0 has none.
     #[serde(flatten)]
     pub screening: Option<Screening>,
+    /// For a model with grades: the back-test of each.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schema(inline)]
+    pub by_grade: Vec<GradeFigures>,
 }
 
 fn without_empty_fractions<S: Serializer>(matrix: &[Vec<f64>], serializer: S) -> Result<S::Ok, S::Error> {
@@ -68,6 +74,7 @@ pub struct Counts {
     /// With more: by the predicted class's probability in thousandths, the rows that are wrong and that are right.
     by_confidence: Vec<Sides>,
     brier: Mean,
+    grades: Vec<Grade>,
 }
 
 impl Counts {
@@ -81,6 +88,7 @@ impl Counts {
             rankings: Vec::new(),
             by_confidence: vec![Sides::default(); if classes > 2 { 1001 } else { 0 }],
             brier: Mean::default(),
+            grades: model.grades.clone(),
         }
     }
 
@@ -158,17 +166,37 @@ impl Counts {
         self.weighted.map_or_else(|| self.accuracy(), |[wrong, right]| right / (wrong + right))
     }
 
-    fn calibration(&self, repeats: f64) -> Calibration {
+    /// Each probability of the positive class, or else of the predicted one, rising, with its rows.
+    fn by_risk(&self) -> Vec<(f64, Sides)> {
         let steps =
             self.rankings.iter().flat_map(|ranking| &ranking.0).map(|step| (step.probability.to_bits(), step.sides));
         let confidences = self.by_confidence.iter().zip(0..).map(|(&own, at)| ((f64::from(at) / 1e3).to_bits(), own));
         let by_bits = steps.chain(confidences).into_grouping_map().reduce(|sum, _, own| both(sum, own));
-        let rising = by_bits.into_iter().sorted_by_key(|(bits, _)| *bits);
-        let all = rising.clone().map(|(_, sides)| sides).fold(Sides::default(), both);
-        let bands = in_tenths(rising.map(|(bits, sides)| CalibrationBin::from_sides(f64::from_bits(bits), sides)));
+        by_bits
+            .into_iter()
+            .sorted_by_key(|(bits, _)| *bits)
+            .map(|(bits, sides)| (f64::from_bits(bits), sides))
+            .collect()
+    }
+
+    pub fn calibration_data(&self) -> CalibrationData {
+        // Thousandths round to 0 and 1, which have no log-odds.
+        let edge = if self.positive.is_some() { 1e-9 } else { 5e-4 };
+        let point = |(risk, sides): (f64, Sides)| (risk.clamp(edge, 1.0 - edge), OutcomeSums::from_sides(sides));
+        CalibrationData { link: Link::Logit, points: self.by_risk().into_iter().map(point).collect() }
+    }
+
+    fn calibration(&self, by_risk: &[(f64, Sides)], repeats: f64) -> Calibration {
+        let all = by_risk.iter().map(|(_, sides)| *sides).fold(Sides::default(), both);
+        let bands = in_tenths(by_risk.iter().map(|&(risk, sides)| CalibrationBin::from_sides(risk, sides)));
+        let expected =
+            Mean::from_weighted(by_risk.iter().map(|(risk, sides)| (*risk, sides[0].weight + sides[1].weight)));
+        let observed = Mean::share(all);
+        let interval = observed.share_interval_between(all, repeats);
         Calibration {
             brier: self.brier.value,
             brier_interval: normal(self.brier.value, self.brier.variance() * repeats, [0.0, 2.0]),
+            line: self.calibration_data().line(Some(observed.value), interval, expected.value, repeats),
             calibration: bands.into_iter().map(|bin| bin.as_share(all, repeats)).collect(),
         }
     }
@@ -197,7 +225,7 @@ impl Counts {
             })
             .collect_vec();
         let surprise: f64 = rising.iter().flatten().map(|&(bits, [_, own])| -own * f64::from_bits(bits).ln()).sum();
-        let screening = self.screening(repeats);
+        let (screening, by_risk) = (self.screening(repeats), self.by_risk());
         // Several models' probabilities rank worse together than any of them does alone.
         let mean_of_models = screening.as_ref().filter(|_| self.rankings.len() > 1).and_then(|own| own.score_auc);
         let pooled = || mean(rising.iter().filter_map(|rising| auc(rising.iter().map(|(_, weights)| *weights))));
@@ -215,7 +243,8 @@ impl Counts {
             log_loss: surprise / total,
             confusion: self.confusion.iter().map(|own| own.iter().map(tidy).collect()).collect(),
             majority_baseline: sizes.iter().copied().fold(0.0, f64::max) / total,
-            calibration: Some(self.calibration(repeats)),
+            calibration: Some(self.calibration(&by_risk, repeats)),
+            by_grade: GradeFigures::for_two_classes(&self.grades, &by_risk, repeats),
             screening,
         }
     }

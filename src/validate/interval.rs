@@ -81,10 +81,15 @@ impl Mean {
     }
 
     /// The same where the zeros and the ones come from two sets of rows, such as two classes, whose weights may differ.
+    pub fn share_interval_between(&self, sets: [WeightSum; 2], repeats: f64) -> Option<[f64; 2]> {
+        (self.size.weight > 0.0).then(|| wilson(self.value.clamp(0.0, 1.0), self.effective_rows(sets) / repeats))
+    }
+
+    /// For such a mean: the number of equally weighted rows that would make it as sure.
     ///
     /// Each side's variance is its weight times its typical weight. That is taken from its whole set if that gives
     /// more, since a few rows often lack the heavy ones by chance. With even weights this counts the rows.
-    pub fn share_interval_between(&self, sets: [WeightSum; 2], repeats: f64) -> Option<[f64; 2]> {
+    pub fn effective_rows(&self, sets: [WeightSum; 2]) -> f64 {
         let share = self.value.clamp(0.0, 1.0);
         let shares = [1.0 - share, share];
         let heavy_shares = [1.0 - self.heavy_value, self.heavy_value];
@@ -93,8 +98,7 @@ impl Mean {
             let typical = (own * self.size.typical_weight()).max(sets[side].typical_weight());
             if typical > 0.0 { typical } else { self.size.typical_weight() }
         });
-        let rows = self.size.weight / (share * of_zeros + (1.0 - share) * of_ones);
-        (self.size.weight > 0.0).then(|| wilson(share, rows / repeats))
+        self.size.weight / (share * of_zeros + (1.0 - share) * of_ones)
     }
 }
 

@@ -5,11 +5,13 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::interval::Mean;
 use super::rows::columns_for;
 use super::survival::FollowUp;
 use super::test_set::TestSet;
 use super::weights::{RowWeights, WeightSum};
-use crate::model::{Attribute, Characteristic, Definition, Target};
+use crate::decimal::round_to_digits;
+use crate::model::{Attribute, Characteristic, Definition, Rule, Target};
 use crate::render::Phrases;
 
 /// A card with more points than this gets no such table, which would be too long to read and to store.
@@ -85,6 +87,23 @@ pub fn by_line(model: &Definition, test: &TestSet) -> Vec<LineFigures> {
         lines.filter(|line| line.rows > 0 || line.points.iter().any(|points| *points != 0.0)).collect_vec()
     };
     card.characteristics.par_iter().flat_map_iter(figures).collect()
+}
+
+/// Notes each characteristic's mean points over a card's training rows.
+pub fn set_mean_points(model: &mut Definition, training: &TestSet) {
+    let columns = columns_for(model, &training.columns);
+    let Rule::Card(card) = &mut model.rule else { return };
+    card.characteristics.par_iter_mut().for_each(|characteristic| {
+        let mut weights = vec![0.0; characteristic.attributes.len()];
+        for row in 0..training.rows() {
+            weights[characteristic.index_of(|feature| columns[feature][row])] += training.weights.weight(row);
+        }
+        let mean = |place: usize| {
+            let points = characteristic.attributes.iter().map(|attribute| attribute.points[place]);
+            round_to_digits(Mean::from_weighted(points.zip(weights.iter().copied())).value, 10)
+        };
+        characteristic.mean_points = (0..characteristic.attributes[0].points.len()).map(mean).collect();
+    });
 }
 
 /// Each row's rate, or its risk by the last horizon. Other targets have none.

@@ -3,12 +3,14 @@
 use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
-use utoipa::openapi::{ObjectBuilder, RefOr, Schema};
+use utoipa::openapi::{ObjectBuilder, RefOr, Schema, Type};
 use utoipa::{PartialSchema, ToSchema};
 
 use super::amounts::{Errors, RegressionFigures};
 use super::calibration::Calibration;
+use super::calibration_line::{CalibrationData, CalibrationLine};
 use super::figures::{Counts, Figures};
+use super::grades::GradeFigures;
 use super::rates::{Experience, RateFigures};
 use super::screening::Screening;
 use super::survival::{Cohort, SurvivalFigures};
@@ -42,13 +44,18 @@ impl PartialSchema for Measured {
             RateFigures::schema(),
             Calibration::schema(),
             Screening::schema(),
+            CalibrationLine::schema(),
         ];
         let about = "A regression has `rows`, `r2`, `mae`, `rmse`, `coverage` and `calibration`. A time to an \
             event has `rows`, and those from `events` to `curves`. A rate has `rows`, `calibration`, and those from \
             `exposure` to `dispersion`. A classifier has `rows`, \
-            `calibration` and the others, and those from `score_auc` on if it has two classes. Rows count by \
-            their weights in every figure but the counts of rows. Intervals are of 95%.";
-        let object = ObjectBuilder::new().description(Some(about)).required("rows");
+            `calibration` and the others, and those from `score_auc` to `net_benefit` if it has two classes. Rows count by \
+            their weights in every figure but the counts of rows. Intervals are of 95%. All but a time to an event, \
+            which has them for each horizon, have those from `calibration_slope` on. A table without the target has \
+            only `rows`, `positive_rate`, `mean_prediction` and `by_grade`.";
+        let mean = "Only on a table without the target: the rows' mean risk, rate or amount.";
+        let mean = ObjectBuilder::new().schema_type(Type::Number).description(Some(mean));
+        let object = ObjectBuilder::new().description(Some(about)).required("rows").property("mean_prediction", mean);
         kinds.into_iter().flat_map(fields).fold(object, |object, (name, field)| object.property(name, field)).into()
     }
 }
@@ -93,12 +100,23 @@ impl Measured {
         }
     }
 
+    /// The API's name for that figure.
+    pub fn headline_name(&self) -> &'static str {
+        match self {
+            Self::Classes(Figures { screening: Some(_), .. }) => "score_auc",
+            Self::Classes(_) => "accuracy",
+            Self::Amount(_) => "r2",
+            Self::Survival(_) => "concordance",
+            Self::Rate(_) => "deviance_explained",
+        }
+    }
+
     /// Without the curves, and the tables of calibration and of cut-offs.
     pub fn in_brief(mut self) -> Self {
         match &mut self {
             Self::Classes(Figures { calibration, screening, .. }) => {
                 calibration.iter_mut().for_each(|own| own.calibration.clear());
-                screening.iter_mut().for_each(|own| own.by_cutoff.clear());
+                screening.iter_mut().for_each(|own| (own.by_cutoff, own.net_benefit) = Default::default());
             }
             Self::Amount(figures) => figures.calibration.clear(),
             Self::Rate(figures) => figures.calibration.clear(),
@@ -106,6 +124,7 @@ impl Measured {
                 figures.curves.clear();
                 for own in &mut figures.by_horizon {
                     own.calibration.clear();
+                    own.net_benefit.clear();
                     own.decision.iter_mut().for_each(|decision| decision.by_cutoff.clear());
                 }
             }
@@ -125,6 +144,25 @@ impl Measured {
         if let Self::Rate(figures) = self { Some(figures) } else { None }
     }
 
+    pub fn by_grade(&self) -> &[GradeFigures] {
+        match self {
+            Self::Classes(figures) => &figures.by_grade,
+            Self::Survival(figures) => &figures.by_grade,
+            Self::Rate(figures) => &figures.by_grade,
+            Self::Amount(_) => &[],
+        }
+    }
+
+    /// For a model whose grades are no longer those that were measured.
+    pub fn forget_grades(&mut self) {
+        match self {
+            Self::Classes(figures) => figures.by_grade.clear(),
+            Self::Survival(figures) => figures.by_grade.clear(),
+            Self::Rate(figures) => figures.by_grade.clear(),
+            Self::Amount(_) => {}
+        }
+    }
+
     /// How the model's cut-off flags rows, if it has one.
     pub fn screening(&self) -> Option<&Screening> {
         match self {
@@ -141,7 +179,7 @@ impl Measurement {
             Target::Binary { .. } | Target::Multiclass { .. } => Self::Classes(Counts::empty(model)),
             Target::Amount => Self::Amount(Errors::default()),
             Target::Survival(_) => Self::Survival(Cohort::empty(model)),
-            Target::Rate { .. } => Self::Rate(Experience::default()),
+            Target::Rate { .. } => Self::Rate(Experience::empty(model)),
         }
     }
 
@@ -184,6 +222,16 @@ impl Measurement {
 
     pub fn deviance_explained(&self) -> Option<f64> {
         if let Self::Rate(experience) = self { experience.deviance_explained() } else { None }
+    }
+
+    /// One, or for a time to an event one for each horizon.
+    pub fn calibration_data(&self) -> Vec<CalibrationData> {
+        match self {
+            Self::Classes(counts) => vec![counts.calibration_data()],
+            Self::Amount(errors) => vec![errors.calibration_data()],
+            Self::Survival(cohort) => cohort.calibration_data(),
+            Self::Rate(experience) => vec![experience.calibration_data()],
+        }
     }
 
     pub fn figures(&self) -> Measured {

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::bootstrap::Bootstrap;
 use super::lines::LineFigures;
 use super::measurement::{Measured, Measurement};
 
@@ -15,6 +16,9 @@ pub struct Metrics {
     /// For a refit without an `evaluation` of its own: that of the model whose training chose its ranges.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub parent_evaluation: Option<Evaluated>,
+    /// If the job's `evaluation` asked for resamples.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bootstrap: Option<Bootstrap>,
     /// The models on the way, by rising size.
     pub by_size: Vec<Size>,
     /// For a card: the training rows in each of its ranges.

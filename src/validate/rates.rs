@@ -7,10 +7,12 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::calibration::{BANDS, CalibrationBand, in_parts};
-use super::interval::Z;
+use super::calibration_line::{CalibrationData, CalibrationLine, Link, OutcomeSums};
+use super::grades::{GradeFigures, jeffreys_for_a_count};
+use super::interval::{Mean, Z};
 use super::test_set::TestSet;
 use super::weights::WeightSum;
-use crate::model::Definition;
+use crate::model::{Definition, Grade};
 
 /// How near a model's rates lie to what happened. Rows count by their weights.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -24,10 +26,11 @@ pub struct RateFigures {
     pub observed: f64,
     /// The sum of their rates times their exposures.
     pub expected: f64,
-    /// Above 1, the rates are too low. None without exposure.
-    pub observed_to_expected: Option<f64>,
-    /// Its 95% interval, which allows for the dispersion.
-    pub observed_to_expected_interval: Option<[f64; 2]>,
+    /// The calibration slope and intercept, and observed over expected.
+    #[serde(flatten)]
+    pub line: CalibrationLine,
+    /// Twice the area between the diagonal and the Lorenz curve, of the target against the exposure by rising rate.
+    pub gini: Option<f64>,
     /// The Poisson deviance, for each unit of exposure.
     pub deviance: Option<f64>,
     /// The share by which that lies below the deviance of these rows' own mean rate.
@@ -38,6 +41,10 @@ pub struct RateFigures {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schema(inline)]
     pub calibration: Vec<CalibrationBand>,
+    /// For a model with grades: the back-test of each.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schema(inline)]
+    pub by_grade: Vec<GradeFigures>,
 }
 
 /// Weighted sums over some rows.
@@ -47,6 +54,7 @@ struct RateSums {
     exposure: f64,
     observed: f64,
     expected: f64,
+    outcomes: OutcomeSums,
 }
 
 /// What [`RateFigures`] follow from. Several models may add to it, each on its own rows.
@@ -59,14 +67,16 @@ pub struct Experience {
     saturated: f64,
     /// The sum of the squared errors, by the rows' weights and by their squared weights.
     squares: [f64; 2],
+    grades: Vec<Grade>,
 }
 
 impl RateSums {
     #[inline]
     fn of_row(test: &TestSet, row: usize, rate: f64) -> Self {
         let size = test.weights.sum(row);
-        let exposure = size.weight * test.outcomes.exposures[row];
-        Self { size, exposure, observed: size.weight * test.outcomes.amounts[row], expected: exposure * rate }
+        let outcomes = OutcomeSums::new(test.outcomes.amounts[row], test.outcomes.exposures[row], size);
+        let OutcomeSums { exposure, observed, .. } = outcomes;
+        Self { size, exposure, observed, expected: exposure * rate, outcomes }
     }
 
     /// The score interval for the true sum, of a Poisson count whose variance is `dispersion` times its mean.
@@ -87,6 +97,10 @@ fn finite(value: f64) -> Option<f64> {
 }
 
 impl Experience {
+    pub fn empty(model: &Definition) -> Self {
+        Self { grades: model.grades.clone(), ..Self::default() }
+    }
+
     pub fn add(&mut self, model: &Definition, test: &TestSet) {
         let mut by_rate = foldhash::HashMap::<u64, RateSums>::default();
         test.for_each_answer(model, |row, verdict, _| {
@@ -113,6 +127,21 @@ impl Experience {
         finite(1.0 - self.deviance / of_one_rate).filter(|_| of_one_rate > 1e-10 * observed)
     }
 
+    pub fn calibration_data(&self) -> CalibrationData {
+        let points = self.by_rate.iter().map(|(&rate, sums)| (f64::from_bits(rate), sums.outcomes));
+        CalibrationData { link: Link::Log, points: points.collect() }
+    }
+
+    fn gini(&self) -> Option<f64> {
+        let (mut below, mut area) = (0.0, 0.0);
+        let all = self.all();
+        for sums in self.by_rate.values() {
+            area += sums.exposure / all.exposure * (below + sums.observed / 2.0) / all.observed;
+            below += sums.observed;
+        }
+        finite(1.0 - 2.0 * area)
+    }
+
     /// Each row was scored `repeats` times, which narrows no interval.
     pub fn figures(&self, repeats: f64) -> RateFigures {
         let all = self.all();
@@ -131,13 +160,27 @@ impl Experience {
                 observed_interval: interval(sums, sums.exposure),
             }
         };
+        let back_test = |(index, grade): (usize, &Grade)| {
+            let own =
+                self.by_rate.iter().filter(|(rate, _)| Grade::index(&self.grades, f64::from_bits(**rate)) == index);
+            let sums: RateSums = own.map(|(_, sums)| *sums).sum();
+            GradeFigures {
+                rows: sums.size.rows,
+                predicted: finite(sums.expected / sums.exposure),
+                observed: finite(sums.observed / sums.exposure),
+                observed_interval: interval(sums, sums.exposure),
+                p_value: jeffreys_for_a_count(sums.observed, sums.expected, variance_per_mean),
+                ..GradeFigures::new(grade, Mean::default())
+            }
+        };
         RateFigures {
             rows: all.size.rows,
             exposure: all.exposure,
             observed: all.observed,
             expected: all.expected.min(f64::MAX),
-            observed_to_expected: finite(all.observed / all.expected),
-            observed_to_expected_interval: interval(all, all.expected),
+            line: self.calibration_data().line(Some(all.observed), interval(all, 1.0), all.expected, repeats),
+            gini: self.gini(),
+            by_grade: self.grades.iter().enumerate().map(back_test).collect(),
             deviance: finite(self.deviance / all.exposure),
             deviance_explained: self.deviance_explained(),
             dispersion: finite(self.squares[0] / all.expected),

@@ -29,6 +29,11 @@ pub struct WeightColumn<'a> {
 }
 
 impl WeightColumn<'_> {
+    pub(super) fn rows_with_weights<T: TableSource>(self, table: &T) -> Result<Vec<usize>, T::Error> {
+        let Ok(position) = column_named(table.profiles(), "", self.name) else { return Ok(Vec::new()) };
+        Ok(table.column(position)?.values.iter().positions(|weight| !weight.is_nan()).collect())
+    }
+
     /// The weights of some rows of another table. They are equal if it lacks the column, or leaves it empty.
     pub(super) fn read<T: TableSource>(self, table: &T, rows: &[usize], place: &str) -> Result<RowWeights, T::Error> {
         let Ok(position) = column_named(table.profiles(), place, self.name) else { return Ok(RowWeights::Equal) };

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::interval::Mean;
+use super::net_benefit::{NetBenefit, decision_curve};
 use super::ranking::{Estimate, Ranking, Sides, Step, both};
 
 /// A longer table of cut-offs is thinned to about so many.
@@ -18,6 +19,10 @@ pub struct Screening {
     pub score_auc: Option<f64>,
     /// DeLong's.
     pub score_auc_interval: Option<[f64; 2]>,
+    /// Twice the AUC, less 1.
+    pub gini: Option<f64>,
+    /// From the AUC's.
+    pub gini_interval: Option<[f64; 2]>,
     /// The Kolmogorov-Smirnov distance between the two classes' scores. With folds, their mean.
     pub ks: Option<f64>,
     /// By the normal approximation, where the distance is greatest.
@@ -38,6 +43,10 @@ pub struct Screening {
     pub npv: Option<f64>,
     /// The interval of the negative predictive value.
     pub npv_interval: Option<[f64; 2]>,
+    /// The share of the other rows that are positive: the rate of cases among those not flagged.
+    pub false_omission_rate: Option<f64>,
+    /// The interval of that rate.
+    pub false_omission_rate_interval: Option<[f64; 2]>,
     /// The share of all rows that are flagged.
     pub positive_rate: f64,
     /// The interval of the share that is flagged.
@@ -46,6 +55,10 @@ pub struct Screening {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schema(inline)]
     pub by_cutoff: Vec<Cutoff>,
+    /// The decision curve, by rising threshold.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schema(inline)]
+    pub net_benefit: Vec<NetBenefit>,
 }
 
 /// What comes of flagging the rows with this score, and all riskier ones.
@@ -127,6 +140,8 @@ impl Screening {
         Self {
             score_auc,
             score_auc_interval,
+            gini: score_auc.map(gini),
+            gini_interval: score_auc_interval.map(|ends| ends.map(gini)),
             ks,
             ks_interval,
             sensitivity: sensitivity.value(),
@@ -137,6 +152,9 @@ impl Screening {
             ppv_interval: ppv.interval(repeats),
             npv: npv.value(),
             npv_interval: npv.interval(repeats),
+            false_omission_rate: npv.value().map(|npv| 1.0 - npv),
+            false_omission_rate_interval: npv.interval(repeats).map(|[low, high]| [1.0 - high, 1.0 - low]),
+            net_benefit: decision_curve(rankings),
             positive_rate: positive_rate.value().unwrap_or(0.0),
             positive_rate_interval: positive_rate.interval(repeats).unwrap_or([0.0, 1.0]),
             by_cutoff: match rankings {
@@ -145,6 +163,11 @@ impl Screening {
             },
         }
     }
+}
+
+/// From an AUC or a concordance.
+pub(super) fn gini(auc: f64) -> f64 {
+    2.0 * auc - 1.0
 }
 
 fn pooled(rankings: &[Ranking]) -> Ranking {

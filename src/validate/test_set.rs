@@ -8,7 +8,7 @@ use super::exposures::ExposureColumns;
 use super::outcomes::{Outcomes, pick};
 use super::rows::{WeightColumn, answer_rows, read_columns};
 use super::weights::RowWeights;
-use crate::diagnostics::{ErrorCode, Refusal, Warning, quoted};
+use crate::diagnostics::{ErrorCode, Refusal, quoted};
 use crate::model::{Definition, Target, Verdict};
 use crate::table::{Column, Field, TableSource, column_named};
 
@@ -20,8 +20,6 @@ pub struct TestSet<'a> {
     class_weights: &'a [f64],
     /// For a table that was read: each row's index in it.
     pub source_rows: Vec<usize>,
-    /// About how the table was read.
-    pub warnings: Vec<Warning>,
 }
 
 /// How training read its table, which is how a test table is read too.
@@ -45,6 +43,12 @@ impl<'a> TestSchema<'a> {
             weight_column,
         }
     }
+
+    /// Whether some row of the table has a target.
+    pub fn finds_outcomes<T: TableSource>(&self, table: &T) -> Result<bool, T::Error> {
+        let Ok(position) = column_named(table.profiles(), "", self.target_column) else { return Ok(false) };
+        Ok(table.column(position)?.present().any(|value| !self.target_codes.contains(&value)))
+    }
 }
 
 impl<'a> TestSet<'a> {
@@ -61,7 +65,6 @@ impl<'a> TestSet<'a> {
             weights: Cow::Borrowed(weights),
             class_weights,
             source_rows: Vec::new(),
-            warnings: Vec::new(),
         }
     }
 
@@ -89,8 +92,34 @@ impl<'a> TestSet<'a> {
             weights: Cow::Owned(weights.unwrap_or_default()),
             class_weights: &[],
             source_rows: rows,
-            warnings: Vec::new(),
         })
+    }
+
+    /// Every row of another table, whether or not it has a target. It has no outcomes, and serves only figures that need
+    /// none. If the table has weights, a row without one is left out.
+    pub fn read_without_outcomes<T: TableSource>(
+        table: &T,
+        place: &str,
+        reading: TestSchema,
+    ) -> Result<Self, T::Error> {
+        let weighted = reading.weight_column.map(|column| column.rows_with_weights(table)).transpose()?;
+        let rows = weighted.filter(|rows| !rows.is_empty()).unwrap_or_else(|| (0..table.rows()).collect());
+        let weights = reading.weight_column.map(|column| column.read(table, &rows, place)).transpose()?;
+        let mut outcomes = Outcomes::default();
+        outcomes.labels = vec![0; rows.len()];
+        Ok(Self {
+            columns: read_columns(table, place, reading.fields, &rows)?.into(),
+            outcomes: Cow::Owned(outcomes),
+            weights: Cow::Owned(weights.unwrap_or_default()),
+            class_weights: &[],
+            source_rows: rows,
+        })
+    }
+
+    /// Only these rows of the table that it was read from, which it must have, with these weights. They rise.
+    pub fn restricted_to(&self, source_rows: &[usize], weights: &RowWeights) -> Self {
+        let rows = source_rows.iter().map(|row| self.source_rows.partition_point(|own| own < row)).collect_vec();
+        Self { weights: Cow::Owned(weights.clone()), ..self.part(&rows) }
     }
 
     /// The columns, the outcomes and the weights.
@@ -124,7 +153,6 @@ impl<'a> TestSet<'a> {
             weights: Cow::Owned(self.weights.part(rows)),
             class_weights: self.class_weights,
             source_rows: pick(&self.source_rows, rows),
-            warnings: Vec::new(),
         }
     }
 

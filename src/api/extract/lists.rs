@@ -23,6 +23,8 @@ macro_rules! paged {
         #[into_params(parameter_in = Query)]
         pub struct $name {
             $($fields)*
+            /// A part of the name or the id, in any letter case. Past 200,000 items, a page may end early or be empty.
+            pub search: Option<String>,
             /// The `next` of the page before.
             after: Option<i64>,
             /// 100 by default.
@@ -59,6 +61,7 @@ macro_rules! filtered {
             pub fn filter(self, tags: Tags) -> ApiResult<Filter> {
                 checked(Filter {
                     name: self.name,
+                    search: self.search,
                     tags: tags.into_iter().collect(),
                     $($field: self.$field,)*
                     created_after: time_bound("created_after", self.created_after)?,
@@ -88,7 +91,8 @@ filtered!(JobsQuery [dataset_id: Uuid, target: String, #[param(inline)] algorith
 filtered!(ModelsQuery [dataset_id: Uuid, target: String, #[param(inline)] algorithm: Algorithm] {});
 
 fn checked(filter: Filter) -> ApiResult<Filter> {
-    let texts = [("name", &filter.name), ("target", &filter.target), ("sha256", &filter.sha256)];
+    let texts =
+        [("name", &filter.name), ("search", &filter.search), ("target", &filter.target), ("sha256", &filter.sha256)];
     match texts.iter().find(|(_, text)| text.as_ref().is_some_and(|text| text.len() > LONGEST_FILTER)) {
         Some((field, _)) => {
             Err(Problem::new(ErrorCode::InvalidParameter, format!("{field}: use at most {LONGEST_FILTER} bytes.")))

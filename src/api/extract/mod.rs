@@ -5,7 +5,7 @@ mod json;
 mod lists;
 mod query;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use axum::extract::{FromRequestParts, Path};
 use axum::http::request::Parts;
@@ -16,6 +16,7 @@ use super::app::SharedApp;
 use super::model_cache::ServedModel;
 use super::problem::{ApiResult, Problem};
 use crate::diagnostics::{ErrorCode, quoted};
+use crate::record::ModelId;
 use crate::store::Idempotency;
 use crate::table::sha256;
 
@@ -44,12 +45,18 @@ impl<T: DeserializeOwned + Send> FromRequestParts<SharedApp> for Id<T> {
 /// The model that a route's path names, by its id or an alias.
 pub struct PathModel(pub Arc<ServedModel>);
 
+/// Where [`PathModel`] leaves its model's id, for the reply's header.
+#[derive(Clone)]
+pub struct ResolvedModel(pub Arc<OnceLock<ModelId>>);
+
 impl FromRequestParts<SharedApp> for PathModel {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, app: &SharedApp) -> ApiResult<Self> {
         let Id(name) = Id::<String>::from_request_parts(parts, app).await?;
-        Ok(Self(app.model_cache.named(&name).await?))
+        let model = app.model_cache.named(&name).await?;
+        parts.extensions.get().inspect(|ResolvedModel(resolved)| _ = resolved.set(model.id));
+        Ok(Self(model))
     }
 }
 

@@ -12,6 +12,7 @@ use sha2::{Digest, Sha256};
 use subtle::{Choice, ConstantTimeEq};
 use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer};
 
+use super::model_id::MODEL_ID;
 use crate::api::problem::{ApiResult, Problem};
 use crate::diagnostics::ErrorCode;
 
@@ -67,15 +68,10 @@ impl Access {
     }
 
     pub fn cors(&self) -> Option<CorsLayer> {
-        let exposed = [
-            header::ETAG,
-            header::LOCATION,
-            header::RETRY_AFTER,
-            HeaderName::from_static("x-request-id"),
-            HeaderName::from_static("x-model-id"),
-        ];
+        let exposed =
+            [header::ETAG, header::LOCATION, header::RETRY_AFTER, HeaderName::from_static("x-request-id"), MODEL_ID];
         let layer = CorsLayer::new()
-            .allow_methods([Method::GET, Method::POST, Method::PUT, Method::DELETE])
+            .allow_methods([Method::GET, Method::POST, Method::PUT, Method::PATCH, Method::DELETE])
             .allow_headers(AllowHeaders::mirror_request());
         (!self.origins.is_empty())
             .then(|| layer.allow_origin(AllowOrigin::list(self.origins.clone())).expose_headers(exposed))

@@ -2,4 +2,5 @@
 
 pub mod access;
 pub mod inference_errors;
+pub mod model_id;
 pub mod telemetry;

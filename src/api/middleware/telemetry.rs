@@ -72,7 +72,13 @@ pub async fn observe(telemetry: State<Arc<Telemetry>>, request: Request, next: N
     let began = Instant::now();
     let id = request_id(&request);
     let route = request.extensions().get().map_or("unmatched", MatchedPath::as_str).to_owned();
-    let known = [(Method::GET, "GET"), (Method::POST, "POST"), (Method::PUT, "PUT"), (Method::DELETE, "DELETE")];
+    let known = [
+        (Method::GET, "GET"),
+        (Method::POST, "POST"),
+        (Method::PUT, "PUT"),
+        (Method::PATCH, "PATCH"),
+        (Method::DELETE, "DELETE"),
+    ];
     let method = known.into_iter().find(|(method, _)| method == request.method()).map_or("other", |(_, name)| name);
     // Reads and predictions are too many to log one by one, unless they fail or debugging is on.
     let is_routine = method == "GET" || route.ends_with("/predict") || route.ends_with("/infer");

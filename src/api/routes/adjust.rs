@@ -14,6 +14,7 @@ use crate::api::headers::location;
 use crate::api::model_cache::ServedModel;
 use crate::api::problem::ApiResult;
 use crate::learn::{Adjustment, Effect};
+use crate::model::Target;
 use crate::record::{ModelFile, ModelRecord};
 use crate::store::{Reference, StoredTable};
 use crate::table::TableSource;
@@ -21,8 +22,8 @@ use crate::validate::{Counts, Slots};
 
 /// Adjust a model
 ///
-/// Stores a new model with the same points and risks, and with another cut-off, policy for the unknown, name or tags.
-/// It has the model as its `parent_id`, and keeps its drift reference. Figures and bounds that no longer hold are
+/// Stores a new model with the same points, and with another cut-off, policy for the unknown, table of risks, grades,
+/// labels, name or tags. It has the model as its `parent_id`, and keeps its drift reference. Figures and bounds that no longer hold are
 /// measured anew on the training rows, or dropped.
 #[utoipa::path(
     post,
@@ -88,7 +89,9 @@ async fn adjusted_on_training_table(
     parent: &Arc<ServedModel>,
     adjustment: &Adjustment,
 ) -> ApiResult<(ModelRecord, Effect)> {
-    let table = if adjustment.touches_the_rule() { app.store.training_table(parent).await? } else { None };
+    // A recalibration is for other rows, so it never falls back on these.
+    let is_of_use = adjustment.touches_the_rule() && adjustment.recalibrate.is_none();
+    let table = if is_of_use { app.store.training_table(parent).await? } else { None };
     let has_table = table.is_some();
     match adjusted(app, peer, parent, adjustment, table).await {
         Err(problem) if has_table && problem.is_unprocessable() => {
@@ -111,7 +114,8 @@ async fn drift_reference(
     let fits_the_slots = model.definition.card().is_some() || !effect.moves_cutoff;
     let is_of_training = parent.origin.request.dataset_id == Some(reference.dataset_id.0);
     let moves_rows = if is_of_training { effect.moves_training_rows } else { effect.moves_unknown };
-    if fits_the_slots && !moves_rows {
+    let moves_amounts = effect.moves_risks && model.definition.target == Target::Amount;
+    if fits_the_slots && !moves_rows && !moves_amounts {
         return Ok(Some(reference));
     }
     let Some(table) = app.store.find_table(reference.dataset_id).await? else {

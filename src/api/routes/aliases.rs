@@ -12,8 +12,9 @@ use crate::api::app::{App, SharedApp, State, run_to_completion};
 use crate::api::extract::{AliasesQuery, Id, Json, NoQuery, Query};
 use crate::api::problem::{ApiResult, Problem};
 use crate::diagnostics::ErrorCode;
+use crate::learn::check_alias_name;
 use crate::record::ModelId;
-use crate::store::{Alias, Page, Precondition, StoreError};
+use crate::store::{Alias, Filter, Page, Precondition, StoreError};
 
 #[derive(IntoParams)]
 #[into_params(parameter_in = Header)]
@@ -53,19 +54,31 @@ impl FromRequestParts<SharedApp> for Precondition {
     }
 }
 
-fn with_etag(alias: Alias) -> Response {
-    ([(header::ETAG, format!("\"{}\"", alias.model_id))], axum::Json(alias)).into_response()
+fn with_etag(alias: Alias, present: Option<ModelId>) -> Response {
+    (present.map(|model| [(header::ETAG, format!("\"{model}\""))]), axum::Json(alias)).into_response()
 }
 
-/// Answers a move, with warnings of how the two models differ. If one cannot be read, there are no warnings.
-async fn answer_move(app: &App, (mut alias, before): (Alias, Option<ModelId>)) -> Response {
-    app.model_cache.refresh_alias(&alias.name);
-    if let Some(before) = before
+/// Adds warnings of how the two models of a move differ. If one cannot be read, there are none.
+async fn with_warnings(app: &App, mut alias: Alias) -> Alias {
+    if let Some(before) = alias.previous_model_id
         && let (Ok(old), Ok(new)) = tokio::join!(app.model_cache.get(before), app.model_cache.get(alias.model_id))
     {
-        alias.warnings = new.definition.changes_from(&old.definition);
+        alias.warnings = new.changes_from(&old);
     }
-    with_etag(alias)
+    alias
+}
+
+async fn answer_move(app: &App, alias: Alias) -> Response {
+    app.model_cache.refresh_alias(&alias.name);
+    let present = Some(alias.model_id);
+    with_etag(with_warnings(app, alias).await, present)
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+pub struct MoveQuery {
+    /// Answers with the move's warnings, and makes no move. The ETag is then that of the alias as it stays.
+    dry_run: Option<bool>,
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -82,7 +95,8 @@ pub struct AliasRequest {
     responses((status = 200, description = "A page of aliases.", body = Page<Alias>))
 )]
 pub async fn list_aliases(app: State, Query(query): Query<AliasesQuery>) -> ApiResult<axum::Json<Page<Alias>>> {
-    Ok(axum::Json(app.store.aliases(query.model_id, query.page()?).await?))
+    let filter = Filter { search: query.search.clone(), ..Filter::default() };
+    Ok(axum::Json(app.store.aliases(query.model_id, &filter, query.page()?).await?))
 }
 
 /// Get an alias, with its history
@@ -92,43 +106,42 @@ pub async fn list_aliases(app: State, Query(query): Query<AliasesQuery>) -> ApiR
     responses((status = 200, description = "The alias.", body = Alias, headers(("ETag" = String))))
 )]
 pub async fn get_alias(app: State, Id(name): Id<String>, _: Query<NoQuery>) -> ApiResult<Response> {
-    Ok(with_etag(app.store.alias(&name).await?))
+    let alias = app.store.alias(&name).await?;
+    let present = Some(alias.model_id);
+    Ok(with_etag(alias, present))
 }
 
 /// Create or move an alias
 ///
 /// The name then works wherever a model's id does. Every request gets the old model or the new, whole.
-/// `warnings` says if the new one needs other columns, or has other classes or another scale.
+/// `warnings` says if the new one needs other columns, or has another target, classes, scale or grades.
 #[utoipa::path(
     put,
     path = "/v1/aliases/{name}",
-    params(PreconditionHeaders),
+    params(MoveQuery, PreconditionHeaders),
     request_body = AliasRequest,
     responses((status = 200, description = "The alias.", body = Alias, headers(("ETag" = String))))
 )]
 pub async fn put_alias(
     app: State,
     Id(name): Id<String>,
-    _: Query<NoQuery>,
+    Query(query): Query<MoveQuery>,
     precondition: Precondition,
     Json(request): Json<AliasRequest>,
 ) -> ApiResult<Response> {
-    let is_plain = name.starts_with(|c: char| c.is_ascii_alphanumeric())
-        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte));
-    if !is_plain || name.len() > 64 || name.parse::<uuid::Uuid>().is_ok() {
-        return Err(Problem::new(
-            ErrorCode::InvalidParameter,
-            "name: use up to 64 letters, digits, dots, hyphens and underscores, starting with a letter or digit, and \
-             no UUID.",
-        ));
+    check_alias_name("name", &name)?;
+    let for_field = |error: StoreError| match error {
+        StoreError::NotFound { .. } => Problem::new(ErrorCode::UnknownModel, format!("model_id: {error}")),
+        other => other.into(),
+    };
+    if query.dry_run == Some(true) {
+        let alias = app.store.try_move(&name, request.model_id, &precondition).await.map_err(for_field)?;
+        let present = alias.previous_model_id;
+        return Ok(with_etag(with_warnings(&app, alias).await, present));
     }
     run_to_completion(async move {
-        match app.store.move_alias(&name, request.model_id, &precondition).await {
-            Err(error @ StoreError::NotFound { .. }) => {
-                Err(Problem::new(ErrorCode::UnknownModel, format!("model_id: {error}")))
-            }
-            moved => Ok(answer_move(&app, moved?).await),
-        }
+        let moved = app.store.move_alias(&name, request.model_id, &precondition).await.map_err(for_field)?;
+        Ok(answer_move(&app, moved).await)
     })
     .await
 }

@@ -11,9 +11,9 @@ use crate::api::admission::Permit;
 use crate::api::extract::{PathModel, Query};
 use crate::api::problem::{ApiResult, Problem};
 use crate::diagnostics::ErrorCode;
-use crate::model::Definition;
+use crate::model::{Baseline, Definition};
 use crate::record::ModelFile;
-use crate::render::{self, NetworkJson, Outputs, RulesJson, SqlDialect, SqlOptions};
+use crate::render::{self, NetworkJson, Outputs, ReasonOptions, RulesJson, SqlDialect, SqlOptions};
 
 const LONGEST_TEXT: usize = 32 << 20;
 /// A name stands in the SQL once for each use of a column.
@@ -122,11 +122,13 @@ pub struct ExportQuery {
     schema: Option<String>,
     #[param(inline)]
     dialect: Option<SqlDialect>,
-    /// For sql and onnx: any of `label` (or `value`), `score`, `probability`, `probabilities` and `reasons`, with
-    /// commas between them. `score:risk` renames one.
+    /// For sql and onnx: any of `label` (or `value`), `score`, `probability`, `probabilities`, `grade` and `reasons`,
+    /// with commas between them. `score:risk` renames one.
     outputs: Option<String>,
     /// For the output `reasons`, and for pmml: the class that they speak for. The positive one by default.
     reasons_for: Option<String>,
+    #[param(inline)]
+    reasons_from: Option<Baseline>,
     /// For sql: the table's columns have the right types and hold NULL where a value is missing, so none is cleaned.
     typed: Option<bool>,
 }
@@ -146,16 +148,20 @@ impl ExportQuery {
             "table, schema, dialect and typed go with format=sql only."
         } else if self.outputs.as_ref().is_some_and(|list| !has_outputs || is_unfit(list)) {
             "outputs: list one or more in at most 1024 bytes, with format=sql or format=onnx."
-        } else if self.reasons_for.is_some() && !has_outputs && format != ExportFormat::Pmml {
-            "reasons_for goes with the formats sql, onnx and pmml."
+        } else if self.reasons().given().is_some() && !has_outputs && format != ExportFormat::Pmml {
+            "reasons_for and reasons_from go with the formats sql, onnx and pmml."
         } else {
             return Ok(());
         };
         Err(Problem::new(ErrorCode::InvalidParameter, fault))
     }
 
+    fn reasons(&self) -> ReasonOptions<'_> {
+        ReasonOptions { reasons_for: self.reasons_for.as_deref(), reasons_from: self.reasons_from }
+    }
+
     fn outputs(&self, model: &Definition) -> ApiResult<Outputs> {
-        Ok(Outputs::parse(model, self.outputs.as_deref(), self.reasons_for.as_deref())?)
+        Ok(Outputs::parse(model, self.outputs.as_deref(), self.reasons())?)
     }
 }
 
@@ -213,9 +219,7 @@ pub async fn export_model(
                 "application/octet-stream",
                 render::onnx(&stored.definition, &query.outputs(&stored.definition)?),
             )),
-            ExportFormat::Pmml => {
-                Ok(typed("application/xml", render::pmml(&stored.definition, query.reasons_for.as_deref())?))
-            }
+            ExportFormat::Pmml => Ok(typed("application/xml", render::pmml(&stored.definition, query.reasons())?)),
             ExportFormat::Json => {
                 Ok(axum::Json(JsonExport::Model(Box::new(ModelFile::from(&**stored)))).into_response())
             }

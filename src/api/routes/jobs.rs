@@ -19,7 +19,7 @@ use crate::api::problem::{ApiResult, Problem};
 use crate::diagnostics::{ErrorCode, Refusal, Warning};
 use crate::learn::request::Algorithm;
 use crate::learn::{Request, StopReason};
-use crate::record::{JobId, ModelId};
+use crate::record::{JobId, ModelId, Promotion, PromotionReason};
 use crate::store::{Job, Page, Status};
 use crate::validate::Metrics;
 
@@ -45,6 +45,9 @@ pub struct JobView {
     /// While it runs, the present search. Once it has ended, the last search behind the model.
     progress: Option<ProgressView>,
     metrics: Option<Metrics>,
+    /// If the request has `promote`, once the job has ended.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    promotion: Option<Promotion>,
     /// The processor time that training took, over all cores. Set once the job has a model, on Linux.
     processor_s: Option<f64>,
     dataset_id: uuid::Uuid,
@@ -65,6 +68,7 @@ impl From<Job> for JobView {
     fn from(job: Job) -> Self {
         Self {
             outcome: Outcome::new(&job),
+            promotion: promotion_of(&job),
             id: job.id,
             name: job.request.name.clone(),
             tags: job.request.tags.clone().unwrap_or_default(),
@@ -86,6 +90,16 @@ impl From<Job> for JobView {
             finished_at: job.finished_at,
         }
     }
+}
+
+/// A job that did not succeed stores none.
+fn promotion_of(job: &Job) -> Option<Promotion> {
+    let (reason, detail) = match job.status {
+        Status::Queued | Status::Running | Status::Succeeded => return job.summary.promotion.clone(),
+        Status::Failed => (PromotionReason::NoModel, "The job failed."),
+        Status::Cancelled => (PromotionReason::Cancelled, "The job was cancelled."),
+    };
+    Some(Promotion::new(job.request.promote.as_ref()?, reason, detail))
 }
 
 /// Submit a training job
@@ -169,6 +183,11 @@ pub async fn get_job(
         Some(job) => job?,
         None => app.queue.wait(id, Duration::ZERO).await?,
     };
+    if let Some((promotion, model)) =
+        job.summary.promotion.as_ref().filter(|own| own.promoted).zip(job.summary.model_id)
+    {
+        app.model_cache.expect_alias(&promotion.alias, model);
+    }
     Ok(axum::Json(job.into()))
 }
 

@@ -19,6 +19,7 @@ mod predict;
 mod progress;
 mod report;
 mod schemas;
+mod screen;
 mod store_metrics;
 
 use utoipa_axum::router::{OpenApiRouter, UtoipaMethodRouter};
@@ -31,13 +32,14 @@ pub fn routes() -> OpenApiRouter<SharedApp> {
         .routes(routes!(datasets::upload_dataset, datasets::list_datasets))
         .routes(routes!(datasets::get_dataset, datasets::delete_dataset))
         .routes(routes!(datasets::list_rows))
+        .routes(routes!(screen::screen_dataset))
         .routes(routes!(jobs::submit_job, jobs::list_jobs))
         .routes(routes!(jobs::get_job, jobs::delete_job))
         .routes(routes!(jobs::cancel_job))
         .routes(routes!(events::list_events))
         .routes(routes!(held_out::list_held_out_predictions))
         .routes(routes!(models::list_models, models::import_model))
-        .routes(routes!(models::get_model, models::delete_model))
+        .routes(routes!(models::get_model, models::rename_model, models::delete_model))
         .routes(routes!(adjust::adjust_model))
         .routes(routes!(predict::predict))
         .routes(routes!(exports::get_rules))

@@ -2,6 +2,8 @@
 
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::Response;
+use serde::Deserialize;
+use utoipa::ToSchema;
 
 use crate::api::admission::Permit;
 use crate::api::app::{App, State, run_to_completion};
@@ -10,7 +12,7 @@ use crate::api::headers::location;
 use crate::api::problem::{ApiResult, Problem};
 use crate::blocking::blocking;
 use crate::diagnostics::{ErrorCode, Warning, WarningCode};
-use crate::learn::Evidence;
+use crate::learn::{Evidence, check_naming};
 use crate::record::{Integrity, ModelFile, ModelRecord, Origin};
 use crate::store::{Page, StoreError};
 
@@ -93,6 +95,36 @@ pub async fn list_models(app: State, Tagged(query, tags): Tagged<ModelsQuery>, p
 )]
 pub async fn get_model(PathModel(stored): PathModel, _: Query<NoQuery>, permit: Permit) -> ApiResult<Response> {
     permit.reply(move || Ok(axum::Json(ModelFile::from(&**stored)))).await
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct RenameRequest {
+    #[schema(min_length = 1, max_length = 200)]
+    name: String,
+}
+
+/// Rename a model
+///
+/// Its id, its answers and its checksum stay.
+#[utoipa::path(
+    patch,
+    path = "/v1/models/{id}",
+    request_body = RenameRequest,
+    responses((status = 200, description = "The model.", body = ModelFile))
+)]
+pub async fn rename_model(
+    app: State,
+    PathModel(stored): PathModel,
+    _: Query<NoQuery>,
+    Document(RenameRequest { name }, permit): Document<RenameRequest>,
+) -> ApiResult<Response> {
+    if name.trim().is_empty() {
+        return Err(Problem::new(ErrorCode::InvalidParameter, "name: it is blank."));
+    }
+    check_naming(Some(&name), None)?;
+    let renamed = run_to_completion(async move { Ok(app.model_cache.rename(stored.id, &name).await?) }).await?;
+    permit.reply(move || Ok(axum::Json(ModelFile::from(&**renamed)))).await
 }
 
 /// Delete a model

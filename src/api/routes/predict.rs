@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use axum::extract::Request;
-use axum::http::{HeaderName, HeaderValue, header};
+use axum::http::{HeaderValue, header};
 use axum::response::Response;
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -20,15 +20,13 @@ use crate::api::model_cache::ServedModel;
 use crate::api::problem::{ApiResult, Problem};
 use crate::api::response_writer::{ResponseWriter, answer_batch};
 use crate::diagnostics::{ErrorCode, Refusal, Warning};
-use crate::model::{HorizonRisk, Scorer, Scores, ScoringOptions};
+use crate::model::{Baseline, HorizonRisk, Scorer, Scores, ScoringOptions};
 use crate::record::ModelId;
 use crate::render::{CsvWriter, JsonWriter, Reason, Writer};
 use crate::table::{
     BatchReader, CheckedRows, DateOrder, DecimalMark, JsonRows, Layout, ReplyLines, file_rows, is_plain_text,
     without_gzip,
 };
-
-const MODEL_ID: HeaderName = HeaderName::from_static("x-model-id");
 
 #[derive(Clone, Copy, Default, PartialEq, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
@@ -47,6 +45,8 @@ pub struct PredictQuery {
     explain: Option<bool>,
     /// For a card: adds the columns that draw each row toward this class, or to a `higher` or `lower` amount.
     reasons_for: Option<String>,
+    #[param(inline)]
+    reasons_from: Option<Baseline>,
     /// A column to echo as each prediction's `id`.
     id_column: Option<String>,
     /// What a bad cell fails, or an unknown value that the model refuses.
@@ -106,12 +106,14 @@ struct Prediction {
     risks: Option<Vec<HorizonRisk>>,
     /// For task `survival` with a `decision`: whether the score reaches the cut-off.
     flagged: Option<bool>,
+    /// If the model has grades.
+    grade: Option<String>,
     /// The number of training rows on which the probabilities rest.
     training_rows: Option<usize>,
     /// A card's total, on its scale if it has one, or a hyperplane's sum.
     score: Option<f64>,
     cutoff: Option<i64>,
-    /// With `explain` or `reasons_for`: most points first.
+    /// With `explain`, `reasons_for` or `reasons_from`: most points first, and equal ones in the card's order.
     reasons: Option<Vec<Reason>>,
     warnings: Option<Vec<Warning>>,
     id: Option<serde_json::Value>,
@@ -137,7 +139,6 @@ struct Prediction {
         (
             status = 200,
             description = "A prediction for each row.",
-            headers(("X-Model-Id" = String)),
             content(
                 (PredictReply = "application/json", example = json!(examples::predictions())),
                 (String = "text/csv")
@@ -169,6 +170,7 @@ impl PredictQuery {
             explain: self.explain.unwrap_or(false),
             min_probability: self.min_probability,
             reasons_for: self.reasons_for.clone(),
+            reasons_from: self.reasons_from,
         };
         Ok(Scorer::new(&stored.definition, options)?)
     }
@@ -233,7 +235,6 @@ impl PredictContext<'_> {
             ("application/json", &JsonWriter::new(&scorer, &model_id, &rows.ending.warnings))
         };
         response.headers.insert(header::CONTENT_TYPE, HeaderValue::from_static(media_type));
-        response.headers.insert(MODEL_ID, HeaderValue::from_str(&model_id).expect("a UUID is plain text"));
         response.write(|bytes| writer.begin(bytes))?;
         rows.for_each(|batches| {
             let write = |scores: &Scores| (writer.written(scores), self.app.drift_hits(self.stored, scores));

@@ -11,7 +11,7 @@ use tower_http::compression::{CompressionLayer, CompressionLevel, Predicate};
 use tower_http::set_header::SetResponseHeaderLayer;
 
 use crate::api::app::SharedApp;
-use crate::api::middleware::{access, inference_errors, telemetry};
+use crate::api::middleware::{access, inference_errors, model_id, telemetry};
 use crate::api::{console, openapi, problem};
 
 /// A shorter reply fits one packet as it is.
@@ -21,6 +21,7 @@ pub fn router(app: &SharedApp) -> Router {
     let inner_layers = (
         from_fn(inference_errors::rewrite),
         from_fn_with_state(Arc::new(app.settings.access.clone()), access::authorize),
+        from_fn(model_id::add_header),
         CatchPanicLayer::custom(problem::panicked),
     );
     let router = Router::from(openapi::documented_routes())

@@ -21,9 +21,11 @@ mod table;
 
 use std::convert::Infallible;
 
+pub use boundaries::round_boundaries;
 use draft::{Draft, Grown};
 pub use hazards::count_survival_rows;
 use layout::Layout;
+pub use layout::characteristic_of;
 pub use poisson::poisson_loss;
 use ranges::RangeFinder;
 pub use rates::count_rate_rows;

@@ -40,6 +40,7 @@ pub fn cross_validate(
     let groups = folds.split_column.as_ref().and_then(|own| own.groups());
     let mut errors = GroupedErrors::default();
     let mut rushed = 0;
+    let mut tested = Vec::new();
     for (done, [training, testing]) in splits(sample, folds, stage.run.seed).enumerate() {
         let fold_stage = Stage { fold: Some(done + 1), ..stage.share(count - done).sparing(time_to_score(&testing)) };
         let (fitted, interruption) =
@@ -59,6 +60,7 @@ pub fn cross_validate(
         groups.iter().for_each(|groups| errors.add(&own, &test, |row| groups[testing.source_rows[row]]));
         let [repeat, fold] = [done / folds.count + 1, done % folds.count + 1];
         held_out.iter_mut().for_each(|held_out| held_out.add(&own, &test, &testing.source_rows, repeat, fold));
+        tested.extend(testing.source_rows.iter().filter(|_| repeat == 1));
         if count * classes.len().pow(2) <= MOST_COUNTS {
             each.push(Fold {
                 repeat,
@@ -87,7 +89,8 @@ pub fn cross_validate(
         folds: each,
         chosen_columns: times.map(|(name, folds)| ChosenColumn { name, folds }).collect(),
     };
-    Ok(Some(Unseen { by_size: pooled, evaluated, held_out }))
+    let source_rows = tested.into_iter().sorted_unstable().dedup().collect();
+    Ok(Some(Unseen { by_size: pooled, evaluated, held_out, source_rows }))
 }
 
 fn splits<'a>(sample: &'a Sample, folds: &'a Folds, seed: u64) -> impl Iterator<Item = [Sample; 2]> {

@@ -1,8 +1,9 @@
-//! Training in order to judge: folds, held-out rows, the smaller models on the way, and suspect columns.
+//! Training in order to judge: folds, held-out rows, resamples, the smaller models on the way, and suspect columns.
 
 mod blocks;
 mod cross;
 mod leak;
+mod resampling;
 mod scheme;
 
 use std::time::Duration;
@@ -12,6 +13,7 @@ use rayon::prelude::*;
 
 pub use cross::cross_validate;
 pub use leak::leak;
+pub use resampling::Resampling;
 pub use scheme::Evaluation;
 
 use super::sample::Sample;
@@ -39,6 +41,8 @@ pub struct Unseen {
     pub by_size: Vec<Measurement>,
     pub evaluated: Evaluated,
     pub held_out: Option<HeldOut>,
+    /// The index in its dataset of each row that was tested, rising.
+    pub source_rows: Vec<usize>,
 }
 
 /// The job's own model among those on its way.
@@ -64,6 +68,6 @@ impl Sizes<'_> {
         let mut errors = GroupedErrors::default();
         groups.iter().for_each(|groups| errors.add(model, test, |row| groups[source_rows[row]]));
         let figures = by_size[self.chosen].figures_with_dependence(errors.design_effect());
-        Unseen { by_size, evaluated: Evaluated::new(method, figures), held_out }
+        Unseen { by_size, evaluated: Evaluated::new(method, figures), held_out, source_rows: source_rows.to_vec() }
     }
 }

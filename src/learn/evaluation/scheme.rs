@@ -61,11 +61,15 @@ impl Evaluation {
                 format!("{share} of {rows} rows holds out none. Hold out more, or use folds."),
             )),
             (None, Some(share), None) => Ok(Self::Holdout(share, split_column(2)?)),
-            (None, None, Some(_)) if asked.group_column.is_some() || asked.time_column.is_some() => {
-                Err(invalid("evaluation", "`group_column` and `time_column` go with folds or a holdout."))
+            (None, None, _) if asked.time_column.is_some() => {
+                Err(invalid("evaluation", "`time_column` goes with folds or a holdout."))
+            }
+            (None, None, _) if asked.group_column.is_some() && asked.bootstrap.is_none() => {
+                Err(invalid("evaluation", "`group_column` goes with folds, a holdout or the bootstrap."))
             }
             (None, None, Some(_)) => Ok(Self::Dataset),
-            _ => Err(invalid("evaluation", "give exactly one of folds, holdout and dataset_id.")),
+            (None, None, None) if asked.bootstrap.is_some() => Ok(Self::None),
+            _ => Err(invalid("evaluation", "give exactly one of folds, holdout and dataset_id, or bootstrap.")),
         }
     }
 
@@ -83,7 +87,7 @@ impl Evaluation {
     }
 }
 
-fn check_split_column(
+pub fn check_split_column(
     asked: &EvaluationRequest,
     column: Column,
     labels: &Labels,

@@ -1,18 +1,19 @@
-//! A finished model with another cut-off, another policy for the unknown, or another name. Nothing is trained.
-//!
-//! The new model keeps a figure only if it still holds. If the training rows are at hand, it is measured on them anew.
+//! A finished model with another cut-off, policy for the unknown, table of risks, grades or words. Nothing is trained.
 
 use itertools::Itertools;
 
+use super::adjust_figures::{Effect, measure_grades, metrics_that_hold, note_on_the_figures};
 use super::adjust_rows::{AdjustRows, Parent};
+use super::recalibration::recalibrate;
 use crate::diagnostics::{ErrorCode, Refusal, Warning, WarningCode, listed, quoted};
 use crate::learn::request::Request;
 use crate::learn::request::adjustment::{Adjustment, Changes};
 use crate::learn::sample::Sample;
 use crate::learn::{cutoff, unknown};
-use crate::model::{Aim, Basis, Card, Definition, Feature, Rule, UnknownPolicy};
+use crate::model::{Aim, Basis, Card, ColumnLabels, Definition, Feature, Rule, UnknownPolicy};
+use crate::render::Phrases;
 use crate::table::{TableSource, UNSEEN};
-use crate::validate::{Evaluated, Measurement, Method, Metrics, by_line};
+use crate::validate::Metrics;
 
 pub struct Adjusted {
     pub model: Definition,
@@ -21,22 +22,6 @@ pub struct Adjusted {
     pub effect: Effect,
     /// About the adjustment.
     pub warnings: Vec<Warning>,
-}
-
-/// What may differ from the parent's answers, apart from the rows that are refused.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub struct Effect {
-    pub moves_cutoff: bool,
-    /// Whether the unknown has another score.
-    pub moves_unknown: bool,
-    /// Whether some training rows are among those.
-    pub moves_training_rows: bool,
-}
-
-impl Effect {
-    pub fn keeps_training_answers(self) -> bool {
-        !self.moves_cutoff && !self.moves_training_rows
-    }
 }
 
 /// `table` comes with whether it is the file that the model was trained on.
@@ -59,12 +44,17 @@ pub fn adjust<T: TableSource>(
         effect = change_policy(&mut model, policy, rows.as_ref());
         notes.extend(notes_on_the_policy(parent.model, &model, effect, rows.as_ref()));
     }
+    if let Some(kind) = adjustment.recalibrate {
+        recalibrate(&mut model, kind, rows.as_ref().map(|rows| &rows.sample))?;
+        keep_drift_slots(&mut model, parent.model);
+        (effect.moves_risks, effect.moves_cutoff) = (true, cutoff_of(&model) != cutoff_of(parent.model));
+    }
     if let Some(aim) = changes.aim {
         let before = model.rule.clone();
         cutoff::move_in(&mut model, aim, changes.horizon, rows.as_ref().map(|rows| &rows.sample));
         let uses_rows = aim.is_a_share() || model.card().is_none();
         model.is_cut_on_other_rows = uses_rows && rows.as_ref().is_some_and(|rows| !rows.is_training);
-        effect.moves_cutoff = model.rule != before;
+        effect.moves_cutoff |= model.rule != before;
         warnings.extend(flags_all_alike(&model));
     }
     // An edited model has no counts, and gets none here.
@@ -72,7 +62,17 @@ pub fn adjust<T: TableSource>(
         [&mut linear.risk_below, &mut linear.risk_above].into_iter().for_each(|risk| (risk.rows, risk.cases) = (0, 0));
     }
     let training = rows.as_ref().filter(|rows| rows.is_training);
-    let metrics = parent.metrics.and_then(|stored| metrics_that_hold(&model, stored, effect, training));
+    model.grades = adjustment.grades.clone().unwrap_or(model.grades);
+    let mut metrics = parent.metrics.and_then(|stored| metrics_that_hold(&model, stored, effect, training));
+    if let Some(metrics) = metrics.as_mut().filter(|_| model.grades != parent.model.grades) {
+        measure_grades(&model, metrics, training);
+    }
+    if let Some((labels, unused)) = adjustment.labels_for(&model)? {
+        relabel(&mut model, labels, metrics.as_mut());
+        warnings.extend(unused);
+    }
+    let unseen = metrics.as_ref().and_then(|metrics| metrics.evaluation.as_ref());
+    warnings.extend(unseen.and_then(|unseen| unseen.figures.miscalibration("unseen rows")));
     notes.extend(parent.metrics.and_then(|stored| note_on_the_figures(stored, metrics.as_ref())));
     warnings.extend((!notes.is_empty()).then(|| Warning::new(WarningCode::AdjustedModel, notes.join(" "))));
     warnings.extend(training.and_then(|rows| rows.sample.test_set().refused_rows(&model, "training rows")));
@@ -118,11 +118,7 @@ fn change_policy(model: &mut Definition, policy: UnknownPolicy, rows: Option<&Ad
     let before = model.clone();
     // What is to be refused keeps its score, so that the figures still hold.
     unknown::apply(model, policy, rows.map(|rows| &rows.sample).filter(|_| policy == UnknownPolicy::Average));
-    // Drift is counted in slots that follow the range of scores, and the parent's reference must still fit them.
-    let range = |model: &Definition| model.drift_range.or(model.card().map(Card::score_range));
-    if model.target.totals() == 1 && range(model) != range(&before) {
-        model.drift_range = range(&before);
-    }
+    keep_drift_slots(model, &before);
     let moves_unknown = unknown_scores(model) != unknown_scores(&before);
     let moves_training_rows = moves_unknown && model.features.iter().any(Feature::had_rare_cells);
     if moves_training_rows {
@@ -130,7 +126,34 @@ fn change_policy(model: &mut Definition, policy: UnknownPolicy, rows: Option<&Ad
         // The cut-off stays, and so may no longer meet its share.
         model.aim.take_if(|aim| aim.is_a_share());
     }
-    Effect { moves_cutoff: false, moves_unknown, moves_training_rows }
+    Effect { moves_unknown, moves_training_rows, ..Effect::default() }
+}
+
+/// Drift is counted in slots that follow the range of scores, and the parent's reference must still fit them.
+fn keep_drift_slots(model: &mut Definition, before: &Definition) {
+    let range = |model: &Definition| model.drift_range.or(model.card().map(Card::score_range));
+    if model.target.totals() == 1 && range(model) != range(before) {
+        model.drift_range = range(before);
+    }
+}
+
+fn cutoff_of(model: &Definition) -> Option<i64> {
+    model.risk_card().map(|(_, table)| table.cutoff).or(model.horizon_cutoff().map(|cutoff| cutoff.score))
+}
+
+/// The figures name a card's lines in its own words, so they get the new ones.
+fn relabel(model: &mut Definition, labels: ColumnLabels, metrics: Option<&mut Metrics>) {
+    let statements = |model: &Definition| {
+        let characteristics = model.card().into_iter().flat_map(|card| &card.characteristics);
+        let lines = characteristics.flat_map(|own| own.attributes.iter().map(move |attribute| (own, &attribute.span)));
+        lines.map(|(own, span)| Phrases { model }.statement(own, span)).collect_vec()
+    };
+    let before = statements(model);
+    model.labels = labels;
+    let reworded: foldhash::HashMap<String, String> = before.into_iter().zip(statements(model)).collect();
+    for line in metrics.into_iter().flat_map(|metrics| &mut metrics.by_line) {
+        line.text = reworded.get(&line.text).unwrap_or(&line.text).clone();
+    }
 }
 
 /// What each blank, special value and new level adds to a score or to an axis.
@@ -166,48 +189,6 @@ fn notes_on_the_policy(
     });
     let uncounted = "The printed counts are those of training, since when a few of its rows have got other scores.";
     unweighed.into_iter().chain(effect.moves_training_rows.then(|| uncounted.to_owned())).collect()
-}
-
-fn metrics_that_hold(
-    model: &Definition,
-    stored: &Metrics,
-    effect: Effect,
-    training: Option<&AdjustRows>,
-) -> Option<Metrics> {
-    if effect == Effect::default() {
-        return Some(stored.clone());
-    }
-    let Some(rows) = training else {
-        let train = Some(stored.train.clone()).filter(|_| effect.keeps_training_answers())?;
-        return Some(Metrics {
-            train,
-            evaluation: None,
-            parent_evaluation: None,
-            by_size: Vec::new(),
-            by_line: Vec::new(),
-        });
-    };
-    let figures = |sample: &Sample| Measurement::new(model, &sample.test_set()).figures();
-    let evaluated = |held_out: &Sample| Evaluated::new(Method::Holdout, figures(held_out));
-    Some(Metrics {
-        train: figures(&rows.sample),
-        evaluation: rows.held_out.as_ref().map(evaluated),
-        parent_evaluation: None,
-        by_size: Vec::new(),
-        by_line: by_line(model, &rows.sample.test_set()),
-    })
-}
-
-fn note_on_the_figures(stored: &Metrics, kept: Option<&Metrics>) -> Option<String> {
-    let lost = match kept {
-        None => "figures",
-        Some(kept) if kept.evaluation.is_none() && stored.evaluation.is_some() => "figures on unseen rows",
-        Some(_) => return None,
-    };
-    Some(format!(
-        "The parent's {lost} were measured before this adjustment, so they were dropped. Evaluate this model on a \
-         dataset to get its own."
-    ))
 }
 
 fn flags_all_alike(model: &Definition) -> Option<Warning> {

@@ -76,6 +76,8 @@ fn sample_of(test_set: TestSet, model: &Definition, request: &Request) -> Result
         horizon: None,
         scaling: None,
         unknown: model.unknown.unwrap_or_default(),
+        labels: model.labels.clone(),
+        grades: model.grades.clone(),
     };
     let source_rows = test_set.source_rows.clone();
     let (columns, outcomes, weights) = test_set.into_parts();

@@ -80,6 +80,11 @@ pub fn for_held_out(predictions: usize, target: &Target) -> u64 {
     (HeldOut::numbers_kept(predictions, target).map_or(0, |numbers| 16 * numbers) + follow_up) as u64
 }
 
+/// For so many resamples at once, if one training needs `bytes`.
+pub fn for_resamples(at_once: usize, bytes: u64) -> u64 {
+    at_once as u64 * (bytes - FIXED as u64)
+}
+
 /// A refit fits the lines of its model on all rows.
 pub fn for_refit(lines: usize, rows: usize) -> u64 {
     (26 * lines * rows) as u64

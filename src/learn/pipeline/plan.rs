@@ -7,17 +7,17 @@ use itertools::Itertools;
 use super::memory;
 use crate::diagnostics::{Refusal, Warning, WarningCode, counted, quoted};
 use crate::learn::cutoff::check_both_outcomes;
-use crate::learn::evaluation::Evaluation;
+use crate::learn::evaluation::{Evaluation, Resampling};
 use crate::learn::recipe::Recipe;
 use crate::learn::request::bins::check_takes_bins;
-use crate::learn::request::decision::{check_decision, check_scaling, check_unknown};
+use crate::learn::request::decision::{check_decision, check_grades, check_scaling, check_unknown};
 use crate::learn::request::labels::{Labels, named_class};
 use crate::learn::request::roles::Roles;
 use crate::learn::request::settings::{Context, Learner, invalid, seconds, within};
 use crate::learn::request::{ClassWeights, Request};
 use crate::learn::sample::{Sample, Task};
 use crate::learn::weights::ClassWeighting;
-use crate::model::{Aim, Target};
+use crate::model::{Aim, ColumnLabels, Target};
 use crate::table::{Column, Profile};
 use crate::validate::{Evaluated, ExposureColumns, Outcomes, RowWeights, WeightKind, pick};
 
@@ -26,6 +26,7 @@ const DEFAULT_TIME_LIMIT: Duration = Duration::from_secs(60);
 pub struct Plan {
     pub(super) recipe: Recipe,
     pub(super) evaluation: Evaluation,
+    pub(super) resampling: Option<Resampling>,
     pub(super) seed: u64,
     pub time_limit: Duration,
     pub warnings: Vec<Warning>,
@@ -69,6 +70,8 @@ impl Plan {
         let scaling = check_scaling(request, &labels.target)?;
         let unknown = request.unknown.unwrap_or_default();
         check_unknown(unknown, &labels.target, request.chosen_algorithm())?;
+        let grades = request.grades.clone().unwrap_or_default();
+        check_grades(&grades, &labels.target, request.chosen_algorithm())?;
         let context = Context {
             features: &features,
             target: &labels.target,
@@ -81,14 +84,17 @@ impl Plan {
         let learner =
             Learner::check(request.chosen_algorithm(), &request.params.clone().unwrap_or_default(), &context)?;
         let weighting = check_class_weights(request.class_weights.as_ref(), &labels.target)?;
+        let rows = target.values.len();
+        let resampling = Resampling::check(request, &learner, rows * features.len(), &labels, split_column.as_ref())?;
         let evaluation = Evaluation::check(request.evaluation.as_ref(), &labels, &row_weights, split_column)?;
 
         let mut warnings = roles.warnings.clone();
         warnings.extend(labels.warnings.clone());
         warnings.extend(left_out_rows(&target, unlabelled, &labels));
         warnings.extend(request.idle_params());
-        let rows = target.values.len();
-        let memory = memory::needed(&learner, evaluation.splits_rows(), &features, rows, &labels.target)
+        let for_training = memory::needed(&learner, evaluation.splits_rows(), &features, rows, &labels.target);
+        let memory = for_training
+            + resampling.as_ref().map_or(0, |own| memory::for_resamples(own.at_once, for_training))
             + memory::for_exact_growth(request, &features, rows)
             + memory::for_held_out(evaluation.most_predictions(rows), &labels.target);
         let task = Task {
@@ -101,11 +107,15 @@ impl Plan {
             horizon,
             scaling,
             unknown,
+            // They depend on the columns' fields, so `Prepared::new` fills them in.
+            labels: ColumnLabels::new(),
+            grades,
         };
         Ok(Self {
             memory,
             recipe: Recipe { learner, refit: None },
             evaluation,
+            resampling,
             seed: request.seed.unwrap_or(0),
             time_limit,
             warnings,

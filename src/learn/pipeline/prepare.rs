@@ -8,19 +8,21 @@ use super::plan::Plan;
 use super::refitting::RefitParent;
 use super::train::{Trained, train};
 use crate::diagnostics::{ErrorCode, Refusal, Warning, WarningCode, listed};
+use crate::learn::evaluation::Evaluation;
 use crate::learn::refit::{Refit, widened};
 use crate::learn::request::Request;
 use crate::learn::request::bins::given_ranges;
+use crate::learn::request::column_labels::LabelledColumns;
 use crate::learn::request::declared::{declared_fields, target_codes, with_field};
-use crate::learn::request::naming::check_naming;
+use crate::learn::request::naming::{check_alias_name, check_naming};
 use crate::learn::request::roles::Roles;
-use crate::learn::request::settings::{AdditiveSettings, CpNetSettings, Learner};
+use crate::learn::request::settings::{AdditiveSettings, CpNetSettings, Learner, invalid};
 use crate::learn::run::Environment;
 use crate::table::{Column, ColumnType, Field, TableSource, column_named};
 use crate::validate::{ExposureColumns, Overlap, RowDigest, RowWeights, TestSchema, TestSet, WeightColumn, WeightKind};
 
 pub struct Prepared {
-    plan: Plan,
+    pub(super) plan: Plan,
     /// The positions of the columns to learn from.
     features: Vec<usize>,
     /// The positions of the target, the time at risk and any counts, which tell rows apart too.
@@ -92,6 +94,14 @@ impl Prepared {
         {
             *bins = given_ranges(request, &declared.clone().map_or_else(fields, Ok)?)?;
         }
+        if let Some(given) = &request.labels {
+            given.keys().try_for_each(|name| column_named(table.profiles(), "labels", name).map(drop))?;
+            let (features, task) = (&declared.clone().map_or_else(fields, Ok)?, &mut plan.task);
+            let (target_column, target, target_codes) = (&task.target_column, &task.target, &task.target_codes);
+            let (labels, warning) = LabelledColumns { features, target_column, target, target_codes }.resolve(given)?;
+            task.labels = labels;
+            plan.warnings.extend(warning);
+        }
         check_memory(plan.memory + test_bytes, most_bytes)?;
         let are_counts = matches!(plan.row_weights, RowWeights::Counts(_));
         let mut test_set = None;
@@ -108,6 +118,7 @@ impl Prepared {
             plan.warnings.extend(overlap_in_roles(&roles, table, test_table)?.warning());
         }
         refit.into_iter().for_each(|refit| refit.drop_flattering_evaluation(&mut plan));
+        check_promotion(request, &plan.evaluation)?;
         Ok(Self {
             ambiguity: request.ambiguity(&plan.task.target, &plan.row_weights),
             outcomes: roles.outcomes().chain(roles.weight.filter(|_| are_counts)).collect(),
@@ -150,6 +161,19 @@ impl Prepared {
     pub fn train(&self, features: Vec<Column>, environment: Environment) -> Result<Trained, Refusal> {
         Ok(train(&self.plan, features, self.test_set.as_ref(), environment)?)
     }
+}
+
+fn check_promotion(request: &Request, evaluation: &Evaluation) -> Result<(), Refusal> {
+    let Some(promote) = &request.promote else { return Ok(()) };
+    check_alias_name("promote.alias", &promote.alias)?;
+    let detail = match (evaluation, &request.refit) {
+        (Evaluation::None, None) => "it compares two models on unseen rows. Add an `evaluation`, such as a holdout.",
+        (Evaluation::None, Some(_)) => {
+            "it compares two models on unseen rows. A refit needs an `evaluation` on rows that did not choose its ranges."
+        }
+        _ => return Ok(()),
+    };
+    Err(invalid("promote", detail))
 }
 
 /// Whether `test_table` holds rows of `table`, in the columns that `request` gives a role.

@@ -4,18 +4,21 @@ use std::time::Duration;
 
 use super::plan::Plan;
 use super::suspect_codes::undeclared_special_values;
-use super::warnings;
+use super::{stability, warnings};
 use crate::diagnostics::{Warning, WarningCode};
-use crate::learn::evaluation::{Evaluation, Sizes};
+use crate::learn::evaluation::{Evaluation, Resampling, Sizes};
 use crate::learn::hyperplane::evidence::Evidence;
 use crate::learn::progress::{Progress, StopReason};
 use crate::learn::run::{Environment, Run, RunSummary};
 use crate::learn::sample::Sample;
+use crate::learn::summary::TrainingSummary;
 use crate::learn::{TrainError, evaluation, proportionality, reversal, split};
 use crate::model::{Definition, Target};
 use crate::separate::Monitor;
 use crate::table::Column;
-use crate::validate::{Distribution, HeldOut, Method, Metrics, Size, Slots, TestSet, by_line};
+use crate::validate::{
+    Distribution, HeldOut, Method, Metrics, RowWeights, Size, Slots, TestSet, by_line, set_mean_points,
+};
 
 /// A run that is out of time scores the smaller models on its way only if that is this quick.
 const LONGEST_SCORING_WHEN_LATE: Duration = Duration::from_millis(100);
@@ -27,11 +30,30 @@ pub struct Trained {
     /// The conditions that a search of the whole network chose among.
     pub candidates: Vec<String>,
     pub held_out: Option<HeldOut>,
+    /// If the evaluation tested rows of the training table.
+    pub tested_rows: Option<TestedRows>,
+    pub summary: TrainingSummary,
     pub reference: Option<Distribution>,
     /// The last search behind the model.
     pub progress: Progress,
     pub stop_reason: StopReason,
     pub warnings: Vec<Warning>,
+}
+
+/// Some rows of a table.
+#[derive(Clone)]
+pub struct TestedRows {
+    /// Each one's index in the table, rising.
+    pub source_rows: Vec<usize>,
+    pub weights: RowWeights,
+}
+
+impl TestedRows {
+    /// `sample` must hold them.
+    fn new(source_rows: Vec<usize>, sample: &Sample) -> Self {
+        let places = source_rows.iter().map(|row| sample.source_rows.partition_point(|own| own < row));
+        Self { weights: sample.row_weights.part(&places.collect::<Vec<_>>()), source_rows }
+    }
 }
 
 /// `features` are the columns that the plan's roles name.
@@ -54,13 +76,15 @@ pub fn train(
         sample = training;
         held_out_rows = Some(testing);
     }
-    // The model gets its time before the folds do. Only a proof would use up any time, so it leaves some.
-    let leaves_time = plan.recipe.learner.seeks_a_proof() && matches!(plan.evaluation, Evaluation::Folds(_));
+    // The model gets its time before the folds and the resamples do. Only a proof would use up any time, so it leaves some.
+    let trains_again = matches!(plan.evaluation, Evaluation::Folds(_)) || plan.resampling.is_some();
+    let leaves_time = plan.recipe.learner.seeks_a_proof() && trains_again;
     let for_folds = if leaves_time { stage.time_left() / 4 } else { Duration::ZERO };
     let own_stage = stage.sparing(for_folds + evaluation::time_to_score(&sample));
     let (fitted, interruption) = run.watching(|| plan.recipe.fit(&sample, own_stage));
     let fitted = fitted?;
-    let model = sample.model(fitted.rule.clone());
+    let mut model = sample.model(fitted.rule.clone());
+    set_mean_points(&mut model, &sample.test_set());
     let is_late = stage.should_stop() && evaluation::time_to_score(&sample) > LONGEST_SCORING_WHEN_LATE;
     let models = evaluation::by_size(&sample, if is_late { Vec::new() } else { fitted.path }, &model);
 
@@ -68,7 +92,10 @@ pub fn train(
     let sizes = Sizes { models: &models, chosen };
     let training = sizes.on(&sample.test_set());
     let unseen = match (&plan.evaluation, &held_out_rows, test) {
-        (Evaluation::Folds(folds), _, _) => evaluation::cross_validate(&sample, &plan.recipe, folds, sizes, stage)?,
+        (Evaluation::Folds(folds), _, _) => {
+            let stage = if leaves_time && plan.resampling.is_some() { stage.share(2) } else { stage };
+            evaluation::cross_validate(&sample, &plan.recipe, folds, sizes, stage)?
+        }
         (Evaluation::Holdout(_, split_column), Some(held_out), _) => {
             let groups = split_column.as_ref().and_then(|own| own.groups());
             Some(sizes.tested(Method::Holdout, &held_out.test_set(), &held_out.source_rows, groups))
@@ -81,10 +108,16 @@ pub fn train(
         Size::new(sample.task.algorithm.terms(model), index == chosen, &training[index], evaluation)
     };
     let by_size = models.iter().enumerate().map(size).collect();
+    let tested = unseen.as_ref().filter(|_| test.is_none()).map(|unseen| unseen.source_rows.clone());
+    let tested_rows = tested.map(|rows| TestedRows::new(rows, held_out_rows.as_ref().unwrap_or(&sample)));
     let (evaluation, held_out) = unseen.map(|unseen| (unseen.evaluated, unseen.held_out)).unzip();
     let by_line = by_line(&model, &sample.test_set());
     let parent_evaluation = plan.parent_evaluation.clone();
-    let metrics = Metrics { train: training[chosen].figures(), evaluation, parent_evaluation, by_size, by_line };
+    let train = training[chosen].figures();
+    let summary = TrainingSummary::new(&model, &sample, stage);
+    let resampled = |own: &Resampling| own.run(&sample, &plan.recipe, (&model, &train, &fitted.last), stage);
+    let bootstrap = plan.resampling.as_ref().and_then(resampled);
+    let metrics = Metrics { train, evaluation, parent_evaluation, bootstrap, by_size, by_line };
     let reference = environment.keeps_reference.then(|| Slots::new(&model).count_rows(&model, &sample.test_set()));
 
     warnings::about_figures(&run, &model, &metrics, &sample, interruption);
@@ -105,13 +138,20 @@ pub fn train(
         test.and_then(|test| test.refused_rows(&model, "test rows")),
     ];
     let about_the_rows = undeclared_special_values(&sample).into_iter().chain(refused.into_iter().flatten());
-    let warnings = plan.warnings.iter().cloned().chain(about_the_rows).chain(warnings).collect();
+    let about_luck = [
+        stability::few_cases(&sample).filter(|_| plan.recipe.refit.is_none()),
+        metrics.bootstrap.as_ref().and_then(|own| stability::unstable_card(&model, &metrics.train, own)),
+    ];
+    let warnings = plan.warnings.iter().cloned().chain(about_the_rows).chain(warnings);
+    let warnings = warnings.chain(about_luck.into_iter().flatten()).collect();
     Ok(Trained {
         model,
         metrics,
         evidence: fitted.evidence,
         candidates: fitted.candidates,
         held_out: held_out.flatten(),
+        tested_rows,
+        summary,
         reference,
         progress,
         stop_reason,

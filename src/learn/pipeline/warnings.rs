@@ -50,6 +50,9 @@ pub fn about_figures(
 ) {
     // Folds that were cut short say little about the model, and have a warning of their own.
     let unseen = metrics.evaluation.as_ref().filter(|_| !run.has_warned(WarningCode::EvaluationRushed));
+    if let Some(warning) = unseen.and_then(|unseen| unseen.figures.miscalibration("unseen rows")) {
+        run.warn(warning.code, warning.message);
+    }
     let Some(train) = metrics.train.for_classes() else {
         let unseen = unseen.map(|unseen| &unseen.figures);
         model.aim.into_iter().for_each(|aim| misses_its_aim(run, aim, unseen.and_then(Measured::screening)));

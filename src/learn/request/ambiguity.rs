@@ -1,6 +1,7 @@
 //! Requests that could be read in two ways. A new one is refused, while one that was stored still runs as it would have.
 
 use super::Request;
+use super::column_labels::words_the_positive_class;
 use super::labels::settled_positive;
 use super::settings::invalid;
 use crate::diagnostics::{Refusal, quoted};
@@ -34,6 +35,8 @@ impl Request {
             ("decision", self.decision.is_some()),
             ("scaling", self.scaling.is_some()),
             ("monotone", monotone.is_some_and(|by_column| !by_column.is_empty())),
+            ("grades", self.grades.as_ref().is_some_and(|grades| !grades.is_empty())),
+            ("labels", words_the_positive_class(self.labels.as_ref())),
             ("unknown", self.unknown == Some(UnknownPolicy::Riskiest)),
         ];
         settings.into_iter().find(|(_, is_given)| *is_given).map(|(name, _)| name)

@@ -1,11 +1,11 @@
-//! The checks on a request's `decision`, `scaling` and `unknown`.
+//! The checks on a request's `decision`, `scaling`, `grades` and `unknown`.
 
 use itertools::Itertools;
 
 use super::settings::{invalid, within};
 use super::{Algorithm, Decision, Objective, Request};
 use crate::diagnostics::Refusal;
-use crate::model::{Aim, Scaling, Target, UnknownPolicy};
+use crate::model::{Aim, Grade, Scaling, Target, UnknownPolicy};
 
 fn need_two(field: &str, target: &Target) -> Result<(), Refusal> {
     match target {
@@ -21,19 +21,17 @@ fn need_two(field: &str, target: &Target) -> Result<(), Refusal> {
 
 pub fn check_decision(request: &Request, target: &Target) -> Result<Option<Aim>, Refusal> {
     let Some(decision) = request.decision else { return Ok(None) };
+    let trains_again = request.evaluation.as_ref().is_some_and(|own| own.folds.is_some() || own.bootstrap.is_some());
     match check_aim(decision, target, request.chosen_algorithm())? {
         Aim::Score(_) if request.chosen_algorithm() == Algorithm::Hyperplane => Err(invalid(
             "decision.score",
             "a hyperplane's sum has no scale until it is trained. Train it, and then adjust the model.",
         )),
-        Aim::Score(_)
-            if request.scaling.is_none() && request.evaluation.as_ref().is_some_and(|own| own.folds.is_some()) =>
-        {
-            Err(invalid(
-                "decision.score",
-                "without `scaling`, a score means another risk on each fold's card. Train first, and then adjust the model.",
-            ))
-        }
+        Aim::Score(_) if request.scaling.is_none() && trains_again => Err(invalid(
+            "decision.score",
+            "without `scaling`, a score means another risk on the card of each fold or resample. Train first, \
+                 and then adjust the model.",
+        )),
         _ if request.class_weights.is_some() => {
             Err(invalid("decision", "it and `class_weights` both place the cut-off. Give one of the two."))
         }
@@ -108,6 +106,11 @@ pub fn check_scaling(request: &Request, target: &Target) -> Result<Option<Scalin
     within("scaling.odds", Some(scaling.odds), 0.000_001..=1e6)?;
     within("scaling.double", Some(scaling.double), 1.0..=1000.0)?;
     Ok(Some(scaling))
+}
+
+pub fn check_grades(grades: &[Grade], target: &Target, algorithm: Algorithm) -> Result<(), Refusal> {
+    let is_a_card = matches!(algorithm, Algorithm::Cpnet | Algorithm::Additive);
+    Grade::check_all(grades, target, is_a_card).map_err(|fault| invalid("grades", format!("{fault}.")))
 }
 
 /// Refuses a policy that has no meaning for a rule of this algorithm's kind.

@@ -37,8 +37,12 @@ impl Request {
         self.unknown = self.unknown.or(parent.unknown.filter(|_| parent.refuses_unknown())).or(earlier.unknown);
         self.positive_class = self.positive_class.or(parent.target.risky_label().map(str::to_owned));
         self.inherit_times(&parent.target);
+        self.inherit_labels(parent);
         if self.keeps_direction(parent) {
-            self.scaling = self.scaling.or(parent.risk_card().and_then(|(_, table)| table.scaling));
+            // A recalibration bends the scale that was asked for, and a refit can meet that again.
+            let asked_for = earlier.scaling.filter(|_| parent.recalibrated.is_some());
+            self.scaling = self.scaling.or(asked_for).or(parent.risk_card().and_then(|(_, table)| table.scaling));
+            self.grades = self.grades.or(Some(parent.grades.clone()).filter(|grades| !grades.is_empty()));
             if self.decision.is_none() && self.class_weights.is_none() {
                 self.decision = earlier.decision.map(|decision| with_the_same_meaning(decision, parent, self.scaling));
                 self.class_weights.clone_from(&earlier.class_weights);
@@ -65,6 +69,16 @@ impl Request {
 
     fn keeps_direction(&self, parent: &Definition) -> bool {
         self.positive_class.as_deref().map(label_key) == parent.target.risky_label().map(label_key)
+    }
+
+    /// A wording stays with the class that it was written for.
+    fn inherit_labels(&mut self, parent: &Definition) {
+        let mut labels = parent.labels.clone();
+        labels.retain(|name, _| *name != parent.target_column || name == self.target.trim());
+        for label in labels.values_mut().filter(|label| label.words_a_reason() && !self.keeps_direction(parent)) {
+            label.reason_for = label.reason_for.take().or(parent.target.positive_label().map(str::to_owned));
+        }
+        self.labels = self.labels.take().or(Some(labels).filter(|labels| !labels.is_empty()));
     }
 
     /// The horizons, and the columns of the duration or the exposure.
@@ -114,8 +128,8 @@ impl Request {
 
     /// Warns if a refit's positive class is not its parent's.
     pub(in crate::learn) fn not_inherited(&self, parent: &Definition) -> Option<Warning> {
-        let message = "The positive class is not the parent's, so its `decision`, `class_weights`, `scaling` and \
-            `monotone` are not taken over. Give those that you want.";
+        let message = "The positive class is not the parent's, so its `decision`, `class_weights`, `scaling`, \
+            `grades` and `monotone` are not taken over. Give those that you want.";
         (!self.keeps_direction(parent)).then(|| Warning::new(WarningCode::NotInherited, message))
     }
 

@@ -6,6 +6,7 @@
 pub(super) mod adjustment;
 pub(super) mod ambiguity;
 pub(super) mod bins;
+pub(super) mod column_labels;
 pub(super) mod decision;
 pub(super) mod declared;
 pub(super) mod events;
@@ -24,7 +25,9 @@ use serde_with::skip_serializing_none;
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-use crate::model::{Basis, BoxShape, Costs, Definition, Rule, Scaling, UnknownPolicy};
+use crate::model::{
+    Basis, BoxShape, ColumnLabel, ColumnLabels, Costs, Definition, Grade, Rule, Scaling, UnknownPolicy,
+};
 use crate::validate::{WeightColumn, WeightKind};
 
 pub type Tags = BTreeMap<String, String>;
@@ -47,7 +50,8 @@ pub struct Request {
     /// Columns not to learn from.
     pub exclude: Option<Vec<String>>,
     /// With two classes, the one that points count toward. By default yes, true or the greater number. Other
-    /// labels need it for `decision`, `scaling`, `monotone` and the riskiest `unknown`, and else take the rarer class.
+    /// labels need it for `decision`, `scaling`, `monotone`, `grades`, a worded reason and the riskiest `unknown`, and
+    /// else take the rarer class.
     /// For task `survival`, the label of the event. All other labels then count as censored.
     pub positive_class: Option<String>,
     /// A number column that weights the rows.
@@ -80,6 +84,13 @@ pub struct Request {
     pub unknown: Option<UnknownPolicy>,
     pub decision: Option<Decision>,
     pub scaling: Option<Scaling>,
+    /// By column: the words that the card and the reasons use for it.
+    #[schema(value_type = Option<BTreeMap<String, ColumnLabel>>)]
+    pub labels: Option<ColumnLabels>,
+    /// cpnet, additive: names for bands of the risk or the rate, from the lowest.
+    #[schema(max_items = 50)]
+    pub grades: Option<Vec<Grade>>,
+    pub promote: Option<PromoteRequest>,
     /// A card's id or alias. Its ranges are kept, and all else is fitted on this dataset. Settings that are left out
     /// are taken from it.
     pub refit: Option<String>,
@@ -89,6 +100,17 @@ pub struct Request {
     /// For the job and its model: up to 32, with no colon in a key.
     #[schema(value_type = Option<BTreeMap<String, String>>)]
     pub tags: Option<Tags>,
+}
+
+/// Moves an alias to the job's model as the job ends, if that is no worse than the live model on the rows that the
+/// `evaluation` tests, and its callers need no change.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct PromoteRequest {
+    pub alias: String,
+    /// Whether the new model may need columns that the live one does not.
+    #[serde(default)]
+    pub allow_other_columns: bool,
 }
 
 /// The start of a range, as a number or as a date in ISO 8601, or a group of levels.
@@ -288,7 +310,8 @@ pub enum Balanced {
     Balanced,
 }
 
-/// How to measure the model on rows that it has not seen. Give one of `folds`, `holdout` and `dataset_id`.
+/// How to measure the model on rows that it has not seen. Give one of `folds`, `holdout` and `dataset_id`, or
+/// `bootstrap`, or both.
 #[skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -301,6 +324,9 @@ pub struct EvaluationRequest {
     pub holdout: Option<f64>,
     /// Another dataset with the same columns.
     pub dataset_id: Option<Uuid>,
+    /// Repeats the whole training on so many resamples of the training rows.
+    #[schema(minimum = 10, maximum = 2000)]
+    pub bootstrap: Option<usize>,
     /// With folds: how often the rows are dealt anew.
     #[schema(minimum = 1, maximum = 10)]
     pub repeats: Option<usize>,

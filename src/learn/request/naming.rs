@@ -1,10 +1,11 @@
-//! The name and the tags by which a job, a model or a dataset is found again.
+//! The name, the tags and the alias by which a job, a model or a dataset is found again.
 
 use super::Tags;
 use super::settings::invalid;
 use crate::diagnostics::{Refusal, quoted};
 
 const LONGEST_NAME: usize = 200;
+const LONGEST_ALIAS: usize = 64;
 const MOST_TAGS: usize = 32;
 const KEY_BYTES: usize = 64;
 const VALUE_BYTES: usize = 256;
@@ -27,4 +28,18 @@ pub fn check_naming(name: Option<&str>, tags: Option<&Tags>) -> Result<(), Refus
         }
     }
     Ok(())
+}
+
+/// `field` is where the request gives the name.
+pub fn check_alias_name(field: &str, name: &str) -> Result<(), Refusal> {
+    let is_plain = name.starts_with(|c: char| c.is_ascii_alphanumeric())
+        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte));
+    if is_plain && name.len() <= LONGEST_ALIAS && name.parse::<uuid::Uuid>().is_err() {
+        return Ok(());
+    }
+    let detail = format!(
+        "use up to {LONGEST_ALIAS} letters, digits, dots, hyphens and underscores, starting with a letter or digit, and \
+         no UUID."
+    );
+    Err(invalid(field, detail))
 }

@@ -71,6 +71,17 @@ pub struct SearchResult {
     dual: Option<Weight>,
 }
 
+/// Passes on a cancel, and nothing else.
+struct Muted<'a>(&'a dyn Observer);
+
+impl Observer for Muted<'_> {
+    fn observe(&self, _: Progress) {}
+
+    fn is_cancelled(&self) -> bool {
+        self.0.is_cancelled()
+    }
+}
+
 impl SearchResult {
     /// For answers that may score some rows, of this weight, in a way that the search did not try. At best they get all
     /// of those right, and the other rows as the search's best answer does.
@@ -125,11 +136,7 @@ impl<'a> Run<'a> {
 
     /// Tells the observer of the last search behind the model, and sums up the run.
     pub fn close(self, last: &SearchResult, accuracy: Option<f64>) -> RunSummary {
-        // Events never go back, so it gets a new number if other searches came after it.
-        let latest = self.searches.load(Relaxed);
-        let search = latest + u32::from(last.progress.search != latest);
-        let progress =
-            Progress { elapsed_s: self.elapsed_s(), search, best_accuracy: accuracy, ..last.progress.clone() };
+        let progress = Progress { best_accuracy: accuracy, ..self.restated(last) };
         self.environment.observer.observe(progress.clone());
         let reason = match last.ending {
             _ if self.is_cancelled() => StopReason::Cancelled,
@@ -138,6 +145,20 @@ impl<'a> Run<'a> {
             Termination::Converged | Termination::Stopped => StopReason::Converged,
         };
         RunSummary { progress, stop_reason: reason, warnings: self.warnings.into_inner() }
+    }
+
+    /// Tells the observer how many resamples are done. No other search may follow.
+    pub fn report_resamples(&self, last: &SearchResult, done: usize) {
+        let best_accuracy = *self.best_accuracy.lock();
+        let progress = Progress { resamples: Some(done), best_accuracy, proven_optimal: false, ..self.restated(last) };
+        self.environment.observer.observe(progress);
+    }
+
+    /// Events never go back, so a search gets a new number if others came after it.
+    fn restated(&self, last: &SearchResult) -> Progress {
+        let latest = self.searches.load(Relaxed);
+        let search = latest + u32::from(last.progress.search != latest);
+        Progress { elapsed_s: self.elapsed_s(), search, ..last.progress.clone() }
     }
 
     fn elapsed_s(&self) -> f64 {
@@ -163,6 +184,13 @@ impl<'a> Stage<'a> {
     /// A short time from now, even past the deadline, to finish what a search found.
     pub fn with_grace(self, time: Duration) -> Self {
         Self { deadline: self.deadline.max(Instant::now() + time), ..self }
+    }
+
+    /// Does the work as a run of its own, whose searches and warnings nobody hears of, and says what cut it short.
+    pub fn unheard<T>(self, work: impl FnOnce(Stage) -> T) -> (T, Option<Interruption>) {
+        let observer = Muted(self.run.environment.observer);
+        let run = Run::new(Environment { observer: &observer, ..self.run.environment }, self.run.seed);
+        run.watching(|| work(Stage { run: &run, ..self }))
     }
 
     /// Notes the training accuracy of a whole model of the job itself.
@@ -218,6 +246,7 @@ impl<'a> Stage<'a> {
             loss_bounds: None,
             sampled_rows: None,
             share_done: None,
+            resamples: None,
             proven_optimal: false,
         }
     }

@@ -21,8 +21,8 @@ pub struct Characteristic {
     pub sum: Vec<Addend>,
     /// In this order: special values, rising ranges or groups of levels, `missing`, and `unknown`.
     pub attributes: Vec<Attribute>,
-    /// The mean points of the training rows, if the model has no policy for the unknown and its figures tell them.
-    #[serde(skip)]
+    /// The mean points of the training rows, with an entry for each of an attribute's. An edited card has none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub mean_points: Vec<f64>,
     #[serde(skip)]
     pub(super) lookup: Lookup,

@@ -173,6 +173,11 @@ impl Definition {
         let wanted = if characteristic.class.is_some() { 1 } else { card.start.len() };
         let unit = card.output.unit();
         characteristic.attributes.iter().try_for_each(|attribute| check_points(&attribute.points, wanted, unit))?;
+        let means = &characteristic.mean_points;
+        require(
+            [0, wanted].contains(&means.len()) && means.iter().all(|mean| mean.abs() / unit.0 <= LARGEST_TOTAL),
+            "`mean_points` does not suit its points. Leave it out",
+        )?;
         // Cells are at most 1e100. If both products of a sum overflowed, it could be infinity less infinity.
         let stays_finite = characteristic.terms().iter().any(|term| term.coefficient.abs() <= 1e200);
         require(stays_finite, "its coefficients are too large")?;

@@ -7,7 +7,9 @@ mod coverage;
 use itertools::Itertools;
 
 use super::card::{Bound, read_bound};
-use super::{Definition, Feature, Input, MOST_HORIZONS, Risk, Rule, Survival, Target, WeightedInput};
+use super::{
+    ColumnLabel, Definition, Feature, Grade, Input, MOST_HORIZONS, Risk, Rule, Survival, Target, WeightedInput,
+};
 use crate::table::ColumnType;
 
 const MOST_PARTS: usize = 1000;
@@ -131,6 +133,12 @@ impl Definition {
         )?;
         require(self.target_special_values.len() <= MOST_SPECIAL_VALUES, "the target has too many special values")?;
         require(self.drift_range.is_none_or(|[least, most]| least <= most), "drift_range must rise")?;
+        ColumnLabel::check_all(&self.labels).map_err(|fault| format!("labels: {fault}"))?;
+        let is_known =
+            |name: &String| *name == self.target_column || self.features.iter().any(|own| own.field.name == *name);
+        require(self.labels.keys().all(is_known), "labels: one is for a column that the model does not have")?;
+        Grade::check_all(&self.grades, &self.target, self.card().is_some())
+            .map_err(|fault| format!("grades: {fault}"))?;
         self.bind()?;
         match &self.rule {
             Rule::Card(card) => self.check_card(card),

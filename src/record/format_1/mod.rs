@@ -47,6 +47,9 @@ pub fn upgrade(old: schema::Definition, is_from_outside: bool) -> Result<Definit
         schema::Rule::Additive { lines, output } => card(reader.additive(lines, output)?),
     };
     let mut definition = Definition {
+        labels: Default::default(),
+        grades: Vec::new(),
+        recalibrated: None,
         format_version: FORMAT_VERSION,
         target_column: old.target,
         target,

@@ -1,6 +1,6 @@
 //! A card's table for programs and spreadsheets: its rows as JSON or CSV, with the points that the text prints.
 
-use itertools::Itertools;
+use itertools::{Itertools, chain, izip};
 use serde::Serialize;
 use serde_with::skip_serializing_none;
 use utoipa::ToSchema;
@@ -11,7 +11,9 @@ use crate::model::{
     AmountOutput, Attribute, Card, Characteristic, Definition, Edge, Output, RateTable, Risk, Scaling, Softmax, Span,
     SurvivalTable, Target,
 };
+use crate::render::labels::heading;
 use crate::render::phrase::Phrases;
+use crate::render::prose::plain;
 use crate::render::spreadsheet::{inert, write_csv};
 
 /// A card as the rule text prints it.
@@ -37,12 +39,22 @@ pub struct CardRules {
     survival: Option<SurvivalTable>,
     horizons: Option<Vec<f64>>,
     rate: Option<RateTable>,
+    /// By rising risk.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    grades: Vec<GradeRule>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct GradeRule {
+    name: String,
+    /// Its lowest and its highest score. Null if no score has it.
+    scores: Option<[i64; 2]>,
 }
 
 #[skip_serializing_none]
 #[derive(Serialize, ToSchema)]
 struct CharacteristicRule {
-    /// The column's name or the sum, as printed.
+    /// The column's name with its label, or the sum, as printed.
     text: String,
     /// Where each class has characteristics of its own.
     class: Option<String>,
@@ -108,6 +120,9 @@ pub fn card_rules(model: &Definition, card: &Card) -> CardRules {
         survival: None,
         horizons: None,
         rate: None,
+        grades: izip!(&model.grades, model.scores_by_grade())
+            .map(|(grade, scores)| GradeRule { name: grade.name.clone(), scores })
+            .collect(),
     };
     match &card.output {
         Output::Risk(risks) => CardRules {
@@ -135,7 +150,7 @@ fn characteristic_rule(model: &Definition, characteristic: &Characteristic) -> C
     let rates = model.card().and_then(|card| if let Output::Rate(rates) = &card.output { Some(rates) } else { None });
     let attribute = |Attribute { span, points, .. }: &Attribute| {
         let rule = AttributeRule {
-            text: words.cell(characteristic, span),
+            text: words.printed_cell(characteristic, span),
             points: points.clone(),
             relativity: rates.map(|rates| rates.relativity(points[0])),
             ..Default::default()
@@ -164,7 +179,7 @@ fn characteristic_rule(model: &Definition, characteristic: &Characteristic) -> C
     };
     let coefficients = characteristic.terms().iter().map(|term| term.coefficient);
     CharacteristicRule {
-        text: words.subject(characteristic),
+        text: plain(&heading(words.label_of(characteristic), words.subject(characteristic))),
         class: characteristic.class.clone(),
         columns: characteristic.columns().cloned().collect(),
         coefficients: characteristic.column.is_none().then(|| coefficients.collect()),
@@ -173,7 +188,7 @@ fn characteristic_rule(model: &Definition, characteristic: &Characteristic) -> C
 }
 
 /// A line for the start, and one for each attribute. The ends of a range stand as the column's cells are written.
-/// The unknown's lines name the policy, and have no points if that is to refuse.
+/// The unknown's lines name the policy, and have no points if that is to refuse. A grade's line has its scores as ends.
 pub fn card_csv(model: &Definition) -> Result<Vec<u8>, Refusal> {
     let card = model.card().ok_or_else(|| {
         Refusal::new(ErrorCode::InvalidParameter, "format: only a card is a table of ranges. Use text or json.")
@@ -187,11 +202,17 @@ pub fn card_csv(model: &Definition) -> Result<Vec<u8>, Refusal> {
     let titles = ["column", "value", "kind", "at_least", "over", "under", "at_most", "policy"].map(str::to_owned);
     let start = ["", "", "start", "", "", "", "", ""].map(str::to_owned);
     let width = points_titles.len();
+    // Only a model with labels has this last column.
+    let last = |cell: &str| (!model.labels.is_empty()).then(|| inert(cell).into_owned());
+    let blanks = |cells: usize| std::iter::repeat_n(String::new(), cells);
     let mut output = Vec::new();
     write_csv(&mut output, |lines| {
-        lines.write_record(titles.into_iter().chain(points_titles))?;
+        lines.write_record(titles.into_iter().chain(points_titles).chain(last("label")))?;
         lines.write_record(
-            start.into_iter().chain(card.start.iter().copied().map(format).pad_using(width, |_| String::new())),
+            start
+                .into_iter()
+                .chain(card.start.iter().copied().map(format).pad_using(width, |_| String::new()))
+                .chain(last("")),
         )?;
         for characteristic in &card.characteristics {
             let rule = characteristic_rule(model, characteristic);
@@ -209,13 +230,24 @@ pub fn card_csv(model: &Definition) -> Result<Vec<u8>, Refusal> {
                     .for_each(|(cell, points)| *cell = format(points));
                 let words = [&subject, &own.text, own.kind].map(|text| inert(text).into_owned());
                 let policy = model.unknown.filter(|_| own.kind == "unknown").map(|policy| policy.to_string());
-                lines.write_record(words.into_iter().chain(ends).chain([policy.unwrap_or_default()]).chain(points))?;
+                lines.write_record(
+                    words
+                        .into_iter()
+                        .chain(ends)
+                        .chain([policy.unwrap_or_default()])
+                        .chain(points)
+                        .chain(last(&rule.text)),
+                )?;
             }
         }
         for (kind, limit) in ["least", "most"].into_iter().zip(card.limits()) {
-            limit
-                .into_iter()
-                .try_for_each(|limit| lines.write_record(["", "", kind, "", "", "", "", "", &format(limit)]))?;
+            let Some(limit) = limit else { continue };
+            lines.write_record(chain!(blanks(2), [kind.to_owned()], blanks(5), [format(limit)], last("")))?;
+        }
+        for (grade, scores) in izip!(&model.grades, model.scores_by_grade()) {
+            let [low, high] = scores.map(|ends| ends.map(|end| end.to_string())).unwrap_or_default();
+            let name = [inert(&grade.name).into_owned(), "grade".to_owned(), low];
+            lines.write_record(chain!(blanks(1), name, blanks(2), [high], blanks(1 + width), last("")))?;
         }
         Ok(())
     });

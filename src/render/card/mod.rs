@@ -1,12 +1,14 @@
 //! A card as prose: what to predict, its table of points, and what a total stands for.
 
 mod events;
+mod grades;
 mod listing;
 mod scale;
 mod table;
 
 use itertools::Itertools;
 
+pub use grades::grades_as_a_sentence;
 pub use listing::{CardRules, card_csv, card_rules};
 use table::{TableRow, add_table, signed};
 
@@ -36,6 +38,8 @@ pub fn prose(model: &Definition, card: &Card) -> Prose {
         Output::Survival(table) => events::add_survival(&mut printer.prose, printer.words, card, table),
         Output::Rate(table) => events::add_rate(&mut printer.prose, printer.words, card, table),
     }
+    let has_a_score = model.risk_card().is_some_and(|(_, table)| table.scaling.is_some() || card.start[0] != 0.0);
+    grades::add_grades(&mut printer.prose, model, if has_a_score { "score" } else { "total" });
     printer.prose.paragraph(table::notes(printer.words, &card.characteristics));
     printer.prose
 }

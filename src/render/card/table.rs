@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use crate::decimal::format;
 use crate::model::{Attribute, Characteristic, RateTable, Span};
+use crate::render::labels::heading;
 use crate::render::phrase::Phrases;
 use crate::render::prose::Align::{Left, Right};
 use crate::render::prose::{PAGE, Prose, code, width, wrapped};
@@ -27,7 +28,7 @@ pub struct TableRow<'a> {
 pub fn rows<'a>(words: Phrases, characteristics: impl Iterator<Item = &'a Characteristic>) -> Vec<TableRow<'a>> {
     let mut rows = Vec::new();
     for characteristic in characteristics {
-        let mut subject = code(words.subject(characteristic));
+        let mut subject = heading(words.label_of(characteristic), words.subject(characteristic));
         if width(&subject) > LONGEST_SUBJECT {
             rows.push(TableRow { subject: std::mem::take(&mut subject), value: None, points: &[], is_refused: false });
         }
@@ -47,7 +48,10 @@ pub fn rows<'a>(words: Phrases, characteristics: impl Iterator<Item = &'a Charac
 
 /// Only levels are a user's own words, and so are set as code.
 fn values(words: Phrases, characteristic: &Characteristic, attribute: &Attribute) -> Vec<String> {
-    let Span::Levels(levels) = &attribute.span else { return vec![words.cell(characteristic, &attribute.span)] };
+    let is_labelled = words.label_of(characteristic).is_some_and(|label| !label.levels.is_empty());
+    let (Span::Levels(levels), false) = (&attribute.span, is_labelled) else {
+        return wrapped(words.printed_parts(characteristic, &attribute.span), ", ", LONGEST_LIST);
+    };
     let levels = levels.iter().map(|&level| words.level(characteristic.terms()[0].feature, level));
     wrapped(levels, ", ", LONGEST_LIST).into_iter().map(code).collect()
 }
@@ -67,7 +71,7 @@ pub fn add_table(prose: &mut Prose, rows: &[TableRow], titles: &[String]) {
         };
         let heading = ["column", "value"].map(|title| (title.to_owned(), Left));
         let titles = totals.iter().map(|&total| (titles[total].clone(), Right));
-        prose.table(heading.into_iter().chain(titles), rows.iter().map(cells));
+        prose.points_table(heading.into_iter().chain(titles), rows.iter().map(cells));
     }
 }
 
@@ -82,7 +86,7 @@ pub fn add_table_with_relativities(prose: &mut Prose, rows: &[TableRow], table: 
         [row.subject.clone()].into_iter().chain(row.value.clone()).chain(figures).collect()
     };
     if !rows.is_empty() {
-        prose.table(
+        prose.points_table(
             [("column", Left), ("value", Left), ("points", Right), ("relativity", Right)],
             rows.iter().map(cells),
         );

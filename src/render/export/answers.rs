@@ -75,7 +75,7 @@ impl Answers {
         refuses
     }
 
-    /// None for the label and the reasons.
+    /// None for the label, the grade and the reasons.
     pub fn numbers(&self, kind: Kind) -> &[Number] {
         match kind {
             Kind::Score => self.score.as_slice(),
@@ -83,7 +83,7 @@ impl Answers {
             Kind::Probabilities => &self.probabilities,
             Kind::Rate => self.rate.as_slice(),
             Kind::Flagged => self.flagged.as_slice(),
-            Kind::Label | Kind::Reasons => &[],
+            Kind::Label | Kind::Grade | Kind::Reasons => &[],
         }
     }
 

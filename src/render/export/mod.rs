@@ -23,4 +23,5 @@ pub use onnx::onnx;
 pub use outputs::Outputs;
 pub use pmml::pmml;
 pub use python::python;
+pub use reasons::ReasonOptions;
 pub use sql::{SqlDialect, SqlOptions, sql};

@@ -2,9 +2,9 @@
 
 use itertools::Itertools;
 
-use super::reasons::Reasons;
+use super::reasons::{ReasonOptions, Reasons};
 use crate::diagnostics::{ErrorCode, Refusal, quoted};
-use crate::model::{Definition, Outcome, Rule, Target};
+use crate::model::{Definition, Rule, Target};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Kind {
@@ -16,6 +16,7 @@ pub enum Kind {
     Probabilities,
     Rate,
     Flagged,
+    Grade,
     Reasons,
 }
 
@@ -27,7 +28,7 @@ pub struct Outputs {
 
 impl Outputs {
     /// `list` has commas between its outputs, and a colon before a new name.
-    pub fn parse(model: &Definition, list: Option<&str>, reasons_for: Option<&str>) -> Result<Self, Refusal> {
+    pub fn parse(model: &Definition, list: Option<&str>, asked: ReasonOptions) -> Result<Self, Refusal> {
         let invalid = |detail: String| Refusal::new(ErrorCode::InvalidParameter, detail);
         let offered = offered(model);
         let parse = |entry: &str| {
@@ -46,9 +47,9 @@ impl Outputs {
         if !wanted.iter().map(|(kind, _)| kind).all_unique() || !wanted.iter().map(|(_, name)| name).all_unique() {
             return Err(invalid("outputs: one is listed twice, or two have the same name.".to_owned()));
         }
-        let reasons = match (wanted.iter().any(|(kind, _)| *kind == Kind::Reasons), reasons_for) {
-            (true, label) => Some(Reasons::new(model, Outcome::named(model, label)?)?),
-            (false, Some(_)) => return Err(invalid("reasons_for: add reasons to `outputs`.".to_owned())),
+        let reasons = match (wanted.iter().any(|(kind, _)| *kind == Kind::Reasons), asked.given()) {
+            (true, _) => Some(Reasons::new(model, asked.outcome(model)?)?),
+            (false, Some(field)) => return Err(invalid(format!("{field}: add reasons to `outputs`."))),
             (false, None) => None,
         };
         Ok(Self { wanted, reasons })
@@ -73,6 +74,7 @@ fn offered(model: &Definition) -> Vec<(&'static str, Kind)> {
     };
     offered.retain(|own| *own != score || !matches!(model.rule, Rule::Boxes(_)));
     offered.extend(model.horizon_cutoff().map(|_| ("flagged", Kind::Flagged)));
+    offered.extend(model.grades.first().map(|_| ("grade", Kind::Grade)));
     offered.extend(model.card().map(|_| ("reasons", Kind::Reasons)));
     offered
 }

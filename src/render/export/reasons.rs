@@ -8,11 +8,29 @@ use serde_json::json;
 use super::program::{Number, Variable};
 use super::translation::{by_attribute, numbered};
 use crate::diagnostics::{ErrorCode, Refusal};
-use crate::model::{Characteristic, Contribution, Definition, Factor, Outcome};
+use crate::model::{Baseline, Characteristic, Contribution, Definition, Factor, Outcome};
 use crate::render::Reason;
 
 const MOST_REASONS: usize = 10_000;
 const MOST_BYTES: usize = 16 << 20;
+
+/// Which reasons an export is asked for.
+#[derive(Clone, Copy)]
+pub struct ReasonOptions<'a> {
+    pub reasons_for: Option<&'a str>,
+    pub reasons_from: Option<Baseline>,
+}
+
+impl ReasonOptions<'_> {
+    /// The name of an option that is set.
+    pub fn given(self) -> Option<&'static str> {
+        self.reasons_for.map(|_| "reasons_for").or(self.reasons_from.map(|_| "reasons_from"))
+    }
+
+    pub(super) fn outcome(self, model: &Definition) -> Result<Outcome<'_>, Refusal> {
+        Outcome::named(model, self.reasons_for)?.with_baseline(self.reasons_from.unwrap_or_default())
+    }
+}
 
 pub struct Reasons {
     /// For each factor: the number of the row's case.

@@ -46,6 +46,7 @@ impl<'a> CsvWriter<'a> {
                 risks.chain(scorer.cutoff().map(|_| "flagged".to_owned())).chain(["score".to_owned()]).collect()
             }
         };
+        titles.extend(scorer.model.grades.first().map(|_| "grade".to_owned()));
         titles.push("training_rows".to_owned());
         titles.extend(scorer.gives_reasons().then(|| "reasons".to_owned()));
         titles.push("warnings".to_owned());
@@ -104,6 +105,7 @@ impl<'a> CsvWriter<'a> {
             (_, Some(whole)) if f64::from(whole as i32) == whole => push_whole(line, whole as i64),
             (_, score) => line.push_field(score.map(format).unwrap_or_default().as_bytes()),
         }
+        line.extend(self.scorer.model.grade(answer.verdict, answer.probabilities).map(|name| inert(name).into_owned()));
         push_whole(line, answer.verdict.support as i64);
         if self.scorer.gives_reasons() {
             line.push_field(inert(&Reason::all(self.scorer.model, answer).iter().join("; ")).as_bytes());

@@ -83,6 +83,9 @@ impl<'a> JsonWriter<'a> {
                 is_flagged.iter().for_each(|is_flagged| append(output, ",\"flagged\":", is_flagged));
             }
         }
+        if let Some(grade) = self.scorer.model.grade(answer.verdict, answer.probabilities) {
+            append(output, ",\"grade\":", grade);
+        }
         append(output, ",\"training_rows\":", &answer.verdict.support);
         self.write_cutoff(output);
         members

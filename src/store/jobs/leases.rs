@@ -1,10 +1,14 @@
 //! Jobs as workers see them. A worker holds its job on a lease, and can write only while its attempt is the job's
 //! running one.
 
+use std::sync::Arc;
+
 use super::{COLUMNS, end_without_worker, events, held_out, read, read_request};
 use crate::diagnostics::{ErrorCode, Refusal};
 use crate::learn::{Evidence, Progress};
-use crate::record::{JobId, ModelRecord, now};
+use crate::record::{JobId, ModelRecord, PromotionReason, now};
+use crate::store::aliases;
+use crate::store::database::Transaction;
 use crate::store::error::Result;
 use crate::store::models::NewModel;
 use crate::store::sql::{Statement, sql, to_json};
@@ -41,7 +45,7 @@ pub enum LeaseStatus {
 pub struct JobOutcome {
     pub status: Status,
     pub summary: JobSummary,
-    pub model: Option<ModelRecord>,
+    pub model: Option<Arc<ModelRecord>>,
     pub evidence: Option<Evidence>,
     pub reference: Option<Reference>,
     pub row_digest: Option<RowDigest>,
@@ -55,6 +59,21 @@ impl Attempt {
         let update = update.and("WHERE id =", self.job).and("AND attempts =", self.number);
         update.then("AND status = 'running' RETURNING seq, is_cancelling")
     }
+}
+
+/// Moves the alias of a job that decided so, unless that decision is out of date. It needs the write lock.
+async fn promote(transaction: &mut Transaction, job: i64, is_cancelling: bool, summary: &JobSummary) -> Result<()> {
+    let decided = summary.promotion.clone().filter(|promotion| promotion.promoted);
+    let Some((promotion, model)) = decided.zip(summary.model_id) else { return Ok(()) };
+    let declined = if is_cancelling {
+        promotion.declined(PromotionReason::Cancelled, "The job was cancelled as it ended.")
+    } else if aliases::model_of(transaction, &promotion.alias).await? != promotion.live_model_id {
+        promotion.declined(PromotionReason::AliasMoved, "The alias was changed while the models were compared.")
+    } else {
+        return aliases::add_move(transaction, &promotion.alias, model).await;
+    };
+    let report = to_json(&JobSummary { promotion: Some(declined), ..summary.clone() })?;
+    transaction.run(sql("UPDATE jobs SET report = $1 WHERE seq = $2").bind(report).bind(job)).await.map(drop)
 }
 
 impl Store {
@@ -94,7 +113,7 @@ impl Store {
         Ok(if held.flag("is_cancelling")? { LeaseStatus::Cancelled } else { LeaseStatus::Held })
     }
 
-    /// The model and the job's end commit together. Returns whether the attempt still held the job.
+    /// The model, its promotion and the job's end commit together. Returns whether the attempt still held the job.
     pub async fn end_job(&self, attempt: Attempt, outcome: &JobOutcome) -> Result<bool> {
         // An end without a model may use the reserved space: an unfinished job keeps its dataset from being deleted.
         if outcome.model.is_some() {
@@ -108,14 +127,16 @@ impl Store {
         let update = sql("UPDATE jobs SET status = $1, finished_at = $2, report = $3, progress = NULL");
         let update = attempt.fence(update.bind(outcome.status.name()).bind(now()).bind(to_json(&outcome.summary)?));
         let prepared = |model| NewModel::new(model, outcome.evidence.clone(), &Idempotency::default());
-        let model = outcome.model.as_ref().map(prepared).transpose()?;
+        let model = outcome.model.as_deref().map(prepared).transpose()?;
         let mut transaction = self.database.begin().await?;
         let Some(held) = transaction.run(update).await?.pop() else { return Ok(false) };
         let seq = held.get("seq")?;
         events::clear(&mut transaction, seq).await?;
         events::insert(&mut transaction, seq, &outcome.events).await?;
-        transaction.announce(Notification::Job(attempt.job));
-        let Some(model) = model else { return transaction.commit().await.map(|()| true) };
+        let Some(model) = model else {
+            transaction.announce(Notification::Job(attempt.job));
+            return transaction.commit().await.map(|()| true);
+        };
         if let Some(predictions) = &outcome.held_out {
             held_out::insert(&mut transaction, seq, predictions).await?;
         }
@@ -127,6 +148,9 @@ impl Store {
         if let (Some(record), Some(digest)) = (&outcome.model, &outcome.row_digest) {
             transaction.run(training_rows::insert(model, &record.origin.dataset_sha256, digest)?).await?;
         }
+        promote(&mut transaction, seq, held.flag("is_cancelling")?, &outcome.summary).await?;
+        // It comes after the alias's, so that whoever hears of the end finds the alias moved.
+        transaction.announce(Notification::Job(attempt.job));
         transaction.commit_if_room().await.map(|()| true)
     }
 

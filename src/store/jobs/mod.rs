@@ -15,7 +15,7 @@ use super::sql::{Row, Statement, sql, to_json};
 use super::{Filter, Idempotency, Notification, Page, PageRequest, Store};
 use crate::diagnostics::{ErrorCode, Refusal, Warning};
 use crate::learn::{Progress, Request, StopReason};
-use crate::record::{DatasetId, JobId, ModelId, now};
+use crate::record::{DatasetId, JobId, ModelId, Promotion, now};
 use crate::validate::Metrics;
 
 pub use events::Event;
@@ -57,6 +57,7 @@ pub struct JobSummary {
     pub progress: Option<Progress>,
     pub metrics: Option<Metrics>,
     pub processor_s: Option<f64>,
+    pub promotion: Option<Promotion>,
 }
 
 #[derive(Clone, Debug)]

@@ -7,17 +7,22 @@ use uuid::Uuid;
 
 use crate::learn::request::Algorithm;
 use crate::learn::{Request, Tags};
-use crate::store::sql::{Statement, Value, sql};
+use crate::store::error::Result;
+use crate::store::sql::{Row, Statement, Value, sql};
 
 /// Terms are cut to this many bytes, since an index limits the length of its keys.
 const LONGEST_TERM: usize = 1024;
 /// The longest value of a filter, in bytes. Such a value is never cut, and so matches only itself.
 pub const LONGEST_FILTER: usize = 1000;
+/// What the term of an item's name starts with.
+pub const NAME_TERM: &str = "name:";
 
 /// An item must match every field that is set.
 #[derive(Clone, Default)]
 pub struct Filter {
     pub name: Option<String>,
+    /// A part of the name or the id, in any letter case. No index serves it.
+    pub search: Option<String>,
     pub tags: Vec<(String, String)>,
     pub dataset_id: Option<Uuid>,
     pub target: Option<String>,
@@ -46,7 +51,7 @@ impl Filter {
     /// The terms that usually match fewest items come first, since SQLite joins them in this order.
     pub(super) fn terms(&self) -> Vec<Vec<u8>> {
         let terms = chain!(
-            self.name.as_ref().map(|name| format!("name:{name}")),
+            self.name.as_ref().map(|name| format!("{NAME_TERM}{name}")),
             self.sha256.as_ref().map(|sha256| format!("sha256:{sha256}")),
             self.dataset_id.map(|id| format!("dataset_id:{id}")),
             self.tags.iter().map(|(key, value)| format!("tag:{key}:{value}")),
@@ -61,4 +66,16 @@ impl Filter {
         let rows = self.terms().into_iter().map(|term| [Value::from(term), item.into()]);
         sql(format!("INSERT INTO {table} (term, item) VALUES")).rows(rows)
     }
+}
+
+/// Starts a SELECT whose first column is the name of `item`, as its table of terms has it. Read it with [`name_in`].
+pub fn select_name(terms: &str, item: &str) -> Statement {
+    let is_name = format!("substr(named.term, 1, {}) = $1", NAME_TERM.len());
+    sql(format!("SELECT (SELECT named.term FROM {terms} named WHERE named.item = {item} AND {is_name}) AS name_term"))
+        .bind(NAME_TERM.as_bytes().to_vec())
+}
+
+pub fn name_in(row: &Row) -> Result<Option<String>> {
+    let term: Option<&[u8]> = row.get("name_term")?;
+    Ok(term.map(|term| String::from_utf8_lossy(&term[NAME_TERM.len()..]).into_owned()))
 }

@@ -4,6 +4,9 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::validate::calibration::CalibrationBand;
+use crate::validate::calibration_line::CalibrationLine;
+use crate::validate::grades::GradeFigures;
+use crate::validate::net_benefit::NetBenefit;
 use crate::validate::screening::Screening;
 
 /// How a model of a time to an event does on some rows. Every figure allows for censoring, and takes a competing
@@ -20,6 +23,8 @@ pub struct SurvivalFigures {
     pub concordance: Option<f64>,
     /// By the infinitesimal jackknife.
     pub concordance_interval: Option<[f64; 2]>,
+    /// Twice the concordance, less 1, which is Somers' D.
+    pub gini: Option<f64>,
     /// One for each of the model's horizons.
     #[schema(inline)]
     pub by_horizon: Vec<HorizonFigures>,
@@ -27,6 +32,10 @@ pub struct SurvivalFigures {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schema(inline)]
     pub curves: Vec<RiskCurve>,
+    /// For a model with grades: the back-test of each, at their horizon.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schema(inline)]
+    pub by_grade: Vec<GradeFigures>,
 }
 
 /// The figures of the risk by one horizon. A row whose outcome is known also stands for those censored before.
@@ -51,6 +60,14 @@ pub struct HorizonFigures {
     pub brier: Option<f64>,
     /// Its interval, which also takes those weights as known.
     pub brier_interval: Option<[f64; 2]>,
+    /// The calibration slope and intercept, and observed over expected.
+    #[serde(flatten)]
+    #[schema(inline)]
+    pub line: CalibrationLine,
+    /// The decision curve, by rising threshold.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schema(inline)]
+    pub net_benefit: Vec<NetBenefit>,
     /// For the bands of `curves`, as far as their rows were followed so long.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schema(inline)]

@@ -31,6 +31,12 @@ impl KaplanMeier {
         (self.at_risk > 0 || self.survival == 0.0).then_some(1.0 - self.survival)
     }
 
+    /// The number of uncensored rows that would make the risk as sure.
+    pub fn equivalent_rows(self) -> f64 {
+        let by_greenwood = (1.0 - self.survival) / (self.survival * self.variance);
+        if by_greenwood.is_normal() { by_greenwood } else { self.effective_rows }
+    }
+
     /// The 95% interval on the log-log scale. Without any event, it is the exact one for the rows at risk.
     pub fn interval(self, repeats: f64) -> Option<[f64; 2]> {
         let spread = Z * (self.variance * repeats).sqrt() / -self.survival.ln();

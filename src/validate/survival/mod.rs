@@ -13,13 +13,15 @@ pub use follow_up::FollowUp;
 use kaplan_meier::KaplanMeier;
 
 use super::calibration::{CalibrationBand, in_parts};
+use super::calibration_line::{CalibrationData, Link, OutcomeSums};
+use super::grades::{GradeFigures, jeffreys};
 use super::interval::{Mean, normal};
 use super::ranking::{Estimate, Ranking, Sides, Step, both};
-use super::screening::{Flags, Screening};
+use super::screening::{Flags, Screening, gini};
 use super::test_set::TestSet;
 use super::weights::WeightSum;
 use crate::decimal::round_to_digits;
-use crate::model::Definition;
+use crate::model::{Definition, Grade};
 
 /// The bands of the score that get a curve. More would be hard to tell apart in a plot.
 const BANDS: usize = 5;
@@ -41,6 +43,9 @@ pub struct ScoreGroup {
 pub struct Cohort {
     horizons: Vec<f64>,
     decision_horizon: Option<f64>,
+    grades: Vec<Grade>,
+    /// The index of the horizon that the grades are about.
+    grade_horizon: usize,
     /// One for each model.
     concordances: Vec<Option<Estimate>>,
     groups: Vec<ScoreGroup>,
@@ -72,6 +77,8 @@ impl Cohort {
         Self {
             horizons: model.target.horizons().to_vec(),
             decision_horizon: model.horizon_cutoff().map(|cutoff| cutoff.horizon),
+            grades: model.grades.clone(),
+            grade_horizon: model.main_horizon().unwrap_or(0),
             concordances: Vec::new(),
             groups: Vec::new(),
             rows: Some(FollowUp::default()),
@@ -120,7 +127,7 @@ impl Cohort {
                 })
             };
             let calibration = bands.iter().zip(&at_horizons).filter_map(band).collect();
-            HorizonFigures { calibration, ..self.at_horizon(rows, horizon, overall[0][horizon], repeats) }
+            HorizonFigures { calibration, ..self.at_horizon(horizon, overall[0][horizon], repeats) }
         };
 
         let last = self.horizons.last().copied().unwrap_or(1.0);
@@ -141,6 +148,8 @@ impl Cohort {
             events: rows.0.iter().filter(|own| own.has_event).map(|own| own.size.rows).sum(),
             concordance: concordance.map(|own| own.value),
             concordance_interval: concordance.and_then(|own| own.share_interval(repeats)),
+            gini: concordance.map(|own| gini(own.value)),
+            by_grade: self.by_grade(rows, repeats),
             by_horizon: (0..self.horizons.len()).map(of_horizon).collect(),
             curves: bands.iter().zip(by_band(&times)).map(curve).collect(),
         }
@@ -159,13 +168,57 @@ impl Cohort {
         mean
     }
 
-    /// `horizon` is an index, and `observed` is the estimate there for all rows.
-    fn at_horizon(&self, rows: &FollowUp, horizon: usize, observed: KaplanMeier, repeats: f64) -> HorizonFigures {
+    fn by_grade(&self, rows: &FollowUp, repeats: f64) -> Vec<GradeFigures> {
+        let (grades, horizon) = (&self.grades, self.grade_horizon);
+        if grades.is_empty() {
+            return Vec::new();
+        }
+        let grade_of = self.groups.iter().map(|group| Grade::index(grades, group.risks[horizon])).collect_vec();
+        let estimates = rows.kaplan_meier(grades.len(), |group| grade_of[group as usize], &[self.horizons[horizon]]);
+        let back_test = |(index, grade): (usize, &Grade)| {
+            let predicted = self.mean_risk(grade_of.iter().positions(|own| *own == index), horizon);
+            let estimate = estimates[index][0];
+            // Where every row had its event before the horizon, none was censored after the last one.
+            let size = Some(estimate.equivalent_rows()).filter(|rows| rows.is_normal());
+            let size = size.unwrap_or(predicted.size.effective_rows()) / repeats;
+            GradeFigures {
+                observed: estimate.risk(),
+                observed_interval: estimate.interval(repeats),
+                p_value: estimate.risk().and_then(|observed| jeffreys(observed, size, predicted.value)),
+                ..GradeFigures::new(grade, predicted)
+            }
+        };
+        grades.iter().enumerate().map(back_test).collect()
+    }
+
+    /// For each group: its rows without and with an event by this horizon, which also stand for the censored ones.
+    fn known_outcomes(&self, horizon: usize) -> Vec<Sides> {
         let time = self.horizons[horizon];
         let mut known = vec![Sides::default(); self.groups.len()];
-        if rows.reaches(time) {
+        if let Some(rows) = self.rows.as_ref().filter(|rows| rows.reaches(time)) {
             rows.for_each_known(time, |own, is_case, size| known[own.group as usize][usize::from(is_case)] += size);
         }
+        known
+    }
+
+    fn calibration_at(&self, horizon: usize, known: &[Sides]) -> CalibrationData {
+        let points =
+            self.groups.iter().zip(known).map(|(own, &sides)| (own.risks[horizon], OutcomeSums::from_sides(sides)));
+        CalibrationData { link: Link::Logit, points: points.sorted_by(|(a, _), (b, _)| a.total_cmp(b)).collect() }
+    }
+
+    /// One for each horizon.
+    pub fn calibration_data(&self) -> Vec<CalibrationData> {
+        (0..self.horizons.len()).map(|horizon| self.calibration_at(horizon, &self.known_outcomes(horizon))).collect()
+    }
+
+    /// `horizon` is an index, and `observed` is the estimate there for all rows.
+    fn at_horizon(&self, horizon: usize, observed: KaplanMeier, repeats: f64) -> HorizonFigures {
+        let time = self.horizons[horizon];
+        let known = self.known_outcomes(horizon);
+        let predicted = self.mean_risk(0..self.groups.len(), horizon).value;
+        let line =
+            self.calibration_at(horizon, &known).line(observed.risk(), observed.interval(repeats), predicted, repeats);
         let mut brier = Mean::default();
         let mut flags = [Sides::default(); 2];
         let mut flagged = Mean::default();
@@ -185,12 +238,14 @@ impl Cohort {
             });
         }
         let rankings = steps.into_iter().map(Ranking::new).collect_vec();
-        let screening = Screening::new(&rankings, Flags { cleared: flags[0], flagged: flags[1] }, repeats);
+        let mut screening = Screening::new(&rankings, Flags { cleared: flags[0], flagged: flags[1] }, repeats);
         let has_known_rows = brier.size.weight > 0.0;
         HorizonFigures {
             horizon: time,
             at_risk: observed.at_risk,
-            predicted: self.mean_risk(0..self.groups.len(), horizon).value,
+            predicted,
+            line,
+            net_benefit: std::mem::take(&mut screening.net_benefit),
             observed: observed.risk(),
             observed_interval: observed.interval(repeats),
             auc: screening.score_auc,

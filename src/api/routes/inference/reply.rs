@@ -31,25 +31,35 @@ pub enum Output {
     Score,
     /// 1 or 0.
     Flagged,
+    Grade,
 }
 
 impl Output {
     pub fn all(model: &Definition) -> Vec<Self> {
-        match model.target {
+        let outputs = match model.target {
             Target::Binary { .. } | Target::Multiclass { .. } => vec![Self::Label, Self::Probabilities],
             Target::Amount => vec![Self::Value, Self::Interval],
             Target::Survival(_) => {
                 [Self::Risks, Self::Score].into_iter().chain(model.horizon_cutoff().map(|_| Self::Flagged)).collect()
             }
             Target::Rate { .. } => vec![Self::Value, Self::Score],
-        }
+        };
+        outputs.into_iter().chain(model.grades.first().map(|_| Self::Grade)).collect()
+    }
+
+    /// This output's texts for the scored rows, if it has any.
+    fn texts<'a>(self, model: &'a Definition, scores: &'a Scores) -> impl Iterator<Item = &'a String> {
+        scores.rows().filter_map(|row| row.answer.ok()).filter_map(move |answer| match self {
+            Self::Grade => model.grade(answer.verdict, answer.probabilities),
+            _ => Some(&model.classes()[answer.verdict.class()?]),
+        })
     }
 
     /// This output's numbers for the scored rows.
     fn numbers(self, scores: &Scores) -> Vec<f64> {
         let answers = scores.rows().filter_map(|row| row.answer.ok());
         match self {
-            Self::Label | Self::Probabilities | Self::Risks => {
+            Self::Label | Self::Grade | Self::Probabilities | Self::Risks => {
                 answers.flat_map(|answer| answer.probabilities).copied().collect()
             }
             Self::Value => answers.filter_map(|answer| answer.verdict.value()).collect(),
@@ -67,14 +77,14 @@ impl Output {
 
     pub fn datatype(self) -> &'static str {
         match self {
-            Self::Label => "BYTES",
+            Self::Label | Self::Grade => "BYTES",
             Self::Probabilities | Self::Value | Self::Interval | Self::Risks | Self::Score | Self::Flagged => "FP64",
         }
     }
 
     pub fn shape(self, rows: i64, model: &Definition) -> Vec<i64> {
         match self {
-            Self::Label | Self::Value | Self::Score | Self::Flagged => vec![rows],
+            Self::Label | Self::Grade | Self::Value | Self::Score | Self::Flagged => vec![rows],
             Self::Interval => vec![rows, 2],
             Self::Probabilities | Self::Risks => vec![rows, model.target.probabilities() as i64],
         }
@@ -114,8 +124,8 @@ type Sink<'a> = &'a mut dyn FnMut(Vec<u8>) -> Result<(), Refusal>;
 struct Tensors<'a> {
     scorer: Scorer<'a>,
     rows: &'a CheckedRows<'a>,
-    /// The size of the output `label` in binary.
-    label_bytes: usize,
+    /// The sizes of the outputs `label` and `grade` in binary.
+    text_bytes: [usize; 2],
 }
 
 pub fn write(
@@ -168,20 +178,21 @@ impl<'a> Tensors<'a> {
     ) -> Result<Self, Refusal> {
         let model = &stored.definition;
         let scorer = Scorer::new(model, ScoringOptions::default())?;
-        let mut label_bytes = 0;
+        let mut text_bytes = [0; 2];
         let summarize = |scores: &Scores| {
             let failure = scores.rows().find_map(|row| row.answer.err().cloned());
-            let bytes: usize = labels(model, scores).map(|label| 4 + label.len()).sum();
+            let size = |output: Output| output.texts(model, scores).map(|text| 4 + text.len()).sum::<usize>();
+            let bytes = [Output::Label, Output::Grade].map(size);
             (failure, bytes, app.drift_hits(stored, scores))
         };
         rows.for_each(|batches| {
             scorer.score_in_spans(batches, summarize, |(failure, bytes, hits)| {
                 drift_counts.add_hits(&stored.slots, &hits);
-                label_bytes += bytes;
+                text_bytes = [text_bytes[0] + bytes[0], text_bytes[1] + bytes[1]];
                 failure.map_or(Ok(()), Err)
             })
         })?;
-        Ok(Self { scorer, rows, label_bytes })
+        Ok(Self { scorer, rows, text_bytes })
     }
 
     fn write_object(&self, output: Output, is_binary: bool, sink: Sink) -> Result<(), Refusal> {
@@ -194,7 +205,8 @@ impl<'a> Tensors<'a> {
             return sink("]}".into());
         }
         let size = match output {
-            Output::Label => self.label_bytes,
+            Output::Label => self.text_bytes[0],
+            Output::Grade => self.text_bytes[1],
             _ => 8 * output.shape(self.rows.rows as i64, model).iter().product::<i64>() as usize,
         };
         sink(format!(r#""parameters":{{"binary_data_size":{size}}}}}"#).into())
@@ -211,17 +223,13 @@ impl<'a> Tensors<'a> {
         let model = self.scorer.model;
         let with_length = |label: &String| [&(label.len() as u32).to_le_bytes(), label.as_bytes()].concat();
         let write = |scores: &Scores| match (output, is_binary) {
-            (Output::Label, true) => labels(model, scores).flat_map(with_length).collect(),
-            (Output::Label, false) => each_after_a_comma(labels(model, scores)),
+            (Output::Label | Output::Grade, true) => output.texts(model, scores).flat_map(with_length).collect(),
+            (Output::Label | Output::Grade, false) => each_after_a_comma(output.texts(model, scores)),
             (_, true) => output.numbers(scores).into_iter().flat_map(f64::to_le_bytes).collect(),
             (_, false) => each_after_a_comma(output.numbers(scores)),
         };
         self.rows.for_each(|batches| self.scorer.score_in_spans(batches, write, &mut emit))
     }
-}
-
-fn labels<'a>(model: &'a Definition, scores: &'a Scores) -> impl Iterator<Item = &'a String> {
-    scores.rows().filter_map(|row| row.answer.ok()?.verdict.class()).map(|class| &model.classes()[class])
 }
 
 fn each_after_a_comma(values: impl IntoIterator<Item: Serialize>) -> Vec<u8> {

@@ -15,7 +15,7 @@ use super::names::{inner_prefix, output_name};
 use super::outputs::{Kind, Outputs};
 use super::program::{Decision, Variable};
 use super::reasons::Reasons;
-use super::translation::staircase;
+use super::translation::{TOTAL, staircase};
 use crate::model::{Definition, Target};
 use crate::render::text::text;
 
@@ -44,6 +44,7 @@ pub fn onnx(model: &Definition, outputs: &Outputs) -> Vec<u8> {
                 },
                 None,
             ),
+            (Kind::Grade, _) => (builder.grade(), STRING, None),
             (Kind::Reasons, Some(reasons)) => (builder.reasons(reasons), STRING, Some(reasons.cases.len().max(1))),
             (Kind::Probabilities, _) => (builder.side_by_side(values), DOUBLE, Some(model.target.probabilities())),
             _ => (builder.flat(values.remove(0)), DOUBLE, None),
@@ -101,6 +102,15 @@ impl Builder<'_> {
         let winner = self.node_with(operator, [side_by_side], &[("axis", 1), ("keepdims", 0)]);
         let labels = self.strings(classes.into_iter().map(|class| self.model.classes()[class].clone()).collect());
         self.node("Gather", [labels, winner])
+    }
+
+    fn grade(&mut self) -> String {
+        let steps = self.model.grade_steps().into_iter().map(|(from, grade)| (from, grade as f64));
+        let index = self.number(&staircase(TOTAL, steps));
+        let index = self.flat(index);
+        let index = self.node_with("Cast", [index], &[("to", INT64.into())]);
+        let names = self.strings(self.model.grades.iter().map(|grade| grade.name.clone()).collect());
+        self.node("Gather", [names, index])
     }
 
     /// Each factor's place in the list of all reasons, sorted. The place past its end is the empty text.

@@ -13,6 +13,7 @@ use super::answers::{Answers, WINNER};
 use super::language::Language;
 use super::names::{inner_prefix, output_name, texts_of_levels, texts_of_missing};
 use super::program::{Decision, Scaled};
+use super::reasons::ReasonOptions;
 use super::translation::TOTAL;
 use crate::diagnostics::{ErrorCode, Refusal, quoted};
 use crate::model::{Card, Definition, Outcome};
@@ -22,18 +23,18 @@ use crate::table::{ColumnType, FLOAT_ERROR, Field, UnknownCells};
 /// As many as the usual rules for a letter ask for.
 const MOST_REASON_CODES: usize = 5;
 
-pub fn pmml(model: &Definition, reasons_for: Option<&str>) -> Result<Vec<u8>, Refusal> {
+pub fn pmml(model: &Definition, reasons: ReasonOptions) -> Result<Vec<u8>, Refusal> {
     check_texts(model)?;
     let mut pmml = Pmml { model, prefix: inner_prefix(model, &[&model.target_column]) };
     let answers = Answers::new(model);
     let scorecard = model.card().filter(|card| card.start.len() == 1);
     let is_scorecard = scorecard.is_some();
-    if reasons_for.is_some() && !is_scorecard {
-        let detail = "reasons_for: PMML has reason codes only for a card with one total.";
+    if let Some(field) = reasons.given().filter(|_| !is_scorecard) {
+        let detail = format!("{field}: PMML has reason codes only for a card with one total.");
         return Err(Refusal::new(ErrorCode::InvalidParameter, detail));
     }
     let body = if let Some(card) = scorecard {
-        pmml.as_a_scorecard(card, &answers, Outcome::named(model, reasons_for)?)
+        pmml.as_a_scorecard(card, &answers, reasons.outcome(model)?)
     } else {
         pmml.as_a_tree(&answers)
     };
@@ -220,6 +221,7 @@ impl Pmml<'_> {
             }
         };
         outputs.extend(self.figures(answers));
+        outputs.extend(self.grade().map(|grade| self.computed("grade", "string", grade)));
         let reason =
             |rank: usize| self.output(&format!("reason_{rank}"), "string", "reasonCode").set("rank", &rank.to_string());
         outputs.extend((1..=card.factors.min(MOST_REASON_CODES)).map(reason));
@@ -233,6 +235,15 @@ impl Pmml<'_> {
         Element::new("Scorecard", heading)
             .with(self.opening(outputs, targets, card.derived))
             .with([card.characteristics])
+    }
+
+    /// None if the model has no grades.
+    fn grade(&mut self) -> Option<Element> {
+        let model = self.model;
+        let name = |grade: usize| literal("string", &model.grades[grade].name);
+        let mut steps = model.grade_steps().into_iter();
+        let lowest = name(steps.next()?.1);
+        Some(steps.fold(lowest, |below, (from, grade)| apply("if", [self.reaches(TOTAL, from), name(grade), below])))
     }
 
     fn label(&mut self, decision: &Decision) -> Element {

@@ -43,15 +43,17 @@ fn numbered_attributes(characteristic: &Characteristic, field: &str) -> Vec<Elem
 impl Pmml<'_> {
     pub fn scorecard(&mut self, card: &Card, outcome: Outcome) -> Scorecard {
         let model = self.model;
-        let is_rising = outcome.pull(&[1]) > 0;
-        let half_step = card.output.unit().amount(card.step(0)) / 2.0;
+        let is_rising = outcome.sign() > 0;
+        let [multiplier, divisor] = card.output.unit().ratio();
+        let in_points = |pull: f64| outcome.sign() as f64 * pull * multiplier / divisor + 0.0;
         let factors = outcome.factors();
         let mut derived = Vec::new();
         let mut characteristics = Vec::new();
         for (index, factor) in factors.iter().enumerate() {
-            // Fractional amounts that are equal on paper differ in doubles, so each factor lies a little further off
-            // its best than the one before. A tie then goes to the first, as in predict.
-            let tie_break = if card.output.unit().0 < 1.0 { 0.5 * index as f64 / factors.len() as f64 } else { 0.0 };
+            // Fractions that are equal on paper differ in doubles, so each factor lies a little further off its
+            // baseline than the one before. A tie then goes to the first, as in predict.
+            let has_fractions = card.output.unit().0 < 1.0 || outcome.resolution() < 1.0;
+            let tie_break = if has_fractions { 0.5 * index as f64 / factors.len() as f64 } else { 0.0 };
             let code = Phrases { model }.code_of(factor);
             for (place, own) in factor.characteristics.iter().enumerate() {
                 let mut field = self.cell_name(own.terms()[0].feature);
@@ -68,10 +70,9 @@ impl Pmml<'_> {
                 }
                 let attributes =
                     if is_numbered { numbered_attributes(own, &field) } else { self.attributes(own, &field) };
-                let best = card.output.unit().amount(outcome.baseline(own) * outcome.pull(&[1]));
-                // Engines also list a column that is level with its baseline, so that lies half a step off the best.
-                let nudge = if place == 0 { outcome.pull(&[1]) as f64 * half_step * (1.0 + tie_break) } else { 0.0 };
-                let baseline = best + nudge;
+                // Engines also list a column that is level with its baseline, so that lies half a step off.
+                let nudge = if place == 0 { outcome.resolution() / 2.0 * (1.0 + tie_break) } else { 0.0 };
+                let baseline = in_points(outcome.baseline(own) + nudge);
                 let name = if place == 0 { code.clone() } else { format!("{code} {}", place + 1) };
                 let heading = Element::new(
                     "Characteristic",

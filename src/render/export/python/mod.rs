@@ -4,6 +4,7 @@ mod printer;
 
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 use itertools::Itertools;
 
 use printer::{Python, reading, string, strings};
@@ -12,7 +13,7 @@ use super::answers::Answers;
 use super::language::Language;
 use super::translation::{TOTAL, by_attribute, refusals};
 use crate::diagnostics::quoted;
-use crate::model::{Attribute, Characteristic, Definition, Factor, Outcome, Output, Target};
+use crate::model::{Attribute, Baseline, Characteristic, Definition, Factor, Outcome, Output, Target};
 use crate::render::Phrases;
 use crate::render::text::text_as_comment;
 
@@ -102,6 +103,7 @@ impl Python<'_> {
         parts.extend(
             self.model.horizon_cutoff().map(|cutoff| ("flagged", "bool", format!("{TOTAL} >= {}", cutoff.score))),
         );
+        parts.extend(self.grade().map(|grade| ("grade", "str", grade)));
         body.push(format!("return {}", parts.iter().map(|(_, _, value)| value).format(", ")));
         let kinds = parts.iter().map(|(_, kind, _)| kind).join(", ");
         let part = |(place, (name, kind, _))| {
@@ -109,6 +111,14 @@ impl Python<'_> {
         };
         let whole = function(&format!("_answer({ROW}) -> tuple[{kinds}]"), body);
         [whole].into_iter().chain(parts.into_iter().enumerate().map(part)).collect()
+    }
+
+    /// None if the model has no grades.
+    fn grade(&self) -> Option<String> {
+        let name = |grade: usize| string(&self.model.grades[grade].name);
+        let mut steps = self.model.grade_steps().into_iter();
+        let lowest = name(steps.next()?.1);
+        Some(steps.fold(lowest, |below, (from, grade)| format!("{} if {TOTAL} >= {from} else {below}", name(grade))))
     }
 
     /// The lines that put the probabilities into a dictionary with these keys.
@@ -125,17 +135,19 @@ impl Python<'_> {
         // A card for each class has factors of its own for each outcome.
         let is_by_class = model.card().is_some_and(|card| matches!(card.output, Output::RiskByClass(_)));
         let cards = outcomes.chunks(if is_by_class { 1 } else { outcomes.len() });
-        let factors: Vec<(Arc<Factor>, &[Outcome])> =
-            cards.flat_map(|own| own[0].factors().into_iter().map(move |factor| (factor, own))).collect();
+        let factors = cards.flat_map(by_wording).collect_vec();
         let table = factors
             .iter()
             .map(|(factor, outcomes)| format!("    {},\n", factor_as_data(model, factor, outcomes)))
             .join("");
 
+        let has_means = outcomes[0].with_baseline(Baseline::Average).is_ok();
+        let baselines = ["best"].into_iter().chain(has_means.then_some("average"));
         let labels = strings(outcomes.iter().map(|outcome| outcome.label()));
         let mut body = vec![
             r#""""The columns that draw the row toward this outcome, largest first.""""#.to_owned(),
             format!("outcome = {labels}.index(label)"),
+            format!("is_from_average = bool({}.index(reasons_from))", strings(baselines)),
             self.unpacking(),
             "picks: list[list[float]] = [".to_owned(),
         ];
@@ -146,7 +158,7 @@ impl Python<'_> {
         }
         body.extend([
             "]".to_owned(),
-            format!("return _reasons(_FACTORS, picks, outcome, {multiplier:?}, {divisor:?})"),
+            format!("return _reasons(_FACTORS, picks, outcome, is_from_average, ({multiplier:?}, {divisor:?}))"),
         ]);
         let usual =
             Outcome::named(model, None).map(|usual| format!(" = {}", string(usual.label()))).unwrap_or_default();
@@ -154,29 +166,51 @@ impl Python<'_> {
             // The prelude has its imports.
             REASONS.lines().skip(2).join("\n"),
             format!("_FACTORS: list[_Factor] = [\n{table}]"),
-            function(&format!("reasons({ROW}, label: str{usual}) -> list[dict[str, Any]]"), body),
+            function(
+                &format!("reasons({ROW}, label: str{usual}, reasons_from: str = \"best\") -> list[dict[str, Any]]"),
+                body,
+            ),
         ]
     }
+}
+
+/// The factors of one card, each with the outcomes that it serves. A factor whose label words the reason for one outcome
+/// is listed once for that outcome, and once for the others.
+fn by_wording<'a>(outcomes: &[Outcome<'a>]) -> Vec<(Arc<Factor<'a>>, Vec<Outcome<'a>>)> {
+    let mut listed = IndexMap::<(usize, bool), (Arc<Factor>, Vec<Outcome>)>::new();
+    for &outcome in outcomes {
+        for (place, factor) in outcome.factors().into_iter().enumerate() {
+            listed.entry((place, factor.wording.is_some())).or_insert((factor, Vec::new())).1.push(outcome);
+        }
+    }
+    listed.sort_keys();
+    listed.into_values().collect()
 }
 
 fn factor_as_data(model: &Definition, factor: &Factor, outcomes: &[Outcome]) -> String {
     let words = Phrases { model };
     let table = |own: &&Characteristic| {
-        let leasts = outcomes.iter().map(|outcome| outcome.baseline(own)).collect_vec();
+        let leasts = outcomes.iter().map(|outcome| outcome.baseline(own) as i64).collect_vec();
         let range = |attribute: &Attribute| {
             let pulls = outcomes
                 .iter()
                 .zip(&leasts)
                 .map(|(outcome, least)| (outcome.index, outcome.pull(&attribute.units) - least));
             let mut pulls = pulls.filter(|(_, pull)| *pull != 0).map(|(outcome, pull)| format!("{outcome}: {pull}"));
-            format!("({}, {{{}}})", string(&words.statement(own, &attribute.span)), pulls.join(", "))
+            format!("({}, {{{}}})", string(&words.reason(factor, own, &attribute.span)), pulls.join(", "))
         };
         format!("[{}]", own.attributes.iter().map(range).format(", "))
     };
     let columns = strings(factor.features.iter().map(|&feature| &model.features[feature].field.name));
+    let mean = |best: &Outcome| {
+        let average = best.with_baseline(Baseline::Average).ok()?;
+        let lead: f64 = factor.characteristics.iter().map(|own| average.baseline(own) - best.baseline(own)).sum();
+        Some(format!("{}: {:?}", best.index, average.rounded(lead)))
+    };
     format!(
-        "({}, {columns}, [{}])",
+        "({}, {columns}, [{}], {{{}}})",
         string(&words.code_of(factor)),
-        factor.characteristics.iter().map(table).format(", ")
+        factor.characteristics.iter().map(table).format(", "),
+        outcomes.iter().filter_map(mean).format(", ")
     )
 }

@@ -8,6 +8,7 @@ use crate::render::export::expression::{Expression, Precedence};
 use crate::render::export::language::{Case, Language, Operator};
 use crate::render::export::program::{Decision, Rival};
 use crate::render::export::reasons::{Listed, Reasons};
+use crate::render::export::translation::TOTAL;
 
 /// SQLite lets a function take little more than this many arguments.
 const MOST_ARGUMENTS: usize = 100;
@@ -43,6 +44,16 @@ impl Sql<'_> {
                 format!("CASE {best}{}{BREAK}END", rivals.iter().map(case).format(""))
             }
         }
+    }
+
+    pub fn grade(&mut self) -> String {
+        let Self { model, dialect, .. } = *self;
+        let name = |grade: usize| dialect.string(&model.grades[grade].name);
+        let steps = model.grade_steps();
+        let case = |&(from, grade): &(f64, usize)| format!(" WHEN {} THEN {}", self.reaches(TOTAL, from), name(grade));
+        // The lowest step is tested too, since a CASE needs one WHEN.
+        let cases: String = steps.iter().rev().map(case).collect();
+        format!("CASE{cases} ELSE {} END", name(steps[0].1))
     }
 
     /// A JSON array of those that apply.

@@ -105,6 +105,9 @@ impl<'a> Query<'a> {
                     value: sql.decision(decision),
                     variables: decision.variables(),
                 }),
+                (Kind::Grade, _) => {
+                    outputs.push(Output { name: name.clone(), value: sql.grade(), variables: vec![TOTAL] })
+                }
                 (Kind::Reasons, Some(reasons)) => {
                     let variables = reasons.cases.iter().map(|case| case.name.as_str()).collect();
                     outputs.push(Output { name: name.clone(), value: sql.reasons(reasons), variables });
