@@ -22,6 +22,12 @@ CLASSES = ["stay", 'it\'s "100%"\\', "-1", "é"]
 DECLARED = {"special_values": [-3, 0.2, 0.01], "ordered": {"who": LEVELS}}
 SCALING = {"points": 600, "odds": 20, "double": 20}
 AT_A_HORIZON = {"horizons": [0.5, 2], "decision": {"horizon": 2, "min_sensitivity": 0.8}}
+GRADES = [{"name": 'it\'s "A"', "max_probability": 0.2}, {"name": "B*/--", "max_probability": 0.7}, {"name": "C"}]
+LABELS = {
+    "size (cm)": {"text": "Size \"<b>\" */", "unit": "cm", "reason": "It's too small \\ 100%", "reason_code": "R'1"},
+    "who": {"text": "Who", "levels": {"O'Neil": "One & only", "007": "Agent"}, "reason_code": "R2"},
+    "label": {"special_values": {"-3": "Not asked"}, "reason": "Too low"},
+}
 PAIR = [{"column": "size (cm)", "coefficient": 1}, {"column": 'dose"; --', "coefficient": 2e7}]
 # What no learner is sure to find: several boundaries and two sums on one pair, a date, a time, a column with a factor,
 # and more ranges than an export lists in a row.
@@ -43,12 +49,14 @@ REQUESTS = {
     "declared additive": (2, {"algorithm": "additive", **DECLARED}),
     "scaled scorecard": (2, {"scaling": SCALING, "decision": {"min_sensitivity": 0.9}, **DECLARED}),
     "scaled additive": (2, {"algorithm": "additive", "scaling": SCALING, "decision": {"max_positive_rate": 0.2}}),
+    "worded scorecard": (2, {"labels": LABELS, "grades": GRADES, "unknown": "average", **DECLARED}),
+    "worded additive": (2, {"algorithm": "additive", "scaling": SCALING, "labels": LABELS, "grades": GRADES, **DECLARED}),
     "edited scorecard": (2, DECLARED),
     "joint card": (4, {"algorithm": "additive", "class_weights": "balanced"}),
     "amount": (4, {"task": "regression", "target": "size (cm)", **DECLARED}),
     "limited amount": (4, {"task": "regression", "target": "grade"}),
-    "survival": (4, {"task": "survival", "target": "event", "duration_column": "time", **AT_A_HORIZON, **DECLARED}),
-    "rate": (4, {"task": "rate", "target": "event", "exposure_column": "time"}),
+    "survival": (4, {"task": "survival", "target": "event", "duration_column": "time", "grades": GRADES, **AT_A_HORIZON, **DECLARED}),
+    "rate": (4, {"task": "rate", "target": "event", "exposure_column": "time", "grades": [{"name": "low", "max_rate": 0.3}, {"name": "high"}]}),
     "constant": (2, {"features": ["coin"]}),
     "pair": (2, {"algorithm": "hyperplane", "params": {"max_features": 2}}),
     "hyperplane": (2, {"algorithm": "hyperplane", "params": {"tolerance": 0.15}}),
@@ -103,6 +111,7 @@ class Case:
     predictions: list
     outcome: str | None
     model: dict
+    baseline: str
 
 
 @pytest.fixture(scope="session")
@@ -152,11 +161,12 @@ def case(server, request):
                 row[name] = rng.choice(others)
     is_card = "card" in model["definition"]["rule"]
     outcome = [*model["classes"], "lower"][0] if is_card else None
-    query = urlencode({"reasons_for": outcome} if is_card else {})
+    baseline = "average" if request.param in ("worded additive", "additive", "joint card", "amount", "rate") else "best"
+    query = urlencode({"reasons_for": outcome, "reasons_from": baseline} if is_card else {})
     predictions = server.post(f"/v1/models/{model['id']}/predict?{query}", {"rows": rows})["predictions"]
     labels = [main_answer(prediction) for prediction in predictions]
     assert (len(set(labels)) == 1) == (request.param == "constant")
-    return Case(model["id"], types, rows, labels, predictions, outcome, model)
+    return Case(model["id"], types, rows, labels, predictions, outcome, model, baseline)
 
 
 @pytest.fixture(scope="module")

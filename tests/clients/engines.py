@@ -9,7 +9,7 @@ from pyspark.sql import SparkSession
 from bench.postgres import cluster
 
 # The outputs that are one cell each.
-SINGLE = ("label", "value", "score", "flagged")
+SINGLE = ("label", "value", "score", "flagged", "grade")
 
 
 def export(server, model, **query):
@@ -21,7 +21,7 @@ def every_output(case):
     names = [name for name in (*SINGLE, "risks") if name in case.predictions[0]]
     names += ["probability", "probabilities"] if case.model["classes"] else []
     if case.outcome:
-        return {"outputs": ",".join([*names, "reasons"]), "reasons_for": case.outcome}
+        return {"outputs": ",".join([*names, "reasons"]), "reasons_for": case.outcome, "reasons_from": case.baseline}
     return {"outputs": ",".join(names)}
 
 

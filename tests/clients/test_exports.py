@@ -16,16 +16,16 @@ from jpmml_evaluator import make_evaluator
 
 SCRIPT = """
 import json, sys, model
-rows, outcome = json.load(sys.stdin)
-names = [name for name in ("predict", "score", "probabilities", "flagged") if hasattr(model, name)]
-answer = lambda row: [getattr(model, name)(row) for name in names] + [outcome and model.reasons(row, outcome)]
+rows, outcome, baseline = json.load(sys.stdin)
+names = [name for name in ("predict", "score", "probabilities", "flagged", "grade") if hasattr(model, name)]
+answer = lambda row: [getattr(model, name)(row) for name in names] + [outcome and model.reasons(row, outcome, baseline)]
 print(json.dumps([answer(row) for row in rows]))
 """
 
 
 def test_python(server, case, tmp_path):
     (tmp_path / "model.py").write_bytes(export(server, case.id, format="python"))
-    given = json.dumps([case.rows, case.outcome]).encode()
+    given = json.dumps([case.rows, case.outcome, case.baseline]).encode()
     # -S keeps out every installed package.
     run = subprocess.run(
         [sys.executable, "-S", "-c", SCRIPT], cwd=tmp_path, input=given, capture_output=True, check=True
@@ -33,6 +33,7 @@ def test_python(server, case, tmp_path):
     names = [name for name in ("value", "risks", "score", "flagged") if name in case.predictions[0]]
     if case.model["classes"]:
         names = ["label", "score", "probabilities"]
+    names += ["grade"] * ("grade" in case.predictions[0])
     for found, answer in zip(json.loads(run.stdout), case.predictions, strict=True):
         risks = {str(float(risk["horizon"])): risk["probability"] for risk in answer.get("risks", [])}
         assert found == [(answer | {"risks": risks}).get(name) for name in [*names, "reasons"]]
@@ -78,7 +79,7 @@ def test_pmml(server, case):
         assert len({test.get("field") for test in characteristic.iterfind(".//{*}SimplePredicate")}) <= 1
     # PMML's times have no zone.
     rows = [row | {"at": row["at"] and row["at"].removesuffix("Z")} for row in case.rows]
-    results = in_jpmml(server, case.id, rows, **({"reasons_for": case.outcome} if has_codes else {}))
+    results = in_jpmml(server, case.id, rows, **({"reasons_for": case.outcome, "reasons_from": case.baseline} if has_codes else {}))
     names = [name for name in SINGLE if name in case.predictions[0]]
     names += [f"risk({risk['horizon']:g})" for risk in case.predictions[0].get("risks", [])]
     names += ["probability"] * bool(case.model["classes"]) + [

@@ -63,6 +63,7 @@ def check_flags(figures, found):
         "specificity": ~flag[~truth],
         "ppv": truth[flag],
         "npv": ~truth[~flag],
+        "false_omission_rate": truth[~flag],
         "positive_rate": flag,
     }
     for name, hits in shares.items():

@@ -211,3 +211,29 @@ def test_a_model_is_adjusted_and_an_estimator_takes_a_policy(client):
     assert estimator.document_["request"]["params"] == {"max_ranges": 3}
     with pytest.raises(ValueError, match="unknown to this model"):
         estimator.predict(blank)
+
+
+def test_the_evidence_for_a_card_and_its_promotion(client):
+    table = pd.read_csv(ROOT / "samples/loans.csv")
+    early, late = client.upload(table[:3000]), client.upload(table[3000:])
+    columns = early.screen("outcome", positive_class="default", special_values=[-7])
+    assert columns["information_value"].is_monotonic_decreasing and columns.loc["housing", "bins"]["rows"].sum() == 3000
+
+    request = {"algorithm": "additive", "positive_class": "default", "special_values": [-7], "exclude": ["applied"]}
+    nightly = {"evaluation": {"dataset_id": late.id, "bootstrap": 20}, "promote": {"alias": "live"}}
+    job = client.submit(early, "outcome", **request, **nightly)
+    model = job.wait(progress=False)
+    assert job.promotion["promoted"] and model.metrics["bootstrap"]["resamples"] == 20
+    with pytest.warns(hyperplain.HyperplainWarning, match="not_promoted: .* is worse"):
+        small = client.train(early, "outcome", progress=False, params={"max_terms": 1}, **request, **nightly)
+    client.set_alias("small", small)
+    with pytest.warns(hyperplain.HyperplainWarning, match="other_columns"):
+        assert client.set_alias("small", model, dry_run=True).warnings
+    assert [alias.model_id for alias in client.aliases(search="SMA")] == [small.id]
+
+    grades = [{"name": "A", "max_probability": 0.1}, {"name": "B"}]
+    graded = model.adjust(late, recalibrate="slope", grades=grades, labels={"income": {"text": "Yearly income"}})
+    graded.rename("Loans, June")
+    assert [own.id for own in client.models(search="june")] == [graded.id]
+    assert set(graded.predict(table, reasons_from="average")["grade"]) == {"A", "B"}
+    assert "Adverse impact" in graded.report(late, group_by="region", against=small) and "Yearly income" in graded.form()

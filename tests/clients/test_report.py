@@ -1,6 +1,8 @@
 """The report in a real browser, and the guides that end in it."""
 
 import os
+import re
+import re
 import sqlite3
 import subprocess
 
@@ -61,6 +63,29 @@ def test_the_guide_to_a_credit_scorecard_does_what_it_says(server, tmp_path):
 
     database = sqlite3.connect(":memory:")
     pd.read_csv(ROOT / "samples/loans.csv").to_sql("loans", database, index=False)
-    served = server.post("/v1/models/loans/predict", (ROOT / "samples/loans.csv").read_bytes())["predictions"]
+    exported = re.search(r"[0-9a-f-]{36}", (tmp_path / "form.html").read_text())[0]
+    served = server.post(f"/v1/models/{exported}/predict", (ROOT / "samples/loans.csv").read_bytes())["predictions"]
     found = [row[:3] for row in database.execute((tmp_path / "card.sql").read_text())]
     assert found == [(own["label"], own["score"], own["probabilities"]["default"]) for own in served]
+
+
+def test_no_section_of_a_full_report_is_empty_and_the_form_fits_one_page(server, page):
+    table = pd.read_csv(ROOT / "samples/loans.csv")
+    early, late = (part.to_csv(index=False).encode() for part in (table[:3000], table[3000:]))
+    request = {"algorithm": "additive", "positive_class": "default", "exclude": ["applied"], "name": "Loans <June>"}
+    grades = [{"name": "A", "max_probability": 0.1}, {"name": "B"}]
+    model = server.train(early, **request, grades=grades, evaluation={"bootstrap": 20, "folds": 3})["model_id"]
+    rival, test = server.train(early)["model_id"], server.post("/v1/datasets", late)["id"]
+    for width in (1280, 390):
+        page.set_viewport_size({"width": width, "height": 800})
+        page.goto(f"{server.url}/v1/models/{model}/report?dataset_id={test}&group_by=region&against={rival}")
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+    titles = page.locator("h2").all_inner_texts()
+    assert page.inner_text("h1") == "Loans <June>" and titles[0] == "Summary"
+    assert {"The rows", "Decision curve", "Grades", "Groups", "Stability", "Candidate columns"} < set(titles)
+    assert page.locator("section:not(:has(table, svg, dl))").count() == 1
+
+    page.goto(f"{server.url}/v1/models/{model}/report?format=form")
+    card = server.get(f"/v1/models/{model}/rules?format=json")["card"]["characteristics"]
+    assert page.locator("input[type=checkbox]").count() == sum(len(own["attributes"]) for own in card)
+    assert len(re.findall(rb"/Type\s*/Page\b", page.pdf(format="A4"))) == 1

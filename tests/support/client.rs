@@ -172,6 +172,11 @@ impl Trained<'_> {
         Self { server: self.server, job: self.job.clone(), model: self.try_adjust(request).json() }
     }
 
+    #[track_caller]
+    pub fn evaluate(&self, dataset: &Value) -> Value {
+        self.server.post(&self.path("/evaluate"), &json!({"dataset_id": dataset["id"]})).json()
+    }
+
     pub fn rules(&self) -> String {
         self.get("/rules").text()
     }

@@ -28,6 +28,12 @@ impl Strict for Value {
     }
 }
 
+/// An object with the members of both. Those of `more` win.
+pub fn merged(mut object: Value, more: Value) -> Value {
+    object.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+    object
+}
+
 /// The items, of which there must be some, since `all` and a loop hold for none.
 #[track_caller]
 pub fn some<T>(items: impl IntoIterator<Item = T>) -> std::vec::IntoIter<T> {

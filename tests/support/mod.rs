@@ -11,6 +11,6 @@ pub mod server;
 pub mod tables;
 
 pub use client::{Reply, Trained, codes, id};
-pub use json::{Strict, some};
+pub use json::{Strict, merged, some};
 pub use seeded::seeded;
 pub use server::Server;

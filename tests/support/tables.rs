@@ -76,6 +76,12 @@ fn event_times(rng: &mut Rng, rate: f64, end: f64) -> Vec<f64> {
     std::iter::successors(Some(0.0), next).skip(1).take_while(|time| *time <= end).collect()
 }
 
+/// Applications of which every other good one is left out, so that the odds of `bad` are twice as high.
+pub fn riskier_applications(count: usize, seed: u64) -> Vec<Value> {
+    let rows = applications(count, seed).into_iter().enumerate();
+    rows.filter(|(index, row)| index % 2 == 0 || row["outcome"] == "bad").map(|(_, row)| row).collect()
+}
+
 /// The rows, with this cell in a column of each.
 pub fn with_cell(rows: &[Value], column: &str, cell: Value) -> Vec<Value> {
     rows.iter().cloned().update(|row| row[column] = cell.clone()).collect()

@@ -10,7 +10,7 @@ from typing import Self
 from .dataset import Dataset, stored_id
 from .errors import HyperplainError, pass_on
 from .job import Job
-from .model import Model
+from .model import Model, id_of
 from .tables import Table, body_of, categories_kept
 from .transport import Json, Transport, once, path_of
 
@@ -23,15 +23,13 @@ class Alias:
     model_id: str
     #: Its latest moves, newest first. A list of aliases leaves them out.
     history: list[dict[str, Json]] = field(default_factory=list, repr=False)
+    #: After a move or a dry run: what its callers find changed.
+    warnings: list[dict[str, str]] = field(default_factory=list, repr=False)
 
 
 def alias_in(document: Mapping[str, Json]) -> Alias:
     pass_on(document.get("warnings", []))
-    return Alias(document["name"], document["model_id"], document.get("history", []))
-
-
-def id_of(thing: Model | str) -> str:
-    return thing if isinstance(thing, str) else thing.id
+    return Alias(document["name"], document["model_id"], document.get("history", []), document.get("warnings", []))
 
 
 class Client:
@@ -127,7 +125,7 @@ class Client:
         return Model(self._transport, self._transport.get(path_of("models", id_or_alias)))
 
     def datasets(self, **filters: Json) -> Iterator[Dataset]:
-        """`filters` are those of the list, such as `tags={"team": "risk"}, order="newest"`."""
+        """`filters` are those of the list, such as `search="churn", tags={"team": "risk"}, order="newest"`."""
         return (Dataset(self._transport, own) for own in self._transport.every("/v1/datasets", **filters))
 
     def jobs(self, **filters: Json) -> Iterator[Job]:
@@ -143,16 +141,15 @@ class Client:
     def alias(self, name: str) -> Alias:
         return alias_in(self._transport.get(path_of("aliases", name)))
 
-    def aliases(self) -> Iterator[Alias]:
-        return map(alias_in, self._transport.every("/v1/aliases"))
+    def aliases(self, **filters: Json) -> Iterator[Alias]:
+        return map(alias_in, self._transport.every("/v1/aliases", **filters))
 
-    def set_alias(self, name: str, model: Model | str, if_at: Model | str | None = None) -> Alias:
-        """Creates or moves it. With `if_at`, it fails unless the alias points to that model."""
+    def set_alias(self, name: str, model: Model | str, if_at: Model | str | None = None, dry_run: bool = False) -> Alias:
+        """Creates or moves it. With `if_at`, it fails unless the alias points to that model. A dry run only warns."""
         # The new model counts too, since an earlier try may have moved the alias.
         headers = {"If-Match": f'"{id_of(if_at)}", "{id_of(model)}"'} if if_at else {}
-        return alias_in(
-            self._transport.send("PUT", path_of("aliases", name), {"model_id": id_of(model)}, headers=headers).json()
-        )
+        body, query = {"model_id": id_of(model)}, {"dry_run": dry_run or None}
+        return alias_in(self._transport.send("PUT", path_of("aliases", name), body, query=query, headers=headers).json())
 
     def roll_back_alias(self, name: str) -> Alias:
         """Undoes its last move. If someone else moves it meanwhile, it fails."""

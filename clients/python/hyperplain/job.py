@@ -14,6 +14,8 @@ BAR = "{desc} {bar:12} {n:.1f} of at most {total:g} s{postfix}"
 
 def bounds_in(progress: dict[str, Json]) -> str:
     """The scope leads, since the bounds speak of one search and not of the whole model."""
+    if (resamples := progress.get("resamples")) is not None:
+        return f"{resamples} resamples done"
     place = f"fold {progress['fold']}, " if progress.get("fold") else ""
     place += f"search {progress['search']} ({progress['scope']})"
     if (done := progress.get("share_done")) is not None:
@@ -47,6 +49,12 @@ class Job:
     def status(self) -> str:
         return str(self.document["status"])
 
+    @property
+    def promotion(self) -> dict[str, Json] | None:
+        """What came of `promote`, once the job has ended: `promoted`, and why."""
+        promotion: dict[str, Json] | None = self.document.get("promotion")
+        return promotion
+
     def refresh(self, wait_s: float = 0) -> bool:
         """Returns whether the job has ended, for which it waits up to `wait_s`."""
         self.document = self._transport.get(self._path, wait=wait_s)
@@ -74,6 +82,8 @@ class Job:
             }
             raise HyperplainError(error["code"], error["detail"])
         pass_on(self.document["warnings"])
+        if self.promotion and not self.promotion["promoted"]:
+            pass_on([{"code": "not_promoted", "message": self.promotion["detail"]}])
         if self.status == "cancelled":
             pass_on([{"code": "cancelled", "message": "The job was cancelled, and this is its best model so far."}])
         return Model(self._transport, self._transport.get(path_of("models", self.document["model_id"])))

@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 from typing import Literal
 
@@ -22,6 +22,10 @@ def renumbered(error: InvalidRequestError, rows_before: int) -> InvalidRequestEr
     """The server counts the rows of one part."""
     detail = re.sub(r"(?<=^Row )\d+", lambda row: str(int(row[0]) + rows_before), error.detail)
     return InvalidRequestError(error.code, detail, error.status)
+
+
+def id_of(model: "Model | str") -> str:
+    return model if isinstance(model, str) else model.id
 
 
 class Model:
@@ -48,11 +52,21 @@ class Model:
         """The model itself: applied by hand, they give what `predict` does."""
         return self._transport.send("GET", f"{self._path}/rules", query={"format": format}).text
 
-    def report(self, dataset: Dataset | None = None) -> str:
-        """One HTML page. With a dataset, the figures on it lead."""
-        return self._transport.send(
-            "GET", f"{self._path}/report", query={"dataset_id": None if dataset is None else stored_id(dataset)}
-        ).text
+    def report(
+        self, dataset: Dataset | None = None, group_by: str | None = None, against: "Model | str | None" = None
+    ) -> str:
+        """One HTML page. With a dataset, the figures on it lead, also by group, or beside another model's."""
+        dataset_id = None if dataset is None else stored_id(dataset)
+        query = {"dataset_id": dataset_id, "group_by": group_by, "against": against and id_of(against)}
+        return self._transport.send("GET", f"{self._path}/report", query=query).text
+
+    def form(self) -> str:
+        """The card alone as one HTML page, to print and tick."""
+        return self._transport.send("GET", f"{self._path}/report", query={"format": "form"}).text
+
+    def rename(self, name: str) -> None:
+        self.document = self._transport.send("PATCH", self._path, {"name": name}).json()
+        self.name = name
 
     def export(self, format: Literal["json", "sql", "python", "onnx", "pmml", "network"], **options: Json) -> bytes:
         """`options` are those of the route, such as `table="loans", dialect="duckdb", outputs="label,score"`."""
@@ -63,7 +77,7 @@ class Model:
 
         The columns are `label`, `probability_CLASS` and `score`, or `value`, `interval_low` and `interval_high`.
         A rate has `value` and `score`. A time to an event has `risk_HORIZON`, `score`, and with a decision `flagged`.
-        `reasons`, `warnings` and `error` follow if a row has any. `options` are those of the route, such as
+        `grade`, `reasons`, `warnings` and `error` follow if a row has any. `options` are those of the route, such as
         `reasons_for="bad"`, `explain=True` or `min_probability=0.2`.
         """
         index = table.index if isinstance(table, pd.DataFrame) else None
@@ -107,7 +121,7 @@ class Model:
         if self.document["definition"]["target"]["type"] == "amount":
             for side, name in enumerate(["interval_low", "interval_high"]):
                 columns[name] = [interval and interval[side] for interval in column("interval")]
-        for name in ("flagged", "score", "id", "reasons", "warnings", "error"):
+        for name in ("flagged", "score", "grade", "id", "reasons", "warnings", "error"):
             if any(name in answer for answer in answers):
                 columns[name] = column(name)
         return pd.DataFrame(columns, index=index)
@@ -118,25 +132,28 @@ class Model:
         *,
         decision: Mapping[str, Json] | None = None,
         unknown: Literal["average", "riskiest", "refuse"] | None = None,
+        recalibrate: Literal["intercept", "slope"] | None = None,
+        labels: Mapping[str, Mapping[str, Json]] | None = None,
+        grades: Sequence[Mapping[str, Json]] | None = None,
         positive_class: str | None = None,
         name: str | None = None,
         tags: Mapping[str, str] | None = None,
     ) -> "Model":
-        """A new model with the same points and risks, such as `adjust(decision={"score": 560})`.
+        """A new model with the same points, such as `adjust(decision={"score": 560})`.
 
         Shares and averages are taken on `dataset`, or else on the training table if that is still stored.
+        `recalibrate` fits the risks to `dataset`.
         """
         dataset_id = None if dataset is None else stored_id(dataset)
         request = {"dataset_id": dataset_id, "decision": decision, "unknown": unknown, "name": name, "tags": tags}
-        request["positive_class"] = positive_class
+        request |= {"recalibrate": recalibrate, "labels": labels, "grades": grades, "positive_class": positive_class}
         document = self._transport.send("POST", f"{self._path}/adjust", request, headers=once()).json()
         pass_on([warning for warning in document["warnings"] if warning not in self.document["warnings"]])
         return Model(self._transport, document)
 
     def evaluate(self, dataset: Dataset, group_by: str | None = None, against: "Model | str | None" = None) -> Json:
-        """The figures on a labelled dataset, also by group, or beside another model's."""
-        other = against.id if isinstance(against, Model) else against
-        request = {"dataset_id": stored_id(dataset), "group_by": group_by, "against": other}
+        """The figures on a dataset, also by group, or beside another model's. Without the target, those that need none."""
+        request = {"dataset_id": stored_id(dataset), "group_by": group_by, "against": against and id_of(against)}
         figures = self._transport.send("POST", f"{self._path}/evaluate", request).json()
         pass_on(figures["warnings"])
         return figures

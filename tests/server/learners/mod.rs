@@ -2,6 +2,7 @@
 
 mod additive;
 mod bins;
+mod bootstrap;
 mod claims;
 mod cpnet;
 mod decision;
@@ -21,5 +22,6 @@ mod ranges;
 mod rates;
 mod refit;
 mod regression;
+mod screening;
 mod survival;
 mod weights;

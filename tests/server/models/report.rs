@@ -44,3 +44,23 @@ fn an_edited_model_has_figures_only_on_a_table_that_is_named() {
     let tried = server.get(&format!("{path}?dataset_id={}", trained.job["dataset_id"].as_str().unwrap())).text();
     assert!(tried.contains("<svg") && tried.contains("overlapping_rows") && tried.contains("flatter"));
 }
+
+#[test]
+fn a_table_without_outcomes_gets_the_figures_that_need_none() {
+    let server = Server::start();
+    let trained = server.train(
+        LOANS,
+        json!({"algorithm": "additive", "positive_class": "default", "decision": {"max_positive_rate": 0.3}}),
+    );
+    let applicants =
+        server.upload(LOANS.lines().map(|line| line.rsplit_once(',').unwrap().0).collect::<Vec<_>>().join("\n"));
+    let figures = trained.evaluate(&applicants);
+    assert!(
+        (figures["positive_rate"].number() - trained.model["metrics"]["train"]["positive_rate"].number()).abs() < 1e-9
+    );
+    assert!(figures.get("accuracy").is_none() && crate::support::codes(&figures) == ["rows_without_target"]);
+    let query = format!("/report?dataset_id={}&group_by=housing&against={}", id(&applicants), id(&trained.model));
+    let report = trained.get(&query).text();
+    assert!(report.contains("4,000 rows without outcomes") && report.contains("below four fifths"));
+    trained.get("/report?group_by=housing").refused(422, "invalid_parameter", &["dataset_id"]);
+}

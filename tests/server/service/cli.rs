@@ -134,3 +134,41 @@ fn a_time_to_an_event_and_a_rate_are_trained_predicted_and_reported() {
         assert!(run_in(&folder, "report data.model.json data.csv").1.contains("<svg"));
     }
 }
+
+#[test]
+fn a_card_is_screened_worded_tested_and_printed_from_files() {
+    let folder = folder_with(LOANS);
+    std::fs::write(
+        folder.path().join("labels.json"),
+        r#"{"income": {"text": "Yearly income", "reason": "Low income"}}"#,
+    )
+    .unwrap();
+    let run = |arguments: &str| {
+        let (succeeded, output, messages) = run_in(&folder, arguments);
+        assert!(succeeded, "{arguments}: {messages}");
+        output + &messages
+    };
+    let table = "data.csv --target outcome --positive-class default --special-values [-7]";
+    let grades = r#"[{"name":"Prime","max_probability":0.1},{"name":"Sub"}]"#;
+    let train =
+        format!("train {table} --algorithm additive --labels labels.json --grades {grades} --bootstrap 10 --name June");
+    for (arguments, parts) in [
+        (&*format!("screen {table}"), &["debt_ratio: information value 0.", "code -7", "WoE"][..]),
+        (&format!("screen {table} --json"), &["\"information_value\""]),
+        (&train, &["Yearly income", "Prime", "of 10 resamples"]),
+        ("predict data.model.json data.csv --reasons-from average", &["grade", "Low income"]),
+        ("adjust data.model.json data.csv --recalibrate slope -o new.json", &["recalibrated"]),
+        (
+            "evaluate new.json data.csv --group-by region --against data.model.json",
+            &["adverse_impact_ratio", "differences"],
+        ),
+        (
+            "report data.model.json data.csv --group-by region --against new.json",
+            &["June", "Adverse impact", "Against another"],
+        ),
+        ("report new.json --form", &["checkbox"]),
+    ] {
+        let printed = run(arguments);
+        assert!(parts.iter().all(|part| printed.contains(part)), "{arguments}: {printed}");
+    }
+}

@@ -11,4 +11,5 @@ mod http;
 mod jobs;
 mod outcomes;
 mod registry;
+mod search;
 mod upgrade;
