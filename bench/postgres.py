@@ -19,12 +19,15 @@ USER = "postgres" if os.geteuid() == 0 else None
 
 
 class Cluster:
-    def __init__(self, folder: Path, settings: dict[str, str]) -> None:
+    def __init__(self, folder: Path, settings: dict[str, str], primary: "Cluster | None") -> None:
         self.folder = folder
         self.data = folder / "data"
         self.port = free_port()
         self.url = f"postgres://postgres@127.0.0.1:{self.port}/postgres"
-        self.run("initdb", "--no-sync", "-A", "trust", "-U", "postgres", "-E", "UTF8", "--locale=C", "-D", "data")
+        if primary:
+            self.run("pg_basebackup", "--no-sync", "-c", "fast", "-R", "-d", primary.url, "-D", "data")
+        else:
+            self.run("initdb", "--no-sync", "-A", "trust", "-U", "postgres", "-E", "UTF8", "--locale=C", "-D", "data")
         own = {"listen_addresses": "127.0.0.1", "port": str(self.port), "unix_socket_directories": str(folder)}
         with (self.data / "postgresql.conf").open("a") as file:
             file.writelines(f"{name} = '{value}'\n" for name, value in (own | settings).items())
@@ -47,11 +50,11 @@ class Cluster:
 
 
 @contextmanager
-def cluster(**settings: str) -> Iterator[Cluster]:
+def cluster(standby_of: Cluster | None = None, **settings: str) -> Iterator[Cluster]:
     with tempfile.TemporaryDirectory() as folder:
         if USER:
             shutil.chown(folder, USER)
-        running = Cluster(Path(folder), settings)
+        running = Cluster(Path(folder), settings, standby_of)
         try:
             yield running
         finally:

@@ -19,7 +19,7 @@
 //! or CBC. Engine `milp` then needs the `hyperplain` program: see [`Training::cbc_program`].
 
 #![warn(missing_docs)]
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 #![cfg_attr(
     not(feature = "server"),
     allow(dead_code, unused_imports, reason = "the lower layers also serve routes that are not built")

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use anyhow::Context;
 use clap::Args;
 
-use crate::store::{PostgresSettings, copy_to_postgres};
+use super::storage_flags::adopt_database_url;
+use crate::store::copy_to_postgres;
 
 #[derive(Args)]
 pub struct Flags {
@@ -18,9 +19,9 @@ pub struct Flags {
 }
 
 pub fn run(Flags { data_dir, database_url }: Flags) -> anyhow::Result<()> {
-    let settings = PostgresSettings::new(&database_url).context("--database-url")?;
+    let url = adopt_database_url(&database_url)?;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let copied = runtime.block_on(copy_to_postgres(&data_dir, &settings));
+    let copied = runtime.block_on(copy_to_postgres(&data_dir, &url));
     let copied = copied.with_context(|| format!("{} cannot be copied to the database", data_dir.display()))?;
     let shown = copied.iter().filter(|(table, _)| ["datasets", "jobs", "models", "aliases"].contains(table));
     super::print(&shown.map(|(table, rows)| format!("{table}: {rows}\n")).collect::<String>())

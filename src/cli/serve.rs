@@ -15,7 +15,7 @@ use tokio::net::TcpListener;
 use tracing_subscriber::EnvFilter;
 
 use super::signals::on_each_stop;
-use super::storage_flags::StorageFlags;
+use super::storage_flags::{Storage, StorageFlags};
 use crate::api::{self, Access, App, ShutdownTokens};
 use crate::child::ChildProgram;
 use crate::jobs::{Queue, SOLVER_THREAD, lower_priority, run_maintenance, start_workers};
@@ -146,11 +146,12 @@ fn origin(text: &str) -> anyhow::Result<HeaderValue> {
 }
 
 pub fn run(flags: Flags, program: &Path) -> anyhow::Result<()> {
+    let storage = flags.storage.storage()?;
     start_logging(&flags)?;
     let solver_threads = rayon::ThreadPoolBuilder::new().num_threads(flags.threads.map_or(0, NonZeroUsize::get));
     solver_threads.thread_name(|_| SOLVER_THREAD.to_owned()).start_handler(|_| lower_priority()).build_global()?;
     let runtime = tokio::runtime::Runtime::new()?;
-    let outcome = runtime.block_on(serve(flags, ChildProgram::new(program)));
+    let outcome = runtime.block_on(serve(flags, &storage, ChildProgram::new(program)));
     // An upload that is still being parsed was never acknowledged, and is not waited for.
     runtime.shutdown_background();
     outcome
@@ -179,14 +180,21 @@ fn start_logging(flags: &Flags) -> anyhow::Result<()> {
     Ok(())
 }
 
-async fn serve(flags: Flags, child_program: ChildProgram) -> anyhow::Result<()> {
+async fn serve(flags: Flags, storage: &Storage, child_program: ChildProgram) -> anyhow::Result<()> {
     let api_settings = flags.api_settings(child_program.clone())?;
     let stopping = stop_on_signals(Duration::from_secs(flags.shutdown_delay_s.into()))?;
-    let store = flags.storage.open().await?;
+    if flags.storage.temporary {
+        stop_at_end_of_input(stopping.clone())?;
+    }
+    // Opening may wait for the database, or for another replica's migration.
+    let Some(store) = stopping.draining.run_until_cancelled(flags.storage.open(storage)).await.transpose()? else {
+        tracing::info!("stopped before the database was open");
+        return Ok(());
+    };
     let listener = TcpListener::bind(flags.listen)
         .await
         .with_context(|| format!("cannot listen on {}; choose another address with --listen", flags.listen))?;
-    let address_file = flags.storage.folder().map(|folder| folder.join(super::ADDRESS_FILE));
+    let address_file = storage.folder().map(|folder| folder.join(super::ADDRESS_FILE));
     if let Some(file) = &address_file
         && let Err(error) = std::fs::write(file, listener.local_addr()?.to_string())
     {
@@ -234,6 +242,16 @@ fn stop_on_signals(delay: Duration) -> std::io::Result<ShutdownTokens> {
         shutdown.cancel();
     });
     Ok(tokens)
+}
+
+/// The other end of a pipe closes also when its process is killed.
+fn stop_at_end_of_input(ShutdownTokens { draining, shutdown }: ShutdownTokens) -> std::io::Result<()> {
+    let wait = move || {
+        std::io::copy(&mut std::io::stdin(), &mut std::io::sink()).ok();
+        draining.cancel();
+        shutdown.cancel();
+    };
+    std::thread::Builder::new().name("input".into()).spawn(wait).map(drop)
 }
 
 impl Flags {

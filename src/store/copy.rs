@@ -10,7 +10,7 @@ use sqlx::{AssertSqlSafe, Connection, PgConnection, Row, SqlitePool};
 
 use super::error::OpenError;
 use super::sql::{ROWS_PER_STATEMENT, Value, sql, to_json};
-use super::{Notification, PostgresSettings, Store, back_up, postgres, sqlite};
+use super::{DatabaseUrl, Notification, Store, back_up, postgres, sqlite};
 
 /// Each table comes after those that its foreign keys refer to.
 const TABLES: [&str; 15] = [
@@ -32,15 +32,12 @@ const TABLES: [&str; 15] = [
 ];
 
 /// Copies in one transaction, and leaves the folder unchanged. Returns each table's name and number of rows.
-pub async fn copy_to_postgres(
-    folder: &Path,
-    settings: &PostgresSettings,
-) -> Result<Vec<(&'static str, usize)>, OpenError> {
+pub async fn copy_to_postgres(folder: &Path, url: &DatabaseUrl) -> Result<Vec<(&'static str, usize)>, OpenError> {
     // Keep servers out: writes that one acknowledged from here on would be missing from the copy.
     let _held = sqlite::lock_folder(folder)?;
     let scratch = tempfile::tempdir()?;
     back_up(folder, scratch.path()).await?;
-    let mut target = postgres::connect_and_migrate(settings).await?;
+    let mut target = postgres::connect_and_migrate(url).await?;
     // Opening migrates the backup, puts its running jobs back in the queue, and clears its unfinished uploads.
     Store::in_folder(scratch.path(), Duration::ZERO).await?.close().await;
     let source = sqlite::Sqlite::open(scratch.path()).await?;

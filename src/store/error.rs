@@ -104,7 +104,7 @@ fn sqlstate(error: &sqlx::Error) -> Option<&str> {
 }
 
 /// The database's own message. sqlx appends a line number of PostgreSQL's source, which users take for their own.
-fn error_message(error: &sqlx::Error) -> String {
+pub(super) fn error_message(error: &sqlx::Error) -> String {
     error.as_database_error().map_or_else(|| error.to_string(), |error| error.message().to_owned())
 }
 

@@ -38,7 +38,7 @@ pub use idempotency::Idempotency;
 pub use jobs::{Attempt, Event, Heartbeat, Job, JobOutcome, JobSummary, LeaseStatus, Status};
 pub use lists::{Filter, LONGEST_FILTER, Order, Page, PageRequest};
 pub use notifications::{Invalidation, Notification, Subscription};
-pub use postgres::PostgresSettings;
+pub use postgres::DatabaseUrl;
 pub use sqlite::{back_up, has_database};
 pub use training_rows::TrainingRows;
 
@@ -68,9 +68,9 @@ impl Store {
     }
 
     /// Creates or migrates the tables.
-    pub async fn on_postgres(settings: PostgresSettings, connections: u32, lease: Duration) -> Result<Self, OpenError> {
+    pub async fn on_postgres(url: DatabaseUrl, connections: u32, lease: Duration) -> Result<Self, OpenError> {
         let notifier = Notifier::new(NOTIFICATIONS_KEPT);
-        let postgres = postgres::Postgres::open(settings.for_replica(connections, lease), notifier.clone()).await?;
+        let postgres = postgres::Postgres::open(url, connections, lease, notifier.clone()).await?;
         Ok(Self { database: Database { engine: Engine::Postgres(postgres), notifier }, lease })
     }
 

@@ -1,5 +1,6 @@
-"""The scikit-learn estimators, against a real server."""
+"""The scikit-learn estimators, against a real server. test_packages.py runs these on the lowest versions too."""
 
+import gc
 import pickle
 
 import numpy as np
@@ -10,12 +11,11 @@ from sklearn.datasets import load_diabetes, load_wine
 from sklearn.impute import SimpleImputer
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
+from sklearn.utils import estimator_html_repr
 from sklearn.utils.estimator_checks import parametrize_with_checks
-from sksurv.metrics import concordance_index_censored
-from sksurv.util import Surv
 
-from bench.harness import ROOT, serving
-from hyperplain import HyperplainClassifier, HyperplainRateRegressor, HyperplainRegressor, HyperplainSurvivalAnalysis
+from bench.harness import serving
+from hyperplain import Client, HyperplainWarning, HyperplainClassifier, HyperplainRateRegressor, HyperplainRegressor, HyperplainSurvivalAnalysis
 
 pytestmark = pytest.mark.filterwarnings("ignore::hyperplain.HyperplainWarning")
 
@@ -80,20 +80,6 @@ def test_a_regressor_takes_categories_and_gaps_as_they_are(own_server):
     assert ((low <= y) & (y <= high)).mean() > 0.9
 
 
-def test_a_time_to_an_event_takes_scikit_survivals_target(own_server):
-    X = pd.read_csv(ROOT / "samples/patients.csv", parse_dates=["first_seen", "last_seen"])
-    y = Surv.from_arrays(X.pop("status") == "died", (X.pop("last_seen") - X.pop("first_seen")).dt.days)
-    estimator = HyperplainSurvivalAnalysis(own_server.url, horizons=[365, 1095])
-    search = GridSearchCV(estimator, {"max_terms": [1, 5]}, cv=3).fit(X, y)
-    assert search.best_params_ == {"max_terms": 5} and search.best_score_ > 0.66
-    fitted = pickle.loads(pickle.dumps(search.best_estimator_))
-    assert fitted.score(X, y) == pytest.approx(concordance_index_censored(y["event"], y["time"], fitted.predict(X))[0])
-    risks = fitted.predict_risk(X)
-    assert fitted.horizons_.tolist() == [365, 1095] and (risks[:, 0] < risks[:, 1]).all()
-    with pytest.raises(ValueError, match="structured array"):
-        estimator.fit(X, y["time"])
-
-
 def test_a_rate_takes_an_exposure(own_server):
     rng = np.random.default_rng(1)
     X, exposure = pd.DataFrame({"exposure": rng.choice(["low", "high"], 4000)}), rng.uniform(0.5, 9, 4000)
@@ -130,3 +116,100 @@ def test_a_column_that_looks_like_an_identifier_can_be_asked_for(own_server):
     X = np.random.default_rng(1).permutation(200)[:, None] * 997 + 1_000_000
     y = X[:, 0] > 1_100_000
     assert HyperplainClassifier(own_server.url, features=["x0"]).fit(X, y).score(X, y) > 0.98
+
+
+def test_weights_reach_every_estimator(own_server):
+    X, weights = np.arange(200)[:, None] % 2, np.tile([1, 1, 3, 3], 50)
+    y = np.tile([0, 0, 1, 2], 50)
+    assert HyperplainClassifier(own_server.url).fit(X, y > 0, weights).predict_proba(X)[0, 1] == pytest.approx(0.75, abs=0.01)
+    for estimator in (HyperplainRegressor, HyperplainRateRegressor):
+        assert estimator(own_server.url).fit(X, y, weights).predict(X[:2]) == pytest.approx([0.75, 1.5], abs=0.08)
+    times = np.rec.fromarrays([y > 0, 3.0 - y], names=["event", "time"])
+    assert HyperplainSurvivalAnalysis(own_server.url).fit(X, times, weights).score(X, times) > 0.5
+
+
+@pytest.mark.parametrize("has_blanks", [False, True])
+@pytest.mark.parametrize(
+    "binned",
+    [
+        lambda ages: pd.cut(ages, [0, 40, 60, 100]),
+        lambda ages: pd.cut(ages, [0, 40.5, 60, np.inf], right=False),
+        lambda ages: pd.qcut(ages, 4),
+        lambda ages: pd.cut(pd.to_datetime(ages, unit="D"), 3),
+        lambda ages: pd.cut(ages, [0, 40, 60, 100]).astype(object),
+        lambda ages: pd.to_datetime(ages * 9, unit="D").dt.to_period("Q").astype("category"),
+    ],
+)
+def test_a_binned_column_gives_the_same_labels_in_every_form(own_server, binned, has_blanks):
+    rng = np.random.default_rng(1)
+    ages = pd.Series(rng.integers(20, 80, 600))
+    X = pd.DataFrame({"age": binned(ages), "noise": rng.random(600)})
+    X["age"] = X["age"].mask(has_blanks & (X["noise"] < 0.1))
+    y = (ages > 60).to_numpy()
+    for training in (X, X.values):
+        fitted = HyperplainClassifier(own_server.url).fit(training, y)
+        wanted = fitted.predict_proba(training)
+        assert fitted.score(training, y) > 0.8
+        for form in (X, X.values, X.to_dict("records"), pd.DataFrame(X.to_dict("records")), X.to_records(index=False)):
+            assert (fitted.predict_proba(form) == wanted).all()
+        assert (fitted.predict_proba(X.dropna().values) == wanted[X["age"].notna()]).all()
+
+
+def test_the_servers_warnings_about_rows_are_passed_on(own_server):
+    X = pd.DataFrame({"home": ["rents", "owns"] * 50})
+    fitted = HyperplainClassifier(own_server.url).fit(X, X["home"] == "rents")
+    with pytest.warns(HyperplainWarning, match="unseen_category: in 2 of 3 rows. Row 2: .*boat"):
+        fitted.predict(pd.DataFrame({"home": ["owns", "boat", "tent"]}))
+
+
+def test_no_repr_or_error_shows_the_key():
+    key = "a-secret-of-sixteen-or-more"
+    X, y = load_wine(return_X_y=True)
+    with serving("--api-key", key) as server:
+        estimator = HyperplainClassifier(server.url, api_key=f"{key}\n")
+        search = GridSearchCV(make_pipeline(estimator), {"hyperplainclassifier__max_terms": [2]}, cv=2).fit(X, y)
+        others = [search, pickle.loads(pickle.dumps(estimator)), HyperplainRegressor().set_params(api_key=key)]
+        for own in [estimator, *others]:
+            assert "secret" not in repr(own) + repr(own.get_params()) + estimator_html_repr(own)
+        for odd in ("a-secret\nkey-of-two-lines", "a-secret-kéy-with-an-accent"):
+            with pytest.raises(ValueError, match="visible ASCII") as refusal:
+                Client(server.url, odd)
+            assert "secret" not in str(refusal.value)
+
+
+def test_a_generator_gives_the_seed_and_outputs_may_be_a_list(own_server):
+    X, y = load_wine(return_X_y=True)
+    for generator in (np.random.RandomState, np.random.default_rng):
+        fits = [HyperplainClassifier(own_server.url, random_state=generator(seed)).fit(X, y > 0) for seed in (0, 0, 1)]
+        first, again, other = (own.document_["request"]["seed"] for own in fits)
+        assert first == again != other
+    model = fits[0].model_
+    assert model.export("sql", outputs=["label", "score"]) == model.export("sql", outputs="label,score")
+
+
+@pytest.mark.parametrize("processes", [1, 2])
+def test_a_search_leaves_only_the_model_that_was_asked_for(processes):
+    X, y = load_wine(return_X_y=True)
+    with serving() as server:
+        search = GridSearchCV(HyperplainClassifier(server.url), {"max_terms": [1, 3, 6]}, cv=3, n_jobs=processes).fit(X, y)
+        wanted, saved = search.predict(X), pickle.dumps(search)
+        assert len(server.every("/v1/models")) == 1 and server.every("/v1/jobs") == []
+        del search
+        gc.collect()
+        assert server.every("/v1/models") == []
+        search = pickle.loads(saved)
+        kept = search.best_estimator_.model_.id
+        assert (pickle.loads(pickle.dumps(search)).predict(X) == wanted).all()
+        del search
+        gc.collect()
+        assert [model["id"] for model in server.every("/v1/models")] == [kept]
+
+
+def test_a_pickle_that_lacks_later_attributes_predicts(own_server):
+    X, y = load_wine(return_X_y=True)
+    fitted = HyperplainClassifier(own_server.url).fit(X, y)
+    wanted = fitted.predict(X)
+    for name in ("max_ranges", "bins", "unknown", "weight_kind", "_kept"):
+        delattr(fitted, name)
+    loaded = pickle.loads(pickle.dumps(fitted))
+    assert (loaded.predict(X) == wanted).all() and clone(loaded).bins is None

@@ -1,5 +1,7 @@
 """The figures of a time to an event and of a rate, against lifelines, scikit-survival and scikit-learn."""
 
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,11 +9,13 @@ from lifelines import CoxPHFitter, KaplanMeierFitter
 from lifelines.utils import concordance_index
 from pytest import approx
 from sklearn.metrics import d2_tweedie_score, mean_poisson_deviance
+from sklearn.model_selection import GridSearchCV
 from sksurv import metrics
 from sksurv.util import Surv
 from test_figures import as_file, evaluate, held_out
 
 from bench.harness import ROOT, RefusedError
+from hyperplain import HyperplainSurvivalAnalysis
 
 SURVIVAL = {"task": "survival", "target": "died", "duration_column": "days", "horizons": [365, 1095]}
 RATE = {"task": "rate", "target": "claims", "exposure_column": "years"}
@@ -129,3 +133,18 @@ def test_the_figures_of_a_rate(server, cost):
     for band, rows in zip(figures["calibration"], np.split(rising, ends[:-1]), strict=True):
         means = [np.average(own.iloc[rows], weights=weights.iloc[rows]) for own in (rates, observed)]
         assert [band["predicted"], band["observed"]] == approx(means)
+
+
+@pytest.mark.filterwarnings("ignore::hyperplain.HyperplainWarning")
+def test_a_time_to_an_event_takes_scikit_survivals_target(server):
+    X = pd.read_csv(ROOT / "samples/patients.csv", parse_dates=["first_seen", "last_seen"])
+    y = Surv.from_arrays(X.pop("status") == "died", (X.pop("last_seen") - X.pop("first_seen")).dt.days)
+    estimator = HyperplainSurvivalAnalysis(server.url, horizons=[365, 1095])
+    search = GridSearchCV(estimator, {"max_terms": [1, 5]}, cv=3).fit(X, y)
+    assert search.best_params_ == {"max_terms": 5} and search.best_score_ > 0.66
+    fitted = pickle.loads(pickle.dumps(search.best_estimator_))
+    assert fitted.score(X, y) == pytest.approx(metrics.concordance_index_censored(y["event"], y["time"], fitted.predict(X))[0])
+    risks = fitted.predict_risk(X)
+    assert fitted.horizons_.tolist() == [365, 1095] and (risks[:, 0] < risks[:, 1]).all()
+    with pytest.raises(ValueError, match="structured array"):
+        estimator.fit(X, y["time"])

@@ -3,16 +3,13 @@
 import datetime
 import http.client
 import http.server
-import json
 import os
 import pickle
-import re
 import signal
 import subprocess
 import sys
 import threading
 import time
-import venv
 from contextlib import contextmanager
 
 import numpy as np
@@ -172,29 +169,6 @@ hyperplain.Client().train(frame.assign(y=[0, 1] * 150), "y", algorithm="hyperpla
         user.send_signal(signal.SIGINT)
         assert b"KeyboardInterrupt" in user.stderr.read()
     assert [job.status for job in client.jobs()] == ["cancelled"] and list(client.datasets()) == []
-
-
-def test_the_wheel_runs_its_readmes_example_in_a_clean_environment(client, tmp_path):
-    def run(*command):
-        settings = os.environ | {"HYPERPLAIN_URL": client.url}
-        return subprocess.run(command, cwd=tmp_path, env=settings, check=True, stdout=subprocess.PIPE, text=True).stdout
-
-    run(sys.executable, "-m", "pip", "wheel", "--no-deps", CLIENT)
-    (wheel,) = tmp_path.glob("hyperplain-*.whl")
-    assert wheel.name.split("-")[1] == json.loads(client._transport.send("GET", "/v2").content)["version"]
-    venv.create(tmp_path / "clean", with_pip=True)
-    python = tmp_path / "clean/bin/python"
-    run(python, "-m", "pip", "install", "--no-compile", wheel)
-    run(
-        python,
-        "-c",
-        "import hyperplain, importlib.resources as r; assert r.files(hyperplain).joinpath('py.typed').is_file()",
-    )
-    run(python, "-m", "pip", "install", "--no-compile", f"{wheel}[sklearn]")
-    (example,) = re.findall(r"```python\n(.*?)```", (CLIENT / "README.md").read_text(), re.DOTALL)
-    printed = run(python, "-c", example)
-    assert "Predict diagnosis = malignant" in printed and float(printed.split()[-1]) > 0.95
-    assert client.model("screening").document["size"]["terms"] <= 4 and list(client.datasets()) == []
 
 
 def test_a_model_is_adjusted_and_an_estimator_takes_a_policy(client):

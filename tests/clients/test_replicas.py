@@ -4,7 +4,6 @@ import json
 import random
 import shutil
 import signal
-import subprocess
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -13,15 +12,13 @@ from pathlib import Path
 
 import psycopg
 import pytest
-from prometheus_client.openmetrics.parser import text_string_to_metric_families
+from fleet import ROW, TABLE, answering_model, eventually, gauges, long_job, run, status_of
 
-from bench.harness import PROGRAM, ROOT, RefusedError, Server, serving
-from bench.postgres import USER, cluster
+from bench.harness import ROOT, RefusedError, Server, serving
+from bench.postgres import cluster
 from bench.stress import table
 
 FIXTURES = ROOT / "tests/fixtures"
-TABLE = table(random.Random(1), 300)
-ROW = {"step": 5, "level": 0.5}
 
 
 @pytest.fixture
@@ -35,45 +32,6 @@ def replica(database):
     """Starts one, with more flags if given."""
     with ExitStack() as stack:
         yield lambda *flags: stack.enter_context(serving("--database-url", database.url, "--lease-s", "2", *flags))
-
-
-def eventually(poll):
-    """The deadline only keeps a broken test from hanging."""
-    deadline = time.monotonic() + 60
-    while not (answer := poll()):
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.05)
-    return answer
-
-
-def status_of(server, method, path, body=None):
-    try:
-        server.send(method, path, body)
-    except RefusedError as error:
-        return error.status
-    return 200
-
-
-def long_job(server, seconds=600):
-    rng = random.Random(1)
-    lines = [",".join(f"x{n}" for n in range(31))]
-    lines += [",".join(f"{rng.random():.3f}" for _ in range(30)) + f",{rng.choice('ab')}" for _ in range(300)]
-    dataset = server.post("/v1/datasets", "\n".join(lines).encode())
-    job = server.submit(dataset, algorithm="hyperplane", time_limit_s=seconds)
-    return eventually(lambda: (now := server.get(f"/v1/jobs/{job['id']}"))["progress"] and now)
-
-
-def answering_model(server, name):
-    return server.post(f"/v1/models/{name}/predict", {"rows": [ROW]})["model_id"]
-
-
-def gauges(server):
-    families = text_string_to_metric_families(server.send("GET", "/metrics").decode())
-    return {(sample.name, sample.labels.get("column")): sample.value for own in families for sample in own.samples}
-
-
-def run(*arguments):
-    return subprocess.run([PROGRAM, *arguments], capture_output=True, text=True, timeout=60)
 
 
 def test_replicas_that_start_together_migrate_once(database, replica):
@@ -263,21 +221,6 @@ def test_an_outage_while_a_table_loads_does_not_count_against_its_job(database, 
     assert worker.get(f"/v1/jobs/{job['id']}")["model_id"]
 
 
-def test_a_password_that_is_refused_for_a_while_is_an_outage(database):
-    database.sql("CREATE USER app SUPERUSER PASSWORD 'old'")
-    rules = database.data / "pg_hba.conf"
-    rules.write_text("host all app 127.0.0.1/32 scram-sha-256\n" + rules.read_text())
-    database.sql("SELECT pg_reload_conf()")
-    with serving("--database-url", database.url.replace("postgres@", "app:old@"), "--workers", "0") as server:
-        database.sql("ALTER USER app PASSWORD 'new'")
-        # The session that listens stays, so the replica learns of it only when it needs another.
-        others = "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE usename = 'app'"
-        database.sql(f"{others} AND query !~ '^(LISTEN|SELECT 1$)'")
-        assert {status_of(server, "GET", "/v1/jobs") for _ in range(20)} == {503}
-        database.sql("ALTER USER app PASSWORD 'old'")
-        eventually(lambda: status_of(server, "GET", "/v1/jobs") == 200)
-
-
 def test_a_replica_that_stops_reports_no_outage(replica):
     for _ in range(12):
         server = replica("--workers", "0")
@@ -328,41 +271,3 @@ def test_every_released_postgresql_database_opens(database, replica):
     with psycopg.connect(database.url) as connection:
         connection.execute(dump.read_text())
     assert_answers_as_its_folder_does(dump.parent, replica)
-
-
-def test_tls_is_verified_and_the_password_is_never_shown():
-    password = "very-secret-word"
-    with tempfile.TemporaryDirectory() as keys:
-        for name in ("own", "other"):
-            command = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -addext basicConstraints=CA:FALSE"
-            command += f" -addext subjectAltName=DNS:localhost -keyout {name}.key -out {name}.crt"
-            subprocess.run(command.split(), cwd=keys, check=True, capture_output=True)
-        for path in [keys, *Path(keys).iterdir()] if USER else []:
-            shutil.chown(path, USER)
-        with cluster(ssl="on", ssl_cert_file=f"{keys}/own.crt", ssl_key_file=f"{keys}/own.key") as database:
-            database.sql(f"ALTER USER postgres PASSWORD '{password}'")
-            (database.data / "pg_hba.conf").write_text("hostssl all all 127.0.0.1/32 scram-sha-256\n")
-            database.crash()
-            database.start()
-            plain = f"postgres://postgres:{password}@localhost:{database.port}/postgres"
-            url = f"{plain}?sslmode=verify-full&sslrootcert={keys}/own.crt"
-            with serving("--database-url", url, "--log", "trace") as server:
-                server.train(TABLE)
-                assert password not in server.log.read_text()
-            faults = [
-                (url.replace("own.crt", "other.crt"), "certificate"),
-                (url.replace("postgres:very", "postgres:not-very"), "password authentication"),
-                (f"{plain}?sslmode=disable", "no encryption"),
-                (url.replace("own.crt", "none.crt"), "sslrootcert cannot be read"),
-                (f"{url}&sslcert={keys}/own.crt&sslkey={keys}/other.key", "sslcert or sslkey cannot be used"),
-                (f"{url}&options=-csearch_path%3Dnone", "create in. The schema must exist"),
-                (url.replace("/postgres?", "/none?"), 'database "none" does not exist\n'),
-                (f"{plain}?ssl_mode=require", "sslmode"),
-                (plain.replace("localhost:", "localhost:port"), "cannot be read"),
-            ]
-            with ThreadPoolExecutor(len(faults)) as pool:
-                runs = pool.map(
-                    lambda fault: run("serve", "--listen", "127.0.0.1:0", "--database-url", fault[0]), faults
-                )
-            for refused, (_, cause) in zip(runs, faults, strict=True):
-                assert refused.returncode and cause in refused.stderr and password not in refused.stderr

@@ -1,20 +1,18 @@
 """A server, and all that it holds."""
 
-import os
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
+from .address import address_of
 from .dataset import Dataset, stored_id
 from .errors import HyperplainError, pass_on
 from .job import Job
 from .model import Model, id_of
 from .tables import Table, body_of, categories_kept
 from .transport import Json, Transport, once, path_of
-
-DEFAULT_URL = "http://127.0.0.1:8080"
 
 
 @dataclass(frozen=True)
@@ -35,14 +33,15 @@ def alias_in(document: Mapping[str, Json]) -> Alias:
 class Client:
     """`url` and `api_key` default to HYPERPLAIN_URL and HYPERPLAIN_API_KEY.
 
+    With `url="local"` it uses a private server, which ends with this process and keeps nothing.
+
     A request that meets a busy server, or loses it, is sent again for up to `patience_s`, and takes effect once.
     """
 
     def __init__(self, url: str | None = None, api_key: str | None = None, patience_s: float = 120) -> None:
-        self.url = url or os.environ.get("HYPERPLAIN_URL") or DEFAULT_URL
-        # A server's variable may list several keys.
-        own_key = os.environ.get("HYPERPLAIN_API_KEY", "").split(",")[0]
-        self._transport = Transport(self.url, api_key or own_key, patience_s)
+        address = address_of(url, api_key)
+        self.url = address.url
+        self._transport = Transport(address, patience_s)
 
     def __enter__(self) -> Self:
         return self
@@ -106,9 +105,15 @@ class Client:
         """
         if isinstance(data, Dataset):
             return self.submit(data, target, **request).wait(progress)
-        dataset = self.upload(data, **(upload or {}))
-        try:
+        with self.stored(data, **(upload or {})) as dataset:
             return self.train(dataset, target, progress, **request)
+
+    @contextmanager
+    def stored(self, table: Table, **options: Json) -> Iterator[Dataset]:
+        """Uploads a table for the time of a `with` block."""
+        dataset = self.upload(table, **options)
+        try:
+            yield dataset
         finally:
             try:
                 dataset.delete()

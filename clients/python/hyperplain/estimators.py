@@ -1,10 +1,13 @@
 """scikit-learn estimators that train and predict on a server."""
 
 import html
+import inspect
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any, Self, TypeAlias
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -14,25 +17,60 @@ from sklearn.utils import Tags, check_array, check_consistent_length, column_or_
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from .address import Address, Secret, address_of
 from .client import Client
-from .errors import NotFoundError
+from .errors import HyperplainError, NotFoundError, pass_on
 from .labels import names_for
 from .model import Model
+from .temporary import TemporaryModel
 from .transport import Json
 
 Rows: TypeAlias = pd.DataFrame | ArrayLike
 # By column: the start of each range but the lowest, or groups of levels.
 Bins: TypeAlias = Mapping[str, Sequence[float | str | Sequence[str]]]
+Seed: TypeAlias = int | np.random.RandomState | np.random.Generator | None
+
+# Each fitted estimator's copies of its model on servers. They are no attribute, since a copy or a pickle of the
+# estimator must not share what the original will delete.
+_models: "WeakKeyDictionary[Estimator, list[TemporaryModel]]" = WeakKeyDictionary()
 
 
 @lru_cache(maxsize=16)
-def _client(url: str | None, api_key: str | None, process: int) -> Client:
+def _client(address: Address, process: int) -> Client:
     """Estimators share their connections, and so hold none that a pickle would need. A forked process gets its own."""
-    return Client(url, api_key)
+    return Client(*address)
 
 
 def unused_name(name: str, taken: Sequence[str]) -> str:
     return unused_name(f"{name}_", taken) if name in map(str.strip, taken) else name
+
+
+def seed_of(random_state: Seed) -> int | None:
+    """As in scikit-learn, a generator gives each fit another seed."""
+    if isinstance(random_state, np.random.RandomState | np.random.Generator):
+        return int.from_bytes(random_state.bytes(4))
+    return random_state
+
+
+def numbers_in(values: ArrayLike, name: str) -> NDArray[np.float64]:
+    numbers: NDArray[np.float64] = column_or_1d(check_array(values, dtype=float, ensure_2d=False, input_name=name))
+    return numbers
+
+
+def frame_of_records(X: Rows) -> Rows:
+    """A list of mappings or a structured array as a DataFrame. Other rows stay as they are."""
+    is_listed = isinstance(X, list) and bool(X) and all(isinstance(row, Mapping) for row in X)
+    return pd.DataFrame(X) if is_listed or (isinstance(X, np.ndarray) and X.dtype.names) else X
+
+
+def warn_of_rows(answers: pd.DataFrame) -> None:
+    """One warning for each code that some rows have, since an array of answers has no place for them."""
+    if "warnings" not in answers:
+        return
+    found = answers["warnings"].dropna().explode().dropna()
+    for code, own in found.groupby(found.map(lambda warning: warning["code"]).to_numpy()):
+        message = f"in {own.index.nunique()} of {len(answers)} rows. Row {own.index[0] + 1}: {own.iloc[0]['message']}"
+        pass_on([{"code": str(code), "message": message}])
 
 
 class Estimator(BaseEstimator):
@@ -53,7 +91,7 @@ class Estimator(BaseEstimator):
         unknown: str | None = None,
         weight_kind: str | None = None,
         time_limit_s: float | None = None,
-        random_state: int | None = None,
+        random_state: Seed = None,
         name: str | None = None,
         tags: Mapping[str, str] | None = None,
         api_key: str | None = None,
@@ -75,16 +113,28 @@ class Estimator(BaseEstimator):
         self.tags = tags
         self.api_key = api_key
 
+    def __setattr__(self, name: str, value: object) -> None:
+        is_bare_key = name == "api_key" and type(value) is str
+        super().__setattr__(name, Secret(value) if is_bare_key else value)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A pickle of an earlier release lacks the later parameters."""
+        defaults = {name: own.default for name, own in inspect.signature(type(self)).parameters.items()}
+        super().__setstate__(defaults | {"_kept": {}} | state)
+        self.api_key = self.api_key
+
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.string = True
         return tags
 
-    def _connect(self) -> Client:
-        return _client(self.url, self.api_key, os.getpid())
+    def _connect(self) -> tuple[Client, Address]:
+        address = address_of(self.url, self.api_key)
+        return _client(address, os.getpid()), address
 
     def _frame(self, X: Rows, reset: bool) -> pd.DataFrame:
         """Columns go by their place, under the names of training."""
+        X = frame_of_records(X)
         if not isinstance(X, pd.DataFrame):
             least = 2 if reset else 1
             array = check_array(X, dtype=None, ensure_all_finite="allow-nan", ensure_min_samples=least, estimator=self)
@@ -119,7 +169,7 @@ class Estimator(BaseEstimator):
         weight_column = weight_kind = None
         if weights is not None:
             weight_column = unused_name("weight", list(table))
-            table[weight_column] = column_or_1d(weights, dtype=float, input_name="sample_weight")
+            table[weight_column] = numbers_in(weights, "sample_weight")
             if not table[weight_column].any():
                 raise ValueError("sample_weight is zero in every row")
             weight_kind = self.weight_kind or ("sampling" if (table[weight_column] % 1).any() else "counts")
@@ -132,34 +182,56 @@ class Estimator(BaseEstimator):
             "bins": self.bins,
             "unknown": self.unknown,
             "time_limit_s": self.time_limit_s,
-            "seed": self.random_state,
+            "seed": seed_of(self.random_state),
             "name": self.name,
             "tags": {"client": "scikit-learn", **(self.tags or {})},
             "weight_column": weight_column,
             "weight_kind": weight_kind,
         }
-        model = self._connect().train(table, target, progress=False, **request, **own)
+        client, address = self._connect()
+        with client.stored(table) as dataset:
+            job = client.submit(dataset, target, **request, **own)
+            try:
+                model = job.wait(progress=False)
+            finally:
+                # Also a model that came with an exception is deleted in the end.
+                held = [TemporaryModel(address, id)] if (id := job.document["model_id"]) else []
+                with suppress(HyperplainError):
+                    job.delete()
+        _models[self] = held
         self.document_ = model.document
         self.rules_ = model.rules()
-        # Predicting may not change an estimator's attributes, and may have to import the model.
-        self._imported: dict[str | None, dict[str, Json]] = {}
+        # By the URL of its server: the id of a model that was handed out as `model_`.
+        self._kept: dict[str, str] = {}
+
+    def _model(self) -> Model:
+        """The model on the server. If that does not have it, it is imported from `document_`."""
+        check_is_fitted(self)
+        client, address = self._connect()
+        held = _models.setdefault(self, [])
+        if id := next((own.id for own in reversed(held) if own.url == address.url), self._kept.get(address.url)):
+            with suppress(NotFoundError):
+                return client.model(id)
+        model = client.import_model(self.document_)
+        held.append(TemporaryModel(address, model.id))
+        return model
 
     @property
     def model_(self) -> Model:
-        """The model on the server. If that has none of this id, it is imported from `document_`."""
-        check_is_fitted(self)
-        client = self._connect()
-        try:
-            return client.model(self._imported.get(self.url, self.document_)["id"])
-        except NotFoundError:
-            model = client.import_model(self.document_)
-            self._imported[self.url] = model.document
-            return model
+        """The model on the server, where it now stays. Until this is read, it is deleted with the estimator."""
+        model = self._model()
+        for own in _models[self]:
+            if own.id == model.id:
+                own.keep()
+                self._kept[own.url] = own.id
+        return model
 
     def _answers(self, X: Rows) -> pd.DataFrame:
         check_is_fitted(self)
         frame = self._frame(X, reset=False)
-        return self.model_.predict(frame)
+        answers = self._model().predict(frame)
+        warn_of_rows(answers)
+        return answers
 
     def _repr_html_inner(self) -> str:
         card = f"<pre>{html.escape(self.rules_)}</pre>" if hasattr(self, "rules_") else ""
@@ -191,7 +263,7 @@ class HyperplainClassifier(ClassifierMixin, Estimator):
         unknown: str | None = None,
         weight_kind: str | None = None,
         time_limit_s: float | None = None,
-        random_state: int | None = None,
+        random_state: Seed = None,
         name: str | None = None,
         tags: Mapping[str, str] | None = None,
         api_key: str | None = None,

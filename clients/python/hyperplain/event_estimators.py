@@ -10,7 +10,7 @@ from sklearn.base import RegressorMixin
 from sklearn.metrics import d2_tweedie_score
 from sklearn.utils import Tags, check_consistent_length, column_or_1d
 
-from .estimators import Bins, Estimator, Rows, unused_name
+from .estimators import Bins, Estimator, Rows, Seed, numbers_in, unused_name
 from .transport import Json
 
 
@@ -48,7 +48,7 @@ class HyperplainSurvivalAnalysis(Estimator):
         unknown: str | None = None,
         weight_kind: str | None = None,
         time_limit_s: float | None = None,
-        random_state: int | None = None,
+        random_state: Seed = None,
         name: str | None = None,
         tags: Mapping[str, str] | None = None,
         api_key: str | None = None,
@@ -101,17 +101,13 @@ class HyperplainSurvivalAnalysis(Estimator):
 
     def score(self, X: Rows, y: NDArray[Any]) -> float:
         """Harrell's C, as the server works it out."""
-        model, (events, times) = self.model_, events_and_times(y)
-        frame = self._frame(X, reset=False)[model.features]
+        model, (events, times) = self._model(), events_and_times(y)
+        frame = model._as_known(self._frame(X, reset=False)[model.features])
         check_consistent_length(frame, times)
         duration = model.document["definition"]["target"]["duration"]["column"]
-        dataset = self._connect().upload(
-            frame.assign(**{duration: times, model.document["target"]: events.astype(int)})
-        )
-        try:
+        client, _ = self._connect()
+        with client.stored(frame.assign(**{duration: times, model.document["target"]: events.astype(int)})) as dataset:
             concordance = model.evaluate(dataset)["concordance"]
-        finally:
-            dataset.delete()
         return np.nan if concordance is None else float(concordance)
 
 
@@ -132,7 +128,7 @@ class HyperplainRateRegressor(RegressorMixin, Estimator):
         if exposure is not None:
             check_consistent_length(frame, exposure)
             column = unused_name("exposure", list(frame))
-            frame = frame.assign(**{column: column_or_1d(exposure, dtype=float, input_name="exposure")})
+            frame = frame.assign(**{column: numbers_in(exposure, "exposure")})
         self._train(frame, y, amounts, sample_weight, algorithm=self.algorithm, task="rate", exposure_column=column)
         return self
 

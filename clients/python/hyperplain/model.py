@@ -10,7 +10,7 @@ import pandas as pd
 
 from .dataset import Dataset, stored_id
 from .errors import HyperplainError, InvalidRequestError, pass_on
-from .tables import Table, body_of, name_of
+from .tables import Table, body_of, name_of, with_known_intervals
 from .transport import Json, Transport, once, path_of
 
 CELLS_PER_REQUEST = 1_000_000
@@ -69,7 +69,9 @@ class Model:
         self.name = name
 
     def export(self, format: Literal["json", "sql", "python", "onnx", "pmml", "network"], **options: Json) -> bytes:
-        """`options` are those of the route, such as `table="loans", dialect="duckdb", outputs="label,score"`."""
+        """`options` are those of the route, such as `table="loans", dialect="duckdb", outputs=["label", "score"]`."""
+        if isinstance(options.get("outputs"), list | tuple):
+            options["outputs"] = ",".join(options["outputs"])
         return self._transport.send("GET", f"{self._path}/export", query={"format": format, **options}).content
 
     def predict(self, table: Table, **options: Json) -> pd.DataFrame:
@@ -98,10 +100,15 @@ class Model:
         is_needed = frame.columns.map(lambda name: name_of(name) in [*self.features, id_column]).to_numpy(dtype=bool)
         if set(self.features) <= {name_of(name) for name in frame.columns}:
             frame = frame.loc[:, is_needed]
+        frame = self._as_known(frame)
         rows = max(CELLS_PER_REQUEST // (frame.shape[1] + len(self.classes) + len(self.horizons) + 1), 1)
         for start in range(0, len(frame), rows):
             part = frame.iloc[start : start + rows]
             yield part.assign(**{ROW_NUMBER: range(len(part))})
+
+    def _as_known(self, frame: pd.DataFrame) -> pd.DataFrame:
+        fields = [feature["field"] for feature in self.document["definition"]["features"]]
+        return with_known_intervals(frame, {field["name"]: field.get("levels", []) for field in fields})
 
     def _as_frame(self, answers: list[Json], index: pd.Index | None) -> pd.DataFrame:
         def column(name: str) -> list[Json]:

@@ -1,6 +1,7 @@
 """A user's table as the body of a request."""
 
 import os
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import TypeAlias
 
@@ -23,16 +24,50 @@ def categories_kept(table: Table) -> dict[str, list[str]] | None:
     return {name: [] for name in names if name} or None
 
 
+def as_text(column: pd.Series) -> pa.Array:
+    return pa.array(column.astype(object).map(str, na_action="ignore"), pa.string(), from_pandas=True)
+
+
 def arrow_column(column: pd.Series) -> pa.Array:
+    """The same cells give the same column, whether pandas holds them as categories, as objects or in their own type."""
     if isinstance(column.dtype, pd.SparseDtype):
         column = column.sparse.to_dense()
     if isinstance(column.dtype, pd.CategoricalDtype) and isinstance(column.cat.categories, pd.IntervalIndex):
         column = column.cat.rename_categories(str)
+    if pd.api.types.infer_dtype(column) == "interval":
+        return as_text(column)
+    if pd.api.types.infer_dtype(getattr(column.dtype, "categories", column)) == "period":
+        column = pd.Series(pd.array(column.astype(object)))
     try:
-        return pa.array(column, from_pandas=True)
+        array = pa.array(column, from_pandas=True)
     except (pa.ArrowException, OverflowError):
         # Cells of mixed types go as text, which the server reads as it would a CSV file's.
-        return pa.array(column.astype(object).map(str, na_action="ignore"), pa.string(), from_pandas=True)
+        return as_text(column)
+    return as_text(column) if pa.types.is_nested(array.type) else array
+
+
+def with_known_intervals(frame: pd.DataFrame, levels: Mapping[str, Collection[str]]) -> pd.DataFrame:
+    """Spells each interval as the level that a model knows it by. `levels` has those of each of its columns.
+
+    pandas turns the interval (0, 40] into (0.0, 40.0] whenever a missing value joins its column.
+    """
+
+    def level_of(cell: object, known: Collection[str]) -> object:
+        if not isinstance(cell, pd.Interval) or not pd.api.types.is_number(cell.left):
+            return cell
+        ends = [float(cell.left), float(cell.right)]
+        forms = [ends, [int(end) if end.is_integer() else end for end in ends]]
+        spellings = (str(pd.Interval(left, right, cell.closed)) for left, right in forms)
+        return next((own for own in spellings if own in known), str(cell))
+
+    frame = frame.copy(deep=False)
+    for place, (name, column) in enumerate(frame.items()):
+        if pd.api.types.infer_dtype(getattr(column.dtype, "categories", column)) == "interval":
+            known = set(levels.get(name_of(name), []))
+            codes, cells = pd.factorize(column)
+            spelled = pd.array([level_of(cell, known) for cell in cells], object)
+            frame.isetitem(place, spelled.take(codes, allow_fill=True))
+    return frame
 
 
 def body_of(table: Table) -> bytes | Path:

@@ -12,6 +12,7 @@ from urllib.parse import quote
 
 import httpx
 
+from .address import DEFAULT_URL, Address
 from .errors import HyperplainError, error_for
 
 Json = Any
@@ -19,7 +20,7 @@ Json = Any
 # 502 and 504 come from a proxy whose server is starting again.
 PASSING = (429, 502, 503, 504)
 LONGEST_PAUSE_S = 5.0
-TIMEOUT = httpx.Timeout(600, connect=10)
+LOOPBACK = ("127.0.0.1", "::1", "localhost")
 
 
 def path_of(kind: str, name: str) -> str:
@@ -63,10 +64,18 @@ def refusal_in(reply: httpx.Response) -> HyperplainError:
 
 
 class Transport:
-    def __init__(self, url: str, api_key: str | None, patience_s: float) -> None:
-        headers = {"Authorization": f"Bearer {api_key}"} if api_key else {}
-        # Loading the roots of trust takes longer than a small job does.
-        self.http = httpx.Client(base_url=url, headers=headers, timeout=TIMEOUT, verify=not url.startswith("http://"))
+    def __init__(self, address: Address, patience_s: float, timeout_s: float = 600) -> None:
+        url, is_plain = httpx.URL(address.url), address.url.startswith("http://")
+        self.http = httpx.Client(
+            base_url=url,
+            headers={"Authorization": f"Bearer {address.key}"} if address.key else {},
+            timeout=httpx.Timeout(timeout_s, connect=10),
+            # Loading the roots of trust takes longer than a small job does.
+            verify=not is_plain,
+            # HTTP_PROXY must not get the tables and the key that are meant for this machine.
+            trust_env=not (is_plain and url.host in LOOPBACK),
+        )
+        self.advice = ' Start a server, or pass url="local".' if address.url == DEFAULT_URL else ""
         self.patience_s = patience_s
         self.has_connected = False
 
@@ -91,7 +100,8 @@ class Transport:
                         method, path, content=content, params=query_of(query or {}), headers=headers
                     )
             except httpx.TransportError as cause:
-                error = HyperplainError("unreachable", f"{self.http.base_url.netloc.decode()} does not answer: {cause}")
+                place = self.http.base_url.netloc.decode()
+                error = HyperplainError("unreachable", f"{place} does not answer: {cause}.{self.advice}")
                 # A wrong address should not take minutes to show.
                 if not self.has_connected and isinstance(cause, httpx.ConnectError | httpx.UnsupportedProtocol):
                     raise error from cause
