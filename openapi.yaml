@@ -5,7 +5,7 @@ info:
   license:
     name: MIT OR Apache-2.0
     identifier: MIT OR Apache-2.0
-  version: 0.2.0
+  version: 0.3.0
 paths:
   /v1/datasets:
     get:
@@ -36,6 +36,12 @@ paths:
       - name: created_before
         in: query
         description: Up to this day or time, and without it.
+        required: false
+        schema:
+          type: string
+      - name: search
+        in: query
+        description: A part of the name or the id, in any letter case. Past 200,000 items, a page may end early or be empty.
         required: false
         schema:
           type: string
@@ -320,6 +326,41 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+  /v1/datasets/{id}/screen:
+    post:
+      tags:
+      - datasets
+      summary: Screen a dataset's columns
+      description: |-
+        Each column alone against the target: its bins with their weights of evidence, its information value, and its share
+        of missing values. Nothing is stored.
+      operationId: screen_dataset
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          format: uuid
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ScreenRequest'
+        required: true
+      responses:
+        '200':
+          description: The columns, the most telling first.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ScreenedTable'
+        default:
+          description: Why the request failed.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
   /v1/jobs:
     get:
       tags:
@@ -375,6 +416,12 @@ paths:
       - name: created_before
         in: query
         description: Up to this day or time, and without it.
+        required: false
+        schema:
+          type: string
+      - name: search
+        in: query
+        description: A part of the name or the id, in any letter case. Past 200,000 items, a page may end early or be empty.
         required: false
         schema:
           type: string
@@ -698,6 +745,12 @@ paths:
         required: false
         schema:
           type: string
+      - name: search
+        in: query
+        description: A part of the name or the id, in any letter case. Past 200,000 items, a page may end early or be empty.
+        required: false
+        schema:
+          type: string
       - name: after
         in: query
         description: The `next` of the page before.
@@ -797,6 +850,11 @@ paths:
       responses:
         '200':
           description: The model.
+          headers:
+            X-Model-Id:
+              schema:
+                type: string
+              description: The id of the model that the path names.
           content:
             application/json:
               schema:
@@ -821,6 +879,47 @@ paths:
       responses:
         '204':
           description: Deleted.
+          headers:
+            X-Model-Id:
+              schema:
+                type: string
+              description: The id of the model that the path names.
+        default:
+          description: Why the request failed.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    patch:
+      tags:
+      - models
+      summary: Rename a model
+      description: Its id, its answers and its checksum stay.
+      operationId: rename_model
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/RenameRequest'
+        required: true
+      responses:
+        '200':
+          description: The model.
+          headers:
+            X-Model-Id:
+              schema:
+                type: string
+              description: The id of the model that the path names.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Model'
         default:
           description: Why the request failed.
           content:
@@ -833,8 +932,8 @@ paths:
       - models
       summary: Adjust a model
       description: |-
-        Stores a new model with the same points and risks, and with another cut-off, policy for the unknown, name or tags.
-        It has the model as its `parent_id`, and keeps its drift reference. Figures and bounds that no longer hold are
+        Stores a new model with the same points, and with another cut-off, policy for the unknown, table of risks, grades,
+        labels, name or tags. It has the model as its `parent_id`, and keeps its drift reference. Figures and bounds that no longer hold are
         measured anew on the training rows, or dropped.
       operationId: adjust_model
       parameters:
@@ -864,6 +963,10 @@ paths:
             Location:
               schema:
                 type: string
+            X-Model-Id:
+              schema:
+                type: string
+              description: The id of the model that the path names.
           content:
             application/json:
               schema:
@@ -905,6 +1008,17 @@ paths:
           type:
           - string
           - 'null'
+      - name: reasons_from
+        in: query
+        required: false
+        schema:
+          oneOf:
+          - type: string
+            description: 'What a row''s points are held against. `best`: each column''s best value. `average`: the training rows'' mean points.'
+            enum:
+            - best
+            - average
+          - type: 'null'
       - name: id_column
         in: query
         description: A column to echo as each prediction's `id`.
@@ -935,6 +1049,14 @@ paths:
           format: double
           maximum: 1
           minimum: 0
+      - name: drift
+        in: query
+        description: With false, these rows do not count toward the model's drift. Use it for trials.
+        required: false
+        schema:
+          type:
+          - boolean
+          - 'null'
       - name: delimiter
         in: query
         description: For a file, as in an upload.
@@ -1023,6 +1145,7 @@ paths:
             X-Model-Id:
               schema:
                 type: string
+              description: The id of the model that the path names.
           content:
             application/json:
               schema:
@@ -1079,6 +1202,11 @@ paths:
       responses:
         '200':
           description: The rules.
+          headers:
+            X-Model-Id:
+              schema:
+                type: string
+              description: The id of the model that the path names.
           content:
             text/plain:
               schema:
@@ -1178,8 +1306,8 @@ paths:
       - name: outputs
         in: query
         description: |-
-          For sql and onnx: any of `label` (or `value`), `score`, `probability`, `probabilities` and `reasons`, with
-          commas between them. `score:risk` renames one.
+          For sql and onnx: any of `label` (or `value`), `score`, `probability`, `probabilities`, `grade` and `reasons`,
+          with commas between them. `score:risk` renames one.
         required: false
         schema:
           type:
@@ -1193,6 +1321,17 @@ paths:
           type:
           - string
           - 'null'
+      - name: reasons_from
+        in: query
+        required: false
+        schema:
+          oneOf:
+          - type: string
+            description: 'What a row''s points are held against. `best`: each column''s best value. `average`: the training rows'' mean points.'
+            enum:
+            - best
+            - average
+          - type: 'null'
       - name: typed
         in: query
         description: 'For sql: the table''s columns have the right types and hold NULL where a value is missing, so none is cleaned.'
@@ -1204,6 +1343,11 @@ paths:
       responses:
         '200':
           description: The export.
+          headers:
+            X-Model-Id:
+              schema:
+                type: string
+              description: The id of the model that the path names.
           content:
             application/json:
               schema:
@@ -1242,6 +1386,11 @@ paths:
       responses:
         '200':
           description: The evidence.
+          headers:
+            X-Model-Id:
+              schema:
+                type: string
+              description: The id of the model that the path names.
           content:
             application/json:
               schema:
@@ -1273,6 +1422,11 @@ paths:
       responses:
         '200':
           description: The figures on the rows that have a target.
+          headers:
+            X-Model-Id:
+              schema:
+                type: string
+              description: The id of the model that the path names.
           content:
             application/json:
               schema:
@@ -1305,9 +1459,41 @@ paths:
           - string
           - 'null'
           format: uuid
+      - name: group_by
+        in: query
+        description: A column of that dataset, each of whose values gets figures of its own.
+        required: false
+        schema:
+          type:
+          - string
+          - 'null'
+      - name: against
+        in: query
+        description: The id or alias of a model to compare with on that dataset.
+        required: false
+        schema:
+          type:
+          - string
+          - 'null'
+      - name: format
+        in: query
+        required: false
+        schema:
+          oneOf:
+          - type: string
+            description: '`form` is the card alone, with a box to tick for each range.'
+            enum:
+            - report
+            - form
+          - type: 'null'
       responses:
         '200':
           description: The report.
+          headers:
+            X-Model-Id:
+              schema:
+                type: string
+              description: The id of the model that the path names.
           content:
             text/html:
               schema:
@@ -1352,6 +1538,11 @@ paths:
       responses:
         '200':
           description: The drift.
+          headers:
+            X-Model-Id:
+              schema:
+                type: string
+              description: The id of the model that the path names.
           content:
             application/json:
               schema:
@@ -1383,6 +1574,11 @@ paths:
       responses:
         '200':
           description: The drift.
+          headers:
+            X-Model-Id:
+              schema:
+                type: string
+              description: The id of the model that the path names.
           content:
             application/json:
               schema:
@@ -1415,6 +1611,11 @@ paths:
       responses:
         '200':
           description: The reference.
+          headers:
+            X-Model-Id:
+              schema:
+                type: string
+              description: The id of the model that the path names.
           content:
             application/json:
               schema:
@@ -1438,6 +1639,12 @@ paths:
         required: false
         schema:
           $ref: '#/components/schemas/ModelId'
+      - name: search
+        in: query
+        description: A part of the name or the id, in any letter case. Past 200,000 items, a page may end early or be empty.
+        required: false
+        schema:
+          type: string
       - name: after
         in: query
         description: The `next` of the page before.
@@ -1509,7 +1716,7 @@ paths:
       summary: Create or move an alias
       description: |-
         The name then works wherever a model's id does. Every request gets the old model or the new, whole.
-        `warnings` says if the new one needs other columns, or has other classes or another scale.
+        `warnings` says if the new one needs other columns, or has another target, classes, scale or grades.
       operationId: put_alias
       parameters:
       - name: name
@@ -1518,6 +1725,14 @@ paths:
         schema:
           type: string
           pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$
+      - name: dry_run
+        in: query
+        description: Answers with the move's warnings, and makes no move. The ETag is then that of the alias as it stays.
+        required: false
+        schema:
+          type:
+          - boolean
+          - 'null'
       - name: If-Match
         in: header
         description: The alias's ETag, which is its model's id in quotes. It is a 412 if the alias has moved since.
@@ -2026,7 +2241,7 @@ components:
           format: uuid
           description: |-
             The rows, with the target, on which shares and averages are taken. By default the training table, if it is
-            still stored.
+            still stored. `recalibrate` needs it.
         decision:
           oneOf:
           - $ref: '#/components/schemas/Decision'
@@ -2035,13 +2250,34 @@ components:
           oneOf:
           - $ref: '#/components/schemas/UnknownPolicy'
           - type: 'null'
+        recalibrate:
+          oneOf:
+          - $ref: '#/components/schemas/Recalibration'
+          - type: 'null'
+        labels:
+          type:
+          - object
+          - 'null'
+          description: They take the place of all the model's labels.
+          additionalProperties:
+            $ref: '#/components/schemas/ColumnLabel'
+          propertyNames:
+            type: string
+        grades:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/Grade'
+          description: They take the place of the model's grades. An empty list removes those.
+          maxItems: 50
         positive_class:
           type:
           - string
           - 'null'
           description: |-
-            Confirms the model's own. A `decision` or the riskiest `unknown` needs it if neither the job nor the labels
-            settled the class.
+            Confirms the model's own. A `decision`, `grades`, a worded reason or the riskiest `unknown` needs it if neither
+            the job nor the target's values settled the class.
         name:
           type:
           - string
@@ -2074,6 +2310,11 @@ components:
           type: string
         model_id:
           $ref: '#/components/schemas/ModelId'
+        previous_model_id:
+          oneOf:
+          - $ref: '#/components/schemas/ModelId'
+            description: 'After a move, a rollback or a dry run: the model that it had before.'
+          - type: 'null'
         history:
           type: array
           items:
@@ -2083,7 +2324,7 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Warning'
-          description: 'After a move or a rollback: what its callers will find changed.'
+          description: 'After those: what its callers will find changed.'
     AliasMove:
       type: object
       required:
@@ -2305,6 +2546,64 @@ components:
         items:
           type: string
       description: The start of a range, as a number or as a date in ISO 8601, or a group of levels.
+    Bootstrap:
+      type: object
+      description: The whole training, repeated on resamples of its rows. A figure of one horizon is named like `auc_by_5`.
+      required:
+      - resamples
+      - optimism
+      - corrected
+      - chosen_columns
+      - same_columns
+      - prediction_change
+      - predictions
+      properties:
+        resamples:
+          type: integer
+          description: How many gave a model. They are fewer than were asked for if time ran out.
+          minimum: 0
+        optimism:
+          type: object
+          description: 'For each figure: its mean on a model''s own resample, less that on the training rows.'
+          additionalProperties:
+            type: number
+            format: double
+          propertyNames:
+            type: string
+        corrected:
+          type: object
+          description: Each training figure less its optimism, which is what to expect on new rows.
+          additionalProperties:
+            type: number
+            format: double
+          propertyNames:
+            type: string
+        chosen_columns:
+          type: array
+          items:
+            $ref: '#/components/schemas/ResampledColumn'
+          description: The columns of this model and of the resamples' models, from the most often chosen.
+        same_columns:
+          type: integer
+          description: The resamples whose model has just this model's columns.
+          minimum: 0
+        prediction_change:
+          type: number
+          format: double
+          description: |-
+            The mean distance between a row's prediction and a resample's for it. A prediction is a risk, a rate or an
+            amount. With more than two classes it is the probability of this model's label.
+        label_change:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: How often a resample's model gives a row another label or flag.
+        predictions:
+          type: array
+          items:
+            $ref: '#/components/schemas/ResampledPrediction'
+          description: For about 50 rows that are spread evenly from the lowest prediction to the highest.
     Bounds:
       type: object
       description: How far a search has come.
@@ -2549,6 +2848,11 @@ components:
           oneOf:
           - $ref: '#/components/schemas/RateTable'
           - type: 'null'
+        grades:
+          type: array
+          items:
+            $ref: '#/components/schemas/GradeRule'
+          description: By rising risk.
     Characteristic:
       type: object
       description: One part of a card. It has `column` or `sum`.
@@ -2574,6 +2878,12 @@ components:
           items:
             $ref: '#/components/schemas/Attribute'
           description: 'In this order: special values, rising ranges or groups of levels, `missing`, and `unknown`.'
+        mean_points:
+          type: array
+          items:
+            type: number
+            format: double
+          description: The mean points of the training rows, with an entry for each of an attribute's. An edited card has none.
       additionalProperties: false
     CharacteristicRule:
       type: object
@@ -2584,7 +2894,7 @@ components:
       properties:
         text:
           type: string
-          description: The column's name or the sum, as printed.
+          description: The column's name with its label, or the sum, as printed.
         class:
           type:
           - string
@@ -2687,6 +2997,52 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/DriftBin'
+    ColumnLabel:
+      type: object
+      description: The words for one column. They change no score. Each text is one line of at most 200 characters.
+      properties:
+        text:
+          type:
+          - string
+          - 'null'
+          description: What the column is called, such as "Months since the last inquiry".
+        unit:
+          type:
+          - string
+          - 'null'
+          description: What its numbers count, such as "months".
+        reason:
+          type:
+          - string
+          - 'null'
+          description: |-
+            The wording of its reason, such as "Too many recent inquiries". A row whose value is blank, special or unknown
+            gets a statement of that instead.
+        reason_code:
+          type:
+          - string
+          - 'null'
+          description: The code of its reason, which no other column may have.
+        reason_for:
+          type:
+          - string
+          - 'null'
+          description: 'The outcome that those two speak for: the positive class, or else "higher", by default.'
+        levels:
+          type: object
+          description: A text for each level, or for the 0 and the 1 of a flag.
+          additionalProperties:
+            type: string
+          propertyNames:
+            type: string
+        special_values:
+          type: object
+          description: 'A text for each special value, such as `{"-7": "No inquiry on file"}`.'
+          additionalProperties:
+            type: string
+          propertyNames:
+            type: string
+      additionalProperties: false
     ColumnProfile:
       type: object
       required:
@@ -3024,6 +3380,23 @@ components:
           description: |-
             The range of scores in which drift is counted, if it is not the card's own. A card of format 1, or an adjusted
             one, may have a wider one, on which its stored counts rest.
+        labels:
+          type: object
+          description: The words for its columns and its target.
+          additionalProperties:
+            $ref: '#/components/schemas/ColumnLabel'
+          propertyNames:
+            type: string
+        grades:
+          type: array
+          items:
+            $ref: '#/components/schemas/Grade'
+          description: By rising risk.
+        recalibrated:
+          oneOf:
+          - $ref: '#/components/schemas/Recalibration'
+            description: If `adjust` fitted its risks to another table. Its counts are still those of training.
+          - type: 'null'
       additionalProperties: false
     Dialect:
       type: object
@@ -3311,7 +3684,7 @@ components:
         dataset_id:
           type: string
           format: uuid
-          description: A dataset with the model's columns and its target.
+          description: A dataset with the model's columns. Without its target, it gets the figures that need none.
         group_by:
           type:
           - string
@@ -3351,7 +3724,9 @@ components:
       - dataset
     EvaluationRequest:
       type: object
-      description: How to measure the model on rows that it has not seen. Give one of `folds`, `holdout` and `dataset_id`.
+      description: |-
+        How to measure the model on rows that it has not seen. Give one of `folds`, `holdout` and `dataset_id`, or
+        `bootstrap`, or both.
       properties:
         folds:
           type:
@@ -3374,6 +3749,13 @@ components:
           - 'null'
           format: uuid
           description: Another dataset with the same columns.
+        bootstrap:
+          type:
+          - integer
+          - 'null'
+          description: Repeats the whole training on so many resamples of the training rows.
+          maximum: 2000
+          minimum: 10
         repeats:
           type:
           - integer
@@ -3594,15 +3976,86 @@ components:
             type: integer
             minimum: 0
       description: The model that was trained without one fold, on that fold.
+    Grade:
+      type: object
+      description: A row has the first grade whose limit its printed risk does not pass. The last grade needs no limit.
+      required:
+      - name
+      properties:
+        name:
+          type: string
+        max_probability:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The greatest probability of the positive class, or of the event.
+          maximum: 1
+          minimum: 0
+        max_rate:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: 'For task `rate`: the greatest rate.'
+          minimum: 0
+        horizon:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: 'For task `survival`: the horizon by which the risk is graded, the same for all grades. The last by default.'
+      additionalProperties: false
+    GradeRule:
+      type: object
+      required:
+      - name
+      properties:
+        name:
+          type: string
+        scores:
+          type:
+          - array
+          - 'null'
+          items:
+            type: integer
+            format: int64
+          description: Its lowest and its highest score. Null if no score has it.
     GroupEvaluation:
       allOf:
       - $ref: '#/components/schemas/Score'
+        description: On its rows that have a target. If none has, they are the figures that need none.
       - type: object
         required:
         - group
+        - scored_rows
         properties:
           group:
             description: Null for the rows without one.
+          scored_rows:
+            type: integer
+            description: All its rows, also those without a target, such as declined applicants. The fields below count them all.
+            minimum: 0
+          cleared_rate:
+            type:
+            - number
+            - 'null'
+            format: double
+            description: 'If the model has a cut-off: the share of its rows that are not flagged.'
+          adverse_impact_ratio:
+            type:
+            - number
+            - 'null'
+            format: double
+            description: That share, over the highest among the groups. Below 0.8 it fails the four-fifths rule.
+          adverse_impact_ratio_interval:
+            type:
+            - array
+            - 'null'
+            items:
+              type: number
+              format: double
+            description: Katz's 95% interval, against the group with the highest share.
     Growth:
       type: string
       description: 'cpnet: how the next neuron is chosen.'
@@ -3957,6 +4410,11 @@ components:
           oneOf:
           - $ref: '#/components/schemas/Metrics'
           - type: 'null'
+        promotion:
+          oneOf:
+          - $ref: '#/components/schemas/Promotion'
+            description: If the request has `promote`, once the job has ended.
+          - type: 'null'
         processor_s:
           type:
           - number
@@ -4054,7 +4512,8 @@ components:
           - 'null'
           description: |-
             With two classes, the one that points count toward. By default yes, true or the greater number. Other
-            labels need it for `decision`, `scaling`, `monotone` and the riskiest `unknown`, and else take the rarer class.
+            labels need it for `decision`, `scaling`, `monotone`, `grades`, a worded reason and the riskiest `unknown`, and
+            else take the rarer class.
             For task `survival`, the label of the event. All other labels then count as censored.
         weight_column:
           type:
@@ -4160,6 +4619,27 @@ components:
           oneOf:
           - $ref: '#/components/schemas/Scaling'
           - type: 'null'
+        labels:
+          type:
+          - object
+          - 'null'
+          description: 'By column: the words that the card and the reasons use for it.'
+          additionalProperties:
+            $ref: '#/components/schemas/ColumnLabel'
+          propertyNames:
+            type: string
+        grades:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/Grade'
+          description: 'cpnet, additive: names for bands of the risk or the rate, from the lowest.'
+          maxItems: 50
+        promote:
+          oneOf:
+          - $ref: '#/components/schemas/PromoteRequest'
+          - type: 'null'
         refit:
           type:
           - string
@@ -4167,6 +4647,15 @@ components:
           description: |-
             A card's id or alias. Its ranges are kept, and all else is fitted on this dataset. Settings that are left out
             are taken from it.
+        characteristics:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/Characteristic'
+          description: |-
+            With `refit`: an edited table, which takes the place of that card's. It has the form of
+            `definition.rule.card.characteristics`, and needs no points.
         name:
           type:
           - string
@@ -4338,6 +4827,11 @@ components:
           - $ref: '#/components/schemas/Evaluated'
             description: 'For a refit without an `evaluation` of its own: that of the model whose training chose its ranges.'
           - type: 'null'
+        bootstrap:
+          oneOf:
+          - $ref: '#/components/schemas/Bootstrap'
+            description: If the job's `evaluation` asked for resamples.
+          - type: 'null'
         by_size:
           type: array
           items:
@@ -4430,6 +4924,11 @@ components:
             items:
               $ref: '#/components/schemas/LineFigures'
             description: 'For a card: the rows in each of its ranges.'
+          group_by:
+            type:
+            - string
+            - 'null'
+            description: The column that `groups` are of.
           groups:
             type:
             - array
@@ -4445,7 +4944,7 @@ components:
             type: array
             items:
               $ref: '#/components/schemas/Warning'
-            description: For example, that the dataset holds training rows.
+            description: For example, that the dataset holds training rows, or that the risks are too low.
     ModelId:
       type: string
       format: uuid
@@ -4718,6 +5217,11 @@ components:
           - $ref: '#/components/schemas/Proof'
             description: Null for a model that was edited, trained by version 0.1.0, or adjusted so that training rows got other answers.
           - type: 'null'
+        training_summary:
+          oneOf:
+          - $ref: '#/components/schemas/TrainingSummary'
+            description: The training rows in figures, and the candidate columns. An edited model has none, nor one of version 0.2.0.
+          - type: 'null'
         warnings:
           type: array
           items:
@@ -4768,6 +5272,11 @@ components:
                 type: string
               model_id:
                 $ref: '#/components/schemas/ModelId'
+              previous_model_id:
+                oneOf:
+                - $ref: '#/components/schemas/ModelId'
+                  description: 'After a move, a rollback or a dry run: the model that it had before.'
+                - type: 'null'
               history:
                 type: array
                 items:
@@ -4777,7 +5286,7 @@ components:
                 type: array
                 items:
                   $ref: '#/components/schemas/Warning'
-                description: 'After a move or a rollback: what its callers will find changed.'
+                description: 'After those: what its callers will find changed.'
         next:
           type:
           - integer
@@ -4984,6 +5493,11 @@ components:
               metrics:
                 oneOf:
                 - $ref: '#/components/schemas/Metrics'
+                - type: 'null'
+              promotion:
+                oneOf:
+                - $ref: '#/components/schemas/Promotion'
+                  description: If the request has `promote`, once the job has ended.
                 - type: 'null'
               processor_s:
                 type:
@@ -5329,6 +5843,11 @@ components:
           - boolean
           - 'null'
           description: 'For task `survival` with a `decision`: whether the score reaches the cut-off.'
+        grade:
+          type:
+          - string
+          - 'null'
+          description: If the model has grades.
         training_rows:
           type:
           - integer
@@ -5352,7 +5871,7 @@ components:
           - 'null'
           items:
             $ref: '#/components/schemas/Reason'
-          description: 'With `explain` or `reasons_for`: most points first.'
+          description: 'With `explain`, `reasons_for` or `reasons_from`: most points first, and equal ones in the card''s order.'
         warnings:
           type:
           - array
@@ -5453,6 +5972,12 @@ components:
             - 'null'
             format: double
             description: 'For growth `exact`, once it has a good card: the share of all sets of conditions that were tried or ruled out.'
+          resamples:
+            type:
+            - integer
+            - 'null'
+            description: 'While the bootstrap runs: the resamples that are done. The bounds are those of the job''s own model.'
+            minimum: 0
           proven_optimal:
             type: boolean
             description: |-
@@ -5474,6 +5999,99 @@ components:
       - pca
       - lda
       - auto
+    PromoteRequest:
+      type: object
+      description: |-
+        Moves an alias to the job's model as the job ends, if that is no worse than the live model on the rows that the
+        `evaluation` tests, and its callers need no change.
+      required:
+      - alias
+      properties:
+        alias:
+          type: string
+        allow_other_columns:
+          type: boolean
+          description: Whether the new model may need columns that the live one does not.
+      additionalProperties: false
+    Promotion:
+      type: object
+      description: What came of a job's `promote`.
+      required:
+      - alias
+      - promoted
+      - reason
+      - detail
+      - warnings
+      properties:
+        alias:
+          type: string
+        promoted:
+          type: boolean
+          description: Whether the alias was moved to the job's model.
+        reason:
+          $ref: '#/components/schemas/PromotionReason'
+        detail:
+          type: string
+          description: The reason, for people.
+        live_model_id:
+          oneOf:
+          - $ref: '#/components/schemas/ModelId'
+            description: The model that the alias had.
+          - type: 'null'
+        comparison:
+          oneOf:
+          - type: object
+            description: Both models on the rows that the job's evaluation tested.
+            required:
+            - figure
+            - rows
+            - new
+            - live
+            properties:
+              figure:
+                type: string
+                description: '`score_auc` or `concordance`, where more is better. Or `log_loss`, `mse` or `deviance`, where less is.'
+              rows:
+                type: integer
+                minimum: 0
+              new:
+                type: number
+                format: double
+                description: The new model's. With folds it is that of their models.
+              live:
+                type: number
+                format: double
+              difference_interval:
+                type:
+                - array
+                - 'null'
+                items:
+                  type: number
+                  format: double
+                description: The paired 95% interval of the new less the live one. Folds have none.
+          - type: 'null'
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/Warning'
+          description: What the alias's callers would find changed, and whether the live model may have seen the tested rows.
+    PromotionReason:
+      type: string
+      description: |-
+        The first two promote. `other_answers`: the model has another target, classes, scale or grades, or lacks the live
+        one's `decision`. `not_compared`: the evaluation or the live model gave no figure. `alias_moved`: someone moved the
+        alias during the comparison.
+      enum:
+      - first_model
+      - no_worse
+      - worse
+      - constant_model
+      - other_columns
+      - other_answers
+      - not_compared
+      - alias_moved
+      - cancelled
+      - no_model
     Proof:
       type: object
       description: The bounds of the last search behind a model. It is stored, so a new field needs a default.
@@ -5585,10 +6203,10 @@ components:
           description: |-
             The same for every row that has this reason: `F1` is a card's first feature, `F1+F2` a sum of two, `T3` a
             hyperplane's third term, and `B1.2` the first box's range on the second axis.
-            With `reasons_for` it is the column's name, or a pair's names with `+` between them.
+            With `reasons_for` it is the `reason_code` of the column's label, or the column's name, or a pair's names with `+` between them.
         text:
           type: string
-          description: A statement that is true of the row.
+          description: A statement that is true of the row, or with `reasons_for`, the `reason` of the column's label.
         columns:
           type: array
           items:
@@ -5601,13 +6219,31 @@ components:
           format: double
           description: |-
             What the column or term adds to the score. With `reasons_for`: how much nearer to that outcome the row
-            lies than with the column's best value.
+            lies than with the column's best value, or with its mean points.
         distance:
           type:
           - number
           - 'null'
           format: double
           description: 'What the range adds to the box''s distance: 0 if the row lies in it.'
+    Recalibration:
+      type: string
+      description: |-
+        What is fitted anew, while the points stay. `intercept` moves all risks up or down together. `slope` also spreads
+        them out or draws them in.
+      enum:
+      - intercept
+      - slope
+    RenameRequest:
+      type: object
+      required:
+      - name
+      properties:
+        name:
+          type: string
+          maxLength: 200
+          minLength: 1
+      additionalProperties: false
     ReplyParameters:
       type: object
       description: Some clients drop `model_version`, and all keep the parameters.
@@ -5627,6 +6263,37 @@ components:
           oneOf:
           - $ref: '#/components/schemas/TensorParameters'
           - type: 'null'
+    ResampledColumn:
+      type: object
+      description: A column, and how many resamples' models use it.
+      required:
+      - name
+      - resamples
+      properties:
+        name:
+          type: string
+          description: The column's.
+        resamples:
+          type: integer
+          description: Those whose model uses it.
+          minimum: 0
+    ResampledPrediction:
+      type: object
+      description: What one training row is predicted as.
+      required:
+      - predicted
+      - interval
+      properties:
+        predicted:
+          type: number
+          format: double
+          description: By this model.
+        interval:
+          type: array
+          items:
+            type: number
+            format: double
+          description: The range that holds 95% of the resamples' predictions.
     Risk:
       type: object
       description: The chance of a class among some training rows.
@@ -5699,6 +6366,10 @@ components:
         properties:
           model_id:
             $ref: '#/components/schemas/ModelId'
+          name:
+            type:
+            - string
+            - 'null'
           is_training_data:
             type: boolean
           classes:
@@ -5707,6 +6378,7 @@ components:
               type: string
           differences:
             $ref: '#/components/schemas/Differences'
+            description: Empty on a table without the target.
           warnings:
             type: array
             items:
@@ -5718,6 +6390,58 @@ components:
       additionalProperties: {}
       propertyNames:
         type: string
+    RowGroup:
+      type: object
+      description: All rows, or those of one outcome.
+      required:
+      - rows
+      - columns
+      properties:
+        outcome:
+          type:
+          - string
+          - 'null'
+          description: A class, `event` or `no event`. Null for all rows.
+        rows:
+          type: integer
+          minimum: 0
+        columns:
+          type: array
+          items:
+            type: object
+            description: Rows count by their weights. Beyond 40,000 rows, the figures are those of a sample.
+            required:
+            - name
+            - values
+            - missing_share
+            properties:
+              name:
+                type: string
+              quartiles:
+                type:
+                - array
+                - 'null'
+                items:
+                  type: string
+                description: 'For numbers and dates, without their special values: the lower quartile, the median and the upper quartile.'
+              values:
+                type: array
+                items:
+                  type: object
+                  required:
+                  - value
+                  - share
+                  properties:
+                    value:
+                      type: string
+                    share:
+                      type: number
+                      format: double
+                description: The table's commonest levels, a flag's 1, or the special values.
+              missing_share:
+                type: number
+                format: double
+          description: A target that is a number, a duration or an exposure, and the model's first 40 columns.
     Rule:
       oneOf:
       - type: object
@@ -5783,6 +6507,12 @@ components:
               type: string
           propertyNames:
             type: string
+        labels:
+          type: object
+          additionalProperties:
+            $ref: '#/components/schemas/ColumnLabel'
+          propertyNames:
+            type: string
         card:
           oneOf:
           - $ref: '#/components/schemas/CardRules'
@@ -5825,10 +6555,13 @@ components:
       - network
     Score:
       type: object
-      description: A regression has `rows`, `r2`, `mae`, `rmse`, `coverage` and `calibration`. A time to an event has `rows`, and those from `events` to `curves`. A rate has `rows`, `calibration`, and those from `exposure` to `dispersion`. A classifier has `rows`, `calibration` and the others, and those from `score_auc` on if it has two classes. Rows count by their weights in every figure but the counts of rows. Intervals are of 95%.
+      description: A regression has `rows`, `r2`, `mae`, `rmse`, `coverage` and `calibration`. A time to an event has `rows`, and those from `events` to `curves`. A rate has `rows`, `calibration`, and those from `exposure` to `dispersion`. A classifier has `rows`, `calibration` and the others, and those from `score_auc` to `net_benefit` if it has two classes. Rows count by their weights in every figure but the counts of rows. Intervals are of 95%. All but a time to an event, which has them for each horizon, have those from `calibration_slope` on. A table without the target has only `rows`, `positive_rate`, `mean_prediction` and `by_grade`.
       required:
       - rows
       properties:
+        mean_prediction:
+          type: number
+          description: 'Only on a table without the target: the rows'' mean risk, rate or amount.'
         rows:
           type: integer
           description: The rows that have a target.
@@ -5883,6 +6616,55 @@ components:
           type: number
           format: double
           description: The accuracy of always predicting the commonest class of these rows.
+        by_grade:
+          type: array
+          items:
+            type: object
+            description: The rows of one grade. Its figures are null if it has none, and the last three also if they have no outcomes.
+            required:
+            - grade
+            - rows
+            properties:
+              grade:
+                type: string
+                description: Its name.
+              rows:
+                type: integer
+                description: How many rows have it.
+                minimum: 0
+              cases:
+                type:
+                - integer
+                - 'null'
+                description: 'For two classes: the positive ones among them.'
+                minimum: 0
+              predicted:
+                type:
+                - number
+                - 'null'
+                format: double
+                description: Their mean risk or rate, by the model.
+              observed:
+                type:
+                - number
+                - 'null'
+                format: double
+                description: Their true share of cases, their Kaplan-Meier risk, or their true rate.
+              observed_interval:
+                type:
+                - array
+                - 'null'
+                items:
+                  type: number
+                  format: double
+                description: Its 95% interval.
+              p_value:
+                type:
+                - number
+                - 'null'
+                format: double
+                description: Of the one-sided Jeffreys test. A small one says that the grade's risk is too low.
+          description: 'For a model with grades: the back-test of each.'
         r2:
           type:
           - number
@@ -5976,267 +6758,402 @@ components:
             type: number
             format: double
           description: By the infinitesimal jackknife.
+        gini:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: Twice the AUC, less 1.
         by_horizon:
           type: array
           items:
-            type: object
+            allOf:
+            - allOf:
+              - type: object
+                description: |-
+                  Whether predictions are right on the whole, and spread as widely as they should be. With more than two classes it
+                  speaks of the predicted class. Intervals are of 95%, and a figure is null where the rows do not settle it.
+                properties:
+                  calibration_slope:
+                    type:
+                    - number
+                    - 'null'
+                    format: double
+                    description: 1 is right. Below that, high predictions are too high and low ones too low.
+                  calibration_slope_interval:
+                    type:
+                    - array
+                    - 'null'
+                    items:
+                      type: number
+                      format: double
+                    description: Wald's. It rests on the sandwich variance, except for classes without sampling weights.
+                  calibration_intercept:
+                    type:
+                    - number
+                    - 'null'
+                    format: double
+                    description: What must be added to every log-odds, log-rate or amount, with the slope held at 1. 0 is right.
+                  calibration_intercept_interval:
+                    type:
+                    - array
+                    - 'null'
+                    items:
+                      type: number
+                      format: double
+                    description: As for the slope.
+                  observed_to_expected:
+                    type:
+                    - number
+                    - 'null'
+                    format: double
+                    description: What happened, over what was predicted. Above 1, the predictions are too low.
+                  observed_to_expected_interval:
+                    type:
+                    - array
+                    - 'null'
+                    items:
+                      type: number
+                      format: double
+                    description: The interval of what happened, over what was predicted.
+              - type: object
+                description: The calibration slope and intercept, and observed over expected.
+            - type: object
+              required:
+              - horizon
+              - at_risk
+              - predicted
+              properties:
+                horizon:
+                  type: number
+                  format: double
+                  description: In the unit of the duration.
+                at_risk:
+                  type: integer
+                  description: The rows that were followed so long.
+                  minimum: 0
+                predicted:
+                  type: number
+                  format: double
+                  description: The rows' mean risk, by the model.
+                observed:
+                  type:
+                  - number
+                  - 'null'
+                  format: double
+                  description: Their risk by Kaplan-Meier.
+                observed_interval:
+                  type:
+                  - array
+                  - 'null'
+                  items:
+                    type: number
+                    format: double
+                  description: From Greenwood's variance, on the log-log scale.
+                auc:
+                  type:
+                  - number
+                  - 'null'
+                  format: double
+                  description: The chance that a row with its event by then has a higher score than one without. With folds, their mean.
+                auc_interval:
+                  type:
+                  - array
+                  - 'null'
+                  items:
+                    type: number
+                    format: double
+                  description: DeLong's, which takes the weights for censoring as known.
+                brier:
+                  type:
+                  - number
+                  - 'null'
+                  format: double
+                  description: The mean squared error of the risk.
+                brier_interval:
+                  type:
+                  - array
+                  - 'null'
+                  items:
+                    type: number
+                    format: double
+                  description: Its interval, which also takes those weights as known.
+                net_benefit:
+                  type: array
+                  items:
+                    type: object
+                    description: |-
+                      The cases that are acted on, less the false alarms times the threshold's odds, as a share of all rows. Acting on
+                      no row has the net benefit 0.
+                    required:
+                    - threshold
+                    - model
+                    - all
+                    properties:
+                      threshold:
+                        type: number
+                        format: double
+                        description: The risk from which acting is worth its harm.
+                      model:
+                        type: number
+                        format: double
+                        description: Of acting on the rows whose risk is that or more.
+                      all:
+                        type: number
+                        format: double
+                        description: Of acting on all rows.
+                  description: The decision curve, by rising threshold.
+                calibration:
+                  type: array
+                  items:
+                    type: object
+                    description: About a tenth of the rows by weight, or a fifth for a time to an event. Equal predictions are never parted.
+                    required:
+                    - rows
+                    - predicted
+                    - observed
+                    properties:
+                      rows:
+                        type: integer
+                        description: How many it holds.
+                        minimum: 0
+                      predicted:
+                        type: number
+                        format: double
+                        description: Their mean probability, their mean predicted amount, or their predicted rate.
+                      observed:
+                        type: number
+                        format: double
+                        description: The share of them that are of the class, their mean true amount, their true rate, or their Kaplan-Meier risk.
+                      observed_interval:
+                        type:
+                        - array
+                        - 'null'
+                        items:
+                          type: number
+                          format: double
+                        description: Its 95% interval.
+                  description: For the bands of `curves`, as far as their rows were followed so long.
+                decision:
+                  oneOf:
+                  - type: object
+                    description: How a model of two classes ranks and flags. Intervals are of 95%, and a figure is null where no row bears on it.
+                    required:
+                    - positive_rate
+                    - positive_rate_interval
+                    properties:
+                      score_auc:
+                        type:
+                        - number
+                        - 'null'
+                        format: double
+                        description: The chance that a positive row has a riskier score than a negative one. With folds, their mean.
+                      score_auc_interval:
+                        type:
+                        - array
+                        - 'null'
+                        items:
+                          type: number
+                          format: double
+                        description: DeLong's.
+                      gini:
+                        type:
+                        - number
+                        - 'null'
+                        format: double
+                        description: Twice the AUC, less 1.
+                      gini_interval:
+                        type:
+                        - array
+                        - 'null'
+                        items:
+                          type: number
+                          format: double
+                        description: From the AUC's.
+                      ks:
+                        type:
+                        - number
+                        - 'null'
+                        format: double
+                        description: The Kolmogorov-Smirnov distance between the two classes' scores. With folds, their mean.
+                      ks_interval:
+                        type:
+                        - array
+                        - 'null'
+                        items:
+                          type: number
+                          format: double
+                        description: By the normal approximation, where the distance is greatest.
+                      sensitivity:
+                        type:
+                        - number
+                        - 'null'
+                        format: double
+                        description: The share of the positive rows that are flagged.
+                      sensitivity_interval:
+                        type:
+                        - array
+                        - 'null'
+                        items:
+                          type: number
+                          format: double
+                        description: Wilson's, as are those below.
+                      specificity:
+                        type:
+                        - number
+                        - 'null'
+                        format: double
+                        description: The share of the negative rows that are not flagged.
+                      specificity_interval:
+                        type:
+                        - array
+                        - 'null'
+                        items:
+                          type: number
+                          format: double
+                        description: The interval of the specificity.
+                      ppv:
+                        type:
+                        - number
+                        - 'null'
+                        format: double
+                        description: The share of the flagged rows that are positive.
+                      ppv_interval:
+                        type:
+                        - array
+                        - 'null'
+                        items:
+                          type: number
+                          format: double
+                        description: The interval of the positive predictive value.
+                      npv:
+                        type:
+                        - number
+                        - 'null'
+                        format: double
+                        description: The share of the other rows that are negative.
+                      npv_interval:
+                        type:
+                        - array
+                        - 'null'
+                        items:
+                          type: number
+                          format: double
+                        description: The interval of the negative predictive value.
+                      false_omission_rate:
+                        type:
+                        - number
+                        - 'null'
+                        format: double
+                        description: 'The share of the other rows that are positive: the rate of cases among those not flagged.'
+                      false_omission_rate_interval:
+                        type:
+                        - array
+                        - 'null'
+                        items:
+                          type: number
+                          format: double
+                        description: The interval of that rate.
+                      positive_rate:
+                        type: number
+                        format: double
+                        description: The share of all rows that are flagged.
+                      positive_rate_interval:
+                        type: array
+                        items:
+                          type: number
+                          format: double
+                        description: The interval of the share that is flagged.
+                      by_cutoff:
+                        type: array
+                        items:
+                          type: object
+                          description: What comes of flagging the rows with this score, and all riskier ones.
+                          required:
+                          - probability
+                          - rows
+                          - cases
+                          - positive_rate
+                          - chosen
+                          properties:
+                            cutoff:
+                              type:
+                              - number
+                              - 'null'
+                              format: double
+                              description: The score. Null for boxes, and for folds, whose cards have only their probabilities in common.
+                            probability:
+                              type: number
+                              format: double
+                              description: The probability of the positive class at that score.
+                            rows:
+                              type: integer
+                              description: The rows from here up to the next entry.
+                              minimum: 0
+                            cases:
+                              type: integer
+                              description: The positive ones among them. Both count rows, without their sampling weights.
+                              minimum: 0
+                            positive_rate:
+                              type: number
+                              format: double
+                              description: The share of all rows that are flagged.
+                            sensitivity:
+                              type:
+                              - number
+                              - 'null'
+                              format: double
+                              description: The share of the positive rows that are flagged.
+                            specificity:
+                              type:
+                              - number
+                              - 'null'
+                              format: double
+                              description: The share of the negative rows that are not.
+                            ppv:
+                              type:
+                              - number
+                              - 'null'
+                              format: double
+                              description: The share of the flagged rows that are positive.
+                            npv:
+                              type:
+                              - number
+                              - 'null'
+                              format: double
+                              description: The share of the other rows that are negative.
+                            chosen:
+                              type: boolean
+                              description: Whether it flags the rows that the model does.
+                        description: What each cut-off would give, from the one that flags every row.
+                      net_benefit:
+                        type: array
+                        items:
+                          type: object
+                          description: |-
+                            The cases that are acted on, less the false alarms times the threshold's odds, as a share of all rows. Acting on
+                            no row has the net benefit 0.
+                          required:
+                          - threshold
+                          - model
+                          - all
+                          properties:
+                            threshold:
+                              type: number
+                              format: double
+                              description: The risk from which acting is worth its harm.
+                            model:
+                              type: number
+                              format: double
+                              description: Of acting on the rows whose risk is that or more.
+                            all:
+                              type: number
+                              format: double
+                              description: Of acting on all rows.
+                        description: The decision curve, by rising threshold.
+                  - type: 'null'
+                  description: At the horizon of the model's `decision`. A row is positive if it has its event by then.
             description: The figures of the risk by one horizon. A row whose outcome is known also stands for those censored before.
-            required:
-            - horizon
-            - at_risk
-            - predicted
-            properties:
-              horizon:
-                type: number
-                format: double
-                description: In the unit of the duration.
-              at_risk:
-                type: integer
-                description: The rows that were followed so long.
-                minimum: 0
-              predicted:
-                type: number
-                format: double
-                description: The rows' mean risk, by the model.
-              observed:
-                type:
-                - number
-                - 'null'
-                format: double
-                description: Their risk by Kaplan-Meier.
-              observed_interval:
-                type:
-                - array
-                - 'null'
-                items:
-                  type: number
-                  format: double
-                description: From Greenwood's variance, on the log-log scale.
-              auc:
-                type:
-                - number
-                - 'null'
-                format: double
-                description: The chance that a row with its event by then has a higher score than one without. With folds, their mean.
-              auc_interval:
-                type:
-                - array
-                - 'null'
-                items:
-                  type: number
-                  format: double
-                description: DeLong's, which takes the weights for censoring as known.
-              brier:
-                type:
-                - number
-                - 'null'
-                format: double
-                description: The mean squared error of the risk.
-              brier_interval:
-                type:
-                - array
-                - 'null'
-                items:
-                  type: number
-                  format: double
-                description: Its interval, which also takes those weights as known.
-              calibration:
-                type: array
-                items:
-                  type: object
-                  description: About a tenth of the rows by weight, or a fifth for a time to an event. Equal predictions are never parted.
-                  required:
-                  - rows
-                  - predicted
-                  - observed
-                  properties:
-                    rows:
-                      type: integer
-                      description: How many it holds.
-                      minimum: 0
-                    predicted:
-                      type: number
-                      format: double
-                      description: Their mean probability, their mean predicted amount, or their predicted rate.
-                    observed:
-                      type: number
-                      format: double
-                      description: The share of them that are of the class, their mean true amount, their true rate, or their Kaplan-Meier risk.
-                    observed_interval:
-                      type:
-                      - array
-                      - 'null'
-                      items:
-                        type: number
-                        format: double
-                      description: Its 95% interval.
-                description: For the bands of `curves`, as far as their rows were followed so long.
-              decision:
-                oneOf:
-                - type: object
-                  description: How a model of two classes ranks and flags. Intervals are of 95%, and a figure is null where no row bears on it.
-                  required:
-                  - positive_rate
-                  - positive_rate_interval
-                  properties:
-                    score_auc:
-                      type:
-                      - number
-                      - 'null'
-                      format: double
-                      description: The chance that a positive row has a riskier score than a negative one. With folds, their mean.
-                    score_auc_interval:
-                      type:
-                      - array
-                      - 'null'
-                      items:
-                        type: number
-                        format: double
-                      description: DeLong's.
-                    ks:
-                      type:
-                      - number
-                      - 'null'
-                      format: double
-                      description: The Kolmogorov-Smirnov distance between the two classes' scores. With folds, their mean.
-                    ks_interval:
-                      type:
-                      - array
-                      - 'null'
-                      items:
-                        type: number
-                        format: double
-                      description: By the normal approximation, where the distance is greatest.
-                    sensitivity:
-                      type:
-                      - number
-                      - 'null'
-                      format: double
-                      description: The share of the positive rows that are flagged.
-                    sensitivity_interval:
-                      type:
-                      - array
-                      - 'null'
-                      items:
-                        type: number
-                        format: double
-                      description: Wilson's, as are those below.
-                    specificity:
-                      type:
-                      - number
-                      - 'null'
-                      format: double
-                      description: The share of the negative rows that are not flagged.
-                    specificity_interval:
-                      type:
-                      - array
-                      - 'null'
-                      items:
-                        type: number
-                        format: double
-                      description: The interval of the specificity.
-                    ppv:
-                      type:
-                      - number
-                      - 'null'
-                      format: double
-                      description: The share of the flagged rows that are positive.
-                    ppv_interval:
-                      type:
-                      - array
-                      - 'null'
-                      items:
-                        type: number
-                        format: double
-                      description: The interval of the positive predictive value.
-                    npv:
-                      type:
-                      - number
-                      - 'null'
-                      format: double
-                      description: The share of the other rows that are negative.
-                    npv_interval:
-                      type:
-                      - array
-                      - 'null'
-                      items:
-                        type: number
-                        format: double
-                      description: The interval of the negative predictive value.
-                    positive_rate:
-                      type: number
-                      format: double
-                      description: The share of all rows that are flagged.
-                    positive_rate_interval:
-                      type: array
-                      items:
-                        type: number
-                        format: double
-                      description: The interval of the share that is flagged.
-                    by_cutoff:
-                      type: array
-                      items:
-                        type: object
-                        description: What comes of flagging the rows with this score, and all riskier ones.
-                        required:
-                        - probability
-                        - rows
-                        - cases
-                        - positive_rate
-                        - chosen
-                        properties:
-                          cutoff:
-                            type:
-                            - number
-                            - 'null'
-                            format: double
-                            description: The score. Null for boxes, and for folds, whose cards have only their probabilities in common.
-                          probability:
-                            type: number
-                            format: double
-                            description: The probability of the positive class at that score.
-                          rows:
-                            type: integer
-                            description: The rows from here up to the next entry.
-                            minimum: 0
-                          cases:
-                            type: integer
-                            description: The positive ones among them. Both count rows, without their sampling weights.
-                            minimum: 0
-                          positive_rate:
-                            type: number
-                            format: double
-                            description: The share of all rows that are flagged.
-                          sensitivity:
-                            type:
-                            - number
-                            - 'null'
-                            format: double
-                            description: The share of the positive rows that are flagged.
-                          specificity:
-                            type:
-                            - number
-                            - 'null'
-                            format: double
-                            description: The share of the negative rows that are not.
-                          ppv:
-                            type:
-                            - number
-                            - 'null'
-                            format: double
-                            description: The share of the flagged rows that are positive.
-                          npv:
-                            type:
-                            - number
-                            - 'null'
-                            format: double
-                            description: The share of the other rows that are negative.
-                          chosen:
-                            type: boolean
-                            description: Whether it flags the rows that the model does.
-                      description: What each cut-off would give, from the one that flags every row.
-                - type: 'null'
-                description: At the horizon of the model's `decision`. A row is positive if it has its event by then.
           description: One for each of the model's horizons.
         curves:
           type: array
@@ -6287,20 +7204,6 @@ components:
           type: number
           format: double
           description: The sum of their rates times their exposures.
-        observed_to_expected:
-          type:
-          - number
-          - 'null'
-          format: double
-          description: Above 1, the rates are too low. None without exposure.
-        observed_to_expected_interval:
-          type:
-          - array
-          - 'null'
-          items:
-            type: number
-            format: double
-          description: Its 95% interval, which allows for the dispersion.
         deviance:
           type:
           - number
@@ -6345,6 +7248,14 @@ components:
             type: number
             format: double
           description: DeLong's.
+        gini_interval:
+          type:
+          - array
+          - 'null'
+          items:
+            type: number
+            format: double
+          description: From the AUC's.
         ks:
           type:
           - number
@@ -6415,6 +7326,20 @@ components:
             type: number
             format: double
           description: The interval of the negative predictive value.
+        false_omission_rate:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: 'The share of the other rows that are positive: the rate of cases among those not flagged.'
+        false_omission_rate_interval:
+          type:
+          - array
+          - 'null'
+          items:
+            type: number
+            format: double
+          description: The interval of that rate.
         positive_rate:
           type: number
           format: double
@@ -6487,6 +7412,273 @@ components:
                 type: boolean
                 description: Whether it flags the rows that the model does.
           description: What each cut-off would give, from the one that flags every row.
+        net_benefit:
+          type: array
+          items:
+            type: object
+            description: |-
+              The cases that are acted on, less the false alarms times the threshold's odds, as a share of all rows. Acting on
+              no row has the net benefit 0.
+            required:
+            - threshold
+            - model
+            - all
+            properties:
+              threshold:
+                type: number
+                format: double
+                description: The risk from which acting is worth its harm.
+              model:
+                type: number
+                format: double
+                description: Of acting on the rows whose risk is that or more.
+              all:
+                type: number
+                format: double
+                description: Of acting on all rows.
+          description: The decision curve, by rising threshold.
+        calibration_slope:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: 1 is right. Below that, high predictions are too high and low ones too low.
+        calibration_slope_interval:
+          type:
+          - array
+          - 'null'
+          items:
+            type: number
+            format: double
+          description: Wald's. It rests on the sandwich variance, except for classes without sampling weights.
+        calibration_intercept:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: What must be added to every log-odds, log-rate or amount, with the slope held at 1. 0 is right.
+        calibration_intercept_interval:
+          type:
+          - array
+          - 'null'
+          items:
+            type: number
+            format: double
+          description: As for the slope.
+        observed_to_expected:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: What happened, over what was predicted. Above 1, the predictions are too low.
+        observed_to_expected_interval:
+          type:
+          - array
+          - 'null'
+          items:
+            type: number
+            format: double
+          description: The interval of what happened, over what was predicted.
+    ScreenRequest:
+      type: object
+      description: These fields mean what they do in a job.
+      required:
+      - target
+      properties:
+        target:
+          type: string
+        task:
+          oneOf:
+          - $ref: '#/components/schemas/Task'
+          - type: 'null'
+        positive_class:
+          type:
+          - string
+          - 'null'
+        features:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+        exclude:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+        weight_column:
+          type:
+          - string
+          - 'null'
+        weight_kind:
+          oneOf:
+          - $ref: '#/components/schemas/WeightKind'
+          - type: 'null'
+        duration_column:
+          type:
+          - string
+          - 'null'
+        exposure_column:
+          type:
+          - string
+          - 'null'
+        start_column:
+          type:
+          - string
+          - 'null'
+        end_column:
+          type:
+          - string
+          - 'null'
+        special_values:
+          oneOf:
+          - $ref: '#/components/schemas/SpecialValues'
+          - type: 'null'
+        ordered:
+          type:
+          - object
+          - 'null'
+          additionalProperties:
+            type: array
+            items:
+              type: string
+          propertyNames:
+            type: string
+        bins:
+          type:
+          - object
+          - 'null'
+          additionalProperties:
+            type: array
+            items:
+              $ref: '#/components/schemas/BinEntry'
+          propertyNames:
+            type: string
+        max_ranges:
+          type:
+          - integer
+          - 'null'
+          description: As a job's `params.max_ranges`.
+          maximum: 100
+          minimum: 2
+      additionalProperties: false
+    ScreenedColumn:
+      type: object
+      description: What one column alone tells of the target. Rows count by their weights in all but `rows` and `cases`.
+      required:
+      - name
+      - type
+      - information_value
+      - missing_share
+      - bins
+      properties:
+        name:
+          type: string
+        type:
+          $ref: '#/components/schemas/ColumnType'
+        information_value:
+          type: number
+          format: double
+          description: |-
+            Over the bins: the share of the non-cases less that of the cases, times the weight of evidence. With more than
+            two classes it is the mean of each against the rest. For an amount it is the mean size of `woe`.
+        missing_share:
+          type: number
+          format: double
+        bins:
+          type: array
+          items:
+            type: object
+            required:
+            - text
+            - when
+            - rows
+            - share
+            properties:
+              text:
+                type: string
+                description: As a card prints it.
+              when:
+                $ref: '#/components/schemas/When'
+                description: As a card stores it. `unknown` holds the levels past the 200 commonest.
+              rows:
+                type: integer
+                minimum: 0
+              share:
+                type: number
+                format: double
+              cases:
+                type:
+                - integer
+                - 'null'
+                description: The rows of the positive class, or with an event.
+                minimum: 0
+              rate:
+                type:
+                - number
+                - 'null'
+                format: double
+                description: The share of cases, the mean amount, or the events for each unit of duration or exposure.
+              woe:
+                type:
+                - number
+                - 'null'
+                format: double
+                description: |-
+                  The logarithm of its share of all non-cases over its share of all cases, so the safer bins lie above 0. With a
+                  duration or an exposure, that takes the place of the non-cases. If one share is 0, both get half a row more. For
+                  an amount it is the bin's mean less the table's.
+              rate_by_class:
+                type:
+                - array
+                - 'null'
+                items:
+                  type: number
+                  format: double
+                description: With more than two classes, in their order and in place of `rate`.
+              woe_by_class:
+                type:
+                - array
+                - 'null'
+                items:
+                  type: number
+                  format: double
+                description: The same for `woe`, with each class against the rest.
+          description: Those that have rows, in the order of a card.
+    ScreenedTable:
+      type: object
+      required:
+      - target
+      - classes
+      - rows
+      - columns
+      - warnings
+      properties:
+        target:
+          type: string
+        classes:
+          type: array
+          items:
+            type: string
+        positive_class:
+          type:
+          - string
+          - 'null'
+          description: The label of the cases.
+        rows:
+          type: integer
+          description: Those that have a target.
+          minimum: 0
+        columns:
+          type: array
+          items:
+            $ref: '#/components/schemas/ScreenedColumn'
+          description: By falling information value. A warning names those that a job would not learn from.
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/Warning'
     ServerHealth:
       type: object
       description: Clients differ in which of the two they read.
@@ -6846,6 +8038,49 @@ components:
           format: double
         input:
           $ref: '#/components/schemas/NamedInput'
+    TrainingSummary:
+      type: object
+      required:
+      - groups
+      - candidate_count
+      - candidates
+      properties:
+        groups:
+          type: array
+          items:
+            $ref: '#/components/schemas/RowGroup'
+          description: All training rows, and those of each outcome.
+        candidate_count:
+          type: integer
+          description: How many columns training could choose from.
+          minimum: 0
+        candidates:
+          type: array
+          items:
+            type: object
+            description: A column that training could choose. Its figures are those of screening, and null if time ran out.
+            required:
+            - name
+            properties:
+              name:
+                type: string
+              information_value:
+                type:
+                - number
+                - 'null'
+                format: double
+              missing_share:
+                type:
+                - number
+                - 'null'
+                format: double
+          description: The 200 most telling of them, and the model's own.
+        screened_rows:
+          type:
+          - integer
+          - 'null'
+          description: 'If their figures are of a sample of the rows: its size.'
+          minimum: 0
     Unit:
       type: number
       format: double
@@ -6920,6 +8155,7 @@ components:
       - duration_as_count
       - unused_columns
       - unused_params
+      - unused_labels
       - not_inherited
       - rows_without_target
       - rows_without_weight
@@ -6928,6 +8164,7 @@ components:
       - target_looks_like_rate
       - looks_censored
       - imbalanced_classes
+      - few_cases
       - undeclared_special_values
       - step_time_limit
       - timing_decided
@@ -6953,6 +8190,8 @@ components:
       - rows_chose_ranges
       - other_positive_class
       - refused_rows
+      - miscalibrated
+      - unstable_card
       - unexpected_missing
       - unseen_category
       - unseen_special_value
@@ -6963,6 +8202,7 @@ components:
       - other_columns
       - other_classes
       - other_scale
+      - other_decisions
       - no_reference
       - few_rows
       - not_counted

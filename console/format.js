@@ -9,6 +9,10 @@ export const fixed = (value) => value?.toFixed(3) ?? "–";
 /** To four significant digits. */
 export const short = (value) => String(Number(value.toPrecision(4)));
 
+/** A share in percent, with the digits that a small one needs. */
+export const risk = (share) =>
+  share == null ? "–" : share > 0 && share < 0.01 ? `${Number((100 * share).toPrecision(2))}%` : percent(share);
+
 /** Without the noise that a sum of doubles picks up. */
 export const exact = (value) => String(Number(value.toPrecision(12)));
 export const signed = (points) => (points > 0 ? `+${exact(points)}` : exact(points));
@@ -22,14 +26,14 @@ export function spelled(field, value) {
   return field.type === "date" ? time.slice(0, 10) : time.replace(".000", "");
 }
 
-export const modelName = (model) => model.name || `Model for ${model.target}`;
-export const jobName = (job) => job.name || `Training for ${job.target}`;
-export const datasetName = (dataset) => dataset.name || "Unnamed table";
+export const modelName = (model) => model.name?.trim() || "Unnamed model";
+export const jobName = (job) => job.name?.trim() || "Unnamed job";
+export const datasetName = (dataset) => dataset.name?.trim() || "Unnamed table";
 
 /** Ids start with their time, so their end tells them apart. */
 export const shortId = (id) => id.slice(-6);
 export const fileStem = (model) =>
-  `${(model.name || model.target).replace(/[^\p{L}\p{N}]+/gu, "-").slice(0, 60)}-${shortId(model.id)}`;
+  `${(model.name?.trim() || model.target).replace(/[^\p{L}\p{N}]+/gu, "-").slice(0, 60)}-${shortId(model.id)}`;
 
 export const ENDINGS = {
   converged: "The algorithm ended by itself.",

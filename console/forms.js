@@ -1,8 +1,6 @@
 // Controls, and the actions behind them.
 
-import { newest, send } from "./api.js";
 import { actions, h } from "./dom.js";
-import { counted, datasetName, modelName, shortId, when } from "./format.js";
 import { choicesOf, inWords, labelOf } from "./words.js";
 
 export const fields = (...children) => h("div", { class: "fields" }, children);
@@ -21,7 +19,16 @@ export function select(label, name, options, chosen) {
 export const optionInput = (name, attributes) => input(labelOf(name), name, attributes);
 export const optionSelect = (name, unset) => select(labelOf(name), name, [["", unset], ...choicesOf(name)]);
 
-export const filledIn = (form) => Object.fromEntries([...new FormData(form)].filter(([, value]) => value !== ""));
+export const nameInput = (label, attributes) => input(label, "name", { maxlength: 200, ...attributes });
+
+/** A name is trimmed, so that one of spaces is none. */
+export function filledIn(form) {
+  const entries = [...new FormData(form)].map(([field, value]) => [field, field === "name" ? value.trim() : value]);
+  return Object.fromEntries(entries.filter(([, value]) => value !== ""));
+}
+
+/** The second click of a double click may come after the first one's action has ended. */
+export const ignoreRepeat = (event) => event.detail > 1 && event.preventDefault();
 
 export const errorBox = () => h("p", { class: "notice error", role: "alert" });
 
@@ -47,54 +54,19 @@ export function button(text, errors, action, attributes = { class: "secondary" }
   );
 }
 
+const unfoldAround = (control) => control.closest("details")?.setAttribute("open", "");
+
 /** `submit` gets the form's filled fields as an object. */
 export function form(buttonText, submit, ...children) {
-  const [submitter, errors] = [h("button", {}, buttonText), errorBox()];
+  const [submitter, errors] = [h("button", { onclick: ignoreRepeat }, buttonText), errorBox()];
   const onsubmit = (event) => {
     event.preventDefault();
     attempt(submitter, errors, () => submit(filledIn(event.target)));
   };
   // A field that the browser refuses must be in sight.
   const element = h("form", { onsubmit }, children, errors, actions(submitter));
-  element.addEventListener("invalid", (event) => event.target.closest("details")?.setAttribute("open", ""), true);
+  element.addEventListener("invalid", (event) => unfoldAround(event.target), true);
   return element;
-}
-
-/** Resolves to whether the user agreed. */
-export function confirmed(question, consequence, verb) {
-  const buttons = actions(
-    h("button", { value: "yes", class: "danger" }, verb),
-    h("button", { class: "secondary", autofocus: true }, "Cancel"),
-  );
-  const dialog = h(
-    "dialog",
-    { "aria-label": question },
-    h("form", { method: "dialog" }, h("h2", {}, question), h("p", {}, consequence), buttons),
-  );
-  document.body.append(dialog);
-  dialog.showModal();
-  return new Promise((resolve) => {
-    dialog.onclose = () => {
-      dialog.remove();
-      resolve(dialog.returnValue === "yes");
-    };
-  });
-}
-
-/** Shows the list of its kind afterwards. */
-export function deleteButton(kind, id, noun, consequence) {
-  const errors = errorBox();
-  const remove = async () => {
-    if (!(await confirmed(`Delete this ${noun}?`, consequence, "Delete"))) return;
-    await send("DELETE", `/v1/${kind}/${id}`);
-    location.replace(`#/${kind}`);
-  };
-  return h(
-    "div",
-    { class: "stack" },
-    errors,
-    actions(button(`Delete this ${noun}`, errors, remove, { class: "secondary danger" })),
-  );
 }
 
 /** A slow request must not pull the user off a page to which they have gone since. */
@@ -104,19 +76,33 @@ export async function goAfter(pending) {
   if (location.hash === from) location.hash = `#/${path}`;
 }
 
-const withFirst = (first, others) => [...(first ? [first] : []), ...others.filter((other) => other.id !== first?.id)];
-
-/** Of the newest hundred, after `first` if there is one. */
-export async function datasetSelect(first, label = "Table") {
-  const option = (dataset) => [
-    dataset.id,
-    `${datasetName(dataset)} · ${counted(dataset.rows, "row")} · ${when(dataset.created_at)}`,
-  ];
-  const options = withFirst(first, await newest("datasets")).map(option);
-  const control = select(label, "dataset_id", options.length ? options : [["", "Upload a table first"]]);
-  control.control.required = true;
-  return control;
+/** Shows each control only while its condition holds. A hidden one is not sent. */
+export function conditions() {
+  const all = new Map();
+  return {
+    only: (applies, ...labels) => labels.map((label) => (all.set(label, applies), label)),
+    apply: (values) => all.forEach((applies, label) => (label.hidden = label.control.disabled = !applies(values))),
+  };
 }
 
-export const modelOption = (model) => [model.id, `${modelName(model)} · ${model.algorithm} · ${shortId(model.id)}`];
-export const modelOptions = (first, others) => withFirst(first, others).map(modelOption);
+/** Keeps what the user sets in a form for this browser tab, so that going back finds it. Forms with one `key` share
+ * the fields that have one name. Calls `adapt` with all values, now and after each change. */
+export function remember(key, element, adapt) {
+  const kept = JSON.parse(sessionStorage.getItem(key)) ?? {};
+  const controls = [...element.elements].filter((control) => control.name);
+  for (const control of controls.filter(({ name }) => name in kept)) {
+    const value = kept[control.name];
+    if (control.type === "radio") control.checked = control.value === value;
+    else if (!control.options || [...control.options].some((option) => option.value === value)) control.value = value;
+    if (value) unfoldAround(control);
+  }
+  const values = () =>
+    Object.fromEntries(
+      controls.filter((own) => own.type !== "radio" || own.checked).map((own) => [own.name, own.value]),
+    );
+  element.addEventListener("input", ({ target }) => {
+    sessionStorage.setItem(key, JSON.stringify(Object.assign(kept, { [target.name]: target.value })));
+    adapt(values());
+  });
+  adapt(values());
+}

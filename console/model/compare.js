@@ -1,10 +1,11 @@
 // Two models side by side, and their figures on the same rows.
 
-import { find, newest, post, query } from "../api.js";
+import { find, post, query } from "../api.js";
 import { fillWith, h, halves, hint, link, notices, section, table } from "../dom.js";
-import { headlines, ownFigures } from "./figures.js";
-import { count, modelName, short, shortId } from "../format.js";
-import { datasetSelect, fields, form, modelOptions, select } from "../forms.js";
+import { headlines, ownFigures } from "./headlines.js";
+import { count, datasetName, modelName, short, shortId } from "../format.js";
+import { fields, form } from "../forms.js";
+import { columnsOf, datasetPicker, modelPicker, rivalsOf } from "../pickers.js";
 import { printedRules } from "./rules.js";
 import { labelOf } from "../words.js";
 
@@ -34,12 +35,14 @@ function verdicts(differences) {
     const better = value > 0 === HIGHER_IS_BETTER.includes(figure) ? "This model" : "The other";
     return [
       DIFFERENCES[figure],
-      short(value),
-      interval?.map(short).join(" to ") ?? "–",
+      [
+        short(value),
+        interval && h("span", { class: "hint below" }, interval.map((end) => Number(end.toPrecision(2))).join(" to ")),
+      ],
       isClear ? better : "Too close to tell",
     ];
   };
-  return table(["Figure", "#Difference", "#95% interval?", "Better"], Object.entries(differences).map(row));
+  return table(["Figure", "#Difference, with its 95% interval", "Better"], Object.entries(differences).map(row));
 }
 
 function separately(model, other) {
@@ -59,40 +62,42 @@ async function card(title, model) {
   );
 }
 
-/** An edited draft has no points, so the model to compare with is the one that it came from. */
+/** A file that was edited and then refitted has no figures, so the model to compare with is the one that it came from. */
 async function ancestor(model) {
   const parent = model.parent_id && (await find(`/v1/models/${model.parent_id}`));
   return parent?.definition.basis === "edited" && parent.parent_id ? find(`/v1/models/${parent.parent_id}`) : parent;
 }
 
 export async function compareTab({ model, dataset }, place) {
-  const rivals = (await newest("models", { target: model.target })).filter((other) => other.id !== model.id);
+  const rivals = await rivalsOf(model);
   const other =
     (await (place.query.with ? find(`/v1/models/${encodeURIComponent(place.query.with)}`) : ancestor(model))) ??
     rivals[0];
   if (!other) return section("Compare", hint(`No other model predicts ${model.target}. Train one, or edit this one.`));
-  const picker = select(labelOf("against"), "against", modelOptions(other, rivals));
+  const picker = modelPicker(labelOf("against"), "against", rivals, other);
   const [result, cards] = [
     h("div", { role: "status" }, separately(model, other)),
     halves(await card("This model", model), await card("The other", other)),
   ];
   picker.onchange = async () => {
-    const chosen = [other, ...rivals].find(({ id }) => id === picker.control.value);
+    const chosen = picker.chosen();
     history.replaceState(null, "", `#/models/${model.id}/compare?${query({ with: chosen.id })}`);
     fillWith(result, separately(model, chosen));
     const shown = await card("The other", chosen);
     if (picker.control.value === chosen.id) cards.lastChild.replaceWith(shown);
   };
   const compare = async (request) => {
+    const name = datasetName(tablePicker.chosen());
+    fillWith(result);
     const own = await post(`/v1/models/${model.id}/evaluate`, request);
     const isFlattered = own.is_training_data || own.against.is_training_data;
     const basis = hint(
-      `On the same ${count(own.rows)} rows.`,
+      `On the same ${count(own.rows)} rows of ${name}.`,
       isFlattered && " They flatter a model that was trained on them.",
     );
     fillWith(result, halves(beside(own, own.against), verdicts(own.against.differences)), basis, notices(own.warnings));
   };
-  const tablePicker = await datasetSelect(dataset);
+  const tablePicker = await datasetPicker([model.target, ...columnsOf(model)], dataset);
   tablePicker.onchange = () => fillWith(result);
   return [section("Compare", form("Compare on this table", compare, fields(picker, tablePicker)), result), cards];
 }

@@ -1,11 +1,32 @@
 // The cut-off on a slider over the ROC curve.
 
+import { create } from "../api.js";
 import { chart, dot, legend, line } from "../chart.js";
-import { figures, fillWith, h, halves, hint, section, table } from "../dom.js";
-import { ownFigures } from "./figures.js";
+import { figures, fillWith, h, halves, hint, section, stack, styled, table } from "../dom.js";
 import { count, exact, percent, short } from "../format.js";
-import { form, goAfter } from "../forms.js";
-import { submitRefit } from "./refit.js";
+import { fields, form, goAfter, input, nameInput, select } from "../forms.js";
+import { ownFigures } from "./headlines.js";
+
+/** The figures that can be typed: a title, and the entry that meets a value. Entries flag fewer and fewer rows. */
+const AIMS = {
+  sensitivity: [
+    "Sensitivity of at least, in %",
+    (entries, value) => entries.findLastIndex((own) => 100 * own.sensitivity >= value - 1e-9),
+  ],
+  specificity: [
+    "Specificity of at least, in %",
+    (entries, value) => entries.findIndex((own) => 100 * own.specificity >= value - 1e-9),
+  ],
+  positive_rate: [
+    "Flagged at most, in %",
+    (entries, value) => entries.findIndex((own) => 100 * own.positive_rate <= value + 1e-9),
+  ],
+  probability: [
+    "Risk from, in %",
+    (entries, value) => entries.findIndex((own) => 100 * own.probability >= value - 1e-9),
+  ],
+  cutoff: ["Score", (entries, value, side) => entries.findIndex((own) => side * own.cutoff >= side * value)],
+};
 
 const sum = (entries, field) => entries.reduce((total, entry) => total + entry[field], 0);
 const shareAxis = (title) => ({ title, range: [0, 100], format: (value) => `${value}%` });
@@ -21,24 +42,28 @@ function curve(entries, picked, own) {
   });
 }
 
+/** 1 if the risk rises with the score, and else -1. */
+const sideOf = (model) => (model.definition.rule.card?.output.risk.scaling ? -1 : 1);
+
 function rule(model, { cutoff, probability }) {
-  const { card, linear } = model.definition.rule;
+  if (probability == null) return "Flag none of these rows";
   const risk = `a chance of ${short(100 * probability)}% or more`;
   if (cutoff == null) return `Flag ${risk}`;
-  return linear
-    ? `Flag a sum of ${exact(cutoff)} or more`
-    : `Flag a score of ${cutoff} or ${card.output.risk.scaling ? "less" : "more"}: ${risk}`;
+  if (model.definition.rule.linear) return `Flag a sum of ${exact(cutoff)} or more`;
+  return `Flag a score of ${cutoff} or ${sideOf(model) < 0 ? "less" : "more"}: ${risk}`;
 }
 
 function counts(model, entries, index) {
   const [cleared, flagged] = [entries.slice(0, index), entries.slice(index)];
   const row = (title, side) => [title, count(sum(side, "cases")), count(sum(side, "rows") - sum(side, "cases"))];
   const other = model.classes.find((label) => label !== model.positive_class);
-  const crossed = table(
-    ["Rows", `#Truly “${model.positive_class}”`, `#Truly “${other}”`],
-    [row("Flagged", flagged), row("Not flagged", cleared)],
+  const crossed = styled(
+    "even",
+    table(
+      ["Rows", `#Truly “${model.positive_class}”`, `#Truly “${other}”`],
+      [row("Flagged", flagged), row("Not flagged", cleared)],
+    ),
   );
-  crossed.classList.add("even");
   const { sensitivity, specificity, ppv, positive_rate } = entries[index];
   const shares = [
     ["Sensitivity", sensitivity],
@@ -51,59 +76,97 @@ function counts(model, entries, index) {
   return [figures(shares.map(([name, share]) => [name, percent(share)])), !isWeighted && crossed];
 }
 
-/** Folds have cards of their own, so the model itself has only the cut-off that flags the most similar share. */
-function adoption({ model, dataset }, picked) {
-  if (!model.definition.rule.card) return hint("To give this kind of model another cut-off, train it again with one.");
-  if (!dataset) return hint("A model with another cut-off is fitted on the training table, which has been deleted.");
-  if (!model.metrics?.train.by_cutoff) return hint("The model has no training figures to place a cut-off by.");
-  const distance = (entry) => Math.abs(entry.positive_rate - picked.positive_rate);
-  const own = model.metrics.train.by_cutoff.reduce((best, entry) => (distance(entry) < distance(best) ? entry : best));
-  // Rounded down, so that the same rows still reach it.
-  const decision = { min_sensitivity: Math.floor(1e4 * own.sensitivity) / 1e4 };
-  const about = hint(
-    `This model's nearest cut-off flags ${percent(own.positive_rate)} of its training rows, and finds ${percent(own.sensitivity)} of the positive ones. `,
-    "The new model keeps the ranges, fits their points again, and finds at least as many.",
+/** Folds have cards and scores of their own, so their cut-offs are none of this model's. */
+function figuresOf(model) {
+  const { metrics } = model;
+  return ownFigures(metrics?.evaluation?.method === "folds" ? { metrics: { train: metrics.train } } : model);
+}
+
+/** The entries of `by_cutoff`. If the model's own cut-off flags none of the rows, it is added as the last. */
+function entriesOf(score) {
+  const entries = score?.by_cutoff ?? [];
+  if (entries.some((entry) => entry.chosen)) return entries;
+  return [...entries, { chosen: true, rows: 0, cases: 0, positive_rate: 0, sensitivity: 0, specificity: 1 }];
+}
+
+/** Moves to the cut-off that meets a typed figure. `move` gets its index. */
+function aimControls(model, entries, move) {
+  const aims = Object.entries(AIMS).filter(
+    ([name]) => entries[0][name] != null && !(name === "probability" && model.definition.rule.linear),
   );
+  const aim = select(
+    "Aim",
+    "aim",
+    aims.map(([name, [title]]) => [name, title]),
+  );
+  const [value, note] = [input("Figure", "figure", { type: "number", step: "any" }), hint()];
+  const element = h("div", {}, fields(aim, value), note);
+  element.oninput = () => {
+    const wanted = value.control.valueAsNumber;
+    const index = AIMS[aim.control.value][1](entries, wanted, sideOf(model));
+    note.textContent = index < 0 && !Number.isNaN(wanted) ? "No cut-off meets that, so the slider has not moved." : "";
+    if (index >= 0) move(index);
+  };
+  return { element, clear: () => ([value.control.value, note.textContent] = ["", ""]) };
+}
+
+/** The new model has the same points and the very cut-off that is shown. `picked` gives its entry. */
+function adoption({ model, dataset }, picked) {
+  if (model.definition.rule.boxes)
+    return hint("Boxes have no score to cut. To flag more rows, train again with classes that count equally.");
+  if (model.definition.rule.linear && !dataset)
+    return hint("A hyperplane's cut-off moves only with its training table, which has been deleted.");
+  const submit = ({ name }) => {
+    if (picked().chosen) throw new Error("That is the model's own cut-off. Move the slider, or type a figure.");
+    const made = create(`/v1/models/${model.id}/adjust`, { decision: { score: picked().cutoff }, name });
+    return goAfter(made.then(({ id }) => `models/${id}`));
+  };
+  const about = hint("It gets the same points, and this cut-off. This model stays as it is.");
   return form(
     "Make a model with this cut-off",
-    () => goAfter(submitRefit(model, { dataset_id: dataset.id, decision, positive_class: model.positive_class })),
+    submit,
+    nameInput("Name of the new model", { value: model.name }),
     about,
   );
 }
 
 export function cutoffTab(subject) {
   const { model } = subject;
-  const own = ownFigures(model);
-  const entries = own?.score.by_cutoff ?? [];
+  const own = figuresOf(model);
+  const entries = entriesOf(own?.score);
   if (entries.length < 2 || entries[0].sensitivity == null || entries[0].specificity == null) {
     return section(
       "Cut-off",
-      hint(
-        "This model has no figures for other cut-offs. It needs training rows of both classes with more than one score.",
-      ),
+      hint("This model has no figures for other cut-offs. It needs rows of both classes with more than one score."),
     );
   }
-  const chosen = entries.findIndex((entry) => entry.chosen);
-  const nearest = entries.findLastIndex((entry) => entry.positive_rate >= own.score.positive_rate);
   // To the right more rows are flagged, as on the curve.
   const last = entries.length - 1;
-  const slider = h("input", {
-    type: "range",
-    min: 0,
-    max: last,
-    value: last - (chosen < 0 ? Math.max(nearest, 0) : chosen),
-    "aria-label": "Cut-off",
-  });
+  const slider = h("input", { type: "range", min: 0, max: last, "aria-label": "Cut-off" });
   const [plot, title, result] = [h("div"), h("p", { class: "lead" }), h("div")];
   const index = () => last - slider.valueAsNumber;
-  slider.oninput = () => {
-    title.textContent = slider.ariaValueText = rule(model, entries[index()]);
-    fillWith(plot, curve(entries, entries[index()], own.score));
-    fillWith(result, counts(model, entries, index()), hint(own.basis), adoption(subject, entries[index()]));
+  const move = (to) => {
+    slider.value = last - to;
+    title.textContent = slider.ariaValueText =
+      rule(model, entries[to]) + (entries[to].chosen ? ". That is the model's own cut-off." : ".");
+    fillWith(plot, curve(entries, entries[to], own.score));
+    fillWith(result, counts(model, entries, to), hint(own.basis));
   };
-  slider.oninput();
+  const aims = aimControls(model, entries, move);
+  slider.oninput = () => {
+    aims.clear();
+    move(index());
+  };
+  move(entries.findIndex((entry) => entry.chosen));
   return halves(
-    section("ROC curve", plot, slider, legend("The model's own cut-off", "The slider's")),
-    section("At this cut-off", title, result),
+    section("ROC curve", plot, slider, legend("The model's own cut-off", "The slider's"), aims.element),
+    section(
+      "At this cut-off",
+      title,
+      stack(
+        result,
+        adoption(subject, () => entries[index()]),
+      ),
+    ),
   );
 }

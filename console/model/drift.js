@@ -1,10 +1,25 @@
 // How the rows that a model scores differ from its training rows.
 
-import { get, post, put, query } from "../api.js";
+import { find, get, post, put, query } from "../api.js";
 import { chart, dot, legend, line, padded } from "../chart.js";
-import { actions, badge, figures, fillWith, h, halves, hint, notices, section, stack } from "../dom.js";
-import { count, counted, fixed, percent, spelled } from "../format.js";
-import { button, confirmed, datasetSelect, errorBox, fields, form, input } from "../forms.js";
+import { confirmed } from "../dialogs.js";
+import {
+  actions,
+  badge,
+  breakable,
+  figures,
+  fillWith,
+  h,
+  halves,
+  hint,
+  link,
+  notices,
+  section,
+  stack,
+} from "../dom.js";
+import { count, counted, datasetName, fixed, percent, spelled } from "../format.js";
+import { button, errorBox, fields, form, input } from "../forms.js";
+import { columnsOf, datasetPicker } from "../pickers.js";
 
 const [SOME_SHIFT, LARGE_SHIFT] = [0.1, 0.25];
 const DAY_MS = 86_400_000;
@@ -77,14 +92,25 @@ function byDay(days) {
   }));
 }
 
-function report(drift) {
-  const period = drift.dataset_id ? "in the chosen table" : `scored from ${drift.from} to ${drift.to}`;
-  if (!drift.rows) return [notices(drift.warnings), section("Drift", hint(`No row was ${period}.`))];
+async function tableLink(id) {
+  const dataset = await find(`/v1/datasets/${id}`);
+  return dataset ? link(`datasets/${id}`, datasetName(dataset)) : "a table that has been deleted";
+}
+
+async function report(drift, model) {
+  const { reference, dataset_id: id } = drift;
+  const period = id ? ["in ", await tableLink(id)] : `scored from ${drift.from} to ${drift.to} (UTC)`;
+  const basis = reference && [
+    ` The reference is ${counted(reference.rows, "row")} of `,
+    await tableLink(reference.dataset_id),
+    reference.dataset_id === model.request.dataset_id ? ", on which the model was trained." : ".",
+  ];
+  if (!drift.rows) return [notices(drift.warnings), section("Drift", hint("No row was ", period, ".", basis))];
   const column = (own, index) =>
     h(
       "details",
       { open: index === 0 },
-      h("summary", {}, own.name, h("span", {}, ` PSI ${fixed(own.psi)} `, verdict(own.psi))),
+      h("summary", {}, breakable(own.name), h("span", {}, ` PSI ${fixed(own.psi)} `, verdict(own.psi))),
       shares(own.bins),
       oddities(own),
     );
@@ -99,11 +125,7 @@ function report(drift) {
       section(
         "Score",
         summary,
-        hint(
-          `The rows ${period}`,
-          drift.reference && `, against ${counted(drift.reference.rows, "row")} of reference`,
-          ".",
-        ),
+        hint("The rows ", period, ".", basis),
         shares(drift.score_bins),
         key(),
         byDay(drift.days),
@@ -119,10 +141,11 @@ function report(drift) {
 
 export async function driftTab({ model }, { reload }) {
   const path = `/v1/models/${model.id}/drift`;
-  const [first, picker, errors] = [await get(path), await datasetSelect(), errorBox()];
-  const view = stack(report(first));
+  const [first, picker, errors] = [await get(path), await datasetPicker(columnsOf(model)), errorBox()];
+  const view = stack(await report(first, model));
   const show = async (pending) => {
-    fillWith(view, report(await pending));
+    fillWith(view);
+    fillWith(view, await report(await pending, model));
     view.scrollIntoView({ block: "nearest" });
   };
   const days = fields(
@@ -131,13 +154,8 @@ export async function driftTab({ model }, { reload }) {
   );
   const setReference = async () => {
     if (!picker.control.reportValidity()) return;
-    if (
-      !(await confirmed(
-        "Measure drift against this table?",
-        "It takes the place of the present reference, also for past days.",
-        "Replace",
-      ))
-    )
+    const question = `Measure drift against “${datasetName(picker.chosen())}”?`;
+    if (!(await confirmed(question, "Replace", "It takes the place of the present reference, also for past days.")))
       return;
     await put(`${path}/reference`, { dataset_id: picker.control.value });
     reload();

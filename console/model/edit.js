@@ -1,170 +1,146 @@
-// Changing a card's ranges and groups, and fitting its points again.
+// Changing a card's table, and fitting its points again.
 
-import { get, post, send } from "../api.js";
-import { actions, columns, fillWith, h, hint, section, stack } from "../dom.js";
-import { modelName, signed } from "../format.js";
-import { button, datasetSelect, errorBox, fields, form, goAfter, input, select, tick } from "../forms.js";
-import { submitRefit } from "./refit.js";
+import { create, find, post } from "../api.js";
+import { actions, columns, fillWith, h, hint, section, stack, styled } from "../dom.js";
+import { button, errorBox, fields, goAfter, nameInput, select } from "../forms.js";
+import { datasetPicker } from "../pickers.js";
+import { characteristicEditor, titleOf } from "./ranges.js";
 
-const INPUT_TYPES = { number: "number", date: "date", datetime: "text" };
-
-/** By model: its changes so far, which outlast a look at another tab. */
+/** By model: its changes so far. They outlast a look at another tab, and end with the refit. */
 const drafts = new Map();
 
-/** Calls `change` with the label's control whenever the user changes that. */
-function bound(label, change) {
-  label.control.oninput = () => change(label.control);
-  return label;
+function draftOf({ id, definition }) {
+  const fieldsByName = new Map(definition.features.map(({ field }) => [field.name, field]));
+  if (!drafts.has(id))
+    drafts.set(id, { characteristics: structuredClone(definition.rule.card.characteristics), fieldsByName });
+  return drafts.get(id);
 }
 
-const pointsOf = ({ points }) => (points ? `${points.map(signed).join(" / ")} points` : "new");
-const startOf = ({ when }) => ["from", "over"].find((key) => when[key] !== undefined);
-
-/** The server reads a date from text. An empty field joins the range with the one below. */
-function boundaryInput(attribute, type) {
-  const key = startOf(attribute);
-  const label = `${key === "from" ? "From" : "Over"} (${pointsOf(attribute)})`;
-  return bound(
-    input(label, "", { type: INPUT_TYPES[type], step: "any", value: attribute.when[key] }),
-    ({ value }) => (attribute.when[key] = type === "number" && value !== "" ? Number(value) : value),
-  );
+/** A table as a job takes it: without points, and without what is dropped or empty. */
+function tableOf(characteristics) {
+  const listed = (attributes) =>
+    attributes.filter(({ when }) => when.levels?.length !== 0).map(({ when }) => ({ when }));
+  const kept = characteristics.filter((own) => !own.isDropped);
+  return kept.map(({ class: label, column, sum, attributes }) => ({
+    class: label,
+    column,
+    sum,
+    attributes: listed(attributes),
+  }));
 }
 
-function rangeControls({ attributes }, type, errors) {
-  const list = fields(attributes.filter(startOf).map((attribute) => boundaryInput(attribute, type)));
-  const add = () => {
-    attributes.push({ when: { from: "" } });
-    list.append(boundaryInput(attributes.at(-1), type));
-    list.lastChild.control.focus();
-  };
-  return [list, actions(button("Add a boundary", errors, add))];
-}
-
-/** A menu for each level, which moves it to another group. A new column's levels are not known, so one is typed. */
-function groupControls({ attributes }, field) {
-  if (!field.levels) {
-    const { when } = attributes[0];
-    return fields(
-      bound(input("Level", "", { required: true, value: when.levels[0] }), ({ value }) => (when.levels = [value])),
-    );
-  }
-  if (attributes.every((attribute) => attribute.points)) attributes.push({ when: { levels: [] } });
-  const groups = attributes.filter(({ when }) => when.levels);
-  const choices = groups.map((group, index) => [index, `Group ${index + 1} (${pointsOf(group)})`]);
-  const rank = (level) => field.ranks?.[field.levels.indexOf(level)] ?? 0;
-  const move = (level, { when }) => {
-    groups.forEach((group) => (group.when.levels = group.when.levels.filter((other) => other !== level)));
-    when.levels = [...when.levels, level].sort((one, other) => rank(one) - rank(other));
-  };
-  const menus = groups.flatMap(({ when }, index) =>
-    when.levels.map((level) => bound(select(level, "", choices, index), ({ value }) => move(level, groups[value]))),
-  );
-  return fields(menus);
-}
-
-function titleOf({ column, sum }) {
-  const term = ({ column, coefficient }) => `${coefficient === 1 ? "" : `${coefficient} × `}${column}`;
-  return column ?? sum.map(term).join(" + ").replaceAll("+ -", "− ");
-}
-
-function characteristicEditor(characteristic, { fieldsByName, dropped }, errors) {
-  const field = fieldsByName.get(characteristic.column) ?? { type: "number" };
-  const controls = INPUT_TYPES[field.type]
-    ? rangeControls(characteristic, field.type, errors)
-    : groupControls(characteristic, field);
-  const own = h("fieldset", { disabled: dropped.has(characteristic) }, controls);
-  const drop = bound(tick("Drop this column", { checked: dropped.has(characteristic) }), ({ checked }) => {
-    own.disabled = checked;
-    dropped[checked ? "add" : "delete"](characteristic);
+/** A new column starts with the ranges or groups in which it alone tells the most. */
+async function screenedAttributes({ request }, dataset, name) {
+  const { target, task, positive_class, duration_column, exposure_column, start_column, end_column } = request;
+  const codes = Array.isArray(request.special_values) ? request.special_values : undefined;
+  const outcome = { target, task, positive_class, duration_column, exposure_column, start_column, end_column };
+  const screened = await post(`/v1/datasets/${dataset.id}/screen`, {
+    ...outcome,
+    features: [name],
+    special_values: codes,
   });
-  return h("fieldset", { class: "line" }, h("legend", {}, titleOf(characteristic)), own, drop);
+  return screened.columns[0].bins.filter(({ when }) => when && when !== "unknown").map(({ when }) => ({ when }));
 }
 
-/** Edits the characteristics of one class, or without `label`, of the whole card. */
-function cardEditor(label, draft, tableColumns) {
-  const { characteristics } = draft.definition.rule.card;
-  const own = () => characteristics.filter((characteristic) => characteristic.class === label);
-  const errors = errorBox();
-  const list = stack(own().map((characteristic) => characteristicEditor(characteristic, draft, errors)));
-  const picker = select("Another column", "", []);
+/** Edits the characteristics of one class, or without `label`, of the whole card. `chosen` gives the table. */
+function cardEditor(model, label, chosen) {
+  const { characteristics, fieldsByName } = draftOf(model);
+  const isOwn = (characteristic) => characteristic.class === label;
+  const originals = model.definition.rule.card.characteristics.filter(isOwn);
+  const editor = (characteristic) => {
+    const original = originals.find((own) => titleOf(own) === titleOf(characteristic));
+    return characteristicEditor(
+      characteristic,
+      original,
+      fieldsByName.get(characteristic.column) ?? { type: "number" },
+    );
+  };
+  const [list, errors, picker] = [
+    stack(characteristics.filter(isOwn).map(editor)),
+    errorBox(),
+    select("Another column", null, []),
+  ];
+  const { target, weight_column, duration_column, exposure_column, start_column, end_column } = model.request;
   const offer = () => {
-    const others = tableColumns().filter(({ name }) => !own().some(({ column }) => column === name));
+    const taken = [
+      target,
+      weight_column,
+      duration_column,
+      exposure_column,
+      start_column,
+      end_column,
+      ...characteristics.filter(isOwn).map((own) => own.column),
+    ];
+    const others = (chosen()?.columns ?? []).filter(
+      (own) => !taken.includes(own.name) && !own.constant && own.type !== "text",
+    );
     fillWith(
       picker.control,
       others.map(({ name }) => h("option", { value: name }, name)),
     );
   };
-  const add = () => {
-    const { name, type } = tableColumns().find(({ name }) => name === picker.control.value) ?? {};
-    if (!name) throw new Error("Choose a table, and then one of its columns.");
-    const when = INPUT_TYPES[type] ? { from: "" } : { levels: [] };
-    characteristics.push({ class: label, column: name, attributes: [{ when }] });
-    if (!draft.fieldsByName.has(name) || !INPUT_TYPES[type]) draft.fieldsByName.set(name, { name, type });
-    list.append(characteristicEditor(characteristics.at(-1), draft, errors));
-    list.lastChild.querySelector("input").focus();
+  const add = async () => {
+    const { name, type } = chosen()?.columns.find((own) => own.name === picker.control.value) ?? {};
+    if (!name) throw new Error("Choose a table, and then one of its other columns.");
+    characteristics.push({ class: label, column: name, attributes: await screenedAttributes(model, chosen(), name) });
+    if (!fieldsByName.has(name)) fieldsByName.set(name, { name, type });
+    list.append(editor(characteristics.at(-1)));
+    list.lastChild.querySelector("input, select").focus();
     offer();
   };
-  const element = stack(
-    label !== undefined && h("h3", {}, `Card for ${label}`),
-    list,
-    errors,
-    fields(picker, actions(button("Add the column", errors, add))),
-  );
-  return { element, offer };
+  offer();
+  const title = label !== undefined && h("h3", {}, `Card for ${label}`);
+  return { element: stack(title, list, errors, fields(picker, actions(button("Add the column", errors, add)))), offer };
 }
 
-/** The draft without what the user has dropped or emptied. */
-function editedDefinition({ definition, dropped }) {
-  const isFilled = (attribute) => attribute.when[startOf(attribute)] !== "" && attribute.when.levels?.length !== 0;
-  const characteristics = definition.rule.card.characteristics
-    .filter((characteristic) => !dropped.has(characteristic))
-    .map((characteristic) => ({ ...characteristic, attributes: characteristic.attributes.filter(isFilled) }));
-  return { ...definition, rule: { card: { ...definition.rule.card, characteristics } } };
+/** It is tested as the model was, as far as a refit can be. Resolves to the job's page. */
+async function refit(model, dataset, name) {
+  const [edited, before] = [draftOf(model), model.definition.rule.card].map((own) => tableOf(own.characteristics));
+  if (!edited.length) throw new Error("Every column is dropped. Keep at least one.");
+  const scheme = { ...model.request.evaluation, bootstrap: undefined };
+  const isTested =
+    scheme.folds || scheme.holdout || (scheme.dataset_id && (await find(`/v1/datasets/${scheme.dataset_id}`)));
+  const job = await create("/v1/jobs", {
+    dataset_id: dataset.id,
+    target: model.target,
+    refit: model.id,
+    characteristics: JSON.stringify(edited) === JSON.stringify(before) ? undefined : edited,
+    evaluation: isTested ? scheme : undefined,
+    name: name || undefined,
+    tags: model.tags,
+  });
+  drafts.delete(model.id);
+  return `jobs/${job.id}`;
 }
 
-/** The edited card is stored first, so that the lineage shows what was changed by hand. */
-async function refit(model, definition, { dataset_id, name }) {
-  const isEdited = JSON.stringify(definition) !== JSON.stringify(model.definition);
-  const draft = { ...model, definition, name: `${modelName(model).slice(0, 180)} (edited)` };
-  const parent = isEdited ? await post("/v1/models", draft) : model;
-  try {
-    return await submitRefit(model, { dataset_id, name, refit: parent.id });
-  } catch (error) {
-    if (isEdited && error.code) await send("DELETE", `/v1/models/${parent.id}`);
-    throw error;
-  }
-}
-
-export async function editTab({ model, dataset }) {
-  if (!drafts.has(model.id)) {
-    const fieldsByName = new Map(model.definition.features.map(({ field }) => [field.name, field]));
-    drafts.set(model.id, { definition: structuredClone(model.definition), dropped: new Set(), fieldsByName });
-  }
-  const [draft, picker] = [drafts.get(model.id), await datasetSelect(dataset)];
-  let tableColumns = [];
-  const labels = draft.definition.rule.card.output.risk_by_class ? model.classes : [undefined];
-  const editors = labels.map((label) => cardEditor(label, draft, () => tableColumns));
-  picker.onchange = async () => {
-    const chosen = picker.control.value ? await get(`/v1/datasets/${picker.control.value}`) : { columns: [] };
-    tableColumns = chosen.columns.filter(
-      (column) => column.name !== model.target && !column.constant && column.type !== "text",
-    );
-    editors.forEach((editor) => editor.offer());
+/** No form is used, so that Enter in a field starts nothing. */
+export async function editTab({ model, dataset }, { reload }) {
+  const picker = await datasetPicker([model.target], dataset);
+  const labels = model.definition.rule.card.output.risk_by_class ? model.classes : [undefined];
+  const editors = labels.map((label) => cardEditor(model, label, picker.chosen));
+  picker.onchange = () => editors.forEach((editor) => editor.offer());
+  const [name, errors] = [nameInput("Name of the new model", { value: model.name }), errorBox()];
+  const submit = () => {
+    const isValid = [...page.querySelectorAll("input, select")].every((control) => control.reportValidity());
+    return isValid && goAfter(refit(model, picker.chosen(), name.control.value.trim()));
   };
-  await picker.onchange();
-  const submit = (filled) => goAfter(refit(model, editedDefinition(draft), filled));
-  const element = form(
-    "Refit",
-    submit,
+  const undo = () => {
+    drafts.delete(model.id);
+    reload();
+  };
+  const explained = hint(
+    "The points are this model's. A row that you change is marked new, and the refit gives all rows new points.",
+  );
+  const about = hint("Points, chances and the cut-off are fitted again, for a new model. This one stays as it is.");
+  const fit = stack(
     picker,
-    input("Name of the new model", "name", { maxlength: 200, value: model.name }),
+    name,
+    errors,
+    actions(button("Refit", errors, submit, {}), button("Undo all changes", errors, undo)),
   );
-  const joining = hint("Empty a boundary to join its range with the one below.");
-  const ranges = section("Ranges", joining, stack(editors.map((editor) => editor.element)));
-  const fit = stack([...element.children]);
-  const about = hint(
-    "Points, chances and the cut-off are fitted again, for a new model. This one stays as it is. With no change, that recalibrates the card on the table.",
+  const page = columns(
+    section("Ranges", explained, stack(editors.map((editor) => editor.element))),
+    styled("pinned", section("Fit again", about, styled("tight", fit))),
   );
-  fillWith(element, columns(ranges, section("Fit again", about, fit)));
-  return element;
+  return page;
 }

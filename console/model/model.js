@@ -1,13 +1,15 @@
 // A model: where it came from, and a tab for each thing that can be done with it.
 
+import { adjustTab } from "./adjust.js";
 import { find, get } from "../api.js";
 import { compareTab } from "./compare.js";
 import { cutoffTab } from "./cutoff.js";
-import { columns, facts, fillWith, h, halves, heading, link, notices, section, stack, tags } from "../dom.js";
+import { columns, facts, fillWith, h, halves, heading, link, notices, section, stack, tabBar, tags } from "../dom.js";
 import { driftTab } from "./drift.js";
 import { editTab } from "./edit.js";
-import { figuresTab, summarySection } from "./figures.js";
+import { figuresTab } from "./figures.js";
 import { ENDINGS, counted, datasetName, modelName, when } from "../format.js";
+import { summarySection } from "./headlines.js";
 import { printedRules } from "./rules.js";
 import { scatterSection } from "./scatter.js";
 import { shapesSection } from "./shapes.js";
@@ -45,6 +47,7 @@ function tabsOf(model) {
     ["", "Rules", rulesTab],
     ["figures", "Figures", figuresTab],
     model.positive_class != null && ["cutoff", "Cut-off", cutoffTab],
+    ["adjust", "Adjust", adjustTab],
     model.definition.rule.card && ["edit", "Edit", editTab],
     ["compare", "Compare", compareTab],
     ["drift", "Drift", driftTab],
@@ -62,7 +65,10 @@ function training(model, job) {
     h("span", { title: model.proof.covers }, "It is proven to be the best of its kind."),
   ];
   return [
-    ending ?? "How it ended was not kept.",
+    ending ??
+      (model.parent_id && !model.job_id
+        ? "It has the points of the model that it was made from."
+        : "How it ended was not kept."),
     proof,
     model.imported && model.metrics && " That is its file's word.",
     job && [" ", link(`jobs/${job.id}`, "Its job")],
@@ -104,13 +110,11 @@ export async function modelPage(place) {
   const tabs = tabsOf(model);
   const shown = tabs.find(([part]) => part === place.part) ?? tabs[0];
   const [content] = await Promise.all([shown[2]({ model, dataset, showFacts }, place), showFacts()]);
-  const tab = (own) =>
-    h("a", { href: `#/models/${model.id}/${own[0]}`, "aria-current": own === shown && "page" }, own[1]);
   const about = `Predicts ${model.target} · ${model.algorithm} · ${counted(model.size.terms, "term")} · ${when(model.created_at)} · `;
   return [
     heading(modelName(model), about, h("code", {}, model.id), tags(model.tags)),
     origin,
-    h("nav", { class: "tabs", "aria-label": "Model" }, tabs.map(tab)),
+    tabBar("Model", `models/${model.id}`, tabs, shown),
     shown === tabs[0] && notices(model.warnings),
     content,
   ];

@@ -1,17 +1,10 @@
 // A model's rules, in the server's own words.
 
 import { send } from "../api.js";
-import { fillWith, h } from "../dom.js";
+import { breakable, fillWith, h } from "../dom.js";
 
 /** A table with more columns is stacked where the page is narrow. */
 const MOST_SIDE_BY_SIDE = 3;
-
-function breakAtUnderscores(code) {
-  fillWith(
-    code,
-    code.textContent.split(/(?<=_)/).map((part) => [part, h("wbr")]),
-  );
-}
 
 export async function printedRules(model) {
   // The server escapes users' text, and the page's policy runs no script from it.
@@ -19,7 +12,7 @@ export async function printedRules(model) {
   const printed = h("div", { class: "printed" }, [
     ...new DOMParser().parseFromString(html, "text/html").body.childNodes,
   ]);
-  printed.querySelectorAll("code").forEach(breakAtUnderscores);
+  printed.querySelectorAll("code").forEach((code) => fillWith(code, breakable(code.textContent)));
   for (const table of printed.querySelectorAll("table")) {
     const titles = [...table.rows[0].cells].map((cell) => cell.textContent);
     if (titles.length <= MOST_SIDE_BY_SIDE) continue;

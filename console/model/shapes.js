@@ -1,7 +1,7 @@
 // A card's points against each column's value.
 
 import { chart, line, padded, wholeOnly } from "../chart.js";
-import { fillWith, h, hint, section } from "../dom.js";
+import { breakable, fillWith, h, hint, section } from "../dom.js";
 import { short, signed, spelled } from "../format.js";
 import { select } from "../forms.js";
 
@@ -77,8 +77,16 @@ function shapes({ classes, definition }, card, total) {
   const reach = Math.max(...reached.map(Math.abs)) || 1;
   return columns.map(({ feature, attributes }) => {
     const ranges = attributes.filter(({ kind }) => kind === "range");
-    const others = attributes.filter(({ kind, points }) => kind === "levels" || (kind !== "range" && points !== 0));
-    return h("figure", {}, h("figcaption", {}, feature.field.name), steps(feature, ranges, y), bars(others, reach));
+    const others = attributes.filter(
+      ({ kind, points, refused }) => kind === "levels" || (kind !== "range" && points !== 0 && !refused),
+    );
+    return h(
+      "figure",
+      {},
+      h("figcaption", {}, definition.labels?.[feature.field.name]?.text ?? breakable(feature.field.name)),
+      steps(feature, ranges, y),
+      bars(others, reach),
+    );
   });
 }
 

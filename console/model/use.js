@@ -1,24 +1,12 @@
-// Putting a model to use: scoring a file, an alias, the report and the exports.
+// Putting a model to use: scoring a file, its names, the report and the exports.
 
 import { aliasSection } from "../pages/aliases.js";
 import { query, save, send } from "../api.js";
+import { deleteButton } from "../dialogs.js";
 import { actions, h, halves, hint, section, stack } from "../dom.js";
-import { counted, fileStem } from "../format.js";
-import {
-  button,
-  deleteButton,
-  errorBox,
-  fields,
-  form,
-  input,
-  more,
-  optionInput,
-  optionSelect,
-  select,
-  tick,
-} from "../forms.js";
-import { layoutOptions } from "../pages/upload.js";
-import { labelOf } from "../words.js";
+import { fileStem, modelName } from "../format.js";
+import { button, errorBox, fields, form, input, more, nameInput, select, tick } from "../forms.js";
+import { scoringSection } from "./scoring.js";
 
 const DOWNLOADS = [
   ["Text", "txt", "rules"],
@@ -37,53 +25,6 @@ const DIALECTS = [
   ["spark", "Spark"],
 ];
 
-/** A row's last cell is its error. Quoted cells may hold line ends. */
-function failuresIn(csv) {
-  const lines = csv
-    .replace(/"[^"]*"/g, "text")
-    .trimEnd()
-    .split("\n");
-  return lines.slice(1).filter((line) => !line.endsWith(",")).length;
-}
-
-function scoringSection(model) {
-  const status = h("p", { class: "hint", role: "status" });
-  const outcomes = model.classes.length ? model.classes : ["higher", "lower"];
-  const reasons = select(labelOf("reasons_for"), "reasons_for", [
-    ["", "None"],
-    ...outcomes.map((outcome) => [outcome, `For “${outcome}”`]),
-  ]);
-  const submit = async ({ file, ...options }) => {
-    status.textContent = "";
-    const reply = await send("POST", `/v1/models/${model.id}/predict?${query(options)}`, file, {
-      headers: { accept: "text/csv" },
-    });
-    const name = `${file.name.replace(/\.[^.]*$/, "")}-scored.csv`;
-    const failures = options.on_error ? failuresIn(await reply.clone().text()) : 0;
-    await save(reply, name);
-    status.className = failures ? "notice" : "hint";
-    const outcome = failures
-      ? `. ${counted(failures, "row")} could not be scored: see its last column.`
-      : ", with a line for each row.";
-    status.textContent = `Saved as ${name}${outcome}`;
-  };
-  const needed =
-    model.features.length > 0 &&
-    hint(`It needs the columns ${model.features.map((feature) => feature.name).join(", ")}.`);
-  return section(
-    "Score a file",
-    form(
-      "Score",
-      submit,
-      input("File to score", "file", { type: "file", required: true }),
-      needed,
-      fields(optionInput("id_column"), model.definition.rule.card && reasons),
-      more("Reading options", fields(layoutOptions(), optionSelect("on_error", "Refuses the file"))),
-    ),
-    status,
-  );
-}
-
 function downloadSection(model) {
   const errors = errorBox();
   const download = async (route, ending) =>
@@ -93,15 +34,24 @@ function downloadSection(model) {
   const others = { amount: "value", survival: `risks,score${flagged}`, rate: "value,score" };
   const outputs = others[model.definition.target.type] ?? (hasScore ? "label,score,probability" : "label,probability");
   const sql = ({ table, dialect, typed }) =>
-    download(`export?${query({ format: "sql", table, dialect, typed, outputs })}`, `-${dialect}.sql`);
+    download(
+      `export?${query({ format: "sql", table, dialect, typed, outputs: outputs + (model.definition.grades?.length ? ",grade" : "") })}`,
+      `-${dialect}.sql`,
+    );
   return section(
     "Download",
     stack(
       h(
         "div",
         {},
-        actions(button("Report", errors, () => download("report", "-report.html"), {})),
-        hint("One page to file or to print: the rules, the data behind them, their figures, and what was proven."),
+        actions(
+          button("Report", errors, () => download("report", "-report.html"), {}),
+          model.definition.rule.card &&
+            button("Form to tick", errors, () => download("report?format=form", "-form.html")),
+        ),
+        hint(
+          "The report is one page to file or to print: the rules, the data behind them, their figures, and what was proven.",
+        ),
       ),
       h(
         "div",
@@ -130,12 +80,20 @@ function downloadSection(model) {
   );
 }
 
-export function useTab({ model, showFacts }) {
+function renamingSection(model, reload) {
+  const rename = async ({ name }) => {
+    if (!name) throw new Error("Give it a name that is more than spaces.");
+    await send("PATCH", `/v1/models/${model.id}`, { name });
+    reload();
+  };
+  return section("Rename", form("Rename", rename, nameInput("Name", { value: model.name, required: true })));
+}
+
+export function useTab({ model, showFacts }, { reload }) {
   const remove = deleteButton(
-    "models",
-    model.id,
-    "model",
-    "Its rules and its counts of drift are erased, and calls to it get a 404.",
+    { kind: "models", id: model.id, noun: "model", name: modelName(model) },
+    "Its rules and its counts of drift are erased, and calls to it will fail.",
   );
-  return [halves(stack(scoringSection(model), aliasSection(model, showFacts)), stack(downloadSection(model))), remove];
+  const left = stack(scoringSection(model), aliasSection(model, showFacts));
+  return [halves(left, stack(downloadSection(model), renamingSection(model, reload))), remove];
 }

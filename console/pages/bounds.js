@@ -119,8 +119,9 @@ export function searchView(job, events, search) {
 
 /** A job's last event may repeat an earlier search under a new number. That one has the history. */
 export function modelSearch(job, events) {
-  if (!job.finished_at) return events.findLast((event) => !event.fold)?.search;
+  if (!job.finished_at) return events.findLast((event) => !event.fold && event.resamples == null)?.search;
   const boundsOf = (event) => JSON.stringify([event.scope, event.fold, event.class, event.bounds, event.loss_bounds]);
-  const original = job.progress && events.slice(0, -1).findLast((event) => boundsOf(event) === boundsOf(job.progress));
+  const isOriginal = (event) => event.resamples == null && boundsOf(event) === boundsOf(job.progress);
+  const original = job.progress && events.slice(0, -1).findLast(isOriginal);
   return (original ?? job.progress)?.search;
 }

@@ -1,20 +1,17 @@
 // Tables, jobs and models: a page at a time, with a search.
 
 import { get, query } from "../api.js";
-import { actions, badge, fillWith, h, hint, link, sleep, table, tags } from "../dom.js";
-import { count, datasetName, fixed, jobName, modelName, percent, shortId, when } from "../format.js";
-import { fields, form, input, select } from "../forms.js";
+import { actions, badge, breakable, fillWith, h, hint, link, sleep, table, tags } from "../dom.js";
+import { count, datasetName, jobName, modelName, shortId, when } from "../format.js";
+import { errorBox, fields, form, input, select } from "../forms.js";
+import { headlines } from "../model/headlines.js";
+import { inWords } from "../words.js";
 
 const PAGE = 20;
 const REFRESH_MS = 1000;
 const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
 
-function headline({ metrics }) {
-  const figures = metrics?.evaluation;
-  if (!figures) return "–";
-  if (!figures.confusion) return `R² ${fixed(figures.r2)}`;
-  return figures.score_auc == null ? `${percent(figures.accuracy)} right` : `AUC ${fixed(figures.score_auc)}`;
-}
+const headline = ({ metrics }) => (metrics?.evaluation ? headlines(metrics.evaluation)[0].join(" ") : "–");
 
 const named = (kind, thing, name) => [
   link(`${kind}/${thing.id}`, name),
@@ -36,15 +33,21 @@ const KINDS = {
   },
   jobs: {
     title: "Jobs",
-    titles: ["Name", "Algorithm?", "Status", "Submitted?"],
-    row: (job) => [named("jobs", job, jobName(job)), job.algorithm, badge(job.status), when(job.created_at)],
+    titles: ["Name", "Predicts?", "Algorithm?", "Status", "Submitted?"],
+    row: (job) => [
+      named("jobs", job, jobName(job)),
+      breakable(job.target),
+      job.algorithm,
+      badge(job.status),
+      when(job.created_at),
+    ],
   },
   models: {
     title: "Models",
     titles: ["Name", "Predicts?", "Algorithm?", "#Terms?", "#On unseen rows", "Made?"],
     row: (model) => [
       named("models", model, modelName(model)),
-      model.target,
+      breakable(model.target),
       model.algorithm,
       model.size.terms,
       headline(model),
@@ -55,30 +58,46 @@ const KINDS = {
 
 /** A page of a list, which is kept fresh until `signal`. It changes only when its items do, so that the focus stays. */
 export async function liveList(kind, filters, signal, below = () => null) {
-  const view = h("div");
-  let shown;
-  const refresh = async () => {
-    const page = await get(`/v1/${kind}?${query({ order: "newest", ...filters })}`, { signal });
-    const state = page.results.map((item) => `${item.id} ${item.status}`).join();
+  const [errors, view] = [errorBox(), h("div")];
+  const isSearch = Object.values(filters).filter((value) => value != null).length > 1;
+  let [page, shown] = [null, null];
+  const show = (items) => {
+    const state = JSON.stringify([page.next, items.map(({ id, name, status }) => [id, name, status])]);
     const none = hint(
-      Object.values(filters).filter((value) => value != null).length > 1 ? "Nothing fits this search." : "None yet.",
+      !isSearch ? "None yet." : page.next == null ? "Nothing fits this search." : "Nothing fits so far.",
     );
     if (state !== shown)
-      fillWith(
-        view,
-        page.results.length ? table(KINDS[kind].titles, page.results.map(KINDS[kind].row)) : none,
-        below(page),
-      );
+      fillWith(view, items.length ? table(KINDS[kind].titles, items.map(KINDS[kind].row)) : none, below(page));
     shown = state;
+  };
+  const refresh = async (isPoll) => {
+    page = await get(`/v1/${kind}?${query({ order: "newest", ...filters })}`, { signal, isPoll });
+    errors.textContent = "";
+    show(page.results);
+  };
+  const showStale = (error) => {
+    const text = `This list may be out of date. ${inWords(error.message)}`;
+    if (errors.textContent !== text) errors.textContent = text;
+    show(page.results.map((item) => (item.status && !item.finished_at ? { ...item, status: "unknown" } : item)));
   };
   const follow = async () => {
     // Models and tables are large, and only a job's end or an upload adds one.
     const pause = kind === "jobs" ? REFRESH_MS : 4 * REFRESH_MS;
-    for (await sleep(pause); !signal.aborted; await sleep(pause)) if (!document.hidden) await refresh().catch(() => {});
+    for (await sleep(pause); !signal.aborted; await sleep(pause))
+      if (!document.hidden) await refresh(true).catch(showStale);
   };
-  await refresh();
+  await refresh(false);
   follow();
-  return view;
+  return h("div", {}, errors, view);
+}
+
+/** The list's filters for those of the address, where `since` is a day in the user's own time zone. */
+function filtersOf({ since, tag, ...others }) {
+  return {
+    ...others,
+    tag: tag?.trim().replace(/\s*:\s*/, ":"),
+    created_after: since && new Date(`${since}T00:00`).toJSON(),
+  };
 }
 
 function search(kind, filters) {
@@ -86,25 +105,22 @@ function search(kind, filters) {
     select(label, name, [["", "Any"], ...values.map((value) => [value, value])], filters[name]);
   const text = (label, name, attributes) => input(label, name, { value: filters[name], ...attributes });
   const submit = (filled) => {
-    // That is how one without a name is listed.
-    const [, target] = (kind !== "datasets" && filled.name?.match(/^(?:Model|Training) for (.+)/)) || [];
-    if (target) Object.assign(filled, { name: null, target });
-    location.hash = UUID.test(filled.name?.trim())
-      ? `#/${kind}/${filled.name.trim()}`
+    location.hash = UUID.test(filled.search?.trim())
+      ? `#/${kind}/${filled.search.trim()}`
       : `#/${kind}?${query({ dataset_id: filters.dataset_id, ...filled })}`;
   };
   const element = form(
     "Search",
     submit,
     fields(
-      text("Whole name or id", "name"),
+      text("Part of a name or id", "search"),
       text("Tag", "tag", { placeholder: "team:risk" }),
       kind !== "datasets" && [
         text("Predicts", "target"),
         any("Algorithm", "algorithm", ["additive", "cpnet", "hyperplane", "hypercube"]),
       ],
       kind === "jobs" && any("Status", "status", ["queued", "running", "succeeded", "failed", "cancelled"]),
-      text("Since", "created_after", { type: "date" }),
+      text("Since", "since", { type: "date" }),
     ),
   );
   element.role = "search";
@@ -117,8 +133,8 @@ export async function listPage({ kind, query: { after, ...filters }, signal }) {
       after && link(`${kind}?${query(filters)}`, "Newest"),
       page.next != null && link(`${kind}?${query({ ...filters, after: page.next })}`, "Older"),
     );
-  const refused = (error) => h("p", { class: "notice error", role: "alert" }, error.message);
-  const list = await liveList(kind, { ...filters, after, limit: PAGE }, signal, paging).catch(refused);
+  const refused = (error) => h("p", { class: "notice error", role: "alert" }, inWords(error.message));
+  const list = await liveList(kind, { ...filtersOf(filters), after, limit: PAGE }, signal, paging).catch(refused);
   const ofOneTable =
     filters.dataset_id &&
     hint(

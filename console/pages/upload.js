@@ -1,15 +1,13 @@
-// Uploads. They go one after another, also while the user looks at other pages.
+// The form that takes a file, with its reading options.
 
-import { isReadable, post, query } from "../api.js";
-import { actions, fillWith, h, link } from "../dom.js";
-import { errorBox, fields, filledIn, more, optionInput, optionSelect } from "../forms.js";
+import { isReadable } from "../api.js";
+import { actions, h } from "../dom.js";
+import { errorBox, fields, filledIn, ignoreRepeat, more, optionInput, optionSelect } from "../forms.js";
+import { isIdle, upload } from "../tray.js";
 import { inWords } from "../words.js";
 
-const tray = document.querySelector("#uploads");
 /** By dataset: the file and the options that it was read from, until the tab is reloaded. */
 export const sources = new Map();
-let line = Promise.resolve();
-let unfinished = 0;
 
 /** Those that scoring a file takes too. */
 export const layoutOptions = () => [
@@ -29,37 +27,6 @@ const cellOptions = () => [
   optionInput("types", { placeholder: "zip:category" }),
 ];
 
-/** Resolves to the dataset. Its note in the tray stays unless the caller removes it. */
-async function upload(file, options, note) {
-  const tell = (kind, ...text) => {
-    note.className = `notice ${kind}`;
-    const dismiss = h("button", { class: "quiet", onclick: () => note.remove() }, "Dismiss");
-    fillWith(note, h("span", {}, text), kind !== "busy" && dismiss);
-  };
-  const start = () => {
-    tell("busy", `Reading ${file.name}…`);
-    return post(`/v1/datasets?${query({ name: file.name, ...options })}`, file);
-  };
-  tell("busy", `${file.name} is waiting.`);
-  tray.append(note);
-  unfinished += 1;
-  const started = line.then(start);
-  line = started.catch(() => {});
-  try {
-    const dataset = await started;
-    sources.set(dataset.id, { file, options });
-    const open = link(`datasets/${dataset.id}`, file.name);
-    open.onclick = () => note.remove();
-    tell("done", open, " is ready.");
-    return dataset;
-  } catch (error) {
-    tell("error", `${file.name} was not read. ${inWords(error.message)}`);
-    throw error;
-  } finally {
-    unfinished -= 1;
-  }
-}
-
 function dropZone(chooser, take) {
   const zone = h(
     "label",
@@ -75,45 +42,69 @@ function dropZone(chooser, take) {
   zone.ondrop = (event) => {
     event.preventDefault();
     zone.classList.remove("over");
-    [...event.dataTransfer.files].forEach(take);
+    take([...event.dataTransfer.files]);
   };
   return zone;
 }
 
 /** With `again`, it has no drop zone, and reads that file, or else one that it asks for. */
 export function uploadForm(again) {
+  // The file that the options in the form were last used for.
   let latest = again?.file;
   const [chooser, errors] = [h("input", { type: "file", multiple: !again, hidden: Boolean(again) }), errorBox()];
   const controls = fields(layoutOptions(), cellOptions());
-  const options = again ? controls : more("Reading options", controls);
-  const retry = h("button", { hidden: !again }, "Read the file again");
-  const take = async (file) => {
+  const folded = again ? controls : more("Reading options", controls);
+  const retry = h("button", { hidden: !again, onclick: ignoreRepeat }, "Read the file again");
+  const showOptions = (options = {}) => {
+    form.reset();
+    for (const [name, value] of Object.entries(options)) form.elements[name].value = value;
+  };
+  const read = async (file, options) => {
     const note = h("p");
-    errors.textContent = "";
     try {
-      const dataset = await upload(file, filledIn(form), note);
-      if (!form.isConnected || unfinished > 0 || errors.textContent) return;
+      const dataset = await upload(file, options, note);
+      if (!dataset) return;
+      sources.set(dataset.id, { file, options });
+      if (!form.isConnected || !isIdle() || errors.textContent) return;
       note.remove();
       location.hash = `#/datasets/${dataset.id}`;
     } catch (error) {
       if (!form.isConnected || errors.textContent) return;
       note.remove();
       errors.textContent = `${file.name}: ${inWords(error.message)}`;
-      [latest, options.open, retry.hidden] = [file, true, false];
+      [latest, folded.open, retry.hidden] = [file, true, false];
+      showOptions(options);
     }
   };
+  // Options hold for the files that they were set for, and never for the next one.
+  const take = (files) => {
+    const areAnothers = !again && latest && files.some(({ name }) => name !== latest.name);
+    const options = areAnothers ? {} : filledIn(form);
+    errors.textContent = "";
+    if (!again) {
+      [latest, retry.hidden] = [null, true];
+      showOptions();
+    }
+    return Promise.all(files.map((file) => read(file, options)));
+  };
   chooser.onchange = () => {
-    [...chooser.files].forEach(take);
+    take([...chooser.files]);
     // Choosing the same file again would otherwise be no change.
     chooser.value = "";
   };
-  const onsubmit = async (event) => {
-    event.preventDefault();
-    if (latest && (await isReadable(latest))) return take(latest);
+  const readAgain = async () => {
+    if (latest && (await isReadable(latest))) return take([latest]);
     if (latest) errors.textContent = `${latest.name} has changed on disk. Choose it again.`;
     chooser.click();
   };
-  const form = h("form", { onsubmit }, again ? chooser : dropZone(chooser, take), errors, options, actions(retry));
-  for (const [name, value] of Object.entries(again?.options ?? {})) form.elements[name].value = value;
+  const onsubmit = async (event) => {
+    event.preventDefault();
+    if (retry.hidden || retry.ariaBusy === "true") return;
+    retry.ariaBusy = "true";
+    await readAgain();
+    retry.ariaBusy = "false";
+  };
+  const form = h("form", { onsubmit }, again ? chooser : dropZone(chooser, take), errors, folded, actions(retry));
+  showOptions(again?.options);
   return form;
 }

@@ -3,7 +3,7 @@
 //! An entry has no expiry, and is dropped only for space or when it is known to be stale. So cached models keep
 //! predicting through an outage of the database.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use itertools::Itertools;
@@ -53,6 +53,10 @@ impl ServedModel {
         Ok(Self { slots: Slots::new(&record.definition), record, bytes })
     }
 }
+
+/// Where a request notes which model its path named, for the reply's header.
+#[derive(Clone)]
+pub struct ResolvedModel(pub Arc<OnceLock<ModelId>>);
 
 #[derive(Clone)]
 struct BySize {

@@ -62,6 +62,13 @@ pub fn listed<'a>(texts: impl IntoIterator<Item = &'a str>) -> String {
     }
 }
 
+/// A size in the largest unit that divides it, such as "64 MB".
+pub fn sized(bytes: usize) -> String {
+    let unit =
+        [(1 << 30, "GB"), (1 << 20, "MB"), (1 << 10, "kB")].into_iter().find(|(unit, _)| bytes.is_multiple_of(*unit));
+    unit.map_or_else(|| counted(bytes, "byte"), |(unit, name)| format!("{} {name}", bytes / unit))
+}
+
 /// "1 row", "2 rows".
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

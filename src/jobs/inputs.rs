@@ -25,7 +25,7 @@ struct StoredParent {
 }
 
 impl StoredParent {
-    async fn load(store: &Store, name: &str, is_evaluated: bool) -> Result<Self, StoreError> {
+    async fn load(store: &Store, name: &str, request: &Request) -> Result<Self, StoreError> {
         let record = store.model_named("refit", name).await?;
         let mut origin = record.origin.clone();
         for _ in 0..MOST_EDITS {
@@ -35,10 +35,12 @@ impl StoredParent {
                 earlier => earlier?.origin,
             };
         }
-        let range_rows = match record.range_origin().dataset_sha256.filter(|_| is_evaluated) {
+        let range_rows = match record.range_origin().dataset_sha256.filter(|_| request.evaluation.is_some()) {
             Some(sha256) => Some(store.training_rows(&sha256, &record).await?),
             None => None,
         };
+        let request = request.clone();
+        let record = blocking(move || record.edited_by(&request)).await?;
         Ok(Self { record, metrics: origin.metrics, range_rows })
     }
 
@@ -60,7 +62,7 @@ impl JobInputs {
             None => None,
         };
         let parent = match &request.refit {
-            Some(name) => Some(StoredParent::load(store, name, request.evaluation.is_some()).await?),
+            Some(name) => Some(StoredParent::load(store, name, request).await?),
             None => None,
         };
         Ok(Self { training, test, parent })

@@ -108,10 +108,12 @@ impl<'a> Training<'a> {
         let began = Instant::now();
         let mut request = parsed(self.request).map_err(Error)?;
         let columns = &self.table.columns;
-        if let Some(parent) = self.parent {
-            request = parent.record.refit_request(request, columns.profiles()).map_err(Error)?;
+        let edited = self.parent.map(|parent| ModelRecord::clone(&parent.record).edited_by(&request));
+        let edited = edited.transpose().map_err(Error)?;
+        let parent = edited.as_ref();
+        if let Some(parent) = parent {
+            request = parent.refit_request(request, columns.profiles()).map_err(Error)?;
         }
-        let parent = self.parent.map(|parent| &parent.record);
         let ranges = parent.map(ModelRecord::range_origin);
         let refit = parent.map(|parent| RefitParent {
             model: &parent.definition,

@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{
-    Aim, Boxes, Card, ColumnLabels, Feature, Grade, HorizonCutoff, Input, Linear, Output, Risk, RiskTable, Target,
-    UnknownPolicy, Verdict, weighted_sum,
+    Aim, Boxes, Card, ColumnLabel, ColumnLabels, Feature, Grade, HorizonCutoff, Input, Linear, Output, Risk, RiskTable,
+    Target, UnknownPolicy, Verdict, weighted_sum,
 };
 
 pub const FORMAT_VERSION: u32 = 2;
@@ -42,7 +42,7 @@ pub struct Definition {
     pub drift_range: Option<[f64; 2]>,
     /// The words for its columns and its target.
     #[serde(default, skip_serializing_if = "ColumnLabels::is_empty")]
-    #[schema(value_type = std::collections::BTreeMap<String, super::ColumnLabel>)]
+    #[schema(value_type = std::collections::BTreeMap<String, ColumnLabel>)]
     pub labels: ColumnLabels,
     /// By rising risk.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -92,6 +92,16 @@ pub enum Rule {
 }
 
 impl Definition {
+    pub fn label(&self, feature: usize) -> Option<&ColumnLabel> {
+        self.labels.get(&self.features[feature].field.name)
+    }
+
+    /// Takes those of the labels that are for its features or its target.
+    pub fn set_labels(&mut self, labels: &ColumnLabels) {
+        let names = self.features.iter().map(|feature| &feature.field.name).chain([&self.target_column]);
+        self.labels = names.filter_map(|name| Some((name.clone(), labels.get(name)?.clone()))).collect();
+    }
+
     /// The labels, in the order of the probabilities. Other targets have none.
     pub fn classes(&self) -> &[String] {
         self.target.classes()

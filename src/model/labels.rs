@@ -7,7 +7,6 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 use utoipa::ToSchema;
 
-use super::Definition;
 use crate::diagnostics::quoted;
 
 const LONGEST_TEXT: usize = 200;
@@ -81,17 +80,5 @@ impl ColumnLabel {
             Some(code) => Err(format!("two columns have the reason code {}. Give each its own", quoted(code))),
             None => Ok(()),
         }
-    }
-}
-
-impl Definition {
-    pub fn label(&self, feature: usize) -> Option<&ColumnLabel> {
-        self.labels.get(&self.features[feature].field.name)
-    }
-
-    /// Takes those of the labels that are for its features or its target.
-    pub fn set_labels(&mut self, labels: &ColumnLabels) {
-        let names = self.features.iter().map(|feature| &feature.field.name).chain([&self.target_column]);
-        self.labels = names.filter_map(|name| Some((name.clone(), labels.get(name)?.clone()))).collect();
     }
 }

@@ -14,6 +14,7 @@ mod editing;
 mod exposure;
 mod feature;
 mod grades;
+mod grading;
 mod input;
 mod labels;
 mod linear;

@@ -7,13 +7,14 @@ use super::clock::now;
 use super::ids::{JobId, ModelId};
 use super::mean_points::note_mean_points;
 use super::proof::Proof;
-use crate::diagnostics::{Refusal, Warning, WarningCode};
+use crate::diagnostics::{ErrorCode, Refusal, Warning, WarningCode};
 use crate::learn::request::Algorithm;
 use crate::learn::{Request, Trained, TrainingSummary};
-use crate::model::{Basis, Definition};
+use crate::model::{Basis, Definition, Rule};
 use crate::table::Profile;
 use crate::validate::{Metrics, TestSchema};
 
+#[derive(Clone)]
 pub struct ModelRecord {
     pub id: ModelId,
     pub created_at: String,
@@ -102,6 +103,18 @@ impl ModelRecord {
         self.origin.training_summary = None;
         self.origin.parent_id = Some(self.id);
         self.origin.warnings = vec![Warning::new(WarningCode::EditedModel, message)];
+    }
+
+    /// The card that a refit starts from: this one, with the request's `characteristics` if it has any.
+    pub fn edited_by(mut self, request: &Request) -> Result<Self, Refusal> {
+        let (Rule::Card(card), Some(edited)) = (&mut self.definition.rule, &request.characteristics) else {
+            return Ok(self);
+        };
+        card.characteristics.clone_from(edited);
+        let checked = self.definition.complete().and_then(|()| self.definition.check());
+        checked.map_err(|fault| Refusal::new(ErrorCode::InvalidParameter, format!("characteristics: {fault}.")))?;
+        self.mark_as_edited();
+        Ok(self)
     }
 
     /// What a refit of this model inherits.

@@ -39,7 +39,8 @@ pub fn description(record: &ModelRecord, test: Option<&ModelEvaluation>) -> Mark
 /// `by_group` has the column's description in each group that has one.
 fn column(model: &Definition, name: &str, by_group: &[Option<&ColumnDescription>]) -> Markup {
     let label = model.labels.get(name);
-    let values = by_group.iter().flatten().flat_map(|own| &own.values).map(|own| &own.value).unique();
+    let values = by_group.iter().flatten().flat_map(|own| &own.values);
+    let values = values.filter(|own| own.share > 0.0).map(|own| &own.value).unique();
     let shares = |title: &str, share: &dyn Fn(&ColumnDescription) -> Option<f64>| {
         html! {
             tr { td.part { bdi { (title) } } @for own in by_group { td.figure { (or_none(own.and_then(share), percent)) } } }

@@ -61,7 +61,7 @@ impl Precondition {
         }
         let detail = match present {
             Some(model) => {
-                format!("The alias points to {model}, which the request did not expect. Nothing was changed.")
+                format!("The alias now points to {model}, which was not expected. Nothing was changed.")
             }
             None => "There is no such alias, and If-Match needs one.".to_owned(),
         };
@@ -193,7 +193,8 @@ impl Store {
              WHERE a.name = $1 AND m.undone_at IS NULL AND m.model_id != a.model_id
              AND EXISTS (SELECT 1 FROM models WHERE id = m.model_id) ORDER BY m.seq DESC LIMIT 1";
         let earlier = transaction.run(sql_for_alias(name, select_earlier)?).await?.pop().ok_or_else(|| {
-            let detail = "The alias has no earlier model to go back to, or all were deleted. Move it with PUT instead.";
+            let detail =
+                "The alias has no earlier model to go back to, or all were deleted. Move it to another model instead.";
             StoreError::refused(ErrorCode::NoEarlierModel, detail)
         })?;
         let alias = point(&mut transaction, name, earlier.text("model_id")?).await?;

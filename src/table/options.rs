@@ -7,7 +7,7 @@ use utoipa::ToSchema;
 
 use super::{ColumnType, DateOrder, DecimalMark};
 use crate::child::ChildProgram;
-use crate::diagnostics::{ErrorCode, Refusal, quoted};
+use crate::diagnostics::{ErrorCode, Refusal, quoted, sized};
 
 /// How a file is laid out. Whatever is `None` is detected.
 #[derive(Clone, Debug, Default)]
@@ -52,7 +52,7 @@ impl Limits {
         if bytes <= self.cell_bytes {
             return Ok(());
         }
-        let detail = format!("{} has a cell that is longer than the limit of {} bytes.", location(), self.cell_bytes);
+        let detail = format!("{} has a cell that is longer than the limit of {}.", location(), sized(self.cell_bytes));
         Err(Refusal::new(ErrorCode::CellTooLong, detail))
     }
 
@@ -70,7 +70,7 @@ impl Limits {
         if bytes <= self.bytes {
             return Ok(());
         }
-        let detail = format!("Unpacked, the file is larger than the limit of {} bytes.", self.bytes);
+        let detail = format!("Unpacked, the file is larger than the limit of {}.", sized(self.bytes));
         Err(Refusal::new(ErrorCode::BodyTooLarge, detail))
     }
 

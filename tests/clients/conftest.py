@@ -11,6 +11,7 @@ from urllib.parse import urlencode
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from browsing import DESKTOP, PHONE
 from engines import postgresql, spark  # noqa: F401 (they are fixtures)
 from playwright.sync_api import sync_playwright
 
@@ -24,7 +25,7 @@ SCALING = {"points": 600, "odds": 20, "double": 20}
 AT_A_HORIZON = {"horizons": [0.5, 2], "decision": {"horizon": 2, "min_sensitivity": 0.8}}
 GRADES = [{"name": 'it\'s "A"', "max_probability": 0.2}, {"name": "B*/--", "max_probability": 0.7}, {"name": "C"}]
 LABELS = {
-    "size (cm)": {"text": "Size \"<b>\" */", "unit": "cm", "reason": "It's too small \\ 100%", "reason_code": "R'1"},
+    "size (cm)": {"text": 'Size "<b>" */', "unit": "cm", "reason": "It's too small \\ 100%", "reason_code": "R'1"},
     "who": {"text": "Who", "levels": {"O'Neil": "One & only", "007": "Agent"}, "reason_code": "R2"},
     "label": {"special_values": {"-3": "Not asked"}, "reason": "Too low"},
 }
@@ -50,13 +51,34 @@ REQUESTS = {
     "scaled scorecard": (2, {"scaling": SCALING, "decision": {"min_sensitivity": 0.9}, **DECLARED}),
     "scaled additive": (2, {"algorithm": "additive", "scaling": SCALING, "decision": {"max_positive_rate": 0.2}}),
     "worded scorecard": (2, {"labels": LABELS, "grades": GRADES, "unknown": "average", **DECLARED}),
-    "worded additive": (2, {"algorithm": "additive", "scaling": SCALING, "labels": LABELS, "grades": GRADES, **DECLARED}),
+    "worded additive": (
+        2,
+        {"algorithm": "additive", "scaling": SCALING, "labels": LABELS, "grades": GRADES, **DECLARED},
+    ),
     "edited scorecard": (2, DECLARED),
     "joint card": (4, {"algorithm": "additive", "class_weights": "balanced"}),
     "amount": (4, {"task": "regression", "target": "size (cm)", **DECLARED}),
     "limited amount": (4, {"task": "regression", "target": "grade"}),
-    "survival": (4, {"task": "survival", "target": "event", "duration_column": "time", "grades": GRADES, **AT_A_HORIZON, **DECLARED}),
-    "rate": (4, {"task": "rate", "target": "event", "exposure_column": "time", "grades": [{"name": "low", "max_rate": 0.3}, {"name": "high"}]}),
+    "survival": (
+        4,
+        {
+            "task": "survival",
+            "target": "event",
+            "duration_column": "time",
+            "grades": GRADES,
+            **AT_A_HORIZON,
+            **DECLARED,
+        },
+    ),
+    "rate": (
+        4,
+        {
+            "task": "rate",
+            "target": "event",
+            "exposure_column": "time",
+            "grades": [{"name": "low", "max_rate": 0.3}, {"name": "high"}],
+        },
+    ),
     "constant": (2, {"features": ["coin"]}),
     "pair": (2, {"algorithm": "hyperplane", "params": {"max_features": 2}}),
     "hyperplane": (2, {"algorithm": "hyperplane", "params": {"tolerance": 0.15}}),
@@ -116,6 +138,13 @@ class Case:
 
 @pytest.fixture(scope="session")
 def server():
+    with serving() as running:
+        yield running
+
+
+@pytest.fixture
+def fresh():
+    """A server of the test's own, with nothing stored."""
     with serving() as running:
         yield running
 
@@ -194,6 +223,11 @@ def page(browser):
     yield page
     page.close()
     assert faults == []
+
+
+@pytest.fixture(params=[DESKTOP, PHONE], ids=["desktop", "phone"])
+def each_screen(request, page):
+    page.set_viewport_size(request.param)
 
 
 @pytest.fixture(scope="session")

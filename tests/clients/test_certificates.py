@@ -32,7 +32,9 @@ def keys():
 
         Path(folder, "names").write_text("subjectAltName=DNS:localhost\n")
         for root in ("own", "other", "public"):
-            openssl(f"req -x509 {KEY} -subj /CN={root} -addext subjectAltName=DNS:localhost -keyout {root}.key -out {root}.crt")
+            openssl(
+                f"req -x509 {KEY} -subj /CN={root} -addext subjectAltName=DNS:localhost -keyout {root}.key -out {root}.crt"
+            )
             issue(f"{root}-server", root, "localhost", "-extfile names")
             issue(f"{root}-client", root, "postgres", "-extfile names")
         issue("version-1", "own", "localhost", "")
@@ -110,20 +112,30 @@ def test_a_given_root_takes_the_place_of_the_systems(keys, monkeypatch):
             with serving("--database-url", f"{plain}?{query}") as server:
                 assert server.get("/v1/jobs")["results"] == []
         modes = ("require", "verify-ca", "verify-full")
-        assert_refused(*((f"{plain}?sslmode={mode}&sslrootcert={keys}/own.crt", {}, "No trusted root") for mode in modes))
+        assert_refused(
+            *((f"{plain}?sslmode={mode}&sslrootcert={keys}/own.crt", {}, "No trusted root") for mode in modes)
+        )
 
 
 def test_a_certificate_that_cannot_be_used_gets_a_hint(keys):
     with secured(keys, "version-1") as (_, old), secured(keys, "own") as (_, self_signed):
         query = f"?sslmode=verify-full&sslrootcert={keys}/own.crt"
-        hints = [(old, "X.509 version 1"), (old + query, "X.509 version 1"), (self_signed + query, "a CA's certificate")]
+        hints = [
+            (old, "X.509 version 1"),
+            (old + query, "X.509 version 1"),
+            (self_signed + query, "a CA's certificate"),
+        ]
         assert_refused(*((url, {}, hint) for url, hint in hints))
 
 
 @pytest.mark.parametrize("listener_stays", [True, False])
 def test_renewed_certificates_are_read(keys, listener_stays):
     def install(root):
-        for name, source in [("root.crt", f"{root}.crt"), ("me.crt", f"{root}-client.crt"), ("me.key", f"{root}-client.key")]:
+        for name, source in [
+            ("root.crt", f"{root}.crt"),
+            ("me.crt", f"{root}-client.crt"),
+            ("me.key", f"{root}-client.key"),
+        ]:
             shutil.copy(keys / source, keys / name)
 
     install("own")

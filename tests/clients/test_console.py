@@ -3,11 +3,24 @@
 import csv
 import io
 import json
-import random
 import re
 
 import pytest
-from browsing import DESKTOP, PHONE, agree, choose_file, downloaded, drop, enter, look, press, reach, unfold
+from browsing import (
+    PHONE,
+    applicants,
+    bits,
+    choose_file,
+    downloaded,
+    drop,
+    enter,
+    look,
+    open_model,
+    press,
+    reach,
+    tab,
+    unfold,
+)
 from playwright.sync_api import expect
 
 from bench.harness import ROOT, serving
@@ -16,46 +29,10 @@ CANCER = ROOT / "samples/breast_cancer.csv"
 WINE = ROOT / "samples/wine.csv"
 
 
-@pytest.fixture
-def fresh():
-    with serving() as running:
-        yield running
-
-
-def applicants(rows, seed=1, shift=0):
-    rng = random.Random(seed)
-    lines = ["applicant,age,debt,months_since_arrears,housing,outcome"]
-    for number in range(rows):
-        age, debt = rng.randint(19, 75), round(rng.lognormvariate(8 + shift, 0.7), -1)
-        months, housing = rng.choice([-7, -7, rng.randint(0, 60)]), rng.choice(["owns", "rents", "family"])
-        pull = (40 - age) / 18 + min(debt, 9000) / 3000 + (0 <= months < 24) * 1.6 + (housing == "rents") - 3
-        lines.append(f"A-{number},{age},{debt:.0f},{months},{housing},{'bad' if rng.gauss(pull, 1.2) > 0 else 'good'}")
-    return "\n".join(lines)
-
-
-def bits():
-    rng = random.Random(1)
-    rows = [",".join(rng.choice("01") for _ in range(12)) for _ in range(220)]
-    return "\n".join([",".join(f"x{n}" for n in range(12)), *rows])
-
-
-def open_model(page, server, table, tab="", **request):
-    model = server.train(table, **request)["model_id"]
-    page.goto(f"{server.url}/#/models/{model}/{tab}")
-    expect(page.get_by_text(model)).to_be_visible()
-    return model
-
-
-def tab(page, name, heading):
-    press(page, name, "link", page.get_by_role("navigation", name="Model"))
-    expect(page.get_by_role("heading", name=heading, exact=True)).to_be_visible()
-
-
-@pytest.mark.parametrize("screen", [DESKTOP, PHONE], ids=["desktop", "phone"])
-def test_from_a_file_to_an_edited_aliased_model_and_a_scored_file_by_keyboard(fresh, page, screen, tmp_path):
+@pytest.mark.usefixtures("each_screen")
+def test_from_a_file_to_an_edited_aliased_model_and_a_scored_file_by_keyboard(fresh, page, tmp_path):
     (tmp_path / "loans.csv").write_text(applicants(3000))
     (tmp_path / "april.csv").write_text(applicants(800, seed=2, shift=0.6))
-    page.set_viewport_size(screen)
     page.goto(fresh.url)
     choose_file(page, page.locator("input[type=file]"), tmp_path / "loans.csv")
     expect(page.get_by_text("3,000 rows · 6 columns")).to_be_visible()
@@ -91,9 +68,9 @@ def test_from_a_file_to_an_edited_aliased_model_and_a_scored_file_by_keyboard(fr
     tab(page, "Edit", "Ranges")
     reach(page, page.get_by_role("group", name="housing").first.get_by_label("Drop this column"))
     page.keyboard.press("Space")
-    reach(page, page.get_by_role("group", name="debt").first.get_by_role("button", name="Add a boundary"))
+    reach(page, page.get_by_role("group", name="debt").first.get_by_role("button", name="Add a range"))
     page.keyboard.press("Enter")
-    enter(page, page.get_by_label("From (new)"), "1234")
+    page.keyboard.type("1234")
     tab(page, "Rules", "Card")
     tab(page, "Edit", "Ranges")
     enter(page, page.get_by_label("Name of the new model"), "Arrears card 2")
@@ -105,7 +82,7 @@ def test_from_a_file_to_an_edited_aliased_model_and_a_scored_file_by_keyboard(fr
     expect(page.locator(".printed")).not_to_contain_text("housing")
     tab(page, "Compare", "The other")
     press(page, "Compare on this table")
-    expect(page.get_by_text("On the same 3,000 rows.")).to_be_visible()
+    expect(page.get_by_text("On the same 3,000 rows of loans.csv.")).to_be_visible()
     look(page, "compare")
 
     tab(page, "Use", "Score a file")
@@ -134,7 +111,7 @@ def test_from_a_file_to_an_edited_aliased_model_and_a_scored_file_by_keyboard(fr
     look(page, "home")
 
 
-@pytest.mark.parametrize("screen", [DESKTOP, PHONE], ids=["desktop", "phone"])
+@pytest.mark.usefixtures("each_screen")
 @pytest.mark.parametrize(
     ("name", "settings", "grounds"),
     [
@@ -151,7 +128,7 @@ def test_from_a_file_to_an_edited_aliased_model_and_a_scored_file_by_keyboard(fr
         ),
     ],
 )
-def test_every_kind_of_model_fits_the_page_and_explains_a_row(server, page, screen, name, settings, grounds):
+def test_every_kind_of_model_fits_the_page_and_explains_a_row(server, page, name, settings, grounds):
     long_name = b"" if name == "short-named" else b"a_class_with_a_name_that_is_much_too_long_for_any_table_"
     table = re.sub(
         rb",(class_\d|malignant|benign)$",
@@ -159,7 +136,6 @@ def test_every_kind_of_model_fits_the_page_and_explains_a_row(server, page, scre
         (CANCER if name == "hyperplane" else WINE).read_bytes(),
         flags=re.M,
     )
-    page.set_viewport_size(screen)
     open_model(page, server, table, **settings)
     page.get_by_role("button", name="Predict").click()
     expect(page.get_by_role("status")).to_contain_text(re.compile(grounds))
@@ -170,9 +146,9 @@ def test_every_kind_of_model_fits_the_page_and_explains_a_row(server, page, scre
     look(page, f"{name}-figures")
 
 
-@pytest.mark.parametrize("screen", [DESKTOP, PHONE], ids=["desktop", "phone"])
+@pytest.mark.usefixtures("each_screen")
 @pytest.mark.parametrize("need", ["A time to an event", "A rate"])
-def test_a_card_is_trained_on_the_time_between_two_dates(fresh, page, screen, need):
+def test_a_card_is_trained_on_the_time_between_two_dates(fresh, page, need):
     table = (ROOT / "samples/patients.csv").read_text()
     dataset = fresh.post("/v1/datasets", re.sub("lost|alive", "0", table.replace("died", "1")).encode())
     if need == "A rate":
@@ -180,7 +156,6 @@ def test_a_card_is_trained_on_the_time_between_two_dates(fresh, page, screen, ne
             row for row in fresh.every(f"/v1/datasets/{dataset['id']}/rows") if row["last_seen"] > row["first_seen"]
         ]
         dataset = fresh.post("/v1/datasets", json.dumps(rows).encode())
-    page.set_viewport_size(screen)
     page.goto(f"{fresh.url}/#/datasets/{dataset['id']}")
     page.get_by_role("radio", name=need).check()
     page.get_by_label("Exposure" if need == "A rate" else "Time followed", exact=True).select_option("last_seen")
@@ -197,11 +172,10 @@ def test_a_card_is_trained_on_the_time_between_two_dates(fresh, page, screen, ne
     look(page, f"{need}-figures")
 
 
-@pytest.mark.parametrize("screen", [DESKTOP, PHONE], ids=["desktop", "phone"])
+@pytest.mark.usefixtures("each_screen")
 @pytest.mark.parametrize("objective", ["Ranking the risk", "The fewest errors"])
-def test_the_best_possible_card_shows_one_pair_of_bounds_closing(fresh, page, screen, objective):
+def test_the_best_possible_card_shows_one_pair_of_bounds_closing(fresh, page, objective):
     dataset = fresh.post("/v1/datasets", applicants(3000).encode())
-    page.set_viewport_size(screen)
     page.goto(f"{fresh.url}/#/datasets/{dataset['id']}")
     page.get_by_role("radio", name="The best possible card of a few yes-or-no items").check()
     page.get_by_label("Best at").select_option(label=objective)
@@ -213,53 +187,6 @@ def test_the_best_possible_card_shows_one_pair_of_bounds_closing(fresh, page, sc
     look(page, f"proof-{objective}")
     press(page, "Open the model")
     expect(page.get_by_text("It is proven to be the best of its kind.")).to_be_visible()
-
-
-def test_a_level_is_moved_and_a_column_is_added(fresh, page):
-    model = open_model(page, fresh, applicants(3000).encode(), algorithm="additive", features=["housing", "debt"])
-    card = fresh.get(f"/v1/models/{model}/rules?format=json")["card"]
-    [housing] = [own for own in card["characteristics"] if own["columns"] == ["housing"]]
-    groups = [own for own in housing["attributes"] if own["kind"] == "levels"]
-    expect(page.locator(".bars li span:first-child")).to_contain_text([own["text"] for own in groups])
-
-    tab(page, "Edit", "Ranges")
-    level = max(groups, key=lambda own: len(own["levels"]))["levels"][0]
-    page.get_by_role("group", name="housing").first.get_by_role("combobox", name=level).select_option(str(len(groups)))
-    page.get_by_label("Another column").select_option("age")
-    press(page, "Add the column")
-    page.get_by_label("From (new)").fill("23")
-    press(page, "Refit")
-    press(page, "Open the model")
-    expect(page.locator(".printed")).to_contain_text("23 or more")
-    expect(page.locator(".printed").get_by_role("cell", name=level, exact=True)).to_be_visible()
-
-
-def test_a_cut_off_from_the_slider_becomes_a_model(fresh, page):
-    first = open_model(page, fresh, CANCER.read_bytes(), "cutoff", algorithm="additive", evaluation={"folds": 3})
-    page.get_by_role("slider").press("PageDown")
-    page.get_by_role("slider").press("PageDown")
-    promised = float(re.search(r"finds ([\d.]+)%", page.get_by_text("nearest cut-off").inner_text())[1])
-    press(page, "Make a model with this cut-off")
-    press(page, "Open the model")
-    expect(page.get_by_text("The cut-off was set to find at least")).to_be_visible()
-    parent, model = fresh.every("/v1/models")
-    assert model["parent_id"] == first
-    assert (
-        promised - 0.1
-        < 100 * model["metrics"]["train"]["sensitivity"]
-        < 100 * parent["metrics"]["train"]["sensitivity"]
-    )
-
-
-def test_rows_that_could_not_be_scored_are_counted(server, page, tmp_path):
-    (tmp_path / "rows.csv").write_text('id,alcohol\n"two\nlines",13\nb,strong\nc,weak\n')
-    open_model(page, server, WINE.read_bytes(), "use", features=["alcohol"])
-    page.get_by_label("File to score").set_input_files(tmp_path / "rows.csv")
-    page.get_by_label("Column to copy as id").fill("id")
-    unfold(page, "Reading options")
-    page.get_by_label("A row with a bad cell").select_option("row")
-    downloaded(page, "Score")
-    expect(page.get_by_text("2 rows could not be scored")).to_be_visible()
 
 
 def test_a_condition_on_two_columns_is_drawn_over_the_rows(server, page):
@@ -321,44 +248,9 @@ def test_older_work_is_reached_by_paging_and_by_search(fresh, page):
     page.get_by_label("Tag").fill("team:cellar")
     press(page, "Search")
     expect(page.get_by_role("row")).to_have_count(2)
-    page.get_by_label("Whole name or id").fill(model["id"])
+    page.get_by_label("Part of a name or id").fill(model["id"])
     press(page, "Search")
     expect(page.get_by_role("heading", level=1)).to_have_text("the first")
-
-
-def test_an_alias_moves_and_rolls_back_and_everything_can_be_deleted(fresh, page):
-    first, second = (fresh.train(WINE.read_bytes(), name=name, features=[name]) for name in ("alcohol", "proline"))
-    fresh.send("PUT", "/v1/aliases/live", {"model_id": first["model_id"]})
-    page.goto(f"{fresh.url}/#/aliases")
-    unfold(page, "Move it")
-    press(page, "Move")
-    expect(page.get_by_text('of another type: "proline"')).to_be_visible()
-    look(page, "aliases")
-    press(page, "Roll back")
-    agree(page, "Roll back")
-    expect(page.get_by_role("link", name="alcohol")).to_be_visible()
-    fresh.send("PUT", "/v1/aliases/live", {"model_id": second["model_id"]})
-    for is_stale in (True, False):
-        press(page, "Delete the alias")
-        agree(page, "Delete")
-        expect(page.get_by_text("Nothing was changed" if is_stale else "has been deleted")).to_be_visible()
-        page.reload()
-
-    for path, noun, listed in [
-        (f"models/{first['model_id']}/use", "model", "Models"),
-        (f"datasets/{first['dataset_id']}", "table", "Tables"),
-    ]:
-        page.goto(f"{fresh.url}/#/{path}")
-        press(page, f"Delete this {noun}")
-        agree(page, "Delete")
-        expect(page.get_by_role("heading", level=1)).to_have_text(listed)
-    page.goto(f"{fresh.url}/#/jobs/{first['id']}")
-    expect(page.get_by_text("Its model has been deleted.")).to_be_visible()
-    expect(page.get_by_role("button", name="Open the model")).to_have_count(0)
-    press(page, "Delete this job")
-    agree(page, "Delete")
-    expect(page.get_by_role("heading", level=1)).to_have_text("Jobs")
-    assert [len(fresh.every(f"/v1/{kind}")) for kind in ("aliases", "datasets", "jobs", "models")] == [0, 1, 1, 1]
 
 
 def test_a_refused_file_is_repaired_on_disk_and_an_accepted_one_is_read_again(server, page, tmp_path):

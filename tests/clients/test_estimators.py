@@ -15,7 +15,14 @@ from sklearn.utils import estimator_html_repr
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from bench.harness import serving
-from hyperplain import Client, HyperplainWarning, HyperplainClassifier, HyperplainRateRegressor, HyperplainRegressor, HyperplainSurvivalAnalysis
+from hyperplain import (
+    Client,
+    HyperplainClassifier,
+    HyperplainRateRegressor,
+    HyperplainRegressor,
+    HyperplainSurvivalAnalysis,
+    HyperplainWarning,
+)
 
 pytestmark = pytest.mark.filterwarnings("ignore::hyperplain.HyperplainWarning")
 
@@ -121,7 +128,9 @@ def test_a_column_that_looks_like_an_identifier_can_be_asked_for(own_server):
 def test_weights_reach_every_estimator(own_server):
     X, weights = np.arange(200)[:, None] % 2, np.tile([1, 1, 3, 3], 50)
     y = np.tile([0, 0, 1, 2], 50)
-    assert HyperplainClassifier(own_server.url).fit(X, y > 0, weights).predict_proba(X)[0, 1] == pytest.approx(0.75, abs=0.01)
+    assert HyperplainClassifier(own_server.url).fit(X, y > 0, weights).predict_proba(X)[0, 1] == pytest.approx(
+        0.75, abs=0.01
+    )
     for estimator in (HyperplainRegressor, HyperplainRateRegressor):
         assert estimator(own_server.url).fit(X, y, weights).predict(X[:2]) == pytest.approx([0.75, 1.5], abs=0.08)
     times = np.rec.fromarrays([y > 0, 3.0 - y], names=["event", "time"])
@@ -184,14 +193,18 @@ def test_a_generator_gives_the_seed_and_outputs_may_be_a_list(own_server):
         first, again, other = (own.document_["request"]["seed"] for own in fits)
         assert first == again != other
     model = fits[0].model_
-    assert model.export("sql", outputs=["label", "score"]) == model.export("sql", outputs="label,score")
+    assert model.export("sql", table="t", outputs=["label", "score"]) == model.export(
+        "sql", table="t", outputs="label,score"
+    )
 
 
 @pytest.mark.parametrize("processes", [1, 2])
 def test_a_search_leaves_only_the_model_that_was_asked_for(processes):
     X, y = load_wine(return_X_y=True)
     with serving() as server:
-        search = GridSearchCV(HyperplainClassifier(server.url), {"max_terms": [1, 3, 6]}, cv=3, n_jobs=processes).fit(X, y)
+        search = GridSearchCV(HyperplainClassifier(server.url), {"max_terms": [1, 3, 6]}, cv=3, n_jobs=processes).fit(
+            X, y
+        )
         wanted, saved = search.predict(X), pickle.dumps(search)
         assert len(server.every("/v1/models")) == 1 and server.every("/v1/jobs") == []
         del search

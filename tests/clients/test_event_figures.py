@@ -143,7 +143,9 @@ def test_a_time_to_an_event_takes_scikit_survivals_target(server):
     search = GridSearchCV(estimator, {"max_terms": [1, 5]}, cv=3).fit(X, y)
     assert search.best_params_ == {"max_terms": 5} and search.best_score_ > 0.66
     fitted = pickle.loads(pickle.dumps(search.best_estimator_))
-    assert fitted.score(X, y) == pytest.approx(metrics.concordance_index_censored(y["event"], y["time"], fitted.predict(X))[0])
+    assert fitted.score(X, y) == pytest.approx(
+        metrics.concordance_index_censored(y["event"], y["time"], fitted.predict(X))[0]
+    )
     risks = fitted.predict_risk(X)
     assert fitted.horizons_.tolist() == [365, 1095] and (risks[:, 0] < risks[:, 1]).all()
     with pytest.raises(ValueError, match="structured array"):

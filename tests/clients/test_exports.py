@@ -79,7 +79,9 @@ def test_pmml(server, case):
         assert len({test.get("field") for test in characteristic.iterfind(".//{*}SimplePredicate")}) <= 1
     # PMML's times have no zone.
     rows = [row | {"at": row["at"] and row["at"].removesuffix("Z")} for row in case.rows]
-    results = in_jpmml(server, case.id, rows, **({"reasons_for": case.outcome, "reasons_from": case.baseline} if has_codes else {}))
+    results = in_jpmml(
+        server, case.id, rows, **({"reasons_for": case.outcome, "reasons_from": case.baseline} if has_codes else {})
+    )
     names = [name for name in SINGLE if name in case.predictions[0]]
     names += [f"risk({risk['horizon']:g})" for risk in case.predictions[0].get("risks", [])]
     names += ["probability"] * bool(case.model["classes"]) + [

@@ -51,7 +51,9 @@ def endpoint(database):
 
 def listener_of(database):
     """The process of a lone replica's listener, which is its oldest."""
-    return database.sql("SELECT pid FROM pg_stat_activity WHERE application_name = 'hyperplain' ORDER BY backend_start LIMIT 1")
+    return database.sql(
+        "SELECT pid FROM pg_stat_activity WHERE application_name = 'hyperplain' ORDER BY backend_start LIMIT 1"
+    )
 
 
 def refusal_of(url):

@@ -35,7 +35,9 @@ def python(tmp_path):
     def start(script):
         environment = settings | {"PYTHONPATH": str(ROOT / "clients/python"), "PYTHONDONTWRITEBYTECODE": "1"}
         command = [sys.executable, "-u", "-c", PRELUDE + script]
-        return subprocess.Popen(command, cwd=tmp_path, env=environment, stdout=subprocess.PIPE, text=True, start_new_session=True)
+        return subprocess.Popen(
+            command, cwd=tmp_path, env=environment, stdout=subprocess.PIPE, text=True, start_new_session=True
+        )
 
     yield start
     eventually(lambda: not list(tmp_path.glob("temporary/hyperplain-*")))
@@ -82,7 +84,11 @@ assert (estimator.predict_proba(X) == wanted).all()
 pickle.dump((estimator, wanted), open("saved", "wb"))
 """
     output_of(python(script))
-    output_of(python("estimator, wanted = pickle.load(open('saved', 'rb'))\nassert (estimator.predict_proba(X) == wanted).all()"))
+    output_of(
+        python(
+            "estimator, wanted = pickle.load(open('saved', 'rb'))\nassert (estimator.predict_proba(X) == wanted).all()"
+        )
+    )
 
 
 def test_it_outlasts_ctrl_c_and_ends_when_its_parent_is_killed(python):

@@ -53,7 +53,11 @@ def test_the_wheel_runs_the_readmes_examples_with_no_server(clean, tmp_path):
         (wheel,) = tmp_path.glob("*.whl")
     clean("pip", "install", "--no-compile", f"{Path(wheel).resolve()}[sklearn]")
     assert "Predict cultivar" in clean("hyperplain", "train", "samples/wine.csv", "--target", "cultivar")
-    clean("python", "-c", "import hyperplain, importlib.resources as r; assert (r.files(hyperplain) / 'py.typed').is_file()")
+    clean(
+        "python",
+        "-c",
+        "import hyperplain, importlib.resources as r; assert (r.files(hyperplain) / 'py.typed').is_file()",
+    )
     assert "Predict diagnosis = malignant" in clean("python", "-c", example_in(ROOT / "README.md"))
     printed = clean("python", "-c", example_in(CLIENT / "README.md"))
     assert "Predict diagnosis = malignant" in printed and float(printed.split()[-1]) > 0.95

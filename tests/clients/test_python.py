@@ -210,4 +210,6 @@ def test_the_evidence_for_a_card_and_its_promotion(client):
     graded.rename("Loans, June")
     assert [own.id for own in client.models(search="june")] == [graded.id]
     assert set(graded.predict(table, reasons_from="average")["grade"]) == {"A", "B"}
-    assert "Adverse impact" in graded.report(late, group_by="region", against=small) and "Yearly income" in graded.form()
+    assert (
+        "Adverse impact" in graded.report(late, group_by="region", against=small) and "Yearly income" in graded.form()
+    )

@@ -266,8 +266,8 @@ def test_a_folder_in_use_is_not_copied(database):
         assert "another server" in run("copy", "--data-dir", server.folder, "--database-url", database.url).stderr
 
 
-def test_every_released_postgresql_database_opens(database, replica):
-    (dump,) = FIXTURES.glob("*/postgres.sql")
+@pytest.mark.parametrize("dump", sorted(FIXTURES.glob("*/postgres.sql")), ids=lambda dump: dump.parent.name)
+def test_every_released_postgresql_database_opens(database, replica, dump):
     with psycopg.connect(database.url) as connection:
         connection.execute(dump.read_text())
     assert_answers_as_its_folder_does(dump.parent, replica)

@@ -149,12 +149,16 @@ class Client:
     def aliases(self, **filters: Json) -> Iterator[Alias]:
         return map(alias_in, self._transport.every("/v1/aliases", **filters))
 
-    def set_alias(self, name: str, model: Model | str, if_at: Model | str | None = None, dry_run: bool = False) -> Alias:
+    def set_alias(
+        self, name: str, model: Model | str, if_at: Model | str | None = None, dry_run: bool = False
+    ) -> Alias:
         """Creates or moves it. With `if_at`, it fails unless the alias points to that model. A dry run only warns."""
         # The new model counts too, since an earlier try may have moved the alias.
         headers = {"If-Match": f'"{id_of(if_at)}", "{id_of(model)}"'} if if_at else {}
         body, query = {"model_id": id_of(model)}, {"dry_run": dry_run or None}
-        return alias_in(self._transport.send("PUT", path_of("aliases", name), body, query=query, headers=headers).json())
+        return alias_in(
+            self._transport.send("PUT", path_of("aliases", name), body, query=query, headers=headers).json()
+        )
 
     def roll_back_alias(self, name: str) -> Alias:
         """Undoes its last move. If someone else moves it meanwhile, it fails."""

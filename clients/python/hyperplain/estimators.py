@@ -195,7 +195,8 @@ class Estimator(BaseEstimator):
                 model = job.wait(progress=False)
             finally:
                 # Also a model that came with an exception is deleted in the end.
-                held = [TemporaryModel(address, id)] if (id := job.document["model_id"]) else []
+                made = job.document["model_id"]
+                held = [TemporaryModel(address, made)] if made else []
                 with suppress(HyperplainError):
                     job.delete()
         _models[self] = held
@@ -209,9 +210,9 @@ class Estimator(BaseEstimator):
         check_is_fitted(self)
         client, address = self._connect()
         held = _models.setdefault(self, [])
-        if id := next((own.id for own in reversed(held) if own.url == address.url), self._kept.get(address.url)):
+        if known := next((own.id for own in reversed(held) if own.url == address.url), self._kept.get(address.url)):
             with suppress(NotFoundError):
-                return client.model(id)
+                return client.model(known)
         model = client.import_model(self.document_)
         held.append(TemporaryModel(address, model.id))
         return model

@@ -152,7 +152,8 @@ class Model:
         `recalibrate` fits the risks to `dataset`.
         """
         dataset_id = None if dataset is None else stored_id(dataset)
-        request = {"dataset_id": dataset_id, "decision": decision, "unknown": unknown, "name": name, "tags": tags}
+        request: dict[str, Json] = {"dataset_id": dataset_id, "name": name, "tags": tags}
+        request |= {"decision": decision, "unknown": unknown}
         request |= {"recalibrate": recalibrate, "labels": labels, "grades": grades, "positive_class": positive_class}
         document = self._transport.send("POST", f"{self._path}/adjust", request, headers=once()).json()
         pass_on([warning for warning in document["warnings"] if warning not in self.document["warnings"]])

@@ -18,7 +18,7 @@ use crate::api::admission::{Admission, Peer, Reservation, TRANSFER_GRACE};
 use crate::api::app::App;
 use crate::api::headers::{Compression, MediaType, compression};
 use crate::api::problem::{ApiResult, Problem};
-use crate::diagnostics::{ErrorCode, quoted};
+use crate::diagnostics::{ErrorCode, quoted, sized};
 use crate::table::{Limits, encoding_named, is_plain_text};
 
 /// A body up to this size needs no reservation, since the limit on connections bounds the sum of such bodies.
@@ -191,7 +191,8 @@ impl<'a> BodyReader<'a> {
 
     async fn admit(&self, received: &mut RequestBody, size: usize) -> ApiResult<()> {
         if size > self.limit {
-            let detail = format!("The body is larger than the limit of {} bytes. Send less at a time.", self.limit);
+            let detail =
+                format!("What was sent is larger than the limit of {}. Send less at a time.", sized(self.limit));
             return Err(Problem::new(ErrorCode::BodyTooLarge, detail));
         }
         self.reserve_for_size(received, size).await

@@ -5,7 +5,7 @@ mod json;
 mod lists;
 mod query;
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use axum::extract::{FromRequestParts, Path};
 use axum::http::request::Parts;
@@ -13,10 +13,9 @@ use serde::de::DeserializeOwned;
 
 use super::admission::{Peer, Permit};
 use super::app::SharedApp;
-use super::model_cache::ServedModel;
+use super::model_cache::{ResolvedModel, ServedModel};
 use super::problem::{ApiResult, Problem};
 use crate::diagnostics::{ErrorCode, quoted};
-use crate::record::ModelId;
 use crate::store::Idempotency;
 use crate::table::sha256;
 
@@ -44,10 +43,6 @@ impl<T: DeserializeOwned + Send> FromRequestParts<SharedApp> for Id<T> {
 
 /// The model that a route's path names, by its id or an alias.
 pub struct PathModel(pub Arc<ServedModel>);
-
-/// Where [`PathModel`] leaves its model's id, for the reply's header.
-#[derive(Clone)]
-pub struct ResolvedModel(pub Arc<OnceLock<ModelId>>);
 
 impl FromRequestParts<SharedApp> for PathModel {
     type Rejection = Problem;

@@ -7,7 +7,7 @@ use axum::http::{HeaderName, HeaderValue};
 use axum::middleware::Next;
 use axum::response::Response;
 
-use crate::api::extract::ResolvedModel;
+use crate::api::model_cache::ResolvedModel;
 
 pub const MODEL_ID: HeaderName = HeaderName::from_static("x-model-id");
 

@@ -116,7 +116,7 @@ impl Drift {
         let mut warnings = Vec::new();
         if reference.is_none() {
             let message = "The model has no reference, and no stored dataset is its training file. \
-                Upload that file, or name a dataset with PUT …/drift/reference.";
+                Upload that file, or make another table its reference.";
             warnings.push(Warning::new(WarningCode::NoReference, message));
         } else if (1..FEW_ROWS).contains(&seen.rows.min(expected.rows)) {
             let rows = seen.rows.min(expected.rows);
@@ -182,7 +182,7 @@ pub async fn get_drift(
             let message = "This server runs with --no-drift, so the rows that it scores are not counted.";
             drift.warnings.extend((!counts_drift).then(|| Warning::new(WarningCode::NotCounted, message)));
             let message = "The model refuses rows with an unknown value, and those are not counted. To see how many \
-                there are, POST a dataset's drift.";
+                there are, ask for the drift of a stored table.";
             drift
                 .warnings
                 .extend(model.definition.refuses_unknown().then(|| Warning::new(WarningCode::RefusedRows, message)));

@@ -55,6 +55,8 @@ pub struct PredictQuery {
     /// With two classes: predict the positive one from this probability up, in place of the model's own cut-off.
     #[param(minimum = 0, maximum = 1)]
     min_probability: Option<f64>,
+    /// With false, these rows do not count toward the model's drift. Use it for trials.
+    drift: Option<bool>,
     /// For a file, as in an upload.
     delimiter: Option<String>,
     header: Option<bool>,
@@ -237,11 +239,16 @@ impl PredictContext<'_> {
         response.headers.insert(header::CONTENT_TYPE, HeaderValue::from_static(media_type));
         response.write(|bytes| writer.begin(bytes))?;
         rows.for_each(|batches| {
-            let write = |scores: &Scores| (writer.written(scores), self.app.drift_hits(self.stored, scores));
-            scorer.score_in_spans(batches, write, |(text, hits)| {
-                response.drift_counts.add_hits(&self.stored.slots, &hits);
-                response.send(text)
-            })
+            let hits =
+                |scores: &Scores| (self.query.drift != Some(false)).then(|| self.app.drift_hits(self.stored, scores));
+            scorer.score_in_spans(
+                batches,
+                |scores| (writer.written(scores), hits(scores)),
+                |(text, hits)| {
+                    response.drift_counts.add_hits(&self.stored.slots, &hits.unwrap_or_default());
+                    response.send(text)
+                },
+            )
         })?;
         response.write(|bytes| writer.end(bytes))?;
         Ok(rows.labelled)

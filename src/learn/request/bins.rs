@@ -11,9 +11,12 @@ use crate::table::{ColumnType, Field};
 /// Refuses `bins` for a job that has no use for them.
 pub fn check_takes_bins(request: &Request) -> Result<(), Refusal> {
     match request.chosen_algorithm() {
+        _ if request.characteristics.is_some() && request.refit.is_none() => {
+            Err(invalid("characteristics", "they edit the card that `refit` names. For a new card, give `bins`."))
+        }
         _ if request.bins.is_none() => Ok(()),
         _ if request.refit.is_some() => {
-            Err(invalid("bins", "a refit keeps the ranges of its card. Train anew, or edit the model's file."))
+            Err(invalid("bins", "a refit keeps the ranges of its card. Train anew, or give its `characteristics`."))
         }
         Algorithm::Additive => Ok(()),
         Algorithm::Cpnet if request.has_exact_growth() => Ok(()),

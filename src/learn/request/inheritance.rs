@@ -118,7 +118,7 @@ impl Request {
             Some(name) => Err(invalid(
                 "refit",
                 format!(
-                    "`features` or `exclude` leaves out {}, which the model uses. Drop it in the model's file.",
+                    "`features` or `exclude` leaves out {}, which the model uses. Drop it from its `characteristics`.",
                     quoted(name)
                 ),
             )),

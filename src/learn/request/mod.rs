@@ -26,7 +26,7 @@ use utoipa::ToSchema;
 use uuid::Uuid;
 
 use crate::model::{
-    Basis, BoxShape, ColumnLabel, ColumnLabels, Costs, Definition, Grade, Rule, Scaling, UnknownPolicy,
+    Basis, BoxShape, Characteristic, ColumnLabel, ColumnLabels, Costs, Definition, Grade, Rule, Scaling, UnknownPolicy,
 };
 use crate::validate::{WeightColumn, WeightKind};
 
@@ -94,6 +94,9 @@ pub struct Request {
     /// A card's id or alias. Its ranges are kept, and all else is fitted on this dataset. Settings that are left out
     /// are taken from it.
     pub refit: Option<String>,
+    /// With `refit`: an edited table, which takes the place of that card's. It has the form of
+    /// `definition.rule.card.characteristics`, and needs no points.
+    pub characteristics: Option<Vec<Characteristic>>,
     /// For the job and its model. It need not be unique.
     #[schema(max_length = 200)]
     pub name: Option<String>,

@@ -290,5 +290,5 @@ impl<'a> Sheet<'a> {
 }
 
 fn empty_file() -> Refusal {
-    Refusal::new(ErrorCode::EmptyTable, "The file is empty. Send a table as the request's body.")
+    Refusal::new(ErrorCode::EmptyTable, "The file is empty, or none was sent.")
 }

@@ -14,7 +14,7 @@ const COMPOUND_FILE: &[u8] = b"\xD0\xCF\x11\xE0";
 const PARQUET: &[u8] = b"PAR1";
 const ZIP: &[u8] = b"PK\x03\x04";
 
-const UNSUPPORTED: [(&[u8], &str); 15] = [
+const UNSUPPORTED: [(&[u8], &str); 19] = [
     (b"$FL2@(#)", "an SPSS file"),
     (b"$FL3@(#)", "an SPSS file"),
     (b"<stata_dta>", "a Stata file"),
@@ -26,6 +26,10 @@ const UNSUPPORTED: [(&[u8], &str); 15] = [
     (b"FEA1\0", "a Feather file of version 1"),
     (b"Obj\x01", "an Avro file"),
     (b"%PDF-", "a PDF file"),
+    (b"\x89PNG\r\n", "a picture"),
+    (b"\xFF\xD8\xFF", "a picture"),
+    (b"GIF87a", "a picture"),
+    (b"GIF89a", "a picture"),
     (b"SQLite format 3\0", "an SQLite database"),
     (b"\x28\xB5\x2F\xFD", "compressed with zstd"),
     (b"\xFD7zXZ\0", "compressed with xz"),
@@ -69,6 +73,7 @@ impl Format {
         let has = |name: &str| archive.index_for_name(name).is_some();
         match () {
             () if has("xl/workbook.bin") => Err(unsupported("an xlsb workbook")),
+            () if has("word/document.xml") => Err(unsupported("a Word document")),
             () if has("[Content_Types].xml") => Ok(Self::Xlsx),
             () if has("content.xml") => Ok(Self::Ods),
             () => Err(unsupported("a zip archive, but no workbook")),

@@ -152,10 +152,7 @@ impl Frame {
 
     pub fn names(&self) -> Result<Names, Refusal> {
         if self.schema.is_empty() {
-            return Err(Refusal::new(
-                ErrorCode::EmptyTable,
-                "The file has no columns. Send a table as the request's body.",
-            ));
+            return Err(Refusal::new(ErrorCode::EmptyTable, "The file has no columns."));
         }
         Ok(Names::new(self.schema.iter().map(|column_schema| normalised_name(&column_schema.name)).collect()))
     }

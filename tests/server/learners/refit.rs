@@ -62,6 +62,27 @@ fn any_card_refitted_on_its_own_rows_stays_as_good_and_prints_true() {
 }
 
 #[test]
+fn a_job_that_brings_its_own_edit_is_the_refit_of_that_edit_and_leaves_no_draft() {
+    let server = Server::start();
+    let dataset = server.upload(LOANS);
+    let parent = server.train_on(&dataset, json!({"algorithm": "additive", "evaluation": {"folds": 2}}));
+    let table = vec![column("income", json!([{"from": 31_000}])), column("region", json!([{"levels": ["east"]}]))];
+    let request = json!({"refit": parent.model["id"], "characteristics": table, "evaluation": {"folds": 2}});
+    let child = server.train_on(&dataset, request);
+    assert_eq!((server.all("/v1/models").len(), &child.model["parent_id"]), (2, &parent.model["id"]));
+    assert_eq!(child.model["metrics"]["parent_evaluation"], parent.model["metrics"]["evaluation"]);
+    assert!(child.get("/report").text().contains("A person edited"));
+    let draft = edited(&parent, |characteristics| *characteristics = table.clone());
+    assert_eq!(child.rules(), server.train_on(&dataset, json!({"refit": draft["id"]})).rules());
+    assert!(!codes(&server.post("/v1/models", &child.model).json()).contains(&"edited_model"));
+
+    let twice = [column("income", json!([{"from": 5}, {"from": 5}]))];
+    for request in [json!({"characteristics": table}), json!({"refit": parent.model["id"], "characteristics": twice})] {
+        server.try_submit(&dataset, request).refused(422, "invalid_parameter", &["characteristics"]);
+    }
+}
+
+#[test]
 fn a_column_is_dropped_and_others_are_added_by_name() {
     let server = Server::start();
     let dataset = server.upload(LOANS);

@@ -36,6 +36,17 @@ fn the_training_rows_show_no_drift_in_any_kind_of_model() {
 }
 
 #[test]
+fn a_trial_is_answered_alike_and_not_counted() {
+    let server = Server::start();
+    let trained = patients(&server);
+    let rows = [json!({"smoker": 1, "ward": "west"})];
+    let tried = trained.try_predict("drift=false", &rows).json();
+    assert_eq!(trained.get("/drift").json()["rows"], 0);
+    assert_eq!(trained.try_predict("drift=true", &rows).json(), tried);
+    assert_eq!(trained.get("/drift").json()["rows"], 1);
+}
+
+#[test]
 fn psi_is_the_textbook_sum_and_gaps_and_strangers_are_counted() {
     let server = Server::start();
     let trained = patients(&server);

@@ -16,10 +16,10 @@ fn assert_keeps(now: &Value, then: &Value, place: &str) {
             assert!(now.is_object(), "{place} is {now}");
             for (name, member) in members.iter().filter(|(name, _)| !OF_THE_MODEL_FORMAT.contains(&name.as_str())) {
                 if name == "proven_optimal" {
-                    // It now speaks only of a whole model, and of those, these releases could prove only a hyperplane.
+                    // Before 0.3.0 it also spoke of a part of a model.
                     let is_whole = then["scope"] == "hyperplane" && then.get("fold").is_none();
-                    let is_whole =
-                        is_whole || then["covers"].as_str().is_some_and(|own| own.contains("every hyperplane"));
+                    let covers = |part| then["covers"].as_str().is_some_and(|own| own.contains(part));
+                    let is_whole = is_whole || covers("every hyperplane") || covers("every card");
                     assert_eq!(now.member(name), *member == true && is_whole, "{place}");
                 } else if name != "covers" {
                     assert_keeps(now.member(name), member, &format!("{place}.{name}"));
