@@ -1,8 +1,8 @@
 // Two models side by side, and their figures on the same rows.
 
-import { find, post, query } from "../api.js";
+import { find, query } from "../api.js";
 import { fillWith, h, halves, hint, link, notices, section, table } from "../dom.js";
-import { headlines, ownFigures } from "./headlines.js";
+import { evaluate, headlines, ownFigures } from "./headlines.js";
 import { count, datasetName, modelName, short, shortId } from "../format.js";
 import { fields, form } from "../forms.js";
 import { columnsOf, datasetPicker, modelPicker, rivalsOf } from "../pickers.js";
@@ -89,7 +89,7 @@ export async function compareTab({ model, dataset }, place) {
   const compare = async (request) => {
     const name = datasetName(tablePicker.chosen());
     fillWith(result);
-    const own = await post(`/v1/models/${model.id}/evaluate`, request);
+    const own = await evaluate(model, request);
     const isFlattered = own.is_training_data || own.against.is_training_data;
     const basis = hint(
       `On the same ${count(own.rows)} rows of ${name}.`,

@@ -2,7 +2,7 @@
 
 import { create } from "../api.js";
 import { chart, dot, legend, line } from "../chart.js";
-import { figures, fillWith, h, halves, hint, section, stack, styled, table } from "../dom.js";
+import { figures, fillWith, h, halves, hint, link, section, stack, styled, table } from "../dom.js";
 import { count, exact, percent, short } from "../format.js";
 import { fields, form, goAfter, input, nameInput, select } from "../forms.js";
 import { ownFigures } from "./headlines.js";
@@ -45,12 +45,17 @@ function curve(entries, picked, own) {
 /** 1 if the risk rises with the score, and else -1. */
 const sideOf = (model) => (model.definition.rule.card?.output.risk.scaling ? -1 : 1);
 
-function rule(model, { cutoff, probability }) {
-  if (probability == null) return "Flag none of these rows";
-  const risk = `a chance of ${short(100 * probability)}% or more`;
-  if (cutoff == null) return `Flag ${risk}`;
+const ownCutoff = ({ definition: { rule } }) => rule.card?.output.risk.cutoff ?? rule.linear?.threshold;
+
+/** `cutoff` may lie a little before the entry's, which is then the first score from there that is listed. */
+function rule(model, entry, cutoff) {
+  if (cutoff == null)
+    return entry.probability == null
+      ? "Flag none of these rows"
+      : `Flag a chance of ${short(100 * entry.probability)}% or more`;
   if (model.definition.rule.linear) return `Flag a sum of ${exact(cutoff)} or more`;
-  return `Flag a score of ${cutoff} or ${sideOf(model) < 0 ? "less" : "more"}: ${risk}`;
+  const risk = cutoff === entry.cutoff ? `: a chance of ${short(100 * entry.probability)}% or more` : "";
+  return `Flag a score of ${cutoff} or ${sideOf(model) < 0 ? "less" : "more"}${risk}`;
 }
 
 function counts(model, entries, index) {
@@ -84,12 +89,12 @@ function figuresOf(model) {
 
 /** The entries of `by_cutoff`. If the model's own cut-off flags none of the rows, it is added as the last. */
 function entriesOf(score) {
-  const entries = score?.by_cutoff ?? [];
+  const entries = score.by_cutoff ?? [];
   if (entries.some((entry) => entry.chosen)) return entries;
   return [...entries, { chosen: true, rows: 0, cases: 0, positive_rate: 0, sensitivity: 0, specificity: 1 }];
 }
 
-/** Moves to the cut-off that meets a typed figure. `move` gets its index. */
+/** Moves to the cut-off that meets a typed figure. `move` gets its index, and a score that was typed. */
 function aimControls(model, entries, move) {
   const aims = Object.entries(AIMS).filter(
     ([name]) => entries[0][name] != null && !(name === "probability" && model.definition.rule.linear),
@@ -105,23 +110,30 @@ function aimControls(model, entries, move) {
     const wanted = value.control.valueAsNumber;
     const index = AIMS[aim.control.value][1](entries, wanted, sideOf(model));
     note.textContent = index < 0 && !Number.isNaN(wanted) ? "No cut-off meets that, so the slider has not moved." : "";
-    if (index >= 0) move(index);
+    const isAScore = aim.control.value === "cutoff" && (model.definition.rule.linear || Number.isInteger(wanted));
+    if (index >= 0) move(index, isAScore ? wanted : undefined);
   };
   return { element, clear: () => ([value.control.value, note.textContent] = ["", ""]) };
 }
 
-/** The new model has the same points and the very cut-off that is shown. `picked` gives its entry. */
+/** The new model has the same points and the very cut-off that is shown. `picked` gives that score. */
 function adoption({ model, dataset }, picked) {
   if (model.definition.rule.boxes)
     return hint("Boxes have no score to cut. To flag more rows, train again with classes that count equally.");
   if (model.definition.rule.linear && !dataset)
     return hint("A hyperplane's cut-off moves only with its training table, which has been deleted.");
   const submit = ({ name }) => {
-    if (picked().chosen) throw new Error("That is the model's own cut-off. Move the slider, or type a figure.");
-    const made = create(`/v1/models/${model.id}/adjust`, { decision: { score: picked().cutoff }, name });
+    if (picked() === ownCutoff(model))
+      throw new Error("That is the model's own cut-off. Move the slider, or type a figure.");
+    const made = create(`/v1/models/${model.id}/adjust`, { decision: { score: picked() }, name });
     return goAfter(made.then(({ id }) => `models/${id}`));
   };
-  const about = hint("It gets the same points, and this cut-off. This model stays as it is.");
+  const { holdout, time_column, group_column } = model.request.evaluation ?? {};
+  const losesFigures = !dataset || Boolean(holdout && (time_column || group_column));
+  const about = hint(
+    "It gets the same points, and this cut-off. This model stays as it is.",
+    losesFigures && " The new model will have no figures of its own until you test it on a table.",
+  );
   return form(
     "Make a model with this cut-off",
     submit,
@@ -133,7 +145,15 @@ function adoption({ model, dataset }, picked) {
 export function cutoffTab(subject) {
   const { model } = subject;
   const own = figuresOf(model);
-  const entries = entriesOf(own?.score);
+  if (!own) {
+    const earlier = model.parent_id && [
+      " Choose a cut-off on ",
+      link(`models/${model.parent_id}/cutoff`, "the model that it was made from"),
+      ".",
+    ];
+    return section("Cut-off", hint("This model was changed after training, and has no figures of its own.", earlier));
+  }
+  const entries = entriesOf(own.score);
   if (entries.length < 2 || entries[0].sensitivity == null || entries[0].specificity == null) {
     return section(
       "Cut-off",
@@ -145,12 +165,21 @@ export function cutoffTab(subject) {
   const slider = h("input", { type: "range", min: 0, max: last, "aria-label": "Cut-off" });
   const [plot, title, result] = [h("div"), h("p", { class: "lead" }), h("div")];
   const index = () => last - slider.valueAsNumber;
-  const move = (to) => {
+  let cutoff;
+  const move = (to, typed) => {
+    const entry = entries[to];
     slider.value = last - to;
-    title.textContent = slider.ariaValueText =
-      rule(model, entries[to]) + (entries[to].chosen ? ". That is the model's own cut-off." : ".");
-    fillWith(plot, curve(entries, entries[to], own.score));
-    fillWith(result, counts(model, entries, to), hint(own.basis));
+    cutoff = typed ?? (entry.chosen ? ownCutoff(model) : entry.cutoff);
+    const isOwn = entry.chosen && cutoff === ownCutoff(model);
+    title.textContent =
+      slider.ariaValueText = `${rule(model, entry, cutoff)}.${isOwn ? " That is the model's own cut-off." : ""}`;
+    const nearest =
+      !isOwn &&
+      entry.cutoff != null &&
+      cutoff !== entry.cutoff &&
+      ` They are those of the next score that was measured, ${exact(entry.cutoff)}.`;
+    fillWith(plot, curve(entries, entry, own.score));
+    fillWith(result, counts(model, entries, to), hint(own.basis, nearest));
   };
   const aims = aimControls(model, entries, move);
   slider.oninput = () => {
@@ -165,7 +194,7 @@ export function cutoffTab(subject) {
       title,
       stack(
         result,
-        adoption(subject, () => entries[index()]),
+        adoption(subject, () => cutoff),
       ),
     ),
   );

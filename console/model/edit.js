@@ -29,15 +29,22 @@ function tableOf(characteristics) {
   }));
 }
 
+/** What a request's setting by column says of these columns. */
+const settingsFor = (byColumn = {}, names) =>
+  Object.fromEntries(Object.entries(byColumn).filter(([name]) => names.includes(name)));
+
 /** A new column starts with the ranges or groups in which it alone tells the most. */
 async function screenedAttributes({ request }, dataset, name) {
   const { target, task, positive_class, duration_column, exposure_column, start_column, end_column } = request;
-  const codes = Array.isArray(request.special_values) ? request.special_values : undefined;
+  const codes = Array.isArray(request.special_values)
+    ? request.special_values
+    : settingsFor(request.special_values, [name]);
   const outcome = { target, task, positive_class, duration_column, exposure_column, start_column, end_column };
   const screened = await post(`/v1/datasets/${dataset.id}/screen`, {
     ...outcome,
     features: [name],
     special_values: codes,
+    ordered: settingsFor(request.ordered, [name]),
   });
   return screened.columns[0].bins.filter(({ when }) => when && when !== "unknown").map(({ when }) => ({ when }));
 }
@@ -105,6 +112,10 @@ async function refit(model, dataset, name) {
     target: model.target,
     refit: model.id,
     characteristics: JSON.stringify(edited) === JSON.stringify(before) ? undefined : edited,
+    ordered: settingsFor(
+      model.request.ordered,
+      edited.map(({ column }) => column),
+    ),
     evaluation: isTested ? scheme : undefined,
     name: name || undefined,
     tags: model.tags,

@@ -1,10 +1,9 @@
 // How good a model is, on its own rows or on another table.
 
-import { post } from "../api.js";
 import { badge, figures, fillWith, h, hint, notices, section, stack, styled, table } from "../dom.js";
 import { count, datasetName, fixed, percent, risk, short } from "../format.js";
 import { form } from "../forms.js";
-import { headlines, ownFigures, summarySection } from "./headlines.js";
+import { evaluate, headlines, ownFigures, summarySection } from "./headlines.js";
 import { columnsOf, datasetPicker } from "../pickers.js";
 import { calibrationSection, decisionCurveSection, sizesSection } from "./plots.js";
 import { stabilitySections } from "./stability.js";
@@ -92,18 +91,17 @@ export async function figuresTab({ model }) {
   const ownView = () => (own ? sections(model, own) : summarySection(model));
   const [warnings, view] = [stack(), h("div", {}, ownView())];
   const picker = await datasetPicker([model.target, ...columnsOf(model)]);
-  const evaluate = async ({ dataset_id }) => {
+  const submit = async (request) => {
     const title = `On ${datasetName(picker.chosen())}`;
     // If the test fails, no earlier table's figures may pass for this one's.
     fillWith(warnings);
     fillWith(view, ownView());
-    const score = await post(`/v1/models/${model.id}/evaluate`, { dataset_id });
-    if ("mean_prediction" in score) throw new Error(`No row of that table has a value in ${model.target}.`);
+    const score = await evaluate(model, request);
     const basis = `On ${count(score.rows)} rows.${score.is_training_data ? " It was trained on them, so these figures flatter it." : ""}`;
     fillWith(warnings, score.warnings.length > 0 && notices(score.warnings));
     fillWith(view, sections(model, { title, score, basis }));
     scrollTo(0, 0);
   };
-  const test = section("Test on another table", form("Test", evaluate, picker));
+  const test = section("Test on another table", form("Test", submit, picker));
   return [warnings, h("div", { class: "flow" }, view, stabilitySections(model), sizesSection(model), test)];
 }

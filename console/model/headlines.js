@@ -1,5 +1,6 @@
 // A model's leading figures.
 
+import { post } from "../api.js";
 import { figures, hint, section } from "../dom.js";
 import { count, fixed, percent, short } from "../format.js";
 
@@ -24,6 +25,13 @@ export function ownFigures({ metrics }) {
     score: train,
     basis: `On the ${count(train.rows)} training rows, so these figures flatter the model.${parent}`,
   };
+}
+
+/** Its figures on a table, which must have outcomes. */
+export async function evaluate(model, request) {
+  const score = await post(`/v1/models/${model.id}/evaluate`, request);
+  if (["confusion", "r2", "by_horizon", "deviance"].some((figure) => figure in score)) return score;
+  throw new Error(`No row of that table has a value in ${model.target}.`);
 }
 
 /** The most telling first. */

@@ -9,7 +9,7 @@ export const startOf = ({ when }) => ["from", "over"].find((key) => when[key] !=
 const isRange = (attribute) => attribute.when === "lowest" || startOf(attribute);
 
 export function titleOf({ column, sum }) {
-  const term = ({ column, coefficient }) => `${coefficient === 1 ? "" : `${coefficient} × `}${column}`;
+  const term = ({ column, coefficient }) => `${{ 1: "", "-1": "-" }[coefficient] ?? `${coefficient} × `}${column}`;
   return column ?? sum.map(term).join(" + ").replaceAll("+ -", "− ");
 }
 
@@ -99,10 +99,9 @@ function rangesTable(characteristic, original, type) {
 }
 
 /** A menu for each level moves it to another group. So no level is ever typed. */
-function groupsTable(characteristic, original, field) {
+function groupsTable(characteristic, original) {
   const { attributes } = characteristic;
   const groups = attributes.filter(({ when }) => when.levels);
-  const rank = (level) => field.ranks?.[field.levels.indexOf(level)] ?? 0;
   const rows = groups
     .flatMap(({ when }) => when.levels)
     .map((level) => ({ level, menu: h("select", { "aria-label": `Group of ${level}` }), points: h("span") }));
@@ -126,7 +125,7 @@ function groupsTable(characteristic, original, field) {
     menu.oninput = () => {
       groups.forEach(({ when }) => (when.levels = when.levels.filter((other) => other !== level)));
       const { when } = groups[menu.value];
-      when.levels = [...when.levels, level].sort((one, other) => rank(one) - rank(other));
+      when.levels.push(level);
       show();
     };
   }
@@ -139,7 +138,7 @@ function groupsTable(characteristic, original, field) {
 export function characteristicEditor(characteristic, original, field) {
   const content = INPUT_TYPES[field.type]
     ? rangesTable(characteristic, original, field.type)
-    : groupsTable(characteristic, original, field);
+    : groupsTable(characteristic, original);
   const box = h("input", { type: "checkbox", checked: characteristic.isDropped });
   const [rows, dropped] = [h("fieldset", {}, content), hint("The new model will not use it.")];
   box.oninput = () => {

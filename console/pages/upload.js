@@ -55,7 +55,9 @@ export function uploadForm(again) {
   const controls = fields(layoutOptions(), cellOptions());
   const folded = again ? controls : more("Reading options", controls);
   const retry = h("button", { hidden: !again, onclick: ignoreRepeat }, "Read the file again");
+  let restored = {};
   const showOptions = (options = {}) => {
+    restored = options;
     form.reset();
     for (const [name, value] of Object.entries(options)) form.elements[name].value = value;
   };
@@ -79,7 +81,8 @@ export function uploadForm(again) {
   // Options hold for the files that they were set for, and never for the next one.
   const take = (files) => {
     const areAnothers = !again && latest && files.some(({ name }) => name !== latest.name);
-    const options = areAnothers ? {} : filledIn(form);
+    const isForThese = ([name, value]) => !areAnothers || value !== restored[name];
+    const options = Object.fromEntries(Object.entries(filledIn(form)).filter(isForThese));
     errors.textContent = "";
     if (!again) {
       [latest, retry.hidden] = [null, true];

@@ -31,7 +31,8 @@ const RETRY: Duration = Duration::from_millis(500);
 /// A claim may fail, or lose to one that is then rolled back, so idle workers also poll.
 const IDLE_POLL: Duration = Duration::from_secs(1);
 /// A job fails after this many timeouts in storing its model, counted only while the database is up.
-const MOST_TIMEOUTS: usize = 10;
+/// So many tries last longer than the store needs to notice any outage.
+const MOST_TIMEOUTS: usize = 30;
 
 /// The tasks end when, after a shutdown, every running job is back in the queue.
 pub fn start_workers(queue: &Arc<Queue>, count: usize, child_program: ChildProgram) -> TaskTracker {

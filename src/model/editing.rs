@@ -83,10 +83,18 @@ fn put_in_order(attributes: &mut Vec<Attribute>, field: &Field) {
             attributes.push(Attribute::new(when, Vec::new()));
         }
     }
+    // Only the levels of an ordered category have one.
+    let rank = |level: &String| Some(*field.ranks.get(field.levels.binary_search(level).ok()?)? as f64);
+    for attribute in attributes.iter_mut() {
+        if let When::Levels(levels) = &mut attribute.when {
+            levels.sort_by_cached_key(|level| rank(level).map(|own| own as usize));
+        }
+    }
     let start = |when: &When| match when {
         When::From(bound) => read_bound(field.kind, bound),
         When::Over(bound) => read_bound(field.kind, bound).map(f64::next_up),
-        When::Lowest | When::Levels(_) | When::Special(_) | When::Missing | When::Unknown => None,
+        When::Levels(levels) => rank(levels.first()?),
+        When::Lowest | When::Special(_) | When::Missing | When::Unknown => None,
     };
     attributes.sort_by(|Attribute { when: one, .. }, Attribute { when: other, .. }| {
         one.rank().cmp(&other.rank()).then_with(|| start(one).unwrap_or(0.0).total_cmp(&start(other).unwrap_or(0.0)))

@@ -29,6 +29,7 @@ impl ModelRecord {
     ) -> Result<(Self, Effect), T::Error> {
         let origin = &self.origin;
         let parent = Parent { model: &self.definition, request: &origin.request, metrics: origin.metrics.as_ref() };
+        let recalibrated_on = adjustment.recalibrate.and(table).map(|(_, sha256)| sha256.to_owned());
         let table = table.map(|(table, sha256)| (table, sha256 == origin.dataset_sha256));
         let Adjusted { model, request, metrics, effect, warnings } = adjust(parent, adjustment, table)?;
         let still_holds = |code: WarningCode| match code {
@@ -46,6 +47,7 @@ impl ModelRecord {
             parent_id: Some(self.id),
             request,
             metrics,
+            recalibrated_on: recalibrated_on.or_else(|| origin.recalibrated_on.clone()),
             proof: origin.proof.clone().filter(|_| effect.keeps_training_answers()),
             warnings: kept.chain(&warnings).cloned().collect(),
             ..origin.clone()

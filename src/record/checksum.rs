@@ -18,8 +18,9 @@ pub fn checksum(definition: &Value, origin: &Value) -> String {
     if let Some(fields) = request.as_object_mut() {
         fields.retain(|name, _| !["name", "tags", "dataset_id"].contains(&name.as_str()));
     }
-    let measured = ["metrics", "proof", "training_summary", "warnings", "dataset_sha256", "trained_by", "ranges"];
-    hash([definition, &request].into_iter().chain(measured.map(|name| &origin[name])))
+    let measured = ["metrics", "proof", "training_summary", "warnings"];
+    let sources = ["dataset_sha256", "trained_by", "ranges", "recalibrated_on"];
+    hash([definition, &request].into_iter().chain(measured.into_iter().chain(sources).map(|name| &origin[name])))
 }
 
 /// Files of format 1 have one that covers less.

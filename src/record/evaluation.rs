@@ -121,6 +121,11 @@ impl ModelEvaluation {
         let is_training_data = source.sha256 == record.origin.dataset_sha256;
         warnings
             .extend(figures.labelled().filter(|_| !is_training_data).and_then(|own| own.miscalibration("these rows")));
+        if has_outcomes && record.origin.recalibrated_on.as_ref() == Some(&source.sha256) {
+            let message = "The model was recalibrated on this very table, so its calibration and its grades look right \
+                here by construction. Test those on later rows.";
+            warnings.push(Warning::new(WarningCode::OverlappingRows, message));
+        }
         if !has_outcomes {
             let target = quoted(&model.target_column);
             let message = format!("The table has no value of {target}, so it gets only the figures that need none.");

@@ -37,6 +37,9 @@ pub struct Origin {
     /// For a refit: where its ranges come from. One of version 0.2.0 does not tell.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub ranges: Option<RangeOrigin>,
+    /// The hash of the file to which its risks were last recalibrated.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub recalibrated_on: Option<String>,
     /// The version of hyperplain that trained it, whose defaults filled in the request.
     pub trained_by: String,
     /// Null for a model that was edited after training, or adjusted where its training rows were not at hand.
@@ -157,6 +160,7 @@ impl ModelRecord {
             dataset_sha256: source.sha256,
             dataset_name: source.name,
             ranges,
+            recalibrated_on: None,
             proof: Proof::new(trained),
             trained_by: env!("CARGO_PKG_VERSION").to_owned(),
             metrics: Some(trained.metrics.clone()),

@@ -9,7 +9,7 @@ use super::format::{count, fraction, interval, of_predictions, or_none, percent}
 use super::grades::SIGNIFICANT;
 use super::groups::{FOUR_FIFTHS, differences, group_name};
 use crate::decimal::format;
-use crate::diagnostics::counted;
+use crate::diagnostics::{WarningCode, counted};
 use crate::record::{ModelEvaluation, ModelRecord};
 use crate::validate::{CalibrationLine, Measured, TableFigures};
 
@@ -24,7 +24,9 @@ pub fn section(record: &ModelRecord, sets: &[FigureSet], test: Option<&ModelEval
         ("Groups", test.and_then(groups)),
         ("Comparison", test.and_then(comparison)),
     ];
-    let warnings = record.origin.warnings.iter().chain(test.iter().flat_map(|test| &test.warnings));
+    // That warning asks for the figures that a test table gives.
+    let own = record.origin.warnings.iter().filter(|own| test.is_none() || own.code != WarningCode::AdjustedModel);
+    let warnings = own.chain(test.iter().flat_map(|test| &test.warnings));
     let warnings = warnings.unique_by(|warning| &warning.message).collect_vec();
     html! {
         section {

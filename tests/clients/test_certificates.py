@@ -75,9 +75,11 @@ def test_tls_is_verified_and_the_password_is_never_shown(keys):
         by_address = url.replace("localhost", "127.0.0.1")
         for accepted in (f"{plain}?sslmode=require", by_address.replace("verify-full", "require")):
             with serving("--database-url", accepted) as server:
-                assert server.get("/v1/jobs")["results"] == []
+                assert len(server.every("/v1/jobs")) == 1
         (keys / ".postgresql").mkdir()
         shutil.copy(keys / "other.crt", keys / ".postgresql/root.crt")
+        (keys / "revoking/.postgresql").mkdir(parents=True)
+        (keys / "revoking/.postgresql/root.crl").touch()
         other, untrusted = f"{keys}/other.crt", "No trusted root has signed"
         assert_refused(
             (url.replace("own.crt", "other.crt"), {}, untrusted),
@@ -88,6 +90,7 @@ def test_tls_is_verified_and_the_password_is_never_shown(keys):
             (f"{plain}?sslmode=require&channel_binding=require", {}, untrusted),
             (f"{plain}?sslrootcert=system", {}, untrusted),
             (plain, {"PGSSLMODE": "verify_full"}, "PGSSLMODE, must be one of"),
+            (url, {"HOME": f"{keys}/revoking"}, "lists revoked certificates"),
             (url, {"PGSSLCRL": other}, "PGSSLCRL asks for what"),
             (f"{plain}?sslmode=verify-ca", {}, "needs sslrootcert"),
             (by_address, {}, "must list the URL's host"),

@@ -71,6 +71,47 @@ def test_the_cut_off_that_is_shown_is_the_one_that_is_made(fresh, page, table, s
     assert shown() == promised
 
 
+def test_a_cut_off_that_no_tested_row_has_is_shown_and_made_as_it_is(fresh, page):
+    table = (ROOT / "samples/breast_cancer.csv").read_bytes()
+    model = open_model(page, fresh, table, "cutoff", algorithm="additive", evaluation={"holdout": 0.2})
+    model = fresh.get(f"/v1/models/{model}")
+    own = model["definition"]["rule"]["card"]["output"]["risk"]["cutoff"]
+    expect(page.locator(".lead")).to_contain_text(f"a score of {own} or more")
+    listed = [int(entry["cutoff"]) for entry in model["metrics"]["evaluation"]["by_cutoff"]]
+    typed = min(set(range(listed[0], listed[-1])) - {*listed, own})
+    page.get_by_label("Aim").select_option(label="Score")
+    page.get_by_label("Figure").fill(str(typed))
+    press(page, "Make a model with this cut-off")
+    expect(page.locator(".printed")).to_contain_text(f"add up to {typed} or more")
+
+
+def test_an_added_column_keeps_its_codes_and_its_order(fresh, page):
+    declared = {
+        "special_values": {"months_since_late": [-7]},
+        "ordered": {"housing": ["owns", "mortgage", "other", "rents"]},
+    }
+    open_model(page, fresh, LOANS, "edit", **CARD, **declared, params={"max_terms": 1, "required": ["income"]})
+    for name in ("months_since_late", "housing"):
+        page.get_by_label("Another column").select_option(name)
+        press(page, "Add the column")
+        expect(part(page, name)).to_be_visible()
+    press(page, "Refit")
+    press(page, "Open the model")
+    expect(page.locator(".printed")).to_contain_text("code -7")
+    assert any(own["field"].get("ranks") for own in newest_model(fresh)["definition"]["features"])
+
+
+def test_a_table_without_outcomes_is_named_as_the_cause(fresh, page):
+    fresh.train(WINE, features=["alcohol"])
+    fresh.post("/v1/datasets?name=blank", re.sub(rb"class_\d", b"", WINE))
+    open_model(page, fresh, WINE, "figures")
+    for name, heading, verb in [("Figures", "Calibration", "Test"), ("Compare", "The other", "Compare on this table")]:
+        tab(page, name, heading)
+        choose_table(page, "blank")
+        press(page, verb)
+        expect(page.get_by_role("alert")).to_contain_text("has a value in cultivar")
+
+
 def test_a_card_is_edited_as_its_table_and_leaves_no_draft(fresh, page):
     settings = {"algorithm": "additive", "features": ["debt_ratio", "inquiries"], "evaluation": {"bootstrap": 10}}
     model = open_model(page, fresh, LOANS, "edit", **settings)

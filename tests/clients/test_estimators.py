@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from sklearn.base import clone
 from sklearn.datasets import load_diabetes, load_wine
+from sklearn.exceptions import NotFittedError
 from sklearn.impute import SimpleImputer
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
@@ -178,6 +179,7 @@ def test_no_repr_or_error_shows_the_key():
         estimator = HyperplainClassifier(server.url, api_key=f"{key}\n")
         search = GridSearchCV(make_pipeline(estimator), {"hyperplainclassifier__max_terms": [2]}, cv=2).fit(X, y)
         others = [search, pickle.loads(pickle.dumps(estimator)), HyperplainRegressor().set_params(api_key=key)]
+        others += [HyperplainRegressor(api_key=own) for own in (np.str_(key), key.encode())]
         for own in [estimator, *others]:
             assert "secret" not in repr(own) + repr(own.get_params()) + estimator_html_repr(own)
         for odd in ("a-secret\nkey-of-two-lines", "a-secret-kéy-with-an-accent"):
@@ -226,3 +228,12 @@ def test_a_pickle_that_lacks_later_attributes_predicts(own_server):
         delattr(fitted, name)
     loaded = pickle.loads(pickle.dumps(fitted))
     assert (loaded.predict(X) == wanted).all() and clone(loaded).bins is None
+
+
+def test_a_fit_that_fails_leaves_no_old_model_to_answer(own_server):
+    X, y = load_wine(return_X_y=True)
+    estimator = HyperplainClassifier(own_server.url).fit(X, y)
+    with pytest.raises(ValueError, match="max_terms"):
+        estimator.set_params(max_terms=0).fit(X, y > 0)
+    with pytest.raises(NotFittedError):
+        estimator.predict(X)

@@ -15,6 +15,9 @@ from fleet import TABLE, answering_model, eventually, gauges, long_job, run, sta
 from bench.harness import PROGRAM, free_port, serving
 from bench.postgres import USER, cluster
 
+# A job's last seconds, and then all its tries to store its model in a database that counts as up.
+LONGER_THAN_A_JOB_TRIES_S = 22
+
 
 @pytest.fixture
 def database():
@@ -93,8 +96,7 @@ def test_a_read_only_primary_is_an_outage_and_costs_no_model(database, scope):
             admin.execute(f"ALTER {scope} SET default_transaction_read_only = on")
             admin.execute("SELECT pg_reload_conf()")
             eventually(lambda: not gauges(server)["hyperplain_database_up", None])
-            # The job ends meanwhile, and waits for longer than it would for a database that is up.
-            time.sleep(12)
+            time.sleep(LONGER_THAN_A_JOB_TRIES_S)
             assert answering_model(server, model) == model and status_of(server, "POST", "/v1/datasets", TABLE) == 503
             assert "read-only" in server.log.read_text()
             admin.execute(f"ALTER {scope} RESET default_transaction_read_only")
@@ -109,15 +111,18 @@ def test_a_password_that_is_refused_for_a_while_is_an_outage(database):
     rules = database.data / "pg_hba.conf"
     rules.write_text("host all app 127.0.0.1/32 scram-sha-256\n" + rules.read_text())
     database.sql("SELECT pg_reload_conf()")
-    with serving("--database-url", database.url.replace("postgres@", "app:old@"), "--workers", "0") as server:
+    with serving("--database-url", database.url.replace("postgres@", "app:old@")) as server:
+        job = long_job(server, seconds=3)
         database.sql("ALTER USER app PASSWORD 'new'")
         # The session that listens stays, so the replica learns of it only when it needs another.
         others = "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE usename = 'app'"
         database.sql(f"{others} AND pid <> {listener_of(database)}")
         assert {status_of(server, "GET", "/v1/jobs") for _ in range(20)} == {503}
         eventually(lambda: "takes no new connections" in server.log.read_text())
+        time.sleep(LONGER_THAN_A_JOB_TRIES_S)
         database.sql("ALTER USER app PASSWORD 'old'")
         eventually(lambda: status_of(server, "GET", "/v1/jobs") == 200)
+        assert server.wait(job)["model_id"]
 
 
 def test_the_urls_of_providers_are_honoured_or_refused_with_a_hint(database):
@@ -133,6 +138,7 @@ def test_the_urls_of_providers_are_honoured_or_refused_with_a_hint(database):
             database.url.replace("@", "@127.0.0.1:1,"): "several hosts",
             f"{database.url}?host=127.0.0.1,localhost": "several hosts",
             f"{database.url}?target_session_attrs=standby": "must be one of any, read-write, primary",
+            f"{database.url}?application_name=api#1&sslmode=verify-full": "Write that as %23",
             f"{database.url}?connect_timeout=soon": "connect_timeout, or PGCONNECT_TIMEOUT, cannot be read",
             f"{database.url}?channel_binding=require": "does not support TLS",
             f"{database.url}?channel_binding=require&sslmode=disable": "needs TLS",

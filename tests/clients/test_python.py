@@ -3,6 +3,7 @@
 import datetime
 import http.client
 import http.server
+import multiprocessing
 import os
 import pickle
 import signal
@@ -213,3 +214,31 @@ def test_the_evidence_for_a_card_and_its_promotion(client):
     assert (
         "Adverse impact" in graded.report(late, group_by="region", against=small) and "Yearly income" in graded.form()
     )
+
+
+def labels_by(model):
+    return [model.predict(loans(20)).label.tolist() for _ in range(25)]
+
+
+def test_forked_and_pickled_models_get_their_own_replies(client):
+    models = [client.train(loans(), "status", progress=False, features=[name]) for name in ("debt", "zip")]
+    wanted = [labels_by(model) for model in models]
+    assert wanted[0] != wanted[1] and [labels_by(pickle.loads(pickle.dumps(model))) for model in models] == wanted
+
+    def check(index):
+        assert labels_by(models[index]) == wanted[index]
+
+    children = [multiprocessing.get_context("fork").Process(target=check, args=[index]) for index in (0, 1)]
+    for step in ("start", "join"):
+        for child in children:
+            getattr(child, step)()
+    assert [child.exitcode for child in children] == [0, 0]
+
+
+def test_a_stored_table_of_intervals_is_read_as_in_training_or_refused(client):
+    ages = pd.Series([np.nan, *range(20, 80)] * 5)
+    frame = pd.DataFrame({"age": pd.cut(ages, [0, 40, 60, 100]), "y": ages > 60})
+    model = client.train(frame, "y", progress=False)
+    assert model.evaluate(client.upload(pd.DataFrame(frame.to_dict("records"))))["accuracy"] == 1
+    with pytest.raises(ValueError, match="Cut it as in training"):
+        model.evaluate(client.upload(frame.assign(age=pd.cut(ages, [0.0, 40.0, 60.0, 100.0]))))

@@ -2,7 +2,6 @@
 
 import html
 import inspect
-import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
@@ -36,8 +35,8 @@ _models: "WeakKeyDictionary[Estimator, list[TemporaryModel]]" = WeakKeyDictionar
 
 
 @lru_cache(maxsize=16)
-def _client(address: Address, process: int) -> Client:
-    """Estimators share their connections, and so hold none that a pickle would need. A forked process gets its own."""
+def _client(address: Address) -> Client:
+    """Estimators share their connections, and so hold none that a pickle would need."""
     return Client(*address)
 
 
@@ -114,8 +113,9 @@ class Estimator(BaseEstimator):
         self.api_key = api_key
 
     def __setattr__(self, name: str, value: object) -> None:
-        is_bare_key = name == "api_key" and type(value) is str
-        super().__setattr__(name, Secret(value) if is_bare_key else value)
+        if name == "api_key" and isinstance(value, str | bytes) and not isinstance(value, Secret):
+            value = Secret(value.decode() if isinstance(value, bytes) else value)
+        super().__setattr__(name, value)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """A pickle of an earlier release lacks the later parameters."""
@@ -128,12 +128,19 @@ class Estimator(BaseEstimator):
         tags.input_tags.allow_nan = tags.input_tags.string = True
         return tags
 
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "document_")
+
     def _connect(self) -> tuple[Client, Address]:
         address = address_of(self.url, self.api_key)
-        return _client(address, os.getpid()), address
+        return _client(address), address
 
     def _frame(self, X: Rows, reset: bool) -> pd.DataFrame:
         """Columns go by their place, under the names of training."""
+        if reset:
+            # If this fit fails, the model before must not answer under the new columns and classes.
+            for name in ("document_", "rules_"):
+                self.__dict__.pop(name, None)
         X = frame_of_records(X)
         if not isinstance(X, pd.DataFrame):
             least = 2 if reset else 1

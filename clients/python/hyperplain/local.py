@@ -13,6 +13,8 @@ from .errors import HyperplainError
 
 LOCAL = "local"
 LONGEST_STOP_S = 10
+# The starts of the variables that a private server heeds.
+LIMITS = ("HYPERPLAIN_MAX_", "HYPERPLAIN_JOB_MEMORY_MB", "HYPERPLAIN_THREADS")
 
 
 def find_program() -> str:
@@ -39,7 +41,11 @@ class LocalServer:
     def __init__(self) -> None:
         self.key = secrets.token_hex(32)
         # Another server's settings, such as its database, are not meant for this one.
-        environment = {name: value for name, value in os.environ.items() if not name.startswith("HYPERPLAIN_")}
+        environment = {
+            name: value
+            for name, value in os.environ.items()
+            if name.startswith(LIMITS) or not name.startswith("HYPERPLAIN_")
+        }
         self.process = subprocess.Popen(
             [find_program(), "serve", "--temporary", "--listen", "127.0.0.1:0", "--log", "off"],
             env=environment | {"HYPERPLAIN_API_KEY": self.key},

@@ -10,7 +10,7 @@ import pandas as pd
 
 from .dataset import Dataset, stored_id
 from .errors import HyperplainError, InvalidRequestError, pass_on
-from .tables import Table, body_of, name_of, with_known_intervals
+from .tables import Table, body_of, name_of, plain_level, with_known_intervals
 from .transport import Json, Transport, once, path_of
 
 CELLS_PER_REQUEST = 1_000_000
@@ -56,7 +56,7 @@ class Model:
         self, dataset: Dataset | None = None, group_by: str | None = None, against: "Model | str | None" = None
     ) -> str:
         """One HTML page. With a dataset, the figures on it lead, also by group, or beside another model's."""
-        dataset_id = None if dataset is None else stored_id(dataset)
+        dataset_id = None if dataset is None else self._id_of(dataset)
         query = {"dataset_id": dataset_id, "group_by": group_by, "against": against and id_of(against)}
         return self._transport.send("GET", f"{self._path}/report", query=query).text
 
@@ -106,9 +106,22 @@ class Model:
             part = frame.iloc[start : start + rows]
             yield part.assign(**{ROW_NUMBER: range(len(part))})
 
-    def _as_known(self, frame: pd.DataFrame) -> pd.DataFrame:
+    def _levels(self) -> dict[str, list[str]]:
         fields = [feature["field"] for feature in self.document["definition"]["features"]]
-        return with_known_intervals(frame, {field["name"]: field.get("levels", []) for field in fields})
+        return {field["name"]: field.get("levels", []) for field in fields}
+
+    def _as_known(self, frame: pd.DataFrame) -> pd.DataFrame:
+        return with_known_intervals(frame, self._levels())
+
+    def _id_of(self, dataset: Dataset) -> str:
+        """Refuses a dataset whose intervals this model would take for new levels, only for their spelling."""
+        id, levels = stored_id(dataset), self._levels()
+        for column in dataset.document["columns"]:
+            known = {plain_level(level): level for level in levels.get(column["name"], [])}
+            for level in (own["value"] for own in column.get("commonest") or []):
+                if level not in known.values() and (same := known.get(plain_level(level))):
+                    raise ValueError(f"{column['name']} has {level}, where the model has {same}. Cut it as in training")
+        return id
 
     def _as_frame(self, answers: list[Json], index: pd.Index | None) -> pd.DataFrame:
         def column(name: str) -> list[Json]:
@@ -151,7 +164,7 @@ class Model:
         Shares and averages are taken on `dataset`, or else on the training table if that is still stored.
         `recalibrate` fits the risks to `dataset`.
         """
-        dataset_id = None if dataset is None else stored_id(dataset)
+        dataset_id = None if dataset is None else self._id_of(dataset)
         request: dict[str, Json] = {"dataset_id": dataset_id, "name": name, "tags": tags}
         request |= {"decision": decision, "unknown": unknown}
         request |= {"recalibrate": recalibrate, "labels": labels, "grades": grades, "positive_class": positive_class}
@@ -161,7 +174,7 @@ class Model:
 
     def evaluate(self, dataset: Dataset, group_by: str | None = None, against: "Model | str | None" = None) -> Json:
         """The figures on a dataset, also by group, or beside another model's. Without the target, those that need none."""
-        request = {"dataset_id": stored_id(dataset), "group_by": group_by, "against": against and id_of(against)}
+        request = {"dataset_id": self._id_of(dataset), "group_by": group_by, "against": against and id_of(against)}
         figures = self._transport.send("POST", f"{self._path}/evaluate", request).json()
         pass_on(figures["warnings"])
         return figures
@@ -171,7 +184,7 @@ class Model:
     ) -> Json:
         """How a dataset, or else the rows scored in that period, differ from the training rows."""
         period = {"from": since, "to": until}
-        method, request = ("GET", None) if dataset is None else ("POST", {"dataset_id": stored_id(dataset)})
+        method, request = ("GET", None) if dataset is None else ("POST", {"dataset_id": self._id_of(dataset)})
         drift = self._transport.send(method, f"{self._path}/drift", request, query=period).json()
         pass_on(drift["warnings"])
         return drift

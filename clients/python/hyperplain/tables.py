@@ -1,6 +1,7 @@
 """A user's table as the body of a request."""
 
 import os
+import re
 from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import TypeAlias
@@ -10,6 +11,13 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 Table: TypeAlias = pd.DataFrame | str | os.PathLike[str] | bytes
+
+WHOLE_ENDS = re.compile(r"[(\[]-?\d+\.0, -?\d+\.0[)\]]")
+
+
+def plain_level(level: str) -> str:
+    """The same text for the intervals (0, 40] and (0.0, 40.0]."""
+    return re.sub(r"\.0(?=[,)\]])", "", level)
 
 
 def name_of(column: object) -> str:
@@ -35,7 +43,10 @@ def arrow_column(column: pd.Series) -> pa.Array:
     if isinstance(column.dtype, pd.CategoricalDtype) and isinstance(column.cat.categories, pd.IntervalIndex):
         column = column.cat.rename_categories(str)
     if pd.api.types.infer_dtype(column) == "interval":
-        return as_text(column)
+        # pandas turns the interval (0, 40] into (0.0, 40.0] whenever a missing value joins its column.
+        texts = column.astype(object).map(str, na_action="ignore")
+        are_whole = all(WHOLE_ENDS.fullmatch(text) for text in texts.dropna().unique())
+        return as_text(texts.map(plain_level, na_action="ignore") if are_whole else texts)
     if pd.api.types.infer_dtype(getattr(column.dtype, "categories", column)) == "period":
         column = pd.Series(pd.array(column.astype(object)))
     try:
@@ -47,25 +58,13 @@ def arrow_column(column: pd.Series) -> pa.Array:
 
 
 def with_known_intervals(frame: pd.DataFrame, levels: Mapping[str, Collection[str]]) -> pd.DataFrame:
-    """Spells each interval as the level that a model knows it by. `levels` has those of each of its columns.
-
-    pandas turns the interval (0, 40] into (0.0, 40.0] whenever a missing value joins its column.
-    """
-
-    def level_of(cell: object, known: Collection[str]) -> object:
-        if not isinstance(cell, pd.Interval) or not pd.api.types.is_number(cell.left):
-            return cell
-        ends = [float(cell.left), float(cell.right)]
-        forms = [ends, [int(end) if end.is_integer() else end for end in ends]]
-        spellings = (str(pd.Interval(left, right, cell.closed)) for left, right in forms)
-        return next((own for own in spellings if own in known), str(cell))
-
+    """Spells each interval as the level that a model knows it by. `levels` has those of each of its columns."""
     frame = frame.copy(deep=False)
     for place, (name, column) in enumerate(frame.items()):
         if pd.api.types.infer_dtype(getattr(column.dtype, "categories", column)) == "interval":
-            known = set(levels.get(name_of(name), []))
+            known = {plain_level(level): level for level in levels.get(name_of(name), [])}
             codes, cells = pd.factorize(column)
-            spelled = pd.array([level_of(cell, known) for cell in cells], object)
+            spelled = pd.array([known.get(plain_level(str(cell)), str(cell)) for cell in cells], object)
             frame.isetitem(place, spelled.take(codes, allow_fill=True))
     return frame
 

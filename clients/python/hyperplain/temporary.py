@@ -2,7 +2,7 @@
 
 import os
 import weakref
-from contextlib import suppress
+from contextlib import closing, suppress
 
 from .address import Address
 from .errors import HyperplainError
@@ -26,5 +26,5 @@ def _delete(address: Address, id: str, owner: int) -> None:
         return
     # A collection can interrupt any request, so this shares no connection. A model behind an alias is refused.
     transport = Transport(address, patience_s=0, timeout_s=10)
-    with transport.http, suppress(HyperplainError):
+    with closing(transport.http), suppress(HyperplainError):
         transport.send("DELETE", path_of("models", id))

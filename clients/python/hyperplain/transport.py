@@ -1,6 +1,7 @@
 """Requests, which are sent again while the server is busy or out of reach."""
 
 import json
+import os
 import random
 import time
 import uuid
@@ -64,20 +65,34 @@ def refusal_in(reply: httpx.Response) -> HyperplainError:
 
 
 class Transport:
+    """A fork or a pickle of it has connections of its own. Shared ones would mix up the replies."""
+
     def __init__(self, address: Address, patience_s: float, timeout_s: float = 600) -> None:
-        url, is_plain = httpx.URL(address.url), address.url.startswith("http://")
-        self.http = httpx.Client(
+        self.address = address
+        self.patience_s = patience_s
+        self.timeout_s = timeout_s
+        self.has_connected = False
+        self._by_process: dict[int, httpx.Client] = {}
+
+    def __reduce__(self) -> tuple[type["Transport"], tuple[Address, float, float]]:
+        return Transport, (self.address, self.patience_s, self.timeout_s)
+
+    @property
+    def http(self) -> httpx.Client:
+        return self._by_process.get(os.getpid()) or self._by_process.setdefault(os.getpid(), self._connect())
+
+    def _connect(self) -> httpx.Client:
+        url, key = self.address
+        is_plain = url.startswith("http://")
+        return httpx.Client(
             base_url=url,
-            headers={"Authorization": f"Bearer {address.key}"} if address.key else {},
-            timeout=httpx.Timeout(timeout_s, connect=10),
+            headers={"Authorization": f"Bearer {key}"} if key else {},
+            timeout=httpx.Timeout(self.timeout_s, connect=10),
             # Loading the roots of trust takes longer than a small job does.
             verify=not is_plain,
             # HTTP_PROXY must not get the tables and the key that are meant for this machine.
-            trust_env=not (is_plain and url.host in LOOPBACK),
+            trust_env=not (is_plain and httpx.URL(url).host in LOOPBACK),
         )
-        self.advice = ' Start a server, or pass url="local".' if address.url == DEFAULT_URL else ""
-        self.patience_s = patience_s
-        self.has_connected = False
 
     def send(
         self,
@@ -101,7 +116,8 @@ class Transport:
                     )
             except httpx.TransportError as cause:
                 place = self.http.base_url.netloc.decode()
-                error = HyperplainError("unreachable", f"{place} does not answer: {cause}.{self.advice}")
+                advice = ' Start a server, or pass url="local".' if self.address.url == DEFAULT_URL else ""
+                error = HyperplainError("unreachable", f"{place} does not answer: {cause}.{advice}")
                 # A wrong address should not take minutes to show.
                 if not self.has_connected and isinstance(cause, httpx.ConnectError | httpx.UnsupportedProtocol):
                     raise error from cause

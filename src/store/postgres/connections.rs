@@ -6,6 +6,7 @@
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
 use sqlx::postgres::{PgListener, PgPoolOptions};
 use sqlx::{Connection, PgPool};
 use tokio::time::{sleep, timeout};
@@ -43,7 +44,8 @@ pub struct PoolSettings {
 pub struct Connections {
     pub pool: PgPool,
     pub outage: Outage,
-    pub since: Instant,
+    /// Since when they have worked. None while the pool has no connection and gets none, though the listener hears.
+    since: Arc<Mutex<Option<Instant>>>,
     server: Arc<Server>,
 }
 
@@ -78,7 +80,11 @@ impl Connections {
         let pool = pool(settings, &server, &outage);
         let listening = outage.begun.run_until_cancelled(listen(&pool, &settings.url)).await;
         let listener = listening.ok_or_else(|| outage.cause())??;
-        Ok((Self { pool, outage, since: Instant::now(), server }, listener))
+        Ok((Self { pool, outage, since: Arc::new(Mutex::new(Some(Instant::now()))), server }, listener))
+    }
+
+    pub fn up_for(&self) -> Option<Duration> {
+        self.since.lock().filter(|_| !self.outage.begun.is_cancelled()).map(|since| since.elapsed())
     }
 
     /// Passes notifications on until an outage begins.
@@ -111,7 +117,7 @@ impl Connections {
     }
 
     /// Open connections stay on an old primary for as long as it is up, so only a new one can tell of a switchover.
-    /// A probe that cannot connect is no outage, since the open connections may still work.
+    /// A probe that cannot connect ends no open connection, since those may still work.
     async fn keep_probing(&self, url: &DatabaseUrl) -> &'static str {
         let mut last_cause = None;
         loop {
@@ -127,6 +133,9 @@ impl Connections {
                     last_cause = Some(cause);
                 }
             }
+            let works = last_cause.is_none() || within(PING_EVERY, Server::of(&self.pool)).await.is_ok();
+            let mut since = self.since.lock();
+            *since = works.then(|| since.unwrap_or_else(Instant::now));
         }
     }
 }

@@ -113,8 +113,7 @@ impl Postgres {
 
     /// The time since the last connect or reconnect. None during an outage.
     pub fn up_for(&self) -> Option<Duration> {
-        let Connections { outage, since, .. } = self.connections();
-        (!outage.begun.is_cancelled()).then(|| since.elapsed())
+        self.connections().up_for()
     }
 
     pub async fn run(&self, statement: Statement) -> Result<Vec<Row>> {

@@ -15,7 +15,7 @@ use sqlx::postgres::{PgConnectOptions, PgSslMode};
 /// Without a list, all can.
 struct Parameter(&'static str, Option<&'static str>, &'static [&'static str]);
 
-const PARAMETERS: [Parameter; 21] = [
+const PARAMETERS: [Parameter; 23] = [
     Parameter("host", Some("PGHOST"), &[]),
     Parameter("hostaddr", Some("PGHOSTADDR"), &[]),
     Parameter("port", Some("PGPORT"), &[]),
@@ -31,6 +31,8 @@ const PARAMETERS: [Parameter; 21] = [
     Parameter("sslcert", Some("PGSSLCERT"), &[]),
     Parameter("sslkey", Some("PGSSLKEY"), &[]),
     Parameter("ssl_min_protocol_version", Some("PGSSLMINPROTOCOLVERSION"), &["TLSv1", "TLSv1.1", "TLSv1.2"]),
+    Parameter("sslcertmode", Some("PGSSLCERTMODE"), &["allow"]),
+    Parameter("sslnegotiation", Some("PGSSLNEGOTIATION"), &["postgres"]),
     Parameter("channel_binding", Some("PGCHANNELBINDING"), &["disable", "prefer", "require"]),
     Parameter("gssencmode", Some("PGGSSENCMODE"), &["disable", "prefer"]),
     // A replica's own pings do the work of these.
@@ -100,6 +102,10 @@ impl DatabaseUrl {
     pub fn parse(url: &str) -> Result<Self, String> {
         let rest = url.strip_prefix("postgres://").or(url.strip_prefix("postgresql://"));
         let rest = rest.ok_or("it must start with postgres://")?;
+        // sqlx would drop all that follows, which may be the sslmode.
+        if rest.contains('#') {
+            return Err("it has a #. Write that as %23".to_owned());
+        }
         let (place, query) = rest.split_once('?').unwrap_or((rest, ""));
         let given = Given::new(query)?;
         let host = place.rsplit('@').next().and_then(|own| own.split('/').next());
@@ -135,12 +141,15 @@ fn with_tls(options: PgConnectOptions, given: &Given) -> Result<(PgConnectOption
         return if needs_binding { Err(fault.to_owned()) } else { Ok((options.ssl_mode(Disable), None)) };
     }
     let is_system = given.get("sslrootcert") == Some("system");
-    let in_home = std::env::home_dir().map(|home| home.join(".postgresql/root.crt"));
+    let in_home = |name: &str| Some(std::env::home_dir()?.join(".postgresql").join(name)).filter(|file| file.exists());
     let roots = match given.get("sslrootcert") {
         _ if is_system => None,
         Some(file) => Some(PathBuf::from(file)),
-        None => in_home.filter(|file| !matches!(asked, Allow | Prefer) && file.exists()),
+        None => in_home("root.crt").filter(|_| !matches!(asked, Allow | Prefer)),
     };
+    if roots.is_some() && in_home("root.crl").is_some() {
+        return Err("~/.postgresql/root.crl lists revoked certificates, which this program cannot check".to_owned());
+    }
     // sqlx would report an unreadable file as a network error.
     let client_files = ["sslcert", "sslkey"].map(|name| (name, given.get(name).map(PathBuf::from)));
     for (name, file) in client_files.into_iter().chain([("sslrootcert", roots.clone())]) {

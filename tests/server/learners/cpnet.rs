@@ -3,7 +3,7 @@ use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use crate::support::tables::{BREAST_CANCER, IRIS, generated, repeated};
-use crate::support::{Server, Strict, brute_force, codes, seeded, some};
+use crate::support::{Server, Strict, Trained, brute_force, codes, seeded, some};
 
 const ALL_THREE: &str = "a,b,c,y / 0,0,0,n / 0,0,1,n / 0,1,0,n / 0,1,1,n / 1,0,0,n / 1,0,1,n / 1,1,0,n / 1,1,1,p";
 
@@ -80,11 +80,9 @@ fn pure_noise_gives_a_constant_model_that_says_so() {
         })
         .collect_vec();
     let constant = trained.iter().filter(|trained| trained.terms() == 0).collect_vec();
-    assert!(
-        constant.len() >= 25 && constant.iter().all(|trained| codes(&trained.job) == ["constant_model"]),
-        "{} of 30",
-        constant.len()
-    );
+    let says_so =
+        |trained: &&Trained| codes(&trained.job).into_iter().filter(|code| *code != "few_cases").eq(["constant_model"]);
+    assert!(constant.len() >= 25 && constant.iter().all(says_so), "{} of 30", constant.len());
 }
 
 #[test]

@@ -97,7 +97,10 @@ fn a_decision_that_flags_every_row_or_fails_on_unseen_ones_is_warned_of() {
     let shifted = server.upload(generated(2, 500, 3, |_, rng| rng.bool()));
     let evaluation = json!({"dataset_id": shifted["id"]});
     let request = json!({"algorithm": "additive", "decision": {"min_sensitivity": 0.9}, "evaluation": evaluation});
-    assert_eq!(codes(&server.train(noisy(1, 500), request).model), ["decision_missed", "no_better_than_majority"]);
+    assert_eq!(
+        codes(&server.train(noisy(1, 500), request).model),
+        ["miscalibrated", "decision_missed", "no_better_than_majority"]
+    );
 }
 
 #[test]

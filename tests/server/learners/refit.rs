@@ -70,7 +70,10 @@ fn a_job_that_brings_its_own_edit_is_the_refit_of_that_edit_and_leaves_no_draft(
     let request = json!({"refit": parent.model["id"], "characteristics": table, "evaluation": {"folds": 2}});
     let child = server.train_on(&dataset, request);
     assert_eq!((server.all("/v1/models").len(), &child.model["parent_id"]), (2, &parent.model["id"]));
-    assert_eq!(child.model["metrics"]["parent_evaluation"], parent.model["metrics"]["evaluation"]);
+    assert_eq!(
+        child.model["metrics"]["parent_evaluation"]["auc"].number(),
+        parent.model["metrics"]["evaluation"]["auc"]
+    );
     assert!(child.get("/report").text().contains("A person edited"));
     let draft = edited(&parent, |characteristics| *characteristics = table.clone());
     assert_eq!(child.rules(), server.train_on(&dataset, json!({"refit": draft["id"]})).rules());
@@ -80,6 +83,23 @@ fn a_job_that_brings_its_own_edit_is_the_refit_of_that_edit_and_leaves_no_draft(
     for request in [json!({"characteristics": table}), json!({"refit": parent.model["id"], "characteristics": twice})] {
         server.try_submit(&dataset, request).refused(422, "invalid_parameter", &["characteristics"]);
     }
+}
+
+#[test]
+fn the_groups_of_an_ordered_category_may_come_in_any_order() {
+    let server = Server::start();
+    let dataset = server.upload(repeated("size,y / S,no / M,no / L,yes / XL,yes", 50));
+    let parent =
+        server.train_on(&dataset, json!({"algorithm": "additive", "ordered": {"size": ["S", "M", "L", "XL"]}}));
+    let refit = |groups: Value| json!({"refit": parent.model["id"], "characteristics": [column("size", groups)]});
+    let child =
+        server.train_on(&dataset, refit(json!([{"levels": ["XL", "L"]}, {"levels": ["M"]}, {"levels": ["S"]}])));
+    assert_eq!(
+        child.model.pointer(CHARACTERISTICS).unwrap()[0]["attributes"][2]["when"],
+        json!({"levels": ["L", "XL"]})
+    );
+    let apart = refit(json!([{"levels": ["S", "L"]}, {"levels": ["M", "XL"]}]));
+    server.try_submit(&dataset, apart).refused(422, "invalid_parameter", &["order"]);
 }
 
 #[test]

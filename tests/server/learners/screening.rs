@@ -22,7 +22,7 @@ fn each(column: &Value, field: &str) -> Vec<Value> {
 #[test]
 fn every_row_lies_in_one_bin_of_every_column() {
     let server = Server::start();
-    let special = json!({"target": "class", "special_values": [2, -0.3]});
+    let special = json!({"target": "class", "special_values": [-2, -0.3]});
     for (table, request) in [
         (Awkward::new(1, 2).training(500), json!({})),
         (Awkward::new(2, 4).training(500), json!({})),

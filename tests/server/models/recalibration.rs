@@ -109,3 +109,14 @@ fn what_cannot_be_recalibrated_is_refused_by_name() {
         reply.refused(422, "invalid_parameter", &["recalibrate", named]);
     }
 }
+
+#[test]
+fn the_table_of_a_recalibration_is_no_test_of_it() {
+    let server = Server::start();
+    let trained = server.train(to_csv(&applications(2000, 1)), json!({"algorithm": "additive"}));
+    let [fitted, later] = [2, 3].map(|seed| server.upload(to_csv(&applications(2000, seed))));
+    let recalibrated = trained.adjust(json!({"recalibrate": "slope", "dataset_id": fitted["id"]}));
+    let renamed = recalibrated.adjust(json!({"name": "June"}));
+    let is_warned = |dataset: &Value| renamed.evaluate(dataset)["warnings"].to_string().contains("by construction");
+    assert!(is_warned(&fitted) && !is_warned(&later));
+}

@@ -10,13 +10,15 @@ use crate::support::tables::generated;
 use crate::support::{Server, id};
 
 const COLUMNS: usize = 120;
+/// An unoptimised build is as slow on far fewer.
+const ROWS: usize = if cfg!(debug_assertions) { 2000 } else { 20_000 };
 /// Far more than any of these jobs needs in order to stop, and less than the slow ones need in order to end.
 const PATIENCE: Duration = Duration::from_secs(if cfg!(debug_assertions) { 120 } else { 10 });
 
 #[test]
 fn every_kind_of_job_ends_soon_after_a_cancel_or_its_time_limit() {
     let server = Server::start();
-    let table = generated(1, 20_000, COLUMNS, |x, rng| x.iter().sum::<f64>() + 8.0 * rng.f64() > 64.0);
+    let table = generated(1, ROWS, COLUMNS, |x, rng| x.iter().sum::<f64>() + 8.0 * rng.f64() > 64.0);
     let with_class =
         |(row, line): (usize, &str)| if row == 0 { format!("k,{line}") } else { format!("class {},{line}", row % 60) };
     let dataset = server.upload(table.lines().enumerate().map(with_class).join("\n"));

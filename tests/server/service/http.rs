@@ -41,7 +41,7 @@ fn a_compressed_body_is_the_same_request_within_the_same_limits() {
     assert_eq!(send("gzip", &members).json()["predictions"].as_array().unwrap().len(), 3);
     send("gzip", &[gzip("x\n1\n"), b"2\n2\n".into()].concat()).refused(400, "malformed_request", &["unpacked"]);
     send("br", b"anything").refused(415, "unsupported_encoding", &["br", "gzip"]);
-    send("gzip", &gzip(vec![b' '; 2 << 20])).refused(413, "body_too_large", &["1048576"]);
+    send("gzip", &gzip(vec![b' '; 2 << 20])).refused(413, "body_too_large", &["1 MB"]);
     let packed = gzip(format!("x\n{}", "1\n".repeat(1000)));
     send("gzip", &packed[..packed.len() - 4]).refused(400, "malformed_request", &["unpacked"]);
     let job = json!({"dataset_id": trained.job["dataset_id"], "target": "y"}).to_string();

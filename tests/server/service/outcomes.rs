@@ -21,10 +21,9 @@ fn each_ending_has_its_outcome() {
     let test = server.upload(generated(2, 200, 2, |x, _| x[0] < 0.5));
     let request = json!({"evaluation": {"dataset_id": test["id"]}});
     assert_eq!(outcome(&generated(1, 200, 2, |x, _| x[0] > 0.5), request), "uninformative");
-    let request = json!({"features": ["x"], "params": {"required": ["x"]}});
-    assert_eq!(outcome(&repeated("x,y / 1,a / 1,b", 10), request), "no_model");
 
-    let running = server.submit(&server.upload(noise(400, 30)), json!({"algorithm": "hyperplane"}));
-    assert_eq!(running.get("outcome"), Some(&Value::Null));
-    server.cancel(&running);
+    let idle = Server::with(&["--workers", "0"]);
+    let waiting = idle.submit(&idle.upload(noise(40, 3)), json!({}));
+    assert_eq!(waiting.get("outcome"), Some(&Value::Null));
+    assert_eq!(idle.cancel(&waiting)["outcome"], "no_model");
 }

@@ -321,7 +321,7 @@ fn past_a_limit_comes_a_refusal_that_states_it() {
     server.send("POST", "/v1/datasets", &[("expect", "100-continue")], &large).refused(
         413,
         "body_too_large",
-        &["1048576"],
+        &["1 MB"],
     );
     server.try_upload("", gzip(&large)).refused(413, "body_too_large", &["Unpacked"]);
     server.try_upload("", repeated("x,y / 1,a", 101)).refused(422, "too_many_rows", &["100"]);

@@ -133,6 +133,6 @@ fn sparse_json_that_makes_a_large_table_needs_a_large_place() {
         assert_eq!(trained.predict_file("", sparse(rows)).json()["predictions"].items().len(), rows + 1);
         assert_eq!(server.upload(sparse(rows))["rows"], rows + 1);
     }
-    trained.predict_file("", sparse(30_000)).refused(413, "body_too_large", &["20971520"]);
-    server.try_upload("", sparse(30_000)).refused(413, "body_too_large", &["20971520"]);
+    trained.predict_file("", sparse(30_000)).refused(413, "body_too_large", &["20 MB"]);
+    server.try_upload("", sparse(30_000)).refused(413, "body_too_large", &["20 MB"]);
 }

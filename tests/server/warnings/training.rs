@@ -117,7 +117,7 @@ fn folds_that_run_out_of_time_are_counted() {
     };
     // On a busy machine, time may run out before a fold begins, which is another warning.
     let rushed =
-        eventually(|| Some(job(noise(400, 30), 2.0)).filter(|job| !codes(job).contains(&"evaluation_incomplete")));
+        eventually(|| Some(job(noise(400, 30), 6.0)).filter(|job| !codes(job).contains(&"evaluation_incomplete")));
     assert_warns(&rushed, "evaluation_rushed", &["2 of 2 folds", "`time_limit_s`"]);
     assert_lacks(&job(separable(), 100.0), "evaluation_rushed");
 }
