@@ -5204,6 +5204,11 @@ components:
           - $ref: '#/components/schemas/RangeOrigin'
             description: 'For a refit: where its ranges come from. One of version 0.2.0 does not tell.'
           - type: 'null'
+        recalibrated_on:
+          type:
+          - string
+          - 'null'
+          description: The hash of the file to which its risks were last recalibrated.
         trained_by:
           type: string
           description: The version of hyperplain that trained it, whose defaults filled in the request.

@@ -34,7 +34,7 @@ function verdicts(differences) {
     const isClear = interval && (interval[0] > 0 || interval[1] < 0);
     const better = value > 0 === HIGHER_IS_BETTER.includes(figure) ? "This model" : "The other";
     return [
-      DIFFERENCES[figure],
+      h("span", { class: "unbroken" }, DIFFERENCES[figure]),
       [
         short(value),
         interval && h("span", { class: "hint below" }, interval.map((end) => Number(end.toPrecision(2))).join(" to ")),

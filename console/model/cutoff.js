@@ -10,21 +10,18 @@ import { ownFigures } from "./headlines.js";
 /** The figures that can be typed: a title, and the entry that meets a value. Entries flag fewer and fewer rows. */
 const AIMS = {
   sensitivity: [
-    "Sensitivity of at least, in %",
+    "Sensitivity, %",
     (entries, value) => entries.findLastIndex((own) => 100 * own.sensitivity >= value - 1e-9),
   ],
   specificity: [
-    "Specificity of at least, in %",
+    "Specificity, %",
     (entries, value) => entries.findIndex((own) => 100 * own.specificity >= value - 1e-9),
   ],
   positive_rate: [
-    "Flagged at most, in %",
+    "Flagged, %",
     (entries, value) => entries.findIndex((own) => 100 * own.positive_rate <= value + 1e-9),
   ],
-  probability: [
-    "Risk from, in %",
-    (entries, value) => entries.findIndex((own) => 100 * own.probability >= value - 1e-9),
-  ],
+  probability: ["Risk, %", (entries, value) => entries.findIndex((own) => 100 * own.probability >= value - 1e-9)],
   cutoff: ["Score", (entries, value, side) => entries.findIndex((own) => side * own.cutoff >= side * value)],
 };
 

@@ -77,7 +77,7 @@ function cardLines({ classes, definition }, { reasons, label, score, value, inte
     ...reasons.map(({ text, points }) => [text, signed(points)]),
     [isAtALimit ? "Total, kept within the model's limits" : "Total", exact(interval ? value : score)],
   ];
-  return styled("totalled", table([start.length > 1 ? `Points for ${label}` : "Because", "#Adds"], rows));
+  return styled("totalled", table(["Because", "#Adds"], rows));
 }
 
 function otherLines({ reasons }) {

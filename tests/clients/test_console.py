@@ -107,6 +107,7 @@ def test_from_a_file_to_an_edited_aliased_model_and_a_scored_file_by_keyboard(fr
     assert (name, scored[-1]["applicant"]) == ("april-scored.csv", "A-799")
     assert [row["label"] for row in scored] == fresh.labels("arrears", (tmp_path / "april.csv").read_bytes())
     press(page, "Hyperplain", "link")
+    expect(page.get_by_text("Latest tables")).to_be_visible()
     expect(page.get_by_role("link", name="loans.csv")).to_be_visible()
     look(page, "home")
 
