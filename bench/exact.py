@@ -1,14 +1,15 @@
 """Growth `exact`: how often it ends with a proof, its loss beside two heuristics', and how it does on unseen rows.
 
-python -m bench.exact [--unseen] [--limit SECONDS] TABLE.csv ...
+python -m bench.exact [--peers | --unseen] [--limit SECONDS] TABLE.csv ...
 
-A table has two classes in its last column.
+A table has two classes in its last column. FasterRisk takes minutes on a table of some thousand rows.
 """
 
 import argparse
 import contextlib
 import io
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -52,7 +53,7 @@ def fast_risk_score(flags: pd.DataFrame, labels: Json, size: int) -> Json:
     return FastRiskScoreClassifier(k=size, max_points=MAX_POINTS).fit(flags, labels).decision_function(flags)
 
 
-def in_training(server: Server, table: pd.DataFrame, limit: float) -> list[dict[str, float]]:
+def in_training(server: Server, table: pd.DataFrame, limit: float, with_peers: bool) -> list[dict[str, float]]:
     flags, labels = as_flags(table.iloc[:, :-1]), (table.iloc[:, -1] == table.iloc[0, -1]).to_numpy(int)
     file = flags.assign(y=labels).to_csv(index=False).encode()
     results = []
@@ -61,7 +62,7 @@ def in_training(server: Server, table: pd.DataFrame, limit: float) -> list[dict[
         progress = server.train(file, params=params, time_limit_s=limit)["progress"]
         loss = progress["loss_bounds"]["primal"]
         result = {"size": size, "proven": progress["proven_optimal"], "loss": loss, "s": progress["elapsed_s"]}
-        for name, peer in [("FasterRisk", fasterrisk), ("FastRiskScore", fast_risk_score)]:
+        for name, peer in [("FasterRisk", fasterrisk), ("FastRiskScore", fast_risk_score)] if with_peers else []:
             began = time.monotonic()
             totals = peer(flags, labels, size)
             seconds, own = time.monotonic() - began, at_the_best_scale(totals, labels)
@@ -88,10 +89,11 @@ def on_unseen_rows(server: Server, table: pd.DataFrame, limit: float) -> list[di
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", type=Path, nargs="+")
+    parser.add_argument("--peers", action="store_true")
     parser.add_argument("--unseen", action="store_true")
     parser.add_argument("--limit", type=float, default=30)
     arguments = parser.parse_args()
-    measure = on_unseen_rows if arguments.unseen else in_training
+    measure = on_unseen_rows if arguments.unseen else partial(in_training, with_peers=arguments.peers)
     with serving() as server:
         results = [own for path in arguments.tables for own in measure(server, pd.read_csv(path), arguments.limit)]
     by_size = pd.DataFrame(results).groupby("size")
