@@ -52,7 +52,7 @@ def test_the_wheel_runs_the_readmes_examples_with_no_server(clean, tmp_path):
         subprocess.run([sys.executable, "-m", "maturin", "build", "--release", "--out", tmp_path], cwd=ROOT, check=True)
         (wheel,) = tmp_path.glob("*.whl")
     clean("pip", "install", "--no-compile", f"{Path(wheel).resolve()}[sklearn]")
-    assert "Predict cultivar" in clean("hyperplain", "train", "samples/wine.csv", "--target", "cultivar")
+    assert "Predict the cultivar" in clean("hyperplain", "train", "samples/wine.csv", "--target", "cultivar")
     clean(
         "python",
         "-c",
@@ -71,7 +71,7 @@ def test_the_client_alone_works_with_the_lowest_versions_that_it_allows(clean):
     assert clean("python", "-c", script) == "no_program\n"
     with serving() as server:
         script = "import hyperplain; print(hyperplain.Client().train('samples/wine.csv', 'cultivar').rules())"
-        assert "Predict cultivar" in clean("python", "-c", script, HYPERPLAIN_URL=server.url)
+        assert "Predict the cultivar" in clean("python", "-c", script, HYPERPLAIN_URL=server.url)
     (sklearn,) = project["optional-dependencies"]["sklearn"]
     clean("pip", "install", "--no-compile", *lowest, sklearn.replace(">=", "=="), "pytest")
     tests = [ROOT / "tests/clients" / name for name in ("test_estimators.py", "test_python.py")]
