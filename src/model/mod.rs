@@ -30,9 +30,9 @@ mod verdict;
 
 pub use boxes::{Axis, BoxShape, Boxes, Hypercube, Side};
 pub use card::{
-    AmountOutput, Attribute, Card, Characteristic, ClassRisks, Comparison, Condition, Edge, HorizonCutoff, HorizonRisk,
-    Indicator, MOST_OTHER_LEVELS, Margin, Neuron, Output, RateBand, RateTable, RiskTable, Scaling, Softmax, Span,
-    SurvivalBand, SurvivalTable, Term, Unit, When, tabulate,
+    AmountOutput, Attribute, Bound, Card, Characteristic, ClassRisks, Comparison, Condition, Edge, HorizonCutoff,
+    HorizonRisk, Indicator, MOST_OTHER_LEVELS, Margin, Neuron, Output, RateBand, RateTable, RiskTable, Scaling,
+    Softmax, Span, SurvivalBand, SurvivalTable, Term, Unit, When, read_bound, tabulate,
 };
 pub use check::MOST_SPECIAL_VALUES;
 pub use contribution::Contribution;

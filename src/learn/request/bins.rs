@@ -6,7 +6,8 @@ pub use super::settings::GivenRanges;
 use super::settings::{MOST_RANGES, feature_named, invalid};
 use super::{Algorithm, BinEntry, Request};
 use crate::diagnostics::{Refusal, listed, quoted};
-use crate::table::{ColumnType, Field};
+use crate::model::{Bound, read_bound};
+use crate::table::Field;
 
 /// Refuses `bins` for a job that has no use for them.
 pub fn check_takes_bins(request: &Request) -> Result<(), Refusal> {
@@ -59,15 +60,12 @@ fn starts(field: &Field, entries: &[BinEntry]) -> Result<Vec<f64>, String> {
 fn start(field: &Field, entry: &BinEntry) -> Result<f64, String> {
     match entry {
         BinEntry::Date(text) if field.kind.is_time() => {
-            // A field without the column's own conventions reads only ISO 8601, and takes no date for a missing value.
-            let seconds =
-                Field { kind: ColumnType::Datetime, ..Field::default() }.read(text.trim()).unwrap_or(f64::NAN);
-            match seconds / field.kind.seconds_in_a_step() {
-                start if start.is_nan() => Err(format!("write {} as a date such as \"2026-03-31\".", quoted(text))),
-                start if start.fract() != 0.0 => {
+            match read_bound(field.kind, &Bound::Date(text.trim().to_owned())) {
+                None => Err(format!("write {} as a date such as \"2026-03-31\".", quoted(text))),
+                Some(start) if start.fract() != 0.0 => {
                     Err(format!("{} has a time of day, and the column has none.", quoted(text)))
                 }
-                start => Ok(start),
+                Some(start) => Ok(start),
             }
         }
         _ if field.kind.is_time() => Err("the column holds dates, so give starts such as [\"2026-03-31\"].".to_owned()),

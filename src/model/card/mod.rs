@@ -20,9 +20,8 @@ mod unknown;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-pub(super) use binding::read_bound;
-pub(super) use characteristic::Bound;
-pub use characteristic::{Attribute, Characteristic, Edge, Indicator, Span, When};
+pub use binding::read_bound;
+pub use characteristic::{Attribute, Bound, Characteristic, Edge, Indicator, Span, When};
 pub use condition::{Comparison, Condition, Term};
 pub use output::{AmountOutput, ClassRisks, Margin, Output, RiskTable, Scaling, Softmax, Unit};
 pub use rate::{RateBand, RateTable};
